@@ -1,0 +1,124 @@
+import type { Failure } from './failure';
+import type { Answer, Ask, Question } from './question';
+import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
+import type { Launch } from './server';
+
+// The port through which core reaches a server. Every method rejects with a `Failure` and nothing else.
+
+export interface ServerInfo {
+  /** What the server calls itself: for display only. */
+  readonly name?: string;
+  readonly version?: string;
+  readonly icons?: readonly Icon[];
+  readonly revision: string;
+  readonly hasResources: boolean;
+  readonly hasCompletions: boolean;
+}
+
+export interface Page<Entry> {
+  readonly entries: readonly Entry[];
+  /** One sentence for each entry that was left out, naming it and its fault. */
+  readonly rejected: readonly string[];
+  /** An empty string is a cursor like any other. */
+  readonly nextCursor: string | undefined;
+  /** Undefined where the revision has no such field or the server left it out; never negative. */
+  readonly ttlMs: number | undefined;
+}
+
+export interface ReadRequest {
+  readonly uri: string;
+  readonly signal: AbortSignal;
+  /** The answers to the previous reply, and its state untouched. */
+  readonly round?: { readonly answers: Readonly<Record<string, Answer>>; readonly state: string | undefined };
+  /**
+   * Takes the `elicitation/create` requests of revisions before 2026-07-28; the timeout stands still meanwhile.
+   * A read without it never causes a question, and fails as `denied` with `needs: 'answer'` when the server has one.
+   */
+  readonly ask?: Ask;
+}
+
+export type ReadReply =
+  | {
+      readonly type: 'contents';
+      readonly items: readonly RawItem[];
+      /** Zero where the server gave none, or where a question may have shaped the result. */
+      readonly ttlMs: number;
+    }
+  | {
+      readonly type: 'questions';
+      readonly questions: Readonly<Record<string, Question>>;
+      readonly state: string | undefined;
+    };
+
+export interface CompletionRequest {
+  readonly uriTemplate: string;
+  readonly variable: string;
+  readonly typed: string;
+  readonly earlier: Readonly<Record<string, string>>;
+  readonly signal: AbortSignal;
+}
+
+export interface Suggestions {
+  readonly values: readonly string[];
+  readonly hasMore: boolean;
+}
+
+export interface Subscription {
+  /** For the trace. */
+  readonly id: string;
+  /** Resolves when notifications can no longer arrive, for whatever reason. Reopening is the caller's job. */
+  readonly ended: Promise<void>;
+  close(): void;
+}
+
+export interface Connection {
+  readonly info: ServerInfo;
+  /** Resolves once the connection is over for good: with the cause, or with nothing after `close()`. */
+  readonly ended: Promise<Failure | undefined>;
+  listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>>;
+  /** A server without the method has an empty page. */
+  listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>>;
+  read(request: ReadRequest): Promise<ReadReply>;
+  complete(request: CompletionRequest): Promise<Suggestions>;
+  /** `onUpdate` gets `uri` or a sub-resource of it. Undefined where the server does not offer or honour this. */
+  watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined>;
+  watchLists(onChange: () => void): Promise<Subscription | undefined>;
+  /** Ends the whole process tree. The first signal is sent before this returns its promise. */
+  close(): Promise<void>;
+}
+
+/** One stored string. */
+export interface Slot {
+  get(): Promise<string | undefined>;
+  set(value: string | undefined): Promise<void>;
+}
+
+export interface RequestLimits {
+  readonly timeoutMs: number;
+  readonly maxResponseBytes: number;
+}
+
+/** The user's browser, which in a remote window is on another machine. */
+export interface SignInBrowser {
+  /** The address at which that browser reaches a loopback address of this host. */
+  reachable(loopbackUrl: string): Promise<string>;
+  /** False when the user declined to open it. */
+  open(url: string): Promise<boolean>;
+}
+
+export interface ConnectOptions {
+  /** Cancels the attempt, sign-in included. */
+  readonly signal: AbortSignal;
+  /** Asked for each request, so that a changed setting applies at once. */
+  readonly limits: () => RequestLimits;
+  /** The server's log: stderr, stray output, what was tried. Never a body or a header value. */
+  readonly log: (line: string) => void;
+  /** Which era and transport worked last time. */
+  readonly remembered: Slot;
+  /** OAuth client and tokens, in secret storage. */
+  readonly credentials: Slot;
+  /** Given only when the user asked to sign in. Without it, a server that wants one fails with `needs: 'sign-in'`. */
+  readonly browser?: SignInBrowser;
+}
+
+export type Connect = (launch: Launch, options: ConnectOptions) => Promise<Connection>;

@@ -1,0 +1,55 @@
+export type FailureKind =
+  | 'not-found'
+  | 'denied'
+  | 'timeout'
+  | 'too-large'
+  | 'invalid-encoding'
+  | 'stale-cursor'
+  | 'upstream'
+  | 'cancelled'
+  /** Could not start, connect or stay connected. */
+  | 'unavailable';
+
+export interface FailureDetails {
+  /** The JSON-RPC error code, when the server answered with one. */
+  readonly code?: number;
+  /** What the user must do before the same call can succeed. */
+  readonly needs?: 'sign-in' | 'answer';
+  readonly cause?: unknown;
+}
+
+/** The one error that crosses layers. Its message names the cause and, where there is one, the next step. */
+export class Failure extends Error {
+  override readonly name = 'Failure';
+  readonly code: number | undefined;
+  readonly needs: FailureDetails['needs'];
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    { code, needs, cause }: FailureDetails = {},
+  ) {
+    super(message, { cause });
+    this.code = code;
+    this.needs = needs;
+  }
+}
+
+/** By name, not `instanceof`: each lazily loaded bundle has its own copy of the class. */
+export function isFailure(error: unknown, kind?: FailureKind): error is Failure {
+  return error instanceof Error && error.name === 'Failure' && (!kind || (error as Failure).kind === kind);
+}
+
+export function cancelled(message = 'Cancelled.'): Failure {
+  return new Failure('cancelled', message);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toFailure(error: unknown, kind: FailureKind = 'unavailable'): Failure {
+  if (isFailure(error)) return error;
+  if (error instanceof Error && error.name === 'AbortError') return cancelled();
+  return new Failure(kind, messageOf(error), { cause: error });
+}

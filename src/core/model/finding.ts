@@ -1,0 +1,20 @@
+export type FindingCode =
+  | 'invalid-entry'
+  | 'cursor-loop'
+  | 'partial-list'
+  | 'empty-contents'
+  | 'uri-mismatch'
+  | 'invalid-encoding'
+  | 'mime-mismatch'
+  | 'size-mismatch'
+  | 'base64-in-text'
+  | 'image-too-large'
+  | 'hidden-characters'
+  | 'secret'
+  | 'scan-incomplete';
+
+/** Something wrong with a list or a read that did not stop it, in plain words. */
+export interface Finding {
+  readonly code: FindingCode;
+  readonly message: string;
+}

@@ -1,0 +1,8 @@
+/** The fixed limits. The documentation lists each; those that a user can change are settings. */
+export const LIMITS = {
+  itemsPerRead: 10_000,
+  entriesPerList: 1_000_000,
+  pagesPerList: 50_000,
+  imagePixels: 100_000_000,
+  inputRounds: 10,
+} as const;

@@ -1,0 +1,57 @@
+export interface ResourceRef {
+  /** The `key` of a configured server, never the name that a server gives itself. */
+  readonly server: string;
+  /** Opaque: sent exactly as listed. Parse only a copy, and only for display. */
+  readonly uri: string;
+}
+
+export type Audience = 'user' | 'assistant';
+
+export interface Annotations {
+  readonly audience?: readonly Audience[];
+  /** From 0 to 1. */
+  readonly priority?: number;
+  /** Milliseconds since the epoch. */
+  readonly lastModified?: number;
+}
+
+export interface Icon {
+  readonly src: string;
+  readonly theme?: 'light' | 'dark';
+}
+
+interface Listed {
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly mimeType?: string;
+  readonly annotations?: Annotations;
+  readonly icons?: readonly Icon[];
+}
+
+export interface ResourceEntry extends Listed {
+  readonly uri: string;
+  readonly size?: number;
+}
+
+export interface TemplateEntry extends Listed {
+  readonly uriTemplate: string;
+}
+
+/** One item of a read as it came, before any check. A sound item has exactly one of `text` and `blob`. */
+export interface RawItem {
+  readonly uri?: string;
+  readonly mimeType?: string;
+  readonly annotations?: Annotations;
+  readonly text?: string;
+  /** Base64 that nobody has looked at yet. */
+  readonly blob?: string;
+}
+
+export function refKey({ server, uri }: ResourceRef): string {
+  return `${server}\n${uri}`;
+}
+
+export function labelOf({ title, name }: Listed): string {
+  return title ?? name;
+}

@@ -1,0 +1,66 @@
+export interface FileLine {
+  readonly file: string;
+  /** Zero-based. */
+  readonly line: number;
+}
+
+/** One row of the tree: an entry of a configuration file, or a file too broken to have entries. */
+export interface ConfiguredServer {
+  /** Source and name, unique in a window. It outlives an edit, so pins and open previews go by it. */
+  readonly key: string;
+  /** `<key>#<digest of the file's path and the definition as written>`: the public id, new after each edit. */
+  readonly id: string;
+  readonly name: string;
+  readonly scope: 'user' | 'workspace' | 'sample';
+  /** For people: "User", "Workspace", "Cursor", "Claude Code, workspace". */
+  readonly source: string;
+  /** Every place that holds this definition, the one in force first. Empty for the sample server. */
+  readonly locations: readonly FileLine[];
+  /** The command line or address as written, with credentials masked. */
+  readonly summary: string;
+  /** Why it cannot start. A `broken-file` row stands for a file, and is no server. */
+  readonly blocked?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
+}
+
+export interface StdioLaunch {
+  readonly transport: 'stdio';
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  /** The child's whole environment. */
+  readonly env: Readonly<Record<string, string>>;
+}
+
+export interface RemoteLaunch {
+  /** `http` tries Streamable HTTP and then HTTP+SSE; `sse` the other way round. */
+  readonly transport: 'http' | 'sse';
+  /** As written. `unix:` and `pipe:` addresses name a socket, with the request path as their fragment. */
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly oauth?: {
+    readonly clientId?: string;
+    readonly clientSecret?: string;
+    readonly scopes?: readonly string[];
+    readonly callbackPort?: number;
+  };
+}
+
+/** A definition with every variable filled in, approved and ready to start. It holds secrets: never log it. */
+export type Launch = StdioLaunch | RemoteLaunch;
+
+export interface PreparedLaunch {
+  readonly launch: Launch;
+  /** A keyed hash of the resolved definition. It changes with the credentials and reveals none. */
+  readonly fingerprint: string;
+  /** Values that must not appear in logs or messages: passwords, header values, the env file's values. */
+  readonly secrets: readonly string[];
+}
+
+/** Turns a configured server into something that may be started, under the rules of trust. */
+export interface Launcher {
+  /**
+   * Asks for approval and inputs where needed. With `interactive` off it never asks, and fails as `denied` instead.
+   * A refusal fails as `cancelled`.
+   */
+  prepare(server: ConfiguredServer, options: { interactive: boolean; signal: AbortSignal }): Promise<PreparedLaunch>;
+}
