@@ -37,7 +37,7 @@ export class Failure extends Error {
 
 /** By name, not `instanceof`: each lazily loaded bundle has its own copy of the class. */
 export function isFailure(error: unknown, kind?: FailureKind): error is Failure {
-  return error instanceof Error && error.name === 'Failure' && (!kind || (error as Failure).kind === kind);
+  return error instanceof Error && error.name === 'Failure' && (!kind || ('kind' in error && error.kind === kind));
 }
 
 export function cancelled(message = 'Cancelled.'): Failure {

@@ -1,0 +1,64 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 8;
+const BATCH = 1024;
+
+/** Returns a function for a long loop to await at each step. It gives way to other work every few milliseconds. */
+export function pacer(signal?: AbortSignal): () => Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  return async () => {
+    if (performance.now() >= sliceEnd) {
+      await setImmediate();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    signal?.throwIfAborted();
+  };
+}
+
+/** Calls `step` for each index from `from` up to `to`, without holding up the extension host. */
+export async function inSlices(
+  from: number,
+  to: number,
+  step: (index: number) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const pace = pacer(signal);
+  for (let start = from; start < to; start += BATCH) {
+    const end = Math.min(start + BATCH, to);
+    for (let index = start; index < end; index++) step(index);
+    await pace();
+  }
+}
+
+/** A stable merge sort that gives way as it goes. */
+export async function sortInSlices<T>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+  const pace = pacer();
+  const sort = async (from: number, to: number): Promise<T[]> => {
+    await pace();
+    if (to - from <= BATCH) return items.slice(from, to).sort(compare);
+    const middle = (from + to) >> 1;
+    const [left, right] = [await sort(from, middle), await sort(middle, to)];
+    const merged: T[] = [];
+    let [l, r] = [0, 0];
+    await inSlices(from, to, () => {
+      const takeLeft = r === right.length || (l < left.length && compare(left[l] as T, right[r] as T) <= 0);
+      merged.push((takeLeft ? left[l++] : right[r++]) as T);
+    });
+    return merged;
+  };
+  return sort(0, items.length);
+}
+
+/** Pieces of about `size` code units that never split a surrogate pair. */
+export function* chunksOf(text: string, size = 1 << 20): Generator<string> {
+  for (let start = 0; start < text.length;) {
+    const end = characterBoundary(text, Math.min(start + size, text.length));
+    yield text.slice(start, end);
+    start = end;
+  }
+}
+
+/** `offset`, or the next one where it falls inside a surrogate pair. */
+export function characterBoundary(text: string, offset: number): number {
+  return (text.codePointAt(offset - 1) ?? 0) > 0xffff ? offset + 1 : offset;
+}

@@ -1,0 +1,31 @@
+import { revealHidden } from '../content/hidden';
+
+// The one way for a server's or a file's text into each place that would otherwise interpret it.
+
+const FILE_NAME_BYTES = 160;
+
+/** For a row, a tab or a title: one line of bounded length that hides and reorders nothing. */
+export function oneLine(text: string, maxLength = 300): string {
+  const cut = text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+  // eslint-disable-next-line no-control-regex
+  return revealHidden(cut.toWellFormed()).replace(/[\t\n\f\r\x1b\u2028\u2029]+/g, ' ');
+}
+
+/** For the rows of a quick pick, where `$(name)` is an icon. */
+export function plainLabel(text: string): string {
+  return oneLine(text).replace(/\$\([a-z\d-]+(?:~[a-z]+)?\)/gi, '\\$&');
+}
+
+/** For notifications, prompts and a view's message, where `[text](command:…)` is a link. */
+export function plainMessage(text: string): string {
+  return oneLine(text, 1000).replaceAll('](', '] (');
+}
+
+/** A name that is one harmless path segment on every platform. */
+export function safeFileName(name: string): string {
+  const characters = Array.from(oneLine(name).replace(/[<>:"/\\|?*]+/g, '-'));
+  // Taking from the middle keeps the extension.
+  while (Buffer.byteLength(characters.join('')) > FILE_NAME_BYTES) characters.splice(characters.length >> 1, 1);
+  const trimmed = characters.join('').replace(/^[.\s]+|[.\s]+$/g, '');
+  return /^(?:con|prn|aux|nul|com\d|lpt\d)\s*(?:\.|$)|^$/i.test(trimmed) ? `_${trimmed}` : trimmed;
+}

@@ -1,0 +1,39 @@
+import type { Span } from '../content/hidden';
+
+export interface Secret extends Span {
+  /** What it seems to be: "GitHub token". */
+  readonly kind: string;
+}
+
+export interface Pattern {
+  readonly source: string;
+  readonly isRegExp: boolean;
+  readonly matchCase: boolean;
+}
+
+/** The span is the whole line with its line end. */
+export interface LineMatch extends Span {
+  /** One-based. */
+  readonly line: number;
+  readonly match: Span;
+}
+
+/** Work whose duration the content decides. It runs in a worker, which is ended at the deadline. */
+export interface Jobs {
+  findSecrets(input: { text: string }): Promise<Secret[]>;
+  findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
+  /** The text of each page. */
+  pdfText(input: { bytes: Uint8Array }): Promise<string[]>;
+  /** The hunks of a unified diff. */
+  difference(input: { before: string; after: string }): Promise<string>;
+}
+
+export type JobInput<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
+export type JobOutput<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
+
+/** Fails as `timeout` at the deadline. */
+export type RunJob = <Name extends keyof Jobs>(
+  name: Name,
+  input: JobInput<Name>,
+  signal?: AbortSignal,
+) => Promise<JobOutput<Name>>;

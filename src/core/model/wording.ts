@@ -1,0 +1,27 @@
+const UNITS = ['KB', 'MB', 'GB', 'TB'];
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString('en-US');
+}
+
+/** `1 line`, `2,100 lines` */
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? singular : plural}`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return counted(bytes, 'byte');
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), UNITS.length);
+  const value = bytes / 1024 ** power;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${UNITS[power - 1] ?? ''}`;
+}
+
+export function formatTokens(tokens: number): string {
+  return `~${counted(tokens, 'token')}`;
+}
+
+/** `a, b, c and 4 more` */
+export function someOf(names: readonly string[], shown = 3): string {
+  const rest = names.length - shown;
+  return names.slice(0, shown).join(', ') + (rest > 0 ? ` and ${formatNumber(rest)} more` : '');
+}
