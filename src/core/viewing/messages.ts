@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { FailureKind } from '../model/failure';
 import type { Finding } from '../model/finding';
 import type { Annotations } from '../model/resource';
+import type { Opening, Reply } from './requests';
 
 // What the host and the preview page say to each other. URIs that go to the page are already masked.
 
@@ -73,10 +74,17 @@ export type Screen =
       readonly status: Status;
     };
 
-export type ToPage =
-  /** `saved` goes to `setState`, to come back with the panel after a reload. */
-  | { readonly type: 'screen'; readonly screen: Screen; readonly saved: unknown }
-  | { readonly type: 'status'; readonly status: Status };
+export interface Showing {
+  readonly type: 'screen';
+  readonly screen: Screen;
+  /** Goes to `setState`, to come back with the panel after a reload. */
+  readonly saved: unknown;
+  /** The same for content and its updates. The page keeps its place for as long as this lasts. */
+  readonly visit: string;
+  readonly opening: Opening;
+}
+
+export type ToPage = Showing | Reply | { readonly type: 'status'; readonly status: Status };
 
 const index = z.int().nonnegative();
 

@@ -1,0 +1,96 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import * as vscode from 'vscode';
+import type { ContentItem } from '../../core/content/item';
+import { Emitter, type Event } from '../../core/model/events';
+import { messageOf } from '../../core/model/failure';
+import { pageDocument } from '../../core/viewing/document';
+import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../../core/viewing/messages';
+import { Pager } from '../../core/viewing/pager';
+import { pageRequest, type PageRequest } from '../../core/viewing/requests';
+
+export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
+
+const assetFolder = (extensionUri: vscode.Uri): vscode.Uri => vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
+
+export function pageOptions(extensionUri: vscode.Uri): vscode.WebviewOptions {
+  return { enableScripts: true, enableForms: false, localResourceRoots: [assetFolder(extensionUri)] };
+}
+
+/** The host's end of one preview page. The page may be thrown away and rebuilt at any time. */
+export class PreviewPage {
+  readonly #messages = new Emitter<PageMessage>();
+  readonly onMessage: Event<PageMessage> = this.#messages.event;
+  readonly #listening: vscode.Disposable;
+  #current?: { screen: Screen; readonly saved: unknown; readonly pager: Pager };
+  #visit = randomUUID();
+  #ready = false;
+
+  constructor(
+    private readonly webview: vscode.Webview,
+    extensionUri: vscode.Uri,
+  ) {
+    const assets = assetFolder(extensionUri);
+    const read = (name: string): string => readFileSync(vscode.Uri.joinPath(assets, name).fsPath, 'utf8');
+    this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
+    webview.html = pageDocument({
+      nonce: randomBytes(16).toString('base64'),
+      cspSource: webview.cspSource,
+      assets: webview.asWebviewUri(assets).toString(),
+      script: read('page.js'),
+      style: read('page.css'),
+    });
+  }
+
+  /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. */
+  show(screen: Screen, saved: unknown, items: readonly ContentItem[] = []): void {
+    if (screen.type === 'content' && !screen.isUpdate) this.#visit = randomUUID();
+    this.#current?.pager.dispose();
+    this.#current = { screen, saved, pager: new Pager(items) };
+    this.#postScreen();
+  }
+
+  setStatus(status: Status): void {
+    if (this.#current?.screen.type !== 'content') return;
+    this.#current.screen = { ...this.#current.screen, status };
+    this.#post({ type: 'status', status });
+  }
+
+  dispose(): void {
+    this.#listening.dispose();
+    this.#current?.pager.dispose();
+    this.#current = undefined;
+    this.#ready = false;
+  }
+
+  #receive(raw: unknown): void {
+    const message = fromPage.safeParse(raw).data ?? pageRequest.safeParse(raw).data;
+    if (message?.type === 'ready') {
+      // A page that is rebuilt could not say that its selection went with it.
+      if (this.#ready) this.#messages.fire({ type: 'selection', active: false });
+      this.#ready = true;
+      this.#postScreen();
+    } else if (message?.type === 'request') void this.#answer(message);
+    else if (message) this.#messages.fire(message);
+  }
+
+  async #answer({ id, version, item, query }: PageRequest): Promise<void> {
+    try {
+      const { screen, pager } = this.#current ?? {};
+      if (!pager || screen?.type !== 'content' || screen.version !== version) throw new Error('The content changed.');
+      this.#post({ type: 'reply', id, answer: await pager.answer(item, query) });
+    } catch (error) {
+      this.#post({ type: 'reply', id, error: messageOf(error) });
+    }
+  }
+
+  #postScreen(): void {
+    if (!this.#current || !this.#ready) return;
+    const { screen, saved, pager } = this.#current;
+    this.#post({ type: 'screen', screen, saved, visit: this.#visit, opening: pager.opening() });
+  }
+
+  #post(message: ToPage): void {
+    if (this.#ready) void this.webview.postMessage(message);
+  }
+}
