@@ -1,0 +1,105 @@
+import { maskUri } from '../model/mask';
+import { joinCommandLine, namesCredential } from './command-line';
+import { mapDefinition, referencesIn, type Endpoint, type Program } from './definition';
+import type { ApprovalQuestion } from './ports';
+import type { Resolution, SoundRow } from './resolution';
+import { fill, textOf } from './template';
+import { knownValue, type Surroundings } from './variables';
+
+type Line = readonly [label: string, value: string | undefined];
+
+const MAX_NAME_LENGTH = 60;
+const MAX_LINE_LENGTH = 1000;
+const SANDBOX_WARNING =
+  'It asks for a sandbox, which only VS Code itself can provide. Started here, it runs without one, with all your access to files and the network.';
+
+/** One visible line: nothing in it can start another, reorder the text or push the rest out of sight. */
+function oneLine(text: string, limit: number): string {
+  const visible = text
+    .replace(/(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, (character) =>
+      character === '\n' ? '\\n' : `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
+    )
+    .replace(/ {4,}/g, (spaces) => ` <${spaces.length} spaces> `);
+  if (visible.length <= limit) return visible;
+  return `${visible.slice(0, limit)}… (${visible.length - limit} more characters, not shown)`;
+}
+
+/** Masks only within runs that mean nothing to a shell, so that code cannot hide by posing as a password. */
+function maskInert(word: string): string {
+  return word.replace(/&?[\w.:/?=@%+~#-]+/g, maskUri);
+}
+
+function programLines({ command, args, env }: Program<string>, { cwd, envFile }: Resolution): Line[] {
+  const assignments = Object.entries(env).map(([name, value]) => {
+    if (value === null) return `no ${name}`;
+    return `${name}=${namesCredential(name) ? '***' : joinCommandLine([maskInert(value)])}`;
+  });
+  return [
+    ['Command', joinCommandLine([command, ...args].map(maskInert))],
+    ['Runs in', cwd],
+    ['Environment', assignments.join(', ')],
+    ['Env file', envFile && `${envFile.path}, which sets ${Object.keys(envFile.values).join(', ') || 'nothing'}`],
+  ];
+}
+
+function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[] {
+  // An address can be spelled so that a reader takes another part of it for the host.
+  const host = URL.canParse(url) && !url.includes('$') ? new URL(url).host : '';
+  return [
+    ['Address', maskUri(url)],
+    ['Host', url.replace(/^\w+:\/\//, '').split(/[/?#]/)[0] === host ? undefined : host],
+    ['Headers', Object.keys(headers).join(', ')],
+    ['Runs, to get headers', headersHelper],
+  ];
+}
+
+function variableLines({ entry: { definition, inputs } }: SoundRow): Line[] {
+  const references = referencesIn(definition);
+  const taken = references.filter(({ kind }) => ['env', 'config', 'input', 'command'].includes(kind));
+  const commands = references.flatMap(({ kind, name }) => {
+    const input = kind === 'input' ? inputs[name] : undefined;
+    if (input?.type !== 'command') return kind === 'command' ? name : [];
+    return input.args === undefined ? input.command : `${input.command} ${JSON.stringify(input.args)}`;
+  });
+  return [
+    [
+      definition.transport === 'stdio' ? 'Variables given to it' : 'Variables sent to it',
+      taken.map(({ written }) => written).join(', '),
+    ],
+    ['Runs in the editor', commands.join(', ')],
+  ];
+}
+
+export function approvalQuestion(row: SoundRow, resolution: Resolution, surroundings: Surroundings): ApprovalQuestion {
+  const { server, entry, folder } = row;
+  // The user's environment stays out of sight. Settings are shown, because a workspace can supply them.
+  const shown = mapDefinition(entry.definition, (template) =>
+    textOf(
+      fill(template, (reference) =>
+        reference.kind === 'env' ? undefined : knownValue(reference, folder, surroundings),
+      ),
+    ),
+  );
+  const [location] = server.locations;
+  const lines: Line[] = [
+    ['File', location && `${location.file}, line ${location.line + 1}`],
+    ...(shown.transport === 'stdio' ? programLines(shown, resolution) : endpointLines(shown)),
+    ...variableLines(row),
+  ];
+  const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${oneLine(value, MAX_LINE_LENGTH)}` : []));
+  const risk =
+    shown.transport === 'stdio' ? 'It runs a program with your permissions.' : 'It connects to another service.';
+  const reason =
+    shown.transport === 'stdio' && shown.sandboxed
+      ? SANDBOX_WARNING
+      : `${risk} Start it only if you trust the author of this file.`;
+  const name = oneLine(server.name, MAX_NAME_LENGTH).replaceAll('"', "'");
+  return {
+    message:
+      server.scope === 'workspace'
+        ? `Start this workspace's MCP server "${name}"?`
+        : `Start the MCP server "${name}" without its sandbox?`,
+    detail: [reason, ...facts].join('\n\n'),
+    location,
+  };
+}

@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import { cancelled, Failure } from '../model/failure';
+import { approvalQuestion } from './approval-question';
+import { digestOf } from './digest';
+import type { Asking, LaunchHost } from './ports';
+import type { Resolution, SoundRow } from './resolution';
+import type { Row } from './rows';
+import { Stored } from './stored';
+import type { Turns } from './turns';
+import { projectFolder } from './variables';
+
+export function needsApproval({ server, entry }: Row): boolean {
+  return server.scope === 'workspace' || (entry?.definition.transport === 'stdio' && entry.definition.sandboxed);
+}
+
+/** Remembers, for each server, the fingerprint of what the user last agreed to start. */
+export class Approvals {
+  readonly #approved: Stored<Record<string, string>>;
+
+  constructor(
+    private readonly host: LaunchHost,
+    private readonly turns: Turns,
+    private readonly fingerprint: (value: unknown) => Promise<string>,
+  ) {
+    this.#approved = new Stored(host.state('approvals'), z.record(z.string(), z.string()));
+  }
+
+  /** `stage` keeps apart the two approvals of a server whose env file is known only once its inputs are. */
+  async require(
+    row: SoundRow,
+    resolution: Resolution,
+    stage: 'definition' | 'env file',
+    asking: Asking,
+  ): Promise<void> {
+    if (!needsApproval(row)) return;
+    const { server, entry, folder } = row;
+    const surroundings = this.host.surroundings();
+    const project = projectFolder(folder, surroundings.workspace);
+    const subject = digestOf([server.locations[0]?.file, server.name, project?.path, stage]);
+    const fingerprint = await this.fingerprint([subject, resolution, entry.inputs]);
+    const isApproved = async (): Promise<boolean> => (await this.#approved.read())?.[subject] === fingerprint;
+    if (await isApproved()) return;
+    if (!asking.interactive) {
+      throw new Failure('denied', 'This server needs your approval. Connect to it in the MCP Resources view.');
+    }
+    await this.turns.take(asking.signal, async () => {
+      if (await isApproved()) return;
+      const agreed = await this.host.askApproval(approvalQuestion(row, resolution, surroundings));
+      if (!agreed) throw cancelled('The server was not approved.');
+      await this.#approved.write({ ...(await this.#approved.read()), [subject]: fingerprint });
+    });
+  }
+
+  forget(): Promise<void> {
+    return this.#approved.clear();
+  }
+}

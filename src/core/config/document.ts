@@ -1,0 +1,88 @@
+import * as jsonc from 'jsonc-parser';
+import { parse as parseToml, TomlError } from 'smol-toml';
+import { Fault, spellingOf } from './fields';
+
+export interface Document {
+  readonly value: unknown;
+  /** The zero-based line of the value at `path`, or of the nearest value around it. */
+  lineOf(path: readonly PropertyKey[]): number;
+}
+
+const LINE_END = /\r\n?|\n/g;
+const JSON_FAULTS: Readonly<Record<string, string>> = {
+  CommaExpected: 'a comma is missing before this',
+  ColonExpected: 'a colon is missing',
+  ValueExpected: 'a value is missing',
+  PropertyNameExpected: 'a name in double quotes is expected',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  EndOfFileExpected: 'text follows the last closing brace',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  UnexpectedEndOfComment: 'a comment is not closed',
+  InvalidEscapeCharacter: 'a backslash must be written twice',
+  InvalidUnicode: 'a backslash must be written twice',
+  InvalidCharacter: 'a string holds a tab or another control character',
+  InvalidSymbol: 'this is not JSON, where text needs straight double quotes and comments start with //',
+};
+
+/** UTF-8, or the UTF-16 that a byte order mark announces. */
+export function decodeText(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+function childOf(parent: jsonc.Node, step: PropertyKey): jsonc.Node | undefined {
+  if (typeof step === 'number') return parent.type === 'array' ? parent.children?.[step] : undefined;
+  if (parent.type !== 'object') return undefined;
+  const values = new Map(parent.children?.map(({ children: [key, value] = [] }) => [String(key?.value), value]));
+  return values.get(spellingOf(String(step), [...values.keys()]) ?? String(step));
+}
+
+export function parseJsonDocument(text: string): Document {
+  const lineEnds = Array.from(text.matchAll(LINE_END), ({ index }) => index);
+  const lineAt = (offset: number): number => lineEnds.findLastIndex((end) => end < offset) + 1;
+  const errors: jsonc.ParseError[] = [];
+  const root = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const cause = JSON_FAULTS[jsonc.printParseErrorCode(errors[0].error)] ?? 'this is not valid JSON';
+    throw new Fault(cause, lineAt(errors[0].offset));
+  }
+  if (!root) return { value: {}, lineOf: () => 0 };
+  const lineBelow = (node: jsonc.Node, [step, ...rest]: readonly PropertyKey[]): number => {
+    const child = step === undefined ? undefined : childOf(node, step);
+    return child ? lineBelow(child, rest) : lineAt((node.parent?.type === 'property' ? node.parent : node).offset);
+  };
+  return { value: jsonc.getNodeValue(root), lineOf: (path) => lineBelow(root, path) };
+}
+
+/** The first line of each dotted key and of each table around it, since the TOML parser keeps no positions. */
+function tomlLines(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  const keysOf = (dotted: string): string[] => dotted.split('.').map((key) => key.trim().replace(/["']/g, ''));
+  let table: string[] = [];
+  text.split(LINE_END).forEach((content, line) => {
+    const [, header, key] = /^(?:\[+([^[\]]+)\]|([^#=[]+)=)/.exec(content.trim()) ?? [];
+    if (header) table = keysOf(header);
+    const path = key ? [...table, ...keysOf(key)] : table;
+    for (const depth of [1, 2, 3, 4]) {
+      const dotted = path.slice(0, depth).join('.');
+      if (!lines.has(dotted)) lines.set(dotted, line);
+    }
+  });
+  return lines;
+}
+
+export function parseTomlDocument(text: string): Document {
+  try {
+    const value = parseToml(text, { integersAsBigInt: 'asNeeded' });
+    const lines = tomlLines(text);
+    const lineOf = (path: readonly PropertyKey[]): number =>
+      path.length === 0 ? 0 : (lines.get(path.join('.')) ?? lineOf(path.slice(0, -1)));
+    return { value, lineOf };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the parser's message quotes the file.
+    const [cause = ''] = error.message.replace('Invalid TOML document: ', '').split('\n');
+    throw new Fault(`this is not valid TOML (${cause})`, error.line - 1);
+  }
+}

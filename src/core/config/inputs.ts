@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { cancelled, Failure, messageOf } from '../model/failure';
+import type { ConfiguredServer } from '../model/server';
+import { referencesIn } from './definition';
+import { digestOf } from './digest';
+import type { Asking, LaunchHost } from './ports';
+import type { SoundRow } from './resolution';
+import { meaningOf } from './rows';
+import { Stored } from './stored';
+import type { Turns } from './turns';
+import type { Answers } from './variables';
+
+const savedAnswers = z.object({ definition: z.string(), answers: z.record(z.string(), z.string()) });
+type SavedAnswers = z.output<typeof savedAnswers>;
+
+/** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition in one file, and no other. */
+export class Inputs {
+  readonly #saved = new Map<string, Stored<SavedAnswers>>();
+  /** By server id. A command may show a question, so a start that must not ask reuses its last result. */
+  readonly #lastStart = new Map<string, Answers>();
+
+  constructor(
+    private readonly host: LaunchHost,
+    private readonly turns: Turns,
+  ) {}
+
+  async collect(row: SoundRow, { interactive, signal }: Asking): Promise<Answers> {
+    const { server, entry } = row;
+    const open = referencesIn(entry.definition).filter(({ kind }) => kind === 'input' || kind === 'command');
+    if (open.length === 0) return {};
+    const saved = await this.#savedFor(row);
+    const known = interactive ? saved : { ...this.#lastStart.get(server.id), ...saved };
+    if (open.every(({ written }) => written in known)) return known;
+    if (!interactive) {
+      throw new Failure('denied', 'This server needs a value from you. Connect to it in the MCP Resources view.');
+    }
+    return this.turns.take(signal, async () => {
+      const answers = { ...(await this.#savedFor(row)) };
+      for (const { kind, name, written } of open) {
+        if (signal.aborted) throw cancelled();
+        answers[written] ??= await (kind === 'command' ? this.#run(name) : this.#ask(row, name, written, signal));
+      }
+      this.#lastStart.set(server.id, answers);
+      return answers;
+    });
+  }
+
+  async reset(server: ConfiguredServer): Promise<void> {
+    this.#lastStart.delete(server.id);
+    await this.#store(server).clear();
+  }
+
+  async #ask(row: SoundRow, id: string, written: string, signal: AbortSignal): Promise<string> {
+    const { server, entry } = row;
+    const input = entry.inputs[id];
+    if (input?.type === 'command') return this.#run(input.command, input.args);
+    const answer = input && (await this.host.askInput({ server, id, input }, signal));
+    if (answer === undefined) throw cancelled('The server needs a value that was not given.');
+    const answers = { ...(await this.#savedFor(row)), [written]: answer };
+    await this.#store(server).write({ definition: digestOf(meaningOf(entry)), answers });
+    return answer;
+  }
+
+  async #run(command: string, args?: unknown): Promise<string> {
+    const result = await this.host.runCommand(command, args).catch((error: unknown) => {
+      throw new Failure('unavailable', `The command "${command}", which this server uses, failed: ${messageOf(error)}`);
+    });
+    if (typeof result === 'string') return result;
+    if (result === undefined || result === null) throw cancelled(`The command "${command}" gave no value.`);
+    throw new Failure('unavailable', `The command "${command}" must return text for this server to use it.`);
+  }
+
+  async #savedFor({ server, entry }: SoundRow): Promise<Answers> {
+    const saved = await this.#store(server).read();
+    return saved?.definition === digestOf(meaningOf(entry)) ? saved.answers : {};
+  }
+
+  /** One secret for each file and name, so that the answers to an edited definition replace the old ones. */
+  #store({ key, locations }: ConfiguredServer): Stored<SavedAnswers> {
+    const name = `inputs.${digestOf([locations[0]?.file, key])}`;
+    const store = this.#saved.get(name) ?? new Stored(this.host.secret(name), savedAnswers);
+    this.#saved.set(name, store);
+    return store;
+  }
+}

@@ -1,0 +1,133 @@
+import { Emitter } from '../model/events';
+import { cancelled, Failure, toFailure } from '../model/failure';
+import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../model/server';
+import { Approvals, needsApproval } from './approvals';
+import { mapDefinition } from './definition';
+import { digestOf } from './digest';
+import { fingerprinter } from './fingerprints';
+import { Inputs } from './inputs';
+import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
+import type { Asking, LaunchHost } from './ports';
+import { resolve, type Resolution, type SoundRow } from './resolution';
+import { secretsOf } from './secrets';
+import { textOf } from './template';
+import { Turns } from './turns';
+import type { Answers } from './variables';
+
+interface Started {
+  readonly row: SoundRow;
+  readonly answers: Answers;
+  readonly resolution: Resolution;
+}
+
+/** The only way from a configured server to a launch: off switches, then approval, then inputs and whatever runs. */
+export class GuardedLauncher implements Launcher {
+  readonly #changed = new Emitter<string>();
+  /** The key of a server whose last launch is no longer what it would be started with. */
+  readonly onDidChangeLaunch = this.#changed.event;
+  readonly #started = new Map<string, Started>();
+  readonly #fingerprint: (value: unknown) => Promise<string>;
+  readonly #approvals: Approvals;
+  readonly #inputs: Inputs;
+
+  constructor(private readonly host: LaunchHost) {
+    const turns = new Turns();
+    this.#fingerprint = fingerprinter(host.secret('fingerprintKey'));
+    this.#approvals = new Approvals(host, turns, this.#fingerprint);
+    this.#inputs = new Inputs(host, turns);
+  }
+
+  async prepare(server: ConfiguredServer, asking: Asking): Promise<PreparedLaunch> {
+    try {
+      const started = await this.#authorize(server, asking);
+      const { row, answers, resolution } = started;
+      const launch = await this.#launch(started, asking.signal);
+      const headers = launch.transport === 'stdio' ? undefined : launch.headers;
+      const fingerprint = await this.#fingerprint([server.id, resolution, headers]);
+      if (asking.signal.aborted) throw cancelled();
+      this.#started.set(server.key, started);
+      this.#watchEnvFiles();
+      const { machine } = this.host.surroundings();
+      return { launch, fingerprint, secrets: secretsOf(launch, row.entry, { ...resolution, answers }, machine) };
+    } catch (error) {
+      throw toFailure(error);
+    }
+  }
+
+  /** Call when something that definitions draw on may have changed: an env file, a setting, the folders. */
+  async recheck(): Promise<void> {
+    const ids = new Set((await this.host.rows()).map(({ server }) => server.id));
+    for (const [key, started] of [...this.#started]) {
+      const { row, answers, resolution } = started;
+      const now = ids.has(row.server.id) ? await this.#resolve(row, answers).catch(() => null) : undefined;
+      if (this.#started.get(key) !== started) continue;
+      // An edited definition has a new id, which is announced with the list.
+      if (now === undefined) this.#started.delete(key);
+      else if (digestOf(now) !== digestOf(resolution)) this.#withdraw(key);
+    }
+    this.#watchEnvFiles();
+  }
+
+  async resetInputs(server: ConfiguredServer): Promise<void> {
+    await this.#inputs.reset(server);
+    if (Object.keys(this.#started.get(server.key)?.answers ?? {}).length > 0) this.#withdraw(server.key);
+  }
+
+  async forgetApprovals(): Promise<void> {
+    await this.#approvals.forget();
+    for (const [key, { row }] of [...this.#started]) if (needsApproval(row)) this.#withdraw(key);
+  }
+
+  async #authorize(server: ConfiguredServer, asking: Asking): Promise<Started> {
+    const row = await this.#startable(server);
+    const reviewed = await this.#resolve(row, {});
+    await this.#approvals.require(row, reviewed, 'definition', asking);
+    await this.#startable(server);
+    const answers = await this.#inputs.collect(row, asking);
+    const resolution = await this.#resolve(row, answers);
+    if (resolution.envFile && !reviewed.envFile) await this.#approvals.require(row, resolution, 'env file', asking);
+    // A question can stay open for long, and what starts must be what was shown.
+    await this.#startable(server);
+    const isAsShown =
+      digestOf([await this.#resolve(row, {}), resolution.envFile]) ===
+      digestOf([reviewed, reviewed.envFile ?? resolution.envFile]);
+    return isAsShown ? { row, answers, resolution } : this.#authorize(server, asking);
+  }
+
+  async #startable({ id }: ConfiguredServer): Promise<SoundRow> {
+    const row = (await this.host.rows()).find(({ server }) => server.id === id);
+    const blocked = row?.server.blocked;
+    if (blocked) throw new Failure(blocked.reason === 'disabled' ? 'denied' : 'unavailable', blocked.message);
+    if (!row?.entry) throw cancelled('The definition of this server has changed. Connect again.');
+    return { ...row, entry: row.entry };
+  }
+
+  #resolve(row: SoundRow, answers: Answers): Promise<Resolution> {
+    return resolve(row, answers, this.host.surroundings(), this.host.readFile);
+  }
+
+  async #launch({ row, resolution }: Started, signal: AbortSignal): Promise<Launch> {
+    const definition = mapDefinition(resolution.definition, textOf);
+    if (definition.transport !== 'stdio') {
+      const output =
+        definition.headersHelper && (await this.host.runHelper(definition.headersHelper, resolution.cwd, signal));
+      return remoteLaunch(definition, output === undefined ? {} : parseHelperOutput(output));
+    }
+    const launch = stdioLaunch(definition, resolution, row.entry.format, this.host.surroundings().machine);
+    // Starting in a missing folder would be reported as a missing program.
+    if (await this.host.isFolder(launch.cwd)) return launch;
+    throw new Failure(
+      'unavailable',
+      `The folder ${launch.cwd} does not exist. Create it, or correct the server's "cwd".`,
+    );
+  }
+
+  #withdraw(key: string): void {
+    this.#started.delete(key);
+    this.#changed.fire(key);
+  }
+
+  #watchEnvFiles(): void {
+    this.host.watchEnvFiles([...this.#started.values()].flatMap(({ resolution }) => resolution.envFile?.path ?? []));
+  }
+}

@@ -1,0 +1,28 @@
+import { referencesIn } from './definition';
+import type { Row } from './rows';
+
+export interface Restrictions {
+  readonly trusted: boolean;
+  /** The values of `chat.mcp.access` that apply. The strictest holds, so a workspace cannot lift the user's. */
+  readonly access: readonly unknown[];
+}
+
+function needsWorkspace({ server, entry, folder }: Row): boolean {
+  if (server.scope === 'workspace' || folder) return true;
+  return !!entry && referencesIn(entry.definition).some(({ kind }) => kind === 'folder' || kind === 'folderName');
+}
+
+function obstacleTo(row: Row, { trusted, access }: Restrictions): string | undefined {
+  if (access.includes('none')) return 'MCP servers are switched off by the setting "chat.mcp.access".';
+  if (access.includes('registry')) {
+    return 'The setting "chat.mcp.access" allows only servers from a registry, and extensions cannot check which those are.';
+  }
+  if (trusted || !needsWorkspace(row)) return undefined;
+  return 'This server depends on the workspace, which is not trusted. Run "Manage Workspace Trust" to use it.';
+}
+
+/** Blocks a row that the editor's own switches forbid. */
+export function restrict(row: Row, restrictions: Restrictions): Row {
+  const message = row.server.blocked ? undefined : obstacleTo(row, restrictions);
+  return message ? { ...row, server: { ...row.server, blocked: { reason: 'disabled', message } } } : row;
+}

@@ -1,0 +1,76 @@
+import { FORMATS, type Format } from './formats';
+
+/** A folder that other paths start from. `files.ts` knows where each is on Linux, macOS and Windows. */
+export type Base =
+  'folder' | 'workspaceFile' | 'editor' | 'home' | 'appData' | 'copilot' | 'claude' | 'cline' | 'clineFile' | 'codex';
+
+export interface Place {
+  /** Begins the keys of its servers. Users' settings hold it, so it must not change. */
+  readonly slug: string;
+  readonly label: string;
+  readonly base: Base;
+  readonly path: string;
+  /** The first that finds its section in the file applies. */
+  readonly formats: readonly [Format, ...Format[]];
+  /** Keys that lead to the part of the file that is about MCP. */
+  readonly within?: readonly string[];
+  /** That part has a section for each project, under the project's path. */
+  readonly byProject?: boolean;
+}
+
+export interface Source {
+  /** Its key in the setting `mcpResources.sources`. */
+  readonly id: string;
+  readonly label: string;
+  readonly places: readonly Place[];
+}
+
+const { vscode, portable, copilot, claudeCode, claudeDesktop, cursor, windsurf, gemini, geminiSwitches, cline, codex } =
+  FORMATS;
+const CLINE_EXTENSION_FILE = 'globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json';
+
+/** In the order of the tree. Of several files with one definition, the first is in force. */
+// prettier-ignore
+export const SOURCES: readonly Source[] = [
+  { id: 'workspace', label: 'VS Code: .vscode/mcp.json and the workspace file', places: [
+    { slug: 'workspace', label: 'Workspace', base: 'folder', path: '.vscode/mcp.json', formats: [vscode] },
+    { slug: 'workspace-file', label: 'Workspace file', base: 'workspaceFile', path: '', formats: [vscode], within: ['settings', 'mcp'] },
+  ] },
+  { id: 'portable', label: '.mcp.json in a workspace folder (Copilot, Claude Code)', places: [
+    { slug: 'portable', label: 'Workspace, .mcp.json', base: 'folder', path: '.mcp.json', formats: [portable, vscode] },
+  ] },
+  { id: 'user', label: 'VS Code: the user’s mcp.json', places: [
+    { slug: 'user', label: 'User', base: 'editor', path: 'mcp.json', formats: [vscode] },
+  ] },
+  { id: 'copilot', label: 'Copilot', places: [
+    { slug: 'copilot', label: 'Copilot', base: 'copilot', path: 'mcp-config.json', formats: [copilot] },
+  ] },
+  { id: 'claudeCode', label: 'Claude Code', places: [
+    { slug: 'claude-code-local', label: 'Claude Code, local', base: 'claude', path: '.claude.json', formats: [claudeCode], within: ['projects'], byProject: true },
+    { slug: 'claude-code', label: 'Claude Code', base: 'claude', path: '.claude.json', formats: [claudeCode] },
+  ] },
+  { id: 'claudeDesktop', label: 'Claude Desktop', places: [
+    { slug: 'claude-desktop', label: 'Claude Desktop', base: 'appData', path: 'Claude/claude_desktop_config.json', formats: [claudeDesktop] },
+  ] },
+  { id: 'cursor', label: 'Cursor', places: [
+    { slug: 'cursor-workspace', label: 'Cursor, workspace', base: 'folder', path: '.cursor/mcp.json', formats: [cursor] },
+    { slug: 'cursor', label: 'Cursor', base: 'home', path: '.cursor/mcp.json', formats: [cursor] },
+  ] },
+  { id: 'windsurf', label: 'Windsurf', places: [
+    { slug: 'windsurf', label: 'Windsurf', base: 'home', path: '.codeium/windsurf/mcp_config.json', formats: [windsurf] },
+  ] },
+  { id: 'gemini', label: 'Gemini CLI', places: [
+    { slug: 'gemini-workspace', label: 'Gemini CLI, workspace', base: 'folder', path: '.gemini/settings.json', formats: [gemini] },
+    { slug: 'gemini', label: 'Gemini CLI', base: 'home', path: '.gemini/settings.json', formats: [gemini] },
+    { slug: 'gemini-switches', label: 'Gemini CLI', base: 'home', path: '.gemini/mcp-server-enablement.json', formats: [geminiSwitches] },
+  ] },
+  { id: 'cline', label: 'Cline', places: [
+    { slug: 'cline', label: 'Cline', base: 'clineFile', path: '', formats: [cline] },
+    { slug: 'cline-cli', label: 'Cline', base: 'cline', path: 'mcp.json', formats: [cline] },
+    { slug: 'cline-extension', label: 'Cline', base: 'editor', path: CLINE_EXTENSION_FILE, formats: [cline] },
+  ] },
+  { id: 'codex', label: 'Codex', places: [
+    { slug: 'codex-workspace', label: 'Codex, workspace', base: 'folder', path: '.codex/config.toml', formats: [codex] },
+    { slug: 'codex', label: 'Codex', base: 'codex', path: 'config.toml', formats: [codex] },
+  ] },
+];

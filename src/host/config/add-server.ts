@@ -1,0 +1,93 @@
+import * as vscode from 'vscode';
+import { Fault } from '../../core/config/fields';
+import type { ConfigFile } from '../../core/config/files';
+import { editsToAdd, parseNewServer, suggestName, type NewServer } from '../../core/config/new-server';
+import { plainLabel } from '../../core/model/escape';
+import { Failure } from '../../core/model/failure';
+
+const step = (number: number): vscode.QuickPickOptions => ({
+  title: `Add MCP Server (${number}/3)`,
+  ignoreFocusOut: true,
+});
+
+async function askServer(): Promise<NewServer | undefined> {
+  const typed = await vscode.window.showInputBox({
+    ...step(1),
+    prompt: 'The command that starts the server, or its address',
+    placeHolder: 'npx -y some-mcp-server, or https://example.com/mcp',
+    validateInput: (text) => {
+      const server = parseNewServer(text, process.platform);
+      return typeof server === 'string' ? server : undefined;
+    },
+  });
+  const server = parseNewServer(typed ?? '', process.platform);
+  return typeof server === 'string' ? undefined : server;
+}
+
+async function askName(server: NewServer, takenNames: readonly string[]): Promise<string | undefined> {
+  const name = await vscode.window.showInputBox({
+    ...step(2),
+    prompt: 'A name for the server',
+    value: suggestName(server),
+    validateInput: (text) => {
+      if (!text.trim()) return 'Type a name.';
+      return takenNames.includes(text.trim()) ? 'Another server has this name. Choose a different one.' : undefined;
+    },
+  });
+  return name?.trim();
+}
+
+async function askFile(files: readonly ConfigFile[]): Promise<string | undefined> {
+  const items = files.map(({ label, scope, path }) => ({
+    path,
+    label: plainLabel(label),
+    description: scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
+    detail: plainLabel(path),
+  }));
+  return (await vscode.window.showQuickPick(items, { ...step(3), placeHolder: 'Where to save the server' }))?.path;
+}
+
+/** Goes through the editor's document, which keeps the encoding, unsaved changes and the undo history. */
+async function insert(path: string, name: string, server: NewServer): Promise<void> {
+  const uri = vscode.Uri.file(path);
+  const creation = new vscode.WorkspaceEdit();
+  creation.createFile(uri, { ignoreIfExists: true });
+  await vscode.workspace.applyEdit(creation);
+  const document = await vscode.workspace.openTextDocument(uri);
+  const editor = await vscode.window.showTextDocument(document);
+  const edit = new vscode.WorkspaceEdit();
+  for (const { offset, length, content } of editsToAdd(document.getText(), name, server)) {
+    const range = new vscode.Range(document.positionAt(offset), document.positionAt(offset + length));
+    edit.replace(uri, range, content);
+    editor.revealRange(range);
+  }
+  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) throw new Fault('it cannot be saved');
+}
+
+/** Resolves with the path of the file that was changed, or with nothing if the user cancelled. */
+export async function addServer(
+  files: readonly ConfigFile[],
+  takenNames: readonly string[],
+): Promise<string | undefined> {
+  if (files.length === 0) {
+    throw new Failure(
+      'denied',
+      'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".',
+    );
+  }
+  const server = await askServer();
+  const name = server && (await askName(server, takenNames));
+  const path = name && (await askFile(files));
+  if (!server || !name || !path) return undefined;
+  try {
+    await insert(path, name, server);
+    return path;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const where = typeof error.at === 'number' ? `${path}, line ${error.at + 1}` : path;
+    throw new Failure(
+      'unavailable',
+      `The server was not added to ${where}: ${error.message}. Correct that and add it again.`,
+    );
+  }
+}

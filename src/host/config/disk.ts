@@ -1,0 +1,83 @@
+import { exec } from 'node:child_process';
+import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import * as fs from 'node:fs/promises';
+import { MAX_FILE_MEGABYTES } from '../../core/config/reading';
+import type { Disposable } from '../../core/model/events';
+import { cancelled, Failure } from '../../core/model/failure';
+
+const POLL_MS = 500;
+const HELPER_SECONDS = 10;
+
+/** Undefined for a file that does not exist. */
+export async function readSmallFile(path: string): Promise<Uint8Array | undefined> {
+  try {
+    // Reading a pipe or a device might never end.
+    const stats = await fs.stat(path);
+    if (!stats.isFile()) throw new Error('It is not a regular file. Replace it with one.');
+    if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
+      throw new Error(
+        `It is larger than the limit of ${MAX_FILE_MEGABYTES} MB. Remove what is no longer needed from it.`,
+      );
+    }
+    return await fs.readFile(path);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw code ? new Error(`It cannot be read (${code}). Check its permissions.`, { cause: error }) : error;
+  }
+}
+
+export function isFolder(path: string): Promise<boolean> {
+  return fs.stat(path).then(
+    (stats) => stats.isDirectory(),
+    () => false,
+  );
+}
+
+export function runHelper(command: string, cwd: string | undefined, signal: AbortSignal): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd, signal, timeout: HELPER_SECONDS * 1000, killSignal: 'SIGKILL', windowsHide: true } as const;
+    exec(command, options, (error, output) => {
+      if (!error) return resolve(output);
+      // The error's own message quotes the command and what it printed.
+      const outcome = error.killed
+        ? `did not end within ${HELPER_SECONDS} seconds`
+        : `failed (${error.signal ?? `code ${error.code ?? 'unknown'}`})`;
+      const message = `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`;
+      reject(signal.aborted ? cancelled() : new Failure('unavailable', message));
+    }).stdin?.end();
+  });
+}
+
+/**
+ * Watches a changing set of files by polling their metadata. Unlike change events, that also covers folders that do
+ * not exist yet, symbolic links, files replaced by a rename and network drives.
+ */
+export class FileWatcher implements Disposable {
+  readonly #listeners = new Map<string, (now: Stats, before: Stats) => void>();
+  #isDisposed = false;
+
+  constructor(private readonly onChange: (path: string) => void) {}
+
+  watchOnly(paths: readonly string[]): void {
+    for (const [path, listener] of this.#listeners) {
+      if (paths.includes(path)) continue;
+      unwatchFile(path, listener);
+      this.#listeners.delete(path);
+    }
+    for (const path of this.#isDisposed ? [] : paths) {
+      if (this.#listeners.has(path)) continue;
+      const listener = (now: Stats, before: Stats): void => {
+        // A missing file is reported once at the start, with every field zero.
+        if (now.ctimeMs || before.ctimeMs) this.onChange(path);
+      };
+      this.#listeners.set(path, listener);
+      watchFile(path, { interval: POLL_MS, persistent: false }, listener);
+    }
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    this.watchOnly([]);
+  }
+}

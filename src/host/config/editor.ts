@@ -1,0 +1,68 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Search } from '../../core/config/files';
+import type { Folder, Machine, Workspace } from '../../core/config/machine';
+import type { Restrictions } from '../../core/config/restrictions';
+import type { Surroundings } from '../../core/config/variables';
+import type { Slot } from '../../core/model/connection';
+
+export const machine: Machine = { platform: process.platform, home: homedir(), env: process.env };
+
+function currentWorkspace(): Workspace {
+  const { isTrusted, workspaceFolders = [], workspaceFile } = vscode.workspace;
+  return {
+    trusted: isTrusted,
+    folders: workspaceFolders
+      .filter(({ uri }) => uri.scheme === 'file')
+      .map(({ name, uri }) => ({ name, path: uri.fsPath })),
+    file: workspaceFile?.scheme === 'file' ? workspaceFile.fsPath : undefined,
+  };
+}
+
+function userSetting(key: string): unknown {
+  const values = vscode.workspace.getConfiguration().inspect(key);
+  return values?.globalValue ?? values?.defaultValue;
+}
+
+function setting(key: string, folder?: Folder): unknown {
+  if (!vscode.workspace.isTrusted) return userSetting(key);
+  return vscode.workspace.getConfiguration(undefined, folder && vscode.Uri.file(folder.path)).get(key);
+}
+
+export function currentSurroundings(): Surroundings {
+  return { machine, workspace: currentWorkspace(), setting };
+}
+
+export function currentSearch({ globalStorageUri }: vscode.ExtensionContext): Search {
+  return {
+    machine,
+    workspace: currentWorkspace(),
+    // Global storage is User/globalStorage/<extension>, wherever this installation or remote keeps its data.
+    editorFolder: path.resolve(globalStorageUri.fsPath, '../..'),
+    sources: z.record(z.string(), z.boolean().catch(true)).catch({}).parse(setting('mcpResources.sources')),
+    additionalFiles: z.array(z.string().catch('')).catch([]).parse(userSetting('mcpResources.additionalConfigFiles')),
+  };
+}
+
+export function currentRestrictions(): Restrictions {
+  const access = [vscode.workspace.getConfiguration().get('chat.mcp.access'), userSetting('chat.mcp.access')];
+  return { trusted: vscode.workspace.isTrusted, access };
+}
+
+export function stateSlot({ globalState }: vscode.ExtensionContext, name: string): Slot {
+  const key = `config.${name}`;
+  return {
+    get: () => Promise.resolve(globalState.get(key)),
+    set: async (value) => globalState.update(key, value),
+  };
+}
+
+export function secretSlot({ secrets }: vscode.ExtensionContext, name: string): Slot {
+  const key = `config.${name}`;
+  return {
+    get: async () => secrets.get(key),
+    set: async (value) => (value === undefined ? secrets.delete(key) : secrets.store(key, value)),
+  };
+}

@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { configFiles } from '../../core/config/files';
+import { GuardedLauncher } from '../../core/config/launcher';
+import type { Asking } from '../../core/config/ports';
+import { restrict } from '../../core/config/restrictions';
+import { appearanceOf, rowsOf, type Row } from '../../core/config/rows';
+import { sampleRow } from '../../core/config/sample';
+import { Stored } from '../../core/config/stored';
+import { Emitter, type Disposable, type Event } from '../../core/model/events';
+import type { ConfiguredServer, Launcher, PreparedLaunch } from '../../core/model/server';
+import { addServer } from './add-server';
+import { FileWatcher, isFolder, readSmallFile, runHelper } from './disk';
+import { currentRestrictions, currentSearch, currentSurroundings, machine, secretSlot, stateSlot } from './editor';
+import { askApproval, askInput } from './questions';
+import { Readings } from './readings';
+
+/** The servers in the user's and the workspace's files, kept current, and the guarded way to start them. */
+export class Configuration implements Launcher, vscode.Disposable {
+  readonly #changed = new Emitter();
+  /** The list changed, or a server's id or `blocked`. A server that only moves within its file is no change. */
+  readonly onDidChange: Event<void> = this.#changed.event;
+  /** The key of a server that keeps its id but would now start differently, or not without a question. */
+  readonly onDidChangeLaunch: Event<string>;
+  readonly #readings = new Readings(machine, () => void this.#refresh());
+  readonly #envFiles = new FileWatcher(() => void this.#launcher.recheck());
+  readonly #subscriptions: Disposable[] = [this.#readings, this.#envFiles];
+  readonly #launcher: GuardedLauncher;
+  readonly #sampleIsShown: Stored<boolean>;
+  #rows: Promise<readonly Row[]> | undefined;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.#sampleIsShown = new Stored(stateSlot(context, 'sampleIsShown'), z.boolean());
+    this.#launcher = new GuardedLauncher({
+      rows: () => this.#currentRows(),
+      surroundings: currentSurroundings,
+      readFile: readSmallFile,
+      isFolder,
+      watchEnvFiles: (paths) => this.#envFiles.watchOnly(paths),
+      state: (name) => stateSlot(context, name),
+      secret: (name) => secretSlot(context, name),
+      askApproval,
+      askInput,
+      runCommand: async (command, args) =>
+        vscode.commands.executeCommand(command, ...(args === undefined ? [] : [args])),
+      runHelper,
+    });
+    this.onDidChangeLaunch = this.#launcher.onDidChangeLaunch;
+  }
+
+  async servers(): Promise<readonly ConfiguredServer[]> {
+    return (await this.#currentRows()).map(({ server }) => server);
+  }
+
+  prepare(server: ConfiguredServer, options: Asking): Promise<PreparedLaunch> {
+    return this.#launcher.prepare(server, options);
+  }
+
+  async addServer(): Promise<void> {
+    const files = configFiles(currentSearch(this.context));
+    const own = files.filter(({ slug }) => slug === 'user');
+    const shared = files.filter(({ source, folder }) => source === 'workspace' && folder && vscode.workspace.isTrusted);
+    const names = (await this.servers()).map(({ name }) => name);
+    const path = await addServer([...own, ...shared], names);
+    if (!path) return;
+    this.#readings.markStale(path);
+    await this.#refresh();
+  }
+
+  resetInputs(server: ConfiguredServer): Promise<void> {
+    return this.#launcher.resetInputs(server);
+  }
+
+  forgetApprovals(): Promise<void> {
+    return this.#launcher.forgetApprovals();
+  }
+
+  async showSample(shown: boolean): Promise<void> {
+    await this.#sampleIsShown.write(shown);
+    await this.#refresh();
+  }
+
+  dispose(): void {
+    for (const subscription of this.#subscriptions.splice(0)) subscription.dispose();
+  }
+
+  #currentRows(): Promise<readonly Row[]> {
+    if (this.#rows) return this.#rows;
+    const refresh = (): void => void this.#refresh();
+    this.#subscriptions.push(
+      // Any setting may matter, through `${config:…}`.
+      vscode.workspace.onDidChangeConfiguration(refresh),
+      vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+      vscode.workspace.onDidGrantWorkspaceTrust(refresh),
+    );
+    return (this.#rows = this.#load());
+  }
+
+  async #load(): Promise<readonly Row[]> {
+    const rows = rowsOf(await this.#readings.of(configFiles(currentSearch(this.context))));
+    if (await this.#sampleIsShown.read())
+      rows.push(sampleRow(process.execPath, this.context.asAbsolutePath('dist/sample.js')));
+    const restrictions = currentRestrictions();
+    return rows.map((row) => restrict(row, restrictions));
+  }
+
+  async #refresh(): Promise<void> {
+    const before = this.#currentRows();
+    const after = (this.#rows = before.then(() => this.#load()));
+    if (appearanceOf(await before) !== appearanceOf(await after)) this.#changed.fire();
+    await this.#launcher.recheck();
+  }
+}
