@@ -1,0 +1,103 @@
+import type { ConnectOptions } from '../core/model/connection';
+import { cancelled, Failure, toFailure } from '../core/model/failure';
+import type { Memory } from './memory';
+import { type Era, shakeHands } from './session/handshake';
+import { Link } from './session/link';
+import type { Session } from './session/session';
+import type { Channel, ChannelHost } from './transport/channel';
+import { Refusal, Unreachable } from './transport/http-failures';
+import { Unstartable } from './transport/stdio';
+
+export interface Route {
+  readonly transport: Channel['kind'];
+  readonly open: (host: ChannelHost) => Channel;
+}
+
+/** Long enough for a package runner to install the server first. */
+const START_UP_MS = 120_000;
+/** How long the probe has the server to itself. Silence is an old server or a slow one; `initialize` tells which. */
+const PROBE_MS = 3000;
+
+/** Finds the transport and era that a server speaks, beginning with what worked last time. */
+export async function negotiate(routes: readonly Route[], memory: Memory, options: ConnectOptions): Promise<Session> {
+  const known = await memory.get();
+  const failures: Failure[] = [];
+  for (const route of routes.toSorted(
+    (a, b) => +(b.transport === known.transport) - +(a.transport === known.transport),
+  )) {
+    try {
+      const session = await detectEra(route, known.era, memory, options);
+      const era = session.isModern || session.link.answeredProbeLate ? 'modern' : 'legacy';
+      await remember(memory, { transport: route.transport, era });
+      return session;
+    } catch (error) {
+      const failure = toFailure(error);
+      if (isFinal(failure)) throw failure;
+      failures.push(failure);
+      if (failure.kind === 'timeout') break;
+    }
+  }
+  throw asUnavailable(mostTelling(failures));
+}
+
+async function detectEra(
+  route: Route,
+  known: Era | undefined,
+  memory: Memory,
+  options: ConnectOptions,
+): Promise<Session> {
+  const { timeoutMs } = options.limits();
+  const patience = route.transport === 'stdio' ? Math.max(timeoutMs, START_UP_MS) : timeoutMs;
+  const plan = planFor(route, known, patience);
+  const failures: Failure[] = [];
+  let link: Link | undefined;
+  for (const { era, waitMs } of plan) {
+    if (options.signal.aborted) break;
+    if (link?.failure) await link.end();
+    if (!link || link.failure) link = new Link(route.open, options);
+    try {
+      return await shakeHands(link, era, waitMs, options);
+    } catch (error) {
+      const failure = toFailure(error);
+      options.log(`${era === 'modern' ? 'server/discover' : 'initialize'} over ${route.transport}: ${failure.message}`);
+      if (failure.kind === 'timeout' && waitMs < patience) plan.push({ era, waitMs: patience });
+      else failures.unshift(failure);
+      if (failure.kind === 'timeout' && waitMs === patience) {
+        // The probe leaves a few old servers deaf, so the next start does without it.
+        await remember(memory, { era: known === 'legacy' ? undefined : 'legacy' });
+        break;
+      }
+      if (isFinal(failure)) break;
+    }
+  }
+  await link?.end();
+  throw options.signal.aborted ? cancelled() : (failures.find(isFinal) ?? mostTelling(failures));
+}
+
+function planFor({ transport }: Route, known: Era | undefined, patience: number): { era: Era; waitMs: number }[] {
+  const legacy = { era: 'legacy', waitMs: patience } as const;
+  if (transport === 'sse') return [legacy];
+  if (known === 'legacy') return [legacy, { era: 'modern', waitMs: patience }];
+  return [{ era: 'modern', waitMs: Math.min(known ? 3 * PROBE_MS : PROBE_MS, patience / 2) }, legacy];
+}
+
+/** A memory that cannot be written costs one more detection, and nothing else. */
+function remember(memory: Memory, learned: Parameters<Memory['update']>[0]): Promise<void> {
+  return memory.update(learned).catch(() => undefined);
+}
+
+/** Whether no other era or transport could fare better. */
+function isFinal(failure: Failure): boolean {
+  if (failure instanceof Unreachable || failure instanceof Unstartable) return true;
+  return failure.kind === 'cancelled' || failure.needs !== undefined;
+}
+
+/** "No such address" from the transport that a server does not have says less than what the other one answered. */
+function mostTelling(failures: readonly Failure[]): Failure {
+  const isAbsence = (failure: Failure): boolean => failure instanceof Refusal && [404, 405].includes(failure.status);
+  return failures.find((failure) => !isAbsence(failure)) ?? failures[0] ?? cancelled();
+}
+
+function asUnavailable(failure: Failure): Failure {
+  return failure.kind === 'upstream' ? new Failure('unavailable', failure.message, failure) : failure;
+}

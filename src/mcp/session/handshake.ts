@@ -1,0 +1,36 @@
+import { Client, SdkError } from '@modelcontextprotocol/client';
+import type { ConnectOptions } from '../../core/model/connection';
+import { Failure } from '../../core/model/failure';
+import { untilAborted } from '../async';
+import { CLIENT_INFO } from '../client-info';
+import { Deadline, FOREVER_MS } from './deadline';
+import { explain } from './failures';
+import type { Link } from './link';
+import { Session } from './session';
+
+/** `modern` is 2026-07-28, which has no session; `legacy` is every revision before, which begin with `initialize`. */
+export type Era = 'modern' | 'legacy';
+
+const MODERN_REVISION = '2026-07-28';
+
+/** Tries one era. After a failure the link is free for another try, unless its channel broke. */
+export async function shakeHands(link: Link, era: Era, timeoutMs: number, options: ConnectOptions): Promise<Session> {
+  const client = new Client(CLIENT_INFO, {
+    capabilities: { elicitation: { form: {}, url: {} } },
+    versionNegotiation: { mode: era === 'modern' ? { pin: MODERN_REVISION } : 'legacy' },
+  });
+  using deadline = new Deadline(timeoutMs, options.signal, 'Check that it is an MCP server, and see its log.');
+  const connecting = client.connect(link, { timeout: FOREVER_MS });
+  try {
+    await untilAborted(connecting, deadline.signal);
+    return new Session(client, link, options.limits);
+  } catch (error) {
+    await link.close();
+    // The SDK lets go of the link on its way out, which must not hit the next client.
+    connecting.catch(() => undefined);
+    await new Promise(setImmediate);
+    const failure = link.failure ?? explain(error);
+    const refusedProbe = error instanceof SdkError && failure.cause === error;
+    throw refusedProbe ? new Failure('upstream', `The server does not speak MCP ${MODERN_REVISION}.`) : failure;
+  }
+}

@@ -1,0 +1,122 @@
+import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from '@modelcontextprotocol/client';
+import type { ConnectOptions } from '../../core/model/connection';
+import { cancelled, Failure } from '../../core/model/failure';
+import { deferred, onAbort } from '../async';
+import { tooLarge } from '../transport/body';
+import type { Channel, ChannelHost } from '../transport/channel';
+import { EDGE_LENGTH, type Frame } from '../transport/lines';
+import { mendResult } from '../wire/handshake';
+import { identifyReply, parseMessages } from '../wire/messages';
+import { excerpt } from '../wire/results';
+import { PendingRequests } from './pending-requests';
+
+/**
+ * A channel as the SDK's `Transport`. It outlives a failed handshake, so that the next needs no new process, and its
+ * `send` rejects whenever a request can no longer be answered.
+ */
+export class Link implements Transport {
+  onmessage: Transport['onmessage'];
+  onclose: Transport['onclose'];
+  onerror: Transport['onerror'];
+  readonly hasPerRequestStream: boolean;
+
+  readonly channel: Channel;
+  readonly #ended = deferred<Failure | undefined>();
+  readonly ended = this.#ended.promise;
+  /** Why nothing can be sent any more. */
+  failure: Failure | undefined;
+  /** The SDK does not tell the id of a subscription. */
+  lastRequestId: RequestId | undefined;
+  /** The server is of the new era, but was too slow to say so in time. */
+  answeredProbeLate = false;
+
+  readonly #pending = new PendingRequests();
+  #closed: Promise<void> | undefined;
+
+  constructor(
+    open: (host: ChannelHost) => Channel,
+    private readonly options: Pick<ConnectOptions, 'limits' | 'log'>,
+  ) {
+    this.channel = open({
+      limits: options.limits,
+      log: options.log,
+      receive: (message) => this.#receive(message),
+      receiveFrame: (frame) => this.#receiveFrame(frame),
+    });
+    this.hasPerRequestStream = this.channel.kind === 'http';
+    void this.channel.broken.then((failure) => this.end(failure));
+  }
+
+  start(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if (this.failure) throw this.failure;
+    if (!('method' in message)) return this.channel.send(message);
+    if (!('id' in message)) {
+      const given = message.method === 'notifications/cancelled' && (message.params?.requestId as RequestId);
+      if (given !== false) this.#pending.abandon(given);
+      // Closing its stream has already cancelled a request of the new era.
+      if (given !== false && this.hasPerRequestStream && message.params?._meta) return;
+      return this.channel.send(message);
+    }
+    const { id, outcome, unwanted } = this.#pending.add(message);
+    this.lastRequestId = id;
+    this.channel.send(message, unwanted.signal).catch((error: unknown) => {
+      if (!unwanted.signal.aborted) this.#pending.fail(id, error);
+    });
+    const listener = onAbort(options?.requestSignal, () => this.#pending.abandon(id));
+    await outcome.promise.finally(listener[Symbol.dispose]);
+  }
+
+  /** Lets go of the client, and leaves the channel open. */
+  close(): Promise<void> {
+    const { onclose } = this;
+    this.onmessage = this.onclose = this.onerror = undefined;
+    this.#pending.failAll(this.failure ?? cancelled());
+    onclose?.();
+    return Promise.resolve();
+  }
+
+  end(cause?: Failure): Promise<void> {
+    if (this.#closed) return this.#closed;
+    this.failure = cause ?? cancelled('The server was disconnected.');
+    this.#closed = this.channel.close();
+    this.#ended.resolve(cause);
+    void this.close();
+    return this.#closed;
+  }
+
+  #receive(message: JSONRPCMessage): void {
+    if ('method' in message) return this.onmessage?.(message);
+    // An old server may refuse the probe without an id.
+    const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id);
+    if (!request) this.answeredProbeLate ||= 'result' in message && 'supportedVersions' in message.result;
+    else if ('error' in message) this.onmessage?.({ ...message, id: request.id });
+    else this.onmessage?.({ ...message, id: request.id, result: mendResult(request.method, message.result) });
+  }
+
+  #receiveFrame(frame: Frame): void {
+    if (typeof frame !== 'string') return this.#dropOversize(frame.head, frame.tail);
+    const messages = parseMessages(frame);
+    for (const message of messages) this.#receive(message);
+    if (messages.length === 0 && /\S/.test(frame)) this.#dropStray(frame);
+  }
+
+  #dropOversize(head: string, tail: string | undefined): void {
+    const failure = tooLarge(this.options.limits().maxResponseBytes);
+    const reply = identifyReply(head, tail);
+    if (tail === undefined) this.options.log('Dropped a message that is larger than the limit.');
+    if (reply) this.#pending.fail(reply.id ?? (tail === undefined ? this.#pending.sole()?.id : undefined), failure);
+  }
+
+  #dropStray(text: string): void {
+    const reply = identifyReply(text.slice(0, EDGE_LENGTH), text.slice(-EDGE_LENGTH));
+    // A piece of a broken reply is content, and content stays out of the log.
+    const mayBeContent = reply ?? this.#pending.find('resources/read') ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
+    this.options.log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
+    if (reply?.id === undefined) return;
+    this.#pending.fail(reply.id, new Failure('upstream', "The server's reply is not valid JSON."));
+  }
+}

@@ -1,0 +1,41 @@
+import { StringDecoder } from 'node:string_decoder';
+import { Failure } from '../../core/model/failure';
+
+export function tooLarge(maxBytes: number): Failure {
+  const megabytes = Number((maxBytes / 2 ** 20).toPrecision(4));
+  return new Failure(
+    'too-large',
+    `The response is larger than the limit of ${megabytes} MB. Raise mcpResources.maxResponseMegabytes to read it.`,
+  );
+}
+
+/** The body after decompression. Leaving the loop early closes the stream. */
+export async function* chunksOf(response: Response, maxBytes = Infinity): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw tooLarge(maxBytes);
+    yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+  }
+}
+
+export async function readText(response: Response, maxBytes: number): Promise<string> {
+  const decoder = new StringDecoder();
+  let text = '';
+  for await (const chunk of chunksOf(response, maxBytes)) text += decoder.write(chunk);
+  return text + decoder.end();
+}
+
+export async function readBytes(response: Response, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of chunksOf(response, maxBytes)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+export function discard(response: Response): void {
+  response.body?.cancel().catch(() => undefined);
+}
+
+export function isEventStream(response: Response): boolean {
+  return /^text\/event-stream\b/i.test(response.headers.get('content-type') ?? '');
+}

@@ -1,0 +1,31 @@
+import type { JSONRPCMessage } from '@modelcontextprotocol/client';
+import type { RequestLimits } from '../../core/model/connection';
+import { Failure } from '../../core/model/failure';
+import type { Frame } from './lines';
+
+/** Carries messages to one server. It knows nothing of what they mean. */
+export interface Channel {
+  readonly kind: 'stdio' | 'http' | 'sse';
+  /** Resolves when the channel breaks. */
+  readonly broken: Promise<Failure>;
+  /** Rejects when no reply can come. `signal` says that none is wanted any more. */
+  send(message: JSONRPCMessage, signal?: AbortSignal): Promise<void>;
+  /** Where notifications need a stream of their own: opens it. Undefined when the server has none. */
+  openNotifications?(): Promise<{ readonly ended: Promise<void> } | undefined>;
+  close(): Promise<void>;
+}
+
+export interface ChannelHost {
+  readonly limits: () => RequestLimits;
+  readonly log: (line: string) => void;
+  readonly receive: (message: JSONRPCMessage) => void;
+  /** Takes what came on a stream that several requests share. */
+  readonly receiveFrame: (frame: Frame) => void;
+}
+
+/** The reply was lost on the way, so the same request may succeed if it is sent again. */
+export class Interruption extends Failure {
+  constructor(cause?: unknown) {
+    super('unavailable', 'The connection broke before the reply was complete. Try again.', { cause });
+  }
+}

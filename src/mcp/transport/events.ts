@@ -1,0 +1,89 @@
+import { chunksOf } from './body';
+import { EDGE_LENGTH, type Frame, LineSplitter } from './lines';
+
+const CARRIAGE_RETURN = 0x0d;
+
+/** Parses server-sent events, with the size limit on each event rather than on the stream. */
+export class EventParser {
+  /** Where, and after how long, the server wants a broken stream resumed. */
+  lastId: string | undefined;
+  retryMs: number | undefined;
+
+  readonly #lines: LineSplitter;
+  #afterCarriageReturn = false;
+  #event = newEvent();
+
+  constructor(
+    maxBytes: () => number,
+    private readonly onEvent: (type: string, data: Frame) => void,
+  ) {
+    this.#lines = new LineSplitter(
+      // The blank line that ends an event must fit even when nothing else does.
+      () => Math.max(0, maxBytes() - this.#event.bytes),
+      (line) => this.#takeLine(line),
+    );
+  }
+
+  async read(response: Response): Promise<void> {
+    for await (const chunk of chunksOf(response)) this.#lines.push(this.#withLineFeeds(chunk));
+  }
+
+  #withLineFeeds(chunk: Buffer): Buffer {
+    if (!this.#afterCarriageReturn && !chunk.includes(CARRIAGE_RETURN)) return chunk;
+    const text = chunk.toString('latin1');
+    const fresh = this.#afterCarriageReturn && text.startsWith('\n') ? text.slice(1) : text;
+    this.#afterCarriageReturn = text.endsWith('\r');
+    return Buffer.from(fresh.replace(/\r\n?/g, '\n'), 'latin1');
+  }
+
+  #takeLine(line: Frame): void {
+    if (line === '') this.#dispatch();
+    else if (typeof line === 'string') this.#takeField(line);
+    else this.#takeOversize(line.head, line.tail);
+  }
+
+  #takeField(line: string): void {
+    const [prefix = '', name] = /^\uFEFF?(data|event|id|retry)(?:: ?|$)/.exec(line) ?? [];
+    const value = line.slice(prefix.length);
+    const event = this.#event;
+    if (name === 'event') event.type = value || 'message';
+    else if (name === 'id') event.id = value;
+    else if (name === 'retry' && /^\d+$/.test(value)) this.retryMs = Number(value);
+    else if (name === 'data' && event.oversize) event.oversize.tail = (event.oversize.tail + value).slice(-EDGE_LENGTH);
+    else if (name === 'data') {
+      event.data.push(value);
+      event.bytes += Buffer.byteLength(line) + 1;
+    }
+  }
+
+  #takeOversize(head: string, tail: string | undefined): void {
+    const event = this.#event;
+    if (!event.oversize) {
+      event.oversize = { head: (event.data.slice(0, 8).join('') + head).slice(0, EDGE_LENGTH), tail: '' };
+      event.data = [];
+      event.bytes = 0;
+      this.onEvent(event.type, { head: event.oversize.head });
+    }
+    event.oversize.tail = tail ?? '';
+  }
+
+  #dispatch(): void {
+    const { type, id, data, oversize } = this.#event;
+    this.#event = newEvent();
+    if (id !== undefined) this.lastId = id || undefined;
+    const frame = oversize ?? data.join('\n');
+    if (frame) this.onEvent(type, frame);
+  }
+}
+
+interface PartialEvent {
+  type: string;
+  id?: string;
+  data: string[];
+  bytes: number;
+  oversize?: { head: string; tail: string };
+}
+
+function newEvent(): PartialEvent {
+  return { type: 'message', data: [], bytes: 0 };
+}

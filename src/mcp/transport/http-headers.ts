@@ -1,0 +1,23 @@
+import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY } from '@modelcontextprotocol/client';
+
+export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+export const STREAM_HEADERS = { accept: 'text/event-stream' };
+
+const PLAIN_VALUE = /^(?! |=\?base64\?)[ -~]*(?<! )$/;
+
+/** From 2026-07-28 on, parts of the body are repeated in headers, for gateways to route by. */
+export function routingHeaders(message: JSONRPCMessage): Record<string, string> | undefined {
+  if (!('method' in message)) return undefined;
+  const { _meta, uri } = message.params ?? {};
+  const revision = _meta?.[PROTOCOL_VERSION_META_KEY];
+  if (typeof revision !== 'string') return undefined;
+  return {
+    'mcp-protocol-version': revision,
+    'mcp-method': message.method,
+    ...(typeof uri === 'string' && { 'mcp-name': headerValue(uri) }),
+  };
+}
+
+function headerValue(text: string): string {
+  return PLAIN_VALUE.test(text) ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
+}

@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
+import { Failure, isFailure } from '../../core/model/failure';
+import { parseMessages } from '../wire/messages';
+import { excerpt } from '../wire/results';
+import { discard, isEventStream, readText, tooLarge } from './body';
+import { type ChannelHost, Interruption } from './channel';
+import { EventParser } from './events';
+import { Refusal } from './http-failures';
+
+const ERROR_BODY_BYTES = 65_536;
+const RESUME_DELAY_MS = 250;
+/** A stream that ends by itself after its reply leaves the socket free for the next request. */
+const LINGER_MS = 1000;
+const STATUSES_OF_PROTOCOL_ERRORS = [400, 404, 500];
+
+export interface Exchange {
+  readonly id: RequestId;
+  readonly signal: AbortSignal;
+  readonly hangUp: () => void;
+  /** Where the revision allows it: continues a stream after the event with this id. */
+  readonly resume?: (lastEventId: string) => Promise<Response>;
+}
+
+/** The reply to one POST. Whatever else its stream carries goes to `host`. */
+export async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
+  try {
+    if (!response.ok) return await readError(response, exchange.id);
+    if (isEventStream(response)) return await readStream(response, exchange, host);
+    const text = await readText(response, host.limits().maxResponseBytes);
+    const reply = parseMessages(text).find((message) => answers(message, exchange.id));
+    if (reply) return { ...reply, id: exchange.id };
+    const type = excerpt(response.headers.get('content-type') ?? 'no content', 80);
+    throw new Failure(
+      'upstream',
+      `The server sent no MCP reply (HTTP ${response.status}, ${type}). Check the address.`,
+    );
+  } catch (error) {
+    throw isFailure(error) ? error : new Interruption(error);
+  }
+}
+
+function answers(message: JSONRPCMessage, id: RequestId): message is JSONRPCResponse {
+  return !('method' in message) && String(message.id ?? id) === String(id);
+}
+
+async function readError(response: Response, id: RequestId): Promise<JSONRPCResponse> {
+  const [message] = parseMessages(await readText(response, ERROR_BODY_BYTES).catch(() => ''));
+  if (!message || !('error' in message)) throw new Refusal(response);
+  if (message.id === id && STATUSES_OF_PROTOCOL_ERRORS.includes(response.status)) return message;
+  throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
+}
+
+function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
+  const { id, signal, hangUp, resume } = exchange;
+  const maxBytes = (): number => host.limits().maxResponseBytes;
+  return new Promise((resolve, reject) => {
+    let answered = false;
+
+    async function follow(response: Response, lastId?: string, delayMs = RESUME_DELAY_MS): Promise<void> {
+      const events = new EventParser(maxBytes, (type, data) => {
+        if (typeof data !== 'string') throw tooLarge(maxBytes());
+        for (const message of type === 'message' ? parseMessages(data) : []) {
+          if (!answers(message, id)) host.receive(message);
+          else {
+            answered = true;
+            setTimeout(hangUp, LINGER_MS).unref();
+            resolve({ ...message, id });
+          }
+        }
+      });
+      await events.read(response).catch((error: unknown) => {
+        if (isFailure(error)) throw error;
+      });
+      if (answered) return;
+      const [from, wait] = [events.lastId ?? lastId, events.retryMs ?? delayMs];
+      if (!resume || from === undefined) throw new Interruption();
+      await sleep(wait, undefined, { signal });
+      const next = await resume(from);
+      if (next.ok && isEventStream(next)) return follow(next, from, wait);
+      discard(next);
+      throw new Interruption();
+    }
+
+    follow(first).catch(reject);
+  });
+}

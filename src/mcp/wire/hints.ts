@@ -1,0 +1,36 @@
+import * as z from 'zod';
+
+/** An optional field that costs nothing when it is null or malformed. */
+export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
+  return schema.optional().catch(undefined);
+}
+
+/** An array that keeps its sound members. */
+export function sifted<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
+  return z.array(z.unknown()).transform((values) =>
+    values.flatMap((value) => {
+      const parsed = schema.safeParse(value);
+      return parsed.success ? [parsed.data] : [];
+    }),
+  );
+}
+
+export const label = hint(z.string().regex(/\S/));
+export const jsonObject = z.record(z.string(), z.unknown());
+export const ttlMs = hint(z.number().transform((ms) => Math.max(0, ms)));
+export const icons = hint(sifted(z.object({ src: z.string(), theme: hint(z.enum(['light', 'dark'])) })));
+
+const timestamp = z
+  .string()
+  // Date.parse alone finds a date in nearly any text with a digit.
+  .regex(/^\d{4}-\d\d-\d\d/)
+  .transform(Date.parse)
+  .pipe(z.number());
+
+export const annotations = hint(
+  z.object({
+    audience: hint(sifted(z.enum(['user', 'assistant']))),
+    priority: hint(z.number().min(0).max(1)),
+    lastModified: hint(timestamp),
+  }),
+);

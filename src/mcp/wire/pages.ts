@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import type { Page, Suggestions } from '../../core/model/connection';
+import { maskText } from '../../core/model/mask';
+import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import { annotations, hint, icons, label, sifted, ttlMs } from './hints';
+import { excerpt, parseResult } from './results';
+
+const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
+const resource = z.object({ uri: z.string().min(1), size: hint(z.int().min(0)), ...listed });
+const template = z.object({ uriTemplate: z.string().min(1), ...listed });
+const identity = z.object({ name: label, title: label }).catch({});
+
+// Go servers write an empty list as null.
+const entries = z.custom<unknown[]>(Array.isArray).nullable();
+const paging = { nextCursor: z.union([z.string(), z.number().transform(String)]).nullish(), ttlMs };
+const resourcePage = z.object({ resources: entries, ...paging });
+const templatePage = z.object({ resourceTemplates: entries.default(null), ...paging });
+
+const completion = z.object({
+  completion: z.object({
+    values: sifted(z.union([z.string(), z.number().transform(String)])).catch([]),
+    total: hint(z.number()),
+    hasMore: hint(z.boolean()),
+  }),
+});
+
+export function parseResourcePage(result: unknown): Page<ResourceEntry> {
+  const page = parseResult(resourcePage, result);
+  return toPage(page, page.resources, 'uri', (value) => {
+    const entry = resource.safeParse(value).data;
+    return entry && named(entry, entry.name ?? entry.title ?? lastSegment(entry.uri));
+  });
+}
+
+export function parseTemplatePage(result: unknown): Page<TemplateEntry> {
+  const page = parseResult(templatePage, result);
+  return toPage(page, page.resourceTemplates, 'uriTemplate', (value) => {
+    const entry = template.safeParse(value).data;
+    return entry && named(entry, entry.name ?? entry.title ?? maskText(entry.uriTemplate));
+  });
+}
+
+export function parseSuggestions(result: unknown): Suggestions {
+  const { values, total = 0, hasMore } = parseResult(completion, result).completion;
+  return { values, hasMore: hasMore ?? total > values.length };
+}
+
+function toPage<Entry>(
+  page: { nextCursor?: string | null; ttlMs?: number },
+  values: readonly unknown[] | null,
+  addressField: string,
+  parse: (value: unknown) => Entry | undefined,
+): Page<Entry> {
+  const kept: Entry[] = [];
+  const rejected: string[] = [];
+  values?.forEach((value, index) => {
+    const entry = parse(value);
+    if (entry) kept.push(entry);
+    else rejected.push(`${describe(value, index)} was left out: it has no valid "${addressField}".`);
+  });
+  return { entries: kept, rejected, nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs };
+}
+
+/** In place, because a copy of each of 100,000 entries shows in the profile. */
+function named<Entry extends { name?: string }>(entry: Entry, name: string): Entry & { name: string } {
+  entry.name = name;
+  return entry as Entry & { name: string };
+}
+
+function lastSegment(uri: string): string {
+  const masked = maskText(uri);
+  return masked.split(/[?#]/, 1)[0]?.split('/').findLast(Boolean) ?? masked;
+}
+
+function describe(value: unknown, index: number): string {
+  const { title, name = title } = identity.parse(value);
+  return name ? `The entry "${excerpt(name, 80)}"` : `Entry ${index + 1} of a page`;
+}

@@ -1,0 +1,43 @@
+import { onTestFinished } from 'vitest';
+import type { Connection, ConnectOptions, ReadRequest, RequestLimits, Slot } from '../../src/core/model/connection';
+import type { Launch } from '../../src/core/model/server';
+import { connect } from '../../src/mcp/index';
+import { type Script, startWireServer, type WireServer } from '../support/wire-server';
+
+export const signal = new AbortController().signal;
+
+export interface TestOptions extends ConnectOptions {
+  readonly logged: string[];
+  readonly settings: { -readonly [Key in keyof RequestLimits]: number };
+}
+
+function slot(): Slot {
+  let stored: string | undefined;
+  return { get: async () => stored, set: async (value) => void (stored = value) };
+}
+
+export function testOptions(): TestOptions {
+  const logged: string[] = [];
+  const settings = { timeoutMs: 30_000, maxResponseBytes: 2 ** 20 };
+  const log = (line: string): void => void logged.push(line);
+  return { signal, logged, settings, log, limits: () => settings, remembered: slot(), credentials: slot() };
+}
+
+/** The connection closes when the test ends. */
+export async function connectTo(launch: Launch, options: ConnectOptions = testOptions()): Promise<Connection> {
+  const connection = await connect(launch, options);
+  onTestFinished(() => connection.close());
+  return connection;
+}
+
+export async function serveAndConnect(
+  script: Script,
+): Promise<{ server: WireServer; connection: Connection; options: TestOptions }> {
+  const [server, options] = [await startWireServer(script), testOptions()];
+  return { server, options, connection: await connectTo(server.launch, options) };
+}
+
+export async function readText(connection: Connection, uri: string, more?: Partial<ReadRequest>): Promise<unknown> {
+  const reply = await connection.read({ uri, signal, ...more });
+  return reply.type === 'contents' ? reply.items[0]?.text : reply;
+}
