@@ -1,4 +1,5 @@
 // node esbuild.mjs [--watch] [--production] [BUNDLE...]: builds the named bundles, or all of them, into dist/.
+import { cpSync, readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 
@@ -27,11 +28,53 @@ const lazyMcp = {
   },
 };
 
+const browser = { ...common, target: 'chrome132', outdir: 'dist/webview' };
+
+/** What pdf.js fetches for the documents that need it. No PDF names the UTF-8 and UTF-32 character maps. */
+const PDF_ASSETS = {
+  cmaps: /^(?!.*UTF(?:8|32))/,
+  standard_fonts: /Symbol|Dingbats|FOXIT/,
+  wasm: /^(?:jbig2|openjpeg)\.wasm|JBIG2|OPENJPEG/,
+};
+
+const pdfAssets = {
+  name: 'pdf-assets',
+  setup(build) {
+    build.onEnd(() => {
+      for (const [folder, wanted] of Object.entries(PDF_ASSETS)) {
+        const from = `node_modules/pdfjs-dist/${folder}`;
+        for (const name of readdirSync(from).filter((file) => wanted.test(file))) {
+          cpSync(`${from}/${name}`, `dist/webview/${folder}/${name}`);
+        }
+      }
+    });
+  },
+};
+
 const bundles = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
   mcp: { ...node, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
   worker: { ...node, entryPoints: ['src/worker/main.ts'], outfile: 'dist/worker.js' },
   sample: { ...node, entryPoints: ['src/sample/main.ts'], outfile: 'dist/sample.js' },
+  page: {
+    ...browser,
+    entryPoints: {
+      page: 'src/webview/main.tsx',
+      highlight: 'src/webview/workers/highlight.ts',
+      markdown: 'src/webview/workers/markdown.ts',
+    },
+    loader: { '.svg': 'text' },
+  },
+  viewers: {
+    ...browser,
+    format: 'esm',
+    entryPoints: {
+      markdownDom: 'src/webview/lazy/markdownDom.ts',
+      pdf: 'src/webview/lazy/pdf.ts',
+      pdfWorker: 'pdfjs-dist/legacy/build/pdf.worker.mjs',
+    },
+    plugins: [pdfAssets],
+  },
 };
 
 const chosen = Object.entries(bundles).filter(([name]) => only.length === 0 || only.includes(name));

@@ -18,7 +18,7 @@ export function pageDocument({ nonce, cspSource, assets, script, style }: Docume
     `script-src 'nonce-${nonce}' 'wasm-unsafe-eval'`,
     `style-src 'nonce-${nonce}'`,
     // Pictures and sound come only from bytes that the host has checked.
-    'img-src blob: data:',
+    'img-src blob:',
     'media-src blob:',
     // A webview can start a worker only from a blob, so it fetches the worker's script first.
     'worker-src blob:',

@@ -7,11 +7,13 @@ const MB = 1024 * 1024;
 export const VIEW_LIMITS = {
   colouredLength: MB,
   markdownLength: MB,
+  listingLength: MB / 4,
   /** JSON, XML and SVG, which the page needs whole. */
   wholeLength: 8 * MB,
   /** One row of a table, or one value of JSON or XML. */
   rowLength: MB / 4,
   columns: 500,
+  depth: 200,
   bytesPerReply: 2 * MB,
   workerDeadlineMs: 5000,
   pdfDeadlineMs: 20_000,

@@ -6,8 +6,7 @@ import type { BytesItem, TextItem } from '../content/item';
 
 /** What the page needs to choose a viewer for an item. `length` is in UTF-16 code units for text, else in bytes. */
 export type Body = { readonly length: number } & (
-  | Pick<TextItem, 'kind' | 'format' | 'language'>
-  | Pick<BytesItem, 'kind' | 'dimensions'>
+  Pick<TextItem, 'kind' | 'format' | 'language'> | Pick<BytesItem, 'kind' | 'dimensions'>
 );
 
 /** Whole lines or table rows, unless a line is longer than a block. Offsets count from the start of the item. */
@@ -67,6 +66,5 @@ export const pageRequest = z.object({ type: z.literal('request'), id: z.string()
 export type PageRequest = z.infer<typeof pageRequest>;
 
 export type Reply = { readonly type: 'reply'; readonly id: string } & (
-  | { readonly answer: Answers[keyof Answers] }
-  | { readonly error: string }
+  { readonly answer: Answers[keyof Answers] } | { readonly error: string }
 );

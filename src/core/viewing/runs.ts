@@ -14,7 +14,7 @@ export interface Run extends Span {
 /** The index of the first of these ordered spans that ends after `offset`. */
 export function firstEndingAfter(spans: readonly Span[], offset: number): number {
   let low = 0;
-  for (let high = spans.length; low < high; ) {
+  for (let high = spans.length; low < high;) {
     const middle = (low + high) >>> 1;
     if ((spans[middle]?.end ?? Infinity) > offset) high = middle;
     else low = middle + 1;
@@ -25,7 +25,7 @@ export function firstEndingAfter(spans: readonly Span[], offset: number): number
 /** Covers `span` with runs. Both lists are in order, and neither overlaps itself. */
 export function toRuns(span: Span, colours: readonly Colour[], hidden: readonly Span[]): Run[] {
   const runs: Run[] = [];
-  for (let start = span.start; start < span.end; ) {
+  for (let start = span.start; start < span.end;) {
     const mark = hidden[firstEndingAfter(hidden, start)];
     const colour = colours[firstEndingAfter(colours, start)];
     const isHidden = mark !== undefined && mark.start <= start;

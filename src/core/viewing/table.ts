@@ -25,12 +25,14 @@ function closingQuote(text: string, opening: number): number {
 /** One row of RFC 4180, read leniently: a cell with text after its closing quote is kept as it was written. */
 export function readRow(text: string, start: number, separator: Separator): Row {
   const cells: Cell[] = [];
-  for (let from = start; ; ) {
+  for (let from = start; ;) {
     const closing = text[from] === '"' ? closingQuote(text, from) : undefined;
     let stop = closing ?? from;
     while (stop < text.length && text[stop] !== separator && text[stop] !== '\n') stop++;
     const end = text[stop] === '\n' && text[stop - 1] === '\r' ? stop - 1 : stop;
-    cells.push(closing === end - 1 ? { start: from + 1, end: closing, quoted: true } : { start: from, end, quoted: false });
+    cells.push(
+      closing === end - 1 ? { start: from + 1, end: closing, quoted: true } : { start: from, end, quoted: false },
+    );
     if (text[stop] !== separator) return { cells, end: Math.min(stop + 1, text.length) };
     from = stop + 1;
   }
@@ -38,7 +40,7 @@ export function readRow(text: string, start: number, separator: Separator): Row 
 
 export function readRows(text: string, separator: Separator): Row[] {
   const rows: Row[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const row = readRow(text, start, separator);
     rows.push(row);
     start = row.end;

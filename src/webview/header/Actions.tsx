@@ -1,0 +1,58 @@
+import type { JSX } from 'preact';
+import type { PageAction, Status } from '../../core/viewing/messages';
+import { Icon } from '../controls/Icon';
+import { IconButton } from '../controls/IconButton';
+import { Menu, type MenuEntry } from '../controls/Menu';
+import { act } from '../host';
+import type { ItemSource } from '../itemSource';
+
+interface Props {
+  readonly status: Status;
+  /** Undefined when the read has no items. */
+  readonly item: ItemSource | undefined;
+  readonly attachSelection: (() => void) | undefined;
+}
+
+export function Actions({ status, item, attachSelection }: Props): JSX.Element {
+  const entry = (label: string, action: PageAction, applies = true): MenuEntry[] =>
+    applies ? [{ label, run: () => act(action, item?.index) }] : [];
+  const isText = item?.body.kind === 'text';
+  const hasBytes = item !== undefined && item.body.kind !== 'invalid';
+  const canAttach = status.canAttach && item !== undefined;
+  return (
+    <div class="actions">
+      {canAttach && attachSelection && (
+        <button class="button secondary" onClick={attachSelection}>
+          Attach Selection
+        </button>
+      )}
+      {canAttach && (
+        <button class="button" title="Attach to Chat" onClick={() => act('attach', item.index)}>
+          <Icon name="attach" />
+          Attach
+        </button>
+      )}
+      <IconButton icon="refresh" label="Refresh" onClick={() => act('refresh', item?.index)} />
+      {isText && <IconButton icon="goToFile" label="Open in Editor" onClick={() => act('openInEditor', item.index)} />}
+      <Menu
+        groups={[
+          [
+            ...entry('Keep Open', 'keepOpen', !status.kept),
+            ...entry('Edit Values...', 'editValues', status.canEditValues),
+          ],
+          [
+            ...entry('Copy Content', 'copyContent', isText),
+            ...entry('Copy with Provenance', 'copyWithProvenance', canAttach),
+            ...entry('Copy URI', 'copyUri'),
+            ...entry('Save As...', 'saveAs', hasBytes),
+          ],
+          [
+            ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare),
+            ...entry('Compare with...', 'compareOther', isText),
+          ],
+          entry('Show Log', 'showLog'),
+        ]}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { remembered, rememberPosition } from '../state';
+
+/** Covers the line numbers, a table's heading and the find widget. */
+const EDGE = 60;
+
+/** Lets the arrow keys scroll at once, without taking the focus from the tree or from a control. */
+export function focusIfIdle(scroller: HTMLElement | null): void {
+  if (document.hasFocus() && document.activeElement === document.body) scroller?.focus({ preventScroll: true });
+}
+
+/** For a view that is in the page whole, once it is `ready`. */
+export function useScrollPosition(view: string, scroller: RefObject<HTMLElement | null>, ready: boolean): void {
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element || !ready) return;
+    element.scrollTop = remembered().positions[view]?.offset ?? 0;
+    focusIfIdle(element);
+    const save = (): void => rememberPosition(view, { block: 0, offset: element.scrollTop });
+    element.addEventListener('scrollend', save);
+    return () => element.removeEventListener('scrollend', save);
+  }, [ready]);
+}
+
+/** Centres a range in the view, in each direction in which it is out of sight. */
+export function scrollToRange(scroller: HTMLElement | null, range: Range | undefined): void {
+  const target = range?.getClientRects()[0] ?? range?.startContainer.parentElement?.getBoundingClientRect();
+  if (!scroller || !target) return;
+  const view = scroller.getBoundingClientRect();
+  if (target.top < view.top + EDGE || target.bottom > view.bottom - EDGE) {
+    scroller.scrollTop += target.top - view.top - view.height / 2;
+  }
+  if (target.left < view.left + EDGE || target.right > view.right) {
+    scroller.scrollLeft += target.left - view.left - view.width / 2;
+  }
+}

@@ -1,0 +1,52 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import type { Span } from '../../core/content/hidden';
+import { Find } from '../find/Find';
+import { useBlockFind } from '../find/useBlockFind';
+import { useDocumentEvent } from '../hooks';
+import { post } from '../host';
+import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/Blocks';
+import type { ViewerProps } from '../viewers/viewer';
+import { spanOf } from './pieces';
+import { selectionIn, useSelection } from './useSelection';
+
+interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
+  readonly viewer: ViewerProps;
+  readonly blockAt: (offset: number) => Promise<number>;
+  /** What Copy gives, where that is not the source itself. */
+  readonly copyText?: (span: Span, range: Range) => string | undefined;
+}
+
+/** Blocks made of pieces of the item's text, with find, selection and copy that reach the blocks out of view. */
+export function SourceBlocks<Data>({ viewer, blockAt, copyText, ...blocks }: Props<Data>): JSX.Element {
+  const { item, line } = viewer;
+  const handle = useBlocksHandle<Data>();
+  const root = handle.scroller;
+  const { paint, ...findable } = useBlockFind(handle, blockAt);
+
+  useLayoutEffect(() => {
+    if (line === undefined) return;
+    item
+      .ask({ ask: 'lineStart', line })
+      .then((start) => findable.reveal({ start, end: start }))
+      .catch(reportError);
+  }, [line]);
+  useLayoutEffect(paint, [blocks.draw]);
+  useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
+  useDocumentEvent('copy', (event) => {
+    const range = selectionIn(root.current);
+    if (!range || !root.current) return;
+    event.preventDefault();
+    const span = spanOf(root.current, range, item.body.length);
+    const text = copyText?.(span, range);
+    if (text === undefined) post({ type: 'excerpt', action: 'copy', version: item.version, item: item.index, ...span });
+    else event.clipboardData?.setData('text/plain', text);
+  });
+
+  return (
+    <>
+      <Find {...findable} subject={item} search={(step) => item.ask({ ask: 'find', ...step })} />
+      <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />
+    </>
+  );
+}

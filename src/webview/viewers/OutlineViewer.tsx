@@ -1,0 +1,145 @@
+import type { JSX } from 'preact';
+import { useCallback, useMemo, useState } from 'preact/hooks';
+import { hiddenWithin } from '../../core/viewing/hiddenWithin';
+import { outlineJson } from '../../core/viewing/json';
+import { formatted, INDENT, unfoldedLines, type Outline, type OutlineLine } from '../../core/viewing/outline';
+import { firstEndingAfter } from '../../core/viewing/runs';
+import { outlineXml } from '../../core/viewing/xml';
+import { Icon } from '../controls/Icon';
+import { IconButton } from '../controls/IconButton';
+import { Progress } from '../controls/Progress';
+import { Tools } from '../controls/Tools';
+import { useLoaded } from '../hooks';
+import type { ItemSource } from '../itemSource';
+import { drawRuns } from '../source/runs';
+import { SourceBlocks } from '../source/SourceBlocks';
+import { useWrap } from './useWrap';
+import type { ViewerProps } from './viewer';
+
+const BLOCK_LINES = 50;
+
+interface OutlineBlock {
+  readonly outline: Outline;
+  readonly folded: ReadonlySet<number>;
+  readonly indexes: readonly number[];
+}
+
+async function loadOutline(item: ItemSource): Promise<Outline> {
+  const isXml = item.body.kind === 'text' && item.body.format === 'xml';
+  return (isXml ? outlineXml : outlineJson)(await item.text());
+}
+
+function drawParts(outline: Outline, line: OutlineLine): JSX.Element[] {
+  const stretch = { start: 0, text: outline.text, hidden: hiddenWithin(outline.text, line) };
+  return outline.parts(line).map((part) => (
+    <>
+      {drawRuns(stretch, part, [part])}
+      {part.spaceAfter && ' '}
+    </>
+  ));
+}
+
+function drawLines({ outline, folded, indexes }: OutlineBlock, toggle: (index: number) => void): JSX.Element[] {
+  return indexes.flatMap((index) => {
+    const line = outline.lines[index];
+    if (!line) return [];
+    const closer = outline.lines[line.closer ?? -1];
+    const isFolded = closer !== undefined && folded.has(index);
+    return (
+      <div key={index} class="line" data-number={index + 1}>
+        <span class="fold">
+          {closer && (
+            <button
+              aria-label={`Line ${index + 1}`}
+              title={isFolded ? 'Unfold' : 'Fold'}
+              aria-expanded={!isFolded}
+              onClick={() => toggle(index)}
+            >
+              <Icon name={isFolded ? 'chevronRight' : 'chevronDown'} />
+            </button>
+          )}
+        </span>
+        <div style={{ '--indent': line.depth * INDENT.length }}>
+          {drawParts(outline, line)}
+          {isFolded && <span class="ellipsis" onClick={() => toggle(index)} />}
+          {isFolded && drawParts(outline, closer)}
+        </div>
+      </div>
+    );
+  });
+}
+
+function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Outline }): JSX.Element {
+  const { lines } = outline;
+  const [wraps, wrapButton] = useWrap();
+  const [folded, setFolded] = useState<ReadonlySet<number>>(new Set());
+  const source = useMemo(() => {
+    const shown = unfoldedLines(outline, folded);
+    const indexes = (block: number): number[] => shown.slice(block * BLOCK_LINES, (block + 1) * BLOCK_LINES);
+    return {
+      count: Math.ceil(shown.length / BLOCK_LINES),
+      load: (block: number) => Promise.resolve({ outline, folded, indexes: indexes(block) }),
+    };
+  }, [outline, folded]);
+  const draw = useCallback(
+    (block: OutlineBlock) =>
+      drawLines(block, (index) => {
+        const next = new Set(block.folded);
+        if (!next.delete(index)) next.add(index);
+        setFolded(next);
+      }),
+    [],
+  );
+
+  /** Opens the folds that hide the offset. */
+  async function blockAt(offset: number): Promise<number> {
+    const line = Math.min(firstEndingAfter(lines, offset), lines.length - 1);
+    const kept = new Set([...folded].filter((index) => index >= line || (lines[index]?.closer ?? 0) < line));
+    if (kept.size < folded.size) {
+      setFolded(kept);
+      await new Promise(requestAnimationFrame);
+    }
+    return Math.floor(unfoldedLines(outline, kept).indexOf(line) / BLOCK_LINES);
+  }
+
+  function foldAll(): void {
+    const isOneValue = lines.filter(({ depth, closer }) => depth === 0 && closer !== undefined).length === 1;
+    setFolded(
+      new Set(lines.flatMap(({ depth, closer }, index) => (closer && (depth > 0 || !isOneValue) ? index : []))),
+    );
+  }
+
+  return (
+    <>
+      <Tools>
+        {folded.size > 0 ? (
+          <IconButton icon="expandAll" label="Unfold All" onClick={() => setFolded(new Set())} />
+        ) : (
+          <IconButton icon="collapseAll" label="Fold All" onClick={foldAll} />
+        )}
+        {wrapButton}
+      </Tools>
+      <SourceBlocks
+        view="outline"
+        viewer={viewer}
+        source={source}
+        draw={draw}
+        layout={wraps}
+        blockAt={blockAt}
+        copyText={(span) => formatted(outline, span)}
+        attributes={{
+          class: `scroller code outline ${wraps ? 'wraps' : ''}`,
+          style: { '--digits': Math.max(3, String(lines.length).length) },
+          'aria-label': `${viewer.label}, formatted`,
+        }}
+      />
+    </>
+  );
+}
+
+export function OutlineViewer(viewer: ViewerProps): JSX.Element {
+  const { item, onFailure } = viewer;
+  const loaded = useLoaded(async () => ({ item, outline: await loadOutline(item) }), [item], onFailure);
+  if (!loaded) return <Progress label="Formatting" />;
+  return <FoldableOutline viewer={{ ...viewer, item: loaded.item }} outline={loaded.outline} />;
+}

@@ -1,0 +1,46 @@
+import type { TextFormat } from '../../core/content/item';
+import { formatBytes } from '../../core/model/wording';
+import { VIEW_LIMITS } from '../../core/viewing/limits';
+import type { Body } from '../../core/viewing/requests';
+import { DirectoryViewer } from './DirectoryViewer';
+import { EmptyViewer } from './EmptyViewer';
+import { HexViewer } from './HexViewer';
+import { ImageViewer } from './ImageViewer';
+import { MarkdownViewer } from './markdown/MarkdownViewer';
+import { MediaViewer } from './MediaViewer';
+import { OutlineViewer } from './OutlineViewer';
+import { PdfViewer } from './pdf/PdfViewer';
+import { TableViewer } from './TableViewer';
+import { TextViewer } from './TextViewer';
+import type { Viewer } from './viewer';
+
+interface Viewers {
+  readonly Source: Viewer;
+  readonly Rendered?: Viewer;
+  /** Why the rendered view is not even tried. */
+  readonly refusal?: string;
+}
+
+const FOR_TEXT: Partial<Record<TextFormat, { readonly Rendered: Viewer; readonly limit: number }>> = {
+  markdown: { Rendered: MarkdownViewer, limit: VIEW_LIMITS.markdownLength },
+  json: { Rendered: OutlineViewer, limit: VIEW_LIMITS.wholeLength },
+  xml: { Rendered: OutlineViewer, limit: VIEW_LIMITS.wholeLength },
+  svg: { Rendered: ImageViewer, limit: VIEW_LIMITS.wholeLength },
+  table: { Rendered: TableViewer, limit: Infinity },
+  directory: { Rendered: DirectoryViewer, limit: VIEW_LIMITS.listingLength },
+};
+
+const FOR_BYTES: Partial<Record<Body['kind'], Viewer>> = {
+  image: ImageViewer,
+  audio: MediaViewer,
+  video: MediaViewer,
+  pdf: PdfViewer,
+};
+
+export function viewersOf(body: Body): Viewers {
+  if (body.length === 0 || body.kind === 'invalid') return { Source: EmptyViewer };
+  if (body.kind !== 'text') return { Source: HexViewer, Rendered: FOR_BYTES[body.kind] };
+  const { Rendered, limit = Infinity } = FOR_TEXT[body.format] ?? {};
+  const refusal = body.length > limit ? `It is over the ${formatBytes(limit)} that can be rendered.` : undefined;
+  return { Source: TextViewer, Rendered, refusal };
+}
