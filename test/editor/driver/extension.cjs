@@ -1,0 +1,63 @@
+// A second extension. It lets the tests do what any extension can, and is the language model that chat talks to.
+/* eslint-disable @typescript-eslint/no-require-imports -- the editor loads this file as it is */
+const { createServer } = require('node:http');
+const { json } = require('node:stream/consumers');
+const vscode = require('vscode');
+
+const UNDER_TEST = 'mcp-resource-browser.mcp-resource-browser';
+const prompts = [];
+
+const textOf = (parts) => parts.map((part) => (typeof part.value === 'string' ? part.value : '')).join('');
+
+const recorder = {
+  provideLanguageModelChatInformation: () => [
+    {
+      id: 'recorder',
+      name: 'Recorder',
+      family: 'recorder',
+      version: '1',
+      maxInputTokens: 128_000,
+      maxOutputTokens: 4096,
+      capabilities: { imageInput: true, toolCalling: true },
+    },
+  ],
+  provideTokenCount: async (_model, input) => Math.ceil((input.content ? textOf(input.content) : input).length / 4),
+  async provideLanguageModelChatResponse(_model, messages, options, progress) {
+    const parts = messages.flatMap((message) => message.content);
+    const images = parts.filter((part) => part.mimeType?.startsWith('image/'));
+    prompts.push({
+      text: messages.map((message) => textOf(message.content)).join('\n'),
+      imageTypes: images.map((image) => image.mimeType),
+      tools: (options.tools ?? []).map((tool) => tool.name),
+    });
+    progress.report(new vscode.LanguageModelTextPart('Recorded.'));
+  },
+};
+
+const actions = {
+  api: async (method, ...args) => (await vscode.extensions.getExtension(UNDER_TEST).activate())[method](...args),
+  command: (id, ...args) => vscode.commands.executeCommand(id, ...args),
+  configure: (key, value) => vscode.workspace.getConfiguration().update(key, value, vscode.ConfigurationTarget.Global),
+  extensionState(id) {
+    const extension = vscode.extensions.getExtension(id);
+    return extension ? (extension.isActive ? 'active' : 'enabled') : 'absent';
+  },
+  invokeTool: async (name, input) => textOf((await vscode.lm.invokeTool(name, { input })).content),
+  prompts: () => prompts,
+};
+
+async function answer(request, response) {
+  const [action, ...args] = await json(request);
+  try {
+    response.end(JSON.stringify({ value: await actions[action](...args) }));
+  } catch (error) {
+    response.end(JSON.stringify({ error: { message: error.message, kind: error.kind } }));
+  }
+}
+
+exports.activate = ({ subscriptions }) => {
+  const server = createServer(answer).listen(process.env.TEST_DRIVER_SOCKET);
+  subscriptions.push(vscode.lm.registerLanguageModelChatProvider('recorder', recorder), {
+    dispose: () => server.close(),
+  });
+};

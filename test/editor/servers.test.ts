@@ -1,0 +1,169 @@
+import { createHash } from 'node:crypto';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { useEditor } from './support/editor';
+import { EVERYTHING, journal, notesServer } from './support/servers';
+
+const TIDES = 'High tide at noon.';
+let userServers: object;
+
+const editor = useEditor((profile) => {
+  userServers = {
+    tidewater: profile.sampleServer,
+    everything: EVERYTHING,
+    notes: notesServer(profile, 'notes', { 'tides.txt': TIDES, 'large.txt': 'wave '.repeat(600_000) }),
+    absent: { command: 'a-program-nobody-has' },
+  };
+  return userServers;
+});
+const { api, profile } = editor;
+const names = async () => (await api.servers()).map(({ name }) => name);
+
+async function configureForTest(key: string, value: unknown) {
+  await editor.configure(key, value);
+  onTestFinished(async () => void (await editor.configure(key)));
+}
+
+describe('the API', () => {
+  it('names the servers without starting them', async () => {
+    expect((await names()).sort()).toEqual(['absent', 'everything', 'notes', 'tidewater']);
+    expect(journal(profile, 'notes')).toEqual([]);
+  });
+
+  it.each(['tidewater', 'everything'])('lists %s, and finds no fault in what it serves', async (server) => {
+    const list = await api.list(server);
+    expect(list).toMatchObject({ complete: true, findings: [] });
+    expect(list.templates).not.toEqual([]);
+
+    const unasking = list.resources.filter(({ uri }) => !uri.startsWith('config:'));
+    expect(unasking.length).toBeGreaterThan(5);
+    for (const { uri } of unasking) {
+      expect(await api.read(server, uri)).toMatchObject({ findings: [], items: [{ uri, findings: [] }] });
+    }
+  });
+
+  it('describes an item by its bytes, for a server named by its id', async () => {
+    const { id } = (await api.servers()).find(({ name }) => name === 'notes')!;
+    const sha256 = createHash('sha256').update(TIDES).digest('hex');
+    expect((await api.read(id, 'notes://tides.txt')).items).toMatchObject([
+      { kind: 'text', mimeType: 'text/plain', size: TIDES.length, sha256, text: TIDES },
+    ]);
+  });
+});
+
+describe('a failure', () => {
+  async function expectFailure(uri: string, expected: object) {
+    await expect(api.read('notes', uri)).rejects.toMatchObject(expected);
+  }
+
+  it.each([
+    ['notes://unknown.txt', { kind: 'not-found' }],
+    ['fault://error', { kind: 'upstream', message: expect.stringContaining('The archive is offline.') }],
+    ['fault://crash', { kind: 'unavailable' }],
+  ])('of %s has its kind, and the next read works', async (uri, expected) => {
+    await expectFailure(uri, expected);
+    expect(await editor.readText('notes', 'notes://tides.txt')).toBe(TIDES);
+  });
+
+  it('by silence follows the timeout setting', async () => {
+    await api.list('notes');
+    await configureForTest('mcpResources.requestTimeoutSeconds', 2);
+    await expectFailure('fault://silence', { kind: 'timeout' });
+  });
+
+  it('by size follows the size setting', async () => {
+    await configureForTest('mcpResources.maxResponseMegabytes', 1);
+    await expectFailure('notes://large.txt', { kind: 'too-large' });
+    expect(await editor.readText('notes', 'notes://tides.txt')).toBe(TIDES);
+  });
+
+  it('to start names the missing program', async () => {
+    const expected = { kind: 'unavailable', message: expect.stringContaining('a-program-nobody-has') };
+    await expect(api.list('absent')).rejects.toMatchObject(expected);
+  });
+});
+
+describe("a server's question", () => {
+  const readSettings = () => api.read('tidewater', 'config://checkout-settings.json');
+
+  it("is asked in the server's name, on every read", async () => {
+    for (const environment of ['production', 'staging']) {
+      let settled = false;
+      const reading = readSettings().finally(() => (settled = true));
+      await editor.choice(environment).waitFor();
+      expect(await editor.picker.innerText()).toContain('tidewater');
+      await editor.choice(environment).click();
+      const confirmReview = async () => settled || (await editor.page.keyboard.press('Enter'), false);
+      await expect.poll(confirmReview, { interval: 1000 }).toBe(true);
+
+      expect(JSON.parse((await reading).items[0].text!)).toMatchObject({ environment });
+    }
+  });
+
+  it('cancels the read when it is dismissed', async () => {
+    const reading = readSettings();
+    await editor.choice('staging').waitFor();
+    await editor.dismissQuestions();
+    await expect(reading).rejects.toMatchObject({ kind: 'cancelled' });
+  });
+});
+
+describe('configuration', () => {
+  const owner = (server: string) => api.read(server, 'notes://owner.txt', { refresh: true });
+  const ownedBy = (name: string) => notesServer(profile, name, { 'owner.txt': name });
+  const idOf = async (server: string) => (await api.servers()).find(({ name }) => name === server)?.id;
+  const approve = () => editor.dialog.getByRole('button', { name: /^Start/ }).click();
+
+  /** Edits a file, and waits until the extension has a new definition of `server`. */
+  async function edit(server: string, write: () => void) {
+    const before = await idOf(server);
+    write();
+    await expect.poll(() => idOf(server)).not.toBe(before);
+  }
+
+  it("follows the user's file without a reload", async () => {
+    for (const name of ['first', 'second']) {
+      await edit('extra', () => profile.setUserServers({ ...userServers, extra: ownedBy(name) }));
+      expect((await owner('extra')).items[0].text).toBe(name);
+    }
+    profile.setUserServers(userServers);
+    await expect.poll(names).not.toContain('extra');
+  });
+
+  it('runs a workspace server only with approval, and asks again when it changes', async () => {
+    const define = (name: string) =>
+      edit('team', () => profile.write('workspace/.vscode/mcp.json', { servers: { team: ownedBy(name) } }));
+    await define('original');
+
+    const refused = owner('team');
+    expect(await editor.dialog.innerText()).toContain('notes-server.mjs');
+    await editor.dismissQuestions();
+    await expect(refused).rejects.toMatchObject({ kind: 'cancelled' });
+    expect(journal(profile, 'original')).toEqual([]);
+
+    const approved = owner('team');
+    await approve();
+    expect((await approved).items[0].text).toBe('original');
+
+    await editor.command('mcpResources.disconnect', { server: 'team' });
+    await owner('team');
+    expect(journal(profile, 'original').filter((line) => line === 'started')).toHaveLength(2);
+
+    await define('replaced');
+    const changed = owner('team');
+    await editor.dialog.waitFor();
+    expect(journal(profile, 'replaced')).toEqual([]);
+    await approve();
+    expect((await changed).items[0].text).toBe('replaced');
+  });
+
+  it('offers the sample server when there is no other', async () => {
+    profile.setUserServers({});
+    profile.write('workspace/.vscode/mcp.json', { servers: {} });
+    await editor.showTree();
+    await editor.page.getByRole('button', { name: /sample server/i }).click();
+
+    await expect.poll(names).toHaveLength(1);
+    const [{ id }] = await api.servers();
+    expect(await editor.readText(id, 'file:///welcome.md')).toContain('Tidewater Tea');
+  });
+});
