@@ -8,6 +8,8 @@ export interface Program<Value> {
   /** `null` removes an inherited variable. */
   readonly env: Readonly<Record<string, Value | null>>;
   readonly envFile?: Value;
+  /** Inherited variables that it gets even where its format withholds credentials. */
+  readonly inherits: readonly string[];
   readonly sandboxed: boolean;
 }
 
@@ -27,6 +29,10 @@ export interface Endpoint<Value> {
 
 /** How to reach a server, in the same terms whichever format it was written in. */
 export type Definition<Value = Template> = Program<Value> | Endpoint<Value>;
+
+export function isAddress(text: string): boolean {
+  return /^(?:https?:\/\/[^/\s]|(?:unix|pipe):\/)/i.test(text) && URL.canParse(text);
+}
 
 export function mapValues<From, To>(
   record: Readonly<Record<string, From>>,

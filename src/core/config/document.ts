@@ -31,16 +31,37 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encoding).decode(bytes);
 }
 
-function childOf(parent: jsonc.Node, step: PropertyKey): jsonc.Node | undefined {
-  if (typeof step === 'number') return parent.type === 'array' ? parent.children?.[step] : undefined;
-  if (parent.type !== 'object') return undefined;
-  const values = new Map(parent.children?.map(({ children: [key, value] = [] }) => [String(key?.value), value]));
-  return values.get(spellingOf(String(step), [...values.keys()]) ?? String(step));
+/** Finds a node's children by key or index, each in constant time after the first. */
+function childFinder(): (parent: jsonc.Node, step: PropertyKey) => jsonc.Node | undefined {
+  const byParent = new Map<jsonc.Node, Map<string, jsonc.Node | undefined>>();
+  return (parent, step) => {
+    if (parent.type !== 'object') return typeof step === 'number' ? parent.children?.[step] : undefined;
+    const values =
+      byParent.get(parent) ??
+      new Map(parent.children?.map(({ children: [key, value] = [] }) => [String(key?.value), value]));
+    byParent.set(parent, values);
+    const name = String(step);
+    return values.get(name) ?? values.get(spellingOf(name, [...values.keys()]) ?? name);
+  };
+}
+
+function lineFinder(text: string): (offset: number) => number {
+  const ends: number[] = [];
+  for (const { index } of text.matchAll(LINE_END)) ends.push(index);
+  return (offset) => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] ?? 0) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
 }
 
 export function parseJsonDocument(text: string): Document {
-  const lineEnds = Array.from(text.matchAll(LINE_END), ({ index }) => index);
-  const lineAt = (offset: number): number => lineEnds.findLastIndex((end) => end < offset) + 1;
+  const lineAt = lineFinder(text);
+  const childOf = childFinder();
   const errors: jsonc.ParseError[] = [];
   const root = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Fault, isRecord, looseName, pickFields, valueAt } from './fields';
 
+const MAX_LIST_ITEMS = 1000;
+
 const must = (what: string): { error: string } => ({ error: `must be ${what}` });
 
 /** An object whose keys may be in any letter case. Unknown keys are dropped. */
@@ -8,17 +10,19 @@ function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z
   return z.preprocess((value) => pickFields(value, Object.keys(shape)), z.object(shape, must('an object')));
 }
 
+function asText(value: unknown): unknown {
+  return ['number', 'bigint', 'boolean'].includes(typeof value) ? String(value) : value;
+}
+
 const text = z
   .string(must('text in quotes'))
   .refine((value) => !value.includes('\0'), 'must not hold a NUL character')
   .refine((value) => !value.includes('\ufffd'), 'holds a character that is not UTF-8; save the file as UTF-8');
-const scalar = z.preprocess(
-  (value) => (/^(?:number|bigint|boolean)$/.test(typeof value) ? String(value) : value),
-  text,
-);
+const scalar = z.preprocess(asText, text);
 const trimmed = text.transform((value) => value.trim() || undefined);
-const flag = z.preprocess((value) => String(value).trim(), z.stringbool(must('true or false')));
-const list = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item, must('a list in [ ]'));
+const flag = z.preprocess(asText, z.stringbool(must('true or false')));
+const list = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item, must('a list in [ ]')).max(MAX_LIST_ITEMS, `may hold ${MAX_LIST_ITEMS} items at most`);
 const named = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> =>
   z.record(z.string(), value, must('an object of names and values'));
 const scopes = z.preprocess((value) => (typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value), list(text));
@@ -74,7 +78,11 @@ const inputSchema = fields({
   password: flag.default(false),
   options: list(option).default([]),
   command: text.default(''),
-  args: z.unknown().optional(),
+  /** As JSON. */
+  args: z
+    .unknown()
+    .transform((value) => JSON.stringify(value))
+    .optional(),
 })
   .refine((input) => input.type !== 'pickstring' || input.options.length > 0, 'needs "options" to choose from')
   .refine((input) => input.type !== 'command' || input.command, 'needs a "command" to run');

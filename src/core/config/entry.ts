@@ -39,10 +39,8 @@ function programOf(fields: EntryFields, { format, platform }: EntryContext): Pro
     command: path(command),
     args: [...args, ...fields.args].map(path),
     cwd: fields.cwd ? path(fields.cwd) : undefined,
-    env: {
-      ...Object.fromEntries(fields.env_vars.map((name) => [name, [variable(name, 'empty')]])),
-      ...mapValues(fields.env, (value) => (value === null ? null : parseTemplate(value, envSyntax))),
-    },
+    env: mapValues(fields.env, (value) => (value === null ? null : parseTemplate(value, envSyntax))),
+    inherits: fields.env_vars,
     envFile: fields.envFile ? path(fields.envFile) : undefined,
     sandboxed: fields.sandboxEnabled,
   };

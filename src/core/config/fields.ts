@@ -20,13 +20,14 @@ export function looseName(name: string): string {
 
 /** The one of `keys` that spells `name`, exactly if there is such a one. */
 export function spellingOf(name: string, keys: readonly string[]): string | undefined {
-  return keys.includes(name) ? name : keys.find((key) => looseName(key) === looseName(name));
+  const loose = looseName(name);
+  return keys.includes(name) ? name : keys.find((key) => looseName(key) === loose);
 }
 
 export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   return path.reduce((parent, name) => {
     if (!isRecord(parent)) return undefined;
-    const key = spellingOf(name, Object.keys(parent));
+    const key = Object.hasOwn(parent, name) ? name : spellingOf(name, Object.keys(parent));
     return key === undefined ? undefined : (parent[key] ?? undefined);
   }, value);
 }

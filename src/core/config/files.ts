@@ -26,7 +26,7 @@ export interface Search {
   readonly workspace: Workspace;
   /** The editor's `User` folder. */
   readonly editorFolder: string;
-  readonly sources: Readonly<Record<string, boolean>>;
+  readonly sourcesOff: readonly string[];
   readonly additionalFiles: readonly string[];
 }
 
@@ -98,7 +98,7 @@ export function configFiles(search: Search): ConfigFile[] {
   // With the home folder open, some of the user's files are where a workspace keeps its own.
   const userPaths = new Set(known.filter(({ scope }) => scope === 'user').map(pathOf));
   const files = known.filter(
-    (file) => search.sources[file.source] !== false && (file.scope === 'user' || !userPaths.has(pathOf(file))),
+    (file) => !search.sourcesOff.includes(file.source) && (file.scope === 'user' || !userPaths.has(pathOf(file))),
   );
   for (const written of search.additionalFiles.filter((path) => path.trim())) {
     const file = additionalFile(written, search);

@@ -33,7 +33,9 @@ const none: VariableSyntax = { spellings: [], whenUnset: 'keep' };
 
 function geminiList(settings: unknown, name: string): string | undefined {
   const holdsName = (list: unknown): boolean | undefined =>
-    Array.isArray(list) ? list.some((item) => String(item).toLowerCase() === name.toLowerCase()) : undefined;
+    Array.isArray(list)
+      ? list.some((item) => typeof item === 'string' && item.toLowerCase() === name.toLowerCase())
+      : undefined;
   if (holdsName(valueAt(settings, 'mcp', 'excluded'))) return 'mcp.excluded';
   return holdsName(valueAt(settings, 'mcp', 'allowed')) === false ? 'mcp.allowed' : undefined;
 }

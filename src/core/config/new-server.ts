@@ -1,9 +1,9 @@
 import { modify, type Edit } from 'jsonc-parser';
 import { splitCommandLine } from './command-line';
+import { isAddress } from './definition';
 import { parseJsonDocument } from './document';
 import { Fault, isRecord, spellingOf, valueAt } from './fields';
 import { FORMATS } from './formats';
-import { isAddress } from './launch';
 
 export type NewServer =
   | { readonly type: 'http'; readonly url: string }

@@ -5,8 +5,7 @@ import type { ConfigFile } from './files';
 import type { Format } from './formats';
 import { canonicalPath, type Machine } from './machine';
 
-export const MAX_FILE_MEGABYTES = 16;
-const MAX_SERVERS_PER_FILE = 1000;
+const MAX_SERVERS_PER_FILE = 5000;
 
 export interface Problem {
   readonly message: string;

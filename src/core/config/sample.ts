@@ -21,6 +21,7 @@ export function sampleRow(executable: string, script: string): Row {
         command: [executable],
         args: [[script]],
         env: { ELECTRON_RUN_AS_NODE: ['1'] },
+        inherits: [],
         sandboxed: false,
       },
     },

@@ -16,6 +16,8 @@ export interface Place {
   readonly within?: readonly string[];
   /** That part has a section for each project, under the project's path. */
   readonly byProject?: boolean;
+  /** For a file that its client fills with much else, in place of the usual limit. */
+  readonly maxMegabytes?: number;
 }
 
 export interface Source {
@@ -27,6 +29,7 @@ export interface Source {
 
 const { vscode, portable, copilot, claudeCode, claudeDesktop, cursor, windsurf, gemini, geminiSwitches, cline, codex } =
   FORMATS;
+const CLAUDE_FILE = { base: 'claude', path: '.claude.json', formats: [claudeCode], maxMegabytes: 32 } as const;
 const CLINE_EXTENSION_FILE = 'globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json';
 
 /** In the order of the tree. Of several files with one definition, the first is in force. */
@@ -46,8 +49,8 @@ export const SOURCES: readonly Source[] = [
     { slug: 'copilot', label: 'Copilot', base: 'copilot', path: 'mcp-config.json', formats: [copilot] },
   ] },
   { id: 'claudeCode', label: 'Claude Code', places: [
-    { slug: 'claude-code-local', label: 'Claude Code, local', base: 'claude', path: '.claude.json', formats: [claudeCode], within: ['projects'], byProject: true },
-    { slug: 'claude-code', label: 'Claude Code', base: 'claude', path: '.claude.json', formats: [claudeCode] },
+    { slug: 'claude-code-local', label: 'Claude Code, local', ...CLAUDE_FILE, within: ['projects'], byProject: true },
+    { slug: 'claude-code', label: 'Claude Code', ...CLAUDE_FILE },
   ] },
   { id: 'claudeDesktop', label: 'Claude Desktop', places: [
     { slug: 'claude-desktop', label: 'Claude Desktop', base: 'appData', path: 'Claude/claude_desktop_config.json', formats: [claudeDesktop] },

@@ -4,6 +4,7 @@ import type { ConfigFile } from '../../core/config/files';
 import { editsToAdd, parseNewServer, suggestName, type NewServer } from '../../core/config/new-server';
 import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
+import type { ConfiguredServer } from '../../core/model/server';
 
 const step = (number: number): vscode.QuickPickOptions => ({
   title: `Add MCP Server (${number}/3)`,
@@ -24,14 +25,14 @@ async function askServer(): Promise<NewServer | undefined> {
   return typeof server === 'string' ? undefined : server;
 }
 
-async function askName(server: NewServer, takenNames: readonly string[]): Promise<string | undefined> {
+async function askName(server: NewServer, filesFor: (name: string) => ConfigFile[]): Promise<string | undefined> {
   const name = await vscode.window.showInputBox({
     ...step(2),
     prompt: 'A name for the server',
     value: suggestName(server),
     validateInput: (text) => {
       if (!text.trim()) return 'Type a name.';
-      return takenNames.includes(text.trim()) ? 'Another server has this name. Choose a different one.' : undefined;
+      return filesFor(text.trim()).length > 0 ? undefined : 'Another server has this name. Choose a different one.';
     },
   });
   return name?.trim();
@@ -67,7 +68,7 @@ async function insert(path: string, name: string, server: NewServer): Promise<vo
 /** Resolves with the path of the file that was changed, or with nothing if the user cancelled. */
 export async function addServer(
   files: readonly ConfigFile[],
-  takenNames: readonly string[],
+  existing: readonly ConfiguredServer[],
 ): Promise<string | undefined> {
   if (files.length === 0) {
     throw new Failure(
@@ -75,9 +76,13 @@ export async function addServer(
       'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".',
     );
   }
+  const filesFor = (name: string): ConfigFile[] => {
+    const holders = existing.filter((other) => other.name === name).flatMap(({ locations }) => locations);
+    return files.filter(({ path }) => !holders.some(({ file }) => file === path));
+  };
   const server = await askServer();
-  const name = server && (await askName(server, takenNames));
-  const path = name && (await askFile(files));
+  const name = server && (await askName(server, filesFor));
+  const path = name && (await askFile(filesFor(name)));
   if (!server || !name || !path) return undefined;
   try {
     await insert(path, name, server);

@@ -1,23 +1,21 @@
 import { exec } from 'node:child_process';
 import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
-import { MAX_FILE_MEGABYTES } from '../../core/config/reading';
 import type { Disposable } from '../../core/model/events';
 import { cancelled, Failure } from '../../core/model/failure';
 
+const MAX_FILE_MEGABYTES = 4;
 const POLL_MS = 500;
 const HELPER_SECONDS = 10;
 
 /** Undefined for a file that does not exist. */
-export async function readSmallFile(path: string): Promise<Uint8Array | undefined> {
+export async function readSmallFile(path: string, maxMegabytes = MAX_FILE_MEGABYTES): Promise<Uint8Array | undefined> {
   try {
     // Reading a pipe or a device might never end.
     const stats = await fs.stat(path);
     if (!stats.isFile()) throw new Error('It is not a regular file. Replace it with one.');
-    if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
-      throw new Error(
-        `It is larger than the limit of ${MAX_FILE_MEGABYTES} MB. Remove what is no longer needed from it.`,
-      );
+    if (stats.size > maxMegabytes * 2 ** 20) {
+      throw new Error(`It is larger than the limit of ${maxMegabytes} MB. Remove what is no longer needed from it.`);
     }
     return await fs.readFile(path);
   } catch (error) {

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Search } from '../../core/config/files';
 import type { Folder, Machine, Workspace } from '../../core/config/machine';
 import type { Restrictions } from '../../core/config/restrictions';
-import type { Surroundings } from '../../core/config/variables';
+import type { Surroundings } from '../../core/config/starting/variables';
 import type { Slot } from '../../core/model/connection';
 
 export const machine: Machine = { platform: process.platform, home: homedir(), env: process.env };
@@ -32,17 +32,33 @@ function setting(key: string, folder?: Folder): unknown {
 }
 
 export function currentSurroundings(): Surroundings {
-  return { machine, workspace: currentWorkspace(), setting };
+  const chat = vscode.workspace.getConfiguration('chat.mcp');
+  const policy = { allowedServers: chat.get('allowedServers'), deniedServers: chat.get('deniedServers') };
+  return { machine, workspace: currentWorkspace(), setting, policy };
 }
 
+const switchesSchema = z.record(z.string(), z.unknown()).catch({});
+const pathsSchema = z
+  .array(
+    z
+      .string()
+      .regex(/^[^\0]*$/)
+      .catch(''),
+  )
+  .catch([]);
+
 export function currentSearch({ globalStorageUri }: vscode.ExtensionContext): Search {
+  // A workspace can switch further sources off, but none of the user's back on.
+  const switches = [setting, userSetting].flatMap((read) =>
+    Object.entries(switchesSchema.parse(read('mcpResources.sources'))),
+  );
   return {
     machine,
     workspace: currentWorkspace(),
     // Global storage is User/globalStorage/<extension>, wherever this installation or remote keeps its data.
     editorFolder: path.resolve(globalStorageUri.fsPath, '../..'),
-    sources: z.record(z.string(), z.boolean().catch(true)).catch({}).parse(setting('mcpResources.sources')),
-    additionalFiles: z.array(z.string().catch('')).catch([]).parse(userSetting('mcpResources.additionalConfigFiles')),
+    sourcesOff: switches.flatMap(([id, isOn]) => (isOn === false ? id : [])),
+    additionalFiles: pathsSchema.parse(userSetting('mcpResources.additionalConfigFiles')),
   };
 }
 

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { configFiles } from '../../core/config/files';
-import { GuardedLauncher } from '../../core/config/launcher';
-import type { Asking } from '../../core/config/ports';
 import { restrict } from '../../core/config/restrictions';
 import { appearanceOf, rowsOf, type Row } from '../../core/config/rows';
 import { sampleRow } from '../../core/config/sample';
+import { GuardedLauncher } from '../../core/config/starting/launcher';
+import type { Asking } from '../../core/config/starting/ports';
 import { Stored } from '../../core/config/stored';
 import { Emitter, type Disposable, type Event } from '../../core/model/events';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../../core/model/server';
@@ -41,8 +41,7 @@ export class Configuration implements Launcher, vscode.Disposable {
       secret: (name) => secretSlot(context, name),
       askApproval,
       askInput,
-      runCommand: async (command, args) =>
-        vscode.commands.executeCommand(command, ...(args === undefined ? [] : [args])),
+      runCommand: async (command, args) => vscode.commands.executeCommand(command, ...args),
       runHelper,
     });
     this.onDidChangeLaunch = this.#launcher.onDidChangeLaunch;
@@ -60,8 +59,7 @@ export class Configuration implements Launcher, vscode.Disposable {
     const files = configFiles(currentSearch(this.context));
     const own = files.filter(({ slug }) => slug === 'user');
     const shared = files.filter(({ source, folder }) => source === 'workspace' && folder && vscode.workspace.isTrusted);
-    const names = (await this.servers()).map(({ name }) => name);
-    const path = await addServer([...own, ...shared], names);
+    const path = await addServer([...own, ...shared], await this.servers());
     if (!path) return;
     this.#readings.markStale(path);
     await this.#refresh();

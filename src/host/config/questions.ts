@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ApprovalQuestion, InputQuestion } from '../../core/config/ports';
+import type { ApprovalQuestion, InputQuestion } from '../../core/config/starting/ports';
 import { plainLabel, plainMessage } from '../../core/model/escape';
 
 export async function askApproval({ message, detail, location }: ApprovalQuestion): Promise<boolean> {

@@ -73,7 +73,7 @@ export class Readings implements Disposable {
       problem: { message, line: 0 },
     });
     try {
-      const bytes = await readSmallFile(path);
+      const bytes = await readSmallFile(path, files[0]?.maxMegabytes);
       if (bytes) return readConfig(files, bytes, this.machine);
       return files.filter(({ required }) => required).map((file) => broken(file, MISSING));
     } catch (error) {

@@ -1,4 +1,4 @@
-import { cancelled } from '../model/failure';
+import { cancelled } from '../../model/failure';
 
 /** Lets one question be open at a time: a second quick pick would dismiss the first. */
 export class Turns {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { cancelled, Failure, messageOf } from '../model/failure';
-import type { ConfiguredServer } from '../model/server';
-import { referencesIn } from './definition';
-import { digestOf } from './digest';
+import { cancelled, Failure, messageOf } from '../../model/failure';
+import type { ConfiguredServer } from '../../model/server';
+import { referencesIn } from '../definition';
+import { digestOf } from '../digest';
+import { meaningOf } from '../rows';
+import { Stored } from '../stored';
 import type { Asking, LaunchHost } from './ports';
 import type { SoundRow } from './resolution';
-import { meaningOf } from './rows';
-import { Stored } from './stored';
 import type { Turns } from './turns';
 import type { Answers } from './variables';
 
@@ -61,7 +61,8 @@ export class Inputs {
     return answer;
   }
 
-  async #run(command: string, args?: unknown): Promise<string> {
+  async #run(command: string, argsJson?: string): Promise<string> {
+    const args: unknown[] = argsJson === undefined ? [] : [JSON.parse(argsJson)];
     const result = await this.host.runCommand(command, args).catch((error: unknown) => {
       throw new Failure('unavailable', `The command "${command}", which this server uses, failed: ${messageOf(error)}`);
     });

@@ -1,16 +1,17 @@
-import { Emitter } from '../model/events';
-import { cancelled, Failure, toFailure } from '../model/failure';
-import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../model/server';
+import { Emitter } from '../../model/events';
+import { cancelled, Failure, toFailure } from '../../model/failure';
+import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../../model/server';
+import { mapDefinition } from '../definition';
+import { digestOf } from '../digest';
+import { textOf } from '../template';
 import { Approvals, needsApproval } from './approvals';
-import { mapDefinition } from './definition';
-import { digestOf } from './digest';
 import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
 import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
+import { enforcePolicy } from './policy';
 import type { Asking, LaunchHost } from './ports';
 import { resolve, type Resolution, type SoundRow } from './resolution';
 import { secretsOf } from './secrets';
-import { textOf } from './template';
 import { Turns } from './turns';
 import type { Answers } from './variables';
 
@@ -102,8 +103,11 @@ export class GuardedLauncher implements Launcher {
     return { ...row, entry: row.entry };
   }
 
-  #resolve(row: SoundRow, answers: Answers): Promise<Resolution> {
-    return resolve(row, answers, this.host.surroundings(), this.host.readFile);
+  async #resolve(row: SoundRow, answers: Answers): Promise<Resolution> {
+    const surroundings = this.host.surroundings();
+    const resolution = await resolve(row, answers, surroundings, this.host.readFile);
+    enforcePolicy(row.server.name, resolution.definition, surroundings);
+    return resolution;
   }
 
   async #launch({ row, resolution }: Started, signal: AbortSignal): Promise<Launch> {

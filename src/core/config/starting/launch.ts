@@ -1,28 +1,25 @@
 import * as z from 'zod';
-import { Failure } from '../model/failure';
-import { isSecretName } from '../model/mask';
-import type { RemoteLaunch, StdioLaunch } from '../model/server';
-import type { Endpoint, Program } from './definition';
-import type { Format } from './formats';
-import { pathsOf, variableName, type Machine } from './machine';
+import { Failure } from '../../model/failure';
+import { isSecretName } from '../../model/mask';
+import type { RemoteLaunch, StdioLaunch } from '../../model/server';
+import { isAddress, type Endpoint, type Program } from '../definition';
+import type { Format } from '../formats';
+import { pathsOf, variableName, type Machine } from '../machine';
 import type { Resolution } from './resolution';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
-export function isAddress(text: string): boolean {
-  return /^(?:https?:\/\/[^/\s]|(?:unix|pipe):\/)/i.test(text) && URL.canParse(text);
-}
-
 export function stdioLaunch(
-  { command, args, env: own }: Program<string>,
+  { command, args, env: own, inherits }: Program<string>,
   { cwd, envFile }: Resolution,
   format: Format,
   machine: Machine,
 ): StdioLaunch {
   const env = new Map<string, string>();
   for (const [name, value] of Object.entries(machine.env)) {
-    if (value !== undefined && !(format.withholdsSecrets && isSecretName(name))) env.set(name, value);
+    const isWithheld = format.withholdsSecrets && isSecretName(name) && !inherits.includes(name);
+    if (value !== undefined && !isWithheld) env.set(name, value);
   }
   const keyOf = (name: string): string => variableName(machine, Object.fromEntries(env), name);
   for (const [name, value] of Object.entries(envFile?.values ?? {})) env.set(keyOf(name), value);

@@ -1,8 +1,8 @@
-import type { Launch } from '../model/server';
-import { credentialIn, namesCredential } from './command-line';
-import { referencesIn } from './definition';
-import type { Entry } from './entry';
-import { inheritedVariable, type Machine } from './machine';
+import type { Launch } from '../../model/server';
+import { credentialIn, namesCredential } from '../command-line';
+import { referencesIn } from '../definition';
+import type { Entry } from '../entry';
+import { inheritedVariable, type Machine } from '../machine';
 import type { Resolution } from './resolution';
 import type { Answers } from './variables';
 
@@ -10,7 +10,7 @@ function secretsOfLaunch(launch: Launch): (string | undefined)[] {
   if (launch.transport === 'stdio') {
     return [
       ...launch.args.map((word, index) => credentialIn(word, launch.args[index - 1])),
-      // PWD and OLDPWD name folders.
+      // PWD is a folder, not a password.
       ...Object.entries(launch.env).map(([name, value]) =>
         name !== 'PWD' && namesCredential(name) ? value : undefined,
       ),

@@ -1,6 +1,6 @@
-import { Failure } from '../model/failure';
-import { inheritedVariable, pathsOf, type Folder, type Machine, type Workspace } from './machine';
-import type { Reference } from './template';
+import { Failure } from '../../model/failure';
+import { inheritedVariable, pathsOf, type Folder, type Machine, type Workspace } from '../machine';
+import type { Reference } from '../template';
 
 /** Everything outside its file that a definition can draw on. */
 export interface Surroundings {
@@ -8,6 +8,8 @@ export interface Surroundings {
   readonly workspace: Workspace;
   /** An editor setting. In an untrusted workspace, the user's own value. */
   readonly setting: (key: string, folder: Folder | undefined) => unknown;
+  /** The lists in `chat.mcp`, unchecked. */
+  readonly policy: Readonly<Partial<Record<'allowedServers' | 'deniedServers', unknown>>>;
 }
 
 /** The values of inputs and commands, by their variable as it is written. */

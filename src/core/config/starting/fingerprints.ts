@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import type { Slot } from '../model/connection';
-import { keyedDigestOf } from './digest';
-import { Stored } from './stored';
+import type { Slot } from '../../model/connection';
+import { keyedDigestOf } from '../digest';
+import { Stored } from '../stored';
 
 async function loadKey(stored: Stored<string>): Promise<string> {
   const existing = await stored.read();

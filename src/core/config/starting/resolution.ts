@@ -1,11 +1,11 @@
 import { parse as parseEnv } from 'dotenv';
-import { Failure, messageOf } from '../model/failure';
-import { mapDefinition, type Definition } from './definition';
-import { decodeText } from './document';
-import type { Entry } from './entry';
-import { folderHolding, pathsOf } from './machine';
-import type { Row } from './rows';
-import { fill, isFilled, textOf, type Template } from './template';
+import { Failure, messageOf } from '../../model/failure';
+import { mapDefinition, type Definition } from '../definition';
+import { decodeText } from '../document';
+import type { Entry } from '../entry';
+import { folderHolding, pathsOf } from '../machine';
+import type { Row } from '../rows';
+import { fill, isFilled, textOf, type Template } from '../template';
 import { knownValue, projectFolder, type Answers, type Surroundings } from './variables';
 
 export type SoundRow = Row & { readonly entry: Entry };

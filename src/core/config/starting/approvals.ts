@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { cancelled, Failure } from '../model/failure';
+import { cancelled, Failure } from '../../model/failure';
+import { digestOf } from '../digest';
+import type { Row } from '../rows';
+import { Stored } from '../stored';
 import { approvalQuestion } from './approval-question';
-import { digestOf } from './digest';
 import type { Asking, LaunchHost } from './ports';
 import type { Resolution, SoundRow } from './resolution';
-import type { Row } from './rows';
-import { Stored } from './stored';
 import type { Turns } from './turns';
 import { projectFolder } from './variables';
 

@@ -1,8 +1,8 @@
-import type { Slot } from '../model/connection';
-import type { ConfiguredServer, FileLine } from '../model/server';
-import type { Input } from './entry-schema';
+import type { Slot } from '../../model/connection';
+import type { ConfiguredServer, FileLine } from '../../model/server';
+import type { Input } from '../entry-schema';
+import type { Row } from '../rows';
 import type { ReadFile } from './resolution';
-import type { Row } from './rows';
 import type { Surroundings } from './variables';
 
 export interface ApprovalQuestion {
@@ -35,7 +35,7 @@ export interface LaunchHost {
   readonly askApproval: (question: ApprovalQuestion) => Promise<boolean>;
   /** Undefined when the user cancels. */
   readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;
-  readonly runCommand: (command: string, args: unknown) => Promise<unknown>;
+  readonly runCommand: (command: string, args: readonly unknown[]) => Promise<unknown>;
   /** Resolves with what the shell command printed. */
   readonly runHelper: (command: string, cwd: string | undefined, signal: AbortSignal) => Promise<string>;
 }

@@ -1,9 +1,9 @@
-import { maskUri } from '../model/mask';
-import { joinCommandLine, namesCredential } from './command-line';
-import { mapDefinition, referencesIn, type Endpoint, type Program } from './definition';
+import { maskUri } from '../../model/mask';
+import { joinCommandLine, namesCredential } from '../command-line';
+import { mapDefinition, referencesIn, type Endpoint, type Program } from '../definition';
+import { fill, textOf } from '../template';
 import type { ApprovalQuestion } from './ports';
 import type { Resolution, SoundRow } from './resolution';
-import { fill, textOf } from './template';
 import { knownValue, type Surroundings } from './variables';
 
 type Line = readonly [label: string, value: string | undefined];
@@ -29,7 +29,7 @@ function maskInert(word: string): string {
   return word.replace(/&?[\w.:/?=@%+~#-]+/g, maskUri);
 }
 
-function programLines({ command, args, env }: Program<string>, { cwd, envFile }: Resolution): Line[] {
+function programLines({ command, args, env, inherits }: Program<string>, { cwd, envFile }: Resolution): Line[] {
   const assignments = Object.entries(env).map(([name, value]) => {
     if (value === null) return `no ${name}`;
     return `${name}=${namesCredential(name) ? '***' : joinCommandLine([maskInert(value)])}`;
@@ -37,7 +37,7 @@ function programLines({ command, args, env }: Program<string>, { cwd, envFile }:
   return [
     ['Command', joinCommandLine([command, ...args].map(maskInert))],
     ['Runs in', cwd],
-    ['Environment', assignments.join(', ')],
+    ['Environment', [...assignments, ...inherits].join(', ')],
     ['Env file', envFile && `${envFile.path}, which sets ${Object.keys(envFile.values).join(', ') || 'nothing'}`],
   ];
 }
@@ -59,7 +59,7 @@ function variableLines({ entry: { definition, inputs } }: SoundRow): Line[] {
   const commands = references.flatMap(({ kind, name }) => {
     const input = kind === 'input' ? inputs[name] : undefined;
     if (input?.type !== 'command') return kind === 'command' ? name : [];
-    return input.args === undefined ? input.command : `${input.command} ${JSON.stringify(input.args)}`;
+    return input.args === undefined ? input.command : `${input.command} ${input.args}`;
   });
   return [
     [

@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { Stored } from '../../../src/core/config/stored';
+import { FakeHost, slotIn, USER, WORKSPACE } from './fake-host';
+
+const wiki = { command: 'wiki', envFile: '.env', env: { PATH: '/opt', TOKEN: '${env:TOKEN}' } };
+const newHost = (): FakeHost => new FakeHost({ [USER]: { servers: { wiki } }, '/shop/.env': 'A=from-file' });
+
+test('the fingerprint outlives the window and its environment, and changes with the credentials and the key', async () => {
+  const host = newHost();
+  const { fingerprint } = await host.prepare();
+  host.newWindow();
+  host.env = { PATH: '/other', VSCODE_PID: '7' };
+  expect((await host.prepare()).fingerprint).toBe(fingerprint);
+  host.env = { TOKEN: 'new' };
+  expect((await host.prepare()).fingerprint).not.toBe(fingerprint);
+  expect((await newHost().prepare()).fingerprint).not.toBe(fingerprint);
+});
+
+test('a launch is withdrawn when its env file changes in substance or goes', async () => {
+  const host = newHost();
+  for (const [content, count] of [
+    ['# a comment\nA=from-file', 0],
+    ['A=other', 1],
+    [undefined, 2],
+  ] as const) {
+    await host.prepare();
+    expect(host.watched).toEqual(['/shop/.env']);
+    host.files['/shop/.env'] = content;
+    await host.launcher.recheck();
+    expect(host.withdrawn).toHaveLength(count);
+  }
+  expect(host.watched).toEqual([]);
+});
+
+test('forgetting approvals withdraws only the launches that had one', async () => {
+  const file = { servers: { wiki: { command: 'wiki' } } };
+  const host = new FakeHost({ [USER]: file, [WORKSPACE]: file });
+  await Promise.all([host.prepare('user/wiki'), host.prepare('workspace/wiki')]);
+  await host.launcher.forgetApprovals();
+  expect(host.withdrawn).toEqual(['workspace/wiki']);
+});
+
+test.each<[object, string[]]>([
+  [{ ...wiki, args: ['--password', 'in-args', '--port', '80'] }, ['in-args', 'inherited', 'from-file']],
+  [{ url: 'https://wiki.test/${env:TOKEN}', headers: { A: 'Bearer abc' } }, ['Bearer abc', 'abc', 'inherited']],
+])('the secrets of %j are named', async (entry, secrets) => {
+  const host = newHost();
+  host.env = { TOKEN: 'inherited', PWD: '/shop' };
+  host.files[USER] = { servers: { wiki: entry } };
+  expect((await host.prepare()).secrets).toEqual(secrets);
+});
+
+test.each([
+  ['nothing', undefined, '{"version":1,"data":"ours"}'],
+  ['damaged data', '{', '{"version":1,"data":"ours"}'],
+  ['data of a newer version', '{"version":2,"data":"theirs"}', '{"version":2,"data":"theirs"}'],
+])('storing over %s', async (_title, before, after) => {
+  const store = new Map([['name', before]]);
+  const stored = new Stored(slotIn(store, 'name'), z.string());
+  expect(await stored.read()).toBeUndefined();
+  await stored.write('ours');
+  expect([await stored.read(), store.get('name')]).toEqual(['ours', after]);
+});
