@@ -11,7 +11,7 @@ module.exports = {
       'core-has-no-io',
       'core reaches the outside only through its ports.',
       { path: '^src/core/' },
-      { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|path|timers|util)(/|$)' },
+      { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|path|querystring|timers|util)(/|$)' },
     ),
     forbid(
       'processes-outside-core',
