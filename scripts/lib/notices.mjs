@@ -25,11 +25,11 @@ function bundledPackages(dist) {
 
 const isInstalled = (folder) => fs.existsSync(path.join(folder, 'package.json'));
 
-function notice(name, folder) {
-  // Code that a dependency compiled into itself has no folder of its own; another copy has the same licence.
-  const copy = [folder, path.join(root, 'node_modules', name)].find(isInstalled);
-  if (!copy) return `${name}\n\nDistributed as part of another package in this file.`;
+/** Code that a dependency compiled into itself has no folder of its own. Another copy of it has the same licence. */
+const installedCopy = ([folder, name]) => [folder, path.join(root, 'node_modules', name)].find(isInstalled);
 
+function notice([folder, name]) {
+  const copy = installedCopy([folder, name]);
   const { version, license } = JSON.parse(fs.readFileSync(path.join(copy, 'package.json'), 'utf8'));
   const texts = fs
     .readdirSync(copy, { withFileTypes: true })
@@ -43,7 +43,14 @@ function notice(name, folder) {
 
 /** The text of ThirdPartyNotices.txt for a build that has source maps. */
 export function thirdPartyNotices(dist) {
-  const notices = new Set([...bundledPackages(dist)].map(([folder, name]) => notice(name, folder)));
-  const heading = `${manifest.displayName} includes the following software and artwork.`;
-  return [heading, ...[...notices].sort()].join(`\n\n${'-'.repeat(80)}\n\n`) + '\n';
+  const packages = [...bundledPackages(dist)];
+  const notices = new Set(packages.filter(installedCopy).map(notice));
+  const embedded = new Set(packages.filter((entry) => !installedCopy(entry)).map(([, name]) => name));
+  const sections = [
+    `${manifest.displayName} includes the following software and artwork.\n` +
+      'The fonts, character maps and decoders of PDF.js have their licences beside them, under dist/.',
+    ...[...notices].sort(),
+    ['The publishers of the packages above compiled these into them:', '', ...[...embedded].sort()].join('\n'),
+  ];
+  return sections.join(`\n\n${'='.repeat(80)}\n\n`) + '\n';
 }
