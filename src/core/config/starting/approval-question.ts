@@ -1,6 +1,7 @@
+import { oneLine } from '../../model/escape';
 import { maskUri } from '../../model/mask';
 import { joinCommandLine, namesCredential } from '../command-line';
-import { mapDefinition, referencesIn, type Endpoint, type Program } from '../definition';
+import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../template';
 import type { ApprovalQuestion } from './ports';
 import type { Resolution, SoundRow } from './resolution';
@@ -9,19 +10,29 @@ import { knownValue, type Surroundings } from './variables';
 type Line = readonly [label: string, value: string | undefined];
 
 const MAX_NAME_LENGTH = 60;
-const MAX_LINE_LENGTH = 1000;
-const SANDBOX_WARNING =
-  'It asks for a sandbox, which only VS Code itself can provide. Started here, it runs without one, with all your access to files and the network.';
+const MAX_LINE_LENGTH = 800;
+const RISKS = {
+  program: 'It runs a program with your permissions. Start it only if you trust the author of this file.',
+  connection: 'It connects to the address below. Start it only if you trust the author of this file.',
+  sandbox:
+    'It asks for a sandbox, which only VS Code itself can provide. Started here, it runs without one, with all your access to files and the network.',
+};
+const CUT_WARNING = 'Its definition is too long to show in full. Open the file and read it first.';
 
-/** One visible line: nothing in it can start another, reorder the text or push the rest out of sight. */
-function oneLine(text: string, limit: number): string {
-  const visible = text
+/** Nothing in the result can start another line, reorder the text or push the rest out of sight. */
+function spellOut(text: string): string {
+  return text
     .replace(/(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, (character) =>
       character === '\n' ? '\\n' : `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
     )
     .replace(/ {4,}/g, (spaces) => ` <${spaces.length} spaces> `);
-  if (visible.length <= limit) return visible;
-  return `${visible.slice(0, limit)}… (${visible.length - limit} more characters, not shown)`;
+}
+
+/** Keeps both ends, since padding is put in front of what it should hide. */
+function shorten(line: string): string {
+  const excess = line.length - MAX_LINE_LENGTH;
+  const half = MAX_LINE_LENGTH / 2;
+  return excess > 0 ? `${line.slice(0, half)} <${excess} characters not shown> ${line.slice(-half)}` : line;
 }
 
 /** Masks only within runs that mean nothing to a shell, so that code cannot hide by posing as a password. */
@@ -44,10 +55,11 @@ function programLines({ command, args, env, inherits }: Program<string>, { cwd, 
 
 function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[] {
   // An address can be spelled so that a reader takes another part of it for the host.
-  const host = URL.canParse(url) && !url.includes('$') ? new URL(url).host : '';
+  const host = URL.canParse(url) ? new URL(url).host : '';
+  const [apparentHost] = url.replace(/^\w+:\/\//, '').split(/[/?#]/);
   return [
     ['Address', maskUri(url)],
-    ['Host', url.replace(/^\w+:\/\//, '').split(/[/?#]/)[0] === host ? undefined : host],
+    ['Host', apparentHost?.toLowerCase() === host ? undefined : host],
     ['Headers', Object.keys(headers).join(', ')],
     ['Runs, to get headers', headersHelper],
   ];
@@ -70,6 +82,11 @@ function variableLines({ entry: { definition, inputs } }: SoundRow): Line[] {
   ];
 }
 
+function riskOf(definition: Definition<string>): string {
+  if (definition.transport === 'stdio') return definition.sandboxed ? RISKS.sandbox : RISKS.program;
+  return definition.headersHelper ? RISKS.program : RISKS.connection;
+}
+
 export function approvalQuestion(row: SoundRow, resolution: Resolution, surroundings: Surroundings): ApprovalQuestion {
   const { server, entry, folder } = row;
   // The user's environment stays out of sight. Settings are shown, because a workspace can supply them.
@@ -86,20 +103,15 @@ export function approvalQuestion(row: SoundRow, resolution: Resolution, surround
     ...(shown.transport === 'stdio' ? programLines(shown, resolution) : endpointLines(shown)),
     ...variableLines(row),
   ];
-  const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${oneLine(value, MAX_LINE_LENGTH)}` : []));
-  const risk =
-    shown.transport === 'stdio' ? 'It runs a program with your permissions.' : 'It connects to another service.';
-  const reason =
-    shown.transport === 'stdio' && shown.sandboxed
-      ? SANDBOX_WARNING
-      : `${risk} Start it only if you trust the author of this file.`;
-  const name = oneLine(server.name, MAX_NAME_LENGTH).replaceAll('"', "'");
+  const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${spellOut(value)}` : []));
+  const warnings = facts.some((line) => line.length > MAX_LINE_LENGTH) ? [CUT_WARNING] : [];
+  const name = oneLine(spellOut(server.name), MAX_NAME_LENGTH).replaceAll('"', "'");
   return {
     message:
       server.scope === 'workspace'
         ? `Start this workspace's MCP server "${name}"?`
         : `Start the MCP server "${name}" without its sandbox?`,
-    detail: [reason, ...facts].join('\n\n'),
+    detail: [riskOf(shown), ...warnings, ...facts.map(shorten)].join('\n\n'),
     location,
   };
 }
