@@ -1,12 +1,11 @@
 import type { ConnectOptions } from '../core/model/connection';
-import { cancelled, Failure, toFailure } from '../core/model/failure';
+import { cancelled, type Failure, toFailure } from '../core/model/failure';
 import type { Memory } from './memory';
 import { type Era, shakeHands } from './session/handshake';
+import { asConnectFailure, isFinal, mostTelling } from './session/handshake-failures';
 import { Link } from './session/link';
 import type { Session } from './session/session';
 import type { Channel, ChannelHost } from './transport/channel';
-import { Refusal, Unreachable } from './transport/http-failures';
-import { Unstartable } from './transport/stdio';
 
 export interface Route {
   readonly transport: Channel['kind'];
@@ -17,6 +16,7 @@ export interface Route {
 const START_UP_MS = 120_000;
 /** How long the probe has the server to itself. Silence is an old server or a slow one; `initialize` tells which. */
 const PROBE_MS = 3000;
+const LONG_PROBE_MS = 10_000;
 
 /** Finds the transport and era that a server speaks, beginning with what worked last time. */
 export async function negotiate(routes: readonly Route[], memory: Memory, options: ConnectOptions): Promise<Session> {
@@ -37,7 +37,7 @@ export async function negotiate(routes: readonly Route[], memory: Memory, option
       if (failure.kind === 'timeout') break;
     }
   }
-  throw asUnavailable(mostTelling(failures));
+  throw asConnectFailure(mostTelling(failures));
 }
 
 async function detectEra(
@@ -60,6 +60,7 @@ async function detectEra(
     } catch (error) {
       const failure = toFailure(error);
       options.log(`${era === 'modern' ? 'server/discover' : 'initialize'} over ${route.transport}: ${failure.message}`);
+      // A server that was only slow gets the probe again, should it refuse `initialize`.
       if (failure.kind === 'timeout' && waitMs < patience) plan.push({ era, waitMs: patience });
       else failures.unshift(failure);
       if (failure.kind === 'timeout' && waitMs === patience) {
@@ -71,33 +72,18 @@ async function detectEra(
     }
   }
   await link?.end();
-  throw options.signal.aborted ? cancelled() : (failures.find(isFinal) ?? mostTelling(failures));
+  throw options.signal.aborted ? cancelled() : mostTelling(failures);
 }
 
 function planFor({ transport }: Route, known: Era | undefined, patience: number): { era: Era; waitMs: number }[] {
   const legacy = { era: 'legacy', waitMs: patience } as const;
   if (transport === 'sse') return [legacy];
   if (known === 'legacy') return [legacy, { era: 'modern', waitMs: patience }];
-  return [{ era: 'modern', waitMs: Math.min(known ? 3 * PROBE_MS : PROBE_MS, patience / 2) }, legacy];
+  const expectsAnswer = known === 'modern' || transport === 'http';
+  return [{ era: 'modern', waitMs: Math.min(expectsAnswer ? LONG_PROBE_MS : PROBE_MS, patience / 2) }, legacy];
 }
 
 /** A memory that cannot be written costs one more detection, and nothing else. */
 function remember(memory: Memory, learned: Parameters<Memory['update']>[0]): Promise<void> {
   return memory.update(learned).catch(() => undefined);
-}
-
-/** Whether no other era or transport could fare better. */
-function isFinal(failure: Failure): boolean {
-  if (failure instanceof Unreachable || failure instanceof Unstartable) return true;
-  return failure.kind === 'cancelled' || failure.needs !== undefined;
-}
-
-/** "No such address" from the transport that a server does not have says less than what the other one answered. */
-function mostTelling(failures: readonly Failure[]): Failure {
-  const isAbsence = (failure: Failure): boolean => failure instanceof Refusal && [404, 405].includes(failure.status);
-  return failures.find((failure) => !isAbsence(failure)) ?? failures[0] ?? cancelled();
-}
-
-function asUnavailable(failure: Failure): Failure {
-  return failure.kind === 'upstream' ? new Failure('unavailable', failure.message, failure) : failure;
 }

@@ -10,7 +10,7 @@ const faults: Script['handlers'] = {
     const contents = [{ uri, text: uri === 'fine' ? 'fine' : HUGE }];
     if (uri === 'fine' || uri === 'huge') return { contents };
     if (uri === 'huge, id last') write(JSON.stringify({ result: { contents }, jsonrpc: '2.0', id }));
-    if (uri === 'absent') throw new RpcError(-32002, 'Nothing here');
+    if (uri === 'absent') throw new RpcError(-32002, 'Nothing here', { uri });
     if (uri === 'broken') throw new RpcError(-32603, 'The index is rebuilding');
     if (uri === 'crowded') return { contents: Array(10_001).fill({ text: '' }) };
     if (uri === 'shapeless') return { contents: 'text' };

@@ -1,7 +1,7 @@
 import type { Connection, ServerInfo } from '../../core/model/connection';
 import { isFailure } from '../../core/model/failure';
+import { ERROR_CODES } from '../wire/error-codes';
 import { parseResourcePage, parseSuggestions, parseTemplatePage } from '../wire/pages';
-import { ERROR_CODES } from './failures';
 import { legacySubscriptions } from './legacy-subscriptions';
 import { modernSubscriptions } from './modern-subscriptions';
 import { createReader } from './reads';

@@ -1,18 +1,15 @@
-import { ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
+import { ProtocolError, SdkError, SdkErrorCode, UnsupportedProtocolVersionError } from '@modelcontextprotocol/client';
 import { Failure, type FailureKind, isFailure, messageOf } from '../../core/model/failure';
+import { ERROR_CODES } from '../wire/error-codes';
 import { excerpt } from '../wire/results';
-
-export const ERROR_CODES = {
-  methodNotFound: -32601,
-  invalidParams: -32602,
-  resourceNotFound: -32002,
-  unsupportedRevision: -32022,
-  visitPageFirst: -32042,
-} as const;
 
 /** Whatever the SDK threw, in our words. `kinds` says what an error code means for the request at hand. */
 export function explain(error: unknown, kinds: Readonly<Record<number, FailureKind>> = {}): Failure {
   if (isFailure(error)) return error;
+  if (error instanceof UnsupportedProtocolVersionError) {
+    const message = `The server speaks only MCP ${excerpt(error.supported.join(', '), 100)}.`;
+    return new Failure('upstream', message, { code: error.code, cause: error });
+  }
   if (error instanceof ProtocolError) {
     const { code, message } = error;
     return new Failure(kinds[code] ?? 'upstream', `The server says: ${excerpt(message)} (${code})`, {

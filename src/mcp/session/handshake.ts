@@ -1,10 +1,10 @@
 import { Client, SdkError } from '@modelcontextprotocol/client';
 import type { ConnectOptions } from '../../core/model/connection';
-import { Failure } from '../../core/model/failure';
 import { untilAborted } from '../async';
 import { CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from './deadline';
 import { explain } from './failures';
+import { NotModern } from './handshake-failures';
 import type { Link } from './link';
 import { Session } from './session';
 
@@ -31,6 +31,6 @@ export async function shakeHands(link: Link, era: Era, timeoutMs: number, option
     await new Promise(setImmediate);
     const failure = link.failure ?? explain(error);
     const refusedProbe = error instanceof SdkError && failure.cause === error;
-    throw refusedProbe ? new Failure('upstream', `The server does not speak MCP ${MODERN_REVISION}.`) : failure;
+    throw refusedProbe ? new NotModern('upstream', `The server does not speak MCP ${MODERN_REVISION}.`) : failure;
   }
 }

@@ -1,19 +1,19 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
 import type { ReadRequest } from '../../core/model/connection';
-import { cancelled, Failure, toFailure } from '../../core/model/failure';
+import { cancelled, Failure, isFailure, toFailure } from '../../core/model/failure';
 import type { Answer, Ask } from '../../core/model/question';
-import { anySignal, untilAborted } from '../async';
+import { anySignal, deferred, untilAborted } from '../async';
+import { ERROR_CODES } from '../wire/error-codes';
 import { parseQuestion } from '../wire/questions';
 import type { Deadline } from './deadline';
-import { ERROR_CODES } from './failures';
 import type { Call, Session } from './session';
 
 interface Read {
   readonly ask: Ask | undefined;
   readonly deadline: Deadline;
-  readonly finished: AbortController;
-  asked: boolean;
-  asking: boolean;
+  readonly finished: Promise<void>;
+  /** `unsure`: a question that may have been its own was dismissed, so its reply is worthless. */
+  question: 'none' | 'open' | 'answered' | 'unsure';
 }
 
 interface Outcome {
@@ -21,15 +21,14 @@ interface Outcome {
   readonly asked: boolean;
 }
 
-const AMBIGUOUS = new Failure('upstream', 'The server asked a question without saying for which read. Try again.');
-
 /**
  * Before 2026-07-28 a question is a request of the server's, and names no read. When it could be for several, it is
  * dismissed and those reads run again one by one, so that a background read never raises a question.
  */
 export class LegacyQuestions {
   readonly #reads = new Set<Read>();
-  #reruns: Promise<unknown> = Promise.resolve();
+  /** What any read has to wait for, so that those that run again run alone. */
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly session: Session) {
     // The handler for the method itself would refuse a whole form for one sloppy field.
@@ -40,52 +39,65 @@ export class LegacyQuestions {
   }
 
   async read(call: Call, request: ReadRequest): Promise<Outcome> {
-    const after = (turn: Promise<unknown>): Promise<Outcome> =>
-      untilAborted(turn, request.signal).then(
-        () => this.#run(call, request),
-        () => Promise.reject(cancelled()),
-      );
-    return after(this.#reruns).catch((error: unknown) => {
-      if (error !== AMBIGUOUS) throw error;
-      const rerun = after(this.#reruns);
-      this.#reruns = Promise.allSettled([this.#reruns, rerun]).then(() => undefined);
-      return rerun;
-    });
+    const outcome = await this.#run(call, request);
+    if (outcome) return outcome;
+    const rerun = this.#run(call, request);
+    this.#enqueue(rerun);
+    const second = await rerun;
+    if (second) return second;
+    throw new Failure('upstream', 'The server asked a question without saying for which read. Try again.');
   }
 
-  async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome> {
+  #enqueue(work: Promise<unknown>): void {
+    this.#queue = Promise.allSettled([this.#queue, work]).then(() => undefined);
+  }
+
+  /** Undefined when the read has to run again. */
+  async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome | undefined> {
+    await untilAborted(this.#queue, signal).catch(() => Promise.reject(cancelled()));
     using deadline = this.session.deadline(signal);
-    const read = { ask, deadline, finished: new AbortController(), asked: false, asking: false };
+    const finished = deferred();
+    const read: Read = { ask, deadline, finished: finished.promise, question: 'none' };
     this.#reads.add(read);
     try {
       // Many servers ask on the notification stream, which may have dropped since the last read.
       this.session.link.channel.openNotifications?.().catch(() => undefined);
-      return { result: await this.session.requestWithin(deadline, call), asked: read.asked };
+      const result = await this.session.requestWithin(deadline, call);
+      return read.question === 'unsure' ? undefined : { result, asked: read.question !== 'none' };
+    } catch (error) {
+      if (read.question === 'unsure' && isFailure(error) && error.code !== undefined) return undefined;
+      throw error;
     } finally {
       this.#reads.delete(read);
-      read.finished.abort();
+      finished.resolve();
     }
   }
 
   async #answer(params: unknown, withdrawn: AbortSignal): Promise<Answer> {
-    const candidates = [...this.#reads].filter(({ asking }) => !asking);
+    const candidates = [...this.#reads].filter(({ question }) => question !== 'open');
     const [read] = candidates;
-    if (!read || candidates.length > 1) {
-      for (const { deadline } of candidates) deadline.abort(AMBIGUOUS);
-      return { action: 'cancel' };
+    if (read && read.question !== 'unsure' && candidates.length === 1) return putToUser(read, params, withdrawn);
+    for (const candidate of candidates) {
+      candidate.question = 'unsure';
+      this.#enqueue(candidate.finished);
     }
-    read.asked = read.asking = true;
-    try {
-      if (!read.ask) throw new Failure('denied', 'The server has a question. Open the resource.', { needs: 'answer' });
-      using abort = anySignal(read.finished.signal, withdrawn);
-      const answer = await read.deadline.suspendedFor(read.ask(parseQuestion(params), abort.signal));
-      if (answer.action === 'cancel' && !withdrawn.aborted) throw cancelled();
-      return answer;
-    } catch (error) {
-      if (!withdrawn.aborted) read.deadline.abort(toFailure(error));
-      return { action: 'cancel' };
-    } finally {
-      read.asking = false;
-    }
+    return { action: 'cancel' };
+  }
+}
+
+async function putToUser(read: Read, params: unknown, withdrawn: AbortSignal): Promise<Answer> {
+  using dialog = anySignal(withdrawn);
+  void read.finished.then(dialog.abort);
+  read.question = 'open';
+  try {
+    if (!read.ask) throw new Failure('denied', 'The server has a question. Open the resource.', { needs: 'answer' });
+    const answer = await read.deadline.suspendedFor(read.ask(parseQuestion(params), dialog.signal));
+    if (answer.action === 'cancel') throw cancelled();
+    return answer;
+  } catch (error) {
+    if (!withdrawn.aborted) read.deadline.abort(toFailure(error));
+    return { action: 'cancel' };
+  } finally {
+    read.question = 'answered';
   }
 }

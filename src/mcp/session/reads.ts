@@ -1,8 +1,8 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
 import type { ReadReply, ReadRequest } from '../../core/model/connection';
 import { cancelled, isFailure } from '../../core/model/failure';
+import { ERROR_CODES } from '../wire/error-codes';
 import { parsePagesToVisit, parseReadReply } from '../wire/reads';
-import { ERROR_CODES } from './failures';
 import { LegacyQuestions } from './legacy-questions';
 import type { Call, Session } from './session';
 

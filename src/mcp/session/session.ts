@@ -3,9 +3,10 @@ import type { RequestLimits } from '../../core/model/connection';
 import { Failure, type FailureKind } from '../../core/model/failure';
 import { Interruption } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
+import { ERROR_CODES } from '../wire/error-codes';
 import { jsonObject } from '../wire/hints';
 import { Deadline, FOREVER_MS } from './deadline';
-import { ERROR_CODES, explain } from './failures';
+import { explain } from './failures';
 import type { Link } from './link';
 
 export interface Call {

@@ -17,6 +17,8 @@ export interface HttpRequest {
 /** A server's address. Its configured headers go to its origin and nowhere else. */
 export interface Endpoint {
   readonly url: URL;
+  readonly isSocket: boolean;
+  readonly hasConfiguredCredentials: boolean;
   request(url: URL, request: HttpRequest): Promise<Response>;
 }
 
@@ -38,6 +40,8 @@ export function openEndpoint(launch: RemoteLaunch): Endpoint {
 
   return {
     url: home,
+    isSocket: socketPath !== undefined,
+    hasConfiguredCredentials: 'authorization' in configured,
     request: (url, init) =>
       followRedirects(url, (hop) => send(hop, init)).catch((error: unknown) => {
         throw isFailure(error) || init.signal.aborted ? error : networkFailure(error, socketPath ?? home.host);

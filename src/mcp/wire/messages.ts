@@ -1,16 +1,18 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { ERROR_CODES } from './error-codes';
 import { hint, jsonObject } from './hints';
-
-const INTERNAL_ERROR = -32603;
 
 const error = z
   .object({
-    code: z.int().catch(INTERNAL_ERROR),
+    code: z.int().catch(ERROR_CODES.internal),
     message: z.string().catch('no reason given'),
     data: z.unknown().optional(),
   })
-  .catch(({ value }) => ({ code: INTERNAL_ERROR, message: typeof value === 'string' ? value : 'no reason given' }));
+  .catch(({ value }) => ({
+    code: ERROR_CODES.internal,
+    message: typeof value === 'string' ? value : 'no reason given',
+  }));
 const params = hint(z.looseObject({ _meta: hint(jsonObject) }));
 const envelope = z.object({
   id: hint(z.union([z.string(), z.int()])),
@@ -39,6 +41,8 @@ function toMessage(value: unknown): JSONRPCMessage | undefined {
   const { id, method, params, result, error } = envelope.safeParse(value).data ?? {};
   const jsonrpc = '2.0';
   if (method !== undefined) return { jsonrpc, ...(id !== undefined && { id }), method, params };
+  // Given the data, the SDK would report this code as another.
+  if (error?.code === ERROR_CODES.resourceNotFound) return { jsonrpc, id, error: { ...error, data: undefined } };
   if (error) return { jsonrpc, id, error };
   if (id === undefined || result === undefined) return undefined;
   return { jsonrpc, id, result: jsonObject.safeParse(result).data ?? {} };

@@ -1,0 +1,47 @@
+import { isIP } from 'node:net';
+import type { FetchLike } from '@modelcontextprotocol/client';
+import { Failure, isFailure } from '../../core/model/failure';
+import { Deadline } from '../session/deadline';
+import { readBytes } from '../transport/body';
+import { networkFailure } from '../transport/http-failures';
+import { isPublicAddress } from '../web/public-address';
+import type { OAuthContext } from './context';
+
+const MAX_BYTES = 2 ** 20;
+
+/** For discovery, registration and tokens. It knows none of the server's configured headers, so it cannot leak one. */
+export function guardedFetch({ serverUrl, options }: OAuthContext, signal?: AbortSignal): FetchLike {
+  return async (address, init) => {
+    const url = new URL(address);
+    // A server on plain HTTP can describe itself only there. Nothing secret goes out with a GET.
+    const describesServer = url.origin === serverUrl.origin && (init?.method ?? 'GET') === 'GET';
+    if (!describesServer) assertSafeForSignIn(url, serverUrl);
+    using deadline = new Deadline(options.limits().timeoutMs, signal);
+    try {
+      const response = await globalThis.fetch(url, { ...init, redirect: 'manual', signal: deadline.signal });
+      const bytes = await readBytes(response, MAX_BYTES);
+      return new Response(bytes.length > 0 ? bytes : null, response);
+    } catch (error) {
+      deadline.signal.throwIfAborted();
+      if (isFailure(error)) throw new Failure('upstream', `${url.host} sent too large an answer for a sign-in.`);
+      throw networkFailure(error, url.host);
+    }
+  };
+}
+
+/** A server chooses these addresses, and must not use them to reach further into the user's network than it is. */
+export function assertSafeForSignIn(url: URL, server: URL): void {
+  const onThisMachine = isLoopback(url) && isLoopback(server) && /^https?:$/.test(url.protocol);
+  const reachesIn = isLoopback(url) || (isPrivateAddress(url) && !isPrivateAddress(server) && !isLoopback(server));
+  if (onThisMachine || (url.protocol === 'https:' && !reachesIn)) return;
+  throw new Failure('denied', `The server sends its sign-in to ${url.protocol}//${url.host}, which is not safe.`);
+}
+
+function isLoopback({ hostname }: URL): boolean {
+  return /^(?:(?:.*\.)?localhost\.?|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+function isPrivateAddress({ hostname }: URL): boolean {
+  const address = hostname.replace(/^\[|\]$/g, '');
+  return isIP(address) !== 0 && !isPublicAddress(address);
+}

@@ -1,0 +1,38 @@
+import { discoverAuthorizationServerMetadata, OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
+import { Failure, isFailure } from '../../core/model/failure';
+import type { OAuthContext } from './context';
+import { configuredClient, type Grant } from './grant';
+import { guardedFetch } from './guarded-fetch';
+
+const PASSING_ERRORS = ['server_error', 'temporarily_unavailable', 'too_many_requests'];
+
+/** A grant to use in place of one that the server has rejected, if there is one to be had without the user. */
+export async function replaceGrant(context: OAuthContext, rejected: Grant | undefined): Promise<Grant | undefined> {
+  const { issuer, grant } = await context.credentials.get();
+  // Other windows share the credentials: one of them may have refreshed, signed in or signed out, now or meanwhile.
+  if (grant?.accessToken !== rejected?.accessToken) return grant;
+  if (!issuer || !grant) return undefined;
+  const renewed = await refresh(context, issuer, grant);
+  const { grant: latest } = await context.credentials.get();
+  if (latest?.accessToken !== grant.accessToken) return latest;
+  await context.credentials.update({ grant: renewed });
+  context.options.log(renewed ? 'Refreshed the access token.' : 'The sign-in has expired.');
+  return renewed;
+}
+
+async function refresh(context: OAuthContext, issuer: string, grant: Grant): Promise<Grant | undefined> {
+  const { refreshToken, resource } = grant;
+  const clientInformation = grant.registered ?? configuredClient(context.launch);
+  if (!refreshToken || !clientInformation) return undefined;
+  // Never cancelled: a rotated token that nobody stores would sign the user out.
+  const fetchFn = guardedFetch(context);
+  try {
+    const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn });
+    const tokens = await refreshAuthorization(issuer, { metadata, clientInformation, refreshToken, resource, fetchFn });
+    return { ...grant, accessToken: tokens.access_token, refreshToken: tokens.refresh_token };
+  } catch (cause) {
+    if (cause instanceof OAuthError && !PASSING_ERRORS.includes(cause.code)) return undefined;
+    const reason = isFailure(cause) ? cause.message : 'Try again later, or sign out and in.';
+    throw new Failure('unavailable', `The sign-in could not be renewed. ${reason}`);
+  }
+}

@@ -1,0 +1,30 @@
+import { cancelled, Failure } from '../../core/model/failure';
+import { Refusal, Unreachable } from '../transport/http-failures';
+import { Unstartable } from '../transport/stdio';
+import { ERROR_CODES } from '../wire/error-codes';
+
+/** The server answered the probe, but not as one of the new era would. */
+export class NotModern extends Failure {}
+
+/** Whether no other era or transport could fare better. */
+export function isFinal(failure: Failure): boolean {
+  if (failure instanceof Unreachable || failure instanceof Unstartable) return true;
+  return failure.kind === 'cancelled' || failure.needs !== undefined;
+}
+
+/** Of several attempts, most fail only because they were a wrong guess. The first of the others has the cause. */
+export function mostTelling(failures: readonly Failure[]): Failure {
+  return failures.toSorted((a, b) => weight(b) - weight(a))[0] ?? cancelled();
+}
+
+export function asConnectFailure(failure: Failure): Failure {
+  return failure.kind === 'upstream' ? new Failure('unavailable', failure.message, failure) : failure;
+}
+
+function weight(failure: Failure): number {
+  if (isFinal(failure)) return 5;
+  if (failure.kind === 'denied') return 4;
+  if (failure instanceof NotModern) return 0;
+  if (failure instanceof Refusal && [400, 404, 405].includes(failure.status)) return 1;
+  return failure.code === ERROR_CODES.unsupportedRevision ? 2 : 3;
+}

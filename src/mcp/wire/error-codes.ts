@@ -1,0 +1,8 @@
+export const ERROR_CODES = {
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internal: -32603,
+  resourceNotFound: -32002,
+  unsupportedRevision: -32022,
+  visitPageFirst: -32042,
+} as const;

@@ -1,0 +1,117 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import type { StdioLaunch } from '../../src/core/model/server';
+import { never, startWireServer } from '../support/wire-server';
+import { connectTo, readText, serveAndConnect, signal, testOptions } from './connecting';
+
+const node = (...args: string[]): StdioLaunch => ({
+  transport: 'stdio',
+  command: process.execPath,
+  args,
+  cwd: tmpdir(),
+  env: {},
+});
+
+test.each([
+  ['a missing program', { ...node(), command: 'no-such-program' }, /"no-such-program" was not found/],
+  ['a missing folder', { ...node(), cwd: join(tmpdir(), 'no-such-folder') }, /no-such-folder" does not exist/],
+  ['an early exit', node('-e', 'console.error("\\x1b[31mNo API key"); process.exit(7)'), /code 7[^]*\nNo API key$/],
+])('names %s', async (_, launch, message) => {
+  await expect(connectTo(launch)).rejects.toMatchObject({
+    kind: 'unavailable',
+    message: expect.stringMatching(message),
+  });
+});
+
+test('a crash fails what is in flight, and ends the connection with its cause', async () => {
+  const { connection } = await serveAndConnect({
+    wire: 'stdio',
+    era: 'modern',
+    handlers: { 'resources/read': (_, { hangUp }) => (hangUp(), never()) },
+  });
+  const crash = { kind: 'unavailable', message: expect.stringMatching(/code 3[^]*lost its test/) };
+  await expect(readText(connection, 'doc://a')).rejects.toMatchObject(crash);
+  expect(await connection.ended).toMatchObject(crash);
+  await expect(connection.listResources(undefined, signal)).rejects.toMatchObject(crash);
+});
+
+test('logs stray output but no content, and fails a malformed reply at once', async () => {
+  const { connection, options } = await serveAndConnect({
+    wire: 'stdio',
+    era: 'legacy',
+    handlers: {
+      'resources/list': (_, { id, write }) => {
+        write(`Listening!\r\n[1, 2]\nno line break{"jsonrpc":"2.0","id":"${id}","result":{"resources":null}}\r`);
+        return never();
+      },
+      'resources/read': (_, { id, write }) => (write(`secret body\n{"id":${id},"result":{"secret body`), never()),
+    },
+  });
+  expect((await connection.listResources(undefined, signal)).entries).toEqual([]);
+  await expect(readText(connection, 'doc://a')).rejects.toMatchObject({ kind: 'upstream' });
+  expect(options.logged).toContain('[not MCP] Listening!');
+  expect(options.logged.join()).not.toContain('secret');
+});
+
+test('browses the reference server', async () => {
+  const main = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
+  const connection = await connectTo(node(main, 'stdio'));
+  const { entries, rejected } = await connection.listResources(undefined, signal);
+  expect([entries.length > 0, rejected]).toEqual([true, []]);
+  for (const { uri } of entries) expect(await readText(connection, uri)).toBeTypeOf('string');
+  expect((await connection.listTemplates(undefined, signal)).entries).toHaveLength(2);
+});
+
+describe('the process tree', () => {
+  /** A server that ignores SIGTERM and the end of its input, with a child that does too. It logs both ids. */
+  async function stubborn(detached: boolean): Promise<StdioLaunch> {
+    const launch = (await startWireServer({ wire: 'stdio', era: 'modern' })).launch as StdioLaunch;
+    const linger = 'process.on("SIGTERM", () => {}); setTimeout(process.abort, 90000);';
+    const preload = `import { spawn } from 'node:child_process'; ${linger} process.exit = () => {};
+      const child = spawn(process.execPath, ['-e', '${linger}'], { detached: ${detached}, stdio: 'ignore' });
+      console.error('ids', String(process.pid), String(child.pid));`;
+    return node('--import', `data:text/javascript,${encodeURIComponent(preload)}`, ...launch.args);
+  }
+  const idsIn = (log: string): number[] => /ids (\d+) (\d+)/.exec(log)?.slice(1).map(Number) ?? [];
+
+  function runs(pid: number): boolean {
+    try {
+      process.kill(pid, 0);
+    } catch {
+      return false;
+    }
+    // In a container, an orphan may never be reaped.
+    return !spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.includes('Z');
+  }
+
+  test.each([false, true])('ends on close (child in its own group: %s)', async (detached) => {
+    const options = testOptions();
+    const connection = await connectTo(await stubborn(detached), options);
+    const ids = idsIn(options.logged.join());
+    expect(ids.filter(runs)).toHaveLength(2);
+    await connection.close();
+    await vi.waitFor(() => expect(ids.filter(runs)).toEqual([]), 20_000);
+  });
+
+  const endings = ['process.exit()', ...(process.platform === 'win32' ? [] : ['process.kill(process.pid, 9)'])];
+  test.each(endings)('ends when the extension host calls %s', async (ending) => {
+    const folder = mkdtempSync(join(tmpdir(), 'host-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const contents = `import { connect } from './src/mcp/index';
+      const slot = { get: async () => undefined, set: async () => {} };
+      const limits = () => ({ timeoutMs: 30000, maxResponseBytes: 1e6 });
+      const options = { signal: new AbortController().signal, log: console.log, limits, remembered: slot };
+      connect(${JSON.stringify(await stubborn(false))}, options).then(() => process.stdout.write('', () => ${ending}));`;
+    const outfile = join(folder, 'host.cjs');
+    await build({ stdin: { contents, resolveDir: '.' }, outfile, bundle: true, platform: 'node', target: 'node20' });
+
+    const ids = idsIn((await spawn(process.execPath, [outfile]).stdout.toArray()).join(''));
+    expect(ids).toHaveLength(2);
+    await vi.waitFor(() => expect(ids.filter(runs)).toEqual([]), 20_000);
+  });
+});
