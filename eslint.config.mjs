@@ -11,7 +11,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreVoidReturningFunctions: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
       'no-restricted-syntax': [
@@ -24,7 +24,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['**/*.{js,mjs,cjs}', 'test/**/*.ts'],
+    files: ['**/*.{js,mjs,cjs}', 'test/**/*.{ts,mts}', 'api.d.ts'],
     extends: [typescript.configs.recommended],
     rules: { 'no-undef': 'off' },
   },

@@ -13,6 +13,8 @@ interface CheckedItem {
   readonly annotations?: Annotations;
   /** What was seen at once. Secrets and hidden characters come with the inspection. */
   readonly findings: readonly Finding[];
+  /** The server sent it as base64 in the text field, and the user had it decoded. */
+  readonly wasBase64?: boolean;
 }
 
 export interface TextItem extends CheckedItem {

@@ -38,6 +38,8 @@ export interface TemplateEntry extends Listed {
   readonly uriTemplate: string;
 }
 
+export type Entry = ResourceEntry | TemplateEntry;
+
 /** One item of a read as it came, before any check. A sound item has exactly one of `text` and `blob`. */
 export interface RawItem {
   readonly uri?: string;
@@ -54,4 +56,8 @@ export function refKey({ server, uri }: ResourceRef): string {
 
 export function labelOf({ title, name }: Listed): string {
   return title ?? name;
+}
+
+export function addressOf(entry: Entry): string {
+  return 'uri' in entry ? entry.uri : entry.uriTemplate;
 }

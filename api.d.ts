@@ -1,0 +1,63 @@
+// The API of MCP Resource Browser for other extensions:
+//
+//   const extension = vscode.extensions.getExtension<ResourceBrowserApi>('mcp-resource-browser.mcp-resource-browser');
+//   const api = await extension?.activate();
+
+/** `server` is an id from `servers()`, or a configured name that only one server has. */
+export interface ResourceBrowserApi {
+  /** Starts nothing. */
+  servers(): Promise<ServerSummary[]>;
+  /** Connects where needed, under the same approval as the tree. */
+  list(server: string): Promise<ResourceList>;
+  /** Connects where needed, and puts the server's questions to the user. `refresh` bypasses the cache. */
+  read(server: string, uri: string, options?: { refresh?: boolean }): Promise<{ items: Item[]; findings: Finding[] }>;
+}
+
+export interface ServerSummary {
+  id: string;
+  name: string;
+  source: string;
+  /** `stopped`, `connecting`, `connected`, `idle`, `failed`, `disabled` or `broken`. */
+  state: string;
+}
+
+export interface ResourceList {
+  resources: { uri: string; name: string }[];
+  templates: { uriTemplate: string; name: string }[];
+  /** False when a list ended early. A finding says why. */
+  complete: boolean;
+  findings: Finding[];
+}
+
+export interface Item {
+  uri: string;
+  /** Judged from the bytes. SVG is text. */
+  kind: 'text' | 'image' | 'audio' | 'video' | 'pdf' | 'binary' | 'invalid';
+  mimeType: string;
+  /** In bytes. */
+  size: number;
+  /** Of the bytes as the server sent them: UTF-8 for text. */
+  sha256: string;
+  text?: string;
+  findings: Finding[];
+}
+
+/** Something wrong that did not stop the call. More codes may be added. */
+export interface Finding {
+  code: string;
+  message: string;
+}
+
+/** What a failed call rejects with. */
+export interface ResourceError extends Error {
+  kind:
+    | 'not-found'
+    | 'denied'
+    | 'timeout'
+    | 'too-large'
+    | 'invalid-encoding'
+    | 'stale-cursor'
+    | 'upstream'
+    | 'cancelled'
+    | 'unavailable';
+}

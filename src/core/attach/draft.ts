@@ -1,0 +1,124 @@
+import { isFor } from '../catalog/order';
+import type { Catalog } from '../catalog/catalog';
+import type { Span } from '../content/hidden';
+import type { Inspector, SecretScan } from '../content/inspector';
+import type { BytesItem, ContentItem } from '../content/item';
+import { titleOf } from '../content/naming';
+import type { ValidatedContent } from '../content/validated-content';
+import { messageOf } from '../model/failure';
+import type { RunJob } from '../model/jobs';
+import type { ResourceRef } from '../model/resource';
+import type { ConfiguredServer } from '../model/server';
+import { relation } from '../model/uri-text';
+import { formatBytes } from '../model/wording';
+
+/** What models take as an image. */
+const CHAT_IMAGES = /^image\/(?:png|jpeg|gif|webp)$/;
+/** Chat refuses a larger one. */
+const CHAT_IMAGE_BYTES = 30 << 20;
+
+export interface Provenance {
+  readonly server: string;
+  readonly source: ConfiguredServer['scope'] | 'web';
+  readonly uri: string;
+  readonly mimeType: string;
+  readonly readAt: number;
+  readonly sha256: string;
+}
+
+/** One item on its way to a model: what would be sent, and all that the questions before that need to know. */
+export interface Draft extends SecretScan {
+  /** The resource that was read, of which this may be one item. */
+  readonly ref: ResourceRef;
+  readonly title: string;
+  readonly provenance: Provenance;
+  /** The other side, where the text is a difference. */
+  readonly before?: Provenance;
+  readonly text: string;
+  readonly isMarkdown: boolean;
+  /** The chosen parts of `text`, in order. Undefined for all of it. */
+  readonly spans?: readonly Span[];
+  readonly image?: BytesItem;
+  readonly changes: readonly string[];
+  readonly isForUserOnly: boolean;
+  readonly shouldRedact?: boolean;
+}
+
+export interface DraftSource {
+  readonly server: ConfiguredServer;
+  readonly catalog: Catalog;
+  readonly content: ValidatedContent;
+}
+
+type Body = Pick<Draft, 'text' | 'changes' | 'image'>;
+
+function described(item: BytesItem, reason = ''): Body {
+  const size = item.dimensions ? `, ${item.dimensions.width} × ${item.dimensions.height} pixels` : '';
+  const text =
+    item.kind === 'invalid'
+      ? 'This item could not be decoded.'
+      : `Binary content that is not included: ${item.mimeType}, ${formatBytes(item.size)}${size}.${reason}`;
+  return { text, changes: ['described, not included'] };
+}
+
+/** Turns checked content into drafts. It waits for the scans. */
+export class Drafter {
+  constructor(
+    private readonly inspector: Inspector,
+    private readonly run: RunJob,
+  ) {}
+
+  async draftAll(source: DraftSource, signal?: AbortSignal): Promise<Draft[]> {
+    const drafts: Draft[] = [];
+    for (const item of source.content.items) drafts.push(await this.draft(source, item, signal));
+    return drafts;
+  }
+
+  async draft({ server, catalog, content }: DraftSource, item: ContentItem, signal?: AbortSignal): Promise<Draft> {
+    signal?.throwIfAborted();
+    const { ref, entry, readAt, way } = content.origin;
+    const inspection = await this.inspector.inspect(item);
+    const body: Body = item.kind === 'text' ? { text: item.text, changes: [] } : await this.#bodyOf(item, signal);
+    const { secrets, isComplete } = item.kind === 'pdf' ? await this.inspector.scan(body.text) : inspection;
+    const hints = [
+      item.annotations,
+      entry?.annotations,
+      catalog.annotationsOf(item.uri),
+      catalog.annotationsOf(ref.uri),
+    ];
+    return {
+      ...body,
+      ref,
+      title: titleOf(ref.uri, catalog.resources.find(ref.uri) ?? entry),
+      provenance: {
+        server: server.name,
+        source: way === 'web' ? 'web' : server.scope,
+        uri: relation(item.uri, ref.uri) === 'same' && content.items.length === 1 ? ref.uri : item.uri,
+        mimeType: item.mimeType,
+        readAt,
+        sha256: inspection.sha256,
+      },
+      changes: item.wasBase64 ? ['base64 decoded', ...body.changes] : body.changes,
+      isMarkdown: item.kind === 'pdf' || (item.kind === 'text' && item.format === 'markdown'),
+      secrets,
+      isComplete,
+      isForUserOnly: hints.some((annotations) => !isFor('assistant', annotations)),
+    };
+  }
+
+  async #bodyOf(item: BytesItem, signal: AbortSignal | undefined): Promise<Body> {
+    if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
+      return { image: item, text: 'The content is the image that comes with this label.', changes: [] };
+    }
+    if (item.kind !== 'pdf') return described(item);
+    try {
+      const pages = await this.run('pdfText', { bytes: item.bytes }, signal);
+      const page = (text: string, index: number): string =>
+        `## Page ${index + 1} of ${pages.length}\n\n${text.trim() || '(no text on this page)'}\n`;
+      return { text: pages.map(page).join('\n'), changes: ['text extracted from PDF'] };
+    } catch (error) {
+      signal?.throwIfAborted();
+      return described(item, ` Its text could not be extracted: ${messageOf(error)}`);
+    }
+  }
+}

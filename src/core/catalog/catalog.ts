@@ -1,0 +1,111 @@
+import { unlessAborted } from '../async/shared-work';
+import type { Connection } from '../model/connection';
+import { Emitter } from '../model/events';
+import type { Finding } from '../model/finding';
+import type { Annotations, ResourceEntry, TemplateEntry } from '../model/resource';
+import { couldProduce } from '../templates/template';
+import { Listing, walkPages } from './listing';
+
+const uriOf = (entry: ResourceEntry): string => entry.uri;
+const templateOf = (entry: TemplateEntry): string => entry.uriTemplate;
+
+interface Walk {
+  readonly done: Promise<void>;
+  readonly controller: AbortController;
+  /** How many changes had been announced when it began. */
+  readonly changes: number;
+}
+
+/** What one server lists. The first walk shows page by page; a later one replaces the lists when it ends. */
+export class Catalog {
+  readonly #changed = new Emitter();
+  readonly onDidChange = this.#changed.event;
+  resources = new Listing(uriOf);
+  templates = new Listing(templateOf);
+  #walk: Walk | undefined;
+  #changes = 0;
+  #loadedAtChange: number | undefined;
+
+  get isLoading(): boolean {
+    return this.#walk !== undefined;
+  }
+
+  get isLoaded(): boolean {
+    return this.#loadedAtChange !== undefined;
+  }
+
+  get isFresh(): boolean {
+    const freshUntil = Math.min(this.resources.freshUntil, this.templates.freshUntil);
+    return this.#loadedAtChange === this.#changes && Date.now() < freshUntil;
+  }
+
+  get findings(): Finding[] {
+    const ofTemplates = this.templates.findings.map(({ code, message }) => ({
+      code,
+      message: `Templates: ${message}`,
+    }));
+    return [...(this.resources.failure ? [] : this.resources.findings), ...ofTemplates];
+  }
+
+  /** Of the entry with this URI, else of a template that could produce it. */
+  annotationsOf(uri: string): Annotations | undefined {
+    const fits = ({ annotations, uriTemplate }: TemplateEntry): boolean =>
+      annotations !== undefined && couldProduce(uriTemplate, uri);
+    return (this.resources.find(uri) ?? this.templates.entries.find(fits))?.annotations;
+  }
+
+  markStale(): void {
+    this.#changes++;
+  }
+
+  /** Joins a walk that is under way, unless the lists went stale since it began. The signal only ends the wait. */
+  async load(connection: Connection, signal?: AbortSignal): Promise<void> {
+    const wanted = this.#changes;
+    while (this.#walk && this.#walk.changes < wanted) await unlessAborted(this.#walk.done, signal);
+    if (!this.#walk) {
+      const controller = new AbortController();
+      const done = this.#walkBoth(connection, controller.signal).finally(() => {
+        if (this.#walk?.done === done) this.#walk = undefined;
+        this.#changed.fire();
+      });
+      this.#walk = { done, controller, changes: this.#changes };
+      this.#changed.fire();
+    }
+    await unlessAborted(this.#walk.done, signal);
+  }
+
+  clear(): void {
+    this.#walk?.controller.abort();
+    this.#walk = undefined;
+    this.#loadedAtChange = undefined;
+    this.resources = new Listing(uriOf);
+    this.templates = new Listing(templateOf);
+    this.#changed.fire();
+  }
+
+  async #walkBoth(connection: Connection, signal: AbortSignal): Promise<void> {
+    const changes = this.#changes;
+    const isFirst = !this.isLoaded || this.resources.entries.length === 0;
+    const show = (lists: Partial<Pick<Catalog, 'resources' | 'templates'>>): void => {
+      if (!isFirst || signal.aborted) return;
+      Object.assign(this, lists);
+      this.#changed.fire();
+    };
+    const [resources, templates] = await Promise.all([
+      walkPages(
+        (cursor) => connection.listResources(cursor, signal),
+        uriOf,
+        (resources) => show({ resources }),
+      ),
+      walkPages(
+        (cursor) => connection.listTemplates(cursor, signal),
+        templateOf,
+        (templates) => show({ templates }),
+      ),
+    ]);
+    if (signal.aborted) return;
+    this.resources = resources;
+    this.templates = templates;
+    this.#loadedAtChange = changes;
+  }
+}

@@ -1,0 +1,128 @@
+import { unescape } from 'node:querystring';
+import { inSlices, pacer } from '../async/slices';
+import { maskUri } from '../model/mask';
+import { labelOf, type ResourceEntry } from '../model/resource';
+import { type Arrangement, isFor, sortByName, sortEntries, type SortOrder } from './order';
+
+const FLAT_UP_TO = 12;
+const MOST_CHILDREN = 1000;
+const RANGE_SIZE = 500;
+
+export interface Leaf {
+  readonly type: 'leaf';
+  readonly entry: ResourceEntry;
+  /** The part of the URI that the rows above stand for. */
+  readonly parentPrefix: string;
+}
+
+export interface Folder {
+  readonly type: 'folder';
+  /** What every URI in it starts with, up to a slash. */
+  readonly prefix: string;
+  readonly parentPrefix: string;
+  readonly entries: readonly ResourceEntry[];
+}
+
+export interface Range {
+  readonly type: 'range';
+  readonly nodes: readonly Node[];
+}
+
+export type Node = Leaf | Folder | Range;
+
+/** Where the folder name that starts at `from` ends, slashes included. Zero where only the last segment is left. */
+function folderEnd(uri: string, from: number): number {
+  let end = uri.indexOf('/', from) + 1;
+  if (end === 0) return 0;
+  while (uri[end] === '/') end++;
+  const isPastPath = uri.lastIndexOf('?', end) >= 0 || uri.lastIndexOf('#', end) >= 0;
+  return end === uri.length || isPastPath ? 0 : end;
+}
+
+async function sharedPrefix(entries: readonly ResourceEntry[], known: string): Promise<string> {
+  const first = entries[0]?.uri ?? '';
+  const prefixes = [known];
+  for (let end = folderEnd(first, known.length); end > 0; end = folderEnd(first, end))
+    prefixes.push(first.slice(0, end));
+  await inSlices(1, entries.length, (index) => {
+    while (prefixes.length > 1 && !entries[index]?.uri.startsWith(prefixes.at(-1) ?? '')) prefixes.pop();
+  });
+  return prefixes.at(-1) ?? known;
+}
+
+function between(parentPrefix: string, prefix: string): string {
+  return unescape(maskUri(prefix).slice(maskUri(parentPrefix).length)).replace(/(?<![:/])\/+$/, '');
+}
+
+export function nodeLabel(node: Node): string {
+  if (node.type === 'leaf') return labelOf(node.entry);
+  if (node.type === 'folder') return between(node.parentPrefix, node.prefix);
+  const edge = (inner: Node | undefined, at: 0 | -1): string =>
+    inner?.type === 'range' ? edge(inner.nodes.at(at), at) : inner ? nodeLabel(inner) : '';
+  return `${edge(node, 0)} … ${edge(node, -1)}`;
+}
+
+/** The folders of a leaf that have no row of their own, because the list is flat or they hold nothing else. */
+export function hiddenFolders({ entry: { uri }, parentPrefix }: Leaf): string {
+  let last = parentPrefix.length;
+  for (let end = folderEnd(uri, last); end > 0; end = folderEnd(uri, end)) last = end;
+  return between(parentPrefix, uri.slice(0, last));
+}
+
+export function entriesIn(node: Node): readonly ResourceEntry[] {
+  if (node.type === 'range') return node.nodes.flatMap(entriesIn);
+  return node.type === 'leaf' ? [node.entry] : node.entries;
+}
+
+function inRanges(nodes: readonly Node[]): readonly Node[] {
+  if (nodes.length <= MOST_CHILDREN) return nodes;
+  const count = Math.ceil(nodes.length / RANGE_SIZE);
+  const slice = (_: unknown, i: number): Range => ({
+    type: 'range',
+    nodes: nodes.slice(i * RANGE_SIZE, (i + 1) * RANGE_SIZE),
+  });
+  return inRanges(Array.from({ length: count }, slice));
+}
+
+async function leavesOf(entries: readonly ResourceEntry[], parentPrefix: string, sortBy: SortOrder): Promise<Leaf[]> {
+  return (await sortEntries(entries, sortBy)).map((entry) => ({ type: 'leaf', entry, parentPrefix }));
+}
+
+/** One level only, so that the cost of a large list is paid as it is opened. */
+export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promise<readonly Node[]> {
+  if (node.type === 'range') return node.nodes;
+  const { entries, prefix } = node;
+  const groups = new Map<string, ResourceEntry[]>();
+  const groupOf = ({ uri }: ResourceEntry): string => uri.slice(0, folderEnd(uri, prefix.length));
+  await inSlices(0, entries.length, (index) => {
+    const entry = entries[index] as ResourceEntry;
+    const name = groupOf(entry);
+    if (name && !groups.get(name)?.push(entry)) groups.set(name, [entry]);
+  });
+  const loose: ResourceEntry[] = [];
+  await inSlices(0, entries.length, (index) => {
+    const entry = entries[index] as ResourceEntry;
+    if ((groups.get(groupOf(entry))?.length ?? 1) === 1) loose.push(entry);
+  });
+  const folders: Folder[] = [];
+  const pace = pacer();
+  for (const [name, inside] of groups) {
+    if (inside.length === 1) continue;
+    folders.push({ type: 'folder', prefix: await sharedPrefix(inside, name), parentPrefix: prefix, entries: inside });
+    await pace();
+  }
+  const sorted =
+    sortBy === 'server' ? folders : await sortByName(folders, (folder) => folder.prefix.slice(prefix.length));
+  return inRanges([...sorted, ...(await leavesOf(loose, prefix, sortBy))]);
+}
+
+/** The rows directly under a server. */
+export async function topLevel(
+  listed: readonly ResourceEntry[],
+  { sortBy, audience }: Arrangement,
+): Promise<readonly Node[]> {
+  const entries = listed.filter(({ annotations }) => isFor(audience, annotations));
+  const prefix = await sharedPrefix(entries, '');
+  if (entries.length <= FLAT_UP_TO) return leavesOf(entries, prefix, sortBy);
+  return childrenOf({ type: 'folder', prefix, parentPrefix: '', entries }, sortBy);
+}

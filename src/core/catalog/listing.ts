@@ -1,0 +1,114 @@
+import { inSlices } from '../async/slices';
+import type { Page } from '../model/connection';
+import { type Failure, isFailure, toFailure } from '../model/failure';
+import type { Finding, FindingCode } from '../model/finding';
+import { LIMITS } from '../model/limits';
+import { counted, formatNumber } from '../model/wording';
+
+const WALKS = 3;
+const NAMED_REJECTS = 20;
+const METHOD_NOT_FOUND = -32601;
+
+export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entry>>;
+
+/** One walk through the pages of a list. `entries` only ever grows, so a reader can go on where it stopped. */
+export class Listing<Entry> {
+  readonly entries: Entry[] = [];
+  readonly #byKey = new Map<string, Entry>();
+  readonly #rejected = new Set<string>();
+  #stop: Finding | undefined;
+  /** Set when not even the first page came. */
+  failure: Failure | undefined;
+  freshUntil = Infinity;
+
+  constructor(private readonly keyOf: (entry: Entry) => string) {}
+
+  get isComplete(): boolean {
+    return !this.#stop;
+  }
+
+  get findings(): Finding[] {
+    const rejected = [...this.#rejected];
+    const messages = rejected.slice(0, NAMED_REJECTS);
+    const unnamed = rejected.length - messages.length;
+    if (unnamed > 0) messages.push(`${counted(unnamed, 'more broken entry', 'more broken entries')} left out.`);
+    const findings = messages.map((message): Finding => ({ code: 'invalid-entry', message }));
+    return this.#stop ? [this.#stop, ...findings] : findings;
+  }
+
+  find(key: string): Entry | undefined {
+    return this.#byKey.get(key);
+  }
+
+  /** Of entries with one key, the first stays. */
+  async add({ entries, rejected, ttlMs = 0 }: Page<Entry>): Promise<void> {
+    this.freshUntil = Math.min(this.freshUntil, Date.now() + ttlMs);
+    for (const sentence of rejected) this.#rejected.add(sentence);
+    await inSlices(0, entries.length, (index) => {
+      const entry = entries[index] as Entry;
+      const key = this.keyOf(entry);
+      if (this.#byKey.has(key)) return;
+      if (this.entries.length === LIMITS.entriesPerList) {
+        this.stop('partial-list', `it has more than ${formatNumber(LIMITS.entriesPerList)} entries.`);
+        return;
+      }
+      this.#byKey.set(key, entry);
+      this.entries.push(entry);
+    });
+  }
+
+  stop(code: FindingCode, reason: string): void {
+    this.#stop ??= { code, message: `The list is partial: ${reason}` };
+  }
+}
+
+async function walkOnce<Entry>(
+  listing: Listing<Entry>,
+  fetchPage: FetchPage<Entry>,
+  onPage: () => void,
+): Promise<void> {
+  const seen = new Set<string>();
+  let cursor: string | undefined;
+  for (let pages = 1; listing.isComplete; pages++) {
+    const before = listing.entries.length;
+    let page: Page<Entry>;
+    try {
+      page = await fetchPage(cursor);
+    } catch (error) {
+      // An empty cursor is a cursor, but many servers mean "the end" by it: they refuse it, or repeat themselves.
+      if (cursor === '' && isFailure(error, 'stale-cursor')) return;
+      throw error;
+    }
+    await listing.add(page);
+    onPage();
+    const next = page.nextCursor;
+    if (next === undefined || (next === '' && seen.has('') && listing.entries.length === before)) return;
+    if (next !== '' && seen.has(next)) listing.stop('cursor-loop', 'the server sent a cursor that it had sent before.');
+    if (pages === LIMITS.pagesPerList) listing.stop('partial-list', `it has more than ${formatNumber(pages)} pages.`);
+    seen.add(next);
+    cursor = next;
+  }
+}
+
+/** Follows every page, from the start again after a stale cursor. Rejects only when cancelled. */
+export async function walkPages<Entry>(
+  fetchPage: FetchPage<Entry>,
+  keyOf: (entry: Entry) => string,
+  onPage: (listing: Listing<Entry>) => void,
+): Promise<Listing<Entry>> {
+  for (let walk = 1; ; walk++) {
+    const listing = new Listing(keyOf);
+    try {
+      await walkOnce(listing, fetchPage, () => onPage(listing));
+    } catch (error) {
+      const failure = toFailure(error);
+      if (failure.kind === 'cancelled') throw failure;
+      if (failure.kind === 'stale-cursor' && walk < WALKS) continue;
+      if (failure.code === METHOD_NOT_FOUND && listing.entries.length === 0) return listing;
+      if (listing.entries.length === 0) listing.failure = failure;
+      listing.freshUntil = 0;
+      listing.stop('partial-list', failure.message);
+    }
+    return listing;
+  }
+}

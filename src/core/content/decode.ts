@@ -1,0 +1,60 @@
+import { chunksOf, pacer } from '../async/slices';
+
+const SAMPLE = 8192;
+// eslint-disable-next-line no-control-regex
+const CONTROL = /[\x01-\x06\x0e-\x1a\x1c-\x1f]/g;
+
+/** Either alphabet, with or without white space and padding. Undefined for anything else, which Node would skip. */
+export async function decodeBase64(encoded: string): Promise<Buffer | undefined> {
+  const pace = pacer();
+  const bytes = Buffer.allocUnsafeSlow(Math.ceil(encoded.length * 0.75));
+  const padding = encoded.indexOf('=');
+  if (padding >= 0 && /[^=\s]/.test(encoded.slice(padding))) return undefined;
+  let length = 0;
+  let carried = '';
+  for (const chunk of chunksOf(padding < 0 ? encoded : encoded.slice(0, padding))) {
+    const symbols = carried + chunk.replace(/[\t\n\r ]+/g, '');
+    if (/[^\w+/-]/.test(symbols)) return undefined;
+    const whole = symbols.length - (symbols.length % 4);
+    length += bytes.write(symbols.slice(0, whole), length, 'base64');
+    carried = symbols.slice(whole);
+    await pace();
+  }
+  return carried.length === 1 ? undefined : bytes.subarray(0, length + bytes.write(carried, length, 'base64'));
+}
+
+/** The base64 in a text that holds nothing else, judged by its start. */
+export function base64In(text: string): string | undefined {
+  const encoded = text.slice(/^\s*(?:data:[^,]{0,200};base64,)?/.exec(text)?.[0].length);
+  return /^[\w+/-]{16}[\w+/\r\n-]*={0,2}\s*$/.test(encoded.slice(0, SAMPLE)) ? encoded : undefined;
+}
+
+/** The encoding that a byte order mark names, else the declared one, else UTF-8. */
+export function encodingOf(bytes: Buffer, charset: string | undefined): string {
+  const mark = bytes.toString('hex', 0, 3);
+  if (mark.startsWith('fffe')) return 'utf-16le';
+  if (mark.startsWith('feff')) return 'utf-16be';
+  return mark === 'efbbbf' ? 'utf-8' : (charset ?? 'utf-8');
+}
+
+/** Undefined where the bytes are not text in that encoding. */
+export function decodeText(bytes: Buffer, encoding: string): string | undefined {
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const sample = text.slice(0, SAMPLE);
+    const controls = sample.match(CONTROL)?.length ?? 0;
+    return sample.includes('\0') || controls > sample.length / 10 ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function utf8Length(text: string): Promise<number> {
+  const pace = pacer();
+  let length = 0;
+  for (const chunk of chunksOf(text)) {
+    length += Buffer.byteLength(chunk);
+    await pace();
+  }
+  return length;
+}

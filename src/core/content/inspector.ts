@@ -1,0 +1,112 @@
+import { pacer } from '../async/slices';
+import { isFailure } from '../model/failure';
+import type { Finding } from '../model/finding';
+import type { RunJob, Secret } from '../model/jobs';
+import { counted, someOf } from '../model/wording';
+import { sentBody, sha256 } from './digest';
+import { codePointName, hiddenSpans } from './hidden';
+import type { ContentItem } from './item';
+import { LineFinder } from './lines';
+
+export interface SecretScan {
+  /** In order, and not overlapping. */
+  readonly secrets: readonly Secret[];
+  /** False when the scan met its deadline, so that more may be there. */
+  readonly isComplete: boolean;
+}
+
+export interface Inspection extends SecretScan {
+  readonly sha256: string;
+  /** All of the item's findings, the quick ones too. */
+  readonly findings: readonly Finding[];
+}
+
+const WINDOW = 1 << 20;
+/** Longer than any secret that the rules know, so that each lies whole in one window. */
+const OVERLAP = 16_384;
+
+function merged(secrets: Secret[]): Secret[] {
+  const result: Secret[] = [];
+  for (const secret of secrets.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && secret.start < last.end) result[result.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
+    else result.push(secret);
+  }
+  return result;
+}
+
+async function hiddenFindings(text: string): Promise<Finding[]> {
+  const pace = pacer();
+  const names = new Set<string>();
+  let count = 0;
+  let first: number | undefined;
+  for (let from = 0; from < text.length; from += WINDOW / 8) {
+    // Whether a character is ordinary depends on its neighbours.
+    const margin = Math.min(from, 256);
+    const piece = text.slice(from - margin, from + WINDOW / 8 + 256);
+    for (const { start, end } of hiddenSpans(piece)) {
+      if (start < margin || start >= margin + WINDOW / 8) continue;
+      first ??= from - margin + start;
+      const run = Array.from(piece.slice(start, end));
+      count += run.length;
+      if (names.size < 100) for (const character of run) names.add(codePointName(character));
+    }
+    await pace();
+  }
+  if (first === undefined) return [];
+  const what = counted(count, 'invisible or direction-changing character');
+  const message = `${what} (${someOf([...names])}), first on line ${new LineFinder(text).lineAt(first)}.`;
+  return [{ code: 'hidden-characters', message }];
+}
+
+function secretFindings(text: string, { secrets, isComplete }: SecretScan): Finding[] {
+  const findings: Finding[] = [];
+  if (secrets[0]) {
+    const kinds = someOf([...new Set(secrets.map(({ kind }) => kind))]);
+    const line = new LineFinder(text).lineAt(secrets[0].start);
+    const where = `${secrets.length > 1 ? 'first ' : ''}on line ${line}`;
+    findings.push({ code: 'secret', message: `${counted(secrets.length, 'likely secret')} (${kinds}), ${where}.` });
+  }
+  if (!isComplete) findings.push({ code: 'scan-incomplete', message: 'The scan for secrets ran out of time.' });
+  return findings;
+}
+
+/** The checks that must see every byte. They run once for an item, and only when something asks. */
+export class Inspector {
+  readonly #inspections = new WeakMap<ContentItem, Promise<Inspection>>();
+
+  constructor(private readonly run: RunJob) {}
+
+  inspect(item: ContentItem): Promise<Inspection> {
+    let inspection = this.#inspections.get(item);
+    if (!inspection) {
+      inspection = this.#inspect(item);
+      this.#inspections.set(item, inspection);
+      inspection.catch(() => this.#inspections.delete(item));
+    }
+    return inspection;
+  }
+
+  async scan(text: string): Promise<SecretScan> {
+    const found: Secret[] = [];
+    try {
+      for (let from = 0; from < text.length; from += WINDOW) {
+        for (const { start, end, kind } of await this.run('findSecrets', {
+          text: text.slice(from, from + WINDOW + OVERLAP),
+        })) {
+          found.push({ start: from + start, end: from + end, kind });
+        }
+      }
+      return { secrets: merged(found), isComplete: true };
+    } catch (error) {
+      if (!isFailure(error, 'timeout')) throw error;
+      return { secrets: merged(found), isComplete: false };
+    }
+  }
+
+  async #inspect(item: ContentItem): Promise<Inspection> {
+    const text = item.kind === 'text' ? item.text : '';
+    const [hash, scan, hidden] = await Promise.all([sha256(sentBody(item)), this.scan(text), hiddenFindings(text)]);
+    return { ...scan, sha256: hash, findings: [...item.findings, ...hidden, ...secretFindings(text, scan)] };
+  }
+}

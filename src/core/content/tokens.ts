@@ -1,0 +1,29 @@
+import { estimateTokenCount } from 'tokenx';
+
+const SAMPLES = 24;
+const SAMPLE_LENGTH = 2048;
+/** Hashes and base64 hold no words: they cost several times what tokenx expects. */
+const DENSE = /[\w+/=-]{32,}/g;
+const DENSE_CHARACTERS_PER_TOKEN = 1.5;
+/** No tokenizer packs more than this into a token, whatever the text repeats. */
+const MOST_CHARACTERS_PER_TOKEN = 8;
+
+function count(text: string): number {
+  let dense = 0;
+  const words = text.replace(DENSE, (run) => {
+    if ((run.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) < run.length / 20) return run;
+    dense += run.length;
+    return ' ';
+  });
+  const estimate = estimateTokenCount(words) + dense / DENSE_CHARACTERS_PER_TOKEN;
+  return Math.max(estimate, text.length / MOST_CHARACTERS_PER_TOKEN);
+}
+
+/** Takes a few milliseconds at any size: a long text is judged by even samples. */
+export function estimateTokens(text: string): number {
+  if (text.length <= SAMPLES * SAMPLE_LENGTH) return Math.ceil(count(text));
+  const stride = text.length / SAMPLES;
+  let sampled = 0;
+  for (let i = 0; i < SAMPLES; i++) sampled += count(text.slice(i * stride, i * stride + SAMPLE_LENGTH));
+  return Math.ceil((sampled * stride) / SAMPLE_LENGTH);
+}

@@ -1,0 +1,17 @@
+import { messageOf } from '../model/failure';
+import type { Pattern } from '../model/jobs';
+
+/** Compiling is quick. Running the result may not be, so only the worker does. */
+export function toRegExp({ source, isRegExp, matchCase }: Pattern): RegExp {
+  return new RegExp(isRegExp ? source : source.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), matchCase ? 'gm' : 'gim');
+}
+
+export function patternProblem(pattern: Pattern): string | undefined {
+  if (pattern.source === '') return 'Type the text to look for.';
+  try {
+    toRegExp(pattern);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,105 @@
+import fuzzysort from 'fuzzysort';
+import { inSlices } from '../async/slices';
+import { addressOf, type Entry, labelOf } from '../model/resource';
+import { exactCost, scatteredCost } from './costs';
+import { fold, searchTexts } from './search-text';
+
+/** A list that may still be growing. */
+export interface Source {
+  readonly server: string;
+  readonly entries: readonly Entry[];
+}
+
+export interface Hit {
+  readonly server: string;
+  readonly entry: Entry;
+}
+
+export interface Results {
+  readonly hits: readonly Hit[];
+  /** How many entries hold every word. */
+  readonly exactCount: number;
+}
+
+/** In a longer list, scattered letters match by chance, so they are looked for only when no entry holds the words. */
+const ALWAYS_FUZZY_UP_TO = 20_000;
+const FUZZY_CANDIDATES = 200;
+
+/** Keeps the hits of lowest cost; of equals, the first. */
+class Best {
+  readonly kept: (Hit & { cost: number })[] = [];
+
+  constructor(private readonly size: number) {}
+
+  offer(server: string, entry: Entry, cost: number): void {
+    if (this.kept.length === this.size && cost >= (this.kept.at(-1)?.cost ?? 0)) return;
+    this.kept.splice(this.kept.findLastIndex((hit) => hit.cost <= cost) + 1, 0, { server, entry, cost });
+    if (this.kept.length > this.size) this.kept.pop();
+  }
+}
+
+interface Pass {
+  readonly best: Best;
+  count: number;
+  /** How far into each list it has looked. */
+  readonly reached: Map<readonly Entry[], number>;
+}
+
+/** The best entries for one query. Asked again, it looks only at entries that have arrived since. */
+export class Ranking {
+  readonly #words: readonly string[];
+  #sources: readonly Source[] = [];
+  #passes: { exact: Pass; scattered: Pass };
+
+  constructor(
+    readonly query: string,
+    private readonly limit: number,
+  ) {
+    this.#words = fold(query).split(/\s+/).filter(Boolean);
+    this.#passes = this.#newPasses();
+  }
+
+  /** Not to be called again before it has answered, or after it was cancelled. */
+  async over(sources: readonly Source[], signal?: AbortSignal): Promise<Results> {
+    const wasReplaced = ({ entries }: Source): boolean => !sources.some((source) => source.entries === entries);
+    if (this.#sources.some(wasReplaced)) this.#passes = this.#newPasses();
+    this.#sources = sources;
+    const { exact, scattered } = this.#passes;
+    await this.#scan(exact, exactCost, signal);
+    const size = sources.reduce((sum, { entries }) => sum + entries.length, 0);
+    const wantsMore = exact.count === 0 || (exact.count < this.limit && size <= ALWAYS_FUZZY_UP_TO);
+    if (!wantsMore) return { hits: [...exact.best.kept], exactCount: exact.count };
+
+    await this.#scan(scattered, scatteredCost, signal);
+    const found = new Set(exact.best.kept.map(({ entry }) => entry));
+    const candidates = scattered.best.kept.filter(({ entry }) => !found.has(entry));
+    const keys = [labelOf, ({ name }: Entry) => name, addressOf].map(
+      (key) => (hit: Hit) => fuzzysort.prepare(fold(key(hit.entry).slice(0, 500))),
+    );
+    const ranked = fuzzysort.go(this.#words.join(' '), candidates, { keys, limit: this.limit, threshold: 0 });
+    return {
+      hits: [...exact.best.kept, ...ranked.map(({ obj }) => obj)].slice(0, this.limit),
+      exactCount: exact.count,
+    };
+  }
+
+  #newPasses(): { exact: Pass; scattered: Pass } {
+    const pass = (size: number): Pass => ({ best: new Best(size), count: 0, reached: new Map() });
+    return { exact: pass(this.limit), scattered: pass(FUZZY_CANDIDATES) };
+  }
+
+  async #scan(pass: Pass, costOf: typeof exactCost, signal: AbortSignal | undefined): Promise<void> {
+    for (const { server, entries } of this.#sources) {
+      const texts = await searchTexts(entries, signal);
+      const end = texts.length;
+      const consider = (index: number): void => {
+        const cost = costOf(texts[index] ?? '', this.#words);
+        if (cost === undefined) return;
+        pass.count++;
+        pass.best.offer(server, entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
+      };
+      await inSlices(pass.reached.get(entries) ?? 0, end, consider, signal);
+      pass.reached.set(entries, end);
+    }
+  }
+}

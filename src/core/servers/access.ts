@@ -1,0 +1,20 @@
+import type { ConfiguredServer } from '../model/server';
+
+/** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
+export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {
+  const blocks = (entry: string): boolean =>
+    entry.toLowerCase() === server.name.toLowerCase() || entry === server.key || entry.startsWith(`${server.key}#`);
+  return blockList.some(blocks);
+}
+
+/** An invitation is for one definition. Only the user's own servers can be invited by name. */
+export function invites(entry: string, server: ConfiguredServer): boolean {
+  return entry === server.id || (entry === server.name && server.scope !== 'workspace');
+}
+
+export function isOpenToAgents(
+  server: ConfiguredServer,
+  { invited, blocked }: { readonly invited: readonly string[]; readonly blocked: readonly string[] },
+): boolean {
+  return !server.blocked && !isBlocked(server, blocked) && invited.some((entry) => invites(entry, server));
+}

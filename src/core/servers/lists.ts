@@ -1,0 +1,83 @@
+import { throttle } from '../async/throttle';
+import { Catalog } from '../catalog/catalog';
+import type { Connection } from '../model/connection';
+import { Emitter } from '../model/events';
+import { cancelled } from '../model/failure';
+import type { Intent } from './ports';
+import type { Session } from './session';
+import { Watch } from './watch';
+
+const RELOAD_REST_MS = 500;
+
+/** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
+export class Lists {
+  readonly catalog = new Catalog();
+  readonly #announced = new Emitter();
+  /** The server said that its lists changed. */
+  readonly onDidAnnounce = this.#announced.event;
+  #watch: Watch | undefined;
+  /** The connection on which the lists were last asked for. */
+  #listedOn: Connection | undefined;
+
+  constructor(private readonly session: Session) {
+    session.onDidForget(() => this.#clear());
+    session.onDidChange(() => {
+      if (session.state === 'stopped') this.#clear();
+      else if (session.state !== 'connected') this.catalog.markStale();
+      else if (this.#watch) void this.load({ interactive: false }).catch(() => undefined);
+    });
+  }
+
+  /** Whether the server would say so if its lists changed. */
+  get isLive(): boolean {
+    return this.#watch?.liveness === 'live';
+  }
+
+  /** Walks the lists unless they are fresh. Fails only where there is nothing to show. */
+  async load(intent: Intent & { readonly refresh?: boolean }): Promise<Catalog> {
+    const { session, catalog } = this;
+    if (intent.refresh) catalog.markStale();
+    await session.use(intent, async (connection) => {
+      if (catalog.isFresh) return;
+      this.#watch ??= this.#startWatching();
+      await this.#watch.settled();
+      if (session.connection !== connection) throw session.failure ?? cancelled();
+      this.#listedOn = connection;
+      await catalog.load(connection, intent.signal);
+      if (catalog.resources.failure && catalog.templates.entries.length === 0) throw catalog.resources.failure;
+    });
+    return catalog;
+  }
+
+  /** For what is only looked up in the lists: any version will do, and a failure to list stops nothing. */
+  async known(intent: Intent): Promise<Catalog> {
+    await this.session.connect(intent);
+    if (!this.catalog.isLoaded) await this.load(intent).catch(() => undefined);
+    return this.catalog;
+  }
+
+  #startWatching(): Watch {
+    const reload = throttle(RELOAD_REST_MS, async () => {
+      if (this.session.connection && this.#watch) await this.load({ interactive: false }).catch(() => undefined);
+    });
+    const onChange = (): void => {
+      this.catalog.markStale();
+      this.#announced.fire();
+      reload();
+    };
+    return new Watch(this.session, {
+      subscribe: (connection) => connection.watchLists(onChange),
+      keepsAlive: false,
+      onLiveness: () => {
+        // A subscription that begins after the lists were asked for leaves a gap.
+        if (this.isLive && this.#listedOn === this.session.connection) onChange();
+      },
+    });
+  }
+
+  #clear(): void {
+    this.#watch?.dispose();
+    this.#watch = this.#listedOn = undefined;
+    this.catalog.clear();
+  }
+}

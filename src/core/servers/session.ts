@@ -1,0 +1,201 @@
+import { SharedWork } from '../async/shared-work';
+import type { Connection, ServerInfo } from '../model/connection';
+import { Emitter } from '../model/events';
+import { cancelled, Failure, toFailure } from '../model/failure';
+import { maskText } from '../model/mask';
+import type { ConfiguredServer, PreparedLaunch } from '../model/server';
+import { traced } from '../trace/traced-connection';
+import type { Recorder } from '../trace/trace';
+import type { Intent, SessionPorts } from './ports';
+
+/** `idle`: disconnected for lack of use, with its lists still on show. */
+export type SessionState = 'stopped' | 'connecting' | 'connected' | 'idle' | 'failed';
+
+/** The life of one configured server's connection. */
+export class Session {
+  readonly #changed = new Emitter();
+  readonly #forgot = new Emitter();
+  readonly #launched = new Emitter();
+  readonly onDidChange = this.#changed.event;
+  /** The credentials changed: whatever was read under the old ones must go. */
+  readonly onDidForget = this.#forgot.event;
+  state: SessionState = 'stopped';
+  failure: Failure | undefined;
+  info: ServerInfo | undefined;
+  isSignedIn = false;
+  /** The connection, while the state is `connected`. */
+  connection: Connection | undefined;
+  #attempt: SharedWork<Connection> | undefined;
+  #prepared: PreparedLaunch | undefined;
+  #closing: Promise<void> = Promise.resolve();
+  #holders = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    public server: ConfiguredServer,
+    private readonly ports: SessionPorts,
+  ) {}
+
+  /** The address of a remote server that has been started. */
+  get url(): string | undefined {
+    const launch = this.#prepared?.launch;
+    return launch && 'url' in launch ? launch.url : undefined;
+  }
+
+  readonly record: Recorder = (event) => {
+    this.ports.trace.record({ server: this.server, info: this.info, fingerprint: this.#prepared?.fingerprint }, event);
+  };
+
+  /** Runs `work` on the connection, connecting first where needed. */
+  async use<T>(intent: Intent, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const release = this.hold();
+    try {
+      return await work(await this.connect(intent));
+    } catch (error) {
+      const failure = this.#masked(error);
+      if (failure.needs === 'sign-in' && this.connection) void this.#end('failed', failure);
+      throw failure;
+    } finally {
+      release();
+    }
+  }
+
+  connect({ interactive, signal }: Intent, signIn = false): Promise<Connection> {
+    if (this.connection) return Promise.resolve(this.connection);
+    if (!this.#attempt || this.#attempt.isCancelled) {
+      const attempt: SharedWork<Connection> = new SharedWork((cancel) =>
+        this.#open(interactive, signIn, cancel).catch((error: unknown) => {
+          const failure = cancel.aborted ? cancelled() : this.#masked(error);
+          if (this.#attempt === attempt)
+            void (failure.kind === 'cancelled' ? this.disconnect() : this.#end('failed', failure));
+          throw failure;
+        }),
+      );
+      this.#attempt = attempt;
+      this.#enter('connecting');
+    }
+    return this.#attempt.join(signal);
+  }
+
+  /** Connects for the user, and resolves as soon as no approval or input is wanted from them any more. */
+  start(): Promise<unknown> {
+    return new Promise((resolve) => {
+      const listener = this.#launched.event(resolve);
+      void Promise.allSettled([this.connect({ interactive: true })])
+        .then(resolve)
+        .finally(() => listener.dispose());
+    });
+  }
+
+  /** Keeps the server from being disconnected as idle, until the result is called. */
+  hold(): () => void {
+    this.#holders++;
+    clearTimeout(this.#idleTimer);
+    return () => {
+      this.#holders--;
+      this.#awaitIdleness();
+    };
+  }
+
+  disconnect(): Promise<void> {
+    return this.#end('stopped');
+  }
+
+  async restart(): Promise<void> {
+    void this.#end('connecting');
+    await this.connect({ interactive: true });
+  }
+
+  /** Disconnects, and drops all that was read. */
+  forget(): Promise<void> {
+    const closing = this.disconnect();
+    this.#forgot.fire();
+    return closing;
+  }
+
+  async signIn(signal: AbortSignal): Promise<void> {
+    void this.forget();
+    await this.connect({ interactive: true, signal }, true);
+  }
+
+  async signOut(): Promise<void> {
+    this.isSignedIn = false;
+    await this.forget();
+    await this.ports.slots(this.server, this.#prepared?.fingerprint ?? '').credentials.set(undefined);
+  }
+
+  async #open(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
+    const { ports, server } = this;
+    // A server that holds a port or a lock must be gone before its successor starts.
+    await this.#closing;
+    if (server.blocked)
+      throw new Failure(server.blocked.reason === 'disabled' ? 'denied' : 'unavailable', server.blocked.message);
+    const prepared = await ports.launcher.prepare(server, { interactive, signal });
+    signal.throwIfAborted();
+    if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.#forgot.fire();
+    this.#prepared = prepared;
+    this.#launched.fire();
+    const slots = ports.slots(server, prepared.fingerprint);
+    const connection = await traced(this.record, () =>
+      ports.connect(prepared.launch, {
+        ...slots,
+        signal,
+        limits: ports.limits,
+        log: (line) => this.#log(line),
+        browser: signIn ? ports.browser : undefined,
+      }),
+    );
+    this.isSignedIn = this.url !== undefined && (await slots.credentials.get()) !== undefined;
+    if (signal.aborted) {
+      await connection.close();
+      throw cancelled();
+    }
+    this.#attempt = undefined;
+    this.connection = connection;
+    this.info = connection.info;
+    void connection.ended.then((cause) => {
+      if (this.connection === connection) void this.#end('failed', this.#masked(cause ?? 'The connection ended.'));
+    });
+    this.#enter('connected');
+    this.#awaitIdleness();
+    return connection;
+  }
+
+  #end(state: SessionState, failure?: Failure): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    if (!failure) this.#attempt?.cancel();
+    if (this.connection) this.#closing = this.connection.close();
+    this.#attempt = this.connection = undefined;
+    this.#enter(state, failure);
+    return this.#closing;
+  }
+
+  #enter(state: SessionState, failure?: Failure): void {
+    if (state === this.state && !failure) return;
+    this.state = state;
+    this.failure = failure;
+    this.#log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
+    this.#changed.fire();
+  }
+
+  #awaitIdleness(): void {
+    clearTimeout(this.#idleTimer);
+    const idleMs = this.ports.idleMs();
+    if (this.#holders > 0 || !this.connection || idleMs <= 0) return;
+    this.#idleTimer = setTimeout(() => void this.#end('idle'), idleMs).unref();
+  }
+
+  #log(line: string): void {
+    this.ports.log(this.server, this.mask(line));
+  }
+
+  /** Text from the server, without the secrets that it was started with. */
+  mask(text: string): string {
+    return maskText(text, this.#prepared?.secrets);
+  }
+
+  #masked(error: unknown): Failure {
+    const { kind, message, code, needs } = toFailure(error);
+    return new Failure(kind, this.mask(message), { code, needs });
+  }
+}

@@ -1,0 +1,30 @@
+import { isSecretName, maskText } from '../model/mask';
+import type { Variable } from './template';
+
+export interface ValueChoice {
+  readonly from: 'typed' | 'skip' | 'recent' | 'server';
+  /** Undefined skips the variable. */
+  readonly value: string | undefined;
+}
+
+/** The rows of one step. The first is what Enter takes: the typed text, or skipping where nothing is typed. */
+export function valueChoices(
+  variable: Variable,
+  typed: string,
+  recent: readonly string[],
+  suggested: readonly string[],
+): ValueChoice[] {
+  const choices = new Map<string | undefined, ValueChoice['from']>();
+  if (typed !== '') choices.set(typed, suggested.includes(typed) ? 'server' : 'typed');
+  else if (variable.isOptional) choices.set(undefined, 'skip');
+  const fitting = recent.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));
+  for (const value of fitting) if (!choices.has(value)) choices.set(value, 'recent');
+  for (const value of suggested) if (!choices.has(value)) choices.set(value, 'server');
+  return Array.from(choices, ([value, from]) => ({ value, from }));
+}
+
+/** Whether a value is better not remembered: by its variable's name, or because it reads like a key. */
+export function looksSecret(name: string, value: string): boolean {
+  const isKeyLike = /^(?=.*\d)(?=.*[a-z])[a-z\d+_=]{24,}$/i.test(value.replaceAll('-', ''));
+  return isSecretName(name) || /^(?:key|pin|otp)$/i.test(name) || isKeyLike || maskText(value) !== value;
+}

@@ -1,0 +1,71 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import type { ServerInfo } from '../model/connection';
+import { oneLine } from '../model/escape';
+import { Emitter } from '../model/events';
+import type { FailureKind } from '../model/failure';
+import { maskText } from '../model/mask';
+import type { ConfiguredServer } from '../model/server';
+
+const KEPT_RECORDS = 10_000;
+
+/** Only `uri` can hold text from outside, and it is recorded as a digest. */
+export interface TraceEvent {
+  /** A protocol method, or `connect`, `attach`, `copy`, `agent/read`, `agent/search` or `web/fetch`. */
+  readonly method: string;
+  readonly uri?: string;
+  readonly page?: number;
+  readonly entries?: number;
+  readonly subscription?: string;
+  /** How many notifications this record stands for. */
+  readonly notifications?: number;
+  readonly cache?: 'hit' | 'miss' | 'joined' | 'bypassed';
+  /** The kinds of the items, and the codes of their findings. */
+  readonly verdict?: readonly string[];
+  readonly bytes?: number;
+  readonly tokens?: number;
+  readonly truncated?: boolean;
+  readonly latencyMs?: number;
+  readonly failure?: FailureKind;
+  readonly toChat?: boolean;
+}
+
+export type Recorder = (event: TraceEvent) => void;
+
+interface Subject {
+  readonly server: ConfiguredServer;
+  readonly info: ServerInfo | undefined;
+  readonly fingerprint: string | undefined;
+}
+
+/** What happened, as JSON lines that are safe to share: no body, secret or URI. */
+export class Trace {
+  readonly #recorded = new Emitter<string>();
+  readonly onDidRecord = this.#recorded.event;
+  /** Digests match within a window, but nobody can try guesses against them. */
+  readonly #key = randomBytes(32);
+  #lines: string[] = [];
+
+  record({ server, info, fingerprint }: Subject, { uri, latencyMs, ...event }: TraceEvent): void {
+    const line = JSON.stringify({
+      time: new Date().toISOString(),
+      server: server.name,
+      source: server.source,
+      serverVersion: info?.version && oneLine(maskText(info.version), 40),
+      revision: info?.revision,
+      credentials: this.#digest(fingerprint),
+      ...event,
+      uriDigest: this.#digest(uri),
+      latencyMs: latencyMs && Math.round(latencyMs),
+    });
+    if (this.#lines.push(line) > 2 * KEPT_RECORDS) this.#lines = this.#lines.slice(-KEPT_RECORDS);
+    this.#recorded.fire(line);
+  }
+
+  toJsonLines(): string {
+    return this.#lines.slice(-KEPT_RECORDS).reduce((text, line) => `${text}${line}\n`, '');
+  }
+
+  #digest(value: string | undefined): string | undefined {
+    return value === undefined ? undefined : createHmac('sha256', this.#key).update(value).digest('hex').slice(0, 12);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Item, ResourceBrowserApi } from '../../api';
+import type { ContentItem } from '../core/content/item';
+import { toFailure } from '../core/model/failure';
+import { askFor } from './picks/question';
+import type { Services } from './services';
+
+function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  return (...args) =>
+    call(...args).catch((error: unknown) => {
+      throw toFailure(error);
+    });
+}
+
+/** For other extensions. They get copies, so that nothing they do changes what the user sees or attaches. */
+export function createApi({ registry, inspector }: Services): ResourceBrowserApi {
+  const describe = async (item: ContentItem): Promise<Item> => {
+    const { sha256, findings } = await inspector.inspect(item);
+    const { uri, kind, mimeType, size } = item;
+    return {
+      uri,
+      kind,
+      mimeType,
+      size,
+      sha256,
+      ...(kind === 'text' && { text: item.text }),
+      findings: structuredClone([...findings]),
+    };
+  };
+  return {
+    servers: withKind(async () =>
+      (await registry.all()).map(({ session: { server, state } }) => {
+        const unusable = server.blocked && (server.blocked.reason === 'disabled' ? 'disabled' : 'broken');
+        return { id: server.id, name: server.name, source: server.source, state: unusable ?? state };
+      }),
+    ),
+    list: withKind(async (server) => {
+      const { resources, templates, findings } = await (await registry.find(server)).lists.load({ interactive: true });
+      return {
+        resources: resources.entries.map(({ uri, name }) => ({ uri, name })),
+        templates: templates.entries.map(({ uriTemplate, name }) => ({ uriTemplate, name })),
+        complete: resources.isComplete && templates.isComplete,
+        findings: structuredClone(resources.failure ? [...resources.findings, ...findings] : findings),
+      };
+    }),
+    read: withKind(async (server, uri, options) => {
+      const { reader, session } = await registry.find(server);
+      const content = await reader.read(uri, {
+        interactive: true,
+        refresh: options?.refresh,
+        ask: askFor(session.server),
+      });
+      const items: Item[] = [];
+      for (const item of content.items) items.push(await describe(item));
+      return { items, findings: content.findings };
+    }),
+  };
+}

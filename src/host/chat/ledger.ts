@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import { type Chip, joined } from '../../core/attach/chips';
+import type { Draft } from '../../core/attach/draft';
+import { tokensOf } from '../../core/attach/excerpts';
+import { maskUri } from '../../core/model/mask';
+import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
+import type { TraceEvent } from '../../core/trace/trace';
+import type { Services } from '../services';
+import { Snapshots } from './snapshots';
+
+const HOUR_MS = 3600_000;
+
+/** Keeps the record of what went to a model: snapshots, their history, and the trace of each decision. */
+export class Ledger implements vscode.Disposable {
+  readonly log: AttachmentLog;
+  readonly snapshots: Snapshots;
+  readonly #registrations: vscode.Disposable;
+
+  constructor(private readonly services: Services) {
+    const { context, memory, inspector } = services;
+    this.log = new AttachmentLog(context.workspaceState);
+    this.snapshots = new Snapshots(
+      vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'snapshots').fsPath,
+    );
+    const quietly = (work: Promise<void>): void =>
+      void work.catch((error: unknown) => services.logs.trace.error(String(error)));
+    const expire = (): void => quietly(this.snapshots.expire(Date.now() - SNAPSHOT_DAYS * 24 * HOUR_MS));
+    const timer = setInterval(expire, HOUR_MS);
+    expire();
+    this.#registrations = vscode.Disposable.from(
+      { dispose: () => clearInterval(timer) },
+      memory.onDidRead((content) => quietly(this.log.noteRead(content, inspector))),
+      memory.onDidAnnounce((ref) => quietly(this.log.noteAnnouncement(ref))),
+    );
+  }
+
+  /** Writes the snapshots, and enters them in the history. */
+  async enter(chips: readonly Chip[], by: Attachment['by']): Promise<Attachment[]> {
+    const records: Attachment[] = [];
+    for (const chip of chips) {
+      const drafts = chip.envelopes.map(({ draft }) => draft);
+      const [first] = drafts;
+      if (!first) continue;
+      const isOneResource = drafts.every(({ ref }) => ref.uri === first.ref.uri);
+      records.push({
+        ...(await this.snapshots.write(chip)),
+        at: Date.now(),
+        by,
+        ref: await this.services.sealer.seal(first.ref),
+        serverName: first.provenance.server,
+        title: isOneResource ? first.title : `${drafts.length} items`,
+        bytes: chip.image?.bytes.length ?? Buffer.byteLength(joined(chip.envelopes)),
+        tokens: tokensOf(drafts),
+        items: chip.envelopes.map(({ draft, sha256, part, changes }) => ({
+          uri: maskUri(draft.provenance.uri),
+          sha256,
+          part,
+          changes: [...changes],
+        })),
+        versions: drafts
+          .filter(({ ref }) => ref.uri === first.ref.uri)
+          .map(({ provenance }) => versionMark(provenance.sha256)),
+        kind: first.before ? 'difference' : isOneResource ? 'resource' : 'several',
+        hasChanged: false,
+      });
+    }
+    await this.log.add(records);
+    return records;
+  }
+
+  trace(drafts: readonly Draft[], event: TraceEvent): void {
+    for (const draft of drafts) {
+      const measures = { uri: draft.ref.uri, tokens: tokensOf([draft]), truncated: draft.spans !== undefined };
+      this.services.registry.get(draft.ref.server)?.session.record({ ...measures, ...event });
+    }
+  }
+
+  async clear(): Promise<void> {
+    await this.snapshots.expire(Infinity);
+    await this.log.list.set([]);
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+}

@@ -1,0 +1,156 @@
+import type { Draft } from '../../core/attach/draft';
+import { fittedAll, lineSpans, partName, spansOf, tokensOf, withSpans } from '../../core/attach/excerpts';
+import { markdownSections } from '../../core/attach/sections';
+import { countLines } from '../../core/content/lines';
+import { estimateTokens } from '../../core/content/tokens';
+import { plainLabel } from '../../core/model/escape';
+import type { Pattern, RunJob } from '../../core/model/jobs';
+import { maskUri } from '../../core/model/mask';
+import { counted, formatNumber, formatTokens } from '../../core/model/wording';
+import { askPattern } from '../picks/pattern';
+import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../picks/step';
+
+const MOST_MATCHES = 5000;
+
+type Way = () => Promise<OrBack<readonly Draft[]>> | readonly Draft[];
+
+function cost(drafts: readonly Draft[], budget: number, lead = ''): Check {
+  const tokens = tokensOf(drafts);
+  return { message: `${lead}${formatTokens(tokens)}${tokens > budget ? ', over the budget' : ''}`, isValid: true };
+}
+
+async function pickSections(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
+  const rows = markdownSections(draft.text).map((section) => ({
+    label: '\u2003'.repeat(Math.max(0, section.level - 1)) + plainLabel(section.title),
+    description: formatTokens(estimateTokens(draft.text.slice(section.start, section.end))),
+    value: section,
+  }));
+  const options = {
+    title: `Sections of ${draft.title}`,
+    placeholder: 'A section includes those under it',
+    canGoBack: true,
+  };
+  const sections = await pickMany(rows, options, (chosen) =>
+    chosen.length > 0 ? cost([withSpans(draft, chosen)], budget) : { message: 'Choose a section.', isValid: false },
+  );
+  return sections === BACK ? BACK : [withSpans(draft, sections)];
+}
+
+async function pickRange(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
+  const advice = `Line numbers from 1 to ${countLines(draft.text)}, such as 40-95 or 1-10, 200-`;
+  const excerpt = (typed: string): Draft[] | undefined => {
+    const spans = lineSpans(draft.text, typed);
+    return spans && [withSpans(draft, spans)];
+  };
+  const typed = await typeText({ title: `Lines of ${draft.title}`, prompt: advice, canGoBack: true }, (text) => {
+    const drafts = excerpt(text);
+    return drafts ? cost(drafts, budget) : { message: advice, isValid: false };
+  });
+  return typed === BACK ? BACK : (excerpt(typed) ?? BACK);
+}
+
+async function pickMatching(drafts: readonly Draft[], budget: number, runJob: RunJob): Promise<OrBack<Draft[]>> {
+  let matching: Draft[] = [];
+  const preview = async (pattern: Pattern, signal: AbortSignal): Promise<Check> => {
+    const found: Draft[] = [];
+    let count = 0;
+    for (const draft of drafts.filter(({ image }) => !image)) {
+      const all = await runJob('findLines', { text: draft.text, pattern, limit: MOST_MATCHES + 1 }, signal);
+      if (all.length > MOST_MATCHES)
+        return { message: `More than ${counted(MOST_MATCHES, 'line')} match.`, isValid: false };
+      const lines = all.filter((line) =>
+        spansOf(draft).some(({ start, end }) => line.start >= start && line.end <= end),
+      );
+      if (lines.length > 0) found.push(withSpans(draft, lines));
+      count += lines.length;
+    }
+    signal.throwIfAborted();
+    matching = found;
+    return count > 0
+      ? cost(found, budget, `${counted(count, 'line')}, `)
+      : { message: 'No line matches.', isValid: false };
+  };
+  const options = {
+    title: 'Attach the lines that match',
+    placeholder: 'Text or a regular expression',
+    canGoBack: true,
+  };
+  return (await askPattern(options, preview)) === BACK ? BACK : matching;
+}
+
+function pickItems(drafts: readonly Draft[], budget: number): Promise<OrBack<Draft[]>> {
+  const rows = drafts.map((draft) => ({
+    label: plainLabel(draft.title),
+    description: plainLabel(`${formatTokens(tokensOf([draft]))} · ${maskUri(draft.provenance.uri)}`),
+    value: draft,
+  }));
+  return pickMany(rows, { title: 'Attach only these', canGoBack: true }, (chosen) =>
+    chosen.length > 0 ? cost(chosen, budget) : { message: 'Choose an item.', isValid: false },
+  );
+}
+
+function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Option<Way>[] {
+  const only = drafts.length === 1 && !drafts[0]?.image ? drafts[0] : undefined;
+  const tokens = tokensOf(drafts);
+  const side = (from: 'start' | 'end', icon: string): Option<Way> | undefined => {
+    const fitting = tokens > budget ? fittedAll(drafts, from, budget) : undefined;
+    if (!fitting) return undefined;
+    const part = only && fitting[0] ? ` · ${partName(fitting[0])}` : '';
+    const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
+    return { label, description: formatTokens(tokensOf(fitting)) + part, value: () => fitting };
+  };
+  const asYouChoose = 'tokens shown as you choose';
+  const hasSections = only?.isMarkdown && markdownSections(only.text).length > 1;
+  const options: (Option<Way> | false | undefined)[] = [
+    side('start', 'fold-up'),
+    side('end', 'fold-down'),
+    drafts.length > 1 && {
+      label: '$(checklist) Some of the items…',
+      description: asYouChoose,
+      value: () => pickItems(drafts, budget),
+    },
+    hasSections && {
+      label: '$(list-tree) Sections…',
+      description: asYouChoose,
+      value: () => pickSections(only, budget),
+    },
+    {
+      label: '$(filter) Lines that match…',
+      description: asYouChoose,
+      value: () => pickMatching(drafts, budget, runJob),
+    },
+    only && {
+      label: '$(list-ordered) A range of lines…',
+      description: asYouChoose,
+      value: () => pickRange(only, budget),
+    },
+    {
+      label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
+      description: formatTokens(tokens),
+      detail: tokens > budget ? 'Chat may drop the middle of it without saying so.' : undefined,
+      value: () => drafts,
+    },
+  ];
+  return options.filter((option) => !!option);
+}
+
+/** Asks which part to attach, and again for as long as that part is over the budget. */
+export async function pickPart(whole: readonly Draft[], budget: number, runJob: RunJob): Promise<readonly Draft[]> {
+  for (let drafts = whole; ;) {
+    const tokens = tokensOf(drafts);
+    const [first] = drafts;
+    const what =
+      first && drafts.length === 1
+        ? first.title + (first.spans ? `, ${partName(first)}` : '')
+        : counted(drafts.length, 'item');
+    const over = tokens > budget ? `, over the budget of ${formatNumber(budget)}` : '';
+    const way = await choose(ways(drafts, budget, runJob), {
+      title: `${what}: ${formatTokens(tokens)}${over}`,
+      placeholder: 'What should be attached?',
+    });
+    const chosen = await way();
+    if (chosen === BACK) continue;
+    if (chosen === drafts || tokensOf(chosen) <= budget) return chosen;
+    drafts = chosen;
+  }
+}

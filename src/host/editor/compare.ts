@@ -1,0 +1,117 @@
+import { sentBody, sha256 } from '../../core/content/digest';
+import { fileNameOf } from '../../core/content/naming';
+import type { ValidatedContent } from '../../core/content/validated-content';
+import { oneLine, plainLabel } from '../../core/model/escape';
+import { Failure } from '../../core/model/failure';
+import { formatBytes } from '../../core/model/wording';
+import type { Server } from '../../core/servers/registry';
+import { whileShowingProgress } from '../commands';
+import { choose } from '../picks/step';
+import { pickResource } from '../search/picker';
+import type { Services } from '../services';
+import { contentOf, type Target, titleOfTarget } from '../target';
+import type { Document, Documents, Side } from './documents';
+
+const timeOf = ({ origin }: ValidatedContent): string => new Date(origin.readAt).toLocaleTimeString();
+const titleOfSide = ({ server, content }: Side): string => titleOfTarget({ server, uri: content.ref.uri, content });
+
+export async function documentOf(side: Side): Promise<Document> {
+  const { item } = side;
+  const fileName = fileNameOf(titleOfSide(side), item);
+  if (item.kind === 'text') return { side, fileName, text: item.text };
+  const text = `${item.mimeType}\n${formatBytes(item.size)}\nsha256 ${await sha256(sentBody(item))}\n`;
+  return { side, fileName: `${fileName}.txt`, text };
+}
+
+type Version = Pick<Side, 'server' | 'content'>;
+
+/** Of several items, the chosen one; else the first that differs. */
+function sidesOf(before: Version, after: Version, chosen: number | undefined): [Side, Side] {
+  const pairs = before.content.items.flatMap((item, index): [Side, Side][] => {
+    const sameAddress = after.content.items.filter(({ uri }) => uri === item.uri);
+    const other = sameAddress.length === 1 ? sameAddress[0] : after.content.items[index];
+    return other
+      ? [
+          [
+            { ...before, item },
+            { ...after, item: other },
+          ],
+        ]
+      : [];
+  });
+  const differs = ([a, b]: [Side, Side]): boolean =>
+    a.item.kind === 'text' && b.item.kind === 'text' ? a.item.text !== b.item.text : a.item.size !== b.item.size;
+  const sides = (chosen === undefined ? pairs.find(differs) : pairs[chosen]) ?? pairs[0];
+  if (!sides) throw new Failure('not-found', 'One of the two has no content to compare.');
+  return sides;
+}
+
+export async function showComparison(
+  documents: Documents,
+  before: Version,
+  after: Version,
+  item?: number,
+): Promise<void> {
+  const [left, right] = sidesOf(before, after, item);
+  const isSameServer = left.server === right.server;
+  const isSameUri = left.content.ref.uri === right.content.ref.uri;
+  const nameOf = (side: Side): string => {
+    const server = side.server.session.server.name;
+    if (isSameUri) return isSameServer ? timeOf(side.content) : server;
+    return isSameServer ? titleOfSide(side) : `${server} · ${titleOfSide(side)}`;
+  };
+  const names = `${nameOf(left)} ↔ ${nameOf(right)}`;
+  const title = oneLine(isSameUri ? `${titleOfSide(right)} (${names})` : names);
+  await documents.compare(await documentOf(left), await documentOf(right), title);
+}
+
+export async function comparePrevious({ memory }: Services, documents: Documents, target: Target): Promise<void> {
+  const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal, true));
+  const [previous] = memory.before(content);
+  if (!previous) {
+    throw new Failure('not-found', `No different version of ${titleOfTarget(target)} has been read in this window.`);
+  }
+  await showComparison(documents, { server: target.server, content: previous }, { server: target.server, content });
+}
+
+async function pickOther(services: Services, target: Target): Promise<Target> {
+  const title = `Compare ${titleOfTarget(target)} with`;
+  const others = (await services.registry.all()).filter(
+    (server) => server !== target.server && !server.session.server.blocked,
+  );
+  const lists = ({ lists }: Server): number => Number(lists.catalog.resources.find(target.uri) !== undefined);
+  const earlier = target.content ? services.memory.before(target.content) : [];
+  const other = await choose<Target | undefined>(
+    [
+      ...others
+        .toSorted((a, b) => lists(b) - lists(a))
+        .map((server) => ({
+          label: `$(server) ${plainLabel(server.session.server.name)}`,
+          description: 'the same URI on this server',
+          value: { server, uri: target.uri },
+        })),
+      ...earlier.map((content) => ({
+        label: `$(history) ${timeOf(content)}`,
+        description: `an earlier version, ${formatBytes(content.size)}`,
+        value: { ...target, content },
+      })),
+      { label: '$(search) Another resource…', value: undefined },
+    ],
+    { title },
+  );
+  return other ?? pickResource(services, { title });
+}
+
+export async function compare(services: Services, documents: Documents, target: Target, given?: Target): Promise<void> {
+  const other = given ?? (await pickOther(services, target));
+  const version = async (each: Target, signal: AbortSignal): Promise<Version> => ({
+    server: each.server,
+    content: await contentOf(each, signal),
+  });
+  const [own, theirs] = await whileShowingProgress(
+    'Reading',
+    async (signal) => [await version(target, signal), await version(other, signal)] as const,
+  );
+  const isEarlier = other.server === target.server && other.uri === target.uri;
+  await showComparison(documents, isEarlier ? theirs : own, isEarlier ? own : theirs, target.item);
+}

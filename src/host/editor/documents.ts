@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { ContentItem } from '../../core/content/item';
+import type { ValidatedContent } from '../../core/content/validated-content';
+import { Failure } from '../../core/model/failure';
+import type { Registry, Server } from '../../core/servers/registry';
+
+const SCHEME = 'mcp-resource';
+const GONE = 'This content is no longer in memory. Open the resource again.';
+
+/** One item of one version of a resource. */
+export interface Side {
+  readonly server: Server;
+  readonly content: ValidatedContent;
+  readonly item: ContentItem;
+}
+
+export interface Document {
+  readonly fileName: string;
+  readonly text: string;
+  readonly side?: Side;
+}
+
+function urisOf({ input }: vscode.Tab): vscode.Uri[] {
+  if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
+  return input instanceof vscode.TabInputText ? [input.uri] : [];
+}
+
+/**
+ * Read-only documents for as long as their tabs are open. Chat sees the URI of an open tab, and an agent can ask for
+ * any URI, so these are random and serve only what the user has put on screen.
+ */
+export class Documents implements vscode.Disposable {
+  readonly #documents = new Map<string, Document>();
+  readonly #changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly #registrations: vscode.Disposable;
+
+  constructor(registry: Registry) {
+    this.#registrations = vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        onDidChange: this.#changed.event,
+        provideTextDocumentContent: (uri) => this.#documents.get(uri.toString())?.text ?? GONE,
+      }),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        const open = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(urisOf)).map(String);
+        for (const uri of closed.flatMap(urisOf).map(String)) if (!open.includes(uri)) this.#documents.delete(uri);
+      }),
+      registry.onDidForget((server) => {
+        for (const [uri, { side }] of this.#documents) {
+          if (side?.server === server && this.#documents.delete(uri)) this.#changed.fire(vscode.Uri.parse(uri));
+        }
+      }),
+    );
+  }
+
+  /** The two sides of the comparison in the active tab. */
+  compared(): readonly [Side, Side] {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const [before, after] = (tab ? urisOf(tab) : []).map((uri) => this.#documents.get(uri.toString())?.side);
+    if (before && after) return [before, after];
+    throw new Failure('not-found', 'The active editor does not hold two versions of a resource. Compare them again.');
+  }
+
+  async open(document: Document): Promise<void> {
+    await vscode.commands.executeCommand('vscode.open', this.#add(document), { preview: false });
+  }
+
+  async compare(before: Document, after: Document, title: string): Promise<void> {
+    await vscode.commands.executeCommand('vscode.diff', this.#add(before), this.#add(after), title);
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+
+  #add(document: Document): vscode.Uri {
+    const uri = vscode.Uri.from({ scheme: SCHEME, authority: randomUUID(), path: `/${document.fileName}` });
+    this.#documents.set(uri.toString(), document);
+    return uri;
+  }
+}

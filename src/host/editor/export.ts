@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import { sentBody } from '../../core/content/digest';
+import { fileNameOf } from '../../core/content/naming';
+import { plainLabel } from '../../core/model/escape';
+import { Failure } from '../../core/model/failure';
+import { formatBytes } from '../../core/model/wording';
+import { itemViews } from '../../core/reading/screen';
+import { flash, whileShowingProgress } from '../commands';
+import { choose } from '../picks/step';
+import { contentOf, type Target, titleOfTarget } from '../target';
+import { documentOf } from './compare';
+import type { Documents, Side } from './documents';
+
+/** The item that an action on a single item is about. */
+async function sideOf(target: Target): Promise<Side> {
+  const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal));
+  const rows = (): { label: string; description: string; value: number }[] =>
+    itemViews(content).map(({ label, mimeType, size }, value) => ({
+      label: plainLabel(label),
+      description: plainLabel(`${mimeType} · ${formatBytes(size)}`),
+      value,
+    }));
+  const index = target.item ?? (content.items.length > 1 ? await choose(rows(), { title: 'Which item?' }) : 0);
+  const item = content.items[index];
+  if (!item || item.kind === 'invalid') {
+    throw new Failure('invalid-encoding', (item ?? content).findings[0]?.message ?? 'There is no such item.');
+  }
+  return { server: target.server, content, item };
+}
+
+async function textSideOf(target: Target): Promise<Side> {
+  const side = await sideOf(target);
+  if (side.item.kind === 'text') return side;
+  throw new Failure(
+    'invalid-encoding',
+    `${titleOfTarget(target)} is ${side.item.mimeType}, not text. Use Save As instead.`,
+  );
+}
+
+export async function openInEditor(documents: Documents, target: Target): Promise<void> {
+  await documents.open(await documentOf(await textSideOf(target)));
+}
+
+export async function copyContent(target: Target): Promise<void> {
+  await vscode.env.clipboard.writeText((await documentOf(await textSideOf(target))).text);
+  flash('Content copied');
+}
+
+/** Asks where, and writes. */
+export async function saveFile(fileName: string, body: string | Uint8Array): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+  const uri = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.joinPath(folder, fileName) });
+  if (!uri) return;
+  await vscode.workspace.fs.writeFile(uri, typeof body === 'string' ? Buffer.from(body) : body);
+  flash('Saved');
+}
+
+/** Saves the bytes that the server sent. */
+export async function saveAs(target: Target): Promise<void> {
+  const { item, content } = await sideOf(target);
+  const title =
+    content.items.length > 1 ? titleOfTarget({ server: target.server, uri: item.uri }) : titleOfTarget(target);
+  await saveFile(fileNameOf(title, item), sentBody(item));
+}

@@ -1,0 +1,127 @@
+import * as vscode from 'vscode';
+import { oneLine, plainMessage } from '../../core/model/escape';
+import { cancelled } from '../../core/model/failure';
+
+export const BACK = Symbol('back');
+export type OrBack<T> = T | typeof BACK;
+
+export interface StepOptions {
+  readonly title: string;
+  readonly prompt?: string;
+  readonly placeholder?: string;
+  readonly position?: { readonly step: number; readonly of: number };
+  readonly canGoBack?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface Option<T> extends vscode.QuickPickItem {
+  readonly value: T;
+}
+
+/** Shows a quick input until `wire` finishes it. Escape rejects as cancelled. */
+export function runStep<T>(
+  input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox,
+  { title, prompt, placeholder, position, canGoBack, signal }: StepOptions,
+  wire: (finish: (result: T) => void) => void,
+): Promise<OrBack<T>> {
+  const hide = (): void => input.hide();
+  return new Promise<OrBack<T>>((resolve, reject) => {
+    signal?.throwIfAborted();
+    Object.assign(input, {
+      title: oneLine(title),
+      prompt: prompt && plainMessage(prompt),
+      placeholder: placeholder && oneLine(placeholder),
+      ignoreFocusOut: true,
+      buttons: canGoBack ? [vscode.QuickInputButtons.Back, ...input.buttons] : input.buttons,
+    });
+    if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
+    input.onDidTriggerButton((button) => button === vscode.QuickInputButtons.Back && resolve(BACK));
+    input.onDidHide(() => reject(cancelled()));
+    signal?.addEventListener('abort', hide);
+    wire(resolve);
+    input.show();
+  }).finally(() => {
+    signal?.removeEventListener('abort', hide);
+    // By then the next step has taken its place, so that the box does not blink.
+    setTimeout(() => input.dispose());
+  });
+}
+
+export function pickOne<T>(
+  items: readonly (Option<T> | vscode.QuickPickItem)[],
+  options: StepOptions & { readonly active?: Option<T> | undefined },
+): Promise<OrBack<T>> {
+  const pick = vscode.window.createQuickPick<Option<T>>();
+  pick.items = items as Option<T>[];
+  pick.matchOnDescription = true;
+  if (options.active) pick.activeItems = [options.active];
+  return runStep<T>(pick, options, (finish) =>
+    pick.onDidAccept(() => pick.selectedItems[0] && finish(pick.selectedItems[0].value)),
+  );
+}
+
+/** A question of one step, which has no way back. */
+export async function choose<T>(items: readonly Option<T>[], options: StepOptions): Promise<T> {
+  return (await pickOne(items, options)) as T;
+}
+
+export interface Check {
+  readonly message: string;
+  readonly isValid: boolean;
+}
+
+/** `check` says what a selection comes to, or why it will not do. Enter with nothing ticked takes the active row. */
+export function pickMany<T>(
+  items: readonly Option<T>[],
+  options: StepOptions & { readonly mayBeEmpty?: boolean },
+  check: (values: T[]) => Check,
+): Promise<OrBack<T[]>> {
+  const pick = vscode.window.createQuickPick<Option<T>>();
+  pick.canSelectMany = true;
+  pick.items = items;
+  pick.selectedItems = items.filter(({ picked }) => picked);
+  const isAccepted = (chosen: readonly Option<T>[]): boolean => {
+    const { message, isValid } = check(chosen.map(({ value }) => value));
+    pick.prompt = plainMessage(message);
+    return isValid;
+  };
+  return runStep<T[]>(pick, options, (finish) => {
+    pick.onDidChangeSelection(isAccepted);
+    pick.onDidAccept(() => {
+      const chosen = pick.selectedItems.length > 0 || options.mayBeEmpty ? pick.selectedItems : pick.activeItems;
+      if (isAccepted(chosen)) finish(chosen.map(({ value }) => value));
+    });
+  });
+}
+
+export function showCheck(box: vscode.InputBox, check: Check | undefined): void {
+  const { Info, Error } = vscode.InputBoxValidationSeverity;
+  box.validationMessage = check && { message: plainMessage(check.message), severity: check.isValid ? Info : Error };
+}
+
+export function typeText(
+  options: StepOptions & { readonly value?: string },
+  check: (text: string) => Check | undefined,
+): Promise<OrBack<string>> {
+  const box = vscode.window.createInputBox();
+  box.value = options.value ?? '';
+  return runStep<string>(box, options, (finish) => {
+    box.onDidChangeValue((text) => showCheck(box, text === '' ? undefined : check(text)));
+    box.onDidAccept(() => {
+      const result = check(box.value);
+      if (result?.isValid === false) showCheck(box, result);
+      else finish(box.value);
+    });
+  });
+}
+
+/** A modal question. Resolves with the button that was pressed, and rejects as cancelled otherwise. */
+export async function confirm<Button extends string>(
+  message: string,
+  detail: string,
+  ...buttons: Button[]
+): Promise<Button> {
+  const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
+  if (pressed === undefined) throw cancelled();
+  return pressed;
+}

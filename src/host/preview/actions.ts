@@ -1,0 +1,98 @@
+import { unescape } from 'node:querystring';
+import * as vscode from 'vscode';
+import { ValidatedContent } from '../../core/content/validated-content';
+import type { Disposable } from '../../core/model/events';
+import { Failure } from '../../core/model/failure';
+import { maskUri } from '../../core/model/mask';
+import { resolveLink } from '../../core/model/uri-text';
+import { webAddress } from '../../core/reading/answers';
+import { timed } from '../../core/trace/traced-connection';
+import type { PageAction } from '../../core/viewing/messages';
+import { openInBrowser } from '../browser';
+import { guarded } from '../commands';
+import { fillTemplate } from '../picks/template';
+import type { ResourceActions } from '../resource-actions';
+import { signIn } from '../server-commands';
+import type { Services } from '../services';
+import { requestLimits } from '../settings';
+import { refOf, type Target } from '../target';
+import type { PageMessage } from './page';
+import type { Preview } from './preview';
+import type { Previews } from './previews';
+
+async function fetchFromWeb(target: Target, signal: AbortSignal): Promise<ValidatedContent> {
+  const mcp = await import('../../mcp/index');
+  const item = await timed(target.server.session.record, { method: 'web/fetch', uri: target.uri }, () =>
+    mcp.fetchFromWeb(target.uri, { signal, limits: requestLimits() }),
+  );
+  return ValidatedContent.from([item], { ref: refOf(target), entry: undefined, readAt: Date.now(), way: 'web' });
+}
+
+/** A link leads to another resource of the same server, or to the web. It is never a command. */
+async function followLink(previews: Previews, preview: Preview, href: string, item: number): Promise<void> {
+  const { server, uri: own, content } = preview.target;
+  const whole = resolveLink(href, content?.items[item]?.uri ?? own);
+  const { resources } = await server.lists.known({ interactive: true });
+  const bare = whole.replace(/#[^]*/, '');
+  const listed = [whole, bare, unescape(bare), encodeURI(bare.toWellFormed())].find((uri) => resources.find(uri));
+  const web = listed === undefined ? webAddress(whole) : undefined;
+  if (web) await openInBrowser(web.href);
+  else if (listed === undefined && /^(?:command|javascript|data|mailto|vscode[\w-]*):/i.test(whole)) {
+    throw new Failure('denied', `This link leads to neither a resource nor a web page: ${maskUri(whole)}`);
+  } else await previews.open({ server, uri: listed ?? bare });
+}
+
+/** Carries out what the user asks for in a preview. */
+export function registerPreviewActions(services: Services, previews: Previews, actions: ResourceActions): Disposable {
+  const handlers = (preview: Preview, item: number): Record<PageAction, () => unknown> => {
+    const { viewing, target: whole } = preview;
+    const { server, content, filling } = whole;
+    const target = { ...whole, item };
+    const fromWeb = (): Promise<void> => viewing.loadFrom((signal) => fetchFromWeb(whole, signal));
+    return {
+      attach: () => actions.attach([whole]),
+      copyWithProvenance: () => actions.copyWithProvenance([whole]),
+      refresh: () => (content?.origin.way === 'web' ? fromWeb() : viewing.load(true)),
+      reload: () => viewing.load(true),
+      cancel: () => viewing.cancel(),
+      pause: () => viewing.hold({ paused: true }),
+      resume: () => viewing.hold({ paused: false }),
+      keepOpen: () => preview.keep(),
+      openInEditor: () => actions.openInEditor(target),
+      saveAs: () => actions.saveAs(target),
+      copyContent: () => actions.copyContent(target),
+      copyUri: () => actions.copyUri([whole]),
+      comparePrevious: () => actions.comparePrevious(whole),
+      compareOther: () => actions.compare(target),
+      showLog: () => services.logs.of(server.session.server).show(),
+      fetchFromWeb: fromWeb,
+      decodeBase64: () => content && viewing.loadFrom(() => content.withBase64Decoded(item)),
+      openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
+      async editValues() {
+        if (filling)
+          await previews.open(
+            { server, ...(await fillTemplate(server, filling, services.bookmarks)) },
+            { into: preview },
+          );
+      },
+      async signIn() {
+        await signIn(server);
+        await viewing.load(true);
+      },
+    };
+  };
+  const handle = async (preview: Preview, message: PageMessage): Promise<void> => {
+    if (message.type === 'action') await handlers(preview, message.item)[message.action]();
+    else if (message.type === 'selection') preview.viewing.hold({ selecting: message.active });
+    else if (message.type === 'link') await followLink(previews, preview, message.href, message.item);
+    else {
+      const { version, item, start, end, action } = message;
+      if (!preview.isCurrent(version))
+        throw new Failure('not-found', 'The content has changed. Select the text again.');
+      const shown = preview.target.content?.items[item];
+      if (action === 'attach') await actions.attach([{ ...preview.target, item, spans: [{ start, end }] }]);
+      else if (shown?.kind === 'text') await vscode.env.clipboard.writeText(shown.text.slice(start, end));
+    }
+  };
+  return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));
+}

@@ -1,0 +1,201 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { pacer } from '../../core/async/slices';
+import { throttle } from '../../core/async/throttle';
+import { estimateTokens } from '../../core/content/tokens';
+import type { ValidatedContent } from '../../core/content/validated-content';
+import { type Disposable, Emitter } from '../../core/model/events';
+import { fetchHostOf, headingOf, itemViews } from '../../core/reading/screen';
+import { Viewing, type ViewState } from '../../core/reading/viewing';
+import { isBlocked } from '../../core/servers/access';
+import { sealedRef } from '../../core/storage/sealed-ref';
+import type { Screen, Status } from '../../core/viewing/messages';
+import { askFor } from '../picks/question';
+import type { Filling } from '../picks/template';
+import type { Services } from '../services';
+import { blockedServers } from '../settings';
+import { refOf, type Target } from '../target';
+import { type PageMessage, PreviewPage } from './page';
+
+/** Scanning a large body waits until the page has had the processor to paint it. */
+const SCAN_DELAY = { bytes: 1 << 20, ms: 1200 };
+
+/** What brings a panel back after a reload. It is never content. */
+export const savedPreview = z.object({ version: z.literal(1), ref: sealedRef, title: z.string(), isKept: z.boolean() });
+export type SavedPreview = z.infer<typeof savedPreview>;
+
+export interface Presentation {
+  readonly title?: string;
+  readonly reveal?: { readonly item: number; readonly line: number };
+}
+
+/** One panel, and the resource that it shows now. */
+export class Preview implements Disposable {
+  readonly #messages = new Emitter<PageMessage>();
+  readonly onMessage = this.#messages.event;
+  readonly #page: PreviewPage;
+  viewing: Viewing;
+  #filling: Filling | undefined;
+  #isKept = false;
+  #presentation: Presentation = {};
+  #ref: SavedPreview['ref'] | undefined;
+  #listener: Disposable | undefined;
+  #shown: { state: ViewState; step: string; content: ValidatedContent | undefined } | undefined;
+  #itemStatus: Status['items'][number][] = [];
+  #version = 0;
+
+  constructor(
+    readonly panel: vscode.WebviewPanel,
+    private readonly services: Services,
+    target: Target,
+    presentation: Presentation,
+  ) {
+    this.#page = new PreviewPage(panel.webview, services.context.extensionUri);
+    this.#page.onMessage((message) => this.#messages.fire(message));
+    panel.onDidChangeViewState(() => this.viewing.setVisible(panel.visible));
+    this.viewing = this.#view(target, presentation);
+  }
+
+  get target(): Target {
+    const { server, uri, content } = this.viewing;
+    return { server, uri, content, filling: this.#filling };
+  }
+
+  get isKept(): boolean {
+    return this.#isKept;
+  }
+
+  /** Whether a message from the page is about the content that is held now. */
+  isCurrent(version: number): boolean {
+    return version === this.#version;
+  }
+
+  turnTo(target: Target, presentation: Presentation): void {
+    this.#listener?.dispose();
+    this.viewing.dispose();
+    this.viewing = this.#view(target, presentation);
+  }
+
+  keep(): void {
+    this.#isKept = true;
+    this.#repaint();
+  }
+
+  dispose(): void {
+    this.#listener?.dispose();
+    this.viewing.dispose();
+    this.#page.dispose();
+    this.#shown = undefined;
+  }
+
+  #view(target: Target, presentation: Presentation): Viewing {
+    const viewing = new Viewing(target.server, target.uri, askFor(target.server.session.server));
+    this.#filling = target.filling;
+    this.#presentation = presentation;
+    this.#shown = this.#ref = undefined;
+    this.#listener = viewing.onDidChange(() => this.#render());
+    void this.services.sealer.seal(refOf(target)).then((ref) => {
+      if (this.viewing !== viewing) return;
+      this.#ref = ref;
+      this.#repaint();
+    });
+    return viewing;
+  }
+
+  #repaint(): void {
+    if (this.#shown) this.#shown = { ...this.#shown, step: 'outdated' };
+    this.#render();
+  }
+
+  #render(): void {
+    const { state, content, server } = this.viewing;
+    const { name } = server.session.server;
+    const step = state.type !== 'loading' ? '' : server.session.connection ? 'Reading…' : `Connecting to ${name}…`;
+    const before = this.#shown;
+    if (before?.state === state && before.step === step) {
+      this.#page.setStatus(this.#status());
+      return;
+    }
+    this.#shown = { state, step, content };
+    if (content && content !== before?.content) {
+      this.#version++;
+      this.#itemStatus = content.items.map(({ findings }) => ({ findings }));
+      void this.#inspect(content).catch(() => undefined);
+    }
+    const screen = this.#screen(step, before?.content !== undefined);
+    const { title } = screen.heading;
+    this.panel.title = title;
+    const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
+    this.#page.show(screen, saved, content?.items);
+  }
+
+  #screen(step: string, isUpdate: boolean): Screen {
+    const { state, uri } = this.viewing;
+    const heading = headingOf(this.viewing, this.#presentation.title);
+    if (state.type === 'dormant') return { type: 'dormant', heading };
+    if (state.type === 'loading') return { type: 'loading', heading, step };
+    if (state.type === 'failed') {
+      const { kind, message, needs } = state.failure;
+      const wasNotServed = kind === 'not-found' || kind === 'upstream';
+      const fetchHost = wasNotServed ? fetchHostOf(uri) : undefined;
+      return {
+        type: 'failed',
+        heading,
+        kind,
+        message,
+        canEditValues: !!this.#filling,
+        canSignIn: needs === 'sign-in',
+        fetchHost,
+      };
+    }
+    const { readAt, way } = state.content.origin;
+    return {
+      type: 'content',
+      heading,
+      version: this.#version,
+      isUpdate,
+      readAt,
+      fromWeb: way === 'web',
+      items: itemViews(state.content),
+      reveal: isUpdate ? undefined : this.#presentation.reveal,
+      status: this.#status(),
+    };
+  }
+
+  #status(): Status {
+    const { content, liveness, isChanged, isReading, refreshFailure, server } = this.viewing;
+    return {
+      live: liveness,
+      changed: isChanged,
+      refreshing: isReading,
+      refreshFailure: refreshFailure?.message,
+      canCompare: content !== undefined && this.services.memory.before(content).length > 0,
+      canEditValues: this.#filling !== undefined,
+      canAttach: !isBlocked(server.session.server, blockedServers()),
+      kept: this.#isKept,
+      findings: content?.findings ?? [],
+      items: this.#itemStatus,
+    };
+  }
+
+  async #inspect(content: ValidatedContent): Promise<void> {
+    const statuses = this.#itemStatus;
+    const show = throttle(300, () => this.#shown && this.#render());
+    const pace = pacer();
+    for (const [index, item] of content.items.entries()) {
+      statuses[index] = {
+        findings: item.findings,
+        tokens: item.kind === 'text' ? estimateTokens(item.text) : undefined,
+      };
+      await pace();
+    }
+    show();
+    if (content.size > SCAN_DELAY.bytes) await sleep(SCAN_DELAY.ms);
+    for (const [index, item] of content.items.entries()) {
+      if (this.viewing.content !== content) return;
+      statuses[index] = { ...statuses[index], findings: (await this.services.inspector.inspect(item)).findings };
+      show();
+    }
+  }
+}

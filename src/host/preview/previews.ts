@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { ValidatedContent } from '../../core/content/validated-content';
+import { Emitter } from '../../core/model/events';
+import type { Services } from '../services';
+import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../target';
+import { type PageMessage, pageOptions } from './page';
+import { type Presentation, Preview, savedPreview } from './preview';
+
+const VIEW_TYPE = 'mcpResources.preview';
+
+const shows = ({ viewing }: Preview, { server, uri }: Target): boolean =>
+  viewing.server === server && viewing.uri === uri;
+
+/** The open previews. One of them is reused, like an editor's preview tab, until the user keeps it. */
+export class Previews implements vscode.Disposable {
+  readonly #messages = new Emitter<{ preview: Preview; message: PageMessage }>();
+  readonly onMessage = this.#messages.event;
+  readonly #open = new Set<Preview>();
+  readonly #serializer: vscode.Disposable;
+
+  constructor(private readonly services: Services) {
+    this.#serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel, state) => this.#restore(panel, state).catch(() => void panel.dispose()),
+    });
+  }
+
+  get active(): Preview | undefined {
+    return [...this.#open].find(({ panel }) => panel.active);
+  }
+
+  /** The version of a resource that the user can see. */
+  visibleContent(target: Target): ValidatedContent | undefined {
+    return [...this.#open].find((preview) => preview.panel.visible && shows(preview, target))?.viewing.content;
+  }
+
+  /** `into` is the preview that the user navigates from. */
+  async open(target: Target, options: Presentation & { preserveFocus?: boolean; into?: Preview } = {}): Promise<void> {
+    const all = [...this.#open];
+    const same = all.find((preview) => shows(preview, target));
+    let preview = options.into ?? same ?? all.find(({ isKept }) => !isKept);
+    if (!preview) {
+      const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus: options.preserveFocus };
+      const panel = vscode.window.createWebviewPanel(
+        VIEW_TYPE,
+        titleOfTarget(target),
+        where,
+        pageOptions(this.services.context.extensionUri),
+      );
+      preview = this.#adopt(panel, target, options);
+    } else {
+      if (preview !== same || options.reveal || target.filling) preview.turnTo(target, options);
+      preview.panel.reveal(undefined, options.preserveFocus);
+    }
+    const { viewing } = preview;
+    viewing.setVisible(true);
+    const { content } = target;
+    if (content) await viewing.loadFrom(() => Promise.resolve(content));
+    else if (!viewing.isReading && !(viewing.content && viewing.liveness !== 'off')) await viewing.load(false);
+    if (viewing.content)
+      await this.services.bookmarks.visit(await bookmarkOf(this.services, target)).catch(() => undefined);
+  }
+
+  dispose(): void {
+    this.#serializer.dispose();
+    for (const preview of this.#open) preview.dispose();
+  }
+
+  /** The panel comes back, but nothing is read, and so no server starts, until the user asks. */
+  async #restore(panel: vscode.WebviewPanel, state: unknown): Promise<void> {
+    const { saved } = z.object({ saved: savedPreview }).parse(state);
+    const target = await targetOfStored(this.services, saved.ref);
+    panel.webview.options = pageOptions(this.services.context.extensionUri);
+    const preview = this.#adopt(panel, target, { title: saved.title });
+    if (saved.isKept) preview.keep();
+  }
+
+  #adopt(panel: vscode.WebviewPanel, target: Target, presentation: Presentation): Preview {
+    panel.iconPath = new vscode.ThemeIcon('mcp');
+    const preview = new Preview(panel, this.services, target, presentation);
+    this.#open.add(preview);
+    preview.onMessage((message) => this.#messages.fire({ preview, message }));
+    panel.onDidDispose(() => {
+      this.#open.delete(preview);
+      preview.dispose();
+    });
+    return preview;
+  }
+}

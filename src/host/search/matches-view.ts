@@ -1,0 +1,137 @@
+import * as vscode from 'vscode';
+import { throttle } from '../../core/async/throttle';
+import { revealHidden } from '../../core/content/hidden';
+import { titleOf } from '../../core/content/naming';
+import { oneLine, plainMessage } from '../../core/model/escape';
+import type { LineMatch } from '../../core/model/jobs';
+import { maskText, maskUri } from '../../core/model/mask';
+import { counted, formatNumber } from '../../core/model/wording';
+import type { ContentSearch, Found } from '../../core/search/content-search';
+import type { Registry } from '../../core/servers/registry';
+import { setContext } from '../commands';
+import { fileTypeUri } from '../tree/icons';
+import { icon, type Looks, tooltip, toTreeItem } from '../tree/looks';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const CONTEXT = { before: 24, after: 160 };
+const EXPANDED_RESOURCES = 20;
+
+/** A resource with matches, or one of its lines. */
+export class Match {
+  constructor(
+    readonly found: Found,
+    readonly line?: LineMatch,
+  ) {}
+}
+
+type Row = Match | 'skipped' | ContentSearch['skipped'][number];
+
+function lineLabel({ content, item }: Found, { start, end, match }: LineMatch): vscode.TreeItemLabel {
+  const each = content.items[item];
+  const piece = (from: number, to: number): string =>
+    revealHidden(each?.kind === 'text' ? each.text.slice(from, to).toWellFormed() : '').replace(/\s+/g, ' ');
+  const from = Math.max(start, match.start - CONTEXT.before);
+  const matchEnd = Math.min(match.end, match.start + CONTEXT.after);
+  const before = (from > start ? '…' : '') + piece(from, match.start).trimStart();
+  const matched = piece(match.start, matchEnd);
+  const label = before + matched + piece(matchEnd, Math.min(end, matchEnd + CONTEXT.after)).trimEnd();
+  return { label, highlights: [[before.length, before.length + matched.length]] };
+}
+
+/** The results of Search in Contents, as they come. */
+export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.#changed.event;
+  readonly #view = vscode.window.createTreeView<Row>('mcpResources.matches', {
+    treeDataProvider: this,
+    canSelectMany: true,
+  });
+  search: ContentSearch | undefined;
+  #isRunning = false;
+
+  readonly refresh = throttle(300, () => {
+    this.#view.message = this.search && plainMessage(this.#summary(this.search));
+    this.#changed.fire(undefined);
+  });
+
+  constructor(private readonly registry: Registry) {}
+
+  get selection(): readonly unknown[] {
+    return this.#view.selection;
+  }
+
+  show(search: ContentSearch | undefined, isRunning: boolean): void {
+    this.search = search;
+    this.#isRunning = isRunning;
+    setContext('hasMatches', search !== undefined);
+    setContext('isSearching', isRunning);
+    this.refresh();
+  }
+
+  getChildren(parent: Row | undefined): Row[] {
+    const { found = [], skipped = [] } = this.search ?? {};
+    if (parent === undefined)
+      return [...found.map((each) => new Match(each)), ...(skipped.length > 0 ? ['skipped' as const] : [])];
+    if (parent === 'skipped') return [...skipped];
+    return parent instanceof Match && !parent.line
+      ? parent.found.lines.map((line) => new Match(parent.found, line))
+      : [];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return toTreeItem(this.#looksOf(row));
+  }
+
+  dispose(): void {
+    this.#view.dispose();
+  }
+
+  #looksOf(row: Row): Looks {
+    if (row === 'skipped') {
+      const description = formatNumber(this.search?.skipped.length ?? 0);
+      return { id: row, label: 'Not searched', description, iconPath: icon('warning'), collapsibleState: Collapsed };
+    }
+    if (!(row instanceof Match)) {
+      return {
+        label: titleOf(row.ref.uri, undefined),
+        description: oneLine(row.reason),
+        tooltip: tooltip(maskUri(row.ref.uri), row.reason),
+      };
+    }
+    const { found, line } = row;
+    const { ref, entry } = found.content.origin;
+    const { uri, mimeType } = found.content.items[found.item] ?? { uri: ref.uri };
+    const id = JSON.stringify([this.search?.pattern, ref, found.item, line?.line]);
+    if (line) {
+      const command = { command: 'mcpResources.openMatch', title: 'Open', arguments: [row] };
+      const label = lineLabel(found, line);
+      return {
+        id,
+        label,
+        description: `line ${line.line}`,
+        tooltip: maskText(label.label),
+        command,
+        contextValue: 'match',
+      };
+    }
+    return {
+      id,
+      label: titleOf(uri, found.content.items.length === 1 ? entry : undefined),
+      description: oneLine(
+        `${this.registry.get(ref.server)?.session.server.name ?? ''} · ${counted(found.lines.length, 'line')}`,
+      ),
+      tooltip: tooltip(maskUri(uri)),
+      iconPath: vscode.ThemeIcon.File,
+      resourceUri: fileTypeUri(uri, mimeType),
+      collapsibleState: (this.search?.found.indexOf(found) ?? 0) < EXPANDED_RESOURCES ? Expanded : Collapsed,
+      contextValue: 'match',
+    };
+  }
+
+  #summary({ pattern, lineCount, found, done, refs, stoppedBy }: ContentSearch): string {
+    const progress =
+      done === refs.length ? counted(done, 'resource') : `${formatNumber(done)} of ${counted(refs.length, 'resource')}`;
+    const result = lineCount === 0 ? 'nothing' : `${counted(lineCount, 'line')} in ${formatNumber(found.length)}`;
+    return `“${pattern.source}”: searched ${progress}, found ${result}${this.#isRunning ? ' so far…' : '.'} ${stoppedBy ?? ''}`;
+  }
+}

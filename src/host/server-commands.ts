@@ -1,0 +1,140 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { invites } from '../core/servers/access';
+import type { Server } from '../core/servers/registry';
+import { parseArgument } from './arguments';
+import { flash, registerCommands, whileShowingProgress } from './commands';
+import { saveFile } from './editor/export';
+import { pickServer } from './picks/server';
+import { choose } from './picks/step';
+import type { Services } from './services';
+import { changeSetting, setting } from './settings';
+import { isRow } from './tree/rows';
+import type { ResourceTree } from './tree/tree';
+
+const serverArgument = z.object({ server: z.string() });
+const canStart = ({ session }: Server): boolean => !session.server.blocked;
+const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
+const isInvited = ({ session }: Server): boolean =>
+  setting('agent.servers').some((entry) => invites(entry, session.server));
+
+export async function signIn({ session }: Server): Promise<void> {
+  await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
+    session.signIn(signal),
+  );
+}
+
+async function chooseSetting<Value>(
+  title: string,
+  current: Value,
+  labels: readonly (readonly [Value, string])[],
+): Promise<Value> {
+  return choose(
+    labels.map(([value, label]) => ({ label, value, description: value === current ? 'current' : undefined })),
+    { title },
+  );
+}
+
+export function registerServerCommands(services: Services, tree: ResourceTree): vscode.Disposable {
+  const { registry, configuration, logs, trace } = services;
+
+  const serverOf = async (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    isRow(argument) && 'server' in argument
+      ? argument.server
+      : pickServer((await registry.rows()).filter(applies), title);
+  const namedServer = (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    argument === undefined || isRow(argument)
+      ? serverOf(argument, title, applies)
+      : registry.find(parseArgument(serverArgument, argument, '{ "server": "…" }').server);
+  /** A failure that is on a visible row needs no notification as well. */
+  const onRow = async (work: Promise<unknown>): Promise<void> => {
+    await work.catch((error: unknown) => {
+      if (!tree.isVisible) throw error;
+    });
+  };
+  const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
+
+  return registerCommands({
+    connect: async (argument) => list(await namedServer(argument, 'Connect', canStart)),
+    disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
+    retry: async (row) => list(await serverOf(row, 'Retry', canStart), true),
+    async refresh(row) {
+      const servers =
+        isRow(row) && 'server' in row
+          ? [row.server]
+          : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
+      await Promise.all(servers.map((server) => list(server, true)));
+    },
+    async restart(row) {
+      const { session, lists } = await serverOf(row, 'Restart Server', canStart);
+      await onRow(session.restart().then(() => lists.load({ interactive: true })));
+    },
+    async signIn(row) {
+      const server = await serverOf(row, 'Sign In', canStart);
+      await signIn(server);
+      await list(server);
+    },
+    signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
+    showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
+    async openConfiguration(row) {
+      const { session } = await serverOf(
+        row,
+        'Open Configuration',
+        (server) => server.session.server.locations.length > 0,
+      );
+      const { file, line } = session.server.locations[0] ?? {};
+      if (file === undefined || line === undefined) return;
+      await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line, 0, line, 0) });
+    },
+    async resetInputs(row) {
+      await configuration.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
+      flash('Inputs will be asked for again');
+    },
+    async forgetApprovals() {
+      await configuration.forgetApprovals();
+      flash('Approvals forgotten');
+    },
+    addServer: () => configuration.addServer(),
+    async trySample() {
+      await configuration.showSample(true);
+      await tree.expand(await registry.byKey('sample'));
+    },
+    removeSample: () => configuration.showSample(false),
+    async allowAgents(row) {
+      const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
+      const others = setting('agent.servers').filter(
+        (entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace',
+      );
+      await changeSetting('agent.servers', [...new Set([...others, server.id])]);
+    },
+    async disallowAgents(row) {
+      const { server } = (await serverOf(row, 'Close to Agents', isInvited)).session;
+      await changeSetting(
+        'agent.servers',
+        setting('agent.servers').filter((entry) => !invites(entry, server)),
+      );
+    },
+    async sort() {
+      const orders = [
+        ['name', 'Name'],
+        ['priority', 'Priority'],
+        ['lastModified', 'Last modified'],
+        ['server', 'The server’s own order'],
+      ] as const;
+      await changeSetting('tree.sortBy', await chooseSetting('Sort By', setting('tree.sortBy'), orders));
+    },
+    async filterByAudience() {
+      const audiences = [
+        ['all', 'Everything'],
+        ['user', 'What is for the user'],
+        ['assistant', 'What is for the assistant'],
+      ] as const;
+      await changeSetting(
+        'tree.audience',
+        await chooseSetting('Filter by Audience', setting('tree.audience'), audiences),
+      );
+    },
+    showTrace: () => logs.trace.show(),
+    exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),
+  });
+}

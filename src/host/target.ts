@@ -1,0 +1,45 @@
+import type { Span } from '../core/content/hidden';
+import { titleOf } from '../core/content/naming';
+import type { ValidatedContent } from '../core/content/validated-content';
+import type { ResourceRef } from '../core/model/resource';
+import type { Server } from '../core/servers/registry';
+import type { Bookmark } from '../core/storage/bookmarks';
+import type { SealedRef } from '../core/storage/sealed-ref';
+import { askFor } from './picks/question';
+import type { Filling } from './picks/template';
+import type { Services } from './services';
+
+/** The resource that an action is about. */
+export interface Target {
+  readonly server: Server;
+  readonly uri: string;
+  /** The version that the user has before them. */
+  readonly content?: ValidatedContent | undefined;
+  readonly item?: number;
+  /** The chosen parts of that item's text. */
+  readonly spans?: readonly Span[];
+  /** The template and values from which the URI was made. */
+  readonly filling?: Filling | undefined;
+}
+
+export function refOf({ server, uri }: Target): ResourceRef {
+  return { server: server.key, uri };
+}
+
+export function titleOfTarget({ server, uri, content }: Target): string {
+  return titleOf(uri, server.lists.catalog.resources.find(uri) ?? content?.origin.entry);
+}
+
+export async function contentOf(target: Target, signal?: AbortSignal, refresh = false): Promise<ValidatedContent> {
+  const { reader, session } = target.server;
+  return target.content ?? reader.read(target.uri, { interactive: true, ask: askFor(session.server), refresh, signal });
+}
+
+export async function bookmarkOf({ sealer }: Services, target: Target): Promise<Bookmark> {
+  const mimeType = target.server.lists.catalog.resources.find(target.uri)?.mimeType;
+  return { ref: await sealer.seal(refOf(target)), title: titleOfTarget(target), mimeType };
+}
+
+export async function targetOfStored({ registry, sealer }: Services, ref: SealedRef): Promise<Target> {
+  return { server: await registry.byKey(ref.server), uri: (await sealer.open(ref)).uri };
+}

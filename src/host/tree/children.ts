@@ -1,0 +1,71 @@
+import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
+import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
+import type { Server } from '../../core/servers/registry';
+import { setting } from '../settings';
+import type { Row } from './rows';
+
+const TEMPLATES_PER_RANGE = 500;
+
+/** Arranging a large list takes a while, so it is done again only when the list or a setting has changed. */
+const arranged = new WeakMap<object, { readonly key: string; readonly nodes: Promise<readonly Node[]> }>();
+
+function arrangement(): Arrangement {
+  return { sortBy: setting('tree.sortBy'), audience: setting('tree.audience') };
+}
+
+function remembered(owner: object, size: number, arrange: () => Promise<readonly Node[]>): Promise<readonly Node[]> {
+  const key = JSON.stringify([size, arrangement()]);
+  const known = arranged.get(owner);
+  const nodes = known?.key === key ? known.nodes : arrange();
+  arranged.set(owner, { key, nodes });
+  return nodes;
+}
+
+function toRows(server: Server, nodes: readonly Node[], parentId: string): Row[] {
+  return nodes.map((node, index): Row => {
+    if (node.type === 'leaf') return { type: 'resource', server, node };
+    return { type: 'branch', server, node, id: node.type === 'folder' ? node.prefix : `${parentId}\n${index}` };
+  });
+}
+
+async function serverChildren(server: Server): Promise<Row[]> {
+  const { session, lists } = server;
+  const { catalog } = lists;
+  const note = (text: string, icon: string, command?: string): Row => ({ type: 'note', server, text, icon, command });
+  const failure = session.failure ?? catalog.resources.failure;
+  if (session.failure?.needs === 'sign-in') return [note('Sign in to see its resources', 'sign-in', 'signIn')];
+  if (session.failure) return [note(session.failure.message, 'error', 'showLog')];
+
+  const { sortBy, audience } = arrangement();
+  const { entries } = catalog.resources;
+  const nodes = await remembered(entries, entries.length, () => topLevel(entries, { sortBy, audience }));
+  const templates = await sortEntries(
+    catalog.templates.entries.filter((entry) => isFor(audience, entry.annotations)),
+    sortBy,
+  );
+  const rows: Row[] = [
+    ...(failure ? [note(failure.message, 'error', 'showLog')] : []),
+    ...catalog.findings.map(({ message }) => note(message, 'warning')),
+    ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
+    ...toRows(server, nodes, ''),
+  ];
+  if (rows.length > 0 || !catalog.isLoaded) return rows;
+  return [
+    note(audience === 'all' || entries.length === 0 ? 'No resources' : `No resources for the ${audience}`, 'info'),
+  ];
+}
+
+/** The rows under a row. It shows what is known, and never starts or asks a server. */
+export async function childRows(row: Row): Promise<Row[]> {
+  if (row.type === 'server') return serverChildren(row.server);
+  if (row.type === 'branch') {
+    return toRows(row.server, await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy)), row.id);
+  }
+  if (row.type !== 'templates') return [];
+  const { server, entries } = row;
+  if (entries.length <= 2 * TEMPLATES_PER_RANGE) return entries.map((entry) => ({ type: 'template', server, entry }));
+  return Array.from({ length: Math.ceil(entries.length / TEMPLATES_PER_RANGE) }, (_, index) => {
+    const offset = index * TEMPLATES_PER_RANGE;
+    return { type: 'templates', server, entries: entries.slice(offset, offset + TEMPLATES_PER_RANGE), offset };
+  });
+}

@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import { oneAtATime } from '../../core/async/concurrency';
+import { checkedIcon } from '../../core/content/icon';
+import { extensionOf } from '../../core/content/naming';
+import { parseMediaType } from '../../core/content/media-type';
+import type { Icon } from '../../core/model/resource';
+import { lastSegment } from '../../core/model/uri-text';
+import type { Server } from '../../core/servers/registry';
+
+const MOST_PER_SERVER = 500;
+const FETCH_MS = 10_000;
+
+/** A made-up file that leads nowhere, for the user's icon theme to choose an icon by. */
+export function fileTypeUri(uri: string, mimeType: string | undefined): vscode.Uri {
+  const type = parseMediaType(mimeType)?.essence;
+  const named = /\.([a-z\d]{1,10})$/i.exec(lastSegment(uri))?.[1];
+  const extension = (type && type !== 'text/plain' ? extensionOf(type) : undefined) ?? named ?? 'txt';
+  return vscode.Uri.from({ scheme: 'mcp-resource-type', path: `/resource.${extension}` });
+}
+
+/** The icons that servers bring. The editor is given checked bytes, never an address. */
+export class ServerIcons {
+  readonly #known = new WeakMap<Server, Map<string, vscode.Uri | undefined>>();
+  readonly #inTurn = oneAtATime();
+
+  constructor(private readonly onLoaded: (server: Server) => void) {}
+
+  /** Undefined until the icon has been loaded and checked. */
+  of(server: Server, icons: readonly Icon[] | undefined): vscode.IconPath | undefined {
+    if (!icons?.length) return undefined;
+    const [light, dark] = (['light', 'dark'] as const).map((theme) =>
+      icons
+        .filter((icon) => (icon.theme ?? theme) === theme)
+        .slice(0, 3)
+        .map(({ src }) => this.#load(server, src))
+        .find(Boolean),
+    );
+    const either = light ?? dark;
+    return either && { light: light ?? either, dark: dark ?? either };
+  }
+
+  forget(server: Server): void {
+    this.#known.delete(server);
+  }
+
+  #load(server: Server, src: string): vscode.Uri | undefined {
+    const known = this.#known.get(server) ?? new Map<string, vscode.Uri | undefined>();
+    this.#known.set(server, known);
+    if (known.has(src) || known.size >= MOST_PER_SERVER) return known.get(src);
+    known.set(src, undefined);
+    const download = async (): Promise<Uint8Array | undefined> => {
+      const { url } = server.session;
+      return url ? (await import('../../mcp/index')).fetchIcon(src, url, AbortSignal.timeout(FETCH_MS)) : undefined;
+    };
+    void checkedIcon(src, () => this.#inTurn(download)).then((dataUri) => {
+      if (!dataUri) return;
+      known.set(src, vscode.Uri.parse(dataUri));
+      this.onLoaded(server);
+    });
+    return undefined;
+  }
+}

@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import { entriesIn, hiddenFolders, nodeLabel } from '../../core/catalog/folders';
+import { titleOf } from '../../core/content/naming';
+import { oneLine } from '../../core/model/escape';
+import { maskText, maskUri } from '../../core/model/mask';
+import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
+import { formatBytes, formatNumber } from '../../core/model/wording';
+import type { Watched } from '../../core/reading/watched';
+import { standsFor } from '../../core/storage/sealed-ref';
+import type { Services } from '../services';
+import { fileTypeUri, type ServerIcons } from './icons';
+import type { Row } from './rows';
+import { icon, type Looks, tooltip } from './looks';
+import { serverItem } from './server-item';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const WATCH_LOOKS = {
+  changed: ['changed', icon('circle-filled', 'list.warningForeground')],
+  live: ['watching', icon('eye')],
+  reconnecting: ['reconnecting…', icon('eye-closed')],
+  off: ['not watching: disconnected', icon('eye-closed')],
+} as const;
+
+export interface ItemContext {
+  readonly services: Services;
+  readonly watched: Watched;
+  readonly icons: ServerIcons;
+}
+
+function entryTooltip(entry: Entry): string {
+  const { audience, priority, lastModified } = entry.annotations ?? {};
+  const size = 'size' in entry && entry.size !== undefined && formatBytes(entry.size);
+  return tooltip(
+    maskText(labelOf(entry)),
+    maskUri(addressOf(entry)),
+    entry.description && maskText(entry.description.slice(0, 2000)),
+    [entry.mimeType, size].filter(Boolean).join(' · '),
+    !!audience?.length && `For: ${audience.join(', ')}`,
+    priority !== undefined && `Priority: ${priority}`,
+    lastModified !== undefined && `Modified: ${new Date(lastModified).toLocaleString()}`,
+  );
+}
+
+function resourceItem(
+  label: string,
+  ref: ResourceRef,
+  hint: string | undefined,
+  isPinned: boolean,
+  watched: Watched,
+): Looks {
+  const status = watched.statusOf(ref);
+  const [watching, watchIcon] = status ? WATCH_LOOKS[status] : [];
+  return {
+    label,
+    description: oneLine([watching, hint].filter(Boolean).join(' · ')),
+    iconPath: watchIcon,
+    contextValue: `resource ${isPinned ? 'pinned' : 'pinnable'} ${status ? 'watched' : 'watchable'}`,
+  };
+}
+
+function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
+  switch (row.type) {
+    case 'server':
+      return serverItem(row.server, icons.of(row.server, row.server.session.info?.icons));
+    case 'pins':
+      return {
+        id: 'pins',
+        label: 'Pinned',
+        iconPath: icon('pinned'),
+        collapsibleState: Expanded,
+        contextValue: 'pins',
+      };
+    case 'pin': {
+      const { ref, title, mimeType } = row.pin;
+      const server = services.registry.get(ref.server)?.session.server.name ?? 'its server is not configured';
+      const item = resourceItem(oneLine(title), ref, server, true, watched);
+      return {
+        ...item,
+        id: JSON.stringify(ref),
+        iconPath: item.iconPath ?? vscode.ThemeIcon.File,
+        resourceUri: fileTypeUri(ref.uri, mimeType),
+        tooltip: tooltip(title, ref.uri, server),
+      };
+    }
+    case 'resource': {
+      const { entry } = row.node;
+      const ref = { server: row.server.key, uri: entry.uri };
+      const isPinned = services.bookmarks.pins.items.some((pin) => standsFor(pin.ref, ref));
+      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, watched);
+      const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
+      return {
+        ...item,
+        id: `${ref.server}\nresource\n${entry.uri}`,
+        iconPath: item.iconPath ?? icons.of(row.server, entry.icons) ?? typeIcon,
+        resourceUri: fileTypeUri(entry.uri, entry.mimeType),
+        tooltip: entryTooltip(entry),
+      };
+    }
+    case 'branch':
+      return {
+        id: `${row.server.key}\nbranch\n${row.id}`,
+        label: oneLine(maskText(nodeLabel(row.node))),
+        description: formatNumber(entriesIn(row.node).length),
+        tooltip: row.node.type === 'folder' ? tooltip(maskUri(row.node.prefix)) : undefined,
+        iconPath: icon(row.node.type === 'folder' ? 'folder' : 'list-flat'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
+    case 'templates':
+      return {
+        id: `${row.server.key}\ntemplates\n${row.offset ?? ''}`,
+        label: row.offset === undefined ? 'Templates' : `${row.offset + 1} … ${row.offset + row.entries.length}`,
+        description: formatNumber(row.entries.length),
+        iconPath: icon('symbol-namespace'),
+        collapsibleState:
+          row.server.lists.catalog.resources.entries.length === 0 && row.entries.length < 50 ? Expanded : Collapsed,
+      };
+    case 'template':
+      return {
+        id: `${row.server.key}\ntemplate\n${row.entry.uriTemplate}`,
+        label: oneLine(maskText(labelOf(row.entry))),
+        description: oneLine(maskUri(row.entry.uriTemplate)),
+        tooltip: entryTooltip(row.entry),
+        iconPath: icons.of(row.server, row.entry.icons) ?? icon('bracket-dot'),
+        contextValue: 'template',
+      };
+    case 'note': {
+      const color = { error: 'list.errorForeground', warning: 'list.warningForeground' }[row.icon];
+      const text = row.server.session.mask(row.text);
+      return {
+        label: oneLine(text),
+        tooltip: tooltip(...text.split('\n').slice(0, 20)),
+        iconPath: icon(row.icon, color),
+      };
+    }
+  }
+}
+
+function clickOf(row: Row): string | undefined {
+  if (row.type === 'note') return row.command;
+  if (row.type === 'server')
+    return row.server.session.server.blocked && row.server.session.server.locations[0]
+      ? 'openConfiguration'
+      : undefined;
+  return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
+}
+
+export function looksOfRow(row: Row, context: ItemContext): Looks {
+  const click = clickOf(row);
+  const command =
+    click === undefined ? undefined : { command: `mcpResources.${click}`, title: 'Open', arguments: [row] };
+  return { ...looksOf(row, context), command };
+}

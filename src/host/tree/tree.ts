@@ -1,0 +1,136 @@
+import * as vscode from 'vscode';
+import { throttle } from '../../core/async/throttle';
+import { counted } from '../../core/model/wording';
+import type { Watched } from '../../core/reading/watched';
+import type { Server } from '../../core/servers/registry';
+import { setContext } from '../commands';
+import type { Services } from '../services';
+import { onDidChangeSetting, setting } from '../settings';
+import { childRows } from './children';
+import { ServerIcons } from './icons';
+import { looksOfRow } from './items';
+import { toTreeItem } from './looks';
+import { issue, type Row } from './rows';
+
+/** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */
+const REFRESH_REST = { leastMs: 100, msPerEntry: 0.02 };
+
+interface ServerRow {
+  readonly row: Row;
+  readonly refresh: () => void;
+  /** Part of the row's id. A new one makes the editor show it collapsed, so that expanding it connects again. */
+  generation: number;
+  wasStopped: boolean;
+}
+
+/** The Resources view. */
+export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<Row | undefined>();
+  readonly onDidChangeTreeData = this.#changed.event;
+  readonly #view: vscode.TreeView<Row>;
+  readonly #servers = new WeakMap<Server, ServerRow>();
+  readonly #pins = issue({ type: 'pins' });
+  readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
+  readonly #registrations: vscode.Disposable;
+
+  constructor(
+    private readonly services: Services,
+    private readonly watched: Watched,
+  ) {
+    const { registry, bookmarks } = services;
+    this.#view = vscode.window.createTreeView('mcpResources.servers', {
+      treeDataProvider: this,
+      canSelectMany: true,
+      showCollapseAll: true,
+    });
+    const refreshAll = throttle(REFRESH_REST.leastMs, () => this.#refreshAll());
+    this.#describe();
+    this.#registrations = vscode.Disposable.from(
+      this.#view,
+      // Only the user expands a row: the editor does not restore that.
+      this.#view.onDidExpandElement(({ element }) => {
+        const isListed =
+          element.type !== 'server' || (element.server.lists.catalog.isLoaded && element.server.lists.isLive);
+        if (!isListed) void element.server.lists.load({ interactive: true }).catch(() => undefined);
+      }),
+      registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
+      registry.onDidForget((server) => this.#icons.forget(server)),
+      watched.onDidChange(refreshAll),
+      bookmarks.pins.onDidChange(refreshAll),
+      ...['tree', 'agent', 'attach.blockedServers'].map((prefix) => onDidChangeSetting(prefix, refreshAll)),
+    );
+  }
+
+  get selection(): readonly Row[] {
+    return this.#view.selection;
+  }
+
+  get isVisible(): boolean {
+    return this.#view.visible;
+  }
+
+  async expand(server: Server): Promise<void> {
+    await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus: true });
+  }
+
+  /** Only servers are ever revealed, and they are at the top. */
+  getParent(): undefined {
+    return undefined;
+  }
+
+  async getChildren(parent: Row | undefined): Promise<Row[]> {
+    const pins = this.services.bookmarks.pins.items;
+    if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
+    if (parent) return (await childRows(parent)).map(issue);
+    const servers = await this.services.registry.rows();
+    setContext('hasNoServers', servers.length === 0);
+    return [...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    const looks = looksOfRow(row, { services: this.services, watched: this.watched, icons: this.#icons });
+    return toTreeItem(
+      row.type === 'server' ? { ...looks, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : looks,
+    );
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+
+  #rowOf(server: Server): ServerRow {
+    const known = this.#servers.get(server);
+    if (known) return known;
+    const restMs = (): number =>
+      REFRESH_REST.leastMs + server.lists.catalog.resources.entries.length * REFRESH_REST.msPerEntry;
+    const refresh = throttle(restMs, () => this.#changed.fire(made.row));
+    const made: ServerRow = {
+      row: issue({ type: 'server', server }),
+      generation: 0,
+      wasStopped: true,
+      refresh: () => {
+        const isStopped = server.session.state === 'stopped';
+        if (isStopped && !made.wasStopped) {
+          made.generation++;
+          this.#refreshAll();
+        } else refresh();
+        made.wasStopped = isStopped;
+      },
+    };
+    this.#servers.set(server, made);
+    return made;
+  }
+
+  #refreshAll(): void {
+    this.#describe();
+    this.#changed.fire(undefined);
+  }
+
+  #describe(): void {
+    const audience = setting('tree.audience');
+    const changed = this.watched.changedCount;
+    this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
+    this.#view.badge = { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` };
+    setContext('hasPins', this.services.bookmarks.pins.items.length > 0);
+  }
+}

@@ -1,0 +1,19 @@
+import { LineFinder } from '../core/content/lines';
+import type { LineMatch, Pattern } from '../core/model/jobs';
+import { toRegExp } from '../core/search/pattern';
+
+/** The first `limit` lines on which a match starts. */
+export function findLines(text: string, pattern: Pattern, limit: number): LineMatch[] {
+  const expression = toRegExp(pattern);
+  const lines = new LineFinder(text);
+  const found: LineMatch[] = [];
+  while (found.length < limit && expression.lastIndex < text.length) {
+    const match = expression.exec(text);
+    if (!match || (match.index === text.length && text.endsWith('\n'))) break;
+    const line = lines.lineAt(match.index);
+    const { start, end } = lines.spanOf(line);
+    found.push({ line, start, end, match: { start: match.index, end: Math.min(expression.lastIndex, end) } });
+    expression.lastIndex = end;
+  }
+  return found;
+}

@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { oneAtATime } from '../core/async/concurrency';
+import { cancelled, Failure, toFailure } from '../core/model/failure';
+import type { JobOutput, Jobs, RunJob } from '../core/model/jobs';
+import type { JobReply, JobRequest } from './messages';
+
+const IDLE_MS = 15_000;
+const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
+  findSecrets: [10, 'The scan for secrets was stopped.'],
+  findLines: [5, 'Try a simpler expression.'],
+  pdfText: [30, 'Save the PDF and extract the pages that you need.'],
+  difference: [10, 'The versions differ too much. Attach each instead.'],
+};
+
+/** Runs jobs one at a time in a worker thread, which exists only while there is work. */
+export class JobRunner {
+  readonly #queue = oneAtATime();
+  #worker: Worker | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly script: string) {}
+
+  readonly run: RunJob = (name, input, signal) =>
+    this.#queue(() => this.#run({ name, input }, signal)) as Promise<JobOutput<typeof name>>;
+
+  dispose(): void {
+    clearTimeout(this.#idleTimer);
+    void this.#worker?.terminate();
+    this.#worker = undefined;
+  }
+
+  async #run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
+    if (signal?.aborted) throw cancelled();
+    clearTimeout(this.#idleTimer);
+    const [seconds, advice] = DEADLINES[request.name];
+    const deadline = AbortSignal.timeout(seconds * 1000);
+    this.#worker ??= new Worker(this.script, { resourceLimits: { maxOldGenerationSizeMb: 1024 } });
+    this.#worker.postMessage(request);
+    let reply: JobReply;
+    try {
+      const stop = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
+      [reply] = (await once(this.#worker, 'message', { signal: stop })) as [JobReply];
+    } catch (error) {
+      this.dispose();
+      throw deadline.aborted ? new Failure('timeout', `That took more than ${seconds} s. ${advice}`) : toFailure(error);
+    }
+    this.#idleTimer = setTimeout(() => this.dispose(), IDLE_MS).unref();
+    if ('error' in reply) throw new Failure('invalid-encoding', reply.error);
+    return reply.output;
+  }
+}
