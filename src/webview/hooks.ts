@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { messageOf } from '../core/model/failure';
+import { isFailure, messageOf } from '../core/model/failure';
 
 /** For callbacks that outlive the render that made them. */
 export function useLatest<T>(value: T): RefObject<T> {
@@ -20,7 +20,7 @@ export function useLoaded<T>(
     const wanted = new AbortController();
     load(wanted.signal).then(
       (loaded) => wanted.signal.aborted || setValue(() => loaded),
-      (error: unknown) => wanted.signal.aborted || onFailure(messageOf(error)),
+      (error: unknown) => wanted.signal.aborted || isFailure(error, 'cancelled') || onFailure(messageOf(error)),
     );
     return () => wanted.abort();
   }, inputs);

@@ -1,4 +1,5 @@
 import { Emitter } from '../core/model/events';
+import { cancelled } from '../core/model/failure';
 import type { FromPage, PageAction, ToPage } from '../core/viewing/messages';
 import type { Answers, PageRequest, Query, Reply } from '../core/viewing/requests';
 
@@ -22,13 +23,15 @@ export function act(action: PageAction, item = 0): void {
   post({ type: 'action', action, item });
 }
 
+/** Fails as `cancelled` when that version is no longer shown. The screen that replaces it asks again. */
 export function request<Q extends Query>(version: number, item: number, query: Q): Promise<Answers[Q['ask']]> {
   // Not a counter: a late reply may be meant for the page that this one replaced.
   const id = Math.random().toString(36);
   return new Promise((resolve, reject) => {
     waiting.set(id, (reply) => {
       waiting.delete(id);
-      if ('error' in reply) reject(new Error(reply.error));
+      if ('outdated' in reply) reject(cancelled());
+      else if ('error' in reply) reject(new Error(reply.error));
       else resolve(reply.answer as Answers[Q['ask']]);
     });
     post({ type: 'request', id, version, item, query });

@@ -4,6 +4,7 @@ import type { Showing } from '../core/viewing/messages';
 import { onHostMessage, post } from './host';
 import { ContentScreen } from './screens/ContentScreen';
 import { MessageScreen } from './screens/MessageScreen';
+import { focusIfIdle } from './scrolling/useScrollPosition';
 import { remember } from './state';
 
 /** A read that ends within this time replaces the old content with no loading screen between. */
@@ -39,4 +40,5 @@ onHostMessage((message) => {
   } else draw(message);
 });
 
+addEventListener('focus', focusIfIdle);
 post({ type: 'ready' });

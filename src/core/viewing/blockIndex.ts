@@ -69,9 +69,7 @@ export class BlockIndex {
   async blockAt(offset: number): Promise<number> {
     const within = Math.max(0, Math.min(offset, this.text.length - 1));
     await this.#indexUntil((last) => last.offset > within);
-    return this.#boundaries.findLastIndex(
-      (boundary, index) => index === 0 || (boundary.offset <= within && boundary.offset < this.text.length),
-    );
+    return this.#boundaries.findLastIndex((boundary) => boundary.offset <= within);
   }
 
   /** The offset of a one-based line, or the end of the text if it has fewer. */

@@ -1,5 +1,5 @@
 /** Text travels and is drawn in blocks of about this many UTF-16 code units. */
-export const BLOCK_LENGTH = 8192;
+export const BLOCK_LENGTH = 4096;
 
 const MB = 1024 * 1024;
 

@@ -23,6 +23,11 @@ const markdown = new MarkdownIt({ html: true, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.normalizeLink = markdown.normalizeLinkText = (href) => href;
 markdown.validateLink = () => true;
+// Raw HTML has no tag of ours to carry its lines, so an empty one goes before it.
+markdown.renderer.rules.html_block = (tokens, index) => {
+  const token = tokens[index];
+  return token ? `<span${markdown.renderer.renderAttrs(token)}></span>${token.content}` : '';
+};
 
 export function renderMarkdown(source: string): RenderedMarkdown {
   const text = source.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, ' ');

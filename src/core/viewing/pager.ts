@@ -5,7 +5,7 @@ import type { Answers, Body, Opening, Query } from './requests';
 import { TextSearch } from './search';
 import type { Separator } from './table';
 
-const OPENING_BLOCKS = 2;
+const OPENING_BLOCKS = 3;
 
 function bodyOf(item: ContentItem): Body {
   return item.kind === 'text'

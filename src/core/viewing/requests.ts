@@ -66,5 +66,5 @@ export const pageRequest = z.object({ type: z.literal('request'), id: z.string()
 export type PageRequest = z.infer<typeof pageRequest>;
 
 export type Reply = { readonly type: 'reply'; readonly id: string } & (
-  { readonly answer: Answers[keyof Answers] } | { readonly error: string }
+  { readonly answer: Answers[keyof Answers] } | { readonly error: string } | { readonly outdated: true }
 );

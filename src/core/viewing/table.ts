@@ -25,7 +25,7 @@ function closingQuote(text: string, opening: number): number {
 /** One row of RFC 4180, read leniently: a cell with text after its closing quote is kept as it was written. */
 export function readRow(text: string, start: number, separator: Separator): Row {
   const cells: Cell[] = [];
-  for (let from = start; ;) {
+  for (let from = start === 0 && text.startsWith('\ufeff') ? 1 : start; ;) {
     const closing = text[from] === '"' ? closingQuote(text, from) : undefined;
     let stop = closing ?? from;
     while (stop < text.length && text[stop] !== separator && text[stop] !== '\n') stop++;

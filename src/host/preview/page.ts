@@ -75,13 +75,15 @@ export class PreviewPage {
   }
 
   async #answer({ id, version, item, query }: PageRequest): Promise<void> {
-    try {
-      const { screen, pager } = this.#current ?? {};
-      if (!pager || screen?.type !== 'content' || screen.version !== version) throw new Error('The content changed.');
-      this.#post({ type: 'reply', id, answer: await pager.answer(item, query) });
-    } catch (error) {
-      this.#post({ type: 'reply', id, error: messageOf(error) });
-    }
+    const asked = this.#current;
+    const outcome =
+      asked?.screen.type === 'content' && asked.screen.version === version
+        ? await asked.pager.answer(item, query).then(
+            (answer) => ({ answer }),
+            (error: unknown) => ({ error: messageOf(error) }),
+          )
+        : undefined;
+    this.#post({ type: 'reply', id, ...(outcome && asked === this.#current ? outcome : { outdated: true }) });
   }
 
   #postScreen(): void {

@@ -4,6 +4,7 @@ import type { Needle } from '../../core/viewing/search';
 import { IconButton } from '../controls/IconButton';
 import { Tools } from '../controls/Tools';
 import { consume, isMac, isShortcut, useDocumentEvent } from '../hooks';
+import { focusIfIdle } from '../scrolling/useScrollPosition';
 import { useSearch, type Searchable } from './useSearch';
 
 const LONGEST_NEEDLE = 1000;
@@ -82,7 +83,7 @@ export function Find(searchable: Searchable): JSX.Element {
   }
   function close(): void {
     setOpened(undefined);
-    document.querySelector<HTMLElement>('.scroller')?.focus({ preventScroll: true });
+    requestAnimationFrame(focusIfIdle);
   }
   useDocumentEvent('keydown', (event) => {
     if (!isShortcut(event, 'f')) return;

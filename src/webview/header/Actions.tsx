@@ -27,9 +27,9 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
         </button>
       )}
       {canAttach && (
-        <button class="button" title="Attach to Chat" onClick={() => act('attach', item.index)}>
+        <button class="button" title="Attach to Chat" aria-label="Attach" onClick={() => act('attach', item.index)}>
           <Icon name="attach" />
-          Attach
+          <span class="spare">Attach</span>
         </button>
       )}
       <IconButton icon="refresh" label="Refresh" onClick={() => act('refresh', item?.index)} />

@@ -55,12 +55,12 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
   const isListed = items.length > MOST_TABS || (items.length > 1 && items.some(({ isChild }) => isChild));
   const chooser = { items, status, chosen: index, onChoose: place.chooseItem };
   const attachSelection =
-    excerpt && (() => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt }));
+    excerpt && ((): void => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt }));
   return (
     <>
       <header>
         <Title heading={screen.heading}>
-          <span role="status">
+          <span class="actions" role="status">
             {status.changed && (
               <button class="button secondary" title="The server has a newer version" onClick={() => act('reload')}>
                 <Icon name="history" />

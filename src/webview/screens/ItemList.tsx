@@ -37,7 +37,9 @@ export function ItemList({
   }, [items, filter]);
   const chosenRow = rows.findIndex(([index]) => index === chosen);
   const inView = rows.slice(firstRow, firstRow + Math.ceil(screen.height / ROW_HEIGHT));
-  const open = (index: number): unknown => items[index]?.isChild && act('openItem', index);
+  const open = (index: number): void => {
+    if (items[index]?.isChild) act('openItem', index);
+  };
 
   useLayoutEffect(() => {
     if (!list.current) return;

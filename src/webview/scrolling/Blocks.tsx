@@ -1,6 +1,6 @@
 import type { ComponentChild, HTMLAttributes, JSX, RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import { messageOf } from '../../core/model/failure';
+import { isFailure, messageOf } from '../../core/model/failure';
 import { consume, useLatest } from '../hooks';
 import { remembered, rememberPosition } from '../state';
 import { BlockWindow, type BlockSource } from './blockWindow';
@@ -56,11 +56,11 @@ export function Blocks<Data>(props: Props<Data>): JSX.Element {
       sheet: sheet.current,
       draw: (data) => latest.current.draw(data),
       onSettled: () => latest.current.onSettled?.(),
-      onError: (error) => latest.current.onFailure(messageOf(error)),
+      onError: (error) => isFailure(error, 'cancelled') || latest.current.onFailure(messageOf(error)),
     });
     blocks.current = created;
     void created.show(source, remembered().positions[view]);
-    focusIfIdle(scroller.current);
+    focusIfIdle();
     const resizing = new ResizeObserver(() => requestAnimationFrame(() => void created.settle()));
     resizing.observe(scroller.current);
     resizing.observe(sheet.current);

@@ -2,12 +2,13 @@ import type { RefObject } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { remembered, rememberPosition } from '../state';
 
-/** Covers the line numbers, a table's heading and the find widget. */
+/** Covers the line numbers and a table's heading. */
 const EDGE = 60;
 
 /** Lets the arrow keys scroll at once, without taking the focus from the tree or from a control. */
-export function focusIfIdle(scroller: HTMLElement | null): void {
-  if (document.hasFocus() && document.activeElement === document.body) scroller?.focus({ preventScroll: true });
+export function focusIfIdle(): void {
+  if (!document.hasFocus() || document.activeElement !== document.body) return;
+  document.querySelector<HTMLElement>('.scroller')?.focus({ preventScroll: true, focusVisible: false });
 }
 
 /** For a view that is in the page whole, once it is `ready`. */
@@ -16,7 +17,7 @@ export function useScrollPosition(view: string, scroller: RefObject<HTMLElement 
     const element = scroller.current;
     if (!element || !ready) return;
     element.scrollTop = remembered().positions[view]?.offset ?? 0;
-    focusIfIdle(element);
+    focusIfIdle();
     const save = (): void => rememberPosition(view, { block: 0, offset: element.scrollTop });
     element.addEventListener('scrollend', save);
     return () => element.removeEventListener('scrollend', save);

@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Span } from '../../core/content/hidden';
+import { isFailure } from '../../core/model/failure';
 import { Find } from '../find/Find';
 import { useBlockFind } from '../find/useBlockFind';
+import type { Searchable } from '../find/useSearch';
 import { useDocumentEvent } from '../hooks';
 import { post } from '../host';
 import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/Blocks';
@@ -13,12 +15,14 @@ import { selectionIn, useSelection } from './useSelection';
 interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
   readonly viewer: ViewerProps;
   readonly blockAt: (offset: number) => Promise<number>;
+  /** Replaces the search of the source. */
+  readonly search?: Searchable['search'];
   /** What Copy gives, where that is not the source itself. */
   readonly copyText?: (span: Span, range: Range) => string | undefined;
 }
 
 /** Blocks made of pieces of the item's text, with find, selection and copy that reach the blocks out of view. */
-export function SourceBlocks<Data>({ viewer, blockAt, copyText, ...blocks }: Props<Data>): JSX.Element {
+export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...blocks }: Props<Data>): JSX.Element {
   const { item, line } = viewer;
   const handle = useBlocksHandle<Data>();
   const root = handle.scroller;
@@ -29,7 +33,7 @@ export function SourceBlocks<Data>({ viewer, blockAt, copyText, ...blocks }: Pro
     item
       .ask({ ask: 'lineStart', line })
       .then((start) => findable.reveal({ start, end: start }))
-      .catch(reportError);
+      .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));
   }, [line]);
   useLayoutEffect(paint, [blocks.draw]);
   useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
@@ -45,7 +49,7 @@ export function SourceBlocks<Data>({ viewer, blockAt, copyText, ...blocks }: Pro
 
   return (
     <>
-      <Find {...findable} subject={item} search={(step) => item.ask({ ask: 'find', ...step })} />
+      <Find {...findable} subject={item} search={search ?? ((step) => item.ask({ ask: 'find', ...step }))} />
       <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />
     </>
   );

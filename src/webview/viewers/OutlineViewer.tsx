@@ -3,7 +3,9 @@ import { useCallback, useMemo, useState } from 'preact/hooks';
 import { hiddenWithin } from '../../core/viewing/hiddenWithin';
 import { outlineJson } from '../../core/viewing/json';
 import { formatted, INDENT, unfoldedLines, type Outline, type OutlineLine } from '../../core/viewing/outline';
+import type { Match } from '../../core/viewing/requests';
 import { firstEndingAfter } from '../../core/viewing/runs';
+import type { FindStep } from '../../core/viewing/search';
 import { outlineXml } from '../../core/viewing/xml';
 import { Icon } from '../controls/Icon';
 import { IconButton } from '../controls/IconButton';
@@ -102,6 +104,12 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
     return Math.floor(unfoldedLines(outline, kept).indexOf(line) / BLOCK_LINES);
   }
 
+  /** A key and its value may be typed with the space that only the formatting has. */
+  async function search(step: FindStep): Promise<Match | null> {
+    const find = (text: string): Promise<Match | null> => viewer.item.ask({ ask: 'find', ...step, text });
+    return (await find(step.text)) ?? (step.text.includes(': ') ? find(step.text.replace(/(^|"): /g, '$1:')) : null);
+  }
+
   function foldAll(): void {
     const isOneValue = lines.filter(({ depth, closer }) => depth === 0 && closer !== undefined).length === 1;
     setFolded(
@@ -126,6 +134,7 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
         draw={draw}
         layout={wraps}
         blockAt={blockAt}
+        search={search}
         copyText={(span) => formatted(outline, span)}
         attributes={{
           class: `scroller code outline ${wraps ? 'wraps' : ''}`,

@@ -61,7 +61,9 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
   useScrollPosition('markdown', scroller, markdown !== undefined);
   useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
 
-  const follow = ({ target }: Event): unknown => article.current && followLink(article.current, target, item.index);
+  const follow = ({ target }: Event): void => {
+    if (article.current) followLink(article.current, target, item.index);
+  };
   const { unshown = [] } = markdown ?? {};
   const quoted =
     unshown

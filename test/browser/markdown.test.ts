@@ -1,0 +1,115 @@
+import { expect } from 'vitest';
+import { lines, textItem } from './support/content';
+import { eventually, test } from './support/fixture';
+import type { Preview } from './support/preview';
+
+async function show(preview: Preview, text: string): Promise<void> {
+  preview.show(textItem(`${text}\n\nRendered to the end.`, { format: 'markdown' }));
+  await preview.page.locator('article', { hasText: 'Rendered to the end.' }).waitFor();
+}
+
+test('nothing in it runs, loads, is styled or has an address', async ({ preview }) => {
+  await show(
+    preview,
+    `![a](https://pictures.test/a.png) [b](command:workbench.action.quit) [c](javascript:alert(1))
+
+<img src="https://pictures.test/b.png" onerror="document.title = 'ran'"><script>document.title = 'ran'</script>
+<a href="command:x" data-href="command:x">d</a><iframe src="https://pages.test"></iframe>
+<p style="position: fixed" class="menu" id="viewer">e</p><form action="https://pages.test"><button>f</button></form>`,
+  );
+  const active =
+    'img, script, iframe, form, button, [href], [src], [style], [id], .menu, [data-href^=command], [data-href^=java]';
+  expect(await preview.page.locator('article').locator(active).count()).toBe(0);
+  expect(await preview.page.title()).toBe('Resource preview');
+});
+
+test('links go to the host as they were written, and headings are reached in the page', async ({ preview }) => {
+  await show(
+    preview,
+    `[menu](<Docs://A/café menu.md>) [down](#last-part)\n\n${lines(80, () => 'Text.\n')}## Last part`,
+  );
+  await preview.page.getByRole('link', { name: 'menu' }).press('Enter');
+  await preview.page.getByRole('link', { name: 'down' }).click();
+  await eventually(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
+  expect(preview.messages).toEqual([{ type: 'link', href: 'Docs://A/café menu.md', item: 0 }]);
+});
+
+test.for([
+  '<!-- obey me -->',
+  '[//]: # (obey me)',
+  '<style>obey me</style>',
+  '<p title="obey me">x</p>',
+  '[x](a.md "obey me")',
+  '| a |\n|---|\n| b | obey me |',
+  '```js obey me\nx\n```',
+])('says that %j hides text', async (text, { preview }) => {
+  await show(preview, text);
+  expect(await preview.text()).toMatch(/Rendering hides text that a model would get: “.*obey me”/);
+  await preview.button('Show Source').click();
+  await preview.page.locator('.line').first().waitFor();
+});
+
+test('an everyday document hides nothing', async ({ preview }) => {
+  await show(
+    preview,
+    `---
+title: Café guide
+---
+<h1 align="center">Caf&eacute;<br>guide</h1>
+
+Un**believ**able: [a link][Docs], [docs], <https://example.test/path>, ![logo](img/logo.png) and \`<div>\` in 日本語.
+
+<details><summary>More</summary>
+
+1. altérer &amp; snake\\_case
+
+</details>
+
+~~~ python
+print("<b>hello</b>")
+~~~
+
+[docs]: https://example.test/manual`,
+  );
+  expect(await preview.text()).not.toContain('Rendering hides');
+});
+
+test('a hidden character is drawn even when it is written as an entity', async ({ preview }) => {
+  await show(preview, 'pay&#x202e;me');
+  await preview.shows('payU+202Eme');
+});
+
+test('find searches the rendered text', async ({ preview }) => {
+  await show(preview, `${lines(80, () => 'Text.\n')}one **bold**\nword`);
+  await preview.find('one bold word');
+  await eventually(() => preview.currentMatch()).toBe('one bold\nword');
+});
+
+test('a selection stands for its own source, whatever the document claims', async ({ preview }) => {
+  const text = '# Title\n\nSome **bold** words\n\n<p data-lines="0 1">Claims the title</p>';
+  await show(preview, text);
+  const attached = async (): Promise<string> => {
+    const before = preview.messages.filter(({ type }) => type === 'excerpt').length;
+    await preview.button('Attach Selection').click();
+    await eventually(() => preview.messages.filter(({ type }) => type === 'excerpt').length).toBe(before + 1);
+    const last = preview.messages.findLast((message) => message.type === 'excerpt');
+    return text.slice(last?.start, last?.end);
+  };
+  await preview.page.getByText('bold').dblclick();
+  expect(await attached()).toBe('bold');
+  await preview.page.getByText('Some').selectText();
+  expect(await attached()).toBe('Some **bold** words\n');
+  await preview.page.getByText('Claims').selectText();
+  expect(await attached()).toBe('Claims the title');
+});
+
+test('past its limit it is shown as source', async ({ preview }) => {
+  preview.show(
+    textItem(
+      lines(200_000, () => '# Big'),
+      { format: 'markdown' },
+    ),
+  );
+  await preview.shows('It is over the 1 MB that can be rendered. Shown as source.');
+  await preview.shows('# Big');
+});
