@@ -90,6 +90,22 @@ test('reveal opens the source of a rendered item at a line', async ({ preview })
   await eventually(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
 });
 
+test('a line is revealed even when an update overtakes it', async ({ preview }) => {
+  await preview.page.goto('about:blank');
+  preview.show(textItem(numbered(9000)), { reveal: { item: 0, line: 7000 } });
+  preview.show(textItem(numbered(9001)), { isUpdate: true });
+  await preview.rebuild();
+  await eventually(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
+});
+
+test('the same version shown again keeps the selection', async ({ preview }) => {
+  const { version } = preview.show(textItem('chosen'));
+  await preview.page.getByText('chosen').dblclick();
+  preview.show(textItem('chosen'), { version, isUpdate: true, fromWeb: true });
+  await preview.shows('fetched from the web');
+  expect(await preview.page.evaluate(() => getSelection()?.toString())).toBe('chosen');
+});
+
 test('an update keeps the item, the view and the position, with no empty frame', async ({ preview }) => {
   const items = (word: string) => [
     textItem('first'),

@@ -44,9 +44,15 @@ export class PreviewPage {
 
   /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. */
   show(screen: Screen, saved: unknown, items: readonly ContentItem[] = []): void {
-    if (screen.type === 'content' && !screen.isUpdate) this.#visit = randomUUID();
-    this.#current?.pager.dispose();
-    this.#current = { screen, saved, pager: new Pager(items) };
+    const before = this.#current;
+    let pager: Pager | undefined;
+    if (screen.type === 'content' && screen.isUpdate && before?.screen.type === 'content') {
+      // The page may not have seen the screen that asked for the line.
+      screen = { ...screen, reveal: before.screen.reveal };
+      if (screen.version === before.screen.version) pager = before.pager;
+    } else if (screen.type === 'content' && !screen.isUpdate) this.#visit = randomUUID();
+    if (!pager) before?.pager.dispose();
+    this.#current = { screen, saved, pager: pager ?? new Pager(items) };
     this.#postScreen();
   }
 
@@ -83,7 +89,11 @@ export class PreviewPage {
             (error: unknown) => ({ error: messageOf(error) }),
           )
         : undefined;
-    this.#post({ type: 'reply', id, ...(outcome && asked === this.#current ? outcome : { outdated: true }) });
+    this.#post({
+      type: 'reply',
+      id,
+      ...(outcome && asked?.pager === this.#current?.pager ? outcome : { outdated: true }),
+    });
   }
 
   #postScreen(): void {

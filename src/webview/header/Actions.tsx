@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { counted } from '../../core/model/wording';
 import type { PageAction, Status } from '../../core/viewing/messages';
 import { Icon } from '../controls/Icon';
 import { IconButton } from '../controls/IconButton';
@@ -27,7 +28,14 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
         </button>
       )}
       {canAttach && (
-        <button class="button" title="Attach to Chat" aria-label="Attach" onClick={() => act('attach', item.index)}>
+        <button
+          class="button"
+          title={
+            status.items.length > 1 ? `Attach All ${counted(status.items.length, 'Item')} to Chat` : 'Attach to Chat'
+          }
+          aria-label="Attach"
+          onClick={() => act('attach', item.index)}
+        >
           <Icon name="attach" />
           <span class="spare">Attach</span>
         </button>

@@ -48,7 +48,7 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
   const item = useMemo(() => {
     const body = opening.bodies[index];
     return body && view && new ItemSource(version, index, body, view.mimeType, index === 0 ? opening.blocks : []);
-  }, [opening, index]);
+  }, [version, index]);
   const [excerpt, setExcerpt] = useState<Span>();
   useSelectionReport();
 

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Span } from '../../core/content/hidden';
 import { isFailure } from '../../core/model/failure';
 import { Find } from '../find/Find';
@@ -28,13 +28,16 @@ export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...block
   const root = handle.scroller;
   const { paint, ...findable } = useBlockFind(handle, blockAt);
 
+  // An update that comes before the line is reached cancels the way there, so it is tried again.
+  const isRevealed = useRef(false);
   useLayoutEffect(() => {
-    if (line === undefined) return;
+    if (line === undefined || isRevealed.current) return;
     item
       .ask({ ask: 'lineStart', line })
       .then((start) => findable.reveal({ start, end: start }))
+      .then(() => (isRevealed.current = true))
       .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));
-  }, [line]);
+  }, [item]);
   useLayoutEffect(paint, [blocks.draw]);
   useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
   useDocumentEvent('copy', (event) => {
