@@ -10,7 +10,7 @@ const LONGEST_FIELD = 2000;
 /** The tags with which chat frames attachments and the user's words, and the control tokens of models. */
 const CHAT_TAG =
   /<(?=\s{0,20}\/?\s{0,20}(?:attachments?|userRequest|reminderInstructions|system-reminder)(?![\w-])|\|\w+\|>)/gi;
-const OWN_LABEL = /\[(?=\s{0,20}(?:end\s+of\s+)?MCP\s+resource\b)/gi;
+const OWN_LABEL = /\[(?=\s{0,20}(?:end\s+of\s+)?MCP\s+resource)/gi;
 
 /** A draft as the model gets it. */
 export interface Envelope {

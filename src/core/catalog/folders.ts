@@ -66,7 +66,7 @@ export function nodeLabel(node: Node): string {
 export function hiddenFolders({ entry: { uri }, parentPrefix }: Leaf): string {
   let last = parentPrefix.length;
   for (let end = folderEnd(uri, last); end > 0; end = folderEnd(uri, end)) last = end;
-  return between(parentPrefix, uri.slice(0, last));
+  return between(parentPrefix, uri.slice(0, last)).replace(/^[^/]*:\/+/, '');
 }
 
 export function entriesIn(node: Node): readonly ResourceEntry[] {

@@ -19,7 +19,7 @@ function nameKey(label: string): string {
     .slice(0, 200)
     .normalize('NFKD')
     .toLowerCase()
-    .replace(/\d+|[\u0300-\u036f]/g, (part) => (part > '9' ? '' : part.padStart(12, '0')));
+    .replace(/\d+|[\u0300-\u036f]/g, (part) => (part >= '\u0300' ? '' : part.padStart(12, '0')));
 }
 
 /** The highest rank first, then by name. */

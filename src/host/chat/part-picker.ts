@@ -16,7 +16,10 @@ type Way = () => Promise<OrBack<readonly Draft[]>> | readonly Draft[];
 
 function cost(drafts: readonly Draft[], budget: number, lead = ''): Check {
   const tokens = tokensOf(drafts);
-  return { message: `${lead}${formatTokens(tokens)}${tokens > budget ? ', over the budget' : ''}`, isValid: true };
+  return {
+    message: `${lead}${formatTokens(tokens)} with labels${tokens > budget ? ', over the budget' : ''}`,
+    isValid: true,
+  };
 }
 
 async function pickSections(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {

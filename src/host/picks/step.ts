@@ -86,6 +86,7 @@ export function pickMany<T>(
     return isValid;
   };
   return runStep<T[]>(pick, options, (finish) => {
+    isAccepted(pick.selectedItems);
     pick.onDidChangeSelection(isAccepted);
     pick.onDidAccept(() => {
       const chosen = pick.selectedItems.length > 0 || options.mayBeEmpty ? pick.selectedItems : pick.activeItems;

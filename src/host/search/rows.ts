@@ -3,6 +3,7 @@ import { titleOf } from '../../core/content/naming';
 import { plainLabel } from '../../core/model/escape';
 import { maskText, maskUri } from '../../core/model/mask';
 import { addressOf, type Entry, labelOf } from '../../core/model/resource';
+import { counted } from '../../core/model/wording';
 import type { Server } from '../../core/servers/registry';
 import type { Bookmark } from '../../core/storage/bookmarks';
 
@@ -47,7 +48,7 @@ export function uriRow(uri: string): Row {
 
 export function connectRow(servers: readonly Server[]): Row {
   const names = servers.map(({ session }) => session.server.name).join(', ');
-  const label = servers.length === 1 ? 'Connect 1 more server' : `Connect ${servers.length} more servers`;
+  const label = `Connect ${counted(servers.length, 'server')} to search`;
   return row({ type: 'connect', servers }, 'plug', label, names);
 }
 

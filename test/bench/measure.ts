@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface Measurement {
+  ms: number;
+  /** How far the process's peak rose above its size at the start. */
+  extraMb: number;
+  /** The longest wait of a timer, less the time in `JSON.parse` during that wait. */
+  stallMs: number;
+}
+
+export async function measure(work: () => Promise<unknown>): Promise<Measurement> {
+  const parse = JSON.parse;
+  let [parsing, stallMs] = [0, 0];
+  JSON.parse = (...args) => {
+    const start = performance.now();
+    const value = parse(...args);
+    parsing += performance.now() - start;
+    return value;
+  };
+  const before = process.memoryUsage.rss();
+  const start = performance.now();
+  let lastTick = start;
+  const timer = setInterval(() => {
+    stallMs = Math.max(stallMs, performance.now() - lastTick - parsing);
+    [lastTick, parsing] = [performance.now(), 0];
+  }, 2);
+  await work();
+  const ms = performance.now() - start;
+  await sleep(5);
+  clearInterval(timer);
+  JSON.parse = parse;
+  return { ms, stallMs, extraMb: (process.resourceUsage().maxRSS * 1024 - before) / 1e6 };
+}

@@ -1,0 +1,58 @@
+// node run.cjs bare|ours list|read SIZE: one job in a process of its own, so that its peak memory can be told.
+import { resolve } from 'node:path';
+import { Drafter } from '../../src/core/attach/draft';
+import { envelope } from '../../src/core/attach/envelope';
+import { fitted } from '../../src/core/attach/excerpts';
+import { topLevel } from '../../src/core/catalog/folders';
+import { Inspector } from '../../src/core/content/inspector';
+import { Ranking } from '../../src/core/search/ranking';
+import { JobRunner } from '../../src/worker/runner';
+import { coreFor } from '../support/core';
+import { bareClient } from './bare-client';
+import { type Measurement, measure } from './measure';
+
+const USER = { interactive: true };
+const [client, job, size] = process.argv.slice(2);
+const args = [resolve('test/bench/server.mjs'), ...(job === 'list' ? [size, '0'] : ['0', size])];
+
+async function bare(): Promise<Record<string, Measurement>> {
+  const connection = await bareClient(args);
+  const main = await measure(connection[job]);
+  connection.close();
+  return { main };
+}
+
+async function ours(): Promise<Record<string, Measurement>> {
+  const { registry } = coreFor({ transport: 'stdio', command: process.execPath, args, cwd: '.', env: {} });
+  const { session, lists, reader, key } = await registry.find('wiki');
+  const runner = new JobRunner(resolve('dist/worker.js'));
+  const [{ catalog }, inspector] = [lists, new Inspector(runner.run)];
+  const search = (query: string) => new Ranking(query, 30).over([{ server: key, entries: catalog.resources.entries }]);
+  let content;
+  const steps = {
+    list: {
+      main: () => lists.load(USER),
+      'Arrange the tree, all in one folder': () =>
+        topLevel(catalog.resources.entries, { sortBy: 'name', audience: 'all' }),
+      'First search': () => search('invoice-9999'),
+      'Later search': () => search('4711 json'),
+      'Search by scattered letters': () => search('ivc4711'),
+    },
+    read: {
+      main: async () => (content = await reader.read('ledger://log', USER)),
+      'Hash and scan': () => inspector.inspect(content.items[0]),
+      async 'Cut and label the end'() {
+        const [draft] = await new Drafter(inspector, runner.run).draftAll({ server: session.server, catalog, content });
+        await envelope(fitted(draft, 'end', 16_000));
+      },
+    },
+  }[job];
+  await session.connect(USER);
+  const measured = {};
+  for (const [name, step] of Object.entries<() => Promise<unknown>>(steps)) measured[name] = await measure(step);
+  runner.dispose();
+  await registry.dispose();
+  return measured;
+}
+
+void (client === 'bare' ? bare() : ours()).then((measured) => console.log(JSON.stringify(measured)));

@@ -1,0 +1,36 @@
+// node server.mjs ENTRIES BYTES: a stdio server whose answers are ready beforehand, so that only the client is measured.
+import { createInterface } from 'node:readline';
+
+const PAGE_SIZE = 1000;
+const [entries, bytes] = process.argv.slice(2).map(Number);
+const json = (value) => Buffer.from(JSON.stringify(value));
+
+const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) => {
+  const resources = Array.from({ length: PAGE_SIZE }, (_, i) => {
+    const name = `invoice-${(((page * PAGE_SIZE + i) * 7919) % entries) + 1}.json`;
+    return { uri: `ledger://invoices/${name}`, name, mimeType: 'application/json' };
+  });
+  return json({ resources, nextCursor: (page + 1) * PAGE_SIZE < entries ? String(page + 1) : undefined });
+});
+const line = '2026-03-14T09:26:53Z INFO picked order 48213 from shelf 7 and sent it to packing\n';
+const body = json({ contents: [{ uri: 'ledger://log', text: line.repeat(bytes / line.length) }] });
+const greeting = {
+  protocolVersion: '2025-11-25',
+  capabilities: { resources: {} },
+  serverInfo: { name: 'bench', version: '1' },
+};
+
+const results = {
+  initialize: () => json(greeting),
+  'resources/list': ({ cursor = 0 } = {}) => pages[cursor],
+  'resources/read': () => body,
+};
+
+for await (const request of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(request);
+  if (id === undefined) continue;
+  const result = results[method]?.(params);
+  process.stdout.write(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"${result ? 'result' : 'error'}":`);
+  process.stdout.write(result ?? json({ code: -32601, message: 'Method not found' }));
+  process.stdout.write('}\n');
+}

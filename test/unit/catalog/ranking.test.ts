@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { Ranking } from '../../../src/core/search/ranking';
+
+const entries = [
+  { uri: 'kb://notes/1', name: 'notes', description: 'How we deploy on Fridays' },
+  { uri: 'kb://deploy/history', name: 'history' },
+  { uri: 'kb://r/redeploy', name: 'redeploy' },
+  { uri: 'kb://r/2', name: 'r2', title: 'Deploy runbook' },
+  { uri: 'kb://r/3', name: 'deploy' },
+  { uri: 'kb://r/%E8%A8%AD%E8%A8%88%E6%9B%B8', name: 'Café' },
+  { uri: 'db://app:hunter2@host/x', name: 'table' },
+  { uriTemplate: 'logs://{service}', name: 'Журнал' },
+];
+const find = async (query: string) =>
+  (await new Ranking(query, 9).over([{ server: 's', entries }])).hits.map(({ entry }) => entry.name);
+
+test.each([
+  ['deploy', ['deploy', 'r2', 'redeploy', 'history', 'notes']],
+  ['RUNBOOK deploy', ['r2']],
+  ['dplrnbk', ['r2']],
+  ['cafe', ['Café']],
+  ['設計', ['Café']],
+  ['журн', ['Журнал']],
+  ['service', ['Журнал']],
+  ['hunter2', []],
+])('%s finds %j', async (query, names) => {
+  expect(await find(query)).toEqual(names);
+});
+
+test('it goes on as pages arrive, and starts over when a list is replaced', async () => {
+  const ranking = new Ranking('n-29999', 3);
+  const growing = [];
+  const best = async (list) =>
+    (await ranking.over([{ server: 's', entries: list }])).hits.map(({ entry }) => entry.name);
+  for (let i = 0; i < 30_000; i++) {
+    growing.push({ uri: `x://${i}`, name: `n-${i}` });
+    if (i % 10_000 === 0) expect(await best(growing)).not.toContain('n-29999');
+  }
+  expect(await best(growing)).toEqual(['n-29999']);
+  expect(await best([{ uri: 'x://a', name: 'other' }])).toEqual([]);
+});
