@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 export interface Deferred<T> {
   readonly promise: Promise<T>;
   readonly resolve: (value: T) => void;
@@ -16,6 +18,13 @@ export function onAbort(signal: AbortSignal | undefined, listener: () => void): 
   if (signal?.aborted) listener();
   else signal?.addEventListener('abort', listener, { once: true });
   return { [Symbol.dispose]: () => signal?.removeEventListener('abort', listener) };
+}
+
+/** For any number of requests at once: Node takes more than ten listeners for a leak, and warns. */
+export function sharedAbortController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
 }
 
 interface JointSignal extends Disposable {

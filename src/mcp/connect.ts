@@ -1,16 +1,18 @@
-import type { Connect, ConnectOptions } from '../core/model/connection';
+import type { Connect, ConnectOptions, RequestLimits } from '../core/model/connection';
 import { cancelled, toFailure } from '../core/model/failure';
 import type { Launch } from '../core/model/server';
 import { openMemory } from './memory';
 import { negotiate } from './negotiate';
-import { openRemote } from './remote';
-import { createConnection } from './session/connection';
 import type { Session } from './session/session';
 import { openStdio } from './transport/stdio';
+import { MAX_TEXT_BYTES } from './transport/text-collector';
 
+/** Whatever needs the SDK is imported late, so that a server's process can start first. */
 export const connect: Connect = async (launch, options) => {
   try {
-    const connection = createConnection(await openSession(launch, options));
+    const session = await openSession(launch, { ...options, limits: () => attainable(options.limits()) });
+    const { createConnection } = await import('./session/connection');
+    const connection = createConnection(session);
     options.log(`Connected with MCP ${connection.info.revision}.`);
     return connection;
   } catch (error) {
@@ -18,8 +20,12 @@ export const connect: Connect = async (launch, options) => {
   }
 };
 
-function openSession(launch: Launch, options: ConnectOptions): Promise<Session> {
+async function openSession(launch: Launch, options: ConnectOptions): Promise<Session> {
   const memory = openMemory(options.remembered);
-  if (launch.transport !== 'stdio') return openRemote(launch, memory, options);
+  if (launch.transport !== 'stdio') return (await import('./remote')).openRemote(launch, memory, options);
   return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], memory, options);
+}
+
+function attainable({ timeoutMs, maxResponseBytes }: RequestLimits): RequestLimits {
+  return { timeoutMs, maxResponseBytes: Math.min(maxResponseBytes, MAX_TEXT_BYTES) };
 }

@@ -1,7 +1,7 @@
 import type { ConnectOptions } from '../core/model/connection';
 import { cancelled, type Failure, toFailure } from '../core/model/failure';
 import type { Memory } from './memory';
-import { type Era, shakeHands } from './session/handshake';
+import type { Era } from './session/handshake';
 import { asConnectFailure, isFinal, mostTelling } from './session/handshake-failures';
 import { Link } from './session/link';
 import type { Session } from './session/session';
@@ -56,6 +56,8 @@ async function detectEra(
     if (link?.failure) await link.end();
     if (!link || link.failure) link = new Link(route.open, options);
     try {
+      // The SDK loads while the server's process starts, instead of before it.
+      const { shakeHands } = await import('./session/handshake');
       return await shakeHands(link, era, waitMs, options);
     } catch (error) {
       const failure = toFailure(error);

@@ -164,3 +164,29 @@ test('replaces an expired session once for all requests, and ends the session on
   await connection.close();
   expect(deleted).toEqual([server.received('resources/read').at(-1)?.headers?.['mcp-session-id']]);
 });
+
+test('a subscription alone replaces an expired session', async () => {
+  const { connection, server } = await serveAndConnect({ wire: 'http', era: 'legacy' });
+  const first = await connection.watchLists(() => undefined);
+  server.crash();
+  await first?.ended;
+  const onChange = vi.fn();
+  await vi.waitUntil(() => connection.watchLists(onChange).catch(() => false), 20_000);
+  server.listChanged();
+  await vi.waitUntil(() => onChange.mock.calls.length, 20_000);
+  expect(server.received('initialize')).toHaveLength(2);
+});
+
+test.each([400, 404])('knows an expired session by HTTP %i, when the error has an id too', async (status) => {
+  let refusals = 1;
+  const { connection } = await serveAndConnect({
+    wire: 'http',
+    era: 'legacy',
+    texts,
+    intercept: (_, response, message) =>
+      message?.method === 'resources/read' &&
+      refusals-- > 0 &&
+      response.writeHead(status).end(`{"id":${message.id},"error":{"code":-32000,"message":"Unknown session"}}`),
+  });
+  expect(await readText(connection, 'doc://a')).toBe('A');
+});

@@ -80,6 +80,7 @@ test('an outage keeps the sign-in, and a revoked grant asks for a new one', asyn
   world.authority.accessTokens.clear();
   world.authority.refreshTokens.clear();
   await expect(readText(connection, 'doc://a')).rejects.toMatchObject(NEEDS_SIGN_IN);
+  expect(await world.options.credentials.get()).toBeUndefined();
   expect(await readText(await world.signIn(), 'doc://a')).toBe('A');
 });
 

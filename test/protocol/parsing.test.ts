@@ -46,6 +46,20 @@ test('lines survive any chunking, and only those over the limit are dropped', ()
   );
 });
 
+test('a line of megabytes is whole, and so is the next', () => {
+  const [long, frames] = ['é𝄞x'.repeat(500_000), [] as Frame[]];
+  const splitter = new LineSplitter(
+    () => 2 ** 22,
+    (frame) => frames.push(frame),
+  );
+  for (const chunk of chunks(`${long}\n${long}${long}end\nshort\n`, 65_537)) splitter.push(chunk);
+  expect(frames[0] === long).toBe(true);
+  expect(frames.slice(2)).toEqual([
+    { head: expect.stringMatching(/^é𝄞x/), tail: expect.stringMatching(/xend$/) },
+    'short',
+  ]);
+});
+
 test('events survive any chunking and any line ending', async () => {
   const events = fc.array(fc.array(line.filter(Boolean), { minLength: 1, maxLength: 3 }));
   await fc.assert(
@@ -110,6 +124,7 @@ test('no hint costs an entry, and every entry is kept or named', () => {
 test('keeps sound hints', () => {
   const annotations = { audience: ['user', 'robot'], priority: 2, lastModified: '2026-01-02T03:04:05Z' };
   const entry = { uri: 'doc://a', name: 'a', title: 'A', description: 'D', mimeType: 'text/plain', size: 0 };
+  expect(parseResourcePage({ resources: [entry] }).entries).toEqual([entry]);
   const icons = [{ src: 'data:,', theme: 'dark' }];
   expect(parseResourcePage({ resources: [{ ...entry, annotations, icons: [null, ...icons] }] }).entries).toEqual([
     { ...entry, icons, annotations: { audience: ['user'], lastModified: Date.UTC(2026, 0, 2, 3, 4, 5) } },

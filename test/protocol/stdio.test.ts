@@ -59,7 +59,8 @@ test('logs stray output but no content, and fails a malformed reply at once', as
 });
 
 test('browses the reference server', async () => {
-  const main = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
+  const require = createRequire(import.meta.url);
+  const main = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
   const connection = await connectTo(node(main, 'stdio'));
   const { entries, rejected } = await connection.listResources(undefined, signal);
   expect([entries.length > 0, rejected]).toEqual([true, []]);

@@ -21,7 +21,7 @@ const grant = z.object({
   registered: hint(client),
 });
 
-/** `issuer` outlives a grant: it is the only authorization server that may see a configured client's secret. */
+/** For a configured client, `issuer` outlives the grant: no other authorization server may see its secret. */
 const credentials = z.object({ issuer: hint(z.string()), grant: hint(grant) });
 
 export type OAuthClient = z.infer<typeof client>;

@@ -15,7 +15,7 @@ export async function replaceGrant(context: OAuthContext, rejected: Grant | unde
   const renewed = await refresh(context, issuer, grant);
   const { grant: latest } = await context.credentials.get();
   if (latest?.accessToken !== grant.accessToken) return latest;
-  await context.credentials.update({ grant: renewed });
+  await context.credentials.update({ grant: renewed, issuer: renewed || !grant.registered ? issuer : undefined });
   context.options.log(renewed ? 'Refreshed the access token.' : 'The sign-in has expired.');
   return renewed;
 }

@@ -1,6 +1,5 @@
 import { ProtocolError, SdkError, SdkErrorCode, UnsupportedProtocolVersionError } from '@modelcontextprotocol/client';
 import { Failure, type FailureKind, isFailure, messageOf } from '../../core/model/failure';
-import { ERROR_CODES } from '../wire/error-codes';
 import { excerpt } from '../wire/results';
 
 /** Whatever the SDK threw, in our words. `kinds` says what an error code means for the request at hand. */
@@ -20,10 +19,4 @@ export function explain(error: unknown, kinds: Readonly<Record<number, FailureKi
   if (error instanceof Error && isFailure(error.cause)) return error.cause;
   const timedOut = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
   return new Failure(timedOut ? 'timeout' : 'upstream', excerpt(messageOf(error)), { cause: error });
-}
-
-/** A server that lacks the method, or will not watch this URI, has not failed: the content is just not live. */
-export function declinesWatch({ code }: Failure): boolean {
-  const { methodNotFound, invalidParams, resourceNotFound } = ERROR_CODES;
-  return code === methodNotFound || code === invalidParams || code === resourceNotFound;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError } from '@modelcontextprotocol/client';
 import type { ReadRequest } from '../../core/model/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../core/model/failure';
@@ -7,6 +8,8 @@ import { ERROR_CODES } from '../wire/error-codes';
 import { parseQuestion } from '../wire/questions';
 import type { Deadline } from './deadline';
 import type { Call, Session } from './session';
+
+const STREAM_PATIENCE_MS = 300;
 
 interface Read {
   readonly ask: Ask | undefined;
@@ -36,6 +39,7 @@ export class LegacyQuestions {
       if (method === 'elicitation/create') return { ...(await this.#answer(params, context.mcpReq.signal)) };
       throw new ProtocolError(ERROR_CODES.methodNotFound, 'Method not found');
     };
+    void this.#listen();
   }
 
   async read(call: Call, request: ReadRequest): Promise<Outcome> {
@@ -46,6 +50,12 @@ export class LegacyQuestions {
     const second = await rerun;
     if (second) return second;
     throw new Failure('upstream', 'The server asked a question without saying for which read. Try again.');
+  }
+
+  /** Over HTTP, many servers ask on the notification stream, and the question is lost unless that is open. */
+  async #listen(): Promise<void> {
+    const opening = this.session.link.channel.openNotifications?.().catch(() => undefined);
+    if (opening) await Promise.race([opening, sleep(STREAM_PATIENCE_MS, undefined, { ref: false })]);
   }
 
   #enqueue(work: Promise<unknown>): void {
@@ -60,8 +70,7 @@ export class LegacyQuestions {
     const read: Read = { ask, deadline, finished: finished.promise, question: 'none' };
     this.#reads.add(read);
     try {
-      // Many servers ask on the notification stream, which may have dropped since the last read.
-      this.session.link.channel.openNotifications?.().catch(() => undefined);
+      await this.#listen();
       const result = await this.session.requestWithin(deadline, call);
       return read.question === 'unsure' ? undefined : { result, asked: read.question !== 'none' };
     } catch (error) {

@@ -1,5 +1,5 @@
 import { deferred } from '../async';
-import { declinesWatch } from './failures';
+import { meansAbsent } from '../wire/error-codes';
 import type { Session } from './session';
 import { createWatchers, type Subscribe, type Watcher } from './watchers';
 
@@ -59,7 +59,7 @@ export function legacySubscriptions(session: Session): Subscribe {
     } catch (error) {
       end();
       const failure = session.explain(error);
-      if (declinesWatch(failure)) return undefined;
+      if (meansAbsent(failure.code)) return undefined;
       throw failure;
     }
   };

@@ -1,4 +1,11 @@
-import type { JSONRPCMessage, RequestId, Transport, TransportSendOptions } from '@modelcontextprotocol/client';
+import type {
+  JSONRPCMessage,
+  JSONRPCNotification,
+  JSONRPCResponse,
+  RequestId,
+  Transport,
+  TransportSendOptions,
+} from '@modelcontextprotocol/client';
 import type { ConnectOptions } from '../../core/model/connection';
 import { cancelled, Failure } from '../../core/model/failure';
 import { deferred, onAbort } from '../async';
@@ -54,13 +61,7 @@ export class Link implements Transport {
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.failure) throw this.failure;
     if (!('method' in message)) return this.channel.send(message);
-    if (!('id' in message)) {
-      const given = message.method === 'notifications/cancelled' && (message.params?.requestId as RequestId);
-      if (given !== false) this.#pending.abandon(given);
-      // Closing its stream has already cancelled a request of the new era.
-      if (given !== false && this.hasPerRequestStream && message.params?._meta) return;
-      return this.channel.send(message);
-    }
+    if (!('id' in message)) return this.#notify(message);
     const { id, outcome, unwanted } = this.#pending.add(message);
     this.lastRequestId = id;
     this.channel.send(message, unwanted.signal).catch((error: unknown) => {
@@ -88,8 +89,21 @@ export class Link implements Transport {
     return this.#closed;
   }
 
+  async #notify(message: JSONRPCNotification): Promise<void> {
+    if (message.method === 'notifications/cancelled') {
+      this.#pending.abandon(message.params?.requestId as RequestId);
+      // Only the new era has `_meta` here, and over HTTP it cancels by closing the stream alone.
+      if (this.hasPerRequestStream && message.params?._meta) return;
+    }
+    await this.channel.send(message);
+  }
+
   #receive(message: JSONRPCMessage): void {
-    if ('method' in message) return this.onmessage?.(message);
+    if ('method' in message) this.onmessage?.(message);
+    else this.#receiveReply(message);
+  }
+
+  #receiveReply(message: JSONRPCResponse): void {
     // An old server may refuse the probe without an id.
     const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id);
     if (!request) this.answeredProbeLate ||= 'result' in message && 'supportedVersions' in message.result;
@@ -98,10 +112,14 @@ export class Link implements Transport {
   }
 
   #receiveFrame(frame: Frame): void {
-    if (typeof frame !== 'string') return this.#dropOversize(frame.head, frame.tail);
-    const messages = parseMessages(frame);
+    if (typeof frame === 'string') this.#receiveText(frame);
+    else this.#dropOversize(frame.head, frame.tail);
+  }
+
+  #receiveText(text: string): void {
+    const messages = parseMessages(text);
     for (const message of messages) this.#receive(message);
-    if (messages.length === 0 && /\S/.test(frame)) this.#dropStray(frame);
+    if (messages.length === 0 && /\S/.test(text)) this.#dropStray(text);
   }
 
   #dropOversize(head: string, tail: string | undefined): void {

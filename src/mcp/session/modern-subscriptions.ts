@@ -1,4 +1,4 @@
-import { declinesWatch } from './failures';
+import { meansAbsent } from '../wire/error-codes';
 import { FOREVER_MS } from './deadline';
 import type { Session } from './session';
 import { createWatchers, type Subscribe } from './watchers';
@@ -29,7 +29,7 @@ export function modernSubscriptions(session: Session): Subscribe {
     } catch (error) {
       watchers.delete(watcher);
       const failure = session.explain(error);
-      if (declinesWatch(failure)) return undefined;
+      if (meansAbsent(failure.code)) return undefined;
       throw failure;
     }
   };

@@ -1,5 +1,5 @@
-import { StringDecoder } from 'node:string_decoder';
 import { Failure } from '../../core/model/failure';
+import { TextCollector } from './text-collector';
 
 export function tooLarge(maxBytes: number): Failure {
   const megabytes = Number((maxBytes / 2 ** 20).toPrecision(4));
@@ -20,10 +20,9 @@ export async function* chunksOf(response: Response, maxBytes = Infinity): AsyncG
 }
 
 export async function readText(response: Response, maxBytes: number): Promise<string> {
-  const decoder = new StringDecoder();
-  let text = '';
-  for await (const chunk of chunksOf(response, maxBytes)) text += decoder.write(chunk);
-  return text + decoder.end();
+  const text = new TextCollector();
+  for await (const chunk of chunksOf(response, maxBytes)) text.add(chunk);
+  return text.take();
 }
 
 export async function readBytes(response: Response, maxBytes: number): Promise<Buffer> {

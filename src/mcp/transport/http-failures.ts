@@ -42,6 +42,7 @@ export class Unreachable extends Failure {}
 export function networkFailure(error: unknown, place: string): Failure {
   const code = deepestCode(error);
   if (RESET.test(code)) return new Interruption(error);
+  if (code === 'UND_ERR_HEADERS_TIMEOUT') return new Failure('timeout', `${place} did not answer. Try again.`);
   const advice = ADVICE.find(([pattern]) => pattern.test(code))?.[1] ?? 'Check your network and proxy settings.';
   return new Unreachable('unavailable', `Could not reach ${place} (${code}). ${advice}`, { cause: error });
 }

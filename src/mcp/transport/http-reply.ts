@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../core/model/failure';
+import { meansAbsent } from '../wire/error-codes';
 import { parseMessages } from '../wire/messages';
 import { excerpt } from '../wire/results';
 import { discard, isEventStream, readText, tooLarge } from './body';
@@ -12,7 +13,6 @@ const ERROR_BODY_BYTES = 65_536;
 const RESUME_DELAY_MS = 250;
 /** A stream that ends by itself after its reply leaves the socket free for the next request. */
 const LINGER_MS = 1000;
-const STATUSES_OF_PROTOCOL_ERRORS = [400, 404, 500];
 
 export interface Exchange {
   readonly id: RequestId;
@@ -47,8 +47,14 @@ function answers(message: JSONRPCMessage, id: RequestId): message is JSONRPCResp
 async function readError(response: Response, id: RequestId): Promise<JSONRPCResponse> {
   const [message] = parseMessages(await readText(response, ERROR_BODY_BYTES).catch(() => ''));
   if (!message || !('error' in message)) throw new Refusal(response);
-  if (message.id === id && STATUSES_OF_PROTOCOL_ERRORS.includes(response.status)) return message;
+  if (message.id === id && isAboutRequest(response.status, message.error)) return message;
   throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
+}
+
+/** As opposed to the session or the credentials, where the status says more than the error does. */
+function isAboutRequest(status: number, { code, message }: { code: number; message: string }): boolean {
+  if (status === 404) return meansAbsent(code);
+  return status === 500 || (status === 400 && (meansAbsent(code) || !/session/i.test(message)));
 }
 
 function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {

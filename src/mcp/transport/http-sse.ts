@@ -1,5 +1,5 @@
 import { Failure, isFailure } from '../../core/model/failure';
-import { anySignal, deferred, untilAborted } from '../async';
+import { anySignal, deferred, sharedAbortController, untilAborted } from '../async';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';
 import type { Endpoint } from './endpoint';
@@ -9,7 +9,7 @@ import { POST_HEADERS, STREAM_HEADERS } from './http-headers';
 
 /** The transport of revision 2024-11-05: one stream for all that the server says, and an address to post to. */
 export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
-  const closing = new AbortController();
+  const closing = sharedAbortController();
   const postUrl = deferred<URL>();
 
   async function listen(): Promise<void> {

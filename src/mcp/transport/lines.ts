@@ -1,4 +1,4 @@
-import { StringDecoder } from 'node:string_decoder';
+import { TextCollector } from './text-collector';
 
 /** A line past the limit is reported twice: by its head as soon as it is, and with its tail when it ends. */
 export type Frame = string | { readonly head: string; readonly tail?: string };
@@ -8,11 +8,8 @@ const LINE_FEED = 0x0a;
 
 /** Splits bytes into lines in linear time, and never holds more of a line than the limit. */
 export class LineSplitter {
-  readonly #decoder = new StringDecoder();
-  #text = '';
-  #bytes = 0;
-  #head = '';
-  #skipping = false;
+  readonly #line = new TextCollector();
+  #skipped: { head: string; tail: Buffer } | undefined;
 
   constructor(
     private readonly maxBytes: () => number,
@@ -30,28 +27,26 @@ export class LineSplitter {
 
   /** Hands over a last line that has no line break. */
   end(): void {
-    if (this.#bytes > 0) this.#endLine();
+    if (this.#line.bytes > 0 || this.#skipped) this.#endLine();
   }
 
-  // Decoding each piece as it comes lets its bytes go at once, and spreads the work over many turns.
   #append(bytes: Buffer): void {
-    const piece = this.#decoder.write(this.#skipping ? bytes.subarray(-EDGE_LENGTH) : bytes);
-    this.#bytes += bytes.length;
-    if (this.#head.length < EDGE_LENGTH) this.#head += piece.slice(0, EDGE_LENGTH);
-    this.#text += piece;
-    if (!this.#skipping && this.#bytes <= this.maxBytes()) return;
-    this.#text = (piece.length < EDGE_LENGTH ? this.#text : piece).slice(-EDGE_LENGTH);
-    if (this.#skipping) return;
-    this.#skipping = true;
-    this.onFrame({ head: this.#head });
+    if (this.#skipped) {
+      this.#skipped.tail = Buffer.concat([this.#skipped.tail, bytes.subarray(-EDGE_LENGTH)]).subarray(-EDGE_LENGTH);
+    } else if (this.#line.bytes + bytes.length <= this.maxBytes()) {
+      this.#line.add(bytes);
+    } else {
+      const [first, last] = this.#line.takeEdges(EDGE_LENGTH);
+      const head = Buffer.concat([first, bytes]).toString('utf8', 0, EDGE_LENGTH);
+      this.#skipped = { head, tail: last };
+      this.#append(bytes);
+      this.onFrame({ head });
+    }
   }
 
   #endLine(): void {
-    const text = this.#text + this.#decoder.end();
-    const frame = this.#skipping ? { head: this.#head, tail: text } : text;
-    this.#text = this.#head = '';
-    this.#bytes = 0;
-    this.#skipping = false;
-    this.onFrame(frame);
+    const skipped = this.#skipped;
+    this.#skipped = undefined;
+    this.onFrame(skipped ? { head: skipped.head, tail: skipped.tail.toString() } : this.#line.take());
   }
 }

@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
 import { Failure, messageOf } from '../../core/model/failure';
-import { anySignal, deferred } from '../async';
+import { anySignal, deferred, sharedAbortController } from '../async';
 import { discard } from './body';
 import type { Channel, ChannelHost } from './channel';
 import type { Endpoint, HttpRequest } from './endpoint';
@@ -15,6 +15,7 @@ const GOODBYE_MS = 1000;
 interface Session {
   readonly opener: JSONRPCRequest;
   readonly headers: Readonly<Record<string, string>>;
+  hadStream?: boolean;
   renewal?: Promise<void>;
 }
 
@@ -22,7 +23,7 @@ export class StreamableHttp implements Channel {
   readonly kind = 'http';
   readonly #broken = deferred<Failure>();
   readonly broken = this.#broken.promise;
-  readonly #closing = new AbortController();
+  readonly #closing = sharedAbortController();
   readonly #notifications: NotificationStream;
   #session: Session | undefined;
 
@@ -48,8 +49,14 @@ export class StreamableHttp implements Channel {
     }
   }
 
-  openNotifications(): ReturnType<NotificationStream['open']> {
-    return this.#notifications.open();
+  async openNotifications(): ReturnType<NotificationStream['open']> {
+    const session = this.#session;
+    const stream = await this.#notifications.open();
+    if (stream && session) session.hadStream = true;
+    if (stream || !session?.hadStream || !session.headers['mcp-session-id']) return stream;
+    // A server that now refuses the stream that it used to give has forgotten the session.
+    await (session.renewal ??= this.#renew(session));
+    return this.openNotifications();
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import { SERVER_INFO_META_KEY } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { hint, icons, sifted } from './hints';
 
@@ -17,7 +16,7 @@ const HANDSHAKES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> =
     resultType: z.literal('complete').catch('complete'),
     supportedVersions: sifted(z.string()).catch([]),
     capabilities,
-    _meta: hint(z.object({ [SERVER_INFO_META_KEY]: serverInfo })),
+    _meta: hint(z.object({ 'io.modelcontextprotocol/serverInfo': serverInfo })),
   }),
 };
 

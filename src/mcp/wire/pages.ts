@@ -5,6 +5,8 @@ import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import { annotations, hint, icons, label, sifted, ttlMs } from './hints';
 import { excerpt, parseResult } from './results';
 
+const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);
+
 const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
 const resource = z.object({ uri: z.string().min(1), size: hint(z.int().min(0)), ...listed });
 const template = z.object({ uriTemplate: z.string().min(1), ...listed });
@@ -27,8 +29,9 @@ const completion = z.object({
 export function parseResourcePage(result: unknown): Page<ResourceEntry> {
   const page = parseResult(resourcePage, result);
   return toPage(page, page.resources, 'uri', (value) => {
+    if (isPlainResource(value)) return value;
     const entry = resource.safeParse(value).data;
-    return entry && named(entry, entry.name ?? entry.title ?? lastSegment(entry.uri));
+    return entry && { ...entry, name: entry.name ?? entry.title ?? lastSegment(entry.uri) };
   });
 }
 
@@ -36,7 +39,7 @@ export function parseTemplatePage(result: unknown): Page<TemplateEntry> {
   const page = parseResult(templatePage, result);
   return toPage(page, page.resourceTemplates, 'uriTemplate', (value) => {
     const entry = template.safeParse(value).data;
-    return entry && named(entry, entry.name ?? entry.title ?? maskText(entry.uriTemplate));
+    return entry && { ...entry, name: entry.name ?? entry.title ?? maskText(entry.uriTemplate) };
   });
 }
 
@@ -61,10 +64,15 @@ function toPage<Entry>(
   return { entries: kept, rejected, nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs };
 }
 
-/** In place, because a copy of each of 100,000 entries shows in the profile. */
-function named<Entry extends { name?: string }>(entry: Entry, name: string): Entry & { name: string } {
-  entry.name = name;
-  return entry as Entry & { name: string };
+/** Most entries need no mending. Taking those as they are halves the time that a long list takes. */
+function isPlainResource(value: unknown): value is ResourceEntry {
+  if (typeof value !== 'object' || value === null || !('uri' in value && 'name' in value)) return false;
+  for (const key in value) {
+    const field = (value as Record<string, unknown>)[key];
+    const isText = typeof field === 'string' && field.trim() !== '' && TEXT_FIELDS.has(key);
+    if (!isText && !(key === 'size' && Number.isSafeInteger(field) && Number(field) >= 0)) return false;
+  }
+  return true;
 }
 
 function lastSegment(uri: string): string {
