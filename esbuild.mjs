@@ -69,9 +69,9 @@ const bundles = {
     ...browser,
     format: 'esm',
     entryPoints: {
-      markdownDom: 'src/webview/lazy/markdownDom.ts',
+      'markdown-dom': 'src/webview/lazy/markdown-dom.ts',
       pdf: 'src/webview/lazy/pdf.ts',
-      pdfWorker: 'pdfjs-dist/legacy/build/pdf.worker.mjs',
+      'pdf-worker': 'pdfjs-dist/legacy/build/pdf.worker.mjs',
     },
     plugins: [pdfAssets],
   },

@@ -2,9 +2,9 @@ import '../../media/preview.css';
 import { render } from 'preact';
 import type { Showing } from '../core/viewing/messages';
 import { onHostMessage, post } from './host';
-import { ContentScreen } from './screens/ContentScreen';
-import { MessageScreen } from './screens/MessageScreen';
-import { focusIfIdle } from './scrolling/useScrollPosition';
+import { ContentScreen } from './screens/content-screen';
+import { MessageScreen } from './screens/message-screen';
+import { focusIfIdle } from './scrolling/use-scroll-position';
 import { remember } from './state';
 
 /** A read that ends within this time replaces the old content with no loading screen between. */

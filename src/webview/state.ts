@@ -11,13 +11,14 @@ interface PageState {
   readonly saved?: unknown;
   readonly visit?: string;
   readonly item: number;
-  readonly showsSource: boolean;
+  /** Undefined until the user chooses a view. */
+  readonly showsSource?: boolean;
   readonly wraps: boolean;
   /** In the current item, by view. */
   readonly positions: Readonly<Partial<Record<string, Position>>>;
 }
 
-let state: PageState = { item: 0, showsSource: false, wraps: true, positions: {}, ...(vscode.getState() as object) };
+let state: PageState = { item: 0, wraps: true, positions: {}, ...(vscode.getState() as object) };
 
 export function remembered(): PageState {
   return state;

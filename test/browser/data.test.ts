@@ -36,6 +36,13 @@ test('broken JSON is shown as source until an update mends it', async ({ preview
   await preview.shows('"a": 1');
 });
 
+test('large JSON opens as source, and is formatted when asked', async ({ preview }) => {
+  preview.show(json(JSON.stringify(Array(30_000).fill({ note: 'x'.repeat(70) }))));
+  await preview.shows('[{"note":"x');
+  await preview.button('Rendered').click();
+  await preview.shows('"note": "x');
+});
+
 test('XML is formatted', async ({ preview }) => {
   preview.show(textItem('<a><b c="d">e\u200bf</b></a>', { format: 'xml' }));
   await eventually(() => preview.page.locator('.line').allTextContents()).toEqual([

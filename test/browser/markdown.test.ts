@@ -103,6 +103,22 @@ test('a selection stands for its own source, whatever the document claims', asyn
   expect(await attached()).toBe('Claims the title');
 });
 
+test.for([
+  ['elements', '*a* '.repeat(100_000)],
+  ['hidden characters', 'a\u200b'.repeat(100_000)],
+])('with too many %s it is shown as source', async ([what, text = ''], { preview }) => {
+  preview.show(textItem(text, { format: 'markdown' }));
+  await preview.shows(`It has too many ${what} to render. Shown as source.`);
+});
+
+test.for([
+  ['nested', '<div>'.repeat(45_000)],
+  ['repeated', `<p>${lines(300, (id) => `<b id=n${id}>`)}\n${'x\n\n'.repeat(5000)}`],
+])('HTML that a browser would take minutes over is shown as text (%s)', async ([, text = ''], { preview }) => {
+  await show(preview, text);
+  expect(await preview.page.locator('article').locator('div, b').count()).toBe(0);
+});
+
 test('past its limit it is shown as source', async ({ preview }) => {
   preview.show(
     textItem(

@@ -73,6 +73,16 @@ test('a PDF draws only the pages near the view, finds text on any, and ends its 
   await eventually(() => preview.page.workers().length).toBe(0);
 });
 
+test('a PDF with embedded fonts is drawn under the policy of the page', async ({ preview }) => {
+  const printer = await preview.page.context().browser()?.newPage();
+  await printer?.setContent('<h1>Crème brûlée</h1>');
+  preview.show(bytesItem('pdf', 'application/pdf', (await printer?.pdf()) ?? Buffer.alloc(0)));
+  await preview.shows('Crème brûlée');
+  await eventually(() => preview.page.evaluate(() => [...document.fonts].map(({ status }) => status))).toContain(
+    'loaded',
+  );
+});
+
 test('a damaged PDF is shown as hex', async ({ preview }) => {
   preview.show(bytesItem('pdf', 'application/pdf', Buffer.from('%PDF-1.4 and no more')));
   await preview.shows('The PDF is damaged. Shown as hex.');

@@ -7,7 +7,12 @@ const MB = 1024 * 1024;
 export const VIEW_LIMITS = {
   colouredLength: MB,
   markdownLength: MB,
+  /** The page builds these without a pause, and cannot be stopped at a deadline. */
+  markdownElements: 50_000,
+  markdownHiddenRuns: 1000,
   listingLength: MB / 4,
+  /** Longer JSON and XML open as source, which paints at once, and are formatted when asked. */
+  promptLength: 2 * MB,
   /** JSON, XML and SVG, which the page needs whole. */
   wholeLength: 8 * MB,
   /** One row of a table, or one value of JSON or XML. */

@@ -1,6 +1,6 @@
 import type { Span } from '../content/hidden';
 import { formatNumber } from '../model/wording';
-import { VIEW_LIMITS } from './limits';
+import { BLOCK_LENGTH, VIEW_LIMITS } from './limits';
 import type { Colour } from './runs';
 
 // Formatted JSON and XML are spans of the source laid out anew. No value is parsed, so none can change.
@@ -22,6 +22,7 @@ export interface Outline {
 }
 
 export const INDENT = '  ';
+const BLOCK_LINES = 64;
 
 /** Collects lines and pairs each closing line with its opening one. Throws, saying why, where they do not pair. */
 export class OutlineBuilder {
@@ -60,14 +61,20 @@ export class OutlineBuilder {
   }
 }
 
-/** The indexes of the lines that no fold hides. A folded line stands for its closing line too. */
-export function unfoldedLines({ lines }: Outline, folded: ReadonlySet<number>): number[] {
-  const shown: number[] = [];
-  for (let index = 0; index < lines.length; index++) {
-    shown.push(index);
-    if (folded.has(index)) index = lines[index]?.closer ?? index;
+/** The indexes of the lines that no fold hides, in blocks. A folded line stands for its closing line too. */
+export function unfoldedBlocks({ lines }: Outline, folded: ReadonlySet<number>): number[][] {
+  const blocks: number[][] = [];
+  let room = 0;
+  for (let index = 0, line = lines[0]; line; line = lines[++index]) {
+    if (room <= 0) {
+      blocks.push([]);
+      room = BLOCK_LENGTH;
+    }
+    blocks.at(-1)?.push(index);
+    room -= Math.max(line.end - line.start, BLOCK_LENGTH / BLOCK_LINES);
+    if (folded.has(index)) index = line.closer ?? index;
   }
-  return shown;
+  return blocks;
 }
 
 /** A span of the source as the outline lays it out. */

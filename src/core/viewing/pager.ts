@@ -1,5 +1,5 @@
 import type { ContentItem } from '../content/item';
-import { BlockIndex } from './blockIndex';
+import { BlockIndex } from './block-index';
 import { blockCount, VIEW_LIMITS } from './limits';
 import type { Answers, Body, Opening, Query } from './requests';
 import { TextSearch } from './search';

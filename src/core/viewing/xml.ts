@@ -9,7 +9,7 @@ interface Token extends Span {
 const TAG = /<(\/?)([^\s<>/!?"'=]+)(?=[\s/>])(?:[^<>"']|"[^"]*"|'[^']*')*>/.source;
 const OTHER = /<!--[^]*?-->|<!\[CDATA\[[^]*?\]\]>|<\?[^]*?\?>|<![A-Za-z][^[>]*(?:\[[^]*?\]\s*)?>/.source;
 const TOKEN = new RegExp(`${TAG}|${OTHER}|[^<]+|<`, 'g');
-const TAG_PARTS = /(?<mark>^<\/?|\/?>$)|(?<value>"[^"]*"|'[^']*')|(?<word>[^\s=/>"']+)|[^]/g;
+const TAG_PARTS = /(?<mark>^<\/?|\/?>$)|(?<value>"[^"]*"|'[^']*')|(?<word>[^\s=/>"']+)|[\s=]+|[^]/g;
 
 function* tokensOf(text: string, { start, end }: Span): Generator<Token> {
   for (const { 0: token, 1: slash, 2: name, index } of text.slice(start, end).matchAll(TOKEN)) {

@@ -1,9 +1,9 @@
 import { assetUrl } from '../host';
-import type * as markdownDom from './markdownDom';
+import type * as markdownDom from './markdown-dom';
 import type * as pdf from './pdf';
 
 interface Modules {
-  markdownDom: typeof markdownDom;
+  'markdown-dom': typeof markdownDom;
   pdf: typeof pdf;
 }
 

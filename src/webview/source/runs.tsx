@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Span } from '../../core/content/hidden';
 import type { Block } from '../../core/viewing/requests';
 import { toRuns, type Colour } from '../../core/viewing/runs';
-import { describeHidden } from './describeHidden';
+import { describeHidden } from './describe-hidden';
 
 /** Not hidden, since logs are full of them, but a font draws them as nothing or as a box. */
 const CONTROL = /\r(?!\n)|[\f\x1b]/g; // eslint-disable-line no-control-regex

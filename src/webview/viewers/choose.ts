@@ -2,16 +2,16 @@ import type { TextFormat } from '../../core/content/item';
 import { formatBytes } from '../../core/model/wording';
 import { VIEW_LIMITS } from '../../core/viewing/limits';
 import type { Body } from '../../core/viewing/requests';
-import { DirectoryViewer } from './DirectoryViewer';
-import { EmptyViewer } from './EmptyViewer';
-import { HexViewer } from './HexViewer';
-import { ImageViewer } from './ImageViewer';
-import { MarkdownViewer } from './markdown/MarkdownViewer';
-import { MediaViewer } from './MediaViewer';
-import { OutlineViewer } from './OutlineViewer';
-import { PdfViewer } from './pdf/PdfViewer';
-import { TableViewer } from './TableViewer';
-import { TextViewer } from './TextViewer';
+import { DirectoryViewer } from './directory-viewer';
+import { EmptyViewer } from './empty-viewer';
+import { HexViewer } from './hex-viewer';
+import { ImageViewer } from './image-viewer';
+import { MarkdownViewer } from './markdown/markdown-viewer';
+import { MediaViewer } from './media-viewer';
+import { OutlineViewer } from './outline-viewer';
+import { PdfViewer } from './pdf/pdf-viewer';
+import { TableViewer } from './table-viewer';
+import { TextViewer } from './text-viewer';
 import type { Viewer } from './viewer';
 
 interface Viewers {
@@ -19,6 +19,7 @@ interface Viewers {
   readonly Rendered?: Viewer;
   /** Why the rendered view is not even tried. */
   readonly refusal?: string;
+  readonly opensAsSource?: boolean;
 }
 
 const FOR_TEXT: Partial<Record<TextFormat, { readonly Rendered: Viewer; readonly limit: number }>> = {
@@ -42,5 +43,6 @@ export function viewersOf(body: Body): Viewers {
   if (body.kind !== 'text') return { Source: HexViewer, Rendered: FOR_BYTES[body.kind] };
   const { Rendered, limit = Infinity } = FOR_TEXT[body.format] ?? {};
   const refusal = body.length > limit ? `It is over the ${formatBytes(limit)} that can be rendered.` : undefined;
-  return { Source: TextViewer, Rendered, refusal };
+  const opensAsSource = Rendered === OutlineViewer && !refusal && body.length > VIEW_LIMITS.promptLength;
+  return { Source: TextViewer, Rendered, refusal, opensAsSource };
 }

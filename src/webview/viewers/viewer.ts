@@ -1,6 +1,6 @@
 import type { FunctionComponent } from 'preact';
 import type { Span } from '../../core/content/hidden';
-import type { ItemSource } from '../itemSource';
+import type { ItemSource } from '../item-source';
 
 export interface ViewerProps {
   /** Replaced by each update. */

@@ -1,5 +1,5 @@
 import type { Colour } from '../../core/viewing/runs';
-import { runInWorker } from './deadlineWorker';
+import { runInWorker } from './deadline-worker';
 import type { Code } from './highlight';
 
 /** Colours for each piece of code. None where the highlighter fails or runs out of time: plain text will do. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { outlineJson } from '../../../src/core/viewing/json';
-import { formatted, unfoldedLines, type Outline } from '../../../src/core/viewing/outline';
+import { formatted, unfoldedBlocks, type Outline } from '../../../src/core/viewing/outline';
 import { outlineXml } from '../../../src/core/viewing/xml';
 import { SEEDED } from './samples';
 
@@ -55,7 +55,12 @@ describe('JSON', () => {
     keepsEverything(outlineJson, ['{', '}', '[', ']', '"a"', ':', ',', '1', ' ', '\n', '/*c*/', '//c', '"']));
 
   test('a fold hides its lines and its closing line', () => {
-    expect(unfoldedLines(outlineJson('[[1,2],3]'), new Set([1]))).toEqual([0, 1, 5, 6]);
+    expect(unfoldedBlocks(outlineJson('[[1,2],3]'), new Set([1]))).toEqual([[0, 1, 5, 6]]);
+  });
+
+  test('a long value ends its block', () => {
+    const long = 'x'.repeat(100_000);
+    expect(unfoldedBlocks(outlineJson(JSON.stringify([long, long])), new Set())).toEqual([[0, 1], [2], [3]]);
   });
 });
 

@@ -1,0 +1,66 @@
+import type { JSX } from 'preact';
+import { counted } from '../../core/model/wording';
+import type { PageAction, Status } from '../../core/viewing/messages';
+import { Icon } from '../controls/icon';
+import { IconButton } from '../controls/icon-button';
+import { Menu, type MenuEntry } from '../controls/menu';
+import { act } from '../host';
+import type { ItemSource } from '../item-source';
+
+interface Props {
+  readonly status: Status;
+  /** Undefined when the read has no items. */
+  readonly item: ItemSource | undefined;
+  readonly attachSelection: (() => void) | undefined;
+}
+
+export function Actions({ status, item, attachSelection }: Props): JSX.Element {
+  const entry = (label: string, action: PageAction, applies = true): MenuEntry[] =>
+    applies ? [{ label, run: () => act(action, item?.index) }] : [];
+  const isText = item?.body.kind === 'text';
+  const hasBytes = item !== undefined && item.body.kind !== 'invalid';
+  const canAttach = status.canAttach && item !== undefined;
+  return (
+    <div class="actions">
+      {canAttach && attachSelection && (
+        <button class="button secondary" onClick={attachSelection}>
+          Attach Selection
+        </button>
+      )}
+      {canAttach && (
+        <button
+          class="button"
+          title={
+            status.items.length > 1 ? `Attach All ${counted(status.items.length, 'Item')} to Chat` : 'Attach to Chat'
+          }
+          aria-label="Attach"
+          onClick={() => act('attach', item.index)}
+        >
+          <Icon name="attach" />
+          <span class="spare">Attach</span>
+        </button>
+      )}
+      <IconButton icon="refresh" label="Refresh" onClick={() => act('refresh', item?.index)} />
+      {isText && <IconButton icon="goToFile" label="Open in Editor" onClick={() => act('openInEditor', item.index)} />}
+      <Menu
+        groups={[
+          [
+            ...entry('Keep Open', 'keepOpen', !status.kept),
+            ...entry('Edit Values...', 'editValues', status.canEditValues),
+          ],
+          [
+            ...entry('Copy Content', 'copyContent', isText),
+            ...entry('Copy with Provenance', 'copyWithProvenance', canAttach),
+            ...entry('Copy URI', 'copyUri'),
+            ...entry('Save As...', 'saveAs', hasBytes),
+          ],
+          [
+            ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare),
+            ...entry('Compare with...', 'compareOther', isText),
+          ],
+          entry('Show Log', 'showLog'),
+        ]}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import type { JSX } from 'preact';
+import { revealHidden } from '../../core/content/hidden';
+import type { FailureKind } from '../../core/model/failure';
+import type { PageAction, Screen } from '../../core/viewing/messages';
+import { Icon } from '../controls/icon';
+import { Progress } from '../controls/progress';
+import { Title } from '../header/title';
+import { act } from '../host';
+
+const FAILURE_TITLES: Record<FailureKind, string> = {
+  'not-found': 'Not found',
+  denied: 'Access denied',
+  timeout: 'Timed out',
+  'too-large': 'Too large',
+  'invalid-encoding': 'Invalid encoding',
+  'stale-cursor': 'The list changed',
+  upstream: 'The server reported an error',
+  cancelled: 'Cancelled',
+  unavailable: 'Server unavailable',
+};
+
+const button = (label: string, action: PageAction, isPrimary = false): JSX.Element => (
+  <button class={isPrimary ? 'button' : 'button secondary'} onClick={() => act(action)}>
+    {label}
+  </button>
+);
+
+function Failed({ screen }: { screen: Extract<Screen, { type: 'failed' }> }): JSX.Element {
+  return (
+    <div class="message">
+      <Icon name={screen.kind === 'cancelled' ? 'info' : 'error'} />
+      <div role="alert" data-vscode-context='{"preventDefaultContextMenuItems":false}'>
+        <h2>{FAILURE_TITLES[screen.kind]}</h2>
+        <p class="cause">{revealHidden(screen.message)}</p>
+        <p class="detail">
+          <code>{screen.kind}</code> for <code>{revealHidden(screen.heading.uri)}</code>
+        </p>
+      </div>
+      <div class="choices">
+        {screen.canSignIn && button('Sign In', 'signIn', true)}
+        {button('Retry', 'refresh', !screen.canSignIn)}
+        {screen.canEditValues && button('Edit Values', 'editValues')}
+        {screen.fetchHost && button(`Fetch from ${revealHidden(screen.fetchHost)}`, 'fetchFromWeb')}
+        {button('Show Log', 'showLog')}
+      </div>
+    </div>
+  );
+}
+
+/** Every screen that has no content. */
+export function MessageScreen({ screen }: { screen: Exclude<Screen, { type: 'content' }> }): JSX.Element {
+  return (
+    <>
+      <header class="alone">
+        <Title heading={screen.heading} />
+      </header>
+      <main class="viewer">
+        {screen.type === 'loading' && (
+          <>
+            <Progress label="Loading" />
+            <div class="message late">
+              <p role="status">{revealHidden(screen.step)}</p>
+              <div class="choices">{button('Cancel', 'cancel')}</div>
+            </div>
+          </>
+        )}
+        {screen.type === 'dormant' && (
+          <div class="message">
+            <Icon name="history" />
+            <p>
+              Content is not kept between sessions. Load it to read it from {revealHidden(screen.heading.server)} again.
+            </p>
+            <div class="choices">{button('Load', 'refresh', true)}</div>
+          </div>
+        )}
+        {screen.type === 'failed' && <Failed screen={screen} />}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { formatNumber } from '../../core/model/wording';
+import { Progress } from '../controls/progress';
+import { Tools } from '../controls/tools';
+import { Zoom } from '../controls/zoom';
+import { useScrollPosition } from '../scrolling/use-scroll-position';
+import { useBlobUrl } from './use-blob-url';
+import { useSize, type Size } from './use-size';
+import type { ViewerProps } from './viewer';
+
+const PADDING = 40;
+const MAX_SCALE = 16;
+const PIXELATED_FROM = 3;
+const WHEEL_PIXELS_TO_DOUBLE = 200;
+
+/** SVG too: as an image it runs no script and loads nothing. */
+export function ImageViewer(viewer: ViewerProps): JSX.Element {
+  const { item, label, onFailure } = viewer;
+  const url = useBlobUrl(viewer);
+  const scroller = useRef<HTMLDivElement>(null);
+  const room = useSize(scroller);
+  const [natural, setNatural] = useState<Size>();
+  const [zoom, setZoom] = useState<number>();
+  useScrollPosition('image', scroller, natural !== undefined);
+  const fit = natural
+    ? Math.min(1, (room.width - PADDING) / natural.width, (room.height - PADDING) / natural.height)
+    : 1;
+  const scale = zoom ?? Math.max(0.001, fit);
+
+  // Zooming keeps the middle of the view in the middle.
+  const middle = useMemo(() => {
+    const view = scroller.current;
+    return (
+      view && {
+        x: (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth,
+        y: (view.scrollTop + view.clientHeight / 2) / view.scrollHeight,
+      }
+    );
+  }, [zoom]);
+  useLayoutEffect(() => {
+    const view = scroller.current;
+    if (view && middle) {
+      view.scrollTo(
+        middle.x * view.scrollWidth - view.clientWidth / 2,
+        middle.y * view.scrollHeight - view.clientHeight / 2,
+      );
+    }
+  }, [middle]);
+
+  function onWheel(event: WheelEvent): void {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    setZoom(Math.max(Math.min(fit, 0.1), Math.min(MAX_SCALE, scale * 2 ** (-event.deltaY / WHEEL_PIXELS_TO_DOUBLE))));
+  }
+
+  return (
+    <>
+      {natural ? (
+        <Tools>
+          <span class="measure">{`${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}</span>
+          <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
+        </Tools>
+      ) : (
+        <Progress label="Loading the image" />
+      )}
+      <div ref={scroller} class="scroller stage" role="region" aria-label="Image" tabIndex={0} onWheel={onWheel}>
+        {url && (
+          <img
+            src={url}
+            alt={label}
+            class={scale >= PIXELATED_FROM && item.body.kind === 'image' ? 'pixelated' : undefined}
+            style={
+              natural ? { width: `${natural.width * scale}px`, height: `${natural.height * scale}px` } : { opacity: 0 }
+            }
+            onLoad={({ currentTarget: image }) =>
+              setNatural({ width: image.naturalWidth || 300, height: image.naturalHeight || 150 })
+            }
+            onError={() => onFailure('The image is damaged, or of a kind that the editor cannot draw.')}
+          />
+        )}
+      </div>
+    </>
+  );
+}

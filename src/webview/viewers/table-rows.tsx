@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import type { Span } from '../../core/content/hidden';
+import type { Block } from '../../core/viewing/requests';
+import type { Cell, Row } from '../../core/viewing/table';
+import { drawRuns } from '../source/runs';
+
+/** Offsets in `rows` count from the start of the block. */
+export interface TableBlock extends Block {
+  readonly rows: readonly Row[];
+}
+
+const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
+
+/** The spans of a cell's value: all of it, but for the second of each doubled quote. */
+function valueSpans(block: Block, { start, end, quoted }: Cell): Span[] {
+  const parts = quoted ? block.text.slice(start, end).split('""') : [block.text.slice(start, end)];
+  let from = block.start + start;
+  return parts.map(({ length }, index) => {
+    const span = { start: from, end: from + length + Number(index < parts.length - 1) };
+    from = span.end + 1;
+    return span;
+  });
+}
+
+export function drawRow(block: TableBlock, { cells }: Row, number: number): JSX.Element {
+  const role = number === 0 ? 'columnheader' : 'cell';
+  return (
+    <div role="row" class={number === 0 ? 'row heading' : 'row'} aria-rowindex={number + 1} data-number={number || ''}>
+      {cells.map((cell) => (
+        <div
+          role={cell.start === cell.end ? 'cell' : role}
+          class={NUMBER.test(block.text.slice(cell.start, cell.end)) ? 'number' : undefined}
+        >
+          {valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function drawRows(block: TableBlock): (JSX.Element | false)[] {
+  return block.rows.map((row, index) => block.row + index > 0 && drawRow(block, row, block.row + index));
+}

@@ -1,0 +1,86 @@
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { Span } from '../../core/content/hidden';
+import { blockCount, VIEW_LIMITS } from '../../core/viewing/limits';
+import { guessSeparator, readRows, type Separator } from '../../core/viewing/table';
+import { Progress } from '../controls/progress';
+import { useLoaded } from '../hooks';
+import type { ItemSource } from '../item-source';
+import { readAhead } from '../scrolling/read-ahead';
+import { withControls } from '../source/runs';
+import { SourceBlocks } from '../source/source-blocks';
+import { drawRow, drawRows, type TableBlock } from './table-rows';
+import type { ViewerProps } from './viewer';
+
+const WIDEST_COLUMN = 60;
+
+async function loadBlock(item: ItemSource, index: number, separator: Separator): Promise<TableBlock> {
+  const block = await item.block(index, separator);
+  const rows = readRows(block.text, separator);
+  if (rows.some(({ cells }) => cells.length > VIEW_LIMITS.columns)) {
+    throw new Error(`It has more than the ${VIEW_LIMITS.columns} columns that a table can show.`);
+  }
+  return { ...withControls(block), rows };
+}
+
+/** In characters, the widest first being that of the row numbers. A character of East Asian scripts takes two. */
+function widened(widths: readonly number[], { text, rows, row }: TableBlock): readonly number[] {
+  const wider = [...widths];
+  const fit = (column: number, width: number): number => (wider[column] = Math.max(wider[column] ?? 2, width));
+  fit(0, String(row + rows.length).length);
+  for (const { cells } of rows) {
+    cells.forEach(({ start, end }, column) => {
+      const shown = text
+        .slice(start, Math.min(end, start + WIDEST_COLUMN))
+        .replace(/[\u1100-\ud7ff\uff00-\uff60]/g, '..');
+      fit(column + 1, Math.min(WIDEST_COLUMN, shown.length));
+    });
+  }
+  return wider.join() === widths.join() ? widths : wider;
+}
+
+/** Text within one cell is copied as its value, and more than that as source. */
+function copyText(_: Span, { commonAncestorContainer: common }: Range): string | undefined {
+  const element = common instanceof Element ? common : common.parentElement;
+  return element?.closest('.row > div') ? getSelection()?.toString() : undefined;
+}
+
+export function TableViewer(viewer: ViewerProps): JSX.Element {
+  const [widths, setWidths] = useState<readonly number[]>([]);
+  const table = useLoaded(
+    async () => {
+      const { item } = viewer;
+      const sample = (await item.block(0)).text;
+      const separator = item.mimeType === 'text/tab-separated-values' ? '\t' : guessSeparator(sample);
+      const source = readAhead(blockCount(item.body.length), async (index) => {
+        const block = await loadBlock(item, index, separator);
+        setWidths((known) => widened(known, block));
+        return block;
+      });
+      return { item, separator, source, first: await source.load(0) };
+    },
+    [viewer.item],
+    viewer.onFailure,
+  );
+  const heading = useMemo(() => table?.first.rows[0] && drawRow(table.first, table.first.rows[0], 0), [table]);
+  if (!table) return <Progress label="Loading the table" />;
+  const { item, separator, source } = table;
+  return (
+    <SourceBlocks
+      view="table"
+      viewer={{ ...viewer, item }}
+      source={source}
+      draw={drawRows}
+      heading={heading}
+      copyText={copyText}
+      blockAt={(offset) => item.ask({ ask: 'blockAt', offset, separator })}
+      attributes={{
+        class: 'scroller table',
+        style: { '--columns': widths.map((width) => `calc(${width}ch + 20px)`).join(' ') },
+        role: 'table',
+        'aria-label': viewer.label,
+        'aria-rowcount': -1,
+      }}
+    />
+  );
+}
