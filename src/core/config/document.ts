@@ -25,12 +25,6 @@ const JSON_FAULTS: Readonly<Record<string, string>> = {
   InvalidSymbol: 'this is not JSON, where text needs straight double quotes and comments start with //',
 };
 
-/** UTF-8, or the UTF-16 that a byte order mark announces. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
-}
-
 /** Finds a node's children by key or index, each in constant time after the first. */
 function childFinder(): (parent: jsonc.Node, step: PropertyKey) => jsonc.Node | undefined {
   const byParent = new Map<jsonc.Node, Map<string, jsonc.Node | undefined>>();

@@ -1,7 +1,8 @@
-import { modify, type Edit } from 'jsonc-parser';
+import { applyEdits, modify } from 'jsonc-parser';
 import { splitCommandLine } from './command-line';
 import { isAddress } from './definition';
 import { parseJsonDocument } from './document';
+import { decodeText, encodeLike } from './encoding';
 import { Fault, isRecord, spellingOf, valueAt } from './fields';
 import { FORMATS } from './formats';
 
@@ -47,8 +48,9 @@ export function suggestName(server: NewServer): string {
   return name.replace(/^(?:mcp[-_])?(?:server[-_])?|(?:[-_]mcp)?(?:[-_]server)?$/g, '') || 'server';
 }
 
-/** The edits that add a server to the text of an `mcp.json`. Throws a `Fault` rather than touch a broken file or entry. */
-export function editsToAdd(text: string, name: string, server: NewServer): Edit[] {
+/** An `mcp.json` with one more server and nothing lost. Throws a `Fault` rather than touch a broken file or entry. */
+export function withServer(file: Uint8Array, name: string, server: NewServer): Uint8Array {
+  const text = decodeText(file);
   const { value } = parseJsonDocument(text);
   if (!isRecord(value)) throw new Fault('the file must hold one object in { }');
   const keys = FORMATS.vscode.sections.map((section) => spellingOf(section, Object.keys(value)));
@@ -57,7 +59,7 @@ export function editsToAdd(text: string, name: string, server: NewServer): Edit[
   if (section in value && !isRecord(servers)) throw new Fault(`"${section}" must be an object in { }`);
   if (isRecord(servers) && name in servers) throw new Fault(`it already has a server named "${name}"`);
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '\t';
-  return modify(text, [section, name], server, {
+  const edits = modify(text, [section, name], server, {
     formattingOptions: {
       insertSpaces: !indent.startsWith('\t'),
       tabSize: indent.length,
@@ -66,4 +68,5 @@ export function editsToAdd(text: string, name: string, server: NewServer): Edit[
     // At the end, it would come between the last server and a comment that follows it on its line.
     getInsertionIndex: () => 0,
   });
+  return encodeLike(file, applyEdits(text, edits));
 }

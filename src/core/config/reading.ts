@@ -1,4 +1,5 @@
-import { decodeText, parseJsonDocument, parseTomlDocument, type Document } from './document';
+import { parseJsonDocument, parseTomlDocument, type Document } from './document';
+import { decodeText } from './encoding';
 import { parseEntry, type Entry, type EntryContext } from './entry';
 import { Fault, isRecord, valueAt } from './fields';
 import type { ConfigFile } from './files';

@@ -72,9 +72,11 @@ function entryRow(named: NamedEntry, reading: Reading, all: readonly Reading[]):
 function rowsOfFile(reading: Reading, all: readonly Reading[]): Row[] {
   const { file, problem, entries } = reading;
   if (!problem) return entries.map((named) => entryRow(named, reading, all));
+  // With the slash, the key of Cursor's broken file is not the name of a server called "cursor".
+  const key = `${file.slug}/`;
   const server: ConfiguredServer = {
-    key: file.slug,
-    id: idOf(file.slug, file.path),
+    key,
+    id: idOf(key, file.path),
     name: file.path.replace(/^.*[/\\]/s, ''),
     scope: file.scope,
     source: file.label,

@@ -1,11 +1,13 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { Fault } from '../../core/config/fields';
 import type { ConfigFile } from '../../core/config/files';
-import { editsToAdd, parseNewServer, suggestName, type NewServer } from '../../core/config/new-server';
+import { parseNewServer, suggestName, withServer, type NewServer } from '../../core/config/new-server';
 import { plainLabel } from '../../core/model/escape';
-import { Failure } from '../../core/model/failure';
+import { Failure, messageOf } from '../../core/model/failure';
 import type { ConfiguredServer } from '../../core/model/server';
-import { ensureFile } from './disk';
+import { readSmallFile } from './disk';
 
 const step = (number: number): vscode.QuickPickOptions => ({
   title: `Add MCP Server (${number}/3)`,
@@ -49,23 +51,13 @@ async function askFile(files: readonly ConfigFile[]): Promise<string | undefined
   return (await vscode.window.showQuickPick(items, { ...step(3), placeHolder: 'Where to save the server' }))?.path;
 }
 
-/** Goes through the editor's document, which keeps the encoding, unsaved changes and the undo history. */
 async function insert(path: string, name: string, server: NewServer): Promise<void> {
-  const uri = vscode.Uri.file(path);
-  await ensureFile(path);
-  const document = await vscode.workspace.openTextDocument(uri);
-  const editor = await vscode.window.showTextDocument(document);
-  // A document that was already open may lag behind its file, and could then not be saved.
-  if (!document.isDirty && vscode.window.activeTextEditor === editor) {
-    await vscode.commands.executeCommand('workbench.action.files.revert');
-  }
-  const edit = new vscode.WorkspaceEdit();
-  for (const { offset, length, content } of editsToAdd(document.getText(), name, server)) {
-    const range = new vscode.Range(document.positionAt(offset), document.positionAt(offset + length));
-    edit.replace(uri, range, content);
-    editor.revealRange(range);
-  }
-  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) throw new Fault('it cannot be saved');
+  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
+  if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
+  const changed = withServer((await readSmallFile(path)) ?? new Uint8Array(), name, server);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, changed);
+  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path));
 }
 
 /** Resolves with the path of the file that was changed, or with nothing if the user cancelled. */
@@ -91,7 +83,7 @@ export async function addServer(
     await insert(path, name, server);
     return path;
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof Fault)) throw new Failure('unavailable', `Cannot add to ${path}. ${messageOf(error)}`);
     const where = typeof error.at === 'number' ? `${path}, line ${error.at + 1}` : path;
     throw new Failure(
       'unavailable',

@@ -1,7 +1,7 @@
-import { exec } from 'node:child_process';
+import { exec, type ExecException } from 'node:child_process';
 import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import type { Disposable } from '../../core/model/events';
 import { cancelled, Failure } from '../../core/model/failure';
 
@@ -26,11 +26,6 @@ export async function readSmallFile(path: string, maxMegabytes = MAX_FILE_MEGABY
   }
 }
 
-export async function ensureFile(path: string): Promise<void> {
-  await fs.mkdir(dirname(path), { recursive: true });
-  await fs.appendFile(path, '');
-}
-
 export function isFolder(path: string): Promise<boolean> {
   return fs.stat(path).then(
     (stats) => stats.isDirectory(),
@@ -38,19 +33,19 @@ export function isFolder(path: string): Promise<boolean> {
   );
 }
 
-export function runHelper(command: string, cwd: string | undefined, signal: AbortSignal): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const options = { cwd, signal, timeout: HELPER_SECONDS * 1000, killSignal: 'SIGKILL', windowsHide: true } as const;
-    exec(command, options, (error, output) => {
-      if (!error) return resolve(output);
-      // The error's own message quotes the command and what it printed.
-      const outcome = error.killed
-        ? `did not end within ${HELPER_SECONDS} seconds`
-        : `failed (${error.signal ?? `code ${error.code ?? 'unknown'}`})`;
-      const message = `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`;
-      reject(signal.aborted ? cancelled() : new Failure('unavailable', message));
-    }).stdin?.end();
-  });
+export async function runHelper(command: string, cwd: string | undefined, signal: AbortSignal): Promise<string> {
+  const options = { cwd, signal, timeout: HELPER_SECONDS * 1000, killSignal: 'SIGKILL', windowsHide: true } as const;
+  const running = promisify(exec)(command, options);
+  running.child.stdin?.end();
+  try {
+    return (await running).stdout;
+  } catch (error) {
+    if (signal.aborted) throw cancelled();
+    // The error's own message quotes the command and what it printed.
+    const { killed, code } = error as ExecException;
+    const outcome = killed ? `did not end within ${HELPER_SECONDS} seconds` : `failed with code ${code ?? 'unknown'}`;
+    throw new Failure('unavailable', `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`);
+  }
 }
 
 /**

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
-import { applyEdits, parse } from 'jsonc-parser';
+import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { joinCommandLine, splitCommandLine } from '../../../src/core/config/command-line';
-import { editsToAdd, parseNewServer, suggestName, type NewServer } from '../../../src/core/config/new-server';
+import { parseNewServer, suggestName, withServer, type NewServer } from '../../../src/core/config/new-server';
 
 const wiki: NewServer = { type: 'http', url: 'https://wiki.test' };
-const added = (text: string, name = 'wiki'): string => applyEdits(text, editsToAdd(text, name, wiki));
+const added = (text: string, name = 'wiki'): string => String(withServer(Buffer.from(text), name, wiki));
 
 describe('what the user types', () => {
   test.each<[string, NodeJS.Platform, object, string]>([
@@ -51,6 +51,14 @@ describe('adding to mcp.json', () => {
     const lines = ['{', '  "servers": {', '    // ours', '    "old": { "command": "a" }, // slow', '  }', '}'];
     const entry = ['    "wiki": {', '      "type": "http",', '      "url": "https://wiki.test"', '    },'];
     expect(added(lines.join('\r\n'))).toBe(lines.toSpliced(2, 0, ...entry).join('\r\n'));
+  });
+
+  test.each<[string, (text: string) => Buffer]>([
+    ['UTF-8', (text) => Buffer.from(text)],
+    ['UTF-16', (text) => Buffer.from(text, 'utf16le')],
+    ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
+  ])('keeps %s with a byte order mark', (_title, encode) => {
+    expect(withServer(encode('\ufeff{} // café'), 'wiki', wiki)).toEqual(encode(`\ufeff${added('{} // café')}`));
   });
 
   test('uses the section that the file has', () => {

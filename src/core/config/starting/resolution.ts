@@ -1,7 +1,7 @@
 import { parse as parseEnv } from 'dotenv';
 import { Failure, messageOf } from '../../model/failure';
 import { mapDefinition, type Definition } from '../definition';
-import { decodeText } from '../document';
+import { decodeText } from '../encoding';
 import type { Entry } from '../entry';
 import { folderHolding, pathsOf } from '../machine';
 import type { Row } from '../rows';
