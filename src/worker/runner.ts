@@ -6,6 +6,8 @@ import type { JobOutput, Jobs, RunJob } from '../core/model/jobs';
 import type { JobReply, JobRequest } from './messages';
 
 const IDLE_MS = 15_000;
+/** Its output is not passed on: pdf.js warns there that it cannot draw, which nobody asks of it. */
+const WORKER_OPTIONS = { stdout: true, stderr: true, resourceLimits: { maxOldGenerationSizeMb: 1024 } };
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
@@ -35,7 +37,7 @@ export class JobRunner {
     clearTimeout(this.#idleTimer);
     const [seconds, advice] = DEADLINES[request.name];
     const deadline = AbortSignal.timeout(seconds * 1000);
-    this.#worker ??= new Worker(this.script, { resourceLimits: { maxOldGenerationSizeMb: 1024 } });
+    this.#worker ??= new Worker(this.script, WORKER_OPTIONS);
     this.#worker.postMessage(request);
     let reply: JobReply;
     try {

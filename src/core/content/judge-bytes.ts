@@ -51,7 +51,9 @@ export async function judgeBytes(bytes: Uint8Array, claim: Claim, encoding: stri
   const { type } = claim;
   const found = await signatureType(bytes);
   // Text in a wrong encoding often starts like a format with a two-letter signature.
-  if (type !== undefined && isTextual(type) && (found === undefined || isTextual(found))) {
+  const isPlainlyBinary =
+    found === 'application/pdf' || (found !== undefined && !isTextual(found) && bytes.subarray(0, 512).includes(0));
+  if (type !== undefined && isTextual(type) && !isPlainlyBinary) {
     const message = `${claim.stated} as ${type}, but the bytes are not text in ${encoding.slice(0, 40)}. The server should name their charset.`;
     return { kind: 'binary', mimeType: UNKNOWN, findings: [{ code: 'invalid-encoding', message }] };
   }

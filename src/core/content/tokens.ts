@@ -1,4 +1,5 @@
 import { estimateTokenCount } from 'tokenx';
+import { revealHidden } from './hidden';
 
 const SAMPLES = 24;
 const SAMPLE_LENGTH = 2048;
@@ -10,7 +11,8 @@ const MOST_CHARACTERS_PER_TOKEN = 8;
 
 function count(text: string): number {
   let dense = 0;
-  const words = text.replace(DENSE, (run) => {
+  // A model gets hidden characters written out.
+  const words = revealHidden(text).replace(DENSE, (run) => {
     if ((run.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) < run.length / 20) return run;
     dense += run.length;
     return ' ';

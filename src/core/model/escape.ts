@@ -12,13 +12,18 @@ export function oneLine(text: string, maxLength = 300): string {
 }
 
 /** For the rows of a quick pick, where `$(name)` is an icon. */
-export function plainLabel(text: string): string {
-  return oneLine(text).replace(/\$\([a-z\d-]+(?:~[a-z]+)?\)/gi, '\\$&');
+export function plainLabel(text: string, maxLength?: number): string {
+  return oneLine(text, maxLength).replace(/\$\([a-z\d-]+(?:~[a-z]+)?\)/gi, '\\$&');
 }
 
-/** For notifications, prompts and a view's message, where `[text](command:…)` is a link. */
+/** For notifications, where `[text](command:…)` is a link. */
 export function plainMessage(text: string): string {
   return oneLine(text, 1000).replaceAll('](', '] (');
+}
+
+/** For the prompt of a quick input and the message of a view, which have both. */
+export function plainPrompt(text: string): string {
+  return plainLabel(plainMessage(text), 1000);
 }
 
 /** A name that is one harmless path segment on every platform. */

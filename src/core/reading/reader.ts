@@ -3,7 +3,6 @@ import { estimateTokens } from '../content/tokens';
 import { ValidatedContent } from '../content/validated-content';
 import { cancelled } from '../model/failure';
 import type { Ask } from '../model/question';
-import { relation } from '../model/uri-text';
 import type { Lists } from '../servers/lists';
 import type { Intent } from '../servers/ports';
 import type { Session } from '../servers/session';
@@ -87,7 +86,7 @@ export class Reader {
   watch(uri: string, { onUpdate, onLiveness }: { onUpdate: () => void; onLiveness: () => void }): Watch {
     const server = this.session.server.key;
     const updated = (changed: string): void => {
-      this.#expire((other) => other === uri || relation(changed, other) !== 'unrelated');
+      this.#expire((other) => other === uri || changed.startsWith(other) || other.startsWith(changed));
       this.memory.announce({ server, uri });
       onUpdate();
     };
@@ -96,7 +95,7 @@ export class Reader {
       subscribe: (connection) => connection.watchResource(uri, updated),
       keepsAlive: true,
       onLiveness: () => {
-        if (wasInterrupted) this.#expire((other) => relation(other, uri) !== 'unrelated');
+        if (wasInterrupted) this.#expire((other) => other.startsWith(uri));
         wasInterrupted = watch.liveness === 'reconnecting';
         onLiveness();
       },

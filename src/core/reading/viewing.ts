@@ -39,9 +39,10 @@ export class Viewing implements Disposable {
     const { session } = server;
     this.#listeners = [
       session.onDidForget(() => {
-        if (this.state.type === 'loading') return;
-        this.#reading?.abort();
-        this.#enter({ type: 'dormant' });
+        // A read that is still connecting will use the new credentials.
+        const goesOn = this.isReading && session.state === 'connecting';
+        if (!goesOn) this.cancel();
+        this.#enter({ type: goesOn ? 'loading' : 'dormant' });
       }),
       session.onDidChange(() => {
         if (session.state === 'connected' && !this.#reading)

@@ -49,10 +49,10 @@ export class Lists {
     return catalog;
   }
 
-  /** For what is only looked up in the lists: any version will do, and a failure to list stops nothing. */
-  async known(intent: Intent): Promise<Catalog> {
+  /** For looking a URI up: any version of the lists will do, and a failure to list stops nothing. */
+  async known(uri: string, intent: Intent): Promise<Catalog> {
     await this.session.connect(intent);
-    if (!this.catalog.isLoaded) await this.load(intent).catch(() => undefined);
+    if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.load(intent).catch(() => undefined);
     return this.catalog;
   }
 

@@ -34,10 +34,11 @@ export class Registry {
   /** Every row, broken files too, as the configuration has them now. */
   async rows(): Promise<readonly Server[]> {
     const configured = await this.configured();
+    const entries = new Map(configured.map((entry) => [entry.key, entry]));
     const before = this.#servers;
     this.#servers = new Map(configured.map((entry) => [entry.key, before.get(entry.key) ?? this.#create(entry)]));
     for (const [key, { session }] of before) {
-      const entry = configured.find((candidate) => candidate.key === key);
+      const entry = entries.get(key);
       const isSame = entry?.id === session.server.id && entry.blocked?.reason === session.server.blocked?.reason;
       session.server = entry ?? {
         ...session.server,

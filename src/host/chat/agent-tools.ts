@@ -74,7 +74,7 @@ async function read(
       `The user has opened only these servers to agents: ${[...servers.keys()].join(', ') || 'none'}.`,
     );
   const intent = { interactive: true, signal };
-  const catalog = await server.lists.known(intent);
+  const catalog = await server.lists.known(input.uri, intent);
   const content = await server.reader.read(unmasked(input.uri, catalog), intent);
   const drafts = await services.drafter.draftAll({ server: server.session.server, catalog, content }, signal);
   const { allowed, notes } = forAgent(drafts);

@@ -60,7 +60,7 @@ export class Attacher {
     const verb = await possibleVerb('Attach');
     const draft = async ({ server, content, item }: Side): Promise<Draft> => {
       assertNotBlocked(server);
-      if (server.session.connection) await server.lists.known({ interactive: true });
+      if (server.session.connection) await server.lists.known(content.ref.uri, { interactive: true });
       return drafter.draft({ server: server.session.server, catalog: server.lists.catalog, content }, item);
     };
     const drafts = await whileShowingProgress('Scanning', () => Promise.all(sides.map(draft)));

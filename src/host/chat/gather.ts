@@ -31,7 +31,7 @@ async function draftsOf(
   const { server, spans } = target;
   assertNotBlocked(server);
   // Only the list says whether a resource is for the user alone. Content in hand is no reason to start a server.
-  if (!target.content || server.session.connection) await server.lists.known({ interactive: true, signal });
+  if (!target.content || server.session.connection) await server.lists.known(target.uri, { interactive: true, signal });
   const content = await contentOf(target, signal, refresh);
   const source = { server: server.session.server, catalog: server.lists.catalog, content };
   const item = spans && content.items[target.item ?? 0];

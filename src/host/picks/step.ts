@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { oneLine, plainMessage } from '../../core/model/escape';
+import { oneLine, plainMessage, plainPrompt } from '../../core/model/escape';
 import { cancelled } from '../../core/model/failure';
 
 export const BACK = Symbol('back');
@@ -29,7 +29,7 @@ export function runStep<T>(
     signal?.throwIfAborted();
     Object.assign(input, {
       title: oneLine(title),
-      prompt: prompt && plainMessage(prompt),
+      prompt: prompt && plainPrompt(prompt),
       placeholder: placeholder && oneLine(placeholder),
       ignoreFocusOut: true,
       buttons: canGoBack ? [vscode.QuickInputButtons.Back, ...input.buttons] : input.buttons,
@@ -82,7 +82,7 @@ export function pickMany<T>(
   pick.selectedItems = items.filter(({ picked }) => picked);
   const isAccepted = (chosen: readonly Option<T>[]): boolean => {
     const { message, isValid } = check(chosen.map(({ value }) => value));
-    pick.prompt = plainMessage(message);
+    pick.prompt = plainPrompt(message);
     return isValid;
   };
   return runStep<T[]>(pick, options, (finish) => {
@@ -97,7 +97,7 @@ export function pickMany<T>(
 
 export function showCheck(box: vscode.InputBox, check: Check | undefined): void {
   const { Info, Error } = vscode.InputBoxValidationSeverity;
-  box.validationMessage = check && { message: plainMessage(check.message), severity: check.isValid ? Info : Error };
+  box.validationMessage = check && { message: plainPrompt(check.message), severity: check.isValid ? Info : Error };
 }
 
 export function typeText(

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Suggestions } from '../../core/model/connection';
-import { plainLabel, plainMessage } from '../../core/model/escape';
+import { plainLabel, plainPrompt } from '../../core/model/escape';
 import { maskUri } from '../../core/model/mask';
 import { labelOf } from '../../core/model/resource';
 import type { Server } from '../../core/servers/registry';
@@ -44,7 +44,7 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   let note = '';
 
   const showUri = (value: string | undefined): void => {
-    pick.prompt = plainMessage(step.uriWith(value) + note);
+    pick.prompt = plainPrompt(step.uriWith(value) + note);
   };
   const showRows = (): void => {
     const typed = pick.value;

@@ -32,7 +32,7 @@ async function fetchFromWeb(target: Target, signal: AbortSignal): Promise<Valida
 async function followLink(previews: Previews, preview: Preview, href: string, item: number): Promise<void> {
   const { server, uri: own, content } = preview.target;
   const whole = resolveLink(href, content?.items[item]?.uri ?? own);
-  const { resources } = await server.lists.known({ interactive: true });
+  const { resources } = await server.lists.known(whole, { interactive: true });
   const bare = whole.replace(/#[^]*/, '');
   const listed = [whole, bare, unescape(bare), encodeURI(bare.toWellFormed())].find((uri) => resources.find(uri));
   const web = listed === undefined ? webAddress(whole) : undefined;

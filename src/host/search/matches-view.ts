@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { throttle } from '../../core/async/throttle';
 import { revealHidden } from '../../core/content/hidden';
 import { titleOf } from '../../core/content/naming';
-import { oneLine, plainMessage } from '../../core/model/escape';
+import { oneLine, plainPrompt } from '../../core/model/escape';
 import type { LineMatch } from '../../core/model/jobs';
 import { maskText, maskUri } from '../../core/model/mask';
 import { counted, formatNumber } from '../../core/model/wording';
@@ -50,7 +50,7 @@ export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   #isRunning = false;
 
   readonly refresh = throttle(300, () => {
-    this.#view.message = this.search && plainMessage(this.#summary(this.search));
+    this.#view.message = this.search && plainPrompt(this.#summary(this.search));
     this.#changed.fire(undefined);
   });
 

@@ -41,6 +41,11 @@ test.each<Case>([
   ['noise as an image', blob([0, 1, 2, 0xfe], 'image/png'), 'binary application/octet-stream mime-mismatch'],
   ['two declared types', text('a,b', 'text/csv'), 'text text/csv mime-mismatch', { mimeType: 'application/json' }],
   ['an unnamed charset', blob([0x63, 0xe8, 0x6d], 'text/plain'), 'binary application/octet-stream invalid-encoding'],
+  [
+    'one that starts like a bitmap',
+    blob(Buffer.from('BMW für alle, und noch viel mehr', 'latin1'), 'text/plain'),
+    'binary application/octet-stream invalid-encoding',
+  ],
   ['a header of 400 megapixels', blob(vast, 'image/png'), 'binary image/png image-too-large'],
   ['base64 as text', text(PNG.toString('base64')), 'text text/plain base64-in-text'],
   [
