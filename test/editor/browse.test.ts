@@ -5,6 +5,7 @@ import { EVERYTHING, journal, notesServer, writeNote } from './support/servers';
 const editor = useEditor((profile) => ({
   tidewater: profile.sampleServer,
   everything: EVERYTHING,
+  absent: { command: 'a-program-nobody-has' },
   idle: notesServer(profile, 'idle', { 'tides.txt': 'Never read.' }),
   notes: notesServer(profile, 'notes', {
     'tides.txt': 'High tide at noon.',
@@ -22,6 +23,13 @@ describe('the tree', () => {
 
     expect(journal(editor.profile, 'notes')).toEqual(['started']);
     expect(journal(editor.profile, 'idle')).toEqual([]);
+  });
+
+  it("shows a failure on the server's row, with a way to retry", async () => {
+    await editor.expand('absent');
+    await expect.poll(() => editor.row('absent').innerText()).toContain('a-program-nobody-has');
+    await editor.row('absent').hover();
+    await editor.row('absent').getByRole('button', { name: 'Retry' }).waitFor();
   });
 
   it('previews a resource on a click', async () => {
@@ -81,6 +89,20 @@ describe('the preview', () => {
     const first = await packed();
     // Two changes: a single one could be the read that follows subscribing.
     await expect.poll(packed).toBeGreaterThanOrEqual(first + 14);
+  });
+});
+
+describe('comparing', () => {
+  it('shows what changed since the previous version in the diff editor', async () => {
+    writeNote(editor.profile, 'notes', 'berth.txt', 'Berth four');
+    await open('notes', 'notes://berth.txt');
+    await editor.expectPreview(/live.*Berth four/);
+    writeNote(editor.profile, 'notes', 'berth.txt', 'Berth nine');
+    await editor.expectPreview('Berth nine');
+
+    await editor.command('mcpResources.comparePrevious', { server: 'notes', uri: 'notes://berth.txt' });
+    const diff = editor.page.locator('.part.editor .monaco-diff-editor');
+    await expect.poll(() => diff.innerText()).toMatch(/Berth\sfour[^]*Berth\snine/);
   });
 });
 

@@ -25,6 +25,7 @@ function read(uri) {
   return { contents: [{ ...describe(name), ...body }] };
 }
 
+let ticks = 0;
 record('started');
 serveStdio(() => {
   const mcp = new McpServer({ name: 'notes', version: '1' });
@@ -38,6 +39,7 @@ serveStdio(() => {
   }));
   server.setRequestHandler('resources/read', ({ params: { uri } }) => {
     if (uri.startsWith('lookup://')) return { contents: [{ uri, text: `Looked up <${uri}>` }] };
+    if (uri === 'clock://now') return { contents: [{ uri, text: `Tick ${++ticks}.` }] };
     return FAULTS[uri]?.() ?? read(uri);
   });
   const watcher = fs.watch(files, (_event, name) => {
