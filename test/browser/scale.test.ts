@@ -24,6 +24,23 @@ test('50 MB of lines scroll to any place with few elements', async ({ preview })
   await eventually(() => topNumber(preview)).toBe(1);
 });
 
+test('dragging the scroll bar reaches the middle and both ends', async ({ preview }) => {
+  preview.show(textItem(LOG));
+  await preview.shows('1 the worker');
+  const { x = 0, y = 0, width = 0, height = 0 } = (await preview.scroller.boundingBox()) ?? {};
+  const dragTo = (share: number): Promise<void> =>
+    preview.page.mouse.move(x + width - 7, y + height * share, { steps: 12 });
+  await preview.page.mouse.move(x + width - 7, y + 24);
+  await preview.page.mouse.down();
+  await dragTo(0.5);
+  await eventually(async () => Math.abs((await topNumber(preview)) - 320_000)).toBeLessThan(30_000);
+  await dragTo(0.999);
+  await preview.shows('640000 the worker');
+  await dragTo(0);
+  await preview.page.mouse.up();
+  await eventually(() => topNumber(preview)).toBe(1);
+});
+
 test('near scrolling through a huge text skips and repeats nothing', async ({ preview }) => {
   preview.show(textItem(LOG), { reveal: { item: 0, line: 300_000 } });
   await eventually(() => topNumber(preview)).toBeGreaterThan(299_000);

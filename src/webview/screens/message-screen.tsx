@@ -67,9 +67,7 @@ export function MessageScreen({ screen }: { screen: Exclude<Screen, { type: 'con
         {screen.type === 'dormant' && (
           <div class="message">
             <Icon name="history" />
-            <p>
-              Content is not kept between sessions. Load it to read it from {revealHidden(screen.heading.server)} again.
-            </p>
+            <p>Content is not kept after a reload. Load reads it again from {revealHidden(screen.heading.server)}.</p>
             <div class="choices">{button('Load', 'refresh', true)}</div>
           </div>
         )}

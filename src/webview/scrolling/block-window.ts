@@ -31,6 +31,8 @@ export class BlockWindow<Data> {
   #first = 0;
   #end = 0;
   #above = 0;
+  #below = 0;
+  #total = 0;
   /** The height that an absent block stands for. */
   #unit = 0;
   #wanted: Position | undefined;
@@ -81,13 +83,12 @@ export class BlockWindow<Data> {
     return (this.#settling ??= this.#settle());
   }
 
-  /** Near scrolling lets the padding above drift from what it stands for. This mends it, without moving the content. */
+  /** Near scrolling lets the padding drift from what it stands for. This mends it, without moving the content. */
   align(): void {
-    const { scrollTop } = this.options.scroller;
-    const shift = Math.round(this.#first * this.#unit) - this.#above;
-    if (shift === 0) return;
-    this.#pad(this.#above + shift);
-    this.options.scroller.scrollTop = scrollTop + shift;
+    const { scroller } = this.options;
+    const [top, above] = [scroller.scrollTop, this.#above];
+    this.#padInProportion();
+    if (this.#above !== above) scroller.scrollTop = top + this.#above - above;
   }
 
   redraw(): void {
@@ -116,17 +117,21 @@ export class BlockWindow<Data> {
   async #step(source: BlockSource<Data>): Promise<boolean> {
     const { scrollTop: top, clientHeight, scrollHeight } = this.options.scroller;
     const bottom = top + clientHeight;
-    const below = this.#above + this.#height(this.#first, this.#end);
+    const blocksEnd = this.#above + this.#height(this.#first, this.#end);
     if (this.#wanted) await this.#place(source, this.#wanted);
     else if (clientHeight === 0) return false;
     else if (top <= 0 && this.#first > 0) this.#wanted = { block: 0, offset: 0 };
-    else if (bottom >= scrollHeight - 1 && top > below && this.#end < source.count) {
+    else if (bottom >= scrollHeight - 1 && top > blocksEnd && this.#end < source.count) {
       this.#wanted = { block: source.count, offset: 0 };
-    } else if (top > below + MARGIN && this.#end < source.count) {
-      await this.#jump(source, this.#end + Math.floor((top - below) / this.#unit), top);
+    } else if (top > blocksEnd + MARGIN && this.#end < source.count) {
+      await this.#jump(
+        source,
+        this.#end + Math.floor(((top - blocksEnd) / this.#below) * (source.count - this.#end)),
+        top,
+      );
     } else if (bottom < this.#above - MARGIN && this.#first > 0) {
       await this.#jump(source, Math.floor((top / this.#above) * this.#first), top);
-    } else if (below < bottom + MARGIN && this.#end < source.count) await this.#extend(source, this.#end);
+    } else if (blocksEnd < bottom + MARGIN && this.#end < source.count) await this.#extend(source, this.#end);
     else if (this.#above > top - MARGIN && this.#first > 0) await this.#extend(source, this.#first - 1);
     else {
       this.#trim(top - 2 * MARGIN, bottom + 2 * MARGIN);
@@ -147,9 +152,8 @@ export class BlockWindow<Data> {
     this.#replace(first, loaded);
     if (!stays || this.#unit * source.count > MAX_HEIGHT || this.#unit === 0) this.#measure();
     const offset = wanted.block < source.count ? wanted.offset : this.#height(block);
-    const top = Math.round(first * this.#unit) + this.#height(first, block) + offset;
-    this.#pad(Math.round(first * this.#unit));
-    this.options.scroller.scrollTop = top;
+    this.#padInProportion();
+    this.options.scroller.scrollTop = this.#above + this.#height(first, block) + offset;
   }
 
   /** Leaves the scroll position alone, since the user may still be dragging it. */
@@ -193,9 +197,19 @@ export class BlockWindow<Data> {
     this.#unit = Math.min(Math.max(average, this.#unit, 20), MAX_HEIGHT / this.#source.count);
   }
 
+  /** Keeps the height of the whole if it can: a browser loses its grip on a scroll bar whose length changes. */
   #pad(above: number): void {
+    const absent = this.#source.count - this.#end;
     this.#above = above;
-    this.options.sheet.style.paddingBlock = `${Math.max(0, above)}px ${(this.#source.count - this.#end) * this.#unit}px`;
+    this.#below = absent && Math.max(absent, MARGIN, this.#total - above - this.#height(this.#first, this.#end));
+    this.options.sheet.style.paddingBlock = `${Math.max(0, above)}px ${this.#below}px`;
+  }
+
+  #padInProportion(): void {
+    const above = Math.round(this.#first * this.#unit);
+    this.#total =
+      above + this.#height(this.#first, this.#end) + Math.round((this.#source.count - this.#end) * this.#unit);
+    this.#pad(above);
   }
 
   #height(first: number, end = first + 1): number {

@@ -32,7 +32,7 @@ beforeAll(async () => {
   execFileSync(process.execPath, [path.join(PROJECT, 'esbuild.mjs'), '--production', 'page', 'viewers'], {
     cwd: extensionPath,
   });
-  browser = await chromium.launch({ executablePath: chromiumPath() });
+  browser = await chromium.launch({ executablePath: chromiumPath(), ignoreDefaultArgs: ['--hide-scrollbars'] });
 });
 
 afterAll(async () => {
