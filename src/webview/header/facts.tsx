@@ -20,7 +20,11 @@ function Age({ verb, time }: { verb: string; time: number }): JSX.Element {
     const ticking = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(ticking);
   }, []);
-  return <li title={new Date(time).toLocaleString()}>{`${verb} ${formatAge(now - time)}`}</li>;
+  // The first use of a locale takes tens of milliseconds, which the first paint should not wait for.
+  const describe = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+    currentTarget.title = new Date(time).toLocaleString();
+  };
+  return <li onPointerEnter={describe}>{`${verb} ${formatAge(now - time)}`}</li>;
 }
 
 interface Props {
