@@ -25,11 +25,12 @@ describe('the tree', () => {
     expect(journal(editor.profile, 'idle')).toEqual([]);
   });
 
-  it("shows a failure on the server's row, with a way to retry", async () => {
+  it("shows a failure on the server's row, one click from its log", async () => {
     await editor.expand('absent');
     await expect.poll(() => editor.row('absent').innerText()).toContain('a-program-nobody-has');
-    await editor.row('absent').hover();
-    await editor.row('absent').getByRole('button', { name: 'Retry' }).waitFor();
+    await editor.clickRowAction('absent', 'Show Log');
+    await expect.poll(() => editor.page.locator('.part.panel').innerText()).toContain('a-program-nobody-has');
+    await editor.command('workbench.action.closePanel');
   });
 
   it('previews a resource on a click', async () => {

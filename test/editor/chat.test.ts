@@ -56,11 +56,7 @@ describe('attaching', () => {
   it('is one click on a row of the tree', async () => {
     await chat.startDraft();
     await editor.expand('notes');
-    await editor.row('tides.txt').hover();
-    await editor
-      .row('tides.txt')
-      .getByRole('button', { name: /^Attach/ })
-      .click();
+    await editor.clickRowAction('tides.txt', 'Attach to Chat');
     await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('notes · tides')]);
   });
 

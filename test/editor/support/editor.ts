@@ -44,9 +44,19 @@ export class Editor {
     return (await this.api.read(server, uri, { refresh: true })).items[0].text;
   }
 
+  /** A row of the servers' tree, which is the first view. The Attachments view has rows with the same labels. */
   row(label: string) {
     const name = this.page.locator('.label-name').getByText(label, { exact: true });
-    return this.page.locator('.part.sidebar').getByRole('treeitem').filter({ has: name }).first();
+    return this.page.locator('.part.sidebar .pane').first().getByRole('treeitem').filter({ has: name }).first();
+  }
+
+  /** A row shows its buttons only under the pointer, and may move from there while the list above it fills. */
+  async clickRowAction(label: string, action: string) {
+    const row = this.row(label);
+    await vi.waitFor(async () => {
+      await row.hover();
+      await row.getByRole('button', { name: action }).click({ timeout: 5000 });
+    }, PATIENTLY);
   }
 
   async showTree() {
