@@ -55,7 +55,12 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
   const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
 
   return registerCommands({
-    connect: async (argument) => list(await namedServer(argument, 'Connect', canStart)),
+    async connect(argument) {
+      const server = await namedServer(argument, 'Connect', (each) => canStart(each) && !each.session.connection);
+      const listed = list(server);
+      if (tree.isVisible && (argument === undefined || isRow(argument))) void tree.expand(server, false);
+      await listed;
+    },
     disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
     retry: async (row) => list(await serverOf(row, 'Retry', canStart), true),
     async refresh(row) {
@@ -82,6 +87,8 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
         'Open Configuration',
         (server) => server.session.server.locations.length > 0,
       );
+      // An entry that only moved within its file is announced to nobody.
+      await registry.rows();
       const { file, line } = session.server.locations[0] ?? {};
       if (file === undefined || line === undefined) return;
       await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line, 0, line, 0) });
@@ -97,7 +104,7 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
     addServer: () => configuration.addServer(),
     async trySample() {
       await configuration.showSample(true);
-      await tree.expand(await registry.byKey('sample'));
+      await tree.expand(await registry.byKey('sample'), true);
     },
     removeSample: () => configuration.showSample(false),
     async allowAgents(row) {

@@ -6,8 +6,8 @@ const SAMPLE_LENGTH = 2048;
 /** Hashes and base64 hold no words: they cost several times what tokenx expects. */
 const DENSE = /[\w+/=-]{32,}/g;
 const DENSE_CHARACTERS_PER_TOKEN = 1.5;
-/** No tokenizer packs more than this into a token, whatever the text repeats. */
-const MOST_CHARACTERS_PER_TOKEN = 8;
+/** Chat counts this way for a model whose tokenizer it lacks, and drops what does not fit by that count. */
+const MOST_CHARACTERS_PER_TOKEN = 4;
 
 function count(text: string): number {
   let dense = 0;
@@ -18,7 +18,7 @@ function count(text: string): number {
     return ' ';
   });
   const estimate = estimateTokenCount(words) + dense / DENSE_CHARACTERS_PER_TOKEN;
-  return Math.max(estimate, text.length / MOST_CHARACTERS_PER_TOKEN);
+  return Math.max(estimate, text.length / MOST_CHARACTERS_PER_TOKEN) + (text.match(/\n/g)?.length ?? 0);
 }
 
 /** Takes a few milliseconds at any size: a long text is judged by even samples. */

@@ -1,7 +1,8 @@
 const UNITS = ['KB', 'MB', 'GB', 'TB'];
 
+/** For whole numbers. The first use of `toLocaleString` would hold up a preview's first paint. */
 export function formatNumber(value: number): string {
-  return value.toLocaleString('en-US');
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** `1 line`, `2,100 lines` */

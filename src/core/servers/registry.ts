@@ -76,7 +76,8 @@ export class Registry {
     const servers = await this.all();
     const byKey = this.get(reference) ?? this.get(reference.replace(/#[^#]*$/, ''));
     const named = servers.filter(({ session }) => session.server.name === reference);
-    if (byKey) return byKey;
+    // The sample's key is its name, which must not shadow a server of the user's.
+    if (byKey && !named.includes(byKey)) return byKey;
     if (named[0] && named.length === 1) return named[0];
     if (named.length === 0) throw new Failure('not-found', `No MCP server "${reference}" is configured.`);
     const ids = someOf(named.map(({ session }) => session.server.id));

@@ -130,7 +130,7 @@ function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Option<
     {
       label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
       description: formatTokens(tokens),
-      detail: tokens > budget ? 'Chat may drop the middle of it without saying so.' : undefined,
+      detail: tokens > budget ? 'Chat may drop part or all of it without saying so.' : undefined,
       value: () => drafts,
     },
   ];

@@ -5,7 +5,7 @@ import type { ValidatedContent } from '../../core/content/validated-content';
 import { Failure } from '../../core/model/failure';
 import type { Registry, Server } from '../../core/servers/registry';
 
-const SCHEME = 'mcp-resource';
+const SCHEME = 'mcp-resource-browser';
 const GONE = 'This content is no longer in memory. Open the resource again.';
 
 /** One item of one version of a resource. */

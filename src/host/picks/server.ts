@@ -5,10 +5,13 @@ import { choose } from './step';
 
 export async function pickServer(servers: readonly Server[], title: string): Promise<Server> {
   if (servers.length === 0) throw new Failure('not-found', `${title}: there is no server to which this applies.`);
-  const options = servers.map((server) => {
-    const { state, server: configured } = server.session;
-    const description = state === 'stopped' ? configured.source : `${configured.source} · ${state}`;
-    return { label: plainLabel(configured.name), description: plainLabel(description), value: server };
-  });
+  const isStopped = ({ session }: Server): number => Number(session.state === 'stopped');
+  const options = servers
+    .toSorted((a, b) => isStopped(a) - isStopped(b))
+    .map((server) => {
+      const { state, server: configured } = server.session;
+      const description = state === 'stopped' ? configured.source : `${configured.source} · ${state}`;
+      return { label: plainLabel(configured.name), description: plainLabel(description), value: server };
+    });
   return choose(options, { title, placeholder: 'Choose a server' });
 }

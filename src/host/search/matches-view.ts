@@ -129,9 +129,10 @@ export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   #summary({ pattern, lineCount, found, done, refs, stoppedBy }: ContentSearch): string {
-    const progress =
-      done === refs.length ? counted(done, 'resource') : `${formatNumber(done)} of ${counted(refs.length, 'resource')}`;
-    const result = lineCount === 0 ? 'nothing' : `${counted(lineCount, 'line')} in ${formatNumber(found.length)}`;
-    return `“${pattern.source}”: searched ${progress}, found ${result}${this.#isRunning ? ' so far…' : '.'} ${stoppedBy ?? ''}`;
+    const searched = done === refs.length ? '' : `${formatNumber(done)} of `;
+    const result =
+      lineCount === 0 ? 'Nothing found' : `${counted(lineCount, 'line')} in ${counted(found.length, 'resource')}`;
+    const end = this.#isRunning ? '…' : `. ${stoppedBy ?? ''}`;
+    return `${result} for “${pattern.source}”. Searched ${searched}${formatNumber(refs.length)}${end}`;
   }
 }

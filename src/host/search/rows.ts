@@ -32,7 +32,7 @@ function row(choice: Choice, icon: string, label: string, description: string, c
 
 export function entryRow(server: Server, entry: Entry, canAttach: boolean): Row {
   const [icon, label] =
-    'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['bracket-dot', maskText(labelOf(entry))];
+    'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', maskText(labelOf(entry))];
   const description = `${server.session.server.name} · ${maskUri(addressOf(entry))}`;
   return row({ type: 'entry', server, entry }, icon, label, description, canAttach);
 }

@@ -14,6 +14,7 @@ import { icon, type Looks, tooltip } from './looks';
 import { serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const FEW_TEMPLATES = 8;
 const WATCH_LOOKS = {
   changed: ['changed', icon('circle-filled', 'list.warningForeground')],
   live: ['watching', icon('eye')],
@@ -112,8 +113,7 @@ function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
         label: row.offset === undefined ? 'Templates' : `${row.offset + 1} … ${row.offset + row.entries.length}`,
         description: formatNumber(row.entries.length),
         iconPath: icon('symbol-namespace'),
-        collapsibleState:
-          row.server.lists.catalog.resources.entries.length === 0 && row.entries.length < 50 ? Expanded : Collapsed,
+        collapsibleState: row.entries.length <= FEW_TEMPLATES ? Expanded : Collapsed,
       };
     case 'template':
       return {
@@ -121,7 +121,7 @@ function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
         label: oneLine(maskText(labelOf(row.entry))),
         description: oneLine(maskUri(row.entry.uriTemplate)),
         tooltip: entryTooltip(row.entry),
-        iconPath: icons.of(row.server, row.entry.icons) ?? icon('bracket-dot'),
+        iconPath: icons.of(row.server, row.entry.icons) ?? icon('symbol-variable'),
         contextValue: 'template',
       };
     case 'note': {

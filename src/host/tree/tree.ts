@@ -69,8 +69,8 @@ export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Dispos
     return this.#view.visible;
   }
 
-  async expand(server: Server): Promise<void> {
-    await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus: true });
+  async expand(server: Server, focus: boolean): Promise<void> {
+    await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus, select: focus });
   }
 
   /** Only servers are ever revealed, and they are at the top. */
