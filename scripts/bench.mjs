@@ -38,6 +38,7 @@ await esbuild.build({
   entryPoints: [path.join(root, 'test/bench/run.ts')],
   outfile: script,
   bundle: true,
+  target: 'node20',
   platform: 'node',
 });
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);

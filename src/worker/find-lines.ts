@@ -5,7 +5,7 @@ import { toRegExp } from '../core/search/pattern';
 /** The first `limit` lines on which a match starts. */
 export function findLines(text: string, pattern: Pattern, limit: number): LineMatch[] {
   const expression = toRegExp(pattern);
-  const lines = new LineFinder(text);
+  const lines = new LineFinder({ text });
   const found: LineMatch[] = [];
   while (found.length < limit && expression.lastIndex < text.length) {
     const match = expression.exec(text);

@@ -4,19 +4,23 @@ export interface Measurement {
   ms: number;
   /** How far the process's peak rose above its size at the start. */
   extraMb: number;
-  /** The longest wait of a timer, less the time in `JSON.parse` during that wait. */
+  /** The longest wait of a timer, less the time in which a response went from bytes to JSON during that wait. */
   stallMs: number;
 }
 
 export async function measure(work: () => Promise<unknown>): Promise<Measurement> {
-  const parse = JSON.parse;
   let [parsing, stallMs] = [0, 0];
-  JSON.parse = (...args) => {
-    const start = performance.now();
-    const value = parse(...args);
-    parsing += performance.now() - start;
-    return value;
+  const countAsParsing = (owner, method: string) => {
+    const original = owner[method];
+    owner[method] = function (...args) {
+      const start = performance.now();
+      const value = original.apply(this, args);
+      parsing += performance.now() - start;
+      return value;
+    };
+    return () => (owner[method] = original);
   };
+  const restorers = [countAsParsing(JSON, 'parse'), countAsParsing(Buffer.prototype, 'toString')];
   const before = process.memoryUsage.rss();
   const start = performance.now();
   let lastTick = start;
@@ -28,6 +32,6 @@ export async function measure(work: () => Promise<unknown>): Promise<Measurement
   const ms = performance.now() - start;
   await sleep(5);
   clearInterval(timer);
-  JSON.parse = parse;
+  for (const restore of restorers) restore();
   return { ms, stallMs, extraMb: (process.resourceUsage().maxRSS * 1024 - before) / 1e6 };
 }

@@ -3,6 +3,7 @@ import type { Catalog } from '../catalog/catalog';
 import type { Span } from '../content/hidden';
 import type { Inspector, SecretScan } from '../content/inspector';
 import type { BytesItem, ContentItem } from '../content/item';
+import type { LinedText } from '../content/lines';
 import { titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
 import { messageOf } from '../model/failure';
@@ -27,14 +28,13 @@ export interface Provenance {
 }
 
 /** One item on its way to a model: what would be sent, and all that the questions before that need to know. */
-export interface Draft extends SecretScan {
+export interface Draft extends SecretScan, LinedText {
   /** The resource that was read, of which this may be one item. */
   readonly ref: ResourceRef;
   readonly title: string;
   readonly provenance: Provenance;
   /** The other side, where the text is a difference. */
   readonly before?: Provenance;
-  readonly text: string;
   readonly isMarkdown: boolean;
   /** The chosen parts of `text`, in order. Undefined for all of it. */
   readonly spans?: readonly Span[];
@@ -50,7 +50,7 @@ export interface DraftSource {
   readonly content: ValidatedContent;
 }
 
-type Body = Pick<Draft, 'text' | 'changes' | 'image'>;
+type Body = Pick<Draft, 'text' | 'lineMarks' | 'changes' | 'image'>;
 
 function described(item: BytesItem, reason = ''): Body {
   const size = item.dimensions ? `, ${item.dimensions.width} × ${item.dimensions.height} pixels` : '';
@@ -78,7 +78,10 @@ export class Drafter {
     signal?.throwIfAborted();
     const { ref, entry, readAt, way } = content.origin;
     const inspection = await this.inspector.inspect(item);
-    const body: Body = item.kind === 'text' ? { text: item.text, changes: [] } : await this.#bodyOf(item, signal);
+    const body: Body =
+      item.kind === 'text'
+        ? { text: item.text, lineMarks: inspection.lineMarks, changes: [] }
+        : await this.#bodyOf(item, signal);
     const { secrets, isComplete } = item.kind === 'pdf' ? await this.inspector.scan(body.text) : inspection;
     const hints = [
       item.annotations,

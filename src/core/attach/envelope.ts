@@ -71,7 +71,7 @@ export async function envelope(draft: Draft): Promise<Envelope> {
   const isRedacted = draft.shouldRedact === true && chosenSecrets(draft).length > 0;
   const changes = isRedacted ? [...draft.changes, 'redacted'] : [...draft.changes];
   const spans = spansOf(draft);
-  const ranges = spans.length > 1 ? lineRanges(draft.text, spans) : [];
+  const ranges = spans.length > 1 ? lineRanges(draft, spans) : [];
   let body = spans
     .map((span, index) => {
       const run = isRedacted ? redacted(draft, span) : draft.text.slice(span.start, span.end);

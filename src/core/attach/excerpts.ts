@@ -1,6 +1,6 @@
 import { characterBoundary } from '../async/slices';
 import type { Span } from '../content/hidden';
-import { countLines, LineFinder } from '../content/lines';
+import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { estimateTokens } from '../content/tokens';
 import type { Secret } from '../model/jobs';
 import type { Draft } from './draft';
@@ -73,8 +73,8 @@ function toWholeLines(text: string, { start, end }: Span, side: 'start' | 'end')
 
 /** As much from one side of the draft as fits in the budget. */
 export function fitted(draft: Draft, side: 'start' | 'end', budget: number): Draft {
-  let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 8) + 1];
-  while (tooMany - fits > 1 + fits / 100) {
+  let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 4) + 1];
+  while (tooMany - fits > 1 + fits / 50) {
     const count = (fits + tooMany) >> 1;
     if (tokensOf([firstCharacters(draft, side, count)]) <= budget) fits = count;
     else tooMany = count;
@@ -105,7 +105,7 @@ export function fittedAll(drafts: readonly Draft[], side: 'start' | 'end', budge
 }
 
 /** `40-95, 120, 300-` as spans. Undefined where it is no list of lines in this text. */
-export function lineSpans(text: string, ranges: string): Span[] | undefined {
+export function lineSpans(text: LinedText, ranges: string): Span[] | undefined {
   const total = countLines(text);
   const spans: Span[] = [];
   for (const range of ranges.split(',')) {
@@ -119,7 +119,7 @@ export function lineSpans(text: string, ranges: string): Span[] | undefined {
 }
 
 /** `40-95` or `7`, for each span. */
-export function lineRanges(text: string, spans: readonly Span[]): string[] {
+export function lineRanges(text: LinedText, spans: readonly Span[]): string[] {
   const lines = new LineFinder(text);
   return spans.map(({ start, end }) => {
     const [first, last] = [lines.lineAt(start), lines.lineAt(end - 1)];
@@ -128,13 +128,14 @@ export function lineRanges(text: string, spans: readonly Span[]): string[] {
 }
 
 /** `whole`, `lines 40-95 of 2100`, or characters where a line is cut. */
-export function partName({ text, spans }: Draft): string {
+export function partName(draft: Draft): string {
+  const { text, spans } = draft;
   if (!spans) return 'whole';
   const isLineEdge = (at: number): boolean =>
     at === 0 || at === text.length || /[\r\n]/.test(text.slice(at - 1, at + 1));
-  const ranges = lineRanges(text, spans);
+  const ranges = lineRanges(draft, spans);
   const more = ranges.length > NAMED_RUNS ? ` and ${ranges.length - NAMED_RUNS} more ranges` : '';
-  const lines = `lines ${ranges.slice(0, NAMED_RUNS).join(', ')}${more} of ${countLines(text)}`;
+  const lines = `lines ${ranges.slice(0, NAMED_RUNS).join(', ')}${more} of ${countLines(draft)}`;
   const [start, end] = [spans[0]?.start ?? 0, spans.at(-1)?.end ?? 0];
   return isLineEdge(start) && isLineEdge(end) ? lines : `${lines}, characters ${start + 1}-${end} of ${text.length}`;
 }

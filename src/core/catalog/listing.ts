@@ -4,6 +4,7 @@ import { type Failure, isFailure, toFailure } from '../model/failure';
 import type { Finding, FindingCode } from '../model/finding';
 import { LIMITS } from '../model/limits';
 import { counted, formatNumber } from '../model/wording';
+import { KeyIndex } from './key-index';
 
 const WALKS = 3;
 const NAMED_REJECTS = 20;
@@ -14,7 +15,7 @@ export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entr
 /** One walk through the pages of a list. `entries` only ever grows, so a reader can go on where it stopped. */
 export class Listing<Entry> {
   readonly entries: Entry[] = [];
-  readonly #byKey = new Map<string, Entry>();
+  readonly #index = new KeyIndex((position) => this.keyOf(this.entries[position] as Entry));
   readonly #rejected = new Set<string>();
   #stop: Finding | undefined;
   /** Set when not even the first page came. */
@@ -37,7 +38,7 @@ export class Listing<Entry> {
   }
 
   find(key: string): Entry | undefined {
-    return this.#byKey.get(key);
+    return this.entries[this.#index.positionOf(key) ?? -1];
   }
 
   /** Of entries with one key, the first stays. */
@@ -46,14 +47,9 @@ export class Listing<Entry> {
     for (const sentence of rejected) this.#rejected.add(sentence);
     await inSlices(0, entries.length, (index) => {
       const entry = entries[index] as Entry;
-      const key = this.keyOf(entry);
-      if (this.#byKey.has(key)) return;
       if (this.entries.length === LIMITS.entriesPerList) {
         this.stop('partial-list', `it has more than ${formatNumber(LIMITS.entriesPerList)} entries.`);
-        return;
-      }
-      this.#byKey.set(key, entry);
-      this.entries.push(entry);
+      } else if (this.#index.add(this.keyOf(entry))) this.entries.push(entry);
     });
   }
 

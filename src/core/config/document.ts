@@ -8,6 +8,7 @@ export interface Document {
   lineOf(path: readonly PropertyKey[]): number;
 }
 
+const LARGE_JSON = 500_000;
 const LINE_END = /\r\n?|\n/g;
 const JSON_FAULTS: Readonly<Record<string, string>> = {
   CommaExpected: 'a comma is missing before this',
@@ -53,7 +54,7 @@ function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-export function parseJsonDocument(text: string): Document {
+function parseJsonWithLines(text: string): Document {
   const lineAt = lineFinder(text);
   const childOf = childFinder();
   const errors: jsonc.ParseError[] = [];
@@ -68,6 +69,34 @@ export function parseJsonDocument(text: string): Document {
     return child ? lineBelow(child, rest) : lineAt((node.parent?.type === 'property' ? node.parent : node).offset);
   };
   return { value: jsonc.getNodeValue(root), lineOf: (path) => lineBelow(root, path) };
+}
+
+/**
+ * Claude Code's file holds megabytes of history and is rewritten all the time. Finding every value's place would hold
+ * the editor up for a second each time, so of a large file in plain JSON only the lines that are asked for are found.
+ */
+export function parseJsonDocument(text: string): Document {
+  if (text.length < LARGE_JSON) return parseJsonWithLines(text);
+  try {
+    const value: unknown = JSON.parse(text);
+    return { value, lineOf: indentedLineFinder(text) };
+  } catch {
+    return parseJsonWithLines(text);
+  }
+}
+
+/** For JSON as programs indent it, by two spaces a level. In any other, it gives the first line. */
+function indentedLineFinder(text: string): Document['lineOf'] {
+  const lineAt = lineFinder(text);
+  return (path) => {
+    let offset = 0;
+    for (const [depth, key] of path.entries()) {
+      const found = text.indexOf(`\n${'  '.repeat(depth + 1)}${JSON.stringify(key)}:`, offset);
+      if (found < 0) break;
+      offset = found + 1;
+    }
+    return lineAt(offset);
+  };
 }
 
 /** The first line of each dotted key and of each table around it, since the TOML parser keeps no positions. */

@@ -6,7 +6,7 @@ import { counted, someOf } from '../model/wording';
 import { sentBody, sha256 } from './digest';
 import { codePointName, hiddenSpans } from './hidden';
 import type { ContentItem } from './item';
-import { LineFinder } from './lines';
+import { type LinedText, LineFinder, markLines } from './lines';
 
 export interface SecretScan {
   /** In order, and not overlapping. */
@@ -17,6 +17,7 @@ export interface SecretScan {
 
 export interface Inspection extends SecretScan {
   readonly sha256: string;
+  readonly lineMarks: LinedText['lineMarks'];
   /** All of the item's findings, the quick ones too. */
   readonly findings: readonly Finding[];
 }
@@ -35,7 +36,8 @@ function merged(secrets: Secret[]): Secret[] {
   return result;
 }
 
-async function hiddenFindings(text: string): Promise<Finding[]> {
+async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
+  const { text } = lined;
   const pace = pacer();
   const names = new Set<string>();
   let count = 0;
@@ -55,15 +57,15 @@ async function hiddenFindings(text: string): Promise<Finding[]> {
   }
   if (first === undefined) return [];
   const what = counted(count, 'invisible or direction-changing character');
-  const message = `${what} (${someOf([...names])}), first on line ${new LineFinder(text).lineAt(first)}.`;
+  const message = `${what} (${someOf([...names])}), first on line ${new LineFinder(lined).lineAt(first)}.`;
   return [{ code: 'hidden-characters', message }];
 }
 
-function secretFindings(text: string, { secrets, isComplete }: SecretScan): Finding[] {
+function secretFindings(lined: LinedText, { secrets, isComplete }: SecretScan): Finding[] {
   const findings: Finding[] = [];
   if (secrets[0]) {
     const kinds = someOf([...new Set(secrets.map(({ kind }) => kind))]);
-    const line = new LineFinder(text).lineAt(secrets[0].start);
+    const line = new LineFinder(lined).lineAt(secrets[0].start);
     const where = `${secrets.length > 1 ? 'first ' : ''}on line ${line}`;
     findings.push({ code: 'secret', message: `${counted(secrets.length, 'likely secret')} (${kinds}), ${where}.` });
   }
@@ -106,7 +108,13 @@ export class Inspector {
 
   async #inspect(item: ContentItem): Promise<Inspection> {
     const text = item.kind === 'text' ? item.text : '';
-    const [hash, scan, hidden] = await Promise.all([sha256(sentBody(item)), this.scan(text), hiddenFindings(text)]);
-    return { ...scan, sha256: hash, findings: [...item.findings, ...hidden, ...secretFindings(text, scan)] };
+    const lined = await markLines(text);
+    const [hash, scan, hidden] = await Promise.all([sha256(sentBody(item)), this.scan(text), hiddenFindings(lined)]);
+    return {
+      ...scan,
+      sha256: hash,
+      lineMarks: lined.lineMarks,
+      findings: [...item.findings, ...hidden, ...secretFindings(lined, scan)],
+    };
   }
 }

@@ -1,8 +1,8 @@
 import { estimateTokenCount } from 'tokenx';
 import { revealHidden } from './hidden';
 
-const SAMPLES = 24;
-const SAMPLE_LENGTH = 2048;
+const SAMPLES = 32;
+const SAMPLE_LENGTH = 1024;
 /** Hashes and base64 hold no words: they cost several times what tokenx expects. */
 const DENSE = /[\w+/=-]{32,}/g;
 const DENSE_CHARACTERS_PER_TOKEN = 1.5;

@@ -28,10 +28,11 @@ interface Flight {
 function summary({ items, findings, size }: ValidatedContent): Partial<TraceEvent> {
   const codes = [...findings, ...items.flatMap((item) => item.findings)].map(({ code }) => code);
   const texts = items.filter((item) => item.kind === 'text');
-  // The largest text stands for all, so that a record costs little.
+  // The start of the largest text stands for all, because the user is waiting for the content.
   const largest = texts.reduce((a, b) => (a && a.size >= b.size ? a : b), texts[0]);
   const textBytes = texts.reduce((sum, item) => sum + item.size, 0);
-  const tokens = largest?.size ? Math.round((estimateTokens(largest.text) * textBytes) / largest.size) : 0;
+  const sample = largest?.text.slice(0, 2048);
+  const tokens = sample ? Math.round((estimateTokens(sample) * textBytes) / Buffer.byteLength(sample)) : 0;
   return { verdict: [...new Set([...items.map(({ kind }) => kind), ...codes])], bytes: size, tokens };
 }
 

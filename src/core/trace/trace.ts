@@ -7,6 +7,7 @@ import { maskText } from '../model/mask';
 import type { ConfiguredServer } from '../model/server';
 
 const KEPT_RECORDS = 10_000;
+const FLUSH_MS = 500;
 
 /** Only `uri` can hold text from outside, and it is recorded as a digest. */
 export interface TraceEvent {
@@ -43,11 +44,26 @@ export class Trace {
   readonly onDidRecord = this.#recorded.event;
   /** Digests match within a window, but nobody can try guesses against them. */
   readonly #key = randomBytes(32);
+  readonly #pending: [Date, Subject, TraceEvent][] = [];
   #lines: string[] = [];
 
-  record({ server, info, fingerprint }: Subject, { uri, latencyMs, ...event }: TraceEvent): void {
+  /** Only notes the event. It is written out a moment later, when whoever caused it is no longer waiting. */
+  record(subject: Subject, event: TraceEvent): void {
+    if (this.#pending.push([new Date(), subject, event]) === 1) setTimeout(() => this.#flush(), FLUSH_MS).unref();
+  }
+
+  toJsonLines(): string {
+    this.#flush();
+    return this.#lines.slice(-KEPT_RECORDS).reduce((text, line) => `${text}${line}\n`, '');
+  }
+
+  #flush(): void {
+    for (const noted of this.#pending.splice(0)) this.#write(...noted);
+  }
+
+  #write(time: Date, { server, info, fingerprint }: Subject, { uri, latencyMs, ...event }: TraceEvent): void {
     const line = JSON.stringify({
-      time: new Date().toISOString(),
+      time: time.toISOString(),
       server: server.name,
       source: server.source,
       serverVersion: info?.version && oneLine(maskText(info.version), 40),
@@ -59,10 +75,6 @@ export class Trace {
     });
     if (this.#lines.push(line) > 2 * KEPT_RECORDS) this.#lines = this.#lines.slice(-KEPT_RECORDS);
     this.#recorded.fire(line);
-  }
-
-  toJsonLines(): string {
-    return this.#lines.slice(-KEPT_RECORDS).reduce((text, line) => `${text}${line}\n`, '');
   }
 
   #digest(value: string | undefined): string | undefined {

@@ -40,9 +40,9 @@ async function pickSections(draft: Draft, budget: number): Promise<OrBack<Draft[
 }
 
 async function pickRange(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
-  const advice = `Line numbers from 1 to ${countLines(draft.text)}, such as 40-95 or 1-10, 200-`;
+  const advice = `Line numbers from 1 to ${countLines(draft)}, such as 40-95 or 1-10, 200-`;
   const excerpt = (typed: string): Draft[] | undefined => {
-    const spans = lineSpans(draft.text, typed);
+    const spans = lineSpans(draft, typed);
     return spans && [withSpans(draft, spans)];
   };
   const typed = await typeText({ title: `Lines of ${draft.title}`, prompt: advice, canGoBack: true }, (text) => {

@@ -39,7 +39,7 @@ export async function settleSecrets(drafts: readonly Draft[], verb: Verb): Promi
   const lines = found
     .slice(0, LISTED)
     .map(({ draft, secret }) =>
-      oneLine(`${secret.kind}, line ${new LineFinder(draft.text).lineAt(secret.start)} of ${draft.title}`),
+      oneLine(`${secret.kind}, line ${new LineFinder(draft).lineAt(secret.start)} of ${draft.title}`),
     );
   const pressed = await confirm(
     `The content holds ${counted(found.length, 'likely secret')}.`,

@@ -182,6 +182,8 @@ export class Preview implements Disposable {
   async #inspect(content: ValidatedContent): Promise<void> {
     const statuses = this.#itemStatus;
     const show = throttle(300, () => this.#shown && this.#render());
+    // The content goes to the page first.
+    await sleep(0);
     const pace = pacer();
     for (const [index, item] of content.items.entries()) {
       statuses[index] = {

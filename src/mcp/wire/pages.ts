@@ -5,6 +5,7 @@ import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import { annotations, hint, icons, label, sifted, ttlMs } from './hints';
 import { excerpt, parseResult } from './results';
 
+const SPACE = 0x20;
 const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);
 
 const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
@@ -69,7 +70,7 @@ function isPlainResource(value: unknown): value is ResourceEntry {
   if (typeof value !== 'object' || value === null || !('uri' in value && 'name' in value)) return false;
   for (const key in value) {
     const field = (value as Record<string, unknown>)[key];
-    const isText = typeof field === 'string' && field.trim() !== '' && TEXT_FIELDS.has(key);
+    const isText = typeof field === 'string' && field.charCodeAt(0) > SPACE && TEXT_FIELDS.has(key);
     if (!isText && !(key === 'size' && Number.isSafeInteger(field) && Number(field) >= 0)) return false;
   }
   return true;

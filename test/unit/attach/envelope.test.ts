@@ -124,7 +124,8 @@ test('a shared budget leaves the small whole', async () => {
 });
 
 test('ranges of lines are named, and each is labelled', async () => {
-  const lines = await linesOf(withSpans(await draftOf(LOG), lineSpans(LOG, '3000-, 2 - 3,3')));
+  const draft = await draftOf(LOG);
+  const lines = await linesOf(withSpans(draft, lineSpans(draft, '3000-, 2 - 3,3')));
   expect(lines[0]).toContain('part="lines 2-3, 3000 of 3000"');
   expect(lines.slice(1, -1)).toEqual([
     '[line 2-3]',
@@ -133,7 +134,7 @@ test('ranges of lines are named, and each is labelled', async () => {
     '[line 3000]',
     'entry 3000 was written',
   ]);
-  for (const wrong of ['', '0', '9-3', '3001', 'a']) expect(lineSpans(LOG, wrong)).toBeUndefined();
+  for (const wrong of ['', '0', '9-3', '3001', 'a']) expect(lineSpans(draft, wrong)).toBeUndefined();
 });
 
 test.each(['\n', '\r\n'])('sections skip code and front matter, with %j', (lineEnd) => {
