@@ -110,3 +110,19 @@ test('a server is found by id, by an id from before an edit, or by a name that i
   await expect(registry.find('wiki')).rejects.toThrow(/Several servers.*user\/wiki#2/);
   await expect(registry.find('none')).rejects.toMatchObject({ kind: 'not-found' });
 });
+
+test('the first read after a restart is checked against the new list', async () => {
+  let mimeType = 'image/png';
+  const { lists, session, reader } = await world({
+    wire: 'stdio',
+    era: 'modern',
+    texts: { 'x://a': 'a' },
+    handlers: { 'resources/list': () => ({ resources: [{ uri: 'x://a', name: 'a', mimeType }] }) },
+  });
+  const findings = async () => (await reader.read('x://a', USER)).items[0].findings;
+  await lists.load(USER);
+  expect(await findings()).toMatchObject([{ code: 'mime-mismatch' }]);
+  mimeType = 'text/plain';
+  await session.restart();
+  expect(await findings()).toEqual([]);
+});

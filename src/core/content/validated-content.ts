@@ -19,7 +19,7 @@ export interface Origin {
 }
 
 function isSameItem(a: ContentItem, b: ContentItem | undefined): boolean {
-  if (a.uri !== b?.uri || a.mimeType !== b.mimeType || a.size !== b.size) return false;
+  if (a.uri !== b?.uri || a.size !== b.size) return false;
   if (a.kind === 'text') return b.kind === 'text' && a.text === b.text;
   return b.kind !== 'text' && Buffer.compare(a.bytes, b.bytes) === 0;
 }

@@ -28,7 +28,11 @@ export function plainPrompt(text: string): string {
 
 /** A name that is one harmless path segment on every platform. */
 export function safeFileName(name: string): string {
-  const characters = Array.from(oneLine(name).replace(/[<>:"/\\|?*]+/g, '-'));
+  const characters = Array.from(
+    oneLine(name)
+      .replaceAll('"', "'")
+      .replace(/[<>:/\\|?*]+/g, '-'),
+  );
   // Taking from the middle keeps the extension.
   while (Buffer.byteLength(characters.join('')) > FILE_NAME_BYTES) characters.splice(characters.length >> 1, 1);
   const trimmed = characters.join('').replace(/^[.\s]+|[.\s]+$/g, '');

@@ -116,7 +116,7 @@ export class Reader {
       const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session.record);
       const content = await ValidatedContent.from(items, {
         ref: { server: session.server.key, uri },
-        entry: this.lists.catalog.resources.find(uri),
+        entry: await this.lists.entryOf(uri),
         readAt: Date.now(),
         way: wasAsked ? 'answered' : 'read',
       });

@@ -1,13 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from '../async/throttle';
 import { Catalog } from '../catalog/catalog';
 import type { Connection } from '../model/connection';
 import { Emitter } from '../model/events';
 import { cancelled } from '../model/failure';
+import type { ResourceEntry } from '../model/resource';
 import type { Intent } from './ports';
 import type { Session } from './session';
 import { Watch } from './watch';
 
 const RELOAD_REST_MS = 500;
+const RELIST_PATIENCE_MS = 1000;
 
 /** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
 export class Lists {
@@ -16,6 +19,7 @@ export class Lists {
   /** The server said that its lists changed. */
   readonly onDidAnnounce = this.#announced.event;
   #watch: Watch | undefined;
+  #relisting: Promise<unknown> | undefined;
   /** The connection on which the lists were last asked for. */
   #listedOn: Connection | undefined;
 
@@ -24,7 +28,7 @@ export class Lists {
     session.onDidChange(() => {
       if (session.state === 'stopped') this.#clear();
       else if (session.state !== 'connected') this.catalog.markStale();
-      else if (this.#watch) void this.load({ interactive: false }).catch(() => undefined);
+      else if (this.#watch) this.#relisting = this.load({ interactive: false }).catch(() => undefined);
     });
   }
 
@@ -54,6 +58,13 @@ export class Lists {
     await this.session.connect(intent);
     if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.load(intent).catch(() => undefined);
     return this.catalog;
+  }
+
+  /** What the list says of a URI. A restarted server may say otherwise, so its new list gets a moment to arrive. */
+  async entryOf(uri: string): Promise<ResourceEntry | undefined> {
+    if (this.#relisting) await Promise.race([this.#relisting, sleep(RELIST_PATIENCE_MS, undefined, { ref: false })]);
+    this.#relisting = undefined;
+    return this.catalog.resources.find(uri);
   }
 
   #startWatching(): Watch {
