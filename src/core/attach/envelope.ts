@@ -75,7 +75,9 @@ export async function envelope(draft: Draft): Promise<Envelope> {
   let body = spans
     .map((span, index) => {
       const run = isRedacted ? redacted(draft, span) : draft.text.slice(span.start, span.end);
-      return ranges[index] ? `[line ${ranges[index]}]\n${run}${run.endsWith('\n') ? '' : '\n'}` : run;
+      return ranges[index]
+        ? `[${ranges[index].includes('-') ? 'lines' : 'line'} ${ranges[index]}]\n${run}${run.endsWith('\n') ? '' : '\n'}`
+        : run;
     })
     .join('');
   const apply = (change: (text: string) => string, name: (changed: string) => string): void => {

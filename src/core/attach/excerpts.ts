@@ -135,7 +135,7 @@ export function partName(draft: Draft): string {
     at === 0 || at === text.length || /[\r\n]/.test(text.slice(at - 1, at + 1));
   const ranges = lineRanges(draft, spans);
   const more = ranges.length > NAMED_RUNS ? ` and ${ranges.length - NAMED_RUNS} more ranges` : '';
-  const lines = `lines ${ranges.slice(0, NAMED_RUNS).join(', ')}${more} of ${countLines(draft)}`;
+  const lines = `${/^\d+$/.test(ranges.join()) ? 'line' : 'lines'} ${ranges.slice(0, NAMED_RUNS).join(', ')}${more} of ${countLines(draft)}`;
   const [start, end] = [spans[0]?.start ?? 0, spans.at(-1)?.end ?? 0];
   return isLineEdge(start) && isLineEdge(end) ? lines : `${lines}, characters ${start + 1}-${end} of ${text.length}`;
 }

@@ -13,7 +13,7 @@ import { toTreeItem } from './looks';
 import { issue, type Row } from './rows';
 
 /** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */
-const REFRESH_REST = { leastMs: 100, msPerEntry: 0.02 };
+const REFRESH_REST = { leastMs: 100, msPerEntry: 0.006 };
 
 interface ServerRow {
   readonly row: Row;

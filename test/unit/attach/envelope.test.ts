@@ -128,7 +128,7 @@ test('ranges of lines are named, and each is labelled', async () => {
   const lines = await linesOf(withSpans(draft, lineSpans(draft, '3000-, 2 - 3,3')));
   expect(lines[0]).toContain('part="lines 2-3, 3000 of 3000"');
   expect(lines.slice(1, -1)).toEqual([
-    '[line 2-3]',
+    '[lines 2-3]',
     'entry 2 was written',
     'entry 3 was written',
     '[line 3000]',
