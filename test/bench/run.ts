@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { Drafter } from '../../src/core/attach/draft';
 import { envelope } from '../../src/core/attach/envelope';
-import { fitted } from '../../src/core/attach/excerpts';
+import { fitted } from '../../src/core/attach/fitting';
 import { topLevel } from '../../src/core/catalog/folders';
 import { Inspector } from '../../src/core/content/inspector';
 import { Ranking } from '../../src/core/search/ranking';
@@ -43,7 +43,7 @@ async function ours(): Promise<Record<string, Measurement>> {
       'Hash and scan': () => inspector.inspect(content.items[0]),
       async 'Cut and label the end'() {
         const [draft] = await new Drafter(inspector, runner.run).draftAll({ server: session.server, catalog, content });
-        await envelope(fitted(draft, 'end', 16_000));
+        await envelope(await fitted(draft, 'end', 16_000));
       },
     },
   }[job];

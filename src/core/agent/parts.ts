@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Draft } from '../attach/draft';
-import { fitted, tokensOf, withSpans } from '../attach/excerpts';
+import { tokensOf, withSpans } from '../attach/excerpts';
+import { fitted } from '../attach/fitting';
 import { Failure } from '../model/failure';
 
 /** Even the smallest budget must move an agent forward. */
@@ -18,7 +19,7 @@ function versionOf(drafts: readonly Draft[]): string {
 }
 
 /** As much as fits in the budget, from the cursor on. The parts of one version join up without gap or overlap. */
-export function nextPart(all: readonly Draft[], cursor: string | undefined, budget: number): Part {
+export async function nextPart(all: readonly Draft[], cursor: string | undefined, budget: number): Promise<Part> {
   const version = versionOf(all);
   const [, cursorVersion, item, offset] = /^(\w+)\.(\d+)\.(\d+)$/.exec(cursor ?? `${version}.0.0`) ?? [];
   if (cursorVersion !== version) {
@@ -32,7 +33,7 @@ export function nextPart(all: readonly Draft[], cursor: string | undefined, budg
     const rest = start === 0 ? whole : withSpans(whole, [{ start, end: Infinity }]);
     const tokens = tokensOf([rest]);
     if (tokens > left && (drafts.length > 0 || !rest.image)) {
-      const kept = rest.image || left < LEAST_TOKENS ? undefined : fitted(rest, 'start', left);
+      const kept = rest.image || left < LEAST_TOKENS ? undefined : await fitted(rest, 'start', left);
       const end = kept?.spans?.at(-1)?.end ?? start;
       return { drafts: kept && end > start ? [...drafts, kept] : drafts, cursor: `${version}.${index}.${end}` };
     }

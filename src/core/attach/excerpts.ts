@@ -1,4 +1,4 @@
-import { characterBoundary } from '../async/slices';
+import { pacer } from '../async/slices';
 import type { Span } from '../content/hidden';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { estimateTokens } from '../content/tokens';
@@ -19,13 +19,28 @@ export function chosenText(draft: Draft): string {
   return spansOf(draft).reduce((text, { start, end }) => text + draft.text.slice(start, end), '');
 }
 
+const estimates = new WeakMap<Draft, number>();
+
+function estimate(draft: Draft): number {
+  const labels = LABEL_TOKENS + (draft.spans?.length ?? 0) * RUN_LABEL_TOKENS;
+  const tokens = estimates.get(draft) ?? labels + (draft.image ? IMAGE_TOKENS : 0) + estimateTokens(chosenText(draft));
+  estimates.set(draft, tokens);
+  return tokens;
+}
+
+/** A draft costs a few milliseconds the first time. For many new ones, `countTokens` gives way meanwhile. */
 export function tokensOf(drafts: readonly Draft[]): number {
-  const tokens = (draft: Draft): number =>
-    LABEL_TOKENS +
-    (draft.image ? IMAGE_TOKENS : 0) +
-    estimateTokens(chosenText(draft)) +
-    (draft.spans?.length ?? 0) * RUN_LABEL_TOKENS;
-  return drafts.reduce((sum, draft) => sum + tokens(draft), 0);
+  return drafts.reduce((sum, draft) => sum + estimate(draft), 0);
+}
+
+export async function countTokens(drafts: readonly Draft[]): Promise<number> {
+  const pace = pacer();
+  let sum = 0;
+  for (const draft of drafts) {
+    sum += estimate(draft);
+    await pace();
+  }
+  return sum;
 }
 
 /** The secrets that the chosen parts hold, wholly or in part. */
@@ -46,62 +61,6 @@ export function withSpans(draft: Draft, spans: readonly Span[]): Draft {
   }
   const isWhole = runs[0]?.start === 0 && runs[0].end === draft.text.length;
   return { ...draft, spans: isWhole ? undefined : runs };
-}
-
-function firstCharacters(draft: Draft, side: 'start' | 'end', count: number): Draft {
-  const spans: Span[] = [];
-  let left = count;
-  for (const { start, end } of side === 'start' ? spansOf(draft) : spansOf(draft).toReversed()) {
-    const length = Math.min(left, end - start);
-    left -= length;
-    const cut = characterBoundary(draft.text, side === 'start' ? start + length : end - length);
-    spans.push(side === 'start' ? { start, end: cut } : { start: cut, end });
-  }
-  return withSpans(draft, spans);
-}
-
-/** Gives up the partial line at the cut, unless that would give up most of the span. */
-function toWholeLines(text: string, { start, end }: Span, side: 'start' | 'end'): Span {
-  const piece = text.slice(start, end);
-  if (side === 'start') {
-    const kept = end === text.length ? piece.length : piece.lastIndexOf('\n') + 1;
-    return kept > piece.length / 2 ? { start, end: start + kept } : { start, end };
-  }
-  const dropped = start === 0 || text[start - 1] === '\n' ? 0 : piece.indexOf('\n') + 1;
-  return dropped < piece.length / 2 ? { start: start + dropped, end } : { start, end };
-}
-
-/** As much from one side of the draft as fits in the budget. */
-export function fitted(draft: Draft, side: 'start' | 'end', budget: number): Draft {
-  let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 4) + 1];
-  while (tooMany - fits > 1 + fits / 50) {
-    const count = (fits + tooMany) >> 1;
-    if (tokensOf([firstCharacters(draft, side, count)]) <= budget) fits = count;
-    else tooMany = count;
-  }
-  const spans = spansOf(firstCharacters(draft, side, fits));
-  const atCut = side === 'start' ? spans.length - 1 : 0;
-  return withSpans(
-    draft,
-    spans.map((span, index) => (index === atCut ? toWholeLines(draft.text, span, side) : span)),
-  );
-}
-
-/** The same side of each draft. Small ones stay whole, and leave what they do not need to the others. */
-export function fittedAll(drafts: readonly Draft[], side: 'start' | 'end', budget: number): Draft[] | undefined {
-  const result = [...drafts];
-  const bySize = drafts
-    .map((draft, index) => ({ draft, index, tokens: tokensOf([draft]) }))
-    .sort((a, b) => a.tokens - b.tokens);
-  let left = budget;
-  for (const [position, { draft, index, tokens }] of bySize.entries()) {
-    const share = Math.floor(left / (drafts.length - position));
-    const kept = tokens <= share ? draft : fitted(draft, side, share);
-    if (kept.spans?.length === 0) return undefined;
-    result[index] = kept;
-    left -= tokens <= share ? tokens : tokensOf([kept]);
-  }
-  return result;
 }
 
 /** `40-95, 120, 300-` as spans. Undefined where it is no list of lines in this text. */

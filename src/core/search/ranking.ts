@@ -8,6 +8,7 @@ import { fold, searchTexts } from './search-text';
 export interface Source {
   readonly server: string;
   readonly entries: readonly Entry[];
+  readonly isGrowing?: boolean;
 }
 
 export interface Hit {
@@ -21,9 +22,11 @@ export interface Results {
   readonly exactCount: number;
 }
 
-/** In a longer list, scattered letters match by chance, so they are looked for only when no entry holds the words. */
+/** In a longer list, scattered letters match by chance, so they are looked for only when no entry turns out to hold the words. */
 const ALWAYS_FUZZY_UP_TO = 20_000;
 const FUZZY_CANDIDATES = 200;
+/** Beside real matches, a poorer one than this is only noise. */
+const GOOD_FUZZY_SCORE = 0.4;
 
 /** Keeps the hits of lowest cost; of equals, the first. */
 class Best {
@@ -49,6 +52,8 @@ interface Pass {
 export class Ranking {
   readonly #words: readonly string[];
   #sources: readonly Source[] = [];
+  /** Those found so far stay on show while a long list arrives. */
+  #fuzzyHits: readonly Hit[] = [];
   #passes: { exact: Pass; scattered: Pass };
 
   constructor(
@@ -67,8 +72,9 @@ export class Ranking {
     const { exact, scattered } = this.#passes;
     await this.#scan(exact, exactCost, signal);
     const size = sources.reduce((sum, { entries }) => sum + entries.length, 0);
-    const wantsMore = exact.count === 0 || (exact.count < this.limit && size <= ALWAYS_FUZZY_UP_TO);
-    if (!wantsMore) return { hits: [...exact.best.kept], exactCount: exact.count };
+    const hasNone = exact.count === 0 && !sources.some(({ isGrowing }) => isGrowing);
+    const wantsMore = size <= ALWAYS_FUZZY_UP_TO ? exact.count < this.limit : hasNone;
+    if (!wantsMore) return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count };
 
     await this.#scan(scattered, scatteredCost, signal);
     const found = new Set(exact.best.kept.map(({ entry }) => entry));
@@ -76,9 +82,11 @@ export class Ranking {
     const keys = [labelOf, ({ name }: Entry) => name, addressOf].map(
       (key) => (hit: Hit) => fuzzysort.prepare(fold(key(hit.entry).slice(0, 500))),
     );
-    const ranked = fuzzysort.go(this.#words.join(' '), candidates, { keys, limit: this.limit, threshold: 0 });
+    const threshold = exact.count > 0 ? GOOD_FUZZY_SCORE : 0;
+    const ranked = fuzzysort.go(this.#words.join(' '), candidates, { keys, limit: this.limit, threshold });
+    this.#fuzzyHits = ranked.map(({ obj }) => obj);
     return {
-      hits: [...exact.best.kept, ...ranked.map(({ obj }) => obj)].slice(0, this.limit),
+      hits: [...exact.best.kept, ...this.#fuzzyHits].slice(0, this.limit),
       exactCount: exact.count,
     };
   }

@@ -78,7 +78,7 @@ async function read(
   const content = await server.reader.read(unmasked(input.uri, catalog), intent);
   const drafts = await services.drafter.draftAll({ server: server.session.server, catalog, content }, signal);
   const { allowed, notes } = forAgent(drafts);
-  const part = nextPart(allowed, input.cursor || undefined, setting('attach.tokenBudget'));
+  const part = await nextPart(allowed, input.cursor || undefined, setting('attach.tokenBudget'));
   const envelopes = await Promise.all(part.drafts.map(envelope));
   await ledger.enter(toChips(envelopes), 'agent');
   ledger.trace(part.drafts, { method: 'agent/read', toChat: true });

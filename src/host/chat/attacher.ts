@@ -3,7 +3,7 @@ import { joined, toChips } from '../../core/attach/chips';
 import { differenceOf } from '../../core/attach/difference';
 import type { Draft } from '../../core/attach/draft';
 import { type Envelope, envelope } from '../../core/attach/envelope';
-import { tokensOf } from '../../core/attach/excerpts';
+import { countTokens } from '../../core/attach/excerpts';
 import { toFailure } from '../../core/model/failure';
 import { flash, whileShowingProgress } from '../commands';
 import type { Side } from '../editor/documents';
@@ -93,7 +93,7 @@ export class Attacher {
   async #review(offered: readonly Draft[], verb: Verb, choosePart: boolean): Promise<readonly Draft[]> {
     const budget = setting('attach.tokenBudget');
     const allowed = await settleAudience(offered, verb);
-    const mustChoose = choosePart || tokensOf(allowed) > budget;
+    const mustChoose = (await countTokens(allowed)) > budget || choosePart;
     return settleSecrets(mustChoose ? await pickPart(allowed, budget, this.services.runJob) : allowed, verb);
   }
 

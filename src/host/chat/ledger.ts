@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Chip, joined } from '../../core/attach/chips';
 import type { Draft } from '../../core/attach/draft';
-import { tokensOf } from '../../core/attach/excerpts';
+import { countTokens, tokensOf } from '../../core/attach/excerpts';
 import { maskUri } from '../../core/model/mask';
 import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
 import type { TraceEvent } from '../../core/trace/trace';
@@ -50,7 +50,7 @@ export class Ledger implements vscode.Disposable {
         serverName: first.provenance.server,
         title: isOneResource ? first.title : `${drafts.length} items`,
         bytes: chip.image?.bytes.length ?? Buffer.byteLength(joined(chip.envelopes)),
-        tokens: tokensOf(drafts),
+        tokens: await countTokens(drafts),
         items: chip.envelopes.map(({ draft, sha256, part, changes }) => ({
           uri: maskUri(draft.provenance.uri),
           sha256,

@@ -1,5 +1,6 @@
 import type { Draft } from '../../core/attach/draft';
-import { fittedAll, lineSpans, partName, spansOf, tokensOf, withSpans } from '../../core/attach/excerpts';
+import { lineSpans, partName, spansOf, tokensOf, withSpans } from '../../core/attach/excerpts';
+import { fittedAll } from '../../core/attach/fitting';
 import { markdownSections } from '../../core/attach/sections';
 import { countLines } from '../../core/content/lines';
 import { estimateTokens } from '../../core/content/tokens';
@@ -92,11 +93,11 @@ function pickItems(drafts: readonly Draft[], budget: number): Promise<OrBack<Dra
   );
 }
 
-function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Option<Way>[] {
+async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Promise<Option<Way>[]> {
   const only = drafts.length === 1 && !drafts[0]?.image ? drafts[0] : undefined;
   const tokens = tokensOf(drafts);
-  const side = (from: 'start' | 'end', icon: string): Option<Way> | undefined => {
-    const fitting = tokens > budget ? fittedAll(drafts, from, budget) : undefined;
+  const side = async (from: 'start' | 'end', icon: string): Promise<Option<Way> | undefined> => {
+    const fitting = tokens > budget ? await fittedAll(drafts, from, budget) : undefined;
     if (!fitting) return undefined;
     const part = only && fitting[0] ? ` · ${partName(fitting[0])}` : '';
     const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
@@ -105,8 +106,8 @@ function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Option<
   const asYouChoose = 'tokens shown as you choose';
   const hasSections = only?.isMarkdown && markdownSections(only.text).length > 1;
   const options: (Option<Way> | false | undefined)[] = [
-    side('start', 'fold-up'),
-    side('end', 'fold-down'),
+    await side('start', 'fold-up'),
+    await side('end', 'fold-down'),
     drafts.length > 1 && {
       label: '$(checklist) Some of the items…',
       description: asYouChoose,
@@ -147,7 +148,7 @@ export async function pickPart(whole: readonly Draft[], budget: number, runJob: 
         ? first.title + (first.spans ? `, ${partName(first)}` : '')
         : counted(drafts.length, 'item');
     const over = tokens > budget ? `, over the budget of ${formatNumber(budget)}` : '';
-    const way = await choose(ways(drafts, budget, runJob), {
+    const way = await choose(await ways(drafts, budget, runJob), {
       title: `${what}: ${formatTokens(tokens)}${over}`,
       placeholder: 'What should be attached?',
     });

@@ -15,7 +15,7 @@ import { bookmarkRow, type Choice, connectRow, entryRow, type Row, under, uriRow
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
 const SHOWN = 30;
-const PAGE_REST_MS = 30;
+const PAGE_REST_MS = 50;
 const URI = /^[a-z][a-z\d+.-]*:\S/i;
 
 export interface PickerOptions {
@@ -116,7 +116,9 @@ class Picker {
     const rank = async (): Promise<void> => {
       const searched = this.#servers.filter(isSearched);
       const sources = searched.flatMap(({ key, lists: { catalog } }): Source[] => [
-        ...(this.options.only ? [] : [{ server: key, entries: catalog.resources.entries }]),
+        ...(this.options.only
+          ? []
+          : [{ server: key, entries: catalog.resources.entries, isGrowing: catalog.isLoading && !catalog.isLoaded }]),
         { server: key, entries: catalog.templates.entries },
       ]);
       const { hits } = await search.ranking.over(sources, search.controller.signal);

@@ -7,15 +7,8 @@ import { toChips } from '../../../src/core/attach/chips';
 import { differenceOf } from '../../../src/core/attach/difference';
 import { type Draft, Drafter } from '../../../src/core/attach/draft';
 import { envelope } from '../../../src/core/attach/envelope';
-import {
-  chosenText,
-  fitted,
-  fittedAll,
-  lineSpans,
-  partName,
-  tokensOf,
-  withSpans,
-} from '../../../src/core/attach/excerpts';
+import { chosenText, lineSpans, partName, tokensOf, withSpans } from '../../../src/core/attach/excerpts';
+import { fitted, fittedAll } from '../../../src/core/attach/fitting';
 import { breakLongLines } from '../../../src/core/attach/long-lines';
 import { markdownSections } from '../../../src/core/attach/sections';
 import { Catalog } from '../../../src/core/catalog/catalog';
@@ -109,7 +102,7 @@ test('a line with no place for a break is cut with a mark, and nothing is lost',
 });
 
 test.each(['start', 'end'] as const)('the %s fills the budget with whole lines', async (side) => {
-  const part = fitted(await draftOf(LOG), side, 2000);
+  const part = await fitted(await draftOf(LOG), side, 2000);
   expect(tokensOf([part])).toBeLessThanOrEqual(2000);
   expect(tokensOf([part])).toBeGreaterThan(1900);
   expect(partName(part)).toMatch(side === 'start' ? /^lines 1-\d+ of 3000$/ : /^lines \d+-3000 of 3000$/);
@@ -117,10 +110,10 @@ test.each(['start', 'end'] as const)('the %s fills the budget with whole lines',
 
 test('a shared budget leaves the small whole', async () => {
   const drafts = [await draftOf(LOG), await draftOf('small')];
-  const parts = fittedAll(drafts, 'start', 1000);
+  const parts = await fittedAll(drafts, 'start', 1000);
   expect(parts[1]).toBe(drafts[1]);
   expect(tokensOf(parts)).toBeLessThanOrEqual(1000);
-  expect(fittedAll(drafts, 'start', 100)).toBeUndefined();
+  expect(await fittedAll(drafts, 'start', 100)).toBeUndefined();
 });
 
 test('ranges of lines are named, and each is labelled', async () => {
@@ -206,11 +199,12 @@ test('an agent’s parts join up to the whole, each within the budget', async ()
   const drafts = [await draftOf('small'), await draftOf(LOG), await draftOf('x'.repeat(30_000))];
   let [cursor, text] = [undefined, ''];
   do {
-    const part = nextPart(drafts, cursor, 3000);
+    const part = await nextPart(drafts, cursor, 3000);
     expect(tokensOf(part.drafts)).toBeLessThanOrEqual(3000);
     text += part.drafts.map(chosenText).join('');
     cursor = part.cursor;
   } while (cursor);
   expect(text).toBe(drafts.map((draft) => draft.text).join(''));
-  expect(() => nextPart(drafts.slice(1), nextPart(drafts, undefined, 3000).cursor, 3000)).toThrow(/has changed/);
+  const first = await nextPart(drafts, undefined, 3000);
+  await expect(nextPart(drafts.slice(1), first.cursor, 3000)).rejects.toThrow(/has changed/);
 });

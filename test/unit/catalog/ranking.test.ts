@@ -23,6 +23,7 @@ test.each([
   ['журн', ['Журнал']],
   ['service', ['Журнал']],
   ['hunter2', []],
+  ['note', ['notes']],
 ])('%s finds %j', async (query, names) => {
   expect(await find(query)).toEqual(names);
 });

@@ -1,0 +1,68 @@
+import { characterBoundary, pacer } from '../async/slices';
+import type { Span } from '../content/hidden';
+import type { Draft } from './draft';
+import { spansOf, tokensOf, withSpans } from './excerpts';
+
+function firstCharacters(draft: Draft, side: 'start' | 'end', count: number): Draft {
+  const spans: Span[] = [];
+  let left = count;
+  for (const { start, end } of side === 'start' ? spansOf(draft) : spansOf(draft).toReversed()) {
+    const length = Math.min(left, end - start);
+    left -= length;
+    const cut = characterBoundary(draft.text, side === 'start' ? start + length : end - length);
+    spans.push(side === 'start' ? { start, end: cut } : { start: cut, end });
+  }
+  return withSpans(draft, spans);
+}
+
+/** Gives up the partial line at the cut, unless that would give up most of the span. */
+function toWholeLines(text: string, { start, end }: Span, side: 'start' | 'end'): Span {
+  const piece = text.slice(start, end);
+  if (side === 'start') {
+    const kept = end === text.length ? piece.length : piece.lastIndexOf('\n') + 1;
+    return kept > piece.length / 2 ? { start, end: start + kept } : { start, end };
+  }
+  const dropped = start === 0 || text[start - 1] === '\n' ? 0 : piece.indexOf('\n') + 1;
+  return dropped < piece.length / 2 ? { start: start + dropped, end } : { start, end };
+}
+
+/** As much from one side of the draft as fits in the budget. */
+export async function fitted(draft: Draft, side: 'start' | 'end', budget: number): Promise<Draft> {
+  const pace = pacer();
+  let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 4) + 1];
+  while (tooMany - fits > 1 + fits / 50) {
+    const count = (fits + tooMany) >> 1;
+    if (tokensOf([firstCharacters(draft, side, count)]) <= budget) fits = count;
+    else tooMany = count;
+    await pace();
+  }
+  const spans = spansOf(firstCharacters(draft, side, fits));
+  const atCut = side === 'start' ? spans.length - 1 : 0;
+  return withSpans(
+    draft,
+    spans.map((span, index) => (index === atCut ? toWholeLines(draft.text, span, side) : span)),
+  );
+}
+
+/** The same side of each draft. Small ones stay whole, and leave what they do not need to the others. */
+export async function fittedAll(
+  drafts: readonly Draft[],
+  side: 'start' | 'end',
+  budget: number,
+): Promise<Draft[] | undefined> {
+  const pace = pacer();
+  const result = [...drafts];
+  const bySize = drafts
+    .map((draft, index) => ({ draft, index, tokens: tokensOf([draft]) }))
+    .sort((a, b) => a.tokens - b.tokens);
+  let left = budget;
+  for (const [position, { draft, index, tokens }] of bySize.entries()) {
+    const share = Math.floor(left / (drafts.length - position));
+    const kept = tokens <= share ? draft : await fitted(draft, side, share);
+    await pace();
+    if (kept.spans?.length === 0) return undefined;
+    result[index] = kept;
+    left -= tokens <= share ? tokens : tokensOf([kept]);
+  }
+  return result;
+}
