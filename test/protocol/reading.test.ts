@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Ask } from '../../src/core/model/question';
 import { ContentSearch } from '../../src/core/search/content-search';
+import { batchConnector } from '../../src/core/servers/batch';
+import { coreFor } from '../support/core';
 import { realJobs } from '../support/jobs';
 import { never, RpcError } from '../support/wire-server';
 import { USER, world } from '../support/world';
@@ -130,4 +132,12 @@ test('a search of contents skips what asks a question, and stops at its cap', as
     stoppedBy: expect.stringContaining('2,000 lines'),
   });
   expect(search.done).toBeLessThan(refs.length);
+});
+
+test('a batch starts a broken server once', async () => {
+  const { registry, logged } = coreFor({ transport: 'stdio', command: 'no-such-program', args: [], cwd: '.', env: {} });
+  const { session } = await registry.find('wiki');
+  const connect = batchConnector();
+  for (let i = 0; i < 3; i++) await expect(connect(session, USER)).rejects.toThrow(/no-such-program/);
+  expect(logged.filter((line) => line === 'State: connecting')).toHaveLength(1);
 });

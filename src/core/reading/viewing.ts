@@ -78,6 +78,8 @@ export class Viewing implements Disposable {
   async load(refresh: boolean): Promise<void> {
     await this.#read(async (signal) => {
       await this.server.session.connect({ interactive: true, signal });
+      // A watch that has given up gets another try.
+      if (this.liveness === 'off') this.#unfollow();
       this.#follow(true);
       await this.#watch?.settled();
       const started = Date.now();
@@ -175,9 +177,11 @@ export class Viewing implements Disposable {
           this.#changed.fire();
         },
       });
-    } else {
-      this.#watch?.dispose();
-      this.#watch = undefined;
-    }
+    } else this.#unfollow();
+  }
+
+  #unfollow(): void {
+    this.#watch?.dispose();
+    this.#watch = undefined;
   }
 }

@@ -42,7 +42,7 @@ export class ContentSearch {
         if (signal.aborted) return;
         const failure = toFailure(error);
         this.skipped.push({ ref, reason: failure.message });
-        // Each further read would start the server again, or ask for its approval again.
+        // The user declined an approval, or disconnected the server.
         if (failure.kind === 'cancelled') this.stoppedBy ??= failure.message;
       }
       this.done++;

@@ -5,7 +5,7 @@ import type { Session } from './session';
 
 export type Liveness = 'off' | 'live' | 'reconnecting';
 
-const BACKOFF = { firstMs: 250, longestMs: 30_000, attempts: 12, steadyAfterMs: 30_000 };
+const BACKOFF = { firstMs: 250, longestMs: 30_000, attempts: 12, steadyAfterMs: 10_000 };
 /** How long a read waits for its subscription, to leave no gap in which a change could be missed. */
 const PATIENCE_MS = 400;
 

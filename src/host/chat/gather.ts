@@ -6,6 +6,7 @@ import { plainMessage } from '../../core/model/escape';
 import { cancelled, Failure, toFailure } from '../../core/model/failure';
 import { counted, formatBytes, formatNumber, someOf } from '../../core/model/wording';
 import { isBlocked } from '../../core/servers/access';
+import { batchConnector } from '../../core/servers/batch';
 import type { Server } from '../../core/servers/registry';
 import { whileShowingProgress } from '../commands';
 import type { Services } from '../services';
@@ -29,7 +30,6 @@ async function draftsOf(
   refresh: boolean,
 ): Promise<Draft[]> {
   const { server, spans } = target;
-  assertNotBlocked(server);
   // Only the list says whether a resource is for the user alone. Content in hand is no reason to start a server.
   if (!target.content || server.session.connection) await server.lists.known(target.uri, { interactive: true, signal });
   const content = await contentOf(target, signal, refresh);
@@ -50,11 +50,14 @@ export async function gather(services: Services, targets: readonly Target[], ref
   }
   const drafts: Draft[][] = [];
   const failures: string[] = [];
+  const connect = batchConnector();
   let [done, bytes] = [0, 0];
   let stop: Failure | undefined;
   await whileShowingProgress('Reading for chat', async (signal, report) => {
     const one = async (target: Target, index: number): Promise<void> => {
       try {
+        assertNotBlocked(target.server);
+        if (!target.content) await connect(target.server.session, { interactive: true, signal });
         drafts[index] = await draftsOf(services, target, signal, refresh);
         for (const { text, image } of drafts[index]) bytes += image?.size ?? text.length;
         if (bytes > MOST.bytes)

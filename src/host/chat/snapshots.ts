@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { type Chip, joined } from '../../core/attach/chips';
@@ -33,7 +34,7 @@ export class Snapshots {
 
   /** Leaves a notice in the place of each, because a chip whose file is gone sends nothing and says nothing. */
   async expire(madeBefore: number): Promise<void> {
-    await mkdir(this.root, { recursive: true, mode: 0o700 });
+    if (!existsSync(this.root)) return;
     for (const snapshot of await readdir(this.root, { withFileTypes: true })) {
       const folder = this.pathOf(snapshot.name);
       const { mtimeMs } = await stat(folder);

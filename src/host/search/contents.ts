@@ -5,6 +5,7 @@ import type { ResourceRef } from '../../core/model/resource';
 import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import { ContentSearch, type Found, SEARCH_CAPS } from '../../core/search/content-search';
 import type { ValidatedContent } from '../../core/content/validated-content';
+import { batchConnector } from '../../core/servers/batch';
 import { rowsIn, targetsOfRows } from '../arguments';
 import { registerCommands, whileShowingProgress } from '../commands';
 import { askPattern } from '../picks/pattern';
@@ -52,8 +53,12 @@ export function registerContentSearch(
   const run = async (search: ContentSearch): Promise<void> => {
     running.abort();
     const { signal } = (running = new AbortController());
-    const read = async ({ server, uri }: ResourceRef): Promise<ValidatedContent> =>
-      (await registry.byKey(server)).reader.read(uri, { interactive: true, signal });
+    const [connect, intent] = [batchConnector(), { interactive: true, signal }];
+    const read = async ({ server, uri }: ResourceRef): Promise<ValidatedContent> => {
+      const { session, reader } = await registry.byKey(server);
+      await connect(session, intent);
+      return reader.read(uri, intent);
+    };
     view.show(search, true);
     void vscode.commands.executeCommand('mcpResources.matches.focus');
     await vscode.window.withProgress({ location: { viewId: 'mcpResources.matches' } }, () =>

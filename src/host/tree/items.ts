@@ -74,7 +74,7 @@ function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
     case 'pin': {
       const { ref, title, mimeType } = row.pin;
       const server = services.registry.get(ref.server)?.session.server.name ?? 'its server is not configured';
-      const item = resourceItem(oneLine(title), ref, server, true, watched);
+      const item = resourceItem(oneLine(title), ref, `${server} · ${ref.uri}`, true, watched);
       return {
         ...item,
         id: JSON.stringify(ref),
