@@ -28,6 +28,8 @@ async function vitest(args, { env, wrapper = [] } = {}) {
 
 async function testOutsideEditor(args) {
   await build(root);
+  // The conformance test isolates its scenarios itself, with the programs that this installs.
+  await loopbackOnly();
   return vitest(args);
 }
 
