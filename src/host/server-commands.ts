@@ -78,6 +78,7 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
       const server = await serverOf(row, 'Sign In', canStart);
       await signIn(server);
       await list(server);
+      if (tree.isVisible) await tree.expand(server, false);
     },
     signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
     showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
