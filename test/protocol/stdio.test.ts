@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -93,6 +93,8 @@ describe('the process tree', () => {
   test.each([false, true])('ends on close (child in its own group: %s)', async (detached) => {
     const options = testOptions();
     const connection = await connectTo(await stubborn(detached), options);
+    // The handshake can overtake what the server wrote to stderr.
+    await vi.waitFor(() => expect(idsIn(options.logged.join())).toHaveLength(2), 20_000);
     const ids = idsIn(options.logged.join());
     expect(ids.filter(runs)).toHaveLength(2);
     await connection.close();
@@ -106,13 +108,18 @@ describe('the process tree', () => {
     const contents = `import { connect } from './src/mcp/index';
       const slot = { get: async () => undefined, set: async () => {} };
       const limits = () => ({ timeoutMs: 30000, maxResponseBytes: 1e6 });
-      const options = { signal: new AbortController().signal, log: console.log, limits, remembered: slot };
-      connect(${JSON.stringify(await stubborn(false))}, options).then(() => process.stdout.write('', () => ${ending}));`;
+      let log;
+      const ids = new Promise((resolve) => (log = (line) => line.includes('ids ') && resolve(line)));
+      const options = { signal: new AbortController().signal, log, limits, remembered: slot };
+      connect(${JSON.stringify(await stubborn(false))}, options).then(async () => process.stdout.write(await ids, () => ${ending}));`;
     const outfile = join(folder, 'host.cjs');
     await build({ stdin: { contents, resolveDir: '.' }, outfile, bundle: true, platform: 'node', target: 'node20' });
 
-    const ids = idsIn((await spawn(process.execPath, [outfile]).stdout.toArray()).join(''));
-    expect(ids).toHaveLength(2);
+    const output = await new Promise<string>((resolve) => {
+      execFile(process.execPath, [outfile], (_, stdout, stderr) => resolve(stdout + stderr));
+    });
+    const ids = idsIn(output);
+    expect(ids, output).toHaveLength(2);
     await vi.waitFor(() => expect(ids.filter(runs)).toEqual([]), 20_000);
   });
 });
