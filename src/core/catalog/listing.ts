@@ -8,7 +8,6 @@ import { KeyIndex } from './key-index';
 
 const WALKS = 3;
 const NAMED_REJECTS = 20;
-const METHOD_NOT_FOUND = -32601;
 
 export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entry>>;
 
@@ -100,7 +99,6 @@ export async function walkPages<Entry>(
       const failure = toFailure(error);
       if (failure.kind === 'cancelled') throw failure;
       if (failure.kind === 'stale-cursor' && walk < WALKS) continue;
-      if (failure.code === METHOD_NOT_FOUND && listing.entries.length === 0) return listing;
       if (listing.entries.length === 0) listing.failure = failure;
       listing.freshUntil = 0;
       listing.stop('partial-list', failure.message);
