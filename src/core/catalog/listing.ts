@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { inSlices } from '../async/slices';
 import type { Page } from '../model/connection';
 import { type Failure, isFailure, toFailure } from '../model/failure';
@@ -57,6 +58,15 @@ export class Listing<Entry> {
   }
 }
 
+/** Asks for a page and lets the request leave, so that the server works on it while the last one is taken in. */
+async function askAhead<Entry>(fetchPage: FetchPage<Entry>, cursor: string): Promise<{ page: Promise<Page<Entry>> }> {
+  const page = fetchPage(cursor);
+  // Nobody awaits it when the list stops at its limit.
+  page.catch(() => undefined);
+  await setImmediate();
+  return { page };
+}
+
 async function walkOnce<Entry>(
   listing: Listing<Entry>,
   fetchPage: FetchPage<Entry>,
@@ -64,19 +74,21 @@ async function walkOnce<Entry>(
 ): Promise<void> {
   const seen = new Set<string>();
   let cursor: string | undefined;
+  let ahead: { page: Promise<Page<Entry>> } | undefined;
   for (let pages = 1; listing.isComplete; pages++) {
     const before = listing.entries.length;
     let page: Page<Entry>;
     try {
-      page = await fetchPage(cursor);
+      page = await (ahead?.page ?? fetchPage(cursor));
     } catch (error) {
       // An empty cursor is a cursor, but many servers mean "the end" by it: they refuse it, or repeat themselves.
       if (cursor === '' && isFailure(error, 'stale-cursor')) return;
       throw error;
     }
+    const next = page.nextCursor;
+    ahead = next && !seen.has(next) && pages < LIMITS.pagesPerList ? await askAhead(fetchPage, next) : undefined;
     await listing.add(page);
     onPage();
-    const next = page.nextCursor;
     if (next === undefined || (next === '' && seen.has('') && listing.entries.length === before)) return;
     if (next !== '' && seen.has(next)) listing.stop('cursor-loop', 'the server sent a cursor that it had sent before.');
     if (pages === LIMITS.pagesPerList) listing.stop('partial-list', `it has more than ${formatNumber(pages)} pages.`);

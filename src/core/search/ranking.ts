@@ -1,8 +1,8 @@
 import fuzzysort from 'fuzzysort';
-import { inSlices } from '../async/slices';
+import { pacer } from '../async/slices';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 import { exactCost, scatteredCost } from './costs';
-import { fold, searchTexts } from './search-text';
+import { fold, sheetsOf, textsOn } from './search-text';
 
 /** A list that may still be growing. */
 export interface Source {
@@ -42,9 +42,12 @@ class Best {
 }
 
 interface Pass {
+  /** What a text must hold to have a cost at all. */
+  readonly needs: readonly string[];
+  readonly costOf: typeof exactCost;
   readonly best: Best;
   count: number;
-  /** How far into each list it has looked. */
+  /** How many sheets of each list it has looked at. */
   readonly reached: Map<readonly Entry[], number>;
 }
 
@@ -70,13 +73,13 @@ export class Ranking {
     if (this.#sources.some(wasReplaced)) this.#passes = this.#newPasses();
     this.#sources = sources;
     const { exact, scattered } = this.#passes;
-    await this.#scan(exact, exactCost, signal);
+    await this.#scan(exact, signal);
     const size = sources.reduce((sum, { entries }) => sum + entries.length, 0);
     const hasNone = exact.count === 0 && !sources.some(({ isGrowing }) => isGrowing);
     const wantsMore = size <= ALWAYS_FUZZY_UP_TO ? exact.count < this.limit : hasNone;
     if (!wantsMore) return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count };
 
-    await this.#scan(scattered, scatteredCost, signal);
+    await this.#scan(scattered, signal);
     const found = new Set(exact.best.kept.map(({ entry }) => entry));
     const candidates = scattered.best.kept.filter(({ entry }) => !found.has(entry));
     const keys = [labelOf, ({ name }: Entry) => name, addressOf].map(
@@ -92,22 +95,30 @@ export class Ranking {
   }
 
   #newPasses(): { exact: Pass; scattered: Pass } {
-    const pass = (size: number): Pass => ({ best: new Best(size), count: 0, reached: new Map() });
-    return { exact: pass(this.limit), scattered: pass(FUZZY_CANDIDATES) };
+    const pass = (needs: readonly string[], costOf: Pass['costOf'], size: number): Pass => {
+      return { needs, costOf, best: new Best(size), count: 0, reached: new Map() };
+    };
+    return {
+      exact: pass(this.#words, exactCost, this.limit),
+      scattered: pass([...new Set(this.#words.join(''))], scatteredCost, FUZZY_CANDIDATES),
+    };
   }
 
-  async #scan(pass: Pass, costOf: typeof exactCost, signal: AbortSignal | undefined): Promise<void> {
+  async #scan(pass: Pass, signal: AbortSignal | undefined): Promise<void> {
     for (const { server, entries } of this.#sources) {
-      const texts = await searchTexts(entries, signal);
-      const end = texts.length;
-      const consider = (index: number): void => {
-        const cost = costOf(texts[index] ?? '', this.#words);
-        if (cost === undefined) return;
-        pass.count++;
-        pass.best.offer(server, entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
-      };
-      await inSlices(pass.reached.get(entries) ?? 0, end, consider, signal);
-      pass.reached.set(entries, end);
+      const unseen = (await sheetsOf(entries, signal)).slice(pass.reached.get(entries));
+      pass.reached.set(entries, (pass.reached.get(entries) ?? 0) + unseen.length);
+      const pace = pacer(signal);
+      for (const sheet of unseen) {
+        await pace();
+        if (!pass.needs.every((piece) => sheet.text.includes(piece))) continue;
+        textsOn(sheet).forEach((text, index) => {
+          const cost = pass.costOf(text, this.#words);
+          if (cost === undefined) return;
+          pass.count++;
+          pass.best.offer(server, entries[sheet.from + index] as Entry, this.#words.length === 0 ? 0 : cost);
+        });
+      }
     }
   }
 }

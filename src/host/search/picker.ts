@@ -15,7 +15,7 @@ import { bookmarkRow, type Choice, connectRow, entryRow, type Row, under, uriRow
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
 const SHOWN = 30;
-const PAGE_REST_MS = 50;
+const PAGE_REST_MS = 15;
 const URI = /^[a-z][a-z\d+.-]*:\S/i;
 
 export interface PickerOptions {

@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Ranking } from '../../../src/core/search/ranking';
+import { SEEDED } from '../viewing/samples';
 
 const entries = [
   { uri: 'kb://notes/1', name: 'notes', description: 'How we deploy on Fridays' },
@@ -40,3 +42,22 @@ test('it goes on as pages arrive, and starts over when a list is replaced', asyn
   expect(await best(growing)).toEqual(['n-29999']);
   expect(await best([{ uri: 'x://a', name: 'other' }])).toEqual([]);
 });
+
+test('a word finds its own entry, whatever the entries around it hold', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.string({ unit: fc.constantFrom('\0', '\n', '\t', 'İ', 'ﬃ', '\u0301', '%00', '😀') }), {
+        minLength: 1,
+      }),
+      fc.nat(1199),
+      async (awkward, wanted) => {
+        const list = Array.from({ length: 1200 }, (_, i) => {
+          const text = awkward[i % awkward.length];
+          return { uri: `x://${text}`, name: `${text}n${i}.`, description: text };
+        });
+        const { hits, exactCount } = await new Ranking(`n${wanted}.`, 1).over([{ server: 's', entries: list }]);
+        expect([hits[0].entry, exactCount]).toEqual([list[wanted], 1]);
+      },
+    ),
+    { ...SEEDED, numRuns: 30 },
+  ));
