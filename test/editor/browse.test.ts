@@ -149,4 +149,14 @@ describe('search', () => {
     await editor.expectPreview('payment timeouts on Thursday');
     expect(journal(editor.profile, 'idle')).toEqual([]);
   });
+
+  it('shows a recent resource once, and offers a URI that is not listed before those that resemble it', async () => {
+    await open('everything', 'demo://resource/static/document/architecture.md');
+    void editor.command('mcpResources.search');
+    await editor.choice('recently opened').waitFor();
+    expect(await editor.picker.locator('.monaco-list-row', { hasText: 'architecture.md' }).count()).toBe(1);
+
+    await editor.picker.locator('input:visible').fill('notes://tide.txt');
+    await expect.poll(() => editor.choice('').innerText()).toContain('Use this URI');
+  });
 });

@@ -1,7 +1,7 @@
 import { oneLine, safeFileName } from '../model/escape';
 import { maskText } from '../model/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
-import { lastSegment } from '../model/uri-text';
+import { lastSegment, shortName } from '../model/uri-text';
 import type { ContentItem } from './item';
 import { textTypeOf, textTypeOfName } from './text-types';
 
@@ -9,7 +9,7 @@ const EXTENSIONS: Readonly<Record<string, string>> = { jpeg: 'jpg', mpeg: 'mp3',
 
 /** What to call a resource on screen. */
 export function titleOf(uri: string, entry: ResourceEntry | undefined): string {
-  return oneLine(entry ? maskText(labelOf(entry)) : lastSegment(uri));
+  return oneLine(entry ? maskText(labelOf(entry)) : shortName(uri));
 }
 
 /** The usual extension for a type, if it has one. */

@@ -7,10 +7,21 @@ function withoutQuery(uri: string): string {
   return uri.replace(/[?#][^]*/, '');
 }
 
-/** The last segment, decoded and without credentials: a name for what has none. */
+export function startsLikeUri(text: string): boolean {
+  return /^[a-z][a-z\d+.-]*:\S/i.test(text);
+}
+
+/** The last segment, decoded and without credentials. */
 export function lastSegment(uri: string): string {
   const masked = maskUri(uri);
   return unescape(withoutQuery(masked).split('/').findLast(Boolean) ?? masked);
+}
+
+/** A name for what has none. A last segment such as `7` or `schema` says little, so it keeps the one before it. */
+export function shortName(uri: string): string {
+  const last = lastSegment(uri);
+  const before = withoutQuery(maskUri(uri)).split('/').filter(Boolean).slice(1).at(-2);
+  return before === undefined || /\.\w+$/.test(last) ? last : `${unescape(before).replace(/.*@/, '')}/${last}`;
 }
 
 /** Servers tend to answer with a URI as their own parser spells it: other letter case, escapes or slashes. */

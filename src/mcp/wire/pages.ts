@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Page, Suggestions } from '../../core/model/connection';
 import { maskText } from '../../core/model/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import { lastSegment } from '../../core/model/uri-text';
 import { annotations, hint, icons, label, sifted, ttlMs } from './hints';
 import { excerpt, parseResult } from './results';
 
@@ -74,11 +75,6 @@ function isPlainResource(value: unknown): value is ResourceEntry {
     if (!isText && !(key === 'size' && Number.isSafeInteger(field) && Number(field) >= 0)) return false;
   }
   return true;
-}
-
-function lastSegment(uri: string): string {
-  const masked = maskText(uri);
-  return masked.split(/[?#]/, 1)[0]?.split('/').findLast(Boolean) ?? masked;
 }
 
 function describe(value: unknown, index: number): string {

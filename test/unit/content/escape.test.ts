@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { plainLabel, plainMessage, safeFileName } from '../../../src/core/model/escape';
 import { maskText, maskUri } from '../../../src/core/model/mask';
-import { resolveLink } from '../../../src/core/model/uri-text';
+import { resolveLink, shortName } from '../../../src/core/model/uri-text';
 import { SEED, TOKEN } from '../../support/contents';
 
 const pieces = fc.constantFrom(
@@ -64,4 +64,15 @@ test.each([
   ['kb://Faq/', 'docs://a', 'kb://Faq/'],
 ])('the link %s in %s leads to %s', (href, base, uri) => {
   expect(resolveLink(href, base)).toBe(uri);
+});
+
+test.each([
+  ['docs://runbooks/on%20call.md?v=2', 'on call.md'],
+  ['users://42/profile', '42/profile'],
+  ['postgres://app:hunter2@db/orders', 'db/orders'],
+  ['postgres://app:hunter2@db/orders/schema/', 'orders/schema'],
+  ['lookup://tides', 'tides'],
+  ['urn:isbn:0451450523', 'urn:isbn:0451450523'],
+])('%s, which has no name, is called %s', (uri, name) => {
+  expect(shortName(uri)).toBe(name);
 });

@@ -1,0 +1,123 @@
+import { throttle } from '../async/throttle';
+import { type Disposable, Emitter } from '../model/events';
+import type { Entry } from '../model/resource';
+import type { Registry, Server } from '../servers/registry';
+import { Ranking, type Source } from './ranking';
+
+const PAGE_REST_MS = 15;
+
+export interface Answer {
+  readonly query: string;
+  readonly hits: readonly { readonly server: Server; readonly entry: Entry }[];
+  /** False where the hits, if any, hold the query only as scattered letters. */
+  readonly hasExactHit: boolean;
+  /** How many entries were searched. */
+  readonly total: number;
+  readonly isListing: boolean;
+  /** The servers that could be searched too, once the user starts them. */
+  readonly unstarted: readonly Server[];
+}
+
+interface Question {
+  readonly ranking: Ranking;
+  readonly controller: AbortController;
+  answered: Promise<void>;
+}
+
+function isSearched({ session }: Server): boolean {
+  return session.state === 'connecting' || session.state === 'connected' || session.state === 'idle';
+}
+
+function isListing({ session, lists }: Server): boolean {
+  return session.state === 'connecting' || lists.catalog.isLoading;
+}
+
+/** A search over all that the connected servers list. It answers again as their pages arrive, and starts none. */
+export class ServerSearch implements Disposable {
+  readonly #answered = new Emitter<Answer>();
+  readonly onDidAnswer = this.#answered.event;
+  readonly #listed = new WeakSet<Server>();
+  readonly #listener: Disposable;
+  #servers: readonly Server[] = [];
+  #question: Question;
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly options: { readonly limit: number; readonly only?: 'templates' | undefined },
+  ) {
+    this.#question = this.#newQuestion('');
+    const follow = throttle(PAGE_REST_MS, () => this.#followServers());
+    this.#listener = registry.onDidChange(follow);
+    follow();
+  }
+
+  /** Resolves once the last query has been answered. */
+  get answered(): Promise<void> {
+    return this.#question.answered;
+  }
+
+  ask(query: string): void {
+    this.#question.controller.abort();
+    this.#question = this.#newQuestion(query);
+    void this.#answer();
+  }
+
+  dispose(): void {
+    this.#listener.dispose();
+    this.#question.controller.abort();
+  }
+
+  #newQuestion(query: string): Question {
+    const ranking = new Ranking(query, this.options.limit);
+    return { ranking, controller: new AbortController(), answered: Promise.resolve() };
+  }
+
+  async #followServers(): Promise<void> {
+    this.#servers = await this.registry.all();
+    for (const server of this.#servers) {
+      const { session, lists } = server;
+      if (!session.connection || this.#listed.has(server)) continue;
+      this.#listed.add(server);
+      if (!lists.catalog.isLoaded || !lists.isLive) void lists.load({ interactive: false }).catch(() => undefined);
+    }
+    await this.#answer();
+  }
+
+  #answer(): Promise<void> {
+    const question = this.#question;
+    return (question.answered = question.answered.then(() => this.#rank(question)).catch(() => undefined));
+  }
+
+  async #rank({ ranking, controller: { signal } }: Question): Promise<void> {
+    const { query } = ranking;
+    const searched = this.#servers.filter(isSearched);
+    const sources = searched.flatMap((server) => this.#sourcesOf(server));
+    const ranked = await ranking.over(sources, signal);
+    signal.throwIfAborted();
+    // A pasted URI means that resource, however many others hold it as a part of theirs.
+    const named = (this.options.only ? [] : searched).flatMap((server) => {
+      const entry = server.lists.catalog.resources.find(query.trim());
+      return entry ? [{ server, entry }] : [];
+    });
+    const others = ranked.hits.flatMap(({ server: key, entry }) => {
+      const server = this.registry.get(key);
+      return server && !named.some((hit) => hit.entry === entry) ? [{ server, entry }] : [];
+    });
+    this.#answered.fire({
+      query,
+      hits: [...named, ...others],
+      hasExactHit: named.length + ranked.exactCount > 0,
+      total: sources.reduce((sum, { entries }) => sum + entries.length, 0),
+      isListing: this.#servers.some(isListing),
+      unstarted: this.#servers.filter((server) => !isSearched(server) && !server.session.server.blocked),
+    });
+  }
+
+  #sourcesOf({ key, lists: { catalog } }: Server): Source[] {
+    const templates = { server: key, entries: catalog.templates.entries };
+    const isGrowing = catalog.isLoading && !catalog.isLoaded;
+    return this.options.only
+      ? [templates]
+      : [{ server: key, entries: catalog.resources.entries, isGrowing }, templates];
+  }
+}
