@@ -1,6 +1,7 @@
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { Secret } from '../core/model/jobs';
+import { findPasswords } from './find-passwords';
 
 const KINDS: Readonly<Record<string, string>> = {
   aws: 'AWS key',
@@ -38,8 +39,9 @@ export async function findSecrets(text: string): Promise<Secret[]> {
     source: { content, filePath: 'resource.txt', ext: '.txt', contentType: 'text' },
     options: { config, noPhysicFilePath: true },
   });
-  return messages.map(({ ruleId, range, data }) => {
+  const known = messages.map(({ ruleId, range, data }) => {
     const [start, end] = locate(content, range[0], range[1], Object.values(data ?? {})[0]);
     return { start, end, kind: KINDS[ruleId] ?? `${ruleId} token` };
   });
+  return [...known, ...findPasswords(content)];
 }

@@ -24,6 +24,12 @@ test.each([
   ['a byte order mark and CRLF', '\ufeffa\r\n\tb'],
   ['a coloured log', '\x1b[31merror\x1b[0m'],
   ['a placeholder password', 'postgres://user:${PASSWORD}@db/app'],
+  ['a schema', 'password VARCHAR(255), "password": {"type":"string"}, password: varchar255, api_key: string'],
+  ['code', 'password = env["DB1"]; api_key=config.s3.key; password: s3_password, secret_key = sha256(x)'],
+  [
+    'a manual',
+    'API_KEY=your-key-123\nDB_PASSWORD=${DB2_PASS}\npassword: <pass123>\nPWD=/home/user1\npassword: changeme1',
+  ],
 ])('%s has no findings', async (_, text) => {
   expect(await codes(text)).toEqual([]);
 });
@@ -46,6 +52,11 @@ test.each([
   ['one across two windows of the scan', `${' '.repeat((1 << 20) - 9)}${TOKEN}`, TOKEN],
   ['an AWS key', `AWS_SECRET_ACCESS_KEY = ${AWS}\n`, AWS],
   ['a database password', '{"url":"postgres://app:Xk29vLq0zt@db.internal/x","n":1}', 'Xk29vLq0zt'],
+  ['a password in an env file', 'DB_PASSWORD=Xk29vLq0zt\r\nPORT=5432', 'Xk29vLq0zt'],
+  ['a password in JSON', '{"user":"app","Password": "p4ss,w;rd!"}', 'p4ss,w;rd!'],
+  ['a password in JSON in JSON', JSON.stringify('{"clientSecret":"Xk29vLq0zt"}'), 'Xk29vLq0zt'],
+  ['a password in a connection string', 'Server=db;Pwd=hunter22;Encrypt=true', 'hunter22'],
+  ['a key in YAML', 'api-key:   9f8e7d6c5b4a # rotated', '9f8e7d6c5b4a'],
   ['a private key', `before\n${KEY}\nafter`, KEY],
 ])('%s is found exactly', async (_, text, secret) => {
   const { secrets, findings } = await inspect(text);
