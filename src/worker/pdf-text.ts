@@ -1,9 +1,18 @@
+import { join } from 'node:path';
 import { getDocument, VerbosityLevel } from 'pdfjs-dist/legacy/build/pdf.mjs';
 // Loading the parser here makes pdf.js run it in this thread, not in a worker of its own.
 import 'pdfjs-dist/legacy/build/pdf.worker.mjs';
 
+/** Chinese, Japanese and Korean fonts often name a standard table of characters. This file runs as dist/worker.js. */
+const CHARACTER_MAPS = `${join(__dirname, 'webview', 'cmaps')}/`;
+
 export async function pdfText(bytes: Uint8Array): Promise<string[]> {
-  const task = getDocument({ data: new Uint8Array(bytes), verbosity: VerbosityLevel.ERRORS, useWasm: false });
+  const task = getDocument({
+    data: new Uint8Array(bytes),
+    verbosity: VerbosityLevel.ERRORS,
+    useWasm: false,
+    cMapUrl: CHARACTER_MAPS,
+  });
   try {
     const document = await task.promise;
     const pages: string[] = [];

@@ -85,11 +85,11 @@ export function wav(): Buffer {
 }
 
 /** A page for each text. */
-export function pdf(texts: readonly string[]): Buffer {
+export function pdf(texts: readonly string[], font = '/Subtype/Type1/BaseFont/Helvetica'): Buffer {
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     `<</Type/Pages/Count ${texts.length}/Kids[${texts.map((_, page) => `${4 + page * 2} 0 R`).join(' ')}]>>`,
-    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>',
+    `<</Type/Font${font}>>`,
     ...texts.flatMap((text, page) => {
       const drawing = `BT /F 24 Tf 72 700 Td (${text}) Tj ET`;
       return [

@@ -145,6 +145,13 @@ test.each(['\n', '\r\n'])('sections skip code and front matter, with %j', (lineE
   expect(sections[1].end).toBe(sections[3].start);
 });
 
+test('a PDF whose font names a standard character map arrives as its text', async () => {
+  const glyphs = '/Subtype/CIDFontType0/BaseFont/STSong-Light/FontDescriptor<</FontName/STSong-Light/Flags 4>>';
+  const system = '/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>';
+  const font = `/Subtype/Type0/BaseFont/STSong-Light/Encoding/GBK-EUC-H/DescendantFonts[<<${glyphs}${system}>>]`;
+  expect((await draftOf(blob(pdf([String.raw`\326\320\316\304`], font)))).text).toContain('中文');
+});
+
 test('a PDF arrives as its text by page, and other bytes as a description', async () => {
   const draft = await draftOf(blob(pdf(['First page', 'mysql://app:Xk29vLq0zt@db'])));
   expect(draft.text).toBe(`## Page 1 of 2\n\nFirst page\n\n## Page 2 of 2\n\nmysql://app:Xk29vLq0zt@db\n`);
