@@ -1,3 +1,4 @@
 export { connect } from './connect';
+export { runHeaderHelper } from './header-helper';
 export { fetchFromWeb } from './web/fetch-from-web';
 export { fetchIcon } from './web/fetch-icon';

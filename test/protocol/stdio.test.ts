@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { StdioLaunch } from '../../src/core/model/server';
+import { runs } from '../support/processes';
 import { never, startWireServer } from '../support/wire-server';
 import { connectTo, readText, serveAndConnect, signal, testOptions } from './connecting';
 
@@ -79,16 +80,6 @@ describe('the process tree', () => {
     return node('--import', `data:text/javascript,${encodeURIComponent(preload)}`, ...launch.args);
   }
   const idsIn = (log: string): number[] => /ids (\d+) (\d+)/.exec(log)?.slice(1).map(Number) ?? [];
-
-  function runs(pid: number): boolean {
-    try {
-      process.kill(pid, 0);
-    } catch {
-      return false;
-    }
-    // In a container, an orphan may never be reaped.
-    return !spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.includes('Z');
-  }
 
   test.each([false, true])('ends on close (child in its own group: %s)', async (detached) => {
     const options = testOptions();

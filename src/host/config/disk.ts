@@ -1,13 +1,9 @@
-import { exec, type ExecException } from 'node:child_process';
 import { unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
-import { promisify } from 'node:util';
 import type { Disposable } from '../../core/model/events';
-import { cancelled, Failure } from '../../core/model/failure';
 
 const MAX_FILE_MEGABYTES = 4;
 const POLL_MS = 500;
-const HELPER_SECONDS = 10;
 
 /** Undefined for a file that does not exist. */
 export async function readSmallFile(path: string, maxMegabytes = MAX_FILE_MEGABYTES): Promise<Uint8Array | undefined> {
@@ -31,21 +27,6 @@ export function isFolder(path: string): Promise<boolean> {
     (stats) => stats.isDirectory(),
     () => false,
   );
-}
-
-export async function runHelper(command: string, cwd: string | undefined, signal: AbortSignal): Promise<string> {
-  const options = { cwd, signal, timeout: HELPER_SECONDS * 1000, killSignal: 'SIGKILL', windowsHide: true } as const;
-  const running = promisify(exec)(command, options);
-  running.child.stdin?.end();
-  try {
-    return (await running).stdout;
-  } catch (error) {
-    if (signal.aborted) throw cancelled();
-    // The error's own message quotes the command and what it printed.
-    const { killed, code } = error as ExecException;
-    const outcome = killed ? `did not end within ${HELPER_SECONDS} seconds` : `failed with code ${code ?? 'unknown'}`;
-    throw new Failure('unavailable', `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`);
-  }
 }
 
 /**

@@ -10,10 +10,12 @@ import { Stored } from '../../core/config/stored';
 import { Emitter, type Disposable, type Event } from '../../core/model/events';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../../core/model/server';
 import { addServer } from './add-server';
-import { FileWatcher, isFolder, readSmallFile, runHelper } from './disk';
+import { FileWatcher, isFolder, readSmallFile } from './disk';
 import { currentRestrictions, currentSearch, currentSurroundings, machine, secretSlot, stateSlot } from './editor';
 import { askApproval, askInput } from './questions';
 import { Readings } from './readings';
+
+const HELPER_MS = 10_000;
 
 /** The servers in the user's and the workspace's files, kept current, and the guarded way to start them. */
 export class Configuration implements Launcher, vscode.Disposable {
@@ -42,7 +44,8 @@ export class Configuration implements Launcher, vscode.Disposable {
       askApproval,
       askInput,
       runCommand: async (command, args) => vscode.commands.executeCommand(command, ...args),
-      runHelper,
+      runHelper: async (command, cwd, signal) =>
+        (await import('../../mcp/index')).runHeaderHelper(command, { cwd, signal, timeoutMs: HELPER_MS }),
     });
     this.onDidChangeLaunch = this.#launcher.onDidChangeLaunch;
   }

@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -17,12 +17,17 @@ export class ProcessTree {
   /** The group, as a negative id, and the descendants, which may have left it. */
   #targets: number[] | undefined;
 
-  constructor(
+  private constructor(
     private readonly pid: number,
-    private readonly leaderRuns: () => boolean,
+    private readonly leader: ChildProcess,
   ) {
     alive.add(this);
     this.#dismissWatchdog = IS_WINDOWS ? undefined : startWatchdog(pid);
+  }
+
+  /** Undefined for a process that did not start. */
+  static of(leader: ChildProcess): ProcessTree | undefined {
+    return leader.pid === undefined ? undefined : new ProcessTree(leader.pid, leader);
   }
 
   /** Asks first, before it returns its promise, and insists after a grace period. */
@@ -35,19 +40,29 @@ export class ProcessTree {
     this.kill();
   }
 
-  kill(): void {
-    if (!alive.delete(this)) return;
+  /** Lets whatever still runs go on. False where it was let go or killed before. */
+  release(): boolean {
+    if (!alive.delete(this)) return false;
     this.#dismissWatchdog?.();
+    return true;
+  }
+
+  kill(): void {
+    if (!this.release()) return;
     if (!IS_WINDOWS) this.#signal('SIGKILL');
-    else if (this.leaderRuns()) {
+    else if (this.#leaderRuns) {
       const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
       spawnSync(taskkill, ['/pid', String(this.pid), '/T', '/F'], { windowsHide: true, timeout: GRACE_MS });
     }
   }
 
+  get #leaderRuns(): boolean {
+    return this.leader.exitCode === null && this.leader.signalCode === null;
+  }
+
   /** Whether anything was left to receive the signal. */
   #signal(signal: NodeJS.Signals | 0): boolean {
-    this.#targets ??= [-this.pid, ...(this.leaderRuns() ? descendantsOutsideGroup(this.pid) : [])];
+    this.#targets ??= [-this.pid, ...(this.#leaderRuns ? descendantsOutsideGroup(this.pid) : [])];
     this.#targets = this.#targets.filter((target) => attempt(() => process.kill(target, signal)));
     return this.#targets.length > 0;
   }

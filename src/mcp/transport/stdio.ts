@@ -18,8 +18,7 @@ export class Unstartable extends Failure {}
 
 export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   const child = start(launch);
-  const runs = (): boolean => child.exitCode === null && child.signalCode === null;
-  const tree = child.pid === undefined ? undefined : new ProcessTree(child.pid, runs);
+  const tree = ProcessTree.of(child);
 
   const stdout = new LineSplitter(() => host.limits().maxResponseBytes, host.receiveFrame);
   child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk)).on('end', () => stdout.end());

@@ -1,0 +1,44 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Readable } from 'node:stream';
+import { cancelled, Failure, isFailure } from '../core/model/failure';
+import { untilAborted } from './async';
+import { Deadline } from './session/deadline';
+import { readText } from './transport/body';
+import { IS_WINDOWS, ProcessTree } from './transport/process-tree';
+
+const MOST_OUTPUT_BYTES = 2 ** 20;
+
+function helperFailure(outcome: string): Failure {
+  return new Failure('unavailable', `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`);
+}
+
+/** Resolves with what a shell command printed. A failure quotes neither, and leaves nothing of it running. */
+export async function runHeaderHelper(
+  command: string,
+  { cwd, signal, timeoutMs }: { cwd: string | undefined; signal: AbortSignal; timeoutMs: number },
+): Promise<string> {
+  const child = spawn(command, {
+    cwd,
+    shell: true,
+    detached: !IS_WINDOWS,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const tree = ProcessTree.of(child);
+  using deadline = new Deadline(timeoutMs, signal);
+  const output = readText(new Response(Readable.toWeb(child.stdout)), MOST_OUTPUT_BYTES);
+  try {
+    const [text] = await untilAborted(Promise.all([output, once(child, 'exit')]), deadline.signal);
+    if (child.exitCode !== 0) throw helperFailure(`failed with code ${child.exitCode ?? child.signalCode ?? ''}`);
+    // It may have started an agent that keeps its credentials.
+    tree?.release();
+    return text;
+  } catch (error) {
+    tree?.kill();
+    if (signal.aborted) throw cancelled();
+    if (isFailure(error, 'timeout')) throw helperFailure(`did not end within ${timeoutMs / 1000} seconds`);
+    if (isFailure(error, 'too-large')) throw helperFailure('printed too much');
+    throw isFailure(error) ? error : helperFailure('could not be started');
+  }
+}

@@ -1,0 +1,11 @@
+import { spawnSync } from 'node:child_process';
+
+export function runs(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+  // In a container, an orphan may never be reaped.
+  return !spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout?.includes('Z');
+}
