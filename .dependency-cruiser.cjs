@@ -50,6 +50,24 @@ module.exports = {
       { path: '^src/mcp/', pathNot: '^src/mcp/index\\.ts$' },
     ),
     forbid(
+      'mcp-knows-the-model',
+      'src/mcp fills a port, and knows no rule of core.',
+      { path: '^src/mcp/' },
+      { path: '^src/(?!mcp/|core/(model|async)/)' },
+    ),
+    forbid(
+      'page-knows-core',
+      'The page reaches the rest by messages.',
+      { path: '^src/webview/' },
+      { path: '^src/(?!webview/|core/)' },
+    ),
+    forbid(
+      'sample-stands-alone',
+      'It is an example of a server.',
+      { path: '^src/sample/' },
+      { path: '^src/(?!sample/)' },
+    ),
+    forbid(
       'server-sdk-in-sample',
       'Only the sample is a server.',
       { pathNot: '^src/sample/' },

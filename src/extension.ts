@@ -5,6 +5,7 @@ import type { Registry } from './core/servers/registry';
 import { createApi } from './host/api';
 import { registerAgentTools } from './host/chat/agent-tools';
 import { Attacher } from './host/chat/attacher';
+import { registerAttachmentCommands } from './host/chat/attachment-commands';
 import { registerAttachmentsView } from './host/chat/attachments-view';
 import { Ledger } from './host/chat/ledger';
 import { registerCommands } from './host/commands';
@@ -16,6 +17,7 @@ import { registerResourceCommands } from './host/resource-commands';
 import { registerContentSearch } from './host/search/contents';
 import { registerServerCommands } from './host/server-commands';
 import { createServices } from './host/services';
+import { registerArrangementCommands } from './host/tree/arrangement-commands';
 import { ResourceTree } from './host/tree/tree';
 
 let registry: Registry | undefined;
@@ -36,11 +38,13 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     previews,
     documents,
     ledger,
+    registerArrangementCommands(),
     registerServerCommands(services, tree),
     registerResourceCommands(services, { previews, tree, actions, watched }),
     registerPreviewActions(services, previews, actions),
     registerContentSearch(services, previews, actions),
-    registerAttachmentsView(services, ledger, attacher, documents),
+    registerAttachmentsView(ledger.log),
+    registerAttachmentCommands(services, ledger, attacher, documents),
     registerAgentTools(services, ledger),
     registerCommands({ attachDifference: () => attacher.attachDifference(documents.compared()) }),
   );

@@ -1,12 +1,12 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { invites } from '../core/servers/access';
 import type { Server } from '../core/servers/registry';
 import { parseArgument } from './arguments';
 import { flash, registerCommands, whileShowingProgress } from './commands';
+import { openAtLine } from './config/open-file';
 import { saveFile } from './editor/export';
 import { pickServer } from './picks/server';
-import { choose } from './picks/step';
 import type { Services } from './services';
 import { changeSetting, setting } from './settings';
 import { isRow } from './tree/rows';
@@ -21,17 +21,6 @@ const isInvited = ({ session }: Server): boolean =>
 export async function signIn({ session }: Server): Promise<void> {
   await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
     session.signIn(signal),
-  );
-}
-
-async function chooseSetting<Value>(
-  title: string,
-  current: Value,
-  labels: readonly (readonly [Value, string])[],
-): Promise<Value> {
-  return choose(
-    labels.map(([value, label]) => ({ label, value, description: value === current ? 'current' : undefined })),
-    { title },
   );
 }
 
@@ -90,9 +79,8 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
       );
       // An entry that only moved within its file is announced to nobody.
       await registry.rows();
-      const { file, line } = session.server.locations[0] ?? {};
-      if (file === undefined || line === undefined) return;
-      await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line, 0, line, 0) });
+      const [location] = session.server.locations;
+      if (location) await openAtLine(location);
     },
     async resetInputs(row) {
       await configuration.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
@@ -120,26 +108,6 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
       await changeSetting(
         'agent.servers',
         setting('agent.servers').filter((entry) => !invites(entry, server)),
-      );
-    },
-    async sort() {
-      const orders = [
-        ['name', 'Name'],
-        ['priority', 'Priority'],
-        ['lastModified', 'Last modified'],
-        ['server', 'The server’s own order'],
-      ] as const;
-      await changeSetting('tree.sortBy', await chooseSetting('Sort By', setting('tree.sortBy'), orders));
-    },
-    async filterByAudience() {
-      const audiences = [
-        ['all', 'Everything'],
-        ['user', 'What is for the user'],
-        ['assistant', 'What is for the assistant'],
-      ] as const;
-      await changeSetting(
-        'tree.audience',
-        await chooseSetting('Filter by Audience', setting('tree.audience'), audiences),
       );
     },
     showTrace: () => logs.trace.show(),

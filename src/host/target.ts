@@ -1,7 +1,7 @@
-import type { Span } from '../core/content/hidden';
 import { titleOf } from '../core/content/naming';
 import type { ValidatedContent } from '../core/content/validated-content';
 import type { ResourceRef } from '../core/model/resource';
+import type { Span } from '../core/model/span';
 import type { Server } from '../core/servers/registry';
 import type { Bookmark } from '../core/storage/bookmarks';
 import type { SealedRef } from '../core/storage/sealed-ref';

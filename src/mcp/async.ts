@@ -42,10 +42,3 @@ export function anySignal(...sources: (AbortSignal | undefined)[]): JointSignal 
     [Symbol.dispose]: () => listeners.forEach((listener) => listener[Symbol.dispose]()),
   };
 }
-
-/** Stops waiting for work that goes on, because others may be waiting for it too. */
-export async function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const aborted = deferred<never>();
-  const listener = onAbort(signal, () => aborted.reject(signal.reason));
-  return Promise.race([aborted.promise, work]).finally(listener[Symbol.dispose]);
-}

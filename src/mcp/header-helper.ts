@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
+import { unlessAborted } from '../core/async/shared-work';
 import { cancelled, Failure, isFailure } from '../core/model/failure';
-import { untilAborted } from './async';
 import { Deadline } from './session/deadline';
 import { readText } from './transport/body';
 import { IS_WINDOWS, ProcessTree } from './transport/process-tree';
@@ -29,7 +29,7 @@ export async function runHeaderHelper(
   using deadline = new Deadline(timeoutMs, signal);
   const output = readText(new Response(Readable.toWeb(child.stdout)), MOST_OUTPUT_BYTES);
   try {
-    const [text] = await untilAborted(Promise.all([output, once(child, 'exit')]), deadline.signal);
+    const [text] = await unlessAborted(Promise.all([output, once(child, 'exit')]), deadline.signal);
     if (child.exitCode !== 0) throw helperFailure(`failed with code ${child.exitCode ?? child.signalCode ?? ''}`);
     // It may have started an agent that keeps its credentials.
     tree?.release();

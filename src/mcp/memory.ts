@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Slot } from '../core/model/connection';
-import { Stored } from './stored';
+import { JsonSlot } from './json-slot';
 import { hint } from './wire/hints';
 
 const memory = z.object({
@@ -10,10 +10,10 @@ const memory = z.object({
   challenge: hint(z.object({ scope: hint(z.string()), metadataUrl: hint(z.url()) })),
 });
 
-export type Memory = Stored<z.infer<typeof memory>>;
+export type Memory = JsonSlot<z.infer<typeof memory>>;
 export type Challenge = NonNullable<z.infer<typeof memory>['challenge']>;
 
 /** What earlier connections learned about a server. None of it is secret, and all of it may be out of date. */
 export function openMemory(slot: Slot): Memory {
-  return new Stored(slot, memory);
+  return new JsonSlot(slot, memory);
 }

@@ -1,10 +1,10 @@
-import { cancelled } from '../model/failure';
+import { toFailure } from '../model/failure';
 
-/** Rejects as cancelled when the signal fires. The work itself goes on. */
+/** Rejects when the signal fires: as cancelled, unless its reason is another failure. The work itself goes on. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(cancelled());
+    const abort = (): void => reject(toFailure(signal.reason));
     if (signal.aborted) abort();
     signal.addEventListener('abort', abort, { once: true });
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));

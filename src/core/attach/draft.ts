@@ -1,6 +1,5 @@
 import { isFor } from '../catalog/order';
 import type { Catalog } from '../catalog/catalog';
-import type { Span } from '../content/hidden';
 import type { Inspector, SecretScan } from '../content/inspector';
 import type { BytesItem, ContentItem } from '../content/item';
 import type { LinedText } from '../content/lines';
@@ -10,6 +9,7 @@ import { messageOf } from '../model/failure';
 import type { RunJob } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
 import type { ConfiguredServer } from '../model/server';
+import type { Span } from '../model/span';
 import { relation } from '../model/uri-text';
 import { formatBytes } from '../model/wording';
 

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '../content/digest';
-import { revealHidden, type Span } from '../content/hidden';
+import { revealHidden } from '../content/hidden';
 import { maskText, maskUri } from '../model/mask';
+import type { Span } from '../model/span';
 import type { Draft, Provenance } from './draft';
 import { chosenSecrets, lineRanges, partName, spansOf } from './excerpts';
 import { breakLongLines, CUT_MARK } from './long-lines';

@@ -1,8 +1,8 @@
 import { pacer } from '../async/slices';
-import type { Span } from '../content/hidden';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { estimateTokens } from '../content/tokens';
 import type { Secret } from '../model/jobs';
+import type { Span } from '../model/span';
 import type { Draft } from './draft';
 
 /** For the two provenance lines. */

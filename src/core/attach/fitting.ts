@@ -1,5 +1,5 @@
 import { characterBoundary, pacer } from '../async/slices';
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 import type { Draft } from './draft';
 import { spansOf, tokensOf, withSpans } from './excerpts';
 

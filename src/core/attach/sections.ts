@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 
 /** From a heading to the next one of its level or a higher one. Level zero is what comes before the first. */
 export interface Section extends Span {

@@ -1,9 +1,4 @@
-/** A text's first byte tells its byte order mark apart: neither JSON, TOML nor an env file starts with these. */
-const ENCODING_BY_MARK: Readonly<Record<number, string>> = { 0xef: 'utf-8', 0xff: 'utf-16le', 0xfe: 'utf-16be' };
-
-function markedEncoding([first = 0]: Uint8Array): string | undefined {
-  return ENCODING_BY_MARK[first];
-}
+import { markedEncoding } from '../model/byte-order-mark';
 
 /** UTF-8, or the UTF-16 that a byte order mark announces. */
 export function decodeText(bytes: Uint8Array): string {

@@ -1,10 +1,11 @@
+import { markedEncoding } from '../model/byte-order-mark';
 import { oneLine } from '../model/escape';
 import type { Finding } from '../model/finding';
 import { maskUri } from '../model/mask';
 import type { RawItem, ResourceEntry } from '../model/resource';
 import { lastSegment, relation } from '../model/uri-text';
 import { formatBytes } from '../model/wording';
-import { decodeBase64, decodeText, encodingOf, utf8Length } from './decode';
+import { decodeBase64, decodeText, utf8Length } from './decode';
 import type { ContentItem } from './item';
 import { judgeBytes } from './judge-bytes';
 import { type Claim, judgeText } from './judge-text';
@@ -34,7 +35,7 @@ async function judge(raw: RawItem, uri: string, claim: Claim, charset: string | 
     const hint = raw.blob?.startsWith('data:') ? ' The server should send it without the "data:" prefix.' : '';
     return invalid(uri, `The blob of this item is not valid base64.${hint}`);
   }
-  const encoding = encodingOf(bytes, charset);
+  const encoding = markedEncoding(bytes) ?? charset ?? 'utf-8';
   const text = isPdf(bytes) ? undefined : decodeText(bytes, encoding);
   return text === undefined
     ? { uri, bytes, size: bytes.length, ...(await judgeBytes(bytes, claim, encoding)) }

@@ -29,14 +29,6 @@ export function base64In(text: string): string | undefined {
   return /^[\w+/-]{16}[\w+/\r\n-]*={0,2}\s*$/.test(encoded.slice(0, SAMPLE)) ? encoded : undefined;
 }
 
-/** The encoding that a byte order mark names, else the declared one, else UTF-8. */
-export function encodingOf(bytes: Buffer, charset: string | undefined): string {
-  const mark = bytes.toString('hex', 0, 3);
-  if (mark.startsWith('fffe')) return 'utf-16le';
-  if (mark.startsWith('feff')) return 'utf-16be';
-  return mark === 'efbbbf' ? 'utf-8' : (charset ?? 'utf-8');
-}
-
 /** Undefined where the bytes are not text in that encoding. */
 export function decodeText(bytes: Buffer, encoding: string): string | undefined {
   try {

@@ -1,7 +1,4 @@
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import type { Span } from '../model/span';
 
 // Everything that can draw nothing: controls (but not tab, line ends, form feed or the escape of a coloured log),
 // format characters, variation selectors and blank fillers.

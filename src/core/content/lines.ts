@@ -1,5 +1,5 @@
 import { pacer } from '../async/slices';
-import type { Span } from './hidden';
+import type { Span } from '../model/span';
 
 const MARK_EVERY = 1 << 16;
 

@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from './span';
 
 export interface Secret extends Span {
   /** What it seems to be: "GitHub token". */

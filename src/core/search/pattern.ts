@@ -1,7 +1,7 @@
 import { messageOf } from '../model/failure';
 import type { Pattern } from '../model/jobs';
 
-/** Compiling is quick. Running the result may not be, so only the worker does. */
+/** Compiling is quick. Running a user's expression may not be, so only the worker does that. */
 export function toRegExp({ source, isRegExp, matchCase }: Pattern): RegExp {
   return new RegExp(isRegExp ? source : source.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), matchCase ? 'gm' : 'gim');
 }

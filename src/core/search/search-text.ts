@@ -47,9 +47,10 @@ export async function sheetsOf(entries: readonly Entry[], signal?: AbortSignal):
   prepared.set(entries, sheets);
   const pace = pacer(signal);
   const end = entries.length;
-  for (let from; (from = sheets.at(-1)?.to ?? 0) < end; await pace()) {
+  for (let from; (from = sheets.at(-1)?.to ?? 0) < end;) {
     const to = Math.min(from + SHEET_ENTRIES, end);
     sheets.push({ from, to, text: fold(entries.slice(from, to).map(searchText).join(BETWEEN_ENTRIES)) });
+    await pace();
   }
   return sheets;
 }

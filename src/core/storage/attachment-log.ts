@@ -3,7 +3,7 @@ import type { Inspector } from '../content/inspector';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ResourceRef } from '../model/resource';
 import { sealedRef, standsFor } from './sealed-ref';
-import { type Shelf, StoredList } from './stored';
+import { type Shelf, StoredList } from './stored-list';
 
 const MOST_RECORDS = 500;
 export const SNAPSHOT_DAYS = 7;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { looksSecret } from '../templates/choices';
 import type { Values } from '../templates/template';
 import { isSameSealed, type SealedRef, sealedRef } from './sealed-ref';
-import { type Shelf, StoredList } from './stored';
+import { type Shelf, StoredList } from './stored-list';
 
 const MOST = { recents: 20, valuesPerVariable: 5, values: 300 };
 

@@ -1,4 +1,5 @@
-import { hiddenSpans, type Span } from '../content/hidden';
+import { hiddenSpans } from '../content/hidden';
+import type { Span } from '../model/span';
 
 /** Whether an invisible character is ordinary depends on the writing around it. */
 const CONTEXT = 256;

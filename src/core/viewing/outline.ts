@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 import { formatNumber } from '../model/wording';
 import { BLOCK_LENGTH, VIEW_LIMITS } from './limits';
 import type { Colour } from './runs';

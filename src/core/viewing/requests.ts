@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Span } from '../content/hidden';
 import type { BytesItem, TextItem } from '../content/item';
+import type { Span } from '../model/span';
 
 // The host owns the bytes. This is how the page asks for the part that it shows.
 

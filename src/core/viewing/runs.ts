@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 
 /** A span of one colour. `scope` is a list of highlight.js class names. */
 export interface Colour extends Span {

@@ -1,4 +1,5 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
+import { toRegExp } from '../search/pattern';
 import { paced } from './pace';
 import type { Match } from './requests';
 
@@ -20,7 +21,7 @@ interface Stretch {
 const STRETCH_LENGTH = 32_768;
 
 export function occurrences(text: string, needle: Needle): Span[] {
-  const pattern = new RegExp(needle.text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), needle.matchCase ? 'g' : 'gi');
+  const pattern = toRegExp({ source: needle.text, isRegExp: false, matchCase: needle.matchCase });
   return Array.from(text.matchAll(pattern), ({ index }) => ({ start: index, end: index + needle.text.length }));
 }
 

@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 
 const SEPARATORS = [',', '\t', ';', '|'] as const;
 export type Separator = (typeof SEPARATORS)[number];

@@ -1,4 +1,4 @@
-import type { Span } from '../content/hidden';
+import type { Span } from '../model/span';
 import { OutlineBuilder, type Outline, type Part } from './outline';
 
 interface Token extends Span {

@@ -6,7 +6,6 @@ import type { Search } from '../../core/config/files';
 import type { Folder, Machine, Workspace } from '../../core/config/machine';
 import type { Restrictions } from '../../core/config/restrictions';
 import type { Surroundings } from '../../core/config/starting/variables';
-import type { Slot } from '../../core/model/connection';
 
 export const machine: Machine = { platform: process.platform, home: homedir(), env: process.env };
 
@@ -65,20 +64,4 @@ export function currentSearch({ globalStorageUri }: vscode.ExtensionContext): Se
 export function currentRestrictions(): Restrictions {
   const access = [vscode.workspace.getConfiguration().get('chat.mcp.access'), userSetting('chat.mcp.access')];
   return { trusted: vscode.workspace.isTrusted, access };
-}
-
-export function stateSlot({ globalState }: vscode.ExtensionContext, name: string): Slot {
-  const key = `config.${name}`;
-  return {
-    get: () => Promise.resolve(globalState.get(key)),
-    set: async (value) => globalState.update(key, value),
-  };
-}
-
-export function secretSlot({ secrets }: vscode.ExtensionContext, name: string): Slot {
-  const key = `config.${name}`;
-  return {
-    get: async () => secrets.get(key),
-    set: async (value) => (value === undefined ? secrets.delete(key) : secrets.store(key, value)),
-  };
 }

@@ -6,12 +6,13 @@ import { appearanceOf, rowsOf, type Row } from '../../core/config/rows';
 import { sampleRow } from '../../core/config/sample';
 import { GuardedLauncher } from '../../core/config/starting/launcher';
 import type { Asking } from '../../core/config/starting/ports';
-import { Stored } from '../../core/config/stored';
+import { VersionedSlot } from '../../core/config/versioned-slot';
 import { Emitter, type Disposable, type Event } from '../../core/model/events';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../../core/model/server';
+import { secretSlot, stateSlot } from '../slots';
 import { addServer } from './add-server';
 import { FileWatcher, isFolder, readSmallFile } from './disk';
-import { currentRestrictions, currentSearch, currentSurroundings, machine, secretSlot, stateSlot } from './editor';
+import { currentRestrictions, currentSearch, currentSurroundings, machine } from './editor';
 import { askApproval, askInput } from './questions';
 import { Readings } from './readings';
 
@@ -28,19 +29,19 @@ export class Configuration implements Launcher, vscode.Disposable {
   readonly #envFiles = new FileWatcher(() => void this.#launcher.recheck());
   readonly #subscriptions: Disposable[] = [this.#readings, this.#envFiles];
   readonly #launcher: GuardedLauncher;
-  readonly #sampleIsShown: Stored<boolean>;
+  readonly #sampleIsShown: VersionedSlot<boolean>;
   #rows: Promise<readonly Row[]> | undefined;
 
   constructor(private readonly context: vscode.ExtensionContext) {
-    this.#sampleIsShown = new Stored(stateSlot(context, 'sampleIsShown'), z.boolean());
+    this.#sampleIsShown = new VersionedSlot(stateSlot(context, 'config.sampleIsShown'), z.boolean());
     this.#launcher = new GuardedLauncher({
       rows: () => this.#currentRows(),
       surroundings: currentSurroundings,
       readFile: readSmallFile,
       isFolder,
       watchEnvFiles: (paths) => this.#envFiles.watchOnly(paths),
-      state: (name) => stateSlot(context, name),
-      secret: (name) => secretSlot(context, name),
+      state: (name) => stateSlot(context, `config.${name}`),
+      secret: (name) => secretSlot(context, `config.${name}`),
       askApproval,
       askInput,
       runCommand: async (command, args) => vscode.commands.executeCommand(command, ...args),

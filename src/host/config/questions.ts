@@ -1,13 +1,11 @@
 import * as vscode from 'vscode';
 import type { ApprovalQuestion, InputQuestion } from '../../core/config/starting/ports';
-import { oneLine, plainLabel, plainMessage } from '../../core/model/escape';
+import { oneLine, plainLabel, plainPrompt } from '../../core/model/escape';
+import { openAtLine } from './open-file';
 
 export async function askApproval({ message, detail, location }: ApprovalQuestion): Promise<boolean> {
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Start', 'Open File');
-  if (choice === 'Open File' && location) {
-    const selection = new vscode.Range(location.line, 0, location.line, 0);
-    await vscode.window.showTextDocument(vscode.Uri.file(location.file), { selection });
-  }
+  if (choice === 'Open File' && location) await openAtLine(location);
   return choice === 'Start';
 }
 
@@ -20,9 +18,7 @@ export async function askInput({ server, id, input }: InputQuestion, signal: Abo
   const request = input.description ?? id;
   try {
     if (input.type !== 'pickstring') {
-      // A prompt shows both links and icons.
-      const prompt = plainLabel(plainMessage(request));
-      const options = { ...common, prompt, value: input.default, password: input.password };
+      const options = { ...common, prompt: plainPrompt(request), value: input.default, password: input.password };
       return await vscode.window.showInputBox(options, cancellation.token);
     }
     const items = input.options

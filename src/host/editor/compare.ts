@@ -1,5 +1,3 @@
-import { sentBody, sha256 } from '../../core/content/digest';
-import { fileNameOf } from '../../core/content/naming';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { oneLine, plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
@@ -10,18 +8,9 @@ import { choose } from '../picks/step';
 import { pickResource } from '../search/picker';
 import type { Services } from '../services';
 import { contentOf, type Target, titleOfTarget } from '../target';
-import type { Document, Documents, Side } from './documents';
+import { documentOf, type Documents, type Side, titleOfSide } from './documents';
 
 const timeOf = ({ origin }: ValidatedContent): string => new Date(origin.readAt).toLocaleTimeString();
-const titleOfSide = ({ server, content }: Side): string => titleOfTarget({ server, uri: content.ref.uri, content });
-
-export async function documentOf(side: Side): Promise<Document> {
-  const { item } = side;
-  const fileName = fileNameOf(titleOfSide(side), item);
-  if (item.kind === 'text') return { side, fileName, text: item.text };
-  const text = `${item.mimeType}\n${formatBytes(item.size)}\nsha256 ${await sha256(sentBody(item))}\n`;
-  return { side, fileName: `${fileName}.txt`, text };
-}
 
 type Version = Pick<Side, 'server' | 'content'>;
 

@@ -1,9 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { sentBody, sha256 } from '../../core/content/digest';
 import type { ContentItem } from '../../core/content/item';
+import { fileNameOf } from '../../core/content/naming';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { Failure } from '../../core/model/failure';
+import { formatBytes } from '../../core/model/wording';
 import type { Registry, Server } from '../../core/servers/registry';
+import { titleOfTarget } from '../target';
 
 const SCHEME = 'mcp-resource-browser';
 const GONE = 'This content is no longer in memory. Open the resource again.';
@@ -15,10 +19,21 @@ export interface Side {
   readonly item: ContentItem;
 }
 
-export interface Document {
+interface Document {
   readonly fileName: string;
   readonly text: string;
   readonly side?: Side;
+}
+
+export const titleOfSide = ({ server, content }: Side): string =>
+  titleOfTarget({ server, uri: content.ref.uri, content });
+
+export async function documentOf(side: Side): Promise<Document> {
+  const { item } = side;
+  const fileName = fileNameOf(titleOfSide(side), item);
+  if (item.kind === 'text') return { side, fileName, text: item.text };
+  const text = `${item.mimeType}\n${formatBytes(item.size)}\nsha256 ${await sha256(sentBody(item))}\n`;
+  return { side, fileName: `${fileName}.txt`, text };
 }
 
 function urisOf({ input }: vscode.Tab): vscode.Uri[] {

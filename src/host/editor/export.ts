@@ -9,8 +9,7 @@ import { itemViews } from '../../core/reading/screen';
 import { flash, whileShowingProgress } from '../commands';
 import { choose } from '../picks/step';
 import { contentOf, type Target, titleOfTarget } from '../target';
-import { documentOf } from './compare';
-import type { Documents, Side } from './documents';
+import { documentOf, type Documents, type Side } from './documents';
 
 /** The item that an action on a single item is about. */
 async function sideOf(target: Target): Promise<Side> {

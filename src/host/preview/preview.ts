@@ -1,11 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { pacer } from '../../core/async/slices';
 import { throttle } from '../../core/async/throttle';
-import { estimateTokens } from '../../core/content/tokens';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { type Disposable, Emitter } from '../../core/model/events';
+import { ItemStatuses } from '../../core/reading/item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../../core/reading/screen';
 import { Viewing, type ViewState } from '../../core/reading/viewing';
 import { isBlocked } from '../../core/servers/access';
@@ -18,8 +16,7 @@ import { blockedServers } from '../settings';
 import { refOf, type Target } from '../target';
 import { type PageMessage, PreviewPage } from './page';
 
-/** Scanning a large body waits until the page has had the processor to paint it. */
-const SCAN_DELAY = { bytes: 1 << 20, ms: 1200 };
+const STATUS_REST_MS = 300;
 
 /** What brings a panel back after a reload. It is never content. */
 export const savedPreview = z.object({ version: z.literal(1), ref: sealedRef, title: z.string(), isKept: z.boolean() });
@@ -42,7 +39,7 @@ export class Preview implements Disposable {
   #ref: SavedPreview['ref'] | undefined;
   #listener: Disposable | undefined;
   #shown: { state: ViewState; step: string; content: ValidatedContent | undefined } | undefined;
-  #itemStatus: Status['items'][number][] = [];
+  #statuses: ItemStatuses | undefined;
   #version = 0;
 
   constructor(
@@ -86,7 +83,7 @@ export class Preview implements Disposable {
     this.#listener?.dispose();
     this.viewing.dispose();
     this.#page.dispose();
-    this.#shown = undefined;
+    this.#shown = this.#statuses = undefined;
   }
 
   #view(target: Target, presentation: Presentation): Viewing {
@@ -118,10 +115,10 @@ export class Preview implements Disposable {
       return;
     }
     this.#shown = { state, step, content };
+    if (!content) this.#statuses = undefined;
     if (content && content !== before?.content) {
       this.#version++;
-      this.#itemStatus = content.items.map(({ findings }) => ({ findings }));
-      void this.#inspect(content).catch(() => undefined);
+      this.#inspect(content);
     }
     const screen = this.#screen(step, before?.content !== undefined);
     const { title } = screen.heading;
@@ -175,29 +172,15 @@ export class Preview implements Disposable {
       canAttach: !isBlocked(server.session.server, blockedServers()),
       kept: this.#isKept,
       findings: content?.findings ?? [],
-      items: this.#itemStatus,
+      items: this.#statuses?.items ?? [],
     };
   }
 
-  async #inspect(content: ValidatedContent): Promise<void> {
-    const statuses = this.#itemStatus;
-    const show = throttle(300, () => this.#shown && this.#render());
-    // The content goes to the page first.
-    await sleep(0);
-    const pace = pacer();
-    for (const [index, item] of content.items.entries()) {
-      statuses[index] = {
-        findings: item.findings,
-        tokens: item.kind === 'text' ? estimateTokens(item.text) : undefined,
-      };
-      await pace();
-    }
-    show();
-    if (content.size > SCAN_DELAY.bytes) await sleep(SCAN_DELAY.ms);
-    for (const [index, item] of content.items.entries()) {
-      if (this.viewing.content !== content) return;
-      statuses[index] = { ...statuses[index], findings: (await this.services.inspector.inspect(item)).findings };
-      show();
-    }
+  #inspect(content: ValidatedContent): void {
+    const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
+    this.#statuses = new ItemStatuses(content);
+    void this.#statuses
+      .complete(this.services.inspector, () => this.viewing.content === content, show)
+      .catch(() => undefined);
   }
 }

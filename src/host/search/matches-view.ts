@@ -10,7 +10,7 @@ import type { ContentSearch, Found } from '../../core/search/content-search';
 import type { Registry } from '../../core/servers/registry';
 import { setContext } from '../commands';
 import { fileTypeUri } from '../tree/icons';
-import { icon, type Looks, tooltip, toTreeItem } from '../tree/looks';
+import { icon, type Looks, tooltip, toTreeItem } from '../looks';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const CONTEXT = { before: 24, after: 160 };

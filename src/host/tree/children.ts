@@ -50,9 +50,8 @@ async function serverChildren(server: Server): Promise<Row[]> {
     ...toRows(server, nodes, ''),
   ];
   if (rows.length > 0 || !catalog.isLoaded) return rows;
-  return [
-    note(audience === 'all' || entries.length === 0 ? 'No resources' : `No resources for the ${audience}`, 'info'),
-  ];
+  if (entries.length > 0) return [note(`No resources for the ${audience}`, 'info')];
+  return [note(session.info?.hasResources ? 'No resources' : 'No resources: the server does not offer any', 'info')];
 }
 
 /** The rows under a row. It shows what is known, and never starts or asks a server. */

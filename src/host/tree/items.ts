@@ -10,7 +10,7 @@ import { standsFor } from '../../core/storage/sealed-ref';
 import type { Services } from '../services';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { Row } from './rows';
-import { icon, type Looks, tooltip } from './looks';
+import { icon, type Looks, tooltip } from '../looks';
 import { serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

@@ -4,7 +4,7 @@ import { counted } from '../../core/model/wording';
 import { isBlocked, isOpenToAgents } from '../../core/servers/access';
 import type { Server } from '../../core/servers/registry';
 import { agentAccess } from '../settings';
-import { icon, type Looks, tooltip } from './looks';
+import { icon, type Looks, tooltip } from '../looks';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
@@ -35,17 +35,14 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined)
   const access = agentAccess();
   const isOpen = isOpenToAgents(session.server, access);
   const isKeptFromModels = isBlocked(session.server, access.blocked);
-  const item = new vscode.TreeItem(oneLine(name), blocked ? None : Collapsed);
-  item.description = oneLine([source, state.text, isOpen && 'open to agents'].filter(Boolean).join(' · '));
-  item.iconPath = state.icon ?? ownIcon ?? icon('server', 'charts.green');
-  item.tooltip = tooltip(
+  const lines = [
     `${name} (${source})`,
     summary,
     info && session.mask(`${info.name ?? 'Unnamed'} ${info.version ?? ''}, protocol ${info.revision}`),
     ...locations.map(({ file, line }) => `${file}:${line + 1}`),
     isKeptFromModels && 'Its content is kept from models.',
     ...(state.text?.split('\n').slice(0, 20) ?? []),
-  );
+  ];
   const flags = {
     server: true,
     [blocked ? 'blocked' : lists.catalog.resources.failure ? 'failed' : session.state]: true,
@@ -55,8 +52,14 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined)
     signedIn: session.isSignedIn,
     [isOpen ? 'agentsIn' : 'agentsOut']: !blocked && !isKeptFromModels,
   };
-  item.contextValue = Object.keys(flags)
-    .filter((flag) => flags[flag])
-    .join(' ');
-  return item;
+  return {
+    label: oneLine(name),
+    description: oneLine([source, state.text, isOpen && 'open to agents'].filter(Boolean).join(' · ')),
+    tooltip: tooltip(...lines),
+    iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
+    collapsibleState: blocked ? None : Collapsed,
+    contextValue: Object.keys(flags)
+      .filter((flag) => flags[flag])
+      .join(' '),
+  };
 }

@@ -9,7 +9,7 @@ import { onDidChangeSetting, setting } from '../settings';
 import { childRows } from './children';
 import { ServerIcons } from './icons';
 import { looksOfRow } from './items';
-import { toTreeItem } from './looks';
+import { toTreeItem } from '../looks';
 import { issue, type Row } from './rows';
 
 /** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */

@@ -1,6 +1,6 @@
 import { computeScopeUnion, extractWWWAuthenticateParams, isStrictScopeSuperset } from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../core/async/shared-work';
 import { Failure } from '../../core/model/failure';
-import { untilAborted } from '../async';
 import { discard } from '../transport/body';
 import type { Endpoint, HttpRequest } from '../transport/endpoint';
 import { type OAuthContext, signInNeeded } from './context';
@@ -29,7 +29,7 @@ export async function authorizeEndpoint(endpoint: Endpoint, context: OAuthContex
       let response = await send(url, request);
       if (response.status === 401) {
         discard(response);
-        if (grant === used) await untilAborted((renewal ??= renew()), request.signal);
+        if (grant === used) await unlessAborted((renewal ??= renew()), request.signal);
         if (grant) response = await send(url, request);
       }
       if (response.status === 401 || response.status === 403) await noteChallenge(response, grant, endpoint, context);

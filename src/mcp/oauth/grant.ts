@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Slot } from '../../core/model/connection';
 import type { RemoteLaunch } from '../../core/model/server';
-import { Stored } from '../stored';
+import { JsonSlot } from '../json-slot';
 import { hint } from '../wire/hints';
 
 const client = z.object({
@@ -26,10 +26,10 @@ const credentials = z.object({ issuer: hint(z.string()), grant: hint(grant) });
 
 export type OAuthClient = z.infer<typeof client>;
 export type Grant = z.infer<typeof grant>;
-export type Credentials = Stored<z.infer<typeof credentials>>;
+export type Credentials = JsonSlot<z.infer<typeof credentials>>;
 
 export function openCredentials(slot: Slot): Credentials {
-  return new Stored(slot, credentials);
+  return new JsonSlot(slot, credentials);
 }
 
 export function configuredClient({ oauth }: RemoteLaunch): OAuthClient | undefined {

@@ -7,9 +7,9 @@ import {
   startAuthorization,
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../core/async/shared-work';
 import type { SignInBrowser } from '../../core/model/connection';
 import { cancelled, isFailure, messageOf } from '../../core/model/failure';
-import { untilAborted } from '../async';
 import { CLIENT_INFO } from '../client-info';
 import type { Challenge } from '../memory';
 import { Deadline } from '../session/deadline';
@@ -46,7 +46,7 @@ async function authorize(
   const authority = await discover(context, challenge, fetchFn);
   const { issuer, metadata, resource, scope } = authority;
   using callback = await listenForCallback(context.launch.oauth?.callbackPort);
-  const redirectUrl = await untilAborted(browser.reachable(callback.url), signal);
+  const redirectUrl = await unlessAborted(browser.reachable(callback.url), signal);
   const clientInformation = await clientFor(context, authority, redirectUrl, fetchFn);
 
   const request = { metadata, clientInformation, resource };
@@ -59,9 +59,9 @@ async function authorize(
   });
   assertSafeForSignIn(authorizationUrl, context.serverUrl);
   context.options.log(`Signing in at ${authorizationUrl.origin}.`);
-  if (!(await untilAborted(browser.open(authorizationUrl.href), signal))) throw cancelled();
+  if (!(await unlessAborted(browser.open(authorizationUrl.href), signal))) throw cancelled();
 
-  const answer = codeFrom(await untilAborted(callback.received, signal), authority);
+  const answer = codeFrom(await unlessAborted(callback.received, signal), authority);
   const exchange = { ...request, ...answer, codeVerifier, redirectUri: redirectUrl, fetchFn };
   const { access_token: accessToken, refresh_token: refreshToken } = await exchangeAuthorization(issuer, exchange);
   const registered = configuredClient(context.launch) ? undefined : clientInformation;

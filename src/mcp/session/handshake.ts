@@ -1,6 +1,6 @@
 import { Client, SdkError } from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../core/async/shared-work';
 import type { ConnectOptions } from '../../core/model/connection';
-import { untilAborted } from '../async';
 import { CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from './deadline';
 import { explain } from './failures';
@@ -22,7 +22,7 @@ export async function shakeHands(link: Link, era: Era, timeoutMs: number, option
   using deadline = new Deadline(timeoutMs, options.signal, 'Check that it is an MCP server, and see its log.');
   const connecting = client.connect(link, { timeout: FOREVER_MS });
   try {
-    await untilAborted(connecting, deadline.signal);
+    await unlessAborted(connecting, deadline.signal);
     return new Session(client, link, options.limits);
   } catch (error) {
     await link.close();

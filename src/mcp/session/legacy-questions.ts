@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError } from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../core/async/shared-work';
 import type { ReadRequest } from '../../core/model/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../core/model/failure';
 import type { Answer, Ask } from '../../core/model/question';
-import { anySignal, deferred, untilAborted } from '../async';
+import { anySignal, deferred } from '../async';
 import { ERROR_CODES } from '../wire/error-codes';
 import { parseQuestion } from '../wire/questions';
 import type { Deadline } from './deadline';
@@ -64,7 +65,7 @@ export class LegacyQuestions {
 
   /** Undefined when the read has to run again. */
   async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome | undefined> {
-    await untilAborted(this.#queue, signal).catch(() => Promise.reject(cancelled()));
+    await unlessAborted(this.#queue, signal);
     using deadline = this.session.deadline(signal);
     const finished = deferred();
     const read: Read = { ask, deadline, finished: finished.promise, question: 'none' };

@@ -1,5 +1,6 @@
+import { unlessAborted } from '../../core/async/shared-work';
 import { Failure, isFailure } from '../../core/model/failure';
-import { anySignal, deferred, sharedAbortController, untilAborted } from '../async';
+import { anySignal, deferred, sharedAbortController } from '../async';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';
 import type { Endpoint } from './endpoint';
@@ -41,7 +42,7 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
     async send(message, unwanted) {
       using abort = anySignal(closing.signal, unwanted);
       const { signal } = abort;
-      const url = await untilAborted(postUrl.promise, signal);
+      const url = await unlessAborted(postUrl.promise, signal);
       const body = JSON.stringify(message);
       const response = await endpoint.request(url, { method: 'POST', headers: POST_HEADERS, body, signal });
       discard(response);

@@ -2,10 +2,10 @@ import { lookup } from 'node:dns/promises';
 import type { ClientRequest } from 'node:http';
 import { request, type RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
+import { unlessAborted } from '../../core/async/shared-work';
 import type { RequestLimits } from '../../core/model/connection';
 import { Failure, isFailure } from '../../core/model/failure';
 import type { RawItem } from '../../core/model/resource';
-import { untilAborted } from '../async';
 import { CLIENT_INFO } from '../client-info';
 import { Deadline } from '../session/deadline';
 import { discard, readBytes } from '../transport/body';
@@ -55,7 +55,7 @@ export async function fetchFromWeb(
 async function get(url: URL, network: Network, signal: AbortSignal): Promise<Response> {
   if (url.protocol !== 'https:') throw new Failure('denied', `Only https addresses are fetched, not ${url.protocol}`);
   const name = url.hostname.replace(/^\[|\]$/g, '');
-  const addresses = isIP(name) ? [name] : await untilAborted(network.resolve(name), signal);
+  const addresses = isIP(name) ? [name] : await unlessAborted(network.resolve(name), signal);
   if (!addresses.every(isPublicAddress)) {
     throw new Failure('denied', `${url.hostname} is a local or private address, so it is not fetched.`);
   }

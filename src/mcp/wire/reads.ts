@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ReadReply } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
 import { LIMITS } from '../../core/model/limits';
+import { formatNumber } from '../../core/model/wording';
 import { annotations, hint, label, ttlMs } from './hints';
 import { parseQuestion } from './questions';
 import { excerpt, parseResult } from './results';
@@ -22,7 +23,7 @@ export function parseReadReply(result: Readonly<Record<string, unknown>>): ReadR
   const reply = parseResult(contents, result);
   const items = reply.contents ?? [];
   if (items.length > LIMITS.itemsPerRead) {
-    const [sent, limit] = [items.length.toLocaleString('en'), LIMITS.itemsPerRead.toLocaleString('en')];
+    const [sent, limit] = [formatNumber(items.length), formatNumber(LIMITS.itemsPerRead)];
     throw new Failure('too-large', `The server sent ${sent} items; the limit for one read is ${limit}. Read a part.`);
   }
   return { type: 'contents', items: items.map((value) => item.parse(value)), ttlMs: reply.ttlMs ?? 0 };

@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import { useLatest } from '../hooks';
 import type { BlocksHandle } from '../scrolling/blocks';
 import { scrollToRange } from '../scrolling/use-scroll-position';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import type { Screen } from '../../core/viewing/messages';
 import type { Opening } from '../../core/viewing/requests';
 import { Icon } from '../controls/icon';

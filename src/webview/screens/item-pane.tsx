@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { revealHidden, type Span } from '../../core/content/hidden';
+import { revealHidden } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import type { ItemView } from '../../core/viewing/messages';
 import { Notice } from '../controls/notice';
 import { ToolSlot } from '../controls/tools';

@@ -1,4 +1,4 @@
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import { firstEndingAfter } from '../../core/viewing/runs';
 
 // Between places in the page and offsets in a text. An element with `data-at` holds the text from that offset on,

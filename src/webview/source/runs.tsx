@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import type { Block } from '../../core/viewing/requests';
 import { toRuns, type Colour } from '../../core/viewing/runs';
 import { describeHidden } from './describe-hidden';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Span } from '../../core/content/hidden';
 import { isFailure } from '../../core/model/failure';
+import type { Span } from '../../core/model/span';
 import { Find } from '../find/find';
 import { useBlockFind } from '../find/use-block-find';
 import type { Searchable } from '../find/use-search';

@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import { consume, isShortcut, useDocumentEvent } from '../hooks';
 import type { ViewerProps } from '../viewers/viewer';
 

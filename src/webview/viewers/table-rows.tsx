@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import type { Block } from '../../core/viewing/requests';
 import type { Cell, Row } from '../../core/viewing/table';
 import { drawRuns } from '../source/runs';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import { blockCount, VIEW_LIMITS } from '../../core/viewing/limits';
 import { guessSeparator, readRows, type Separator } from '../../core/viewing/table';
 import { Progress } from '../controls/progress';

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from 'preact';
-import type { Span } from '../../core/content/hidden';
+import type { Span } from '../../core/model/span';
 import type { ItemSource } from '../item-source';
 
 export interface ViewerProps {

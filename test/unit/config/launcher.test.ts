@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { Stored } from '../../../src/core/config/stored';
+import { VersionedSlot } from '../../../src/core/config/versioned-slot';
 import { FakeHost, slotIn, USER, WORKSPACE } from './fake-host';
 
 const wiki = { command: 'wiki', envFile: '.env', env: { PATH: '/opt', TOKEN: '${env:TOKEN}' } };
@@ -57,7 +57,7 @@ test.each([
   ['data of a newer version', '{"version":2,"data":"theirs"}', '{"version":2,"data":"theirs"}'],
 ])('storing over %s', async (_title, before, after) => {
   const store = new Map([['name', before]]);
-  const stored = new Stored(slotIn(store, 'name'), z.string());
+  const stored = new VersionedSlot(slotIn(store, 'name'), z.string());
   expect(await stored.read()).toBeUndefined();
   await stored.write('ours');
   expect([await stored.read(), store.get('name')]).toEqual(['ours', after]);

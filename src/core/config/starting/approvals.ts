@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { cancelled, Failure } from '../../model/failure';
 import { digestOf } from '../digest';
 import type { Row } from '../rows';
-import { Stored } from '../stored';
+import { VersionedSlot } from '../versioned-slot';
 import { approvalQuestion } from './approval-question';
 import type { Asking, LaunchHost } from './ports';
 import type { Resolution, SoundRow } from './resolution';
@@ -15,14 +15,14 @@ export function needsApproval({ server, entry }: Row): boolean {
 
 /** Remembers, for each server, the fingerprint of what the user last agreed to start. */
 export class Approvals {
-  readonly #approved: Stored<Record<string, string>>;
+  readonly #approved: VersionedSlot<Record<string, string>>;
 
   constructor(
     private readonly host: LaunchHost,
     private readonly turns: Turns,
     private readonly fingerprint: (value: unknown) => Promise<string>,
   ) {
-    this.#approved = new Stored(host.state('approvals'), z.record(z.string(), z.string()));
+    this.#approved = new VersionedSlot(host.state('approvals'), z.record(z.string(), z.string()));
   }
 
   /** `stage` keeps apart the two approvals of a server whose env file is known only once its inputs are. */

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import type { Slot } from '../../model/connection';
 import { keyedDigestOf } from '../digest';
-import { Stored } from '../stored';
+import { VersionedSlot } from '../versioned-slot';
 
-async function loadKey(stored: Stored<string>): Promise<string> {
+async function loadKey(stored: VersionedSlot<string>): Promise<string> {
   const existing = await stored.read();
   if (existing) return existing;
   const key = randomBytes(32).toString('hex');
@@ -16,7 +16,7 @@ async function loadKey(stored: Stored<string>): Promise<string> {
 export function fingerprinter(slot: Slot): (value: unknown) => Promise<string> {
   let key: Promise<string> | undefined;
   return async (value) => {
-    key ??= loadKey(new Stored(slot, z.string())).catch((error: unknown) => {
+    key ??= loadKey(new VersionedSlot(slot, z.string())).catch((error: unknown) => {
       key = undefined;
       throw error;
     });

@@ -4,7 +4,7 @@ import type { ConfiguredServer } from '../../model/server';
 import { referencesIn } from '../definition';
 import { digestOf } from '../digest';
 import { meaningOf } from '../rows';
-import { Stored } from '../stored';
+import { VersionedSlot } from '../versioned-slot';
 import type { Asking, LaunchHost } from './ports';
 import type { SoundRow } from './resolution';
 import type { Turns } from './turns';
@@ -15,7 +15,7 @@ type SavedAnswers = z.output<typeof savedAnswers>;
 
 /** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition in one file, and no other. */
 export class Inputs {
-  readonly #saved = new Map<string, Stored<SavedAnswers>>();
+  readonly #saved = new Map<string, VersionedSlot<SavedAnswers>>();
   /** By server id. A command may show a question, so a start that must not ask reuses its last result. */
   readonly #lastStart = new Map<string, Answers>();
 
@@ -77,9 +77,9 @@ export class Inputs {
   }
 
   /** One secret for each file and name, so that the answers to an edited definition replace the old ones. */
-  #store({ key, locations }: ConfiguredServer): Stored<SavedAnswers> {
+  #store({ key, locations }: ConfiguredServer): VersionedSlot<SavedAnswers> {
     const name = `inputs.${digestOf([locations[0]?.file, key])}`;
-    const store = this.#saved.get(name) ?? new Stored(this.host.secret(name), savedAnswers);
+    const store = this.#saved.get(name) ?? new VersionedSlot(this.host.secret(name), savedAnswers);
     this.#saved.set(name, store);
     return store;
   }

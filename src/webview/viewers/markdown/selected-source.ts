@@ -1,4 +1,4 @@
-import type { Span } from '../../../core/content/hidden';
+import type { Span } from '../../../core/model/span';
 
 export interface MarkdownSource {
   readonly text: string;

@@ -1,10 +1,11 @@
 import type * as z from 'zod';
+import { oneAtATime } from '../core/async/concurrency';
 import type { Slot } from '../core/model/connection';
 import { parseJson } from './wire/messages';
 
 /** A slot that holds an object of optional fields. Whatever else it holds counts as empty. */
-export class Stored<Value extends object> {
-  #writes: Promise<unknown> = Promise.resolve();
+export class JsonSlot<Value extends object> {
+  readonly #inTurn = oneAtATime();
 
   constructor(
     private readonly slot: Slot,
@@ -16,13 +17,10 @@ export class Stored<Value extends object> {
   }
 
   update(change: Partial<Value>): Promise<void> {
-    const write = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       const before = await this.get();
       const text = JSON.stringify({ ...before, ...change });
       if (text !== JSON.stringify(before)) await this.slot.set(text === '{}' ? undefined : text);
-    };
-    const written = this.#writes.then(write, write);
-    this.#writes = written;
-    return written;
+    });
   }
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../core/model/escape';
+import { oneLine } from '../core/model/escape';
 
 /** The fields of a tree item. */
 export type Looks = Readonly<vscode.TreeItem>;

@@ -13,7 +13,7 @@ function unwrap(text: string | undefined): z.output<typeof envelope> | undefined
 }
 
 /** A value kept with its format version. What a newer release stored is left alone: ours then lasts for the window. */
-export class Stored<Data> {
+export class VersionedSlot<Data> {
   #unsaved: Data | undefined;
 
   constructor(
