@@ -6,7 +6,7 @@ import { maskUri } from '../../core/model/mask';
 import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
 import type { TraceEvent } from '../../core/trace/trace';
 import type { Services } from '../services';
-import { Snapshots } from './snapshots';
+import { snapshotFolderIn, snapshotFolders, Snapshots } from './snapshots';
 
 const HOUR_MS = 3600_000;
 
@@ -19,14 +19,16 @@ export class Ledger implements vscode.Disposable {
   constructor(private readonly services: Services) {
     const { context, memory, inspector } = services;
     this.log = new AttachmentLog(context.workspaceState);
-    this.snapshots = new Snapshots(
-      vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'snapshots').fsPath,
-    );
+    this.snapshots = new Snapshots(snapshotFolderIn((context.storageUri ?? context.globalStorageUri).fsPath));
     const quietly = (work: Promise<void>): void =>
       void work.catch((error: unknown) => services.logs.trace.error(String(error)));
-    const expire = (): void => quietly(this.snapshots.expire(Date.now() - SNAPSHOT_DAYS * 24 * HOUR_MS));
-    const timer = setInterval(expire, HOUR_MS);
-    expire();
+    const expire = async (): Promise<void> => {
+      const others = await snapshotFolders(context.globalStorageUri.fsPath);
+      for (const folder of new Set([this.snapshots.root, ...others]))
+        quietly(new Snapshots(folder).expire(Date.now() - SNAPSHOT_DAYS * 24 * HOUR_MS));
+    };
+    const timer = setInterval(() => quietly(expire()), HOUR_MS);
+    quietly(expire());
     this.#registrations = vscode.Disposable.from(
       { dispose: () => clearInterval(timer) },
       memory.onDidRead((content) => quietly(this.log.noteRead(content, inspector))),
