@@ -1,7 +1,7 @@
 import type { Draft } from '../../core/attach/draft';
 import { lineSpans, partName, spansOf, tokensOf, withSpans } from '../../core/attach/excerpts';
 import { fittedAll } from '../../core/attach/fitting';
-import { markdownSections } from '../../core/attach/sections';
+import { markdownSections, type Section } from '../../core/attach/sections';
 import { countLines } from '../../core/content/lines';
 import { estimateTokens } from '../../core/content/tokens';
 import { plainLabel } from '../../core/model/escape';
@@ -23,8 +23,8 @@ function cost(drafts: readonly Draft[], budget: number, lead = ''): Check {
   };
 }
 
-async function pickSections(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
-  const rows = markdownSections(draft.text).map((section) => ({
+async function pickSections(draft: Draft, offered: readonly Section[], budget: number): Promise<OrBack<Draft[]>> {
+  const rows = offered.map((section) => ({
     label: '\u2003'.repeat(Math.max(0, section.level - 1)) + plainLabel(section.title),
     description: formatTokens(estimateTokens(draft.text.slice(section.start, section.end))),
     value: section,
@@ -103,29 +103,29 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
     return { label, description: formatTokens(tokensOf(fitting)) + part, value: () => fitting };
   };
-  const asYouChoose = 'tokens shown as you choose';
-  const hasSections = only?.isMarkdown && markdownSections(only.text).length > 1;
+  const sections = only?.isMarkdown ? markdownSections(only.text) : [];
   const options: (Option<Way> | false | undefined)[] = [
     await side('start', 'fold-up'),
     await side('end', 'fold-down'),
     drafts.length > 1 && {
       label: '$(checklist) Some of the items…',
-      description: asYouChoose,
+      description: `of ${formatNumber(drafts.length)}`,
       value: () => pickItems(drafts, budget),
     },
-    hasSections && {
-      label: '$(list-tree) Sections…',
-      description: asYouChoose,
-      value: () => pickSections(only, budget),
-    },
+    only &&
+      sections.length > 1 && {
+        label: '$(list-tree) Sections…',
+        description: `of ${formatNumber(sections.length)}, by their headings`,
+        value: () => pickSections(only, sections, budget),
+      },
     {
       label: '$(filter) Lines that match…',
-      description: asYouChoose,
+      description: 'text or a regular expression',
       value: () => pickMatching(drafts, budget, runJob),
     },
     only && {
       label: '$(list-ordered) A range of lines…',
-      description: asYouChoose,
+      description: `of ${counted(countLines(only), 'line')}`,
       value: () => pickRange(only, budget),
     },
     {
