@@ -109,13 +109,13 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     await side('end', 'fold-down'),
     drafts.length > 1 && {
       label: '$(checklist) Some of the items…',
-      description: `of ${formatNumber(drafts.length)}`,
+      description: `${formatNumber(drafts.length)} to choose from`,
       value: () => pickItems(drafts, budget),
     },
     only &&
       sections.length > 1 && {
         label: '$(list-tree) Sections…',
-        description: `of ${formatNumber(sections.length)}, by their headings`,
+        description: `${formatNumber(sections.length)} to choose from`,
         value: () => pickSections(only, sections, budget),
       },
     {
@@ -125,7 +125,7 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     },
     only && {
       label: '$(list-ordered) A range of lines…',
-      description: `of ${counted(countLines(only), 'line')}`,
+      description: `${counted(countLines(only), 'line')} in all`,
       value: () => pickRange(only, budget),
     },
     {

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { cancelled } from '../../core/model/failure';
 import { counted } from '../../core/model/wording';
 import { type Answer, ServerSearch } from '../../core/search/server-search';
+import type { Server } from '../../core/servers/registry';
+import { couldProduce } from '../../core/templates/template';
 import { guarded } from '../commands';
 import { pickServer } from '../picks/server';
 import { fillTemplate } from '../picks/template';
@@ -108,17 +110,21 @@ class Picker {
   }
 }
 
+/** Those with a template that could make the URI are offered first. */
+async function serverFor({ registry }: Services, uri: string): Promise<Server> {
+  const fits = ({ lists }: Server): number =>
+    Number(lists.catalog.templates.entries.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
+  const servers = (await registry.all())
+    .filter(({ session }) => !session.server.blocked)
+    .sort((a, b) => fits(b) - fits(a));
+  const [only] = servers;
+  return only && servers.length === 1 ? only : pickServer(servers, 'Read the URI from');
+}
+
 async function targetOf(services: Services, choice: Choice): Promise<Target> {
   if (choice.type === 'connect') throw cancelled();
   if (choice.type === 'bookmark') return targetOfStored(services, choice.bookmark.ref);
-  if (choice.type === 'uri') {
-    const servers = (await services.registry.all()).filter(({ session }) => !session.server.blocked);
-    const [only] = servers;
-    return {
-      server: only && servers.length === 1 ? only : await pickServer(servers, 'Read the URI from'),
-      uri: choice.uri,
-    };
-  }
+  if (choice.type === 'uri') return { server: await serverFor(services, choice.uri), uri: choice.uri };
   const { server, entry } = choice;
   if ('uri' in entry) return { server, uri: entry.uri };
   return {
