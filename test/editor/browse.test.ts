@@ -160,3 +160,16 @@ describe('search', () => {
     await expect.poll(() => editor.choice('').innerText()).toContain('Use this URI');
   });
 });
+
+describe('Search in Contents', () => {
+  it('lists the matching lines of a server, and opens the preview at one', async () => {
+    void editor.command('mcpResources.searchContents');
+    await editor.choice('tidewater').click();
+    await editor.picker.getByPlaceholder('Text or a regular expression').fill('create table products');
+    await editor.page.keyboard.press('Enter');
+
+    await editor.page.getByRole('treeitem', { name: /^CREATE TABLE products/ }).click();
+    await expect.poll(() => editor.preview.locator('.line.marked').innerText()).toContain('CREATE TABLE products');
+    await editor.command('mcpResources.clearMatches');
+  });
+});

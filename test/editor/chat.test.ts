@@ -75,6 +75,24 @@ describe('attaching', () => {
   });
 });
 
+describe('the Attachments view', () => {
+  it('opens the bytes that were attached, and compares them with a source that has changed', async () => {
+    writeNote(editor.profile, 'notes', 'cargo.txt', 'Cargo: tea');
+    await chat.startDraft();
+    await chat.attach(note('cargo.txt'));
+    writeNote(editor.profile, 'notes', 'cargo.txt', 'Cargo: salt');
+    await editor.readText('notes', 'notes://cargo.txt');
+
+    await editor.command('mcpResources.attachments.focus');
+    const row = editor.page.getByRole('treeitem', { name: /^cargo.txt, source changed/ });
+    await row.click();
+    const shown = () => editor.page.locator('.part.editor').innerText();
+    await expect.poll(shown).toMatch(/MCP\sresource[^]*Cargo:\stea/);
+    await row.getByRole('button', { name: 'Compare with Source' }).click();
+    await expect.poll(shown).toMatch(/Cargo:\stea[^]*Cargo:\ssalt/);
+  });
+});
+
 describe.runIf(HAS_COPILOT)('the model', () => {
   it('gets the content between lines that say where it came from', async () => {
     const { provenance, body } = envelopeIn((await promptWith(note('tides.txt'))).text);
@@ -210,6 +228,26 @@ describe.runIf(HAS_COPILOT)('an agent', () => {
     expect(await useTool('mcpResources_search', { query: 'salaries' })).not.toContain('notes://salaries.txt');
     await useTool('mcpResources_read', { server: 'private', uri: 'notes://salaries.txt' });
     expect(journal(editor.profile, 'private')).toEqual(['started']);
+  });
+
+  // In this order, because Allow holds until the window closes.
+  it.each([
+    ['Skip', false],
+    ['Allow', true],
+  ])('waits in chat for the user, who presses %s', async (button, isRead) => {
+    const name = `asked-${button}.txt`;
+    writeNote(editor.profile, 'notes', name, 'The ferry leaves at nine.');
+    const wasRead = () => journal(editor.profile, 'notes').includes(`read notes://${name}`);
+    await inviteTo('notes');
+    await chat.startDraft();
+    await editor.driver.call('planToolCall', 'mcpResources_read', note(name));
+
+    const prompt = chat.send();
+    const session = editor.page.locator('.interactive-session');
+    await session.getByText('Read an MCP resource?').first().waitFor();
+    expect(wasRead()).toBe(false);
+    await session.locator('.monaco-button', { hasText: button }).first().click();
+    expect([(await prompt).text.includes('The ferry leaves at nine.'), wasRead()]).toEqual([isRead, isRead]);
   });
 
   it('reads a secret only redacted', async () => {

@@ -6,8 +6,10 @@ const vscode = require('vscode');
 
 const UNDER_TEST = 'mcp-resource-browser.mcp-resource-browser';
 const prompts = [];
+let plannedCall;
 
-const textOf = (parts) => parts.map((part) => (typeof part.value === 'string' ? part.value : '')).join('');
+const textOf = (parts) =>
+  parts.map((part) => (typeof part.value === 'string' ? part.value : textOf(part.content ?? []))).join('');
 
 const recorder = {
   provideLanguageModelChatInformation: () => [
@@ -30,7 +32,9 @@ const recorder = {
       imageTypes: images.map((image) => image.mimeType),
       tools: (options.tools ?? []).map((tool) => tool.name),
     });
-    progress.report(new vscode.LanguageModelTextPart('Recorded.'));
+    const call = options.tools?.length > 0 && plannedCall;
+    if (call) plannedCall = undefined;
+    progress.report(call || new vscode.LanguageModelTextPart('Recorded.'));
   },
 };
 
@@ -43,6 +47,9 @@ const actions = {
     return extension ? (extension.isActive ? 'active' : 'enabled') : 'absent';
   },
   invokeTool: async (name, input) => textOf((await vscode.lm.invokeTool(name, { input })).content),
+  planToolCall(name, input) {
+    plannedCall = new vscode.LanguageModelToolCallPart(`call-${prompts.length}`, name, input);
+  },
   prompts: () => prompts,
 };
 

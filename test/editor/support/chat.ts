@@ -60,13 +60,13 @@ export class Chat {
     await this.chips.first().waitFor();
   }
 
-  /** Sends the draft, and returns what the model received. */
+  /** Sends the draft, and returns the last that the model received. */
   async send(): Promise<Prompt> {
     await this.#input.locator('.view-lines').click();
     await this.editor.page.keyboard.press('Enter');
     await this.editor.page.locator('.interactive-response').getByText('Recorded.').waitFor({ timeout: 120_000 });
     // Chat also asks the model for a title, without tools.
     const prompts = await this.editor.driver.call<Prompt[]>('prompts');
-    return prompts.find(({ text, tools }) => tools.length > 0 && text.includes(this.#draft))!;
+    return prompts.findLast(({ text, tools }) => tools.length > 0 && text.includes(this.#draft))!;
   }
 }
