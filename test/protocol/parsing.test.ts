@@ -106,29 +106,31 @@ test('whatever a line holds, only messages come out of it', () => {
   );
 });
 
-test('no hint costs an entry, and every entry is kept or named', () => {
+test('no hint costs an entry, and every entry is kept or named', async () => {
   const hints = sloppy('name', 'title', 'description', 'mimeType', 'size', 'annotations', 'icons', '_meta');
   const entry = fc.tuple(line.filter(Boolean), hints).map(([uri, rest]) => ({ ...rest, uri, uriTemplate: uri }));
-  fc.assert(
-    fc.property(fc.array(entry), fc.array(fc.oneof(hints, anything)), (sound, broken) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(entry), fc.array(fc.oneof(hints, anything)), async (sound, broken) => {
       const all = [...sound, ...broken];
-      const { entries, rejected } = parseResourcePage({ resources: all });
+      const { entries, rejected } = await parseResourcePage({ resources: structuredClone(all) });
       expect(entries.map(({ uri }) => uri)).toEqual(sound.map(({ uri }) => uri));
       expect(rejected).toHaveLength(broken.length);
       for (const { name, size = 0 } of entries) expect([name.length > 0, size >= 0]).toEqual([true, true]);
-      expect(parseTemplatePage({ resourceTemplates: all }).entries).toHaveLength(sound.length);
+      expect((await parseTemplatePage({ resourceTemplates: all })).entries).toHaveLength(sound.length);
     }),
   );
 });
 
-test('keeps sound hints', () => {
+test('keeps sound hints', async () => {
   const annotations = { audience: ['user', 'robot'], priority: 2, lastModified: '2026-01-02T03:04:05Z' };
   const entry = { uri: 'doc://a', name: 'a', title: 'A', description: 'D', mimeType: 'text/plain', size: 0 };
-  expect(parseResourcePage({ resources: [entry] }).entries).toEqual([entry]);
-  const icons = [{ src: 'data:,', theme: 'dark' }];
-  expect(parseResourcePage({ resources: [{ ...entry, annotations, icons: [null, ...icons] }] }).entries).toEqual([
-    { ...entry, icons, annotations: { audience: ['user'], lastModified: Date.UTC(2026, 0, 2, 3, 4, 5) } },
+  expect((await parseResourcePage({ resources: [{ ...entry, _meta: { a: 1 }, icons: null }] })).entries).toEqual([
+    entry,
   ]);
+  const icons = [{ src: 'data:,', theme: 'dark' }];
+  expect(
+    (await parseResourcePage({ resources: [{ ...entry, annotations, icons: [null, ...icons] }] })).entries,
+  ).toEqual([{ ...entry, icons, annotations: { audience: ['user'], lastModified: Date.UTC(2026, 0, 2, 3, 4, 5) } }]);
 });
 
 test('a read keeps every item in its place', () => {
@@ -140,13 +142,13 @@ test('a read keeps every item in its place', () => {
   );
 });
 
-test('any result parses or fails with a Failure', () => {
+test('any result parses or fails with a Failure', async () => {
   const result = sloppy('resources', 'nextCursor', 'contents', 'completion', 'requestedSchema', 'ttlMs');
   const parser = fc.constantFrom(parseResourcePage, parseReadReply, parseSuggestions, parseQuestion);
-  fc.assert(
-    fc.property(parser, result, (parse, value) => {
+  await fc.assert(
+    fc.asyncProperty(parser, result, async (parse, value) => {
       try {
-        return typeof parse(value) === 'object';
+        return typeof (await parse(value)) === 'object';
       } catch (error) {
         return isFailure(error, 'upstream');
       }

@@ -7,15 +7,10 @@ export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.Zod
 
 /** An array that keeps its sound members. */
 export function sifted<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
-  return z.array(z.unknown()).transform((values) =>
-    values.flatMap((value) => {
-      const parsed = schema.safeParse(value);
-      return parsed.success ? [parsed.data] : [];
-    }),
-  );
+  return z.array(hint(schema)).transform((values) => values.filter((value) => value !== undefined));
 }
 
-export const label = hint(z.string().regex(/\S/));
+export const label = hint(z.string().transform((text) => (/\S/.test(text) ? text : undefined)));
 export const jsonObject = z.record(z.string(), z.unknown());
 export const ttlMs = hint(z.number().transform((ms) => Math.max(0, ms)));
 export const icons = hint(sifted(z.object({ src: z.string(), theme: hint(z.enum(['light', 'dark'])) })));

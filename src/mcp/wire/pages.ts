@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { inSlices } from '../../core/async/slices';
 import type { Page, Suggestions } from '../../core/model/connection';
 import { maskText } from '../../core/model/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
@@ -10,7 +11,12 @@ const SPACE = 0x20;
 const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);
 
 const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
-const resource = z.object({ uri: z.string().min(1), size: hint(z.int().min(0)), ...listed });
+const resourceFields = new Map(
+  Object.entries({ uri: hint(z.string().min(1)), size: hint(z.int().min(0)), ...listed }).map(([name, schema]) => [
+    name,
+    z.compile<z.ZodType>(schema),
+  ]),
+);
 const template = z.object({ uriTemplate: z.string().min(1), ...listed });
 const identity = z.object({ name: label, title: label }).catch({});
 
@@ -28,16 +34,12 @@ const completion = z.object({
   }),
 });
 
-export function parseResourcePage(result: unknown): Page<ResourceEntry> {
+export async function parseResourcePage(result: unknown): Promise<Page<ResourceEntry>> {
   const page = parseResult(resourcePage, result);
-  return toPage(page, page.resources, 'uri', (value) => {
-    if (isPlainResource(value)) return value;
-    const entry = resource.safeParse(value).data;
-    return entry && { ...entry, name: entry.name ?? entry.title ?? lastSegment(entry.uri) };
-  });
+  return toPage(page, page.resources, 'uri', mendResource);
 }
 
-export function parseTemplatePage(result: unknown): Page<TemplateEntry> {
+export async function parseTemplatePage(result: unknown): Promise<Page<TemplateEntry>> {
   const page = parseResult(templatePage, result);
   return toPage(page, page.resourceTemplates, 'uriTemplate', (value) => {
     const entry = template.safeParse(value).data;
@@ -50,15 +52,16 @@ export function parseSuggestions(result: unknown): Suggestions {
   return { values, hasMore: hasMore ?? total > values.length };
 }
 
-function toPage<Entry>(
+async function toPage<Entry>(
   page: { nextCursor?: string | null; ttlMs?: number },
   values: readonly unknown[] | null,
   addressField: string,
   parse: (value: unknown) => Entry | undefined,
-): Page<Entry> {
+): Promise<Page<Entry>> {
   const kept: Entry[] = [];
   const rejected: string[] = [];
-  values?.forEach((value, index) => {
+  await inSlices(0, values?.length ?? 0, (index) => {
+    const value = values?.[index];
     const entry = parse(value);
     if (entry) kept.push(entry);
     else rejected.push(`${describe(value, index)} was left out: it has no valid "${addressField}".`);
@@ -66,15 +69,22 @@ function toPage<Entry>(
   return { entries: kept, rejected, nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs };
 }
 
-/** Most entries need no mending. Taking those as they are halves the time that a long list takes. */
-function isPlainResource(value: unknown): value is ResourceEntry {
-  if (typeof value !== 'object' || value === null || !('uri' in value && 'name' in value)) return false;
-  for (const key in value) {
-    const field = (value as Record<string, unknown>)[key];
-    const isText = typeof field === 'string' && field.charCodeAt(0) > SPACE && TEXT_FIELDS.has(key);
-    if (!isText && !(key === 'size' && Number.isSafeInteger(field) && Number(field) >= 0)) return false;
+/**
+ * Mends an entry where it lies, field by field, because a list may hold a million. Parsing each as a whole object
+ * takes several times as long as reading its JSON did.
+ */
+function mendResource(value: unknown): ResourceEntry | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  const fields = value as Record<string, unknown>;
+  for (const name in fields) {
+    const field = fields[name];
+    const isSoundText = typeof field === 'string' && field.charCodeAt(0) > SPACE && TEXT_FIELDS.has(name);
+    if (!isSoundText) fields[name] = field === null ? undefined : resourceFields.get(name)?.parse(field);
   }
-  return true;
+  const entry = fields as { -readonly [Name in keyof ResourceEntry]?: ResourceEntry[Name] };
+  if (entry.uri === undefined) return undefined;
+  entry.name ??= entry.title ?? lastSegment(entry.uri);
+  return entry as ResourceEntry;
 }
 
 function describe(value: unknown, index: number): string {
