@@ -8,6 +8,7 @@ import { build, root } from './lib/project.mjs';
 const RUNS = 7;
 const JOBS = [
   { job: 'list', size: 100_000, title: 'List 100,000 entries' },
+  { job: 'list', size: 100_000, variant: ['annotated'], title: 'List 100,000 entries with annotations' },
   { job: 'read', size: 50e6, title: 'Read 50 MB' },
 ];
 const script = path.join(root, 'node_modules/.cache/bench.cjs');
@@ -43,11 +44,11 @@ await esbuild.build({
 });
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
 
-for (const { job, size, title } of JOBS) {
+for (const { job, size, variant = [], title } of JOBS) {
   const [{ main: bare }, { main, ...later }, { main: tenth }] = measure(
-    ['bare', job, size],
-    ['ours', job, size],
-    ['ours', job, size / 10],
+    ['bare', job, size, ...variant],
+    ['ours', job, size, ...variant],
+    ['ours', job, size / 10, ...variant],
   );
   const against = (other, key, unit) => `${Math.round(main[key])} ${unit} against ${Math.round(other[key])} ${unit}`;
   console.log(`\n${title}`);

@@ -1,4 +1,4 @@
-// node run.cjs bare|ours list|read SIZE: one job in a process of its own, so that its peak memory can be told.
+// node run.cjs bare|ours list|read SIZE [annotated]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { Drafter } from '../../src/core/attach/draft';
 import { envelope } from '../../src/core/attach/envelope';
@@ -12,8 +12,8 @@ import { bareClient } from './bare-client';
 import { type Measurement, measure } from './measure';
 
 const USER = { interactive: true };
-const [client, job, size] = process.argv.slice(2);
-const args = [resolve('test/bench/server.mjs'), ...(job === 'list' ? [size, '0'] : ['0', size])];
+const [client, job, size, ...variant] = process.argv.slice(2);
+const args = [resolve('test/bench/server.mjs'), ...(job === 'list' ? [size, '0'] : ['0', size]), ...variant];
 
 async function bare(): Promise<Record<string, Measurement>> {
   const connection = await bareClient(args);

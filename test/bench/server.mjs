@@ -1,14 +1,20 @@
-// node server.mjs ENTRIES BYTES: a stdio server whose answers are ready beforehand, so that only the client is measured.
+// node server.mjs ENTRIES BYTES [annotated]: a stdio server whose answers are ready beforehand, so that only the client is measured.
 import { createInterface } from 'node:readline';
 
 const PAGE_SIZE = 1000;
 const [entries, bytes] = process.argv.slice(2).map(Number);
+const hints = process.argv[4] === 'annotated' && {
+  description: 'An invoice as it was sent to the customer.',
+  size: null,
+  annotations: { audience: ['user', 'assistant'], priority: 0.5, lastModified: '2026-03-14T09:26:53Z' },
+  _meta: { source: 'ledger' },
+};
 const json = (value) => Buffer.from(JSON.stringify(value));
 
 const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) => {
   const resources = Array.from({ length: PAGE_SIZE }, (_, i) => {
     const name = `invoice-${(((page * PAGE_SIZE + i) * 7919) % entries) + 1}.json`;
-    return { uri: `ledger://invoices/${name}`, name, mimeType: 'application/json' };
+    return { uri: `ledger://invoices/${name}`, name, mimeType: 'application/json', ...hints };
   });
   return json({ resources, nextCursor: (page + 1) * PAGE_SIZE < entries ? String(page + 1) : undefined });
 });
