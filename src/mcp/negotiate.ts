@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectOptions } from '../core/model/connection';
 import { cancelled, type Failure, toFailure } from '../core/model/failure';
 import type { Memory } from './memory';
@@ -56,7 +57,8 @@ async function detectEra(
     if (link?.failure) await link.end();
     if (!link || link.failure) link = new Link(route.open, options);
     try {
-      // The SDK loads while the server's process starts, instead of before it.
+      // The SDK loads while the server's process starts, instead of before it, and after other work has had its turn.
+      await sleep(0);
       const { shakeHands } = await import('./session/handshake');
       return await shakeHands(link, era, waitMs, options);
     } catch (error) {

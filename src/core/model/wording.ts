@@ -17,8 +17,9 @@ export function formatBytes(bytes: number): string {
   return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${UNITS[power - 1] ?? ''}`;
 }
 
+/** A large count comes from samples, and its last digits mean nothing. */
 export function formatTokens(tokens: number): string {
-  return `~${counted(tokens, 'token')}`;
+  return `~${counted(tokens < 100_000 ? tokens : Number(tokens.toPrecision(3)), 'token')}`;
 }
 
 /** `a, b, c and 4 more` */
