@@ -3,16 +3,16 @@ import { setImmediate } from 'node:timers/promises';
 const SLICE_MS = 8;
 const BATCH = 1024;
 
-/** Returns a function for a long loop to await at each step. It gives way to other work every few milliseconds. */
-export function pacer(signal?: AbortSignal): () => Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
-  return async () => {
-    if (performance.now() >= sliceEnd) {
-      await setImmediate();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
-    signal?.throwIfAborted();
-  };
+/** One clock for all loops: several short ones in a row hold up the editor as a long one does. */
+let sliceEnd = 0;
+
+/** For a long loop to await at each step. It lets other work run every few milliseconds. */
+export async function giveWay(signal?: AbortSignal): Promise<void> {
+  if (performance.now() >= sliceEnd) {
+    await setImmediate();
+    sliceEnd = performance.now() + SLICE_MS;
+  }
+  signal?.throwIfAborted();
 }
 
 /** Calls `step` for each index from `from` up to `to`, without holding up the extension host. */
@@ -22,19 +22,23 @@ export async function inSlices(
   step: (index: number) => void,
   signal?: AbortSignal,
 ): Promise<void> {
-  const pace = pacer(signal);
   for (let start = from; start < to; start += BATCH) {
     const end = Math.min(start + BATCH, to);
     for (let index = start; index < end; index++) step(index);
-    await pace();
+    await giveWay(signal);
   }
+}
+
+export async function mapInSlices<T, Result>(items: readonly T[], map: (item: T) => Result): Promise<Result[]> {
+  const results: Result[] = [];
+  await inSlices(0, items.length, (index) => results.push(map(items[index] as T)));
+  return results;
 }
 
 /** A stable merge sort that gives way as it goes. */
 export async function sortInSlices<T>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
-  const pace = pacer();
   const sort = async (from: number, to: number): Promise<T[]> => {
-    await pace();
+    await giveWay();
     if (to - from <= BATCH) return items.slice(from, to).sort(compare);
     const middle = (from + to) >> 1;
     const [left, right] = [await sort(from, middle), await sort(middle, to)];

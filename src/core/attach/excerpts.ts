@@ -1,4 +1,4 @@
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { estimateTokens } from '../content/tokens';
 import type { Secret } from '../model/jobs';
@@ -34,11 +34,10 @@ export function tokensOf(drafts: readonly Draft[]): number {
 }
 
 export async function countTokens(drafts: readonly Draft[]): Promise<number> {
-  const pace = pacer();
   let sum = 0;
   for (const draft of drafts) {
     sum += estimate(draft);
-    await pace();
+    await giveWay();
   }
   return sum;
 }

@@ -1,4 +1,4 @@
-import { characterBoundary, pacer } from '../async/slices';
+import { characterBoundary, giveWay } from '../async/slices';
 import type { Span } from '../model/span';
 import type { Draft } from './draft';
 import { spansOf, tokensOf, withSpans } from './excerpts';
@@ -28,13 +28,12 @@ function toWholeLines(text: string, { start, end }: Span, side: 'start' | 'end')
 
 /** As much from one side of the draft as fits in the budget. */
 export async function fitted(draft: Draft, side: 'start' | 'end', budget: number): Promise<Draft> {
-  const pace = pacer();
   let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 4) + 1];
   while (tooMany - fits > 1 + fits / 50) {
     const count = (fits + tooMany) >> 1;
     if (tokensOf([firstCharacters(draft, side, count)]) <= budget) fits = count;
     else tooMany = count;
-    await pace();
+    await giveWay();
   }
   const spans = spansOf(firstCharacters(draft, side, fits));
   const atCut = side === 'start' ? spans.length - 1 : 0;
@@ -50,7 +49,6 @@ export async function fittedAll(
   side: 'start' | 'end',
   budget: number,
 ): Promise<Draft[] | undefined> {
-  const pace = pacer();
   const result = [...drafts];
   const bySize = drafts
     .map((draft, index) => ({ draft, index, tokens: tokensOf([draft]) }))
@@ -59,7 +57,7 @@ export async function fittedAll(
   for (const [position, { draft, index, tokens }] of bySize.entries()) {
     const share = Math.floor(left / (drafts.length - position));
     const kept = tokens <= share ? draft : await fitted(draft, side, share);
-    await pace();
+    await giveWay();
     if (kept.spans?.length === 0) return undefined;
     result[index] = kept;
     left -= tokens <= share ? tokens : tokensOf([kept]);

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { inSlices, pacer } from '../async/slices';
+import { giveWay, inSlices, mapInSlices } from '../async/slices';
 import { maskUri } from '../model/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
 import { type Arrangement, isFor, sortByName, sortEntries, type SortOrder } from './order';
@@ -85,7 +85,7 @@ function inRanges(nodes: readonly Node[]): readonly Node[] {
 }
 
 async function leavesOf(entries: readonly ResourceEntry[], parentPrefix: string, sortBy: SortOrder): Promise<Leaf[]> {
-  return (await sortEntries(entries, sortBy)).map((entry) => ({ type: 'leaf', entry, parentPrefix }));
+  return mapInSlices(await sortEntries(entries, sortBy), (entry): Leaf => ({ type: 'leaf', entry, parentPrefix }));
 }
 
 /** One level only, so that the cost of a large list is paid as it is opened. */
@@ -105,11 +105,10 @@ export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promi
     if ((groups.get(groupOf(entry))?.length ?? 1) === 1) loose.push(entry);
   });
   const folders: Folder[] = [];
-  const pace = pacer();
   for (const [name, inside] of groups) {
     if (inside.length === 1) continue;
     folders.push({ type: 'folder', prefix: await sharedPrefix(inside, name), parentPrefix: prefix, entries: inside });
-    await pace();
+    await giveWay();
   }
   const sorted =
     sortBy === 'server' ? folders : await sortByName(folders, (folder) => folder.prefix.slice(prefix.length));

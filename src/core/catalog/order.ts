@@ -1,4 +1,4 @@
-import { inSlices, sortInSlices } from '../async/slices';
+import { mapInSlices, sortInSlices } from '../async/slices';
 import { type Annotations, type Audience, labelOf, type ResourceEntry } from '../model/resource';
 
 export type SortOrder = 'name' | 'priority' | 'lastModified' | 'server';
@@ -28,13 +28,9 @@ export async function sortByName<T>(
   nameOf: (item: T) => string,
   rankOf: (item: T) => number = () => 0,
 ): Promise<T[]> {
-  const keyed: { item: T; key: string; rank: number }[] = [];
-  await inSlices(0, items.length, (index) => {
-    const item = items[index] as T;
-    keyed.push({ item, key: nameKey(nameOf(item)), rank: rankOf(item) });
-  });
+  const keyed = await mapInSlices(items, (item) => ({ item, key: nameKey(nameOf(item)), rank: rankOf(item) }));
   const sorted = await sortInSlices(keyed, (a, b) => b.rank - a.rank || (a.key < b.key ? -1 : a.key > b.key ? 1 : 0));
-  return sorted.map(({ item }) => item);
+  return mapInSlices(sorted, ({ item }) => item);
 }
 
 export async function sortEntries<Entry extends Pick<ResourceEntry, 'name' | 'title' | 'annotations'>>(

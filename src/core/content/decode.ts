@@ -1,4 +1,4 @@
-import { chunksOf, pacer } from '../async/slices';
+import { chunksOf, giveWay } from '../async/slices';
 
 const SAMPLE = 8192;
 // eslint-disable-next-line no-control-regex
@@ -6,7 +6,6 @@ const CONTROL = /[\x01-\x06\x0e-\x1a\x1c-\x1f]/g;
 
 /** Either alphabet, with or without white space and padding. Undefined for anything else, which Node would skip. */
 export async function decodeBase64(encoded: string): Promise<Buffer | undefined> {
-  const pace = pacer();
   const bytes = Buffer.allocUnsafeSlow(Math.ceil(encoded.length * 0.75));
   const padding = encoded.indexOf('=');
   if (padding >= 0 && /[^=\s]/.test(encoded.slice(padding))) return undefined;
@@ -18,7 +17,7 @@ export async function decodeBase64(encoded: string): Promise<Buffer | undefined>
     const whole = symbols.length - (symbols.length % 4);
     length += bytes.write(symbols.slice(0, whole), length, 'base64');
     carried = symbols.slice(whole);
-    await pace();
+    await giveWay();
   }
   return carried.length === 1 ? undefined : bytes.subarray(0, length + bytes.write(carried, length, 'base64'));
 }
@@ -42,11 +41,10 @@ export function decodeText(bytes: Buffer, encoding: string): string | undefined 
 }
 
 export async function utf8Length(text: string): Promise<number> {
-  const pace = pacer();
   let length = 0;
   for (const chunk of chunksOf(text)) {
     length += Buffer.byteLength(chunk);
-    await pace();
+    await giveWay();
   }
   return length;
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { chunksOf, pacer } from '../async/slices';
+import { chunksOf, giveWay } from '../async/slices';
 import type { ContentItem } from './item';
 
 const CHUNK_BYTES = 1 << 20;
@@ -10,10 +10,9 @@ function* slicesOf(bytes: Uint8Array): Generator<Uint8Array> {
 
 export async function sha256(body: string | Uint8Array): Promise<string> {
   const hash = createHash('sha256');
-  const pace = pacer();
   for (const piece of typeof body === 'string' ? chunksOf(body) : slicesOf(body)) {
     hash.update(piece);
-    await pace();
+    await giveWay();
   }
   return hash.digest('hex');
 }

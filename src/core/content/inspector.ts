@@ -1,4 +1,4 @@
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import { isFailure } from '../model/failure';
 import type { Finding } from '../model/finding';
 import type { RunJob, Secret } from '../model/jobs';
@@ -38,7 +38,6 @@ function merged(secrets: Secret[]): Secret[] {
 
 async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
   const { text } = lined;
-  const pace = pacer();
   const names = new Set<string>();
   let count = 0;
   let first: number | undefined;
@@ -53,7 +52,7 @@ async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
       count += run.length;
       if (names.size < 100) for (const character of run) names.add(codePointName(character));
     }
-    await pace();
+    await giveWay();
   }
   if (first === undefined) return [];
   const what = counted(count, 'invisible or direction-changing character');

@@ -1,4 +1,4 @@
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import type { Span } from '../model/span';
 
 const MARK_EVERY = 1 << 16;
@@ -51,7 +51,6 @@ export class LineFinder {
 }
 
 export async function markLines(text: string): Promise<LinedText> {
-  const pace = pacer();
   const finder = new LineFinder({ text });
   const lineMarks: Mark[] = [];
   for (let offset = MARK_EVERY; offset < text.length;) {
@@ -59,7 +58,7 @@ export async function markLines(text: string): Promise<LinedText> {
     const { start, end } = finder.spanOf(line);
     lineMarks.push({ line, start });
     offset = end + MARK_EVERY;
-    await pace();
+    await giveWay();
   }
   return { text, lineMarks };
 }

@@ -1,4 +1,4 @@
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import { Failure } from '../model/failure';
 import type { Finding } from '../model/finding';
 import { LIMITS } from '../model/limits';
@@ -39,11 +39,10 @@ export class ValidatedContent {
     const { ref, entry } = origin;
     // A listed size is of the whole resource, so it says nothing of one part among several.
     const listing = entry && rawItems.length > 1 ? { ...entry, size: undefined, mimeType: undefined } : entry;
-    const pace = pacer();
     const items: ContentItem[] = [];
     for (const raw of rawItems) {
       items.push(await checkItem(raw, ref.uri, listing));
-      await pace();
+      await giveWay();
     }
     return new ValidatedContent(origin, items);
   }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import type { Inspector } from '../content/inspector';
 import { estimateTokens } from '../content/tokens';
 import type { ValidatedContent } from '../content/validated-content';
@@ -20,10 +20,9 @@ export class ItemStatuses {
     const { content, items } = this;
     // The content goes to the page first.
     await sleep(0);
-    const pace = pacer();
     for (const [index, item] of content.items.entries()) {
       items[index] = { findings: item.findings, tokens: item.kind === 'text' ? estimateTokens(item.text) : undefined };
-      await pace();
+      await giveWay();
     }
     onChange();
     if (content.size > SCAN_DELAY.bytes) await sleep(SCAN_DELAY.ms);

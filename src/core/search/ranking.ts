@@ -1,5 +1,5 @@
 import fuzzysort from 'fuzzysort';
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 import { exactCost, scatteredCost } from './costs';
 import { fold, sheetsOf, textsOn } from './search-text';
@@ -108,9 +108,8 @@ export class Ranking {
     for (const { server, entries } of this.#sources) {
       const unseen = (await sheetsOf(entries, signal)).slice(pass.reached.get(entries));
       pass.reached.set(entries, (pass.reached.get(entries) ?? 0) + unseen.length);
-      const pace = pacer(signal);
       for (const sheet of unseen) {
-        await pace();
+        await giveWay(signal);
         if (!pass.needs.every((piece) => sheet.text.includes(piece))) continue;
         textsOn(sheet).forEach((text, index) => {
           const cost = pass.costOf(text, this.#words);

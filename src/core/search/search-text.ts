@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { pacer } from '../async/slices';
+import { giveWay } from '../async/slices';
 import { maskUri } from '../model/mask';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 
@@ -45,12 +45,11 @@ function searchText(entry: Entry): string {
 export async function sheetsOf(entries: readonly Entry[], signal?: AbortSignal): Promise<readonly Sheet[]> {
   const sheets = prepared.get(entries) ?? [];
   prepared.set(entries, sheets);
-  const pace = pacer(signal);
   const end = entries.length;
   for (let from; (from = sheets.at(-1)?.to ?? 0) < end;) {
     const to = Math.min(from + SHEET_ENTRIES, end);
     sheets.push({ from, to, text: fold(entries.slice(from, to).map(searchText).join(BETWEEN_ENTRIES)) });
-    await pace();
+    await giveWay(signal);
   }
   return sheets;
 }
