@@ -1,9 +1,9 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import * as z from 'zod';
 import { invites } from '../core/servers/access';
-import type { Server } from '../core/servers/registry';
+import type { Registry, Server } from '../core/servers/registry';
 import { parseArgument } from './arguments';
-import { flash, registerCommands, whileShowingProgress } from './commands';
+import { flash, registerCommands, setContext, whileShowingProgress } from './commands';
 import { openAtLine } from './config/open-file';
 import { saveFile } from './editor/export';
 import { pickServer } from './picks/server';
@@ -22,6 +22,17 @@ export async function signIn({ session }: Server): Promise<void> {
   await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
     session.signIn(signal),
   );
+}
+
+/** Some commands are in the palette only while a server runs. */
+function followStartedServers({ onDidChange }: Registry): vscode.Disposable {
+  const started = new Set<Server>();
+  return onDidChange((server) => {
+    const hadAny = started.size > 0;
+    if (server && isStarted(server)) started.add(server);
+    else if (server) started.delete(server);
+    if (hadAny !== started.size > 0) setContext('hasStartedServer', !hadAny);
+  });
 }
 
 export function registerServerCommands(services: Services, tree: ResourceTree): vscode.Disposable {
@@ -43,7 +54,7 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
   };
   const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
 
-  return registerCommands({
+  const commands = registerCommands({
     async connect(argument) {
       const server = await namedServer(argument, 'Connect', (each) => canStart(each) && !each.session.connection);
       const listed = list(server);
@@ -113,4 +124,5 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
     showTrace: () => logs.trace.show(),
     exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),
   });
+  return vscode.Disposable.from(commands, followStartedServers(registry));
 }

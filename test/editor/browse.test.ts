@@ -15,6 +15,23 @@ const editor = useEditor((profile) => ({
 }));
 const open = (server: string, uri: string) => editor.command('mcpResources.open', { server, uri });
 
+describe('the palette', () => {
+  it('offers Disconnect only while a server is started', async () => {
+    const offered = async () => {
+      await editor.command('workbench.action.quickOpen', '>MCP Resources: Disconnect');
+      await editor.choice('').waitFor();
+      const isOffered = await editor.choice('MCP Resources: Disconnect').isVisible();
+      await editor.dismissQuestions();
+      return isOffered;
+    };
+    expect(await offered()).toBe(false);
+    await editor.api.list('tidewater');
+    await expect.poll(offered).toBe(true);
+    await editor.command('mcpResources.disconnect', { server: 'tidewater' });
+    await expect.poll(offered).toBe(false);
+  });
+});
+
 describe('the tree', () => {
   it('starts a server only when its row is expanded', async () => {
     await editor.expand('notes');
