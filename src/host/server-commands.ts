@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Disposable } from '../core/model/events';
 import { invites } from '../core/servers/access';
 import type { Registry, Server } from '../core/servers/registry';
 import { parseArgument } from './arguments';
@@ -25,7 +26,7 @@ export async function signIn({ session }: Server): Promise<void> {
 }
 
 /** Some commands are in the palette only while a server runs. */
-function followStartedServers({ onDidChange }: Registry): vscode.Disposable {
+function followStartedServers({ onDidChange }: Registry): Disposable {
   const started = new Set<Server>();
   return onDidChange((server) => {
     const hadAny = started.size > 0;
