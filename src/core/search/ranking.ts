@@ -2,7 +2,8 @@ import fuzzysort from 'fuzzysort';
 import { giveWay } from '../async/slices';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 import { exactCost, scatteredCost } from './costs';
-import { fold, sheetsOf, textsOn } from './search-text';
+import { fold } from './search-text';
+import { sheetsOf } from './sheets';
 
 /** A list that may still be growing. */
 export interface Source {
@@ -110,12 +111,12 @@ export class Ranking {
       pass.reached.set(entries, (pass.reached.get(entries) ?? 0) + unseen.length);
       for (const sheet of unseen) {
         await giveWay(signal);
-        if (!pass.needs.every((piece) => sheet.text.includes(piece))) continue;
-        textsOn(sheet).forEach((text, index) => {
+        if (!sheet.mayHold(pass.needs)) continue;
+        sheet.texts.forEach((text, index) => {
           const cost = pass.costOf(text, this.#words);
           if (cost === undefined) return;
           pass.count++;
-          pass.best.offer(server, entries[sheet.from + index] as Entry, this.#words.length === 0 ? 0 : cost);
+          pass.best.offer(server, sheet.entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
         });
       }
     }

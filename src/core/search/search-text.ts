@@ -1,20 +1,8 @@
 import { unescape } from 'node:querystring';
-import { giveWay } from '../async/slices';
 import { maskUri } from '../model/mask';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 
-const SEARCHED_LENGTH = { label: 1000, address: 4000, description: 1000 };
-const SHEET_ENTRIES = 500;
-const BETWEEN_ENTRIES = '\0';
-
-/** The search texts of neighbouring entries in one string, so that one look rules out all of them. */
-export interface Sheet {
-  readonly from: number;
-  readonly to: number;
-  readonly text: string;
-}
-
-const prepared = new WeakMap<readonly Entry[], Sheet[]>();
+const SEARCHED_LENGTH = { name: 1000, address: 4000, description: 1000 };
 
 /** Takes away what people do not type: letter case, Latin accents and compatibility forms. */
 export function fold(text: string): string {
@@ -27,33 +15,30 @@ export function fold(text: string): string {
     .replaceAll('ς', 'σ');
 }
 
-function searchedName(name: string): string {
-  return (name.includes('://') ? maskUri(name) : name).slice(0, SEARCHED_LENGTH.label);
+const nameOf = (name = ''): string => name.slice(0, SEARCHED_LENGTH.name);
+const descriptionOf = ({ description = '' }: Entry): string => description.slice(0, SEARCHED_LENGTH.description);
+
+function spellingsOf(whole: string): string {
+  const address = whole.slice(0, SEARCHED_LENGTH.address);
+  return address.includes('%') ? `${unescape(address)} ${address}` : address;
 }
 
 /** `label \t name address \n description`. Credentials are masked, so that a search cannot guess at them. */
-function searchText(entry: Entry): string {
+export function searchText(entry: Entry): string {
   const raw = addressOf(entry);
-  const address = (/[@=]/.test(raw) ? maskUri(raw) : raw).slice(0, SEARCHED_LENGTH.address);
-  const spellings = address.includes('%') ? `${unescape(address)} ${address}` : address;
-  const name = entry.title === undefined ? '' : searchedName(entry.name);
-  const description = entry.description?.slice(0, SEARCHED_LENGTH.description) ?? '';
-  return `${searchedName(labelOf(entry))}\t${name} ${spellings}\n${description}`.replaceAll(BETWEEN_ENTRIES, ' ');
+  const address = spellingsOf(/[@=]/.test(raw) ? maskUri(raw) : raw);
+  const shown = (name: string): string => nameOf(name.includes('://') ? maskUri(name) : name);
+  const name = entry.title === undefined ? '' : shown(entry.name);
+  return fold(`${shown(labelOf(entry))}\t${name} ${address}\n${descriptionOf(entry)}`);
 }
 
-/** The sheets of a growing list. They are kept for as long as the list is. */
-export async function sheetsOf(entries: readonly Entry[], signal?: AbortSignal): Promise<readonly Sheet[]> {
-  const sheets = prepared.get(entries) ?? [];
-  prepared.set(entries, sheets);
-  const end = entries.length;
-  for (let from; (from = sheets.at(-1)?.to ?? 0) < end;) {
-    const to = Math.min(from + SHEET_ENTRIES, end);
-    sheets.push({ from, to, text: fold(entries.slice(from, to).map(searchText).join(BETWEEN_ENTRIES)) });
-    await giveWay(signal);
-  }
-  return sheets;
-}
-
-export function textsOn({ text }: Sheet): string[] {
-  return text.split(BETWEEN_ENTRIES);
+/** All the words of the entries' search texts, in no order. It takes a third of the time that those do. */
+export function pooledText(entries: readonly Entry[]): string {
+  const fields: ((entry: Entry) => string)[] = [
+    ({ name }) => nameOf(name),
+    ({ title }) => nameOf(title),
+    (entry) => spellingsOf(addressOf(entry)),
+    descriptionOf,
+  ];
+  return fold(fields.map((fieldOf) => entries.map(fieldOf).join(' ')).join(' '));
 }

@@ -9,6 +9,8 @@ const LINE_FEED = 0x0a;
 /** Splits bytes into lines in linear time, and never holds more of a line than the limit. */
 export class LineSplitter {
   readonly #line = new TextCollector();
+  /** Asked for once a line, since it comes from the settings. */
+  #limit: number | undefined;
   #skipped: { head: string; tail: Buffer } | undefined;
 
   constructor(
@@ -33,7 +35,7 @@ export class LineSplitter {
   #append(bytes: Buffer): void {
     if (this.#skipped) {
       this.#skipped.tail = Buffer.concat([this.#skipped.tail, bytes.subarray(-EDGE_LENGTH)]).subarray(-EDGE_LENGTH);
-    } else if (this.#line.bytes + bytes.length <= this.maxBytes()) {
+    } else if (this.#line.bytes + bytes.length <= (this.#limit ??= this.maxBytes())) {
       this.#line.add(bytes);
     } else {
       const [first, last] = this.#line.takeEdges(EDGE_LENGTH);
@@ -46,7 +48,7 @@ export class LineSplitter {
 
   #endLine(): void {
     const skipped = this.#skipped;
-    this.#skipped = undefined;
+    this.#skipped = this.#limit = undefined;
     this.onFrame(skipped ? { head: skipped.head, tail: skipped.tail.toString() } : this.#line.take());
   }
 }
