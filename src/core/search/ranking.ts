@@ -25,6 +25,8 @@ export interface Results {
 
 /** In a longer list, scattered letters match by chance, so they are looked for only when no entry turns out to hold the words. */
 const ALWAYS_FUZZY_UP_TO = 20_000;
+/** A list that gains this many between two answers will soon be whole, and guesses would only flash by. */
+const RUSH_OF_ENTRIES = 1000;
 const FUZZY_CANDIDATES = 200;
 /** Beside real matches, a poorer one than this is only noise. */
 const GOOD_FUZZY_SCORE = 0.4;
@@ -58,6 +60,7 @@ export class Ranking {
   #sources: readonly Source[] = [];
   /** Those found so far stay on show while a long list arrives. */
   #fuzzyHits: readonly Hit[] = [];
+  #size = Infinity;
   #passes: { exact: Pass; scattered: Pass };
 
   constructor(
@@ -75,10 +78,9 @@ export class Ranking {
     this.#sources = sources;
     const { exact, scattered } = this.#passes;
     await this.#scan(exact, signal);
-    const size = sources.reduce((sum, { entries }) => sum + entries.length, 0);
-    const hasNone = exact.count === 0 && !sources.some(({ isGrowing }) => isGrowing);
-    const wantsMore = size <= ALWAYS_FUZZY_UP_TO ? exact.count < this.limit : hasNone;
-    if (!wantsMore) return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count };
+    if (!this.#wantsScattered(exact.count)) {
+      return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count };
+    }
 
     await this.#scan(scattered, signal);
     const found = new Set(exact.best.kept.map(({ entry }) => entry));
@@ -93,6 +95,14 @@ export class Ranking {
       hits: [...exact.best.kept, ...this.#fuzzyHits].slice(0, this.limit),
       exactCount: exact.count,
     };
+  }
+
+  #wantsScattered(exactCount: number): boolean {
+    const before = this.#size;
+    this.#size = this.#sources.reduce((sum, { entries }) => sum + entries.length, 0);
+    const isGrowing = this.#sources.some((source) => source.isGrowing);
+    if (this.#size > ALWAYS_FUZZY_UP_TO) return exactCount === 0 && !isGrowing;
+    return exactCount < this.limit && !(isGrowing && this.#size - before >= RUSH_OF_ENTRIES);
   }
 
   #newPasses(): { exact: Pass; scattered: Pass } {

@@ -61,3 +61,16 @@ test('a word finds its own entry, whatever the entries around it hold', () =>
     ),
     { ...SEEDED, numRuns: 30 },
   ));
+
+test.each([
+  [10, ['runbook']],
+  [3000, []],
+])('scattered letters in a page of %i find %j while more is to come, and all at the end', async (size, early) => {
+  const ranking = new Ranking('rnbk', 3);
+  const list = [];
+  const best = async (isGrowing: boolean) =>
+    (await ranking.over([{ server: 's', entries: list, isGrowing }])).hits.map(({ entry }) => entry.name);
+  await best(true);
+  list.push(...Array.from({ length: size }, (_, i) => ({ uri: `x://${i}`, name: i === 5 ? 'runbook' : 'other' })));
+  expect([await best(true), await best(false)]).toEqual([early, ['runbook']]);
+});
