@@ -10,7 +10,7 @@ const ASSIGNMENT = new RegExp(`(?:${NAME.source})${ASSIGNED.source}`, 'dgi');
 /** What stands in such a place in code, schemas and manuals. */
 const NO_SECRET = [
   // A variable, a call, a placeholder, a path or an address.
-  /^[$%@!&*=/~.]|[<>(){}[\]]|:\/\/|\|\||^[a-z]:$/i,
+  /^[$%@!&*=/~.]|[<>(){}[\]]|:\/\/|\|\|/,
   /^[a-z_]\w*(?:\.[a-z_]\w*)+$/i,
   /(?:pass(?:word)?|secret|key|token)[_-]|[_-](?:pass|secret|key|token)/i,
   /example|sample|change-?me|your|dummy|placeholder|x{4}|\*{3}/i,

@@ -21,6 +21,8 @@ export interface Results {
   readonly hits: readonly Hit[];
   /** How many entries hold every word. */
   readonly exactCount: number;
+  /** How many entries there were. */
+  readonly size: number;
 }
 
 /** In a longer list, scattered letters match by chance, so they are looked for only when no entry turns out to hold the words. */
@@ -78,8 +80,11 @@ export class Ranking {
     this.#sources = sources;
     const { exact, scattered } = this.#passes;
     await this.#scan(exact, signal);
-    if (!this.#wantsScattered(exact.count)) {
-      return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count };
+    const size = sources.reduce((sum, { entries }) => sum + entries.length, 0);
+    const gained = size - this.#size;
+    this.#size = size;
+    if (!this.#wantsScattered(exact.count, gained)) {
+      return { hits: exact.count > 0 ? [...exact.best.kept] : this.#fuzzyHits, exactCount: exact.count, size };
     }
 
     await this.#scan(scattered, signal);
@@ -94,15 +99,14 @@ export class Ranking {
     return {
       hits: [...exact.best.kept, ...this.#fuzzyHits].slice(0, this.limit),
       exactCount: exact.count,
+      size,
     };
   }
 
-  #wantsScattered(exactCount: number): boolean {
-    const before = this.#size;
-    this.#size = this.#sources.reduce((sum, { entries }) => sum + entries.length, 0);
+  #wantsScattered(exactCount: number, gained: number): boolean {
     const isGrowing = this.#sources.some((source) => source.isGrowing);
     if (this.#size > ALWAYS_FUZZY_UP_TO) return exactCount === 0 && !isGrowing;
-    return exactCount < this.limit && !(isGrowing && this.#size - before >= RUSH_OF_ENTRIES);
+    return exactCount < this.limit && !(isGrowing && gained >= RUSH_OF_ENTRIES);
   }
 
   #newPasses(): { exact: Pass; scattered: Pass } {

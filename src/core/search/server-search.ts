@@ -107,7 +107,7 @@ export class ServerSearch implements Disposable {
       query,
       hits: [...named, ...others],
       hasExactHit: named.length + ranked.exactCount > 0,
-      total: sources.reduce((sum, { entries }) => sum + entries.length, 0),
+      total: ranked.size,
       isListing: this.#servers.some(isListing),
       unstarted: this.#servers.filter((server) => !isSearched(server) && !server.session.server.blocked),
     });
