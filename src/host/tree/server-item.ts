@@ -22,7 +22,9 @@ function stateOf({ session, lists: { catalog } }: Server): { text?: string; icon
   if (session.state === 'connecting') return { text: 'connecting…', icon: icon('loading~spin') };
   if (catalog.isLoading && !catalog.isLoaded) return { text: `listing… ${count}`, icon: icon('loading~spin') };
   if (!catalog.isLoaded) return { text: 'connected' };
-  if (catalog.findings.length === 0) return { text: catalog.resources.entries.length > 0 ? count : 'no resources' };
+  const templates = catalog.templates.entries.length;
+  const withoutResources = templates > 0 ? counted(templates, 'template') : 'no resources';
+  if (catalog.findings.length === 0) return { text: catalog.resources.entries.length > 0 ? count : withoutResources };
   const text = catalog.resources.isComplete ? `${count}, some entries broken` : `${count}, partial`;
   return { text, icon: icon('warning', 'list.warningForeground') };
 }
