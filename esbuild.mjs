@@ -54,14 +54,14 @@ const pdfAssets = {
 const bundles = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
   mcp: { ...node, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
-  worker: { ...node, entryPoints: ['src/worker/main.ts'], outfile: 'dist/worker.js' },
-  sample: { ...node, entryPoints: ['src/sample/main.ts'], outfile: 'dist/sample.js' },
+  worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js' },
+  sample: { ...node, entryPoints: ['src/sample/serve.ts'], outfile: 'dist/sample.js' },
   page: {
     ...browser,
     entryPoints: {
       page: 'src/webview/main.tsx',
       highlight: 'src/webview/workers/highlight.ts',
-      markdown: 'src/webview/workers/markdown.ts',
+      markdown: 'src/webview/workers/markdown-worker.ts',
     },
     loader: { '.svg': 'text' },
   },

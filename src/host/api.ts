@@ -1,7 +1,7 @@
 import type { Item, ResourceBrowserApi } from '../../api';
 import type { ContentItem } from '../core/content/item';
 import { toFailure } from '../core/model/failure';
-import { askFor } from './picks/question';
+import { askFor } from './ui/server-question';
 import type { Services } from './services';
 
 function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {

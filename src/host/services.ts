@@ -2,17 +2,17 @@ import * as vscode from 'vscode';
 import { Drafter } from '../core/attach/draft';
 import { Inspector } from '../core/content/inspector';
 import type { RunJob } from '../core/model/jobs';
-import { Memory } from '../core/reading/memory';
+import { BodyCache } from '../core/reading/body-cache';
 import type { SessionPorts } from '../core/servers/ports';
 import { Registry } from '../core/servers/registry';
 import { Bookmarks } from '../core/storage/bookmarks';
-import { Sealer } from '../core/storage/sealed-ref';
+import { UriSecrets } from '../core/storage/stored-ref';
 import { Trace } from '../core/trace/trace';
 import { JobRunner } from '../worker/runner';
-import { Configuration } from './config/index';
-import { Logs } from './logs';
-import { openInBrowser } from './browser';
-import { idleMs, requestLimits } from './settings';
+import { Configuration } from './config/configuration';
+import { Logs } from './platform/logs';
+import { openInBrowser } from './platform/browser';
+import { idleMs, requestLimits } from './platform/settings';
 import { slotsOf } from './slots';
 
 /** What the features share. None of it has a face. */
@@ -20,12 +20,12 @@ export interface Services {
   readonly context: vscode.ExtensionContext;
   readonly configuration: Configuration;
   readonly registry: Registry;
-  readonly memory: Memory;
+  readonly memory: BodyCache;
   readonly runJob: RunJob;
   readonly inspector: Inspector;
   readonly drafter: Drafter;
   readonly bookmarks: Bookmarks;
-  readonly sealer: Sealer;
+  readonly uriSecrets: UriSecrets;
   readonly trace: Trace;
   readonly logs: Logs;
 }
@@ -33,7 +33,7 @@ export interface Services {
 export function createServices(context: vscode.ExtensionContext): Services {
   const configuration = new Configuration(context);
   const runner = new JobRunner(context.asAbsolutePath('dist/worker.js'));
-  const [logs, trace, memory] = [new Logs(), new Trace(), new Memory()];
+  const [logs, trace, memory] = [new Logs(), new Trace(), new BodyCache()];
   const inspector = new Inspector(runner.run);
   const bookmarks = new Bookmarks(context.workspaceState);
   const ports: SessionPorts = {
@@ -68,7 +68,7 @@ export function createServices(context: vscode.ExtensionContext): Services {
     inspector,
     drafter: new Drafter(inspector, runner.run),
     bookmarks,
-    sealer: new Sealer(context.secrets),
+    uriSecrets: new UriSecrets(context.secrets),
     trace,
     logs,
   };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Slot } from '../core/model/connection';
-import type { ConfiguredServer } from '../core/model/server';
+import type { ConfiguredServer } from '../core/model/configured-server';
 
 const stored = z.object({ version: z.literal(1), fingerprint: z.string(), value: z.string() });
 

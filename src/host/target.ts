@@ -4,9 +4,9 @@ import type { ResourceRef } from '../core/model/resource';
 import type { Span } from '../core/model/span';
 import type { Server } from '../core/servers/registry';
 import type { Bookmark } from '../core/storage/bookmarks';
-import type { SealedRef } from '../core/storage/sealed-ref';
-import { askFor } from './picks/question';
-import type { Filling } from './picks/template';
+import type { StoredRef } from '../core/storage/stored-ref';
+import { askFor } from './ui/server-question';
+import type { TemplateValues } from './ui/fill-template';
 import type { Services } from './services';
 
 /** The resource that an action is about. */
@@ -19,7 +19,7 @@ export interface Target {
   /** The chosen parts of that item's text. */
   readonly spans?: readonly Span[];
   /** The template and values from which the URI was made. */
-  readonly filling?: Filling | undefined;
+  readonly templateValues?: TemplateValues | undefined;
 }
 
 export function refOf({ server, uri }: Target): ResourceRef {
@@ -35,11 +35,11 @@ export async function contentOf(target: Target, signal?: AbortSignal, refresh = 
   return target.content ?? reader.read(target.uri, { interactive: true, ask: askFor(session.server), refresh, signal });
 }
 
-export async function bookmarkOf({ sealer }: Services, target: Target): Promise<Bookmark> {
+export async function bookmarkOf({ uriSecrets }: Services, target: Target): Promise<Bookmark> {
   const mimeType = target.server.lists.catalog.resources.find(target.uri)?.mimeType;
-  return { ref: await sealer.seal(refOf(target)), title: titleOfTarget(target), mimeType };
+  return { ref: await uriSecrets.seal(refOf(target)), title: titleOfTarget(target), mimeType };
 }
 
-export async function targetOfStored({ registry, sealer }: Services, ref: SealedRef): Promise<Target> {
-  return { server: await registry.byKey(ref.server), uri: (await sealer.open(ref)).uri };
+export async function targetOfStored({ registry, uriSecrets }: Services, ref: StoredRef): Promise<Target> {
+  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri };
 }

@@ -1,6 +1,6 @@
 import type { Connect, ConnectOptions, RequestLimits } from '../core/model/connection';
 import { cancelled, toFailure } from '../core/model/failure';
-import type { Launch } from '../core/model/server';
+import type { Launch } from '../core/model/configured-server';
 import { openMemory } from './memory';
 import { negotiate } from './negotiate';
 import type { Session } from './session/session';

@@ -1,6 +1,6 @@
 import type { ConnectOptions } from '../core/model/connection';
 import { isFailure } from '../core/model/failure';
-import type { RemoteLaunch } from '../core/model/server';
+import type { RemoteLaunch } from '../core/model/configured-server';
 import type { Memory } from './memory';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';

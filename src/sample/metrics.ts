@@ -6,7 +6,7 @@ import {
   type ReadResourceResult,
   type ResourceTemplateType,
 } from '@modelcontextprotocol/server';
-import { JSON_TYPE, jsonContents } from './json';
+import { JSON_TYPE, jsonContents } from './json-contents';
 
 export const METRIC_TEMPLATE: ResourceTemplateType = {
   uriTemplate: 'metrics://{service}/{metric}',

@@ -1,5 +1,5 @@
 import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
-import { JSON_TYPE, jsonContents } from './json';
+import { JSON_TYPE, jsonContents } from './json-contents';
 
 export const QUEUE: Resource = {
   uri: 'status://order-queue.json',

@@ -1,7 +1,7 @@
-import { Emitter } from '../core/model/events';
+import { Emitter } from '../core/model/emitter';
 import { cancelled } from '../core/model/failure';
-import type { FromPage, PageAction, ToPage } from '../core/viewing/messages';
-import type { Answers, PageRequest, Query, Reply } from '../core/viewing/requests';
+import type { FromPage, PageAction, ToPage } from '../core/preview/page-messages';
+import type { Answers, PageRequest, Query, Reply } from '../core/preview/requests';
 
 export const vscode = acquireVsCodeApi();
 

@@ -1,6 +1,6 @@
-import { VIEW_LIMITS } from '../core/viewing/limits';
-import type { Answers, Block, Body, Query } from '../core/viewing/requests';
-import type { Separator } from '../core/viewing/table';
+import { VIEW_LIMITS } from '../core/preview/view-limits';
+import type { Answers, Block, Body, Query } from '../core/preview/requests';
+import type { Separator } from '../core/preview/table';
 import { request } from './host';
 
 /** One item of one version of a read, fetched from the host as needed. */

@@ -1,6 +1,6 @@
 import '../../media/preview.css';
 import { render } from 'preact';
-import type { Showing } from '../core/viewing/messages';
+import type { Showing } from '../core/preview/page-messages';
 import { onHostMessage, post } from './host';
 import { ContentScreen } from './screens/content-screen';
 import { MessageScreen } from './screens/message-screen';

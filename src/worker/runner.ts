@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { oneAtATime } from '../core/async/concurrency';
 import { cancelled, Failure, toFailure } from '../core/model/failure';
 import type { JobOutput, Jobs, RunJob } from '../core/model/jobs';
-import type { JobReply, JobRequest } from './messages';
+import type { JobReply, JobRequest } from './job-messages';
 
 const IDLE_MS = 15_000;
 /** Its output is not passed on: pdf.js warns there that it cannot draw, which nobody asks of it. */

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import type { Connection, ConnectOptions, ReadRequest, RequestLimits, Slot } from '../../src/core/model/connection';
-import type { Launch } from '../../src/core/model/server';
+import type { Launch } from '../../src/core/model/configured-server';
 import { connect } from '../../src/mcp/index';
 import { type Script, startWireServer, type WireServer } from '../support/wire-server';
 

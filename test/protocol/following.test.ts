@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Viewing } from '../../src/core/reading/viewing';
+import { LiveResource } from '../../src/core/reading/live-resource';
 import { Watched } from '../../src/core/reading/watched';
 import type { Script } from '../support/wire-server';
 import { world } from '../support/world';
@@ -10,7 +10,7 @@ const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 20_000 });
 async function viewed(script: Script) {
   const texts = { [URI]: 'v1' };
   const made = await world({ ...script, texts });
-  const viewing = new Viewing(made.server, URI, async () => ({ action: 'cancel' }));
+  const viewing = new LiveResource(made.server, URI, async () => ({ action: 'cancel' }));
   onTestFinished(() => viewing.dispose());
   await viewing.load(false);
   const change = (text: string) => {

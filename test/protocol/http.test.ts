@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import type { RemoteLaunch } from '../../src/core/model/server';
+import type { RemoteLaunch } from '../../src/core/model/configured-server';
 import { never, type Script, startWireServer } from '../support/wire-server';
 import { connectTo, readText, serveAndConnect, testOptions } from './connecting';
 

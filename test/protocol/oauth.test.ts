@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { SignInBrowser } from '../../src/core/model/connection';
-import type { RemoteLaunch } from '../../src/core/model/server';
+import type { RemoteLaunch } from '../../src/core/model/configured-server';
 import { assertSafeForSignIn } from '../../src/mcp/oauth/guarded-fetch';
 import { EVERY_WIRE, type Script, startWireServer } from '../support/wire-server';
 import { serveOnLoopback, startAuthorizationServer } from './authorization-server';

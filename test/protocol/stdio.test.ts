@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { StdioLaunch } from '../../src/core/model/server';
+import type { StdioLaunch } from '../../src/core/model/configured-server';
 import { runs } from '../support/processes';
 import { never, startWireServer } from '../support/wire-server';
 import { connectTo, readText, serveAndConnect, signal, testOptions } from './connecting';

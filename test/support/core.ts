@@ -1,6 +1,6 @@
 import type { Slot } from '../../src/core/model/connection';
-import type { ConfiguredServer, Launch } from '../../src/core/model/server';
-import { Memory } from '../../src/core/reading/memory';
+import type { ConfiguredServer, Launch } from '../../src/core/model/configured-server';
+import { BodyCache } from '../../src/core/reading/body-cache';
 import { Registry } from '../../src/core/servers/registry';
 import { Trace } from '../../src/core/trace/trace';
 import { connect } from '../../src/mcp/index';
@@ -14,7 +14,7 @@ function slot(): Slot {
 /** All of core over the real client, with one server. Only what the editor would supply is made here. */
 export function coreFor(launch: Launch) {
   const settings = { idleMs: 0, fingerprint: 'first', secrets: [] as string[], servers: [configured('wiki')] };
-  const [memory, trace, logged] = [new Memory(), new Trace(), [] as string[]];
+  const [memory, trace, logged] = [new BodyCache(), new Trace(), [] as string[]];
   const slots = { remembered: slot(), credentials: slot() };
   const registry = new Registry(
     async (): Promise<ConfiguredServer[]> => settings.servers,

@@ -8,7 +8,7 @@ import type { ValidatedContent } from '../content/validated-content';
 import { messageOf } from '../model/failure';
 import type { RunJob } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
-import type { ConfiguredServer } from '../model/server';
+import type { ConfiguredServer } from '../model/configured-server';
 import type { Span } from '../model/span';
 import { relation } from '../model/uri-text';
 import { formatBytes } from '../model/wording';

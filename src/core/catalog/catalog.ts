@@ -1,9 +1,9 @@
 import { unlessAborted } from '../async/shared-work';
 import type { Connection } from '../model/connection';
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import type { Finding } from '../model/finding';
 import type { Annotations, ResourceEntry, TemplateEntry } from '../model/resource';
-import { couldProduce } from '../templates/template';
+import { couldProduce } from '../templates/uri-template';
 import { Listing, walkPages } from './listing';
 
 const uriOf = (entry: ResourceEntry): string => entry.uri;

@@ -1,4 +1,4 @@
-import type { Reference, Template } from './template';
+import type { Reference, Template } from './interpolation';
 
 export interface Program<Value> {
   readonly transport: 'stdio';

@@ -3,7 +3,7 @@ import { mapValues, referencesIn, type Definition, type Endpoint, type Program }
 import { parseEntryFields, parseInput, parseOAuthFields, type EntryFields, type Input } from './entry-schema';
 import { Fault } from './fields';
 import type { Format } from './formats';
-import { parsePathTemplate, parseTemplate, type Reference, type Template } from './template';
+import { parsePathTemplate, parseTemplate, type Reference, type Template } from './interpolation';
 
 /** One sound server entry of a file. */
 export interface Entry {

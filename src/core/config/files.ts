@@ -1,4 +1,4 @@
-import { digestOf } from './digest';
+import { digestOf } from './json-digest';
 import { FORMATS } from './formats';
 import {
   canonicalPath,

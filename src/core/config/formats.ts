@@ -1,5 +1,5 @@
 import { valueAt } from './fields';
-import { SPELLING, type VariableSyntax } from './template';
+import { SPELLING, type VariableSyntax } from './interpolation';
 
 /** What sets one client's files apart. The names of fields do not clash, so `entry-schema.ts` knows them all. */
 export interface Format {

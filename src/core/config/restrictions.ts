@@ -1,5 +1,5 @@
 import { referencesIn } from './definition';
-import type { Row } from './rows';
+import type { ServerConfig } from './server-configs';
 
 export interface Restrictions {
   readonly trusted: boolean;
@@ -7,22 +7,22 @@ export interface Restrictions {
   readonly access: readonly unknown[];
 }
 
-function needsWorkspace({ server, entry, folder }: Row): boolean {
+function needsWorkspace({ server, entry, folder }: ServerConfig): boolean {
   if (server.scope === 'workspace' || folder) return true;
   return !!entry && referencesIn(entry.definition).some(({ kind }) => kind === 'folder' || kind === 'folderName');
 }
 
-function obstacleTo(row: Row, { trusted, access }: Restrictions): string | undefined {
+function obstacleTo(config: ServerConfig, { trusted, access }: Restrictions): string | undefined {
   if (access.includes('none')) return 'MCP servers are switched off by the setting "chat.mcp.access".';
   if (access.includes('registry')) {
     return 'The setting "chat.mcp.access" allows only servers from a registry, and extensions cannot check which those are.';
   }
-  if (trusted || !needsWorkspace(row)) return undefined;
+  if (trusted || !needsWorkspace(config)) return undefined;
   return 'This server depends on the workspace, which is not trusted. Run "Manage Workspace Trust" to use it.';
 }
 
 /** Blocks a row that the editor's own switches forbid. */
-export function restrict(row: Row, restrictions: Restrictions): Row {
-  const message = row.server.blocked ? undefined : obstacleTo(row, restrictions);
-  return message ? { ...row, server: { ...row.server, blocked: { reason: 'disabled', message } } } : row;
+export function restrict(config: ServerConfig, restrictions: Restrictions): ServerConfig {
+  const message = config.server.blocked ? undefined : obstacleTo(config, restrictions);
+  return message ? { ...config, server: { ...config.server, blocked: { reason: 'disabled', message } } } : config;
 }

@@ -1,8 +1,8 @@
 import { FORMATS } from './formats';
-import { idOf, type Row } from './rows';
+import { idOf, type ServerConfig } from './server-configs';
 
 /** The bundled server, run by the editor's own executable so that it needs nothing installed. */
-export function sampleRow(executable: string, script: string): Row {
+export function sampleConfig(executable: string, script: string): ServerConfig {
   return {
     server: {
       key: 'sample',

@@ -9,9 +9,9 @@ export interface TextType {
   readonly language: string | undefined;
 }
 
-type Row = [mimeType: string, extensions: string, language?: string, format?: TextFormat];
+type TextTypeSpec = [mimeType: string, extensions: string, language?: string, format?: TextFormat];
 
-const ROWS: readonly Row[] = [
+const SPECS: readonly TextTypeSpec[] = [
   ['text/plain', 'txt log text'],
   ['text/markdown', 'md markdown mdx', 'markdown', 'markdown'],
   ['application/json', 'json jsonc json5 geojson', 'json', 'json'],
@@ -54,7 +54,7 @@ const ROWS: readonly Row[] = [
   ['inode/directory', '', undefined, 'directory'],
 ];
 
-const TYPES = ROWS.map(([mimeType, extensions, language, format = 'code']): TextType => ({
+const TYPES = SPECS.map(([mimeType, extensions, language, format = 'code']): TextType => ({
   mimeType,
   extensions: extensions.split(' ').filter(Boolean),
   language,

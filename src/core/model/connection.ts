@@ -1,7 +1,7 @@
 import type { Failure } from './failure';
 import type { Answer, Ask, Question } from './question';
 import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
-import type { Launch } from './server';
+import type { Launch } from './configured-server';
 
 // The port through which core reaches a server. Every method rejects with a `Failure` and nothing else.
 

@@ -9,7 +9,7 @@ import type { Session } from '../servers/session';
 import { Watch } from '../servers/watch';
 import type { TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
-import type { Memory } from './memory';
+import type { BodyCache } from './body-cache';
 import { readInRounds } from './rounds';
 
 export interface ReadOptions extends Intent {
@@ -45,7 +45,7 @@ export class Reader {
   constructor(
     private readonly session: Session,
     private readonly lists: Lists,
-    private readonly memory: Memory,
+    private readonly memory: BodyCache,
   ) {
     // Nobody hears of changes between two connections.
     session.onDidChange(() => {

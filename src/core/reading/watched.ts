@@ -1,9 +1,9 @@
-import { type Disposable, Emitter } from '../model/events';
+import { type Disposable, Emitter } from '../model/emitter';
 import { Failure } from '../model/failure';
 import { refKey, type ResourceRef } from '../model/resource';
 import type { Registry, Server } from '../servers/registry';
 import type { Liveness, Watch } from '../servers/watch';
-import type { Memory } from './memory';
+import type { BodyCache } from './body-cache';
 
 interface Entry {
   readonly server: Server;
@@ -18,7 +18,7 @@ export class Watched implements Disposable {
   readonly #entries = new Map<string, Entry>();
   readonly #listeners: Disposable[];
 
-  constructor(registry: Registry, memory: Memory) {
+  constructor(registry: Registry, memory: BodyCache) {
     this.#listeners = [
       memory.onDidRead(({ ref }) => this.#mark(ref, false)),
       registry.onDidForget((server) => {

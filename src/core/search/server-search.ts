@@ -1,5 +1,5 @@
 import { throttle } from '../async/throttle';
-import { type Disposable, Emitter } from '../model/events';
+import { type Disposable, Emitter } from '../model/emitter';
 import type { Entry } from '../model/resource';
 import type { Registry, Server } from '../servers/registry';
 import { Ranking, type Source } from './ranking';

@@ -1,4 +1,4 @@
-import type { ConfiguredServer } from '../model/server';
+import type { ConfiguredServer } from '../model/configured-server';
 
 /** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
 export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from '../async/throttle';
 import { Catalog } from '../catalog/catalog';
 import type { Connection } from '../model/connection';
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import { cancelled } from '../model/failure';
 import type { ResourceEntry } from '../model/resource';
 import type { Intent } from './ports';

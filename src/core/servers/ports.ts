@@ -1,5 +1,5 @@
 import type { Connect, RequestLimits, SignInBrowser, Slot } from '../model/connection';
-import type { ConfiguredServer, Launcher } from '../model/server';
+import type { ConfiguredServer, Launcher } from '../model/configured-server';
 import type { Trace } from '../trace/trace';
 
 /** What a session needs from the world. */

@@ -1,9 +1,9 @@
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import { Failure } from '../model/failure';
-import type { ConfiguredServer } from '../model/server';
+import type { ConfiguredServer } from '../model/configured-server';
 import { someOf } from '../model/wording';
 import { Reader } from '../reading/reader';
-import type { Memory } from '../reading/memory';
+import type { BodyCache } from '../reading/body-cache';
 import { Lists } from './lists';
 import type { SessionPorts } from './ports';
 import { Session } from './session';
@@ -28,7 +28,7 @@ export class Registry {
   constructor(
     private readonly configured: () => Promise<readonly ConfiguredServer[]>,
     private readonly ports: SessionPorts,
-    private readonly memory: Memory,
+    private readonly memory: BodyCache,
   ) {}
 
   /** Every row, broken files too, as the configuration has them now. */

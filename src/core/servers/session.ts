@@ -1,9 +1,9 @@
 import { SharedWork } from '../async/shared-work';
 import type { Connection, ServerInfo } from '../model/connection';
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import { cancelled, Failure, toFailure } from '../model/failure';
 import { maskText } from '../model/mask';
-import type { ConfiguredServer, PreparedLaunch } from '../model/server';
+import type { ConfiguredServer, PreparedLaunch } from '../model/configured-server';
 import { traced } from '../trace/traced-connection';
 import type { Recorder } from '../trace/trace';
 import type { Intent, SessionPorts } from './ports';

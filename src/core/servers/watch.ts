@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Subscription } from '../model/connection';
-import type { Disposable } from '../model/events';
+import type { Disposable } from '../model/emitter';
 import type { Session } from './session';
 
 export type Liveness = 'off' | 'live' | 'reconnecting';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Inspector } from '../content/inspector';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ResourceRef } from '../model/resource';
-import { sealedRef, standsFor } from './sealed-ref';
+import { storedRef, standsFor } from './stored-ref';
 import { type Shelf, StoredList } from './stored-list';
 
 const MOST_RECORDS = 500;
@@ -12,7 +12,7 @@ const attachment = z.object({
   id: z.string(),
   at: z.number(),
   by: z.enum(['user', 'agent']),
-  ref: sealedRef,
+  ref: storedRef,
   serverName: z.string(),
   title: z.string(),
   /** The snapshot's files, relative to the folder of all snapshots. */

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { looksSecret } from '../templates/choices';
-import type { Values } from '../templates/template';
-import { isSameSealed, type SealedRef, sealedRef } from './sealed-ref';
+import type { Values } from '../templates/uri-template';
+import { isSameStoredRef, type StoredRef, storedRef } from './stored-ref';
 import { type Shelf, StoredList } from './stored-list';
 
 const MOST = { recents: 20, valuesPerVariable: 5, values: 300 };
 
-const bookmark = z.object({ ref: sealedRef, title: z.string(), mimeType: z.string().optional() });
+const bookmark = z.object({ ref: storedRef, title: z.string(), mimeType: z.string().optional() });
 export type Bookmark = z.infer<typeof bookmark>;
 
 const recentValue = z.object({ server: z.string(), template: z.string(), variable: z.string(), value: z.string() });
@@ -28,16 +28,16 @@ export class Bookmarks {
   }
 
   pin(added: readonly Bookmark[]): Promise<void> {
-    const isNew = ({ ref }: Bookmark): boolean => !this.pins.items.some((pin) => isSameSealed(pin.ref, ref));
+    const isNew = ({ ref }: Bookmark): boolean => !this.pins.items.some((pin) => isSameStoredRef(pin.ref, ref));
     return this.pins.set([...this.pins.items, ...added.filter(isNew)]);
   }
 
-  unpin(isRemoved: (ref: SealedRef) => boolean): Promise<void> {
+  unpin(isRemoved: (ref: StoredRef) => boolean): Promise<void> {
     return this.pins.set(this.pins.items.filter(({ ref }) => !isRemoved(ref)));
   }
 
   visit(visited: Bookmark): Promise<void> {
-    const others = this.recents.items.filter(({ ref }) => !isSameSealed(ref, visited.ref));
+    const others = this.recents.items.filter(({ ref }) => !isSameStoredRef(ref, visited.ref));
     return this.recents.set([visited, ...others].slice(0, MOST.recents));
   }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import { Failure } from '../model/failure';
 
 /** The shape of `vscode.Memento`. */

@@ -1,5 +1,5 @@
 import { isSecretName, maskText } from '../model/mask';
-import type { Variable } from './template';
+import type { Variable } from './uri-template';
 
 export interface ValueChoice {
   readonly from: 'typed' | 'skip' | 'recent' | 'server';

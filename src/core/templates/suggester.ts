@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CompletionRequest, Suggestions } from '../model/connection';
 import type { Session } from '../servers/session';
-import type { Values } from './template';
+import type { Values } from './uri-template';
 
 const DEBOUNCE_MS = 150;
 const NONE: Suggestions = { values: [], hasMore: false };

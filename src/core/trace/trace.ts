@@ -1,10 +1,10 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { ServerInfo } from '../model/connection';
 import { oneLine } from '../model/escape';
-import { Emitter } from '../model/events';
+import { Emitter } from '../model/emitter';
 import type { FailureKind } from '../model/failure';
 import { maskText } from '../model/mask';
-import type { ConfiguredServer } from '../model/server';
+import type { ConfiguredServer } from '../model/configured-server';
 
 const KEPT_RECORDS = 10_000;
 const FLUSH_MS = 500;

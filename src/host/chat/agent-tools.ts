@@ -12,9 +12,9 @@ import type { Entry } from '../../core/model/resource';
 import { Ranking, type Source } from '../../core/search/ranking';
 import { isOpenToAgents } from '../../core/servers/access';
 import type { Server } from '../../core/servers/registry';
-import { setContext, signalOf } from '../commands';
+import { setContext, signalOf } from '../commands/register';
 import type { Services } from '../services';
-import { agentAccess, onDidChangeSetting, setting } from '../settings';
+import { agentAccess, onDidChangeSetting, setting } from '../platform/settings';
 import type { Ledger } from './ledger';
 
 const MOST_MATCHES = 25;

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../core/model/escape';
 import { formatBytes, formatTokens } from '../../core/model/wording';
 import { type Attachment, type AttachmentLog, isExpired } from '../../core/storage/attachment-log';
-import { setContext } from '../commands';
-import { icon, toTreeItem, tooltip } from '../looks';
+import { setContext } from '../commands/register';
+import { icon, toTreeItem, tooltip } from '../ui/tree-item';
 
 const ITEMS_IN_TOOLTIP = 5;
 

@@ -8,9 +8,9 @@ import { counted, formatBytes, formatNumber, someOf } from '../../core/model/wor
 import { isBlocked } from '../../core/servers/access';
 import { batchConnector } from '../../core/servers/batch';
 import type { Server } from '../../core/servers/registry';
-import { whileShowingProgress } from '../commands';
+import { whileShowingProgress } from '../commands/register';
 import type { Services } from '../services';
-import { blockedServers } from '../settings';
+import { blockedServers } from '../platform/settings';
 import { contentOf, type Target, titleOfTarget } from '../target';
 
 const MOST = { resources: 500, bytes: 256 << 20, readsAtOnce: 4 };

@@ -6,7 +6,7 @@ import { maskUri } from '../../core/model/mask';
 import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
 import type { TraceEvent } from '../../core/trace/trace';
 import type { Services } from '../services';
-import { snapshotFolderIn, snapshotFolders, Snapshots } from './snapshots';
+import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../node/snapshots';
 
 const HOUR_MS = 3600_000;
 
@@ -48,7 +48,7 @@ export class Ledger implements vscode.Disposable {
         ...(await this.snapshots.write(chip)),
         at: Date.now(),
         by,
-        ref: await this.services.sealer.seal(first.ref),
+        ref: await this.services.uriSecrets.seal(first.ref),
         serverName: first.provenance.server,
         title: isOneResource ? first.title : `${drafts.length} items`,
         bytes: chip.image?.bytes.length ?? Buffer.byteLength(joined(chip.envelopes)),

@@ -8,8 +8,8 @@ import { plainLabel } from '../../core/model/escape';
 import type { Pattern, RunJob } from '../../core/model/jobs';
 import { maskUri } from '../../core/model/mask';
 import { counted, formatNumber, formatTokens } from '../../core/model/wording';
-import { askPattern } from '../picks/pattern';
-import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../picks/step';
+import { askPattern } from '../ui/ask-pattern';
+import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../ui/quick-input';
 
 const MOST_MATCHES = 5000;
 

@@ -3,7 +3,7 @@ import { chosenSecrets } from '../../core/attach/excerpts';
 import { LineFinder } from '../../core/content/lines';
 import { oneLine } from '../../core/model/escape';
 import { counted, someOf } from '../../core/model/wording';
-import { confirm } from '../picks/step';
+import { confirm } from '../ui/quick-input';
 
 const LISTED = 8;
 

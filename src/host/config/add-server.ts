@@ -6,8 +6,8 @@ import type { ConfigFile } from '../../core/config/files';
 import { parseNewServer, suggestName, withServer, type NewServer } from '../../core/config/new-server';
 import { plainLabel } from '../../core/model/escape';
 import { Failure, messageOf } from '../../core/model/failure';
-import type { ConfiguredServer } from '../../core/model/server';
-import { readSmallFile } from './disk';
+import type { ConfiguredServer } from '../../core/model/configured-server';
+import { readSmallFile } from '../../node/disk';
 
 const step = (number: number): vscode.QuickPickOptions => ({
   title: `Add MCP Server (${number}/3)`,

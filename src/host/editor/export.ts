@@ -5,9 +5,9 @@ import { fileNameOf } from '../../core/content/naming';
 import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { formatBytes } from '../../core/model/wording';
-import { itemViews } from '../../core/reading/screen';
-import { flash, whileShowingProgress } from '../commands';
-import { choose } from '../picks/step';
+import { itemViews } from '../../core/preview/heading';
+import { flash, whileShowingProgress } from '../commands/register';
+import { choose } from '../ui/quick-input';
 import { contentOf, type Target, titleOfTarget } from '../target';
 import { documentOf, type Documents, type Side } from './documents';
 

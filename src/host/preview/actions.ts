@@ -1,20 +1,20 @@
 import { unescape } from 'node:querystring';
 import * as vscode from 'vscode';
 import { ValidatedContent } from '../../core/content/validated-content';
-import type { Disposable } from '../../core/model/events';
+import type { Disposable } from '../../core/model/emitter';
 import { Failure } from '../../core/model/failure';
 import { maskUri } from '../../core/model/mask';
 import { resolveLink } from '../../core/model/uri-text';
-import { webAddress } from '../../core/reading/answers';
+import { webAddress } from '../../core/reading/form-fields';
 import { timed } from '../../core/trace/traced-connection';
-import type { PageAction } from '../../core/viewing/messages';
-import { openInBrowser } from '../browser';
-import { guarded } from '../commands';
-import { fillTemplate } from '../picks/template';
-import type { ResourceActions } from '../resource-actions';
-import { signIn } from '../server-commands';
+import type { PageAction } from '../../core/preview/page-messages';
+import { openInBrowser } from '../platform/browser';
+import { guarded } from '../commands/register';
+import { fillTemplate } from '../ui/fill-template';
+import type { ResourceActions } from '../commands/resource-actions';
+import { signIn } from '../commands/server-commands';
 import type { Services } from '../services';
-import { requestLimits } from '../settings';
+import { requestLimits } from '../platform/settings';
 import { refOf, type Target } from '../target';
 import type { PageMessage } from './page';
 import type { Preview } from './preview';
@@ -45,18 +45,18 @@ async function followLink(previews: Previews, preview: Preview, href: string, it
 /** Carries out what the user asks for in a preview. */
 export function registerPreviewActions(services: Services, previews: Previews, actions: ResourceActions): Disposable {
   const handlers = (preview: Preview, item: number): Record<PageAction, () => unknown> => {
-    const { viewing, target: whole } = preview;
-    const { server, content, filling } = whole;
+    const { resource, target: whole } = preview;
+    const { server, content, templateValues } = whole;
     const target = { ...whole, item };
-    const fromWeb = (): Promise<void> => viewing.loadFrom((signal) => fetchFromWeb(whole, signal));
+    const fromWeb = (): Promise<void> => resource.loadFrom((signal) => fetchFromWeb(whole, signal));
     return {
       attach: () => actions.attach([whole]),
       copyWithProvenance: () => actions.copyWithProvenance([whole]),
-      refresh: () => (content?.origin.way === 'web' ? fromWeb() : viewing.load(true)),
-      reload: () => viewing.load(true),
-      cancel: () => viewing.cancel(),
-      pause: () => viewing.hold({ paused: true }),
-      resume: () => viewing.hold({ paused: false }),
+      refresh: () => (content?.origin.way === 'web' ? fromWeb() : resource.load(true)),
+      reload: () => resource.load(true),
+      cancel: () => resource.cancel(),
+      pause: () => resource.hold({ paused: true }),
+      resume: () => resource.hold({ paused: false }),
       keepOpen: () => preview.keep(),
       openInEditor: () => actions.openInEditor(target),
       saveAs: () => actions.saveAs(target),
@@ -66,24 +66,24 @@ export function registerPreviewActions(services: Services, previews: Previews, a
       compareOther: () => actions.compare(target),
       showLog: () => services.logs.of(server.session.server).show(),
       fetchFromWeb: fromWeb,
-      decodeBase64: () => content && viewing.loadFrom(() => content.withBase64Decoded(item)),
+      decodeBase64: () => content && resource.loadFrom(() => content.withBase64Decoded(item)),
       openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
       async editValues() {
-        if (filling)
+        if (templateValues)
           await previews.open(
-            { server, ...(await fillTemplate(server, filling, services.bookmarks)) },
+            { server, ...(await fillTemplate(server, templateValues, services.bookmarks)) },
             { into: preview },
           );
       },
       async signIn() {
         await signIn(server);
-        await viewing.load(true);
+        await resource.load(true);
       },
     };
   };
   const handle = async (preview: Preview, message: PageMessage): Promise<void> => {
     if (message.type === 'action') await handlers(preview, message.item)[message.action]();
-    else if (message.type === 'selection') preview.viewing.hold({ selecting: message.active });
+    else if (message.type === 'selection') preview.resource.hold({ selecting: message.active });
     else if (message.type === 'link') await followLink(previews, preview, message.href, message.item);
     else {
       const { version, item, start, end, action } = message;

@@ -2,12 +2,12 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { ContentItem } from '../../core/content/item';
-import { Emitter, type Event } from '../../core/model/events';
+import { Emitter, type Event } from '../../core/model/emitter';
 import { messageOf } from '../../core/model/failure';
-import { pageDocument } from '../../core/viewing/document';
-import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../../core/viewing/messages';
-import { Pager } from '../../core/viewing/pager';
-import { pageRequest, type PageRequest } from '../../core/viewing/requests';
+import { pageDocument } from '../../core/preview/page-html';
+import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../../core/preview/page-messages';
+import { Pager } from '../../core/preview/pager';
+import { pageRequest, type PageRequest } from '../../core/preview/requests';
 
 export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
 

@@ -2,24 +2,24 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { throttle } from '../../core/async/throttle';
 import type { ValidatedContent } from '../../core/content/validated-content';
-import { type Disposable, Emitter } from '../../core/model/events';
-import { ItemStatuses } from '../../core/reading/item-statuses';
-import { fetchHostOf, headingOf, itemViews } from '../../core/reading/screen';
-import { Viewing, type ViewState } from '../../core/reading/viewing';
+import { type Disposable, Emitter } from '../../core/model/emitter';
+import { ItemStatuses } from '../../core/preview/item-statuses';
+import { fetchHostOf, headingOf, itemViews } from '../../core/preview/heading';
+import { LiveResource, type ViewState } from '../../core/reading/live-resource';
 import { isBlocked } from '../../core/servers/access';
-import { sealedRef } from '../../core/storage/sealed-ref';
-import type { Screen, Status } from '../../core/viewing/messages';
-import { askFor } from '../picks/question';
-import type { Filling } from '../picks/template';
+import { storedRef } from '../../core/storage/stored-ref';
+import type { Screen, Status } from '../../core/preview/page-messages';
+import { askFor } from '../ui/server-question';
+import type { TemplateValues } from '../ui/fill-template';
 import type { Services } from '../services';
-import { blockedServers } from '../settings';
+import { blockedServers } from '../platform/settings';
 import { refOf, type Target } from '../target';
 import { type PageMessage, PreviewPage } from './page';
 
 const STATUS_REST_MS = 300;
 
 /** What brings a panel back after a reload. It is never content. */
-export const savedPreview = z.object({ version: z.literal(1), ref: sealedRef, title: z.string(), isKept: z.boolean() });
+export const savedPreview = z.object({ version: z.literal(1), ref: storedRef, title: z.string(), isKept: z.boolean() });
 export type SavedPreview = z.infer<typeof savedPreview>;
 
 export interface Presentation {
@@ -32,8 +32,8 @@ export class Preview implements Disposable {
   readonly #messages = new Emitter<PageMessage>();
   readonly onMessage = this.#messages.event;
   readonly #page: PreviewPage;
-  viewing: Viewing;
-  #filling: Filling | undefined;
+  resource: LiveResource;
+  #templateValues: TemplateValues | undefined;
   #isKept = false;
   #presentation: Presentation = {};
   #ref: SavedPreview['ref'] | undefined;
@@ -50,13 +50,13 @@ export class Preview implements Disposable {
   ) {
     this.#page = new PreviewPage(panel.webview, services.context.extensionUri);
     this.#page.onMessage((message) => this.#messages.fire(message));
-    panel.onDidChangeViewState(() => this.viewing.setVisible(panel.visible));
-    this.viewing = this.#view(target, presentation);
+    panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
+    this.resource = this.#view(target, presentation);
   }
 
   get target(): Target {
-    const { server, uri, content } = this.viewing;
-    return { server, uri, content, filling: this.#filling };
+    const { server, uri, content } = this.resource;
+    return { server, uri, content, templateValues: this.#templateValues };
   }
 
   get isKept(): boolean {
@@ -70,8 +70,8 @@ export class Preview implements Disposable {
 
   turnTo(target: Target, presentation: Presentation): void {
     this.#listener?.dispose();
-    this.viewing.dispose();
-    this.viewing = this.#view(target, presentation);
+    this.resource.dispose();
+    this.resource = this.#view(target, presentation);
   }
 
   keep(): void {
@@ -81,23 +81,23 @@ export class Preview implements Disposable {
 
   dispose(): void {
     this.#listener?.dispose();
-    this.viewing.dispose();
+    this.resource.dispose();
     this.#page.dispose();
     this.#shown = this.#statuses = undefined;
   }
 
-  #view(target: Target, presentation: Presentation): Viewing {
-    const viewing = new Viewing(target.server, target.uri, askFor(target.server.session.server));
-    this.#filling = target.filling;
+  #view(target: Target, presentation: Presentation): LiveResource {
+    const resource = new LiveResource(target.server, target.uri, askFor(target.server.session.server));
+    this.#templateValues = target.templateValues;
     this.#presentation = presentation;
     this.#shown = this.#ref = undefined;
-    this.#listener = viewing.onDidChange(() => this.#render());
-    void this.services.sealer.seal(refOf(target)).then((ref) => {
-      if (this.viewing !== viewing) return;
+    this.#listener = resource.onDidChange(() => this.#render());
+    void this.services.uriSecrets.seal(refOf(target)).then((ref) => {
+      if (this.resource !== resource) return;
       this.#ref = ref;
       this.#repaint();
     });
-    return viewing;
+    return resource;
   }
 
   #repaint(): void {
@@ -106,7 +106,7 @@ export class Preview implements Disposable {
   }
 
   #render(): void {
-    const { state, content, server } = this.viewing;
+    const { state, content, server } = this.resource;
     const { name } = server.session.server;
     const step = state.type !== 'loading' ? '' : server.session.connection ? 'Reading…' : `Connecting to ${name}…`;
     const before = this.#shown;
@@ -128,8 +128,8 @@ export class Preview implements Disposable {
   }
 
   #screen(step: string, isUpdate: boolean): Screen {
-    const { state, uri } = this.viewing;
-    const heading = headingOf(this.viewing, this.#presentation.title);
+    const { state, uri } = this.resource;
+    const heading = headingOf(this.resource, this.#presentation.title);
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
     if (state.type === 'failed') {
@@ -141,7 +141,7 @@ export class Preview implements Disposable {
         heading,
         kind,
         message,
-        canEditValues: !!this.#filling,
+        canEditValues: !!this.#templateValues,
         canSignIn: needs === 'sign-in',
         fetchHost,
       };
@@ -161,14 +161,14 @@ export class Preview implements Disposable {
   }
 
   #status(): Status {
-    const { content, liveness, isChanged, isReading, refreshFailure, server } = this.viewing;
+    const { content, liveness, isChanged, isReading, refreshFailure, server } = this.resource;
     return {
       live: liveness,
       changed: isChanged,
       refreshing: isReading,
       refreshFailure: refreshFailure?.message,
       canCompare: content !== undefined && this.services.memory.before(content).length > 0,
-      canEditValues: this.#filling !== undefined,
+      canEditValues: this.#templateValues !== undefined,
       canAttach: !isBlocked(server.session.server, blockedServers()),
       kept: this.#isKept,
       findings: content?.findings ?? [],
@@ -180,7 +180,7 @@ export class Preview implements Disposable {
     const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
     this.#statuses = new ItemStatuses(content);
     void this.#statuses
-      .complete(this.services.inspector, () => this.viewing.content === content, show)
+      .complete(this.services.inspector, () => this.resource.content === content, show)
       .catch(() => undefined);
   }
 }

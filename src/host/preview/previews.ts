@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { ValidatedContent } from '../../core/content/validated-content';
-import { Emitter } from '../../core/model/events';
+import { Emitter } from '../../core/model/emitter';
 import type { Services } from '../services';
 import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../target';
 import { type PageMessage, pageOptions } from './page';
@@ -9,8 +9,8 @@ import { type Presentation, Preview, savedPreview } from './preview';
 
 const VIEW_TYPE = 'mcpResources.preview';
 
-const shows = ({ viewing }: Preview, { server, uri }: Target): boolean =>
-  viewing.server === server && viewing.uri === uri;
+const shows = ({ resource }: Preview, { server, uri }: Target): boolean =>
+  resource.server === server && resource.uri === uri;
 
 /** The open previews. One of them is reused, like an editor's preview tab, until the user keeps it. */
 export class Previews implements vscode.Disposable {
@@ -31,7 +31,7 @@ export class Previews implements vscode.Disposable {
 
   /** The version of a resource that the user can see. */
   visibleContent(target: Target): ValidatedContent | undefined {
-    return [...this.#open].find((preview) => preview.panel.visible && shows(preview, target))?.viewing.content;
+    return [...this.#open].find((preview) => preview.panel.visible && shows(preview, target))?.resource.content;
   }
 
   /** `into` is the preview that the user navigates from. */
@@ -49,15 +49,15 @@ export class Previews implements vscode.Disposable {
       );
       preview = this.#adopt(panel, target, options);
     } else {
-      if (preview !== same || options.reveal || target.filling) preview.turnTo(target, options);
+      if (preview !== same || options.reveal || target.templateValues) preview.turnTo(target, options);
       preview.panel.reveal(undefined, options.preserveFocus);
     }
-    const { viewing } = preview;
-    viewing.setVisible(true);
+    const { resource } = preview;
+    resource.setVisible(true);
     const { content } = target;
-    if (content) await viewing.loadFrom(() => Promise.resolve(content));
-    else if (!viewing.isReading && !(viewing.content && viewing.liveness !== 'off')) await viewing.load(false);
-    if (viewing.content)
+    if (content) await resource.loadFrom(() => Promise.resolve(content));
+    else if (!resource.isReading && !(resource.content && resource.liveness !== 'off')) await resource.load(false);
+    if (resource.content)
       await this.services.bookmarks.visit(await bookmarkOf(this.services, target)).catch(() => undefined);
   }
 

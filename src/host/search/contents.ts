@@ -6,18 +6,18 @@ import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import { ContentSearch, type Found, SEARCH_CAPS } from '../../core/search/content-search';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { batchConnector } from '../../core/servers/batch';
-import { rowsIn, targetsOfRows } from '../arguments';
-import { registerCommands, whileShowingProgress } from '../commands';
-import { askPattern } from '../picks/pattern';
-import { choose } from '../picks/step';
+import { rowsIn, targetsOfRows } from '../commands/arguments';
+import { registerCommands, whileShowingProgress } from '../commands/register';
+import { askPattern } from '../ui/ask-pattern';
+import { choose } from '../ui/quick-input';
 import type { Previews } from '../preview/previews';
-import type { ResourceActions } from '../resource-actions';
+import type { ResourceActions } from '../commands/resource-actions';
 import type { Services } from '../services';
 import { refOf, type Target } from '../target';
-import type { Row } from '../tree/rows';
+import type { TreeRow } from '../tree/tree-row';
 import { Match, MatchesView } from './matches-view';
 
-async function pickScope({ registry, bookmarks }: Services): Promise<Row[]> {
+async function pickScope({ registry, bookmarks }: Services): Promise<TreeRow[]> {
   const servers = (await registry.all()).filter(({ session }) => !session.server.blocked);
   const pins =
     bookmarks.pins.items.length > 0 ? [{ label: '$(pinned) Pinned resources', value: { type: 'pins' } as const }] : [];
@@ -26,7 +26,7 @@ async function pickScope({ registry, bookmarks }: Services): Promise<Row[]> {
     description: plainLabel(server.session.server.source),
     value: { type: 'server', server } as const,
   }));
-  return [await choose<Row>([...pins, ...rows], { title: 'Search in Contents', placeholder: 'Where?' })];
+  return [await choose<TreeRow>([...pins, ...rows], { title: 'Search in Contents', placeholder: 'Where?' })];
 }
 
 /** Search in Contents: its question, its run and what can be done with its results. */

@@ -8,9 +8,9 @@ import { maskText, maskUri } from '../../core/model/mask';
 import { counted, formatNumber } from '../../core/model/wording';
 import type { ContentSearch, Found } from '../../core/search/content-search';
 import type { Registry } from '../../core/servers/registry';
-import { setContext } from '../commands';
+import { setContext } from '../commands/register';
 import { fileTypeUri } from '../tree/icons';
-import { icon, type Looks, tooltip, toTreeItem } from '../looks';
+import { icon, type TreeItemFields, tooltip, toTreeItem } from '../ui/tree-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const CONTEXT = { before: 24, after: 160 };
@@ -24,7 +24,7 @@ export class Match {
   ) {}
 }
 
-type Row = Match | 'skipped' | ContentSearch['skipped'][number];
+type MatchesRow = Match | 'skipped' | ContentSearch['skipped'][number];
 
 function lineLabel({ content, item }: Found, { start, end, match }: LineMatch): vscode.TreeItemLabel {
   const each = content.items[item];
@@ -39,10 +39,10 @@ function lineLabel({ content, item }: Found, { start, end, match }: LineMatch): 
 }
 
 /** The results of Search in Contents, as they come. */
-export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
-  readonly #view = vscode.window.createTreeView<Row>('mcpResources.matches', {
+  readonly #view = vscode.window.createTreeView<MatchesRow>('mcpResources.matches', {
     treeDataProvider: this,
     canSelectMany: true,
   });
@@ -68,7 +68,7 @@ export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     this.refresh();
   }
 
-  getChildren(parent: Row | undefined): Row[] {
+  getChildren(parent: MatchesRow | undefined): MatchesRow[] {
     const { found = [], skipped = [] } = this.search ?? {};
     if (parent === undefined)
       return [...found.map((each) => new Match(each)), ...(skipped.length > 0 ? ['skipped' as const] : [])];
@@ -78,15 +78,15 @@ export class MatchesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       : [];
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
-    return toTreeItem(this.#looksOf(row));
+  getTreeItem(row: MatchesRow): vscode.TreeItem {
+    return toTreeItem(this.#fieldsOf(row));
   }
 
   dispose(): void {
     this.#view.dispose();
   }
 
-  #looksOf(row: Row): Looks {
+  #fieldsOf(row: MatchesRow): TreeItemFields {
     if (row === 'skipped') {
       const description = formatNumber(this.search?.skipped.length ?? 0);
       return { id: row, label: 'Not searched', description, iconPath: icon('warning'), collapsibleState: Collapsed };

@@ -3,13 +3,13 @@ import { cancelled } from '../../core/model/failure';
 import { counted } from '../../core/model/wording';
 import { type Answer, ServerSearch } from '../../core/search/server-search';
 import type { Server } from '../../core/servers/registry';
-import { couldProduce } from '../../core/templates/template';
-import { guarded } from '../commands';
-import { pickServer } from '../picks/server';
-import { fillTemplate } from '../picks/template';
+import { couldProduce } from '../../core/templates/uri-template';
+import { guarded } from '../commands/register';
+import { pickServer } from '../ui/pick-server';
+import { fillTemplate } from '../ui/fill-template';
 import type { Services } from '../services';
 import { type Target, targetOfStored } from '../target';
-import { type Choice, type Row, rowsOf } from './rows';
+import { type Choice, type SearchItem, searchItemsOf } from './search-items';
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
 const SHOWN = 30;
@@ -21,11 +21,11 @@ export interface PickerOptions {
   readonly only?: 'templates';
 }
 
-const keyOf = (row: Row): string => `${row.label}\t${row.description ?? ''}`;
+const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}`;
 
 /** The quick pick of a search over the connected servers. */
 class Picker {
-  readonly #pick = vscode.window.createQuickPick<Row>();
+  readonly #pick = vscode.window.createQuickPick<SearchItem>();
   readonly #search: ServerSearch;
   #shown: { readonly query: string; readonly keys: string } | undefined;
   #isAway = false;
@@ -54,7 +54,7 @@ class Picker {
     });
   }
 
-  get #firstChoice(): Row | undefined {
+  get #firstChoice(): SearchItem | undefined {
     return this.#pick.items.find((row) => row.choice);
   }
 
@@ -97,7 +97,7 @@ class Picker {
     if (pick.busy !== isListing) pick.busy = isListing;
     if (pick.title !== title) pick.title = title;
 
-    const rows = rowsOf(answer, this.services, { canAttach: !!this.options.attach, only: this.options.only });
+    const rows = searchItemsOf(answer, this.services, { canAttach: !!this.options.attach, only: this.options.only });
     const keys = rows.map(keyOf).join('\n');
     const isSameQuery = this.#shown?.query === query;
     if (isSameQuery && this.#shown?.keys === keys) return;

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
-import { registerCommands } from '../commands';
-import { choose } from '../picks/step';
-import { changeSetting, setting } from '../settings';
+import { registerCommands } from '../commands/register';
+import { choose } from '../ui/quick-input';
+import { changeSetting, setting } from '../platform/settings';
 
 const ORDERS = [
   ['name', 'Name'],

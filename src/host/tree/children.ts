@@ -1,8 +1,8 @@
 import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
 import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
 import type { Server } from '../../core/servers/registry';
-import { setting } from '../settings';
-import type { Row } from './rows';
+import { setting } from '../platform/settings';
+import type { TreeRow } from './tree-row';
 
 const TEMPLATES_PER_RANGE = 500;
 
@@ -21,17 +21,23 @@ function remembered(owner: object, size: number, arrange: () => Promise<readonly
   return nodes;
 }
 
-function toRows(server: Server, nodes: readonly Node[], parentId: string): Row[] {
-  return nodes.map((node, index): Row => {
+function toRows(server: Server, nodes: readonly Node[], parentId: string): TreeRow[] {
+  return nodes.map((node, index): TreeRow => {
     if (node.type === 'leaf') return { type: 'resource', server, node };
     return { type: 'branch', server, node, id: node.type === 'folder' ? node.prefix : `${parentId}\n${index}` };
   });
 }
 
-async function serverChildren(server: Server): Promise<Row[]> {
+async function serverChildren(server: Server): Promise<TreeRow[]> {
   const { session, lists } = server;
   const { catalog } = lists;
-  const note = (text: string, icon: string, command?: string): Row => ({ type: 'note', server, text, icon, command });
+  const note = (text: string, icon: string, command?: string): TreeRow => ({
+    type: 'note',
+    server,
+    text,
+    icon,
+    command,
+  });
   const failure = session.failure ?? catalog.resources.failure;
   if (session.failure?.needs === 'sign-in') return [note('Sign in to see its resources', 'sign-in', 'signIn')];
   if (session.failure) return [note(session.failure.message, 'error', 'showLog')];
@@ -43,7 +49,7 @@ async function serverChildren(server: Server): Promise<Row[]> {
     catalog.templates.entries.filter((entry) => isFor(audience, entry.annotations)),
     sortBy,
   );
-  const rows: Row[] = [
+  const rows: TreeRow[] = [
     ...(failure ? [note(failure.message, 'error', 'showLog')] : []),
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
     ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
@@ -55,7 +61,7 @@ async function serverChildren(server: Server): Promise<Row[]> {
 }
 
 /** The rows under a row. It shows what is known, and never starts or asks a server. */
-export async function childRows(row: Row): Promise<Row[]> {
+export async function childRows(row: TreeRow): Promise<TreeRow[]> {
   if (row.type === 'server') return serverChildren(row.server);
   if (row.type === 'branch') {
     return toRows(row.server, await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy)), row.id);

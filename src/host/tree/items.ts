@@ -6,16 +6,16 @@ import { maskText, maskUri } from '../../core/model/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
 import { formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
-import { standsFor } from '../../core/storage/sealed-ref';
+import { standsFor } from '../../core/storage/stored-ref';
 import type { Services } from '../services';
 import { fileTypeUri, type ServerIcons } from './icons';
-import type { Row } from './rows';
-import { icon, type Looks, tooltip } from '../looks';
+import type { TreeRow } from './tree-row';
+import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
 import { serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const FEW_TEMPLATES = 8;
-const WATCH_LOOKS = {
+const WATCH_STYLES = {
   changed: ['changed', icon('circle-filled', 'list.warningForeground')],
   live: ['watching', icon('eye')],
   reconnecting: ['reconnecting…', icon('eye-closed')],
@@ -48,9 +48,9 @@ function resourceItem(
   hint: string | undefined,
   isPinned: boolean,
   watched: Watched,
-): Looks {
+): TreeItemFields {
   const status = watched.statusOf(ref);
-  const [watching, watchIcon] = status ? WATCH_LOOKS[status] : [];
+  const [watching, watchIcon] = status ? WATCH_STYLES[status] : [];
   return {
     label,
     description: oneLine([watching, hint].filter(Boolean).join(' · ')),
@@ -59,7 +59,7 @@ function resourceItem(
   };
 }
 
-function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
+function fieldsOf(row: TreeRow, { services, watched, icons }: ItemContext): TreeItemFields {
   switch (row.type) {
     case 'server':
       return serverItem(row.server, icons.of(row.server, row.server.session.info?.icons));
@@ -136,7 +136,7 @@ function looksOf(row: Row, { services, watched, icons }: ItemContext): Looks {
   }
 }
 
-function clickOf(row: Row): string | undefined {
+function clickOf(row: TreeRow): string | undefined {
   if (row.type === 'note') return row.command;
   if (row.type === 'server')
     return row.server.session.server.blocked && row.server.session.server.locations[0]
@@ -145,9 +145,9 @@ function clickOf(row: Row): string | undefined {
   return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
 }
 
-export function looksOfRow(row: Row, context: ItemContext): Looks {
+export function itemOfRow(row: TreeRow, context: ItemContext): TreeItemFields {
   const click = clickOf(row);
   const command =
     click === undefined ? undefined : { command: `mcpResources.${click}`, title: 'Open', arguments: [row] };
-  return { ...looksOf(row, context), command };
+  return { ...fieldsOf(row, context), command };
 }

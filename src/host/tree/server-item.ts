@@ -3,8 +3,8 @@ import { oneLine } from '../../core/model/escape';
 import { counted } from '../../core/model/wording';
 import { isBlocked, isOpenToAgents } from '../../core/servers/access';
 import type { Server } from '../../core/servers/registry';
-import { agentAccess } from '../settings';
-import { icon, type Looks, tooltip } from '../looks';
+import { agentAccess } from '../platform/settings';
+import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
@@ -29,7 +29,7 @@ function stateOf({ session, lists: { catalog } }: Server): { text?: string; icon
   return { text, icon: icon('warning', 'list.warningForeground') };
 }
 
-export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined): Looks {
+export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined): TreeItemFields {
   const { session, lists } = server;
   const { name, source, summary, locations, blocked, scope } = session.server;
   const { info } = session;

@@ -3,20 +3,20 @@ import { throttle } from '../../core/async/throttle';
 import { counted } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
 import type { Server } from '../../core/servers/registry';
-import { setContext } from '../commands';
+import { setContext } from '../commands/register';
 import type { Services } from '../services';
-import { onDidChangeSetting, setting } from '../settings';
+import { onDidChangeSetting, setting } from '../platform/settings';
 import { childRows } from './children';
 import { ServerIcons } from './icons';
-import { looksOfRow } from './items';
-import { toTreeItem } from '../looks';
-import { issue, type Row } from './rows';
+import { itemOfRow } from './items';
+import { toTreeItem } from '../ui/tree-item';
+import { issue, type TreeRow } from './tree-row';
 
 /** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */
 const REFRESH_REST = { leastMs: 100, msPerEntry: 0.006 };
 
 interface ServerRow {
-  readonly row: Row;
+  readonly row: TreeRow;
   readonly refresh: () => void;
   /** Part of the row's id. A new one makes the editor show it collapsed, so that expanding it connects again. */
   generation: number;
@@ -24,10 +24,10 @@ interface ServerRow {
 }
 
 /** The Resources view. */
-export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  readonly #changed = new vscode.EventEmitter<Row | undefined>();
+export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<TreeRow | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
-  readonly #view: vscode.TreeView<Row>;
+  readonly #view: vscode.TreeView<TreeRow>;
   readonly #servers = new WeakMap<Server, ServerRow>();
   readonly #pins = issue({ type: 'pins' });
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
@@ -61,7 +61,7 @@ export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Dispos
     );
   }
 
-  get selection(): readonly Row[] {
+  get selection(): readonly TreeRow[] {
     return this.#view.selection;
   }
 
@@ -78,7 +78,7 @@ export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Dispos
     return undefined;
   }
 
-  async getChildren(parent: Row | undefined): Promise<Row[]> {
+  async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
     const pins = this.services.bookmarks.pins.items;
     if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
     if (parent) return (await childRows(parent)).map(issue);
@@ -87,10 +87,10 @@ export class ResourceTree implements vscode.TreeDataProvider<Row>, vscode.Dispos
     return [...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
-    const looks = looksOfRow(row, { services: this.services, watched: this.watched, icons: this.#icons });
+  getTreeItem(row: TreeRow): vscode.TreeItem {
+    const fields = itemOfRow(row, { services: this.services, watched: this.watched, icons: this.#icons });
     return toTreeItem(
-      row.type === 'server' ? { ...looks, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : looks,
+      row.type === 'server' ? { ...fields, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : fields,
     );
   }
 

@@ -1,6 +1,6 @@
 import type { ConnectOptions } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
-import type { RemoteLaunch } from '../../core/model/server';
+import type { RemoteLaunch } from '../../core/model/configured-server';
 import type { Memory } from '../memory';
 import type { Credentials } from './grant';
 

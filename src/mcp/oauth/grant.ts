@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Slot } from '../../core/model/connection';
-import type { RemoteLaunch } from '../../core/model/server';
+import type { RemoteLaunch } from '../../core/model/configured-server';
 import { JsonSlot } from '../json-slot';
 import { hint } from '../wire/hints';
 

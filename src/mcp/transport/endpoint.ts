@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { unescape } from 'node:querystring';
 import { Failure, isFailure } from '../../core/model/failure';
-import type { RemoteLaunch } from '../../core/model/server';
+import type { RemoteLaunch } from '../../core/model/configured-server';
 import { networkFailure } from './http-failures';
 import { responseTo } from './node-request';
 import { followRedirects } from './redirects';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import { Failure, messageOf } from '../../core/model/failure';
-import type { StdioLaunch } from '../../core/model/server';
+import type { StdioLaunch } from '../../core/model/configured-server';
 import type { Channel, ChannelHost } from './channel';
 import { LineSplitter } from './lines';
 import { IS_WINDOWS, ProcessTree } from './process-tree';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Needle } from '../../core/viewing/search';
+import type { Needle } from '../../core/preview/search';
 import { IconButton } from '../controls/icon-button';
 import { Tools } from '../controls/tools';
 import { consume, isMac, isShortcut, useDocumentEvent } from '../hooks';

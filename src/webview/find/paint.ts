@@ -1,5 +1,5 @@
-import type { Match } from '../../core/viewing/requests';
-import { occurrences, type Needle } from '../../core/viewing/search';
+import type { Match } from '../../core/preview/requests';
+import { occurrences, type Needle } from '../../core/preview/search';
 import { rangeOf, type Piece } from '../source/pieces';
 
 export interface Found {

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/model/failure';
 import { formatNumber } from '../../core/model/wording';
-import type { Match } from '../../core/viewing/requests';
-import type { FindStep, Needle } from '../../core/viewing/search';
+import type { Match } from '../../core/preview/requests';
+import type { FindStep, Needle } from '../../core/preview/search';
 import { useLatest } from '../hooks';
 import type { Found } from './paint';
 

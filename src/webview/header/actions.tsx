@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { counted } from '../../core/model/wording';
-import type { PageAction, Status } from '../../core/viewing/messages';
+import type { PageAction, Status } from '../../core/preview/page-messages';
 import { Icon } from '../controls/icon';
 import { IconButton } from '../controls/icon-button';
 import { Menu, type MenuEntry } from '../controls/menu';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
 import { counted, formatBytes, formatTokens } from '../../core/model/wording';
-import type { ItemView, Status } from '../../core/viewing/messages';
+import type { ItemView, Status } from '../../core/preview/page-messages';
 import { LiveState } from './live-state';
 
 function formatAge(milliseconds: number): string {

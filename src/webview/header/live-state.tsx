@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Status } from '../../core/viewing/messages';
+import type { Status } from '../../core/preview/page-messages';
 import { Icon } from '../controls/icon';
 import { act } from '../host';
 

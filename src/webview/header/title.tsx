@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
-import type { Heading } from '../../core/viewing/messages';
+import type { Heading } from '../../core/preview/page-messages';
 
 /** `children` are the actions. */
 export function Title({ heading, children }: { heading: Heading; children?: ComponentChildren }): JSX.Element {

@@ -1,8 +1,8 @@
 import DOMPurify from 'dompurify';
 import { hiddenSpans, revealHidden } from '../../core/content/hidden';
-import { VIEW_LIMITS } from '../../core/viewing/limits';
-import type { RenderedMarkdown } from '../../core/viewing/markdown';
-import { missingWords } from '../../core/viewing/words';
+import { VIEW_LIMITS } from '../../core/preview/view-limits';
+import type { RenderedMarkdown } from '../../core/preview/markdown';
+import { missingWords } from '../../core/preview/words';
 import { describeHidden } from '../source/describe-hidden';
 import { textNodes } from '../source/text-nodes';
 

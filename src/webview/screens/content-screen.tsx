@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../core/model/span';
-import type { Screen } from '../../core/viewing/messages';
-import type { Opening } from '../../core/viewing/requests';
+import type { Screen } from '../../core/preview/page-messages';
+import type { Opening } from '../../core/preview/requests';
 import { Icon } from '../controls/icon';
 import { Progress } from '../controls/progress';
 import { Actions } from '../header/actions';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
 import { counted, formatBytes } from '../../core/model/wording';
-import type { Body } from '../../core/viewing/requests';
+import type { Body } from '../../core/preview/requests';
 import { Icon } from '../controls/icon';
 import { consume } from '../hooks';
 import { act } from '../host';

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
 import type { Span } from '../../core/model/span';
-import type { ItemView } from '../../core/viewing/messages';
+import type { ItemView } from '../../core/preview/page-messages';
 import { Notice } from '../controls/notice';
 import { ToolSlot } from '../controls/tools';
 import { act } from '../host';

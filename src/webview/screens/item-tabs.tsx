@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
-import type { ItemView, Status } from '../../core/viewing/messages';
+import type { ItemView, Status } from '../../core/preview/page-messages';
 import { Icon } from '../controls/icon';
 import { consume } from '../hooks';
 

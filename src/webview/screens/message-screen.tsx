@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
 import type { FailureKind } from '../../core/model/failure';
-import type { PageAction, Screen } from '../../core/viewing/messages';
+import type { PageAction, Screen } from '../../core/preview/page-messages';
 import { Icon } from '../controls/icon';
 import { Progress } from '../controls/progress';
 import { Title } from '../header/title';

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Screen } from '../../core/viewing/messages';
+import type { Screen } from '../../core/preview/page-messages';
 import { remember, remembered } from '../state';
 
 export interface Place {

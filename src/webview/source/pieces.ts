@@ -1,5 +1,5 @@
 import type { Span } from '../../core/model/span';
-import { firstEndingAfter } from '../../core/viewing/runs';
+import { firstEndingAfter } from '../../core/preview/runs';
 
 // Between places in the page and offsets in a text. An element with `data-at` holds the text from that offset on,
 // verbatim, or, with `data-length` as well, a stand-in for it.

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Span } from '../../core/model/span';
-import type { Block } from '../../core/viewing/requests';
-import { toRuns, type Colour } from '../../core/viewing/runs';
+import type { Block } from '../../core/preview/requests';
+import { toRuns, type Colour } from '../../core/preview/runs';
 import { describeHidden } from './describe-hidden';
 
 /** Not hidden, since logs are full of them, but a font draws them as nothing or as a box. */

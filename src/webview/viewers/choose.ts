@@ -1,7 +1,7 @@
 import type { TextFormat } from '../../core/content/item';
 import { formatBytes } from '../../core/model/wording';
-import { VIEW_LIMITS } from '../../core/viewing/limits';
-import type { Body } from '../../core/viewing/requests';
+import { VIEW_LIMITS } from '../../core/preview/view-limits';
+import type { Body } from '../../core/preview/requests';
 import { DirectoryViewer } from './directory-viewer';
 import { EmptyViewer } from './empty-viewer';
 import { HexViewer } from './hex-viewer';

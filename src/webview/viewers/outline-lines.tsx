@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { hiddenWithin } from '../../core/viewing/hidden-within';
-import { INDENT, type Outline, type OutlineLine } from '../../core/viewing/outline';
+import { hiddenWithin } from '../../core/preview/hidden-within';
+import { INDENT, type Outline, type OutlineLine } from '../../core/preview/outline';
 import { Icon } from '../controls/icon';
 import { drawRuns } from '../source/runs';
 

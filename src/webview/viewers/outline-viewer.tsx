@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
-import { outlineJson } from '../../core/viewing/json';
-import { formatted, unfoldedBlocks, type Outline } from '../../core/viewing/outline';
-import type { Match } from '../../core/viewing/requests';
-import { firstEndingAfter } from '../../core/viewing/runs';
-import type { FindStep } from '../../core/viewing/search';
-import { outlineXml } from '../../core/viewing/xml';
+import { outlineJson } from '../../core/preview/json';
+import { formatted, unfoldedBlocks, type Outline } from '../../core/preview/outline';
+import type { Match } from '../../core/preview/requests';
+import { firstEndingAfter } from '../../core/preview/runs';
+import type { FindStep } from '../../core/preview/search';
+import { outlineXml } from '../../core/preview/xml';
 import { IconButton } from '../controls/icon-button';
 import { Progress } from '../controls/progress';
 import { Tools } from '../controls/tools';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Span } from '../../core/model/span';
-import type { Block } from '../../core/viewing/requests';
-import type { Cell, Row } from '../../core/viewing/table';
+import type { Block } from '../../core/preview/requests';
+import type { Cell, Row } from '../../core/preview/table';
 import { drawRuns } from '../source/runs';
 
 /** Offsets in `rows` count from the start of the block. */

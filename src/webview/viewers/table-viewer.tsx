@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../core/model/span';
-import { blockCount, VIEW_LIMITS } from '../../core/viewing/limits';
-import { guessSeparator, readRows, type Separator } from '../../core/viewing/table';
+import { blockCount, VIEW_LIMITS } from '../../core/preview/view-limits';
+import { guessSeparator, readRows, type Separator } from '../../core/preview/table';
 import { Progress } from '../controls/progress';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
-import { blockCount, VIEW_LIMITS } from '../../core/viewing/limits';
-import type { Block } from '../../core/viewing/requests';
-import type { Colour } from '../../core/viewing/runs';
+import { blockCount, VIEW_LIMITS } from '../../core/preview/view-limits';
+import type { Block } from '../../core/preview/requests';
+import type { Colour } from '../../core/preview/runs';
 import { Tools } from '../controls/tools';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';

@@ -1,4 +1,4 @@
-import type { Colour } from '../../core/viewing/runs';
+import type { Colour } from '../../core/preview/runs';
 import { runInWorker } from './deadline-worker';
 import type { Code } from './highlight';
 

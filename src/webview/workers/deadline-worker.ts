@@ -1,4 +1,4 @@
-import { VIEW_LIMITS } from '../../core/viewing/limits';
+import { VIEW_LIMITS } from '../../core/preview/view-limits';
 import { assetUrl } from '../host';
 
 const scripts = new Map<string, Promise<string>>();

@@ -2,7 +2,7 @@ import hljs from 'highlight.js/lib/common';
 import dockerfile from 'highlight.js/lib/languages/dockerfile';
 import powershell from 'highlight.js/lib/languages/powershell';
 import protobuf from 'highlight.js/lib/languages/protobuf';
-import { coloursOf } from '../../core/viewing/runs';
+import { coloursOf } from '../../core/preview/runs';
 
 export interface Code {
   readonly text: string;

@@ -1,6 +1,6 @@
 import { crc32, deflateSync } from 'node:zlib';
 import type { BytesItem, ContentItem, TextItem } from '../../../src/core/content/item';
-import type { Heading, Screen } from '../../../src/core/viewing/messages';
+import type { Heading, Screen } from '../../../src/core/preview/page-messages';
 
 export type ContentScreen = Extract<Screen, { type: 'content' }>;
 

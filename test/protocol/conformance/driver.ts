@@ -1,7 +1,7 @@
 // The client that the conformance runner starts: it does what a user would, through src/mcp alone.
 import type { ConnectOptions, Slot } from '../../../src/core/model/connection';
 import { isFailure } from '../../../src/core/model/failure';
-import type { RemoteLaunch } from '../../../src/core/model/server';
+import type { RemoteLaunch } from '../../../src/core/model/configured-server';
 import { connect } from '../../../src/mcp/index';
 
 /** How often the user clicks Sign In before giving up. */

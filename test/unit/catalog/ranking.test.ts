@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Ranking } from '../../../src/core/search/ranking';
-import { SEEDED } from '../viewing/samples';
+import { SEEDED } from '../preview/samples';
 
 const entries = [
   { uri: 'kb://notes/1', name: 'notes', description: 'How we deploy on Fridays' },

@@ -2,11 +2,11 @@ import { configFiles, type Search } from '../../../src/core/config/files';
 import type { Environment, Folder } from '../../../src/core/config/machine';
 import { readConfig } from '../../../src/core/config/reading';
 import { restrict } from '../../../src/core/config/restrictions';
-import { rowsOf, type Row } from '../../../src/core/config/rows';
+import { serverConfigsOf, type ServerConfig } from '../../../src/core/config/server-configs';
 import { GuardedLauncher } from '../../../src/core/config/starting/launcher';
-import type { ApprovalQuestion, InputQuestion, LaunchHost } from '../../../src/core/config/starting/ports';
+import type { ApprovalQuestion, InputQuestion, LaunchHost } from '../../../src/core/config/starting/launch-host';
 import type { Slot } from '../../../src/core/model/connection';
-import type { ConfiguredServer, PreparedLaunch } from '../../../src/core/model/server';
+import type { ConfiguredServer, PreparedLaunch } from '../../../src/core/model/configured-server';
 
 export const USER = '/data/User/mcp.json';
 export const WORKSPACE = '/shop/.vscode/mcp.json';
@@ -54,13 +54,13 @@ export class FakeHost {
     return { machine: { platform, home, env }, workspace, editorFolder: '/data/User', sourcesOff, additionalFiles };
   }
 
-  get rows(): Row[] {
+  get rows(): ServerConfig[] {
     const readings = configFiles(this.search).flatMap((file) => {
       const bytes = this.#bytes(file.path);
       return bytes ? readConfig([file], bytes, this.search.machine) : [];
     });
     const restrictions = { trusted: this.trusted, access: [this.settings['chat.mcp.access']] };
-    return rowsOf(readings).map((row) => restrict(row, restrictions));
+    return serverConfigsOf(readings).map((row) => restrict(row, restrictions));
   }
 
   get servers(): ConfiguredServer[] {
@@ -84,7 +84,7 @@ export class FakeHost {
   newWindow(): GuardedLauncher {
     const noting = <Result>(event: string, result: () => Result): Result => (this.events.push(event), result());
     const host: LaunchHost = {
-      rows: async () => this.rows,
+      configs: async () => this.rows,
       surroundings: () => ({ ...this.search, policy: this.policy, setting: (key) => this.settings[key] }),
       readFile: async (path) => this.#bytes(path),
       isFolder: async (path) => !path.endsWith('missing'),

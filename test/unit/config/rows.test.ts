@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { appearanceOf } from '../../../src/core/config/rows';
+import { appearanceOf } from '../../../src/core/config/server-configs';
 import { FakeHost, USER, WORKSPACE } from './fake-host';
 
 const CURSOR = '/home/ada/.cursor/mcp.json';

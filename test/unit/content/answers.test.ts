@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Field } from '../../../src/core/model/question';
-import { fieldProblem, typedValue, webAddress } from '../../../src/core/reading/answers';
+import { fieldProblem, typedValue, webAddress } from '../../../src/core/reading/form-fields';
 
 const COUNT = { type: 'number', integer: true, minimum: 1, maximum: 9 };
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../../src/host/chat/snapshots';
+import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../../src/node/snapshots';
 
 const DAY_MS = 86_400_000;
 const chip = (text: string) => ({ name: 'wiki · tides.md', envelopes: [{ text }] }) as never;

@@ -5,8 +5,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { isBlocked, isOpenToAgents } from '../../../src/core/servers/access';
 import { AttachmentLog } from '../../../src/core/storage/attachment-log';
 import { Bookmarks } from '../../../src/core/storage/bookmarks';
-import { Sealer } from '../../../src/core/storage/sealed-ref';
-import { Snapshots } from '../../../src/host/chat/snapshots';
+import { UriSecrets } from '../../../src/core/storage/stored-ref';
+import { Snapshots } from '../../../src/node/snapshots';
 import { configured, TOKEN } from '../../support/contents';
 import VERSION_1 from './version-1.json';
 
@@ -37,7 +37,7 @@ test('what a later release stored is never overwritten', async () => {
 test('credentials in a URI and secret-looking values stay out of the stored state', async () => {
   const [stored, vault] = [shelf(), shelf()];
   const [bookmarks, ref] = [new Bookmarks(stored), { server: 's', uri: 'db://app:hunter2@h/t' }];
-  for (let i = 0; i < 2; i++) await bookmarks.pin([{ ref: await new Sealer(vault).seal(ref), title: 't' }]);
+  for (let i = 0; i < 2; i++) await bookmarks.pin([{ ref: await new UriSecrets(vault).seal(ref), title: 't' }]);
   await bookmarks.rememberValues(
     's',
     't',
@@ -49,7 +49,7 @@ test('credentials in a URI and secret-looking values stay out of the stored stat
   );
   expect(JSON.stringify(stored.held)).not.toMatch(/hunter2|ghp_/);
   expect(bookmarks.pins.items).toHaveLength(1);
-  expect(await new Sealer(vault).open(bookmarks.pins.items[0].ref)).toEqual(ref);
+  expect(await new UriSecrets(vault).open(bookmarks.pins.items[0].ref)).toEqual(ref);
 });
 
 test('a snapshot is private and read-only, and expires to a notice', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { looksSecret, valueChoices } from '../../../src/core/templates/choices';
-import { couldProduce, UriTemplate } from '../../../src/core/templates/template';
+import { couldProduce, UriTemplate } from '../../../src/core/templates/uri-template';
 import { SEED, TOKEN } from '../../support/contents';
 
 const expand = (template: string, values: object) => new UriTemplate(template).expand(new Map(Object.entries(values)));

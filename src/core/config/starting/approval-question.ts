@@ -2,9 +2,9 @@ import { oneLine } from '../../model/escape';
 import { maskUri } from '../../model/mask';
 import { joinCommandLine, namesCredential } from '../command-line';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
-import { fill, textOf } from '../template';
-import type { ApprovalQuestion } from './ports';
-import type { Resolution, SoundRow } from './resolution';
+import { fill, textOf } from '../interpolation';
+import type { ApprovalQuestion } from './launch-host';
+import type { Resolution, StartableConfig } from './resolution';
 import { knownValue, type Surroundings } from './variables';
 
 type Line = readonly [label: string, value: string | undefined];
@@ -65,7 +65,7 @@ function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[
   ];
 }
 
-function variableLines({ entry: { definition, inputs } }: SoundRow): Line[] {
+function variableLines({ entry: { definition, inputs } }: StartableConfig): Line[] {
   const references = referencesIn(definition);
   const taken = references.filter(({ kind }) => ['env', 'config', 'input', 'command'].includes(kind));
   const commands = references.flatMap(({ kind, name }) => {
@@ -87,8 +87,12 @@ function riskOf(definition: Definition<string>): string {
   return definition.headersHelper ? RISKS.program : RISKS.connection;
 }
 
-export function approvalQuestion(row: SoundRow, resolution: Resolution, surroundings: Surroundings): ApprovalQuestion {
-  const { server, entry, folder } = row;
+export function approvalQuestion(
+  config: StartableConfig,
+  resolution: Resolution,
+  surroundings: Surroundings,
+): ApprovalQuestion {
+  const { server, entry, folder } = config;
   // The user's environment stays out of sight. Settings are shown, because a workspace can supply them.
   const shown = mapDefinition(entry.definition, (template) =>
     textOf(
@@ -101,7 +105,7 @@ export function approvalQuestion(row: SoundRow, resolution: Resolution, surround
   const lines: Line[] = [
     ['File', location && `${location.file}, line ${location.line + 1}`],
     ...(shown.transport === 'stdio' ? programLines(shown, resolution) : endpointLines(shown)),
-    ...variableLines(row),
+    ...variableLines(config),
   ];
   const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${spellOut(value)}` : []));
   const warnings = facts.some((line) => line.length > MAX_LINE_LENGTH) ? [CUT_WARNING] : [];

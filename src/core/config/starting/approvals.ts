@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { cancelled, Failure } from '../../model/failure';
-import { digestOf } from '../digest';
-import type { Row } from '../rows';
+import { digestOf } from '../json-digest';
+import type { ServerConfig } from '../server-configs';
 import { VersionedSlot } from '../versioned-slot';
 import { approvalQuestion } from './approval-question';
-import type { Asking, LaunchHost } from './ports';
-import type { Resolution, SoundRow } from './resolution';
-import type { Turns } from './turns';
+import type { Asking, LaunchHost } from './launch-host';
+import type { Resolution, StartableConfig } from './resolution';
+import type { PromptQueue } from './prompt-queue';
 import { projectFolder } from './variables';
 
-export function needsApproval({ server, entry }: Row): boolean {
+export function needsApproval({ server, entry }: ServerConfig): boolean {
   return server.scope === 'workspace' || (entry?.definition.transport === 'stdio' && entry.definition.sandboxed);
 }
 
@@ -19,7 +19,7 @@ export class Approvals {
 
   constructor(
     private readonly host: LaunchHost,
-    private readonly turns: Turns,
+    private readonly promptQueue: PromptQueue,
     private readonly fingerprint: (value: unknown) => Promise<string>,
   ) {
     this.#approved = new VersionedSlot(host.state('approvals'), z.record(z.string(), z.string()));
@@ -27,13 +27,13 @@ export class Approvals {
 
   /** `stage` keeps apart the two approvals of a server whose env file is known only once its inputs are. */
   async require(
-    row: SoundRow,
+    config: StartableConfig,
     resolution: Resolution,
     stage: 'definition' | 'env file',
     asking: Asking,
   ): Promise<void> {
-    if (!needsApproval(row)) return;
-    const { server, entry, folder } = row;
+    if (!needsApproval(config)) return;
+    const { server, entry, folder } = config;
     const surroundings = this.host.surroundings();
     const project = projectFolder(folder, surroundings.workspace);
     const subject = digestOf([server.locations[0]?.file, server.name, project?.path, stage]);
@@ -43,9 +43,9 @@ export class Approvals {
     if (!asking.interactive) {
       throw new Failure('denied', 'This server needs your approval. Connect to it in the MCP Resources view.');
     }
-    await this.turns.take(asking.signal, async () => {
+    await this.promptQueue.take(asking.signal, async () => {
       if (await isApproved()) return;
-      const agreed = await this.host.askApproval(approvalQuestion(row, resolution, surroundings));
+      const agreed = await this.host.askApproval(approvalQuestion(config, resolution, surroundings));
       if (!agreed) throw cancelled('The server was not approved.');
       await this.#approved.write({ ...(await this.#approved.read()), [subject]: fingerprint });
     });

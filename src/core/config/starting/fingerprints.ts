@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import type { Slot } from '../../model/connection';
-import { keyedDigestOf } from '../digest';
+import { keyedDigestOf } from '../json-digest';
 import { VersionedSlot } from '../versioned-slot';
 
 async function loadKey(stored: VersionedSlot<string>): Promise<string> {

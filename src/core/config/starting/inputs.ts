@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { cancelled, Failure, messageOf } from '../../model/failure';
-import type { ConfiguredServer } from '../../model/server';
+import type { ConfiguredServer } from '../../model/configured-server';
 import { referencesIn } from '../definition';
-import { digestOf } from '../digest';
-import { meaningOf } from '../rows';
+import { digestOf } from '../json-digest';
+import { meaningOf } from '../server-configs';
 import { VersionedSlot } from '../versioned-slot';
-import type { Asking, LaunchHost } from './ports';
-import type { SoundRow } from './resolution';
-import type { Turns } from './turns';
+import type { Asking, LaunchHost } from './launch-host';
+import type { StartableConfig } from './resolution';
+import type { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
 const savedAnswers = z.object({ definition: z.string(), answers: z.record(z.string(), z.string()) });
@@ -21,24 +21,24 @@ export class Inputs {
 
   constructor(
     private readonly host: LaunchHost,
-    private readonly turns: Turns,
+    private readonly promptQueue: PromptQueue,
   ) {}
 
-  async collect(row: SoundRow, { interactive, signal }: Asking): Promise<Answers> {
-    const { server, entry } = row;
+  async collect(config: StartableConfig, { interactive, signal }: Asking): Promise<Answers> {
+    const { server, entry } = config;
     const open = referencesIn(entry.definition).filter(({ kind }) => kind === 'input' || kind === 'command');
     if (open.length === 0) return {};
-    const saved = await this.#savedFor(row);
+    const saved = await this.#savedFor(config);
     const known = interactive ? saved : { ...this.#lastStart.get(server.id), ...saved };
     if (open.every(({ written }) => written in known)) return known;
     if (!interactive) {
       throw new Failure('denied', 'This server needs a value from you. Connect to it in the MCP Resources view.');
     }
-    return this.turns.take(signal, async () => {
-      const answers = { ...(await this.#savedFor(row)) };
+    return this.promptQueue.take(signal, async () => {
+      const answers = { ...(await this.#savedFor(config)) };
       for (const { kind, name, written } of open) {
         if (signal.aborted) throw cancelled();
-        answers[written] ??= await (kind === 'command' ? this.#run(name) : this.#ask(row, name, written, signal));
+        answers[written] ??= await (kind === 'command' ? this.#run(name) : this.#ask(config, name, written, signal));
       }
       this.#lastStart.set(server.id, answers);
       return answers;
@@ -50,13 +50,13 @@ export class Inputs {
     await this.#store(server).clear();
   }
 
-  async #ask(row: SoundRow, id: string, written: string, signal: AbortSignal): Promise<string> {
-    const { server, entry } = row;
+  async #ask(config: StartableConfig, id: string, written: string, signal: AbortSignal): Promise<string> {
+    const { server, entry } = config;
     const input = entry.inputs[id];
     if (input?.type === 'command') return this.#run(input.command, input.args);
     const answer = input && (await this.host.askInput({ server, id, input }, signal));
     if (answer === undefined) throw cancelled('The server needs a value that was not given.');
-    const answers = { ...(await this.#savedFor(row)), [written]: answer };
+    const answers = { ...(await this.#savedFor(config)), [written]: answer };
     await this.#store(server).write({ definition: digestOf(meaningOf(entry)), answers });
     return answer;
   }
@@ -71,7 +71,7 @@ export class Inputs {
     throw new Failure('unavailable', `The command "${command}" must return text for this server to use it.`);
   }
 
-  async #savedFor({ server, entry }: SoundRow): Promise<Answers> {
+  async #savedFor({ server, entry }: StartableConfig): Promise<Answers> {
     const saved = await this.#store(server).read();
     return saved?.definition === digestOf(meaningOf(entry)) ? saved.answers : {};
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../../model/failure';
 import { isSecretName } from '../../model/mask';
-import type { RemoteLaunch, StdioLaunch } from '../../model/server';
+import type { RemoteLaunch, StdioLaunch } from '../../model/configured-server';
 import { isAddress, type Endpoint, type Program } from '../definition';
 import type { Format } from '../formats';
 import { pathsOf, variableName, type Machine } from '../machine';

@@ -1,22 +1,22 @@
-import { Emitter } from '../../model/events';
+import { Emitter } from '../../model/emitter';
 import { cancelled, Failure, toFailure } from '../../model/failure';
-import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../../model/server';
+import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../../model/configured-server';
 import { mapDefinition } from '../definition';
-import { digestOf } from '../digest';
-import { textOf } from '../template';
+import { digestOf } from '../json-digest';
+import { textOf } from '../interpolation';
 import { Approvals, needsApproval } from './approvals';
 import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
 import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
 import { enforcePolicy } from './policy';
-import type { Asking, LaunchHost } from './ports';
-import { resolve, type Resolution, type SoundRow } from './resolution';
-import { secretsOf } from './secrets';
-import { Turns } from './turns';
+import type { Asking, LaunchHost } from './launch-host';
+import { resolve, type Resolution, type StartableConfig } from './resolution';
+import { secretsOf } from './launch-secrets';
+import { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
 interface Started {
-  readonly row: SoundRow;
+  readonly config: StartableConfig;
   readonly answers: Answers;
   readonly resolution: Resolution;
 }
@@ -32,16 +32,16 @@ export class GuardedLauncher implements Launcher {
   readonly #inputs: Inputs;
 
   constructor(private readonly host: LaunchHost) {
-    const turns = new Turns();
+    const promptQueue = new PromptQueue();
     this.#fingerprint = fingerprinter(host.secret('fingerprintKey'));
-    this.#approvals = new Approvals(host, turns, this.#fingerprint);
-    this.#inputs = new Inputs(host, turns);
+    this.#approvals = new Approvals(host, promptQueue, this.#fingerprint);
+    this.#inputs = new Inputs(host, promptQueue);
   }
 
   async prepare(server: ConfiguredServer, asking: Asking): Promise<PreparedLaunch> {
     try {
       const started = await this.#authorize(server, asking);
-      const { row, answers, resolution } = started;
+      const { config, answers, resolution } = started;
       const launch = await this.#launch(started, asking.signal);
       const headers = launch.transport === 'stdio' ? undefined : launch.headers;
       const fingerprint = await this.#fingerprint([server.id, resolution, headers]);
@@ -49,7 +49,7 @@ export class GuardedLauncher implements Launcher {
       this.#started.set(server.key, started);
       this.#watchEnvFiles();
       const { machine } = this.host.surroundings();
-      return { launch, fingerprint, secrets: secretsOf(launch, row.entry, { ...resolution, answers }, machine) };
+      return { launch, fingerprint, secrets: secretsOf(launch, config.entry, { ...resolution, answers }, machine) };
     } catch (error) {
       throw toFailure(error);
     }
@@ -57,10 +57,10 @@ export class GuardedLauncher implements Launcher {
 
   /** Call when something that definitions draw on may have changed: an env file, a setting, the folders. */
   async recheck(): Promise<void> {
-    const ids = new Set((await this.host.rows()).map(({ server }) => server.id));
+    const ids = new Set((await this.host.configs()).map(({ server }) => server.id));
     for (const [key, started] of [...this.#started]) {
-      const { row, answers, resolution } = started;
-      const now = ids.has(row.server.id) ? await this.#resolve(row, answers).catch(() => null) : undefined;
+      const { config, answers, resolution } = started;
+      const now = ids.has(config.server.id) ? await this.#resolve(config, answers).catch(() => null) : undefined;
       if (this.#started.get(key) !== started) continue;
       // An edited definition has a new id, which is announced with the list.
       if (now === undefined) this.#started.delete(key);
@@ -76,48 +76,48 @@ export class GuardedLauncher implements Launcher {
 
   async forgetApprovals(): Promise<void> {
     await this.#approvals.forget();
-    for (const [key, { row }] of [...this.#started]) if (needsApproval(row)) this.#withdraw(key);
+    for (const [key, { config }] of [...this.#started]) if (needsApproval(config)) this.#withdraw(key);
   }
 
   async #authorize(server: ConfiguredServer, asking: Asking): Promise<Started> {
-    const row = await this.#startable(server);
-    const reviewed = await this.#resolve(row, {});
-    await this.#approvals.require(row, reviewed, 'definition', asking);
+    const config = await this.#startable(server);
+    const reviewed = await this.#resolve(config, {});
+    await this.#approvals.require(config, reviewed, 'definition', asking);
     await this.#startable(server);
-    const answers = await this.#inputs.collect(row, asking);
-    const resolution = await this.#resolve(row, answers);
-    if (resolution.envFile && !reviewed.envFile) await this.#approvals.require(row, resolution, 'env file', asking);
+    const answers = await this.#inputs.collect(config, asking);
+    const resolution = await this.#resolve(config, answers);
+    if (resolution.envFile && !reviewed.envFile) await this.#approvals.require(config, resolution, 'env file', asking);
     // A question can stay open for long, and what starts must be what was shown.
     await this.#startable(server);
     const isAsShown =
-      digestOf([await this.#resolve(row, {}), resolution.envFile]) ===
+      digestOf([await this.#resolve(config, {}), resolution.envFile]) ===
       digestOf([reviewed, reviewed.envFile ?? resolution.envFile]);
-    return isAsShown ? { row, answers, resolution } : this.#authorize(server, asking);
+    return isAsShown ? { config, answers, resolution } : this.#authorize(server, asking);
   }
 
-  async #startable({ id }: ConfiguredServer): Promise<SoundRow> {
-    const row = (await this.host.rows()).find(({ server }) => server.id === id);
-    const blocked = row?.server.blocked;
+  async #startable({ id }: ConfiguredServer): Promise<StartableConfig> {
+    const config = (await this.host.configs()).find(({ server }) => server.id === id);
+    const blocked = config?.server.blocked;
     if (blocked) throw new Failure(blocked.reason === 'disabled' ? 'denied' : 'unavailable', blocked.message);
-    if (!row?.entry) throw cancelled('The definition of this server has changed. Connect again.');
-    return { ...row, entry: row.entry };
+    if (!config?.entry) throw cancelled('The definition of this server has changed. Connect again.');
+    return { ...config, entry: config.entry };
   }
 
-  async #resolve(row: SoundRow, answers: Answers): Promise<Resolution> {
+  async #resolve(config: StartableConfig, answers: Answers): Promise<Resolution> {
     const surroundings = this.host.surroundings();
-    const resolution = await resolve(row, answers, surroundings, this.host.readFile);
-    enforcePolicy(row.server.name, resolution.definition, surroundings);
+    const resolution = await resolve(config, answers, surroundings, this.host.readFile);
+    enforcePolicy(config.server.name, resolution.definition, surroundings);
     return resolution;
   }
 
-  async #launch({ row, resolution }: Started, signal: AbortSignal): Promise<Launch> {
+  async #launch({ config, resolution }: Started, signal: AbortSignal): Promise<Launch> {
     const definition = mapDefinition(resolution.definition, textOf);
     if (definition.transport !== 'stdio') {
       const output =
         definition.headersHelper && (await this.host.runHelper(definition.headersHelper, resolution.cwd, signal));
       return remoteLaunch(definition, output === undefined ? {} : parseHelperOutput(output));
     }
-    const launch = stdioLaunch(definition, resolution, row.entry.format, this.host.surroundings().machine);
+    const launch = stdioLaunch(definition, resolution, config.entry.format, this.host.surroundings().machine);
     // Starting in a missing folder would be reported as a missing program.
     if (await this.host.isFolder(launch.cwd)) return launch;
     throw new Failure(

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../../model/failure';
 import { mapDefinition, referencesIn, type Definition } from '../definition';
-import { textOf } from '../template';
+import { textOf } from '../interpolation';
 import type { Surroundings } from './variables';
 
 const rule = z.object({

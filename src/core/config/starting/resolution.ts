@@ -4,11 +4,11 @@ import { mapDefinition, type Definition } from '../definition';
 import { decodeText } from '../encoding';
 import type { Entry } from '../entry';
 import { folderHolding, pathsOf } from '../machine';
-import type { Row } from '../rows';
-import { fill, isFilled, textOf, type Template } from '../template';
+import type { ServerConfig } from '../server-configs';
+import { fill, isFilled, textOf, type Template } from '../interpolation';
 import { knownValue, projectFolder, type Answers, type Surroundings } from './variables';
 
-export type SoundRow = Row & { readonly entry: Entry };
+export type StartableConfig = ServerConfig & { readonly entry: Entry };
 
 /** A definition with all that is known so far filled in. Getting one asks nothing and runs nothing. */
 export interface Resolution {
@@ -35,7 +35,7 @@ async function readEnvFile(path: string, readFile: ReadFile): Promise<Resolution
 }
 
 export async function resolve(
-  { entry, folder }: SoundRow,
+  { entry, folder }: StartableConfig,
   answers: Answers,
   surroundings: Surroundings,
   readFile: ReadFile,

@@ -1,6 +1,6 @@
 import { Failure } from '../../model/failure';
 import { inheritedVariable, pathsOf, type Folder, type Machine, type Workspace } from '../machine';
-import type { Reference } from '../template';
+import type { Reference } from '../interpolation';
 
 /** Everything outside its file that a definition can draw on. */
 export interface Surroundings {

@@ -1,4 +1,4 @@
-import { toRuns } from '../../../core/viewing/runs';
+import { toRuns } from '../../../core/preview/runs';
 import { colour } from '../../workers/colour';
 
 /** Colours the fenced code that names its language. Code with marks for hidden characters stays as it is. */

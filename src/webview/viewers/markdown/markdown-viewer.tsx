@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { RenderedMarkdown } from '../../../core/viewing/markdown';
-import { TextSearch } from '../../../core/viewing/search';
+import type { RenderedMarkdown } from '../../../core/preview/markdown';
+import { TextSearch } from '../../../core/preview/search';
 import { Notice } from '../../controls/notice';
 import { Progress } from '../../controls/progress';
 import { Find } from '../../find/find';

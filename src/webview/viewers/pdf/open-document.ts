@@ -1,5 +1,5 @@
 import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist';
-import { VIEW_LIMITS } from '../../../core/viewing/limits';
+import { VIEW_LIMITS } from '../../../core/preview/view-limits';
 import { assetUrl } from '../../host';
 import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';

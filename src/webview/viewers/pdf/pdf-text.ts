@@ -1,6 +1,6 @@
 import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist';
-import type { Match } from '../../../core/viewing/requests';
-import { TextSearch, type FindStep } from '../../../core/viewing/search';
+import type { Match } from '../../../core/preview/requests';
+import { TextSearch, type FindStep } from '../../../core/preview/search';
 import { withinDeadline } from './open-document';
 
 /** Each page has this many offsets to itself, so that one can be drawn without reading those before it. */

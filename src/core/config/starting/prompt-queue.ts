@@ -1,0 +1,14 @@
+import { oneAtATime } from '../../async/concurrency';
+import { unlessAborted } from '../../async/shared-work';
+import { cancelled } from '../../model/failure';
+
+/** Lets one question be open at a time: a second quick pick would dismiss the first. */
+export class PromptQueue {
+  readonly #inTurn = oneAtATime();
+
+  /** Rejects as soon as `signal` aborts. A dialog cannot be closed from outside, so its turn still lasts. */
+  take<Result>(signal: AbortSignal, ask: () => Promise<Result>): Promise<Result> {
+    const turn = this.#inTurn(() => (signal.aborted ? Promise.reject(cancelled()) : ask()));
+    return unlessAborted(turn, signal);
+  }
+}

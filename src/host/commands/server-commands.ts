@@ -1,0 +1,129 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Disposable } from '../../core/model/emitter';
+import { invites } from '../../core/servers/access';
+import type { Registry, Server } from '../../core/servers/registry';
+import { parseArgument } from './arguments';
+import { flash, registerCommands, setContext, whileShowingProgress } from './register';
+import { openAtLine } from '../ui/open-file';
+import { saveFile } from '../editor/export';
+import { pickServer } from '../ui/pick-server';
+import type { Services } from '../services';
+import { changeSetting, setting } from '../platform/settings';
+import { isTreeRow } from '../tree/tree-row';
+import type { ResourceTree } from '../tree/tree';
+
+const serverArgument = z.object({ server: z.string() });
+const canStart = ({ session }: Server): boolean => !session.server.blocked;
+const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
+const isInvited = ({ session }: Server): boolean =>
+  setting('agent.servers').some((entry) => invites(entry, session.server));
+
+export async function signIn({ session }: Server): Promise<void> {
+  await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
+    session.signIn(signal),
+  );
+}
+
+/** Some commands are in the palette only while a server runs. */
+function followStartedServers({ onDidChange }: Registry): Disposable {
+  const started = new Set<Server>();
+  return onDidChange((server) => {
+    const hadAny = started.size > 0;
+    if (server && isStarted(server)) started.add(server);
+    else if (server) started.delete(server);
+    if (hadAny !== started.size > 0) setContext('hasStartedServer', !hadAny);
+  });
+}
+
+export function registerServerCommands(services: Services, tree: ResourceTree): vscode.Disposable {
+  const { registry, configuration, logs, trace } = services;
+
+  const serverOf = async (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    isTreeRow(argument) && 'server' in argument
+      ? argument.server
+      : pickServer((await registry.rows()).filter(applies), title);
+  const namedServer = (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    argument === undefined || isTreeRow(argument)
+      ? serverOf(argument, title, applies)
+      : registry.find(parseArgument(serverArgument, argument, '{ "server": "…" }').server);
+  /** A failure that is on a visible row needs no notification as well. */
+  const onRow = async (work: Promise<unknown>): Promise<void> => {
+    await work.catch((error: unknown) => {
+      if (!tree.isVisible) throw error;
+    });
+  };
+  const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
+
+  const commands = registerCommands({
+    async connect(argument) {
+      const server = await namedServer(argument, 'Connect', (each) => canStart(each) && !each.session.connection);
+      const listed = list(server);
+      if (tree.isVisible && (argument === undefined || isTreeRow(argument))) void tree.expand(server, false);
+      await listed;
+    },
+    disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
+    retry: async (row) => list(await serverOf(row, 'Retry', canStart), true),
+    async refresh(row) {
+      const servers =
+        isTreeRow(row) && 'server' in row
+          ? [row.server]
+          : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
+      await Promise.all(servers.map((server) => list(server, true)));
+    },
+    async restart(row) {
+      const { session, lists } = await serverOf(row, 'Restart Server', canStart);
+      await onRow(session.restart().then(() => lists.load({ interactive: true })));
+    },
+    async signIn(row) {
+      const server = await serverOf(row, 'Sign In', canStart);
+      await signIn(server);
+      await list(server);
+      if (tree.isVisible) await tree.expand(server, false);
+    },
+    signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
+    showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
+    async openConfiguration(row) {
+      const { session } = await serverOf(
+        row,
+        'Open Configuration',
+        (server) => server.session.server.locations.length > 0,
+      );
+      // An entry that only moved within its file is announced to nobody.
+      await registry.rows();
+      const [location] = session.server.locations;
+      if (location) await openAtLine(location);
+    },
+    async resetInputs(row) {
+      await configuration.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
+      flash('Inputs will be asked for again');
+    },
+    async forgetApprovals() {
+      await configuration.forgetApprovals();
+      flash('Approvals forgotten');
+    },
+    addServer: () => configuration.addServer(),
+    async trySample() {
+      await configuration.showSample(true);
+      await tree.expand(await registry.byKey('sample'), true);
+    },
+    removeSample: () => configuration.showSample(false),
+    async allowAgents(row) {
+      const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
+      const others = setting('agent.servers').filter(
+        (entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace',
+      );
+      await changeSetting('agent.servers', [...new Set([...others, server.id])]);
+    },
+    async disallowAgents(row) {
+      const { server } = (await serverOf(row, 'Close to Agents', isInvited)).session;
+      await changeSetting(
+        'agent.servers',
+        setting('agent.servers').filter((entry) => !invites(entry, server)),
+      );
+    },
+    showTrace: () => logs.trace.show(),
+    exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),
+  });
+  return vscode.Disposable.from(commands, followStartedServers(registry));
+}

@@ -1,6 +1,0 @@
-import * as vscode from 'vscode';
-import type { FileLine } from '../../core/model/server';
-
-export async function openAtLine({ file, line }: FileLine): Promise<void> {
-  await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line, 0, line, 0) });
-}

@@ -1,0 +1,27 @@
+import * as vscode from 'vscode';
+import { safeFileName } from '../../core/model/escape';
+import type { ConfiguredServer } from '../../core/model/configured-server';
+
+/** A log for each server, and one for the trace. None appears in the Output panel before it has a line. */
+export class Logs implements vscode.Disposable {
+  readonly #channels = new Map<string, vscode.LogOutputChannel>();
+
+  get trace(): vscode.LogOutputChannel {
+    return this.#channel('', 'MCP Resources Trace');
+  }
+
+  of({ key, name, source }: ConfiguredServer): vscode.LogOutputChannel {
+    // The editor names the log's file after the channel.
+    return this.#channel(key, `MCP Resources: ${safeFileName(`${name} (${source})`)}`);
+  }
+
+  dispose(): void {
+    for (const channel of this.#channels.values()) channel.dispose();
+  }
+
+  #channel(key: string, name: string): vscode.LogOutputChannel {
+    const channel = this.#channels.get(key) ?? vscode.window.createOutputChannel(name, { log: true });
+    this.#channels.set(key, channel);
+    return channel;
+  }
+}

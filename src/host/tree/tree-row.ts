@@ -1,0 +1,37 @@
+import type { Folder, Leaf, Range } from '../../core/catalog/folders';
+import type { TemplateEntry } from '../../core/model/resource';
+import type { Server } from '../../core/servers/registry';
+import type { Bookmark } from '../../core/storage/bookmarks';
+
+export type TreeRow =
+  | { readonly type: 'pins' }
+  | { readonly type: 'pin'; readonly pin: Bookmark }
+  | { readonly type: 'server'; readonly server: Server }
+  | {
+      readonly type: 'templates';
+      readonly server: Server;
+      readonly entries: readonly TemplateEntry[];
+      readonly offset?: number;
+    }
+  | { readonly type: 'template'; readonly server: Server; readonly entry: TemplateEntry }
+  | { readonly type: 'branch'; readonly server: Server; readonly node: Folder | Range; readonly id: string }
+  | { readonly type: 'resource'; readonly server: Server; readonly node: Leaf }
+  | {
+      readonly type: 'note';
+      readonly server: Server;
+      readonly text: string;
+      readonly icon: string;
+      readonly command?: string;
+    };
+
+const issued = new WeakSet<object>();
+
+export function issue<R extends TreeRow>(row: R): R {
+  issued.add(row);
+  return row;
+}
+
+/** Only the tree can make a row, so a command that takes one cannot be aimed by an agent or another extension. */
+export function isTreeRow(argument: unknown): argument is TreeRow {
+  return typeof argument === 'object' && argument !== null && issued.has(argument);
+}

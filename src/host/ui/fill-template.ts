@@ -1,0 +1,142 @@
+import * as vscode from 'vscode';
+import type { Suggestions } from '../../core/model/connection';
+import { plainLabel, plainPrompt } from '../../core/model/escape';
+import { maskUri } from '../../core/model/mask';
+import { labelOf } from '../../core/model/resource';
+import type { Server } from '../../core/servers/registry';
+import type { Bookmarks } from '../../core/storage/bookmarks';
+import { type ValueChoice, valueChoices } from '../../core/templates/choices';
+import { Suggester } from '../../core/templates/suggester';
+import { UriTemplate, type Values, type Variable } from '../../core/templates/uri-template';
+import { whileShowingProgress } from '../commands/register';
+import { BACK, type OrBack, runStep, type StepOptions } from './quick-input';
+
+export interface TemplateValues {
+  readonly uriTemplate: string;
+  readonly values: Values;
+}
+
+interface Step extends StepOptions {
+  readonly variable: Variable;
+  readonly initial: string;
+  readonly recent: readonly string[];
+  readonly uriWith: (value: string | undefined) => string;
+  readonly suggest: (typed: string, signal: AbortSignal) => Promise<Suggestions>;
+}
+
+interface ValueItem extends vscode.QuickPickItem, ValueChoice {
+  /** What the box held when the row was made. */
+  readonly typed: string;
+}
+
+const CHOICE_STYLES: Record<ValueChoice['from'], { icon: string; description?: string }> = {
+  typed: { icon: 'edit', description: 'as typed' },
+  skip: { icon: 'debug-step-over' },
+  recent: { icon: 'history', description: 'recently used' },
+  server: { icon: 'symbol-value' },
+};
+
+function askValue(step: Step): Promise<OrBack<string | undefined>> {
+  const { variable } = step;
+  const pick = vscode.window.createQuickPick<ValueItem>();
+  let suggested: readonly string[] = [];
+  let request = new AbortController();
+  let note = '';
+
+  const showUri = (value: string | undefined): void => {
+    pick.prompt = plainPrompt(step.uriWith(value) + note);
+  };
+  const showRows = (): void => {
+    const typed = pick.value;
+    const active = pick.activeItems.find((row) => row.typed === typed && row !== pick.items[0]);
+    pick.items = valueChoices(variable, typed, step.recent, suggested).map(({ from, value }) => ({
+      from,
+      value,
+      typed,
+      label: value === undefined ? `Skip ${plainLabel(variable.name)}` : plainLabel(value),
+      description: CHOICE_STYLES[from].description,
+      iconPath: new vscode.ThemeIcon(CHOICE_STYLES[from].icon),
+      alwaysShow: true,
+    }));
+    const kept = pick.items.find(({ value }) => active && value === active.value) ?? pick.items[0];
+    pick.activeItems = kept ? [kept] : [];
+    showUri(kept?.value);
+  };
+  const ask = async (): Promise<void> => {
+    request.abort();
+    const { signal } = (request = new AbortController());
+    suggested = suggested.filter((value) => value.toLowerCase().includes(pick.value.toLowerCase()));
+    pick.busy = true;
+    showRows();
+    const answer = await step.suggest(pick.value, signal).catch(() => undefined);
+    if (signal.aborted) return;
+    suggested = answer?.values ?? [];
+    note = !answer
+      ? '  (the server could not make suggestions)'
+      : answer.hasMore
+        ? '  (type for more suggestions)'
+        : '';
+    pick.busy = false;
+    showRows();
+  };
+
+  pick.value = step.initial;
+  return runStep<string | undefined>(pick, step, (finish) => {
+    pick.onDidChangeValue(() => void ask());
+    pick.onDidChangeActive(([row]) => row && showUri(row.value));
+    pick.onDidAccept(() => {
+      // Enter can overtake the rows for the last keystroke.
+      const row = pick.selectedItems.find(({ typed }) => typed === pick.value);
+      if (row) finish(row.value);
+      else if (pick.value !== '' || variable.isOptional) finish(pick.value || undefined);
+    });
+    void ask();
+  }).finally(() => request.abort());
+}
+
+/** One step for each variable. `values` are offered again, to edit them. */
+export async function fillTemplate(
+  { key, session, lists }: Server,
+  { uriTemplate, values: earlier }: TemplateValues,
+  bookmarks: Bookmarks,
+): Promise<{ uri: string; templateValues: TemplateValues }> {
+  const template = new UriTemplate(uriTemplate);
+  await whileShowingProgress(`Connecting to ${session.server.name}`, (signal) =>
+    session.connect({ interactive: true, signal }),
+  );
+  const suggester = new Suggester(session, uriTemplate);
+  const entry = lists.catalog.templates.find(uriTemplate);
+  const remembered = { server: key, template: maskUri(uriTemplate) };
+  const { variables } = template;
+  const given = new Map(earlier);
+  const before = (index: number): Values =>
+    new Map(variables.slice(0, index).map(({ name }) => [name, given.get(name)]));
+
+  for (let index = 0, variable; (variable = variables[index]);) {
+    const { name, isOptional, isList } = variable;
+    const values = before(index);
+    const answer = await askValue({
+      variable,
+      title: `${session.server.name} · ${maskUri(entry ? labelOf(entry) : uriTemplate)}: ${name}`,
+      placeholder: `Value for ${name}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`,
+      position: { step: index + 1, of: variables.length },
+      canGoBack: index > 0,
+      initial: given.get(name) ?? '',
+      recent: bookmarks.recentValues({ ...remembered, variable: name }),
+      uriWith: (value) =>
+        maskUri(template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
+      suggest: (typed, signal) => suggester.suggest(name, typed, values, signal),
+    });
+    if (answer !== BACK) given.set(name, answer);
+    index += answer === BACK ? -1 : 1;
+  }
+  const values = before(variables.length);
+  const uri = template.expand(values);
+  // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
+  const isMasked = (value = ''): boolean =>
+    uri.includes(encodeURIComponent(value)) && !maskUri(uri).includes(encodeURIComponent(value));
+  await bookmarks
+    .rememberValues(key, remembered.template, new Map([...values].filter(([, value]) => !isMasked(value))))
+    .catch(() => undefined);
+  return { uri, templateValues: { uriTemplate, values } };
+}

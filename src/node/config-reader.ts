@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { digestOf } from '../core/config/json-digest';
+import type { ConfigFile } from '../core/config/files';
+import type { Machine } from '../core/config/machine';
+import { readConfig, type Reading } from '../core/config/reading';
+import type { Disposable } from '../core/model/emitter';
+import { messageOf } from '../core/model/failure';
+import { FileWatcher, readSmallFile } from './disk';
+
+const REWRITE_WAITS_MS = [50, 150, 250];
+const MISSING =
+  'This file does not exist. Create it, or remove it from the setting "mcpResources.additionalConfigFiles".';
+
+const hasServers = (readings: readonly Reading[]): boolean => readings.some(({ entries }) => entries.length > 0);
+
+/** Reads configuration files, and again only those that changed. */
+export class Readings implements Disposable {
+  readonly #byPath = new Map<string, readonly Reading[]>();
+  readonly #stale = new Set<string>();
+  readonly #watcher: FileWatcher;
+  #files = '';
+
+  constructor(
+    private readonly machine: Machine,
+    onChange: () => void,
+  ) {
+    this.#watcher = new FileWatcher((path) => {
+      this.markStale(path);
+      onChange();
+    });
+  }
+
+  markStale(path: string): void {
+    this.#stale.add(path);
+  }
+
+  /** In the order of `files`. One call at a time. */
+  async of(files: readonly ConfigFile[]): Promise<Reading[]> {
+    const paths = [...new Set(files.map(({ path }) => path))];
+    if (this.#files !== digestOf(files)) this.#byPath.clear();
+    this.#files = digestOf(files);
+    this.#watcher.watchOnly(paths);
+    const due = paths.filter((path) => this.#stale.delete(path) || !this.#byPath.has(path));
+    await Promise.all(
+      due.map((path) =>
+        this.#update(
+          path,
+          files.filter((file) => file.path === path),
+        ),
+      ),
+    );
+    return files.flatMap(({ path, slug }) => this.#byPath.get(path)?.find(({ file }) => file.slug === slug) ?? []);
+  }
+
+  dispose(): void {
+    this.#watcher.dispose();
+  }
+
+  async #update(path: string, files: readonly ConfigFile[]): Promise<void> {
+    let readings = await this.#read(path, files);
+    // A program that rewrites its file leaves it empty or cut off for a moment, which must not end connections.
+    for (const wait of hasServers(this.#byPath.get(path) ?? []) ? REWRITE_WAITS_MS : []) {
+      if (hasServers(readings)) break;
+      await sleep(wait);
+      readings = await this.#read(path, files);
+    }
+    this.#byPath.set(path, readings);
+  }
+
+  async #read(path: string, files: readonly ConfigFile[]): Promise<Reading[]> {
+    const broken = (file: ConfigFile, message: string): Reading => ({
+      file,
+      entries: [],
+      problem: { message, line: 0 },
+    });
+    try {
+      const bytes = await readSmallFile(path, files[0]?.maxMegabytes);
+      if (bytes) return readConfig(files, bytes, this.machine);
+      return files.filter(({ required }) => required).map((file) => broken(file, MISSING));
+    } catch (error) {
+      return files.map((file) => broken(file, messageOf(error)));
+    }
+  }
+}

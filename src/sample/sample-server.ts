@@ -1,0 +1,57 @@
+import { McpServer, ResourceNotFoundError, type McpRequestContext } from '@modelcontextprotocol/server';
+import { listDocuments, readDocument } from './library';
+import { completeMetric, METRIC_TEMPLATE, readMetric } from './metrics';
+import { OrderQueue, QUEUE } from './queue';
+import { readSettings, SETTINGS } from './checkout-settings';
+import { requireStateFor, stateCodec } from './request-state';
+
+/** The lists are the same for everyone, and change only when the extension is updated. */
+const LIST_CACHING = { ttlMs: 300_000, cacheScope: 'public' } as const;
+
+/** One connection's server. It sets its own handlers: `registerResource` would normalise a URI before we judge it. */
+export function createServer(documents: string, era: McpRequestContext['era']): McpServer {
+  const mcp = new McpServer(
+    { name: 'tidewater-sample', title: 'Tidewater Tea (sample)', version: '1.0.0' },
+    {
+      instructions: 'Documents, metrics and settings of Tidewater Tea, an invented online shop.',
+      cacheHints: { 'resources/list': LIST_CACHING, 'resources/templates/list': LIST_CACHING },
+      requestState: { verify: (state, context) => stateCodec.verify(state, context) },
+    },
+  );
+  const { server } = mcp;
+  const queue = new OrderQueue();
+  server.registerCapabilities({ resources: { subscribe: true }, completions: {} });
+
+  server.setRequestHandler('resources/list', async () => ({
+    resources: [...(await listDocuments(documents)), QUEUE, SETTINGS],
+  }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [METRIC_TEMPLATE] }));
+  server.setRequestHandler('completion/complete', ({ params }) => completeMetric(params));
+  server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
+    requireStateFor(uri, context);
+    if (uri === QUEUE.uri) return queue.read();
+    if (uri === SETTINGS.uri) return readSettings(context);
+    const result = readMetric(uri) ?? (await readDocument(documents, uri));
+    if (!result) throw new ResourceNotFoundError(uri);
+    return result;
+  });
+
+  // Since 2026-07-28 the SDK keeps the subscriptions, and drops an announcement that nobody listens for.
+  const subscribed = new Set<string>();
+  if (era === 'legacy') {
+    server.setRequestHandler('resources/subscribe', ({ params: { uri } }) => {
+      if (uri === QUEUE.uri) subscribed.add(uri);
+      return {};
+    });
+    server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+      subscribed.delete(uri);
+      return {};
+    });
+  }
+  server.onclose = queue.start(() => {
+    if (era === 'modern' || subscribed.has(QUEUE.uri)) {
+      server.sendResourceUpdated({ uri: QUEUE.uri }).catch(console.error);
+    }
+  });
+  return mcp;
+}

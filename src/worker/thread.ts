@@ -1,0 +1,20 @@
+import { parentPort } from 'node:worker_threads';
+import { messageOf } from '../core/model/failure';
+import type { Jobs } from '../core/model/jobs';
+import type { JobReply, JobRequest } from './job-messages';
+
+const jobs: Jobs = {
+  findSecrets: async ({ text }) => (await import('./find-secrets')).findSecrets(text),
+  findLines: async ({ text, pattern, limit }) => (await import('./find-lines')).findLines(text, pattern, limit),
+  pdfText: async ({ bytes }) => (await import('./extract-pdf-text')).pdfText(bytes),
+  difference: async ({ before, after }) => (await import('./unified-diff')).difference(before, after),
+};
+
+const reply = (message: JobReply): void => parentPort?.postMessage(message);
+
+parentPort?.on('message', ({ name, input }: JobRequest) => {
+  jobs[name](input as never).then(
+    (output) => reply({ output }),
+    (error: unknown) => reply({ error: messageOf(error) }),
+  );
+});

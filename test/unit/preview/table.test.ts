@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { guessSeparator, readRows, type Separator } from '../../../src/core/preview/table';
+import { SEEDED } from './samples';
+
+function values(text: string, separator: Separator): string[][] {
+  return readRows(text, separator).map(({ cells }) =>
+    cells.map(({ start, end, quoted }) =>
+      quoted ? text.slice(start, end).replaceAll('""', '"') : text.slice(start, end),
+    ),
+  );
+}
+
+test('reads back any table that was written by the rules', () => {
+  const cell = fc.string({ unit: fc.constantFrom('a', ' ', '"', ',', ';', '\t', '|', '\n', '\r', 'é') });
+  const rows = fc.array(fc.array(cell, { minLength: 1 }));
+  fc.assert(
+    fc.property(
+      rows,
+      fc.constantFrom(',', ';', '\t', '|'),
+      fc.constantFrom('\n', '\r\n'),
+      (table, separator, lineEnd) => {
+        const write = (value: string): string => (/^[aé ]*$/.test(value) ? value : `"${value.replaceAll('"', '""')}"`);
+        expect(values(table.map((row) => row.map(write).join(separator) + lineEnd).join(''), separator)).toEqual(table);
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test.each([
+  ['5" nail,b', [['5" nail', 'b']]],
+  ['"a"b,c', [['"a"b', 'c']]],
+  ['a,"open', [['a', '"open']]],
+  ['a,', [['a', '']]],
+  ['\ufeff"a,b",c', [['a,b', 'c']]],
+])('loses nothing of %j', (text, rows) => expect(values(text, ',')).toEqual(rows));
+
+test.each([
+  ['a,b\n1,2\n', ','],
+  ['price;weight\n1,5;2,25\n3;4\n', ';'],
+  ['name\tnote\nAda\tone, two, three\n', '\t'],
+  ['a|b|c\n1|2|3\n', '|'],
+  ['"a;b;c",d\n"1;2;3",4\n', ','],
+  ['alone\n1\n', ','],
+])('the separator of %j is %j', (text, separator) => expect(guessSeparator(text)).toBe(separator));
