@@ -1,18 +1,15 @@
-import type { Connect, ConnectOptions, RequestLimits } from '../core/model/connection';
+import type { Connect, Connection, ConnectOptions, RequestLimits } from '../core/model/connection';
 import { cancelled, toFailure } from '../core/model/failure';
 import type { Launch } from '../core/model/configured-server';
-import { openMemory } from './memory';
+import { openDiscoveryCache } from './discovery-cache';
 import { negotiate } from './negotiate';
-import type { Session } from './session/session';
 import { openStdio } from './transport/stdio';
-import { MAX_TEXT_BYTES } from './transport/text-collector';
+import { MAX_TEXT_BYTES } from './transport/framing';
 
 /** Whatever needs the SDK is imported late, so that a server's process can start first. */
 export const connect: Connect = async (launch, options) => {
   try {
-    const session = await openSession(launch, { ...options, limits: () => attainable(options.limits()) });
-    const { createConnection } = await import('./session/connection');
-    const connection = createConnection(session);
+    const connection = await open(launch, { ...options, limits: () => attainable(options.limits()) });
     options.log(`Connected with MCP ${connection.info.revision}.`);
     return connection;
   } catch (error) {
@@ -20,10 +17,10 @@ export const connect: Connect = async (launch, options) => {
   }
 };
 
-async function openSession(launch: Launch, options: ConnectOptions): Promise<Session> {
-  const memory = openMemory(options.remembered);
-  if (launch.transport !== 'stdio') return (await import('./remote')).openRemote(launch, memory, options);
-  return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], memory, options);
+async function open(launch: Launch, options: ConnectOptions): Promise<Connection> {
+  const cache = openDiscoveryCache(options.remembered);
+  if (launch.transport !== 'stdio') return (await import('./remote')).openRemote(launch, cache, options);
+  return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], cache, options);
 }
 
 function attainable({ timeoutMs, maxResponseBytes }: RequestLimits): RequestLimits {

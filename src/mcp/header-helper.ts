@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { unlessAborted } from '../core/async/shared-work';
 import { cancelled, Failure, isFailure } from '../core/model/failure';
-import { Deadline } from './session/deadline';
+import { Deadline } from './async';
 import { readText } from './transport/body';
 import { IS_WINDOWS, ProcessTree } from './transport/process-tree';
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectOptions } from '../core/model/connection';
 import { cancelled, type Failure, toFailure } from '../core/model/failure';
-import type { Memory } from './memory';
-import type { Era } from './session/handshake';
-import { asConnectFailure, isFinal, mostTelling } from './session/handshake-failures';
-import { Link } from './session/link';
-import type { Session } from './session/session';
+import type { DiscoveryCache } from './discovery-cache';
+import type { Era } from './client/handshake';
+import { asConnectFailure, isFinal, mostTelling } from './client/handshake-failures';
+import { Link } from './client/link';
+import type { McpConnection } from './client/mcp-connection';
 import type { Channel, ChannelHost } from './transport/channel';
 
 export interface Route {
@@ -20,17 +20,21 @@ const PROBE_MS = 3000;
 const LONG_PROBE_MS = 10_000;
 
 /** Finds the transport and era that a server speaks, beginning with what worked last time. */
-export async function negotiate(routes: readonly Route[], memory: Memory, options: ConnectOptions): Promise<Session> {
-  const known = await memory.get();
+export async function negotiate(
+  routes: readonly Route[],
+  cache: DiscoveryCache,
+  options: ConnectOptions,
+): Promise<McpConnection> {
+  const known = await cache.get();
   const failures: Failure[] = [];
-  for (const route of routes.toSorted(
-    (a, b) => +(b.transport === known.transport) - +(a.transport === known.transport),
-  )) {
+  const usedLast = routes.filter(({ transport }) => transport === known.transport);
+  const others = routes.filter(({ transport }) => transport !== known.transport);
+  for (const route of [...usedLast, ...others]) {
     try {
-      const session = await detectEra(route, known.era, memory, options);
-      const era = session.isModern || session.link.answeredProbeLate ? 'modern' : 'legacy';
-      await remember(memory, { transport: route.transport, era });
-      return session;
+      const connection = await detectEra(route, known.era, cache, options);
+      const era = connection.isModern || connection.link.answeredProbeLate ? 'modern' : 'legacy';
+      await remember(cache, { transport: route.transport, era });
+      return connection;
     } catch (error) {
       const failure = toFailure(error);
       if (isFinal(failure)) throw failure;
@@ -44,9 +48,9 @@ export async function negotiate(routes: readonly Route[], memory: Memory, option
 async function detectEra(
   route: Route,
   known: Era | undefined,
-  memory: Memory,
+  cache: DiscoveryCache,
   options: ConnectOptions,
-): Promise<Session> {
+): Promise<McpConnection> {
   const { timeoutMs } = options.limits();
   const patience = route.transport === 'stdio' ? Math.max(timeoutMs, START_UP_MS) : timeoutMs;
   const plan = planFor(route, known, patience);
@@ -59,7 +63,7 @@ async function detectEra(
     try {
       // The SDK loads while the server's process starts, instead of before it, and after other work has had its turn.
       await sleep(0);
-      const { shakeHands } = await import('./session/handshake');
+      const { shakeHands } = await import('./client/handshake');
       return await shakeHands(link, era, waitMs, options);
     } catch (error) {
       const failure = toFailure(error);
@@ -69,7 +73,7 @@ async function detectEra(
       else failures.unshift(failure);
       if (failure.kind === 'timeout' && waitMs === patience) {
         // The probe leaves a few old servers deaf, so the next start does without it.
-        await remember(memory, { era: known === 'legacy' ? undefined : 'legacy' });
+        await remember(cache, { era: known === 'legacy' ? undefined : 'legacy' });
         break;
       }
       if (isFinal(failure)) break;
@@ -87,7 +91,7 @@ function planFor({ transport }: Route, known: Era | undefined, patience: number)
   return [{ era: 'modern', waitMs: Math.min(expectsAnswer ? LONG_PROBE_MS : PROBE_MS, patience / 2) }, legacy];
 }
 
-/** A memory that cannot be written costs one more detection, and nothing else. */
-function remember(memory: Memory, learned: Parameters<Memory['update']>[0]): Promise<void> {
-  return memory.update(learned).catch(() => undefined);
+/** A cache that cannot be written costs one more detection, and nothing else. */
+function remember(cache: DiscoveryCache, learned: Parameters<DiscoveryCache['update']>[0]): Promise<void> {
+  return cache.update(learned).catch(() => undefined);
 }

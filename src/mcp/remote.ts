@@ -1,12 +1,11 @@
-import type { ConnectOptions } from '../core/model/connection';
+import type { Connection, ConnectOptions } from '../core/model/connection';
 import { isFailure } from '../core/model/failure';
 import type { RemoteLaunch } from '../core/model/configured-server';
-import type { Memory } from './memory';
+import type { DiscoveryCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
 import { openCredentials } from './oauth/grant';
 import { signIn } from './oauth/sign-in';
-import type { Session } from './session/session';
 import { type Endpoint, openEndpoint } from './transport/endpoint';
 import { openHttpSse } from './transport/http-sse';
 import { StreamableHttp } from './transport/streamable-http';
@@ -14,31 +13,35 @@ import { StreamableHttp } from './transport/streamable-http';
 /** One sign-in, and one more if the server then wants a wider scope. */
 const MAX_SIGN_INS = 2;
 
-export async function openRemote(launch: RemoteLaunch, memory: Memory, options: ConnectOptions): Promise<Session> {
+export async function openRemote(
+  launch: RemoteLaunch,
+  cache: DiscoveryCache,
+  options: ConnectOptions,
+): Promise<Connection> {
   const endpoint = openEndpoint(launch);
   // A socket has no origin for a token to be tied to.
-  if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), memory, options);
+  if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), cache, options);
 
   const { browser } = options;
   const context = {
     launch,
     serverUrl: endpoint.url,
     credentials: openCredentials(options.credentials),
-    memory,
+    cache,
     options,
   };
   const scopesAskedFor: (string | undefined)[] = [];
-  let { challenge } = await memory.get();
+  let { challenge } = await cache.get();
   for (;;) {
     if (browser && challenge) {
       scopesAskedFor.push(challenge.scope);
       await signIn(context, challenge, browser);
     }
     try {
-      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), memory, options);
+      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), cache, options);
     } catch (error) {
       if (!browser || !isFailure(error) || error.needs !== 'sign-in') throw error;
-      ({ challenge } = await memory.get());
+      ({ challenge } = await cache.get());
       const isFutile = scopesAskedFor.includes(challenge?.scope) || scopesAskedFor.length === MAX_SIGN_INS;
       if (!challenge || isFutile) throw error;
     }

@@ -1,4 +1,4 @@
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import type { Connection, ConnectOptions, ReadRequest, RequestLimits, Slot } from '../../src/core/model/connection';
 import type { Launch } from '../../src/core/model/configured-server';
 import { connect } from '../../src/mcp/index';
@@ -21,6 +21,12 @@ export function testOptions(): TestOptions {
   const settings = { timeoutMs: 30_000, maxResponseBytes: 2 ** 20 };
   const log = (line: string): void => void logged.push(line);
   return { signal, logged, settings, log, limits: () => settings, remembered: slot(), credentials: slot() };
+}
+
+/** No deadline passes in this test, however slow the machine, until it calls `vi.advanceTimersByTime`. */
+export function stopClock(): void {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
 }
 
 /** The connection closes when the test ends. */

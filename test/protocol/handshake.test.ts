@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { CLIENT_INFO } from '../../src/mcp/client-info';
 import { connect } from '../../src/mcp/index';
 import { EVERY_WIRE, never, RpcError, type Script, startWireServer } from '../support/wire-server';
-import { connectTo, readText, serveAndConnect, testOptions } from './connecting';
+import { connectTo, readText, serveAndConnect, stopClock, testOptions } from './connecting';
 
 const texts = { 'doc://a': 'A' };
 
@@ -32,6 +32,7 @@ test('says when a server has no resources', async () => {
 
 describe.each(EVERY_WIRE.filter(({ wire }) => wire === 'stdio' || wire === 'http'))('$era over $wire', (wire) => {
   test('remembers the era, and detects it again when it is wrong, with one start each time', async () => {
+    stopClock();
     const script: Script = { ...wire, texts };
     const { server, options } = await serveAndConnect(script);
     await connectTo(server.launch, options);
@@ -62,12 +63,13 @@ test.each(['modern', 'legacy'] as const)('ends when a %s HTTP server is replaced
 });
 
 const probes: Record<string, [NonNullable<Script['handlers']>[string], number]> = {
-  ignores: [never, 1],
+  ignores: [() => (vi.advanceTimersByTime(3000), never()), 1],
   'dies of': [(_, { hangUp }) => (hangUp(), never()), 2],
   'answers nonsense to': [() => ({}), 1],
   'refuses, without an id,': [(_, { write }) => (write('{"id":null,"error":"no"}'), never()), 1],
 };
 test.each(Object.entries(probes))('connects to an old server that %s the probe', async (_, [probe, starts]) => {
+  stopClock();
   const handlers = { 'server/discover': probe };
   const { connection, server } = await serveAndConnect({ wire: 'stdio', era: 'legacy', texts, handlers });
   expect([await readText(connection, 'doc://a'), server.starts()]).toEqual(['A', starts]);
@@ -84,12 +86,13 @@ test.each([202, 403, 500])('connects to an old HTTP server that answers the prob
 });
 
 test('waits for a slow start beyond the request timeout, and starts the server once', async () => {
-  const server = await startWireServer({ wire: 'stdio', era: 'modern', texts });
-  if (server.launch.transport !== 'stdio') throw new Error('not stdio');
-  const stall = 'data:text/javascript,await new Promise((resolve) => setTimeout(resolve, 3500))';
-  const options = testOptions();
-  options.settings.timeoutMs = 100;
-  const connection = await connectTo({ ...server.launch, args: ['--import', stall, ...server.launch.args] }, options);
+  stopClock();
+  const discover = async () => {
+    await vi.advanceTimersByTimeAsync(2 * testOptions().settings.timeoutMs);
+    return { supportedVersions: ['2026-07-28'], capabilities: {} };
+  };
+  const handlers = { 'server/discover': discover };
+  const { connection, server } = await serveAndConnect({ wire: 'stdio', era: 'modern', handlers });
   expect([connection.info.revision, server.starts()]).toEqual(['2026-07-28', 1]);
 });
 

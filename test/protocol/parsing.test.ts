@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isFailure } from '../../src/core/model/failure';
 import { EventParser } from '../../src/mcp/transport/events';
-import { type Frame, LineSplitter } from '../../src/mcp/transport/lines';
+import { type Frame, LineSplitter } from '../../src/mcp/transport/framing';
 import { identifyReply, parseMessages } from '../../src/mcp/wire/messages';
 import { parseResourcePage, parseSuggestions, parseTemplatePage } from '../../src/mcp/wire/pages';
 import { parseQuestion } from '../../src/mcp/wire/questions';
-import { parseReadReply } from '../../src/mcp/wire/reads';
+import { parseReadReply } from '../../src/mcp/wire/read-results';
 
 fc.configureGlobal({ seed: 20260728, numRuns: 300 });
 

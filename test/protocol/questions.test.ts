@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import type { Ask } from '../../src/core/model/question';
 import { parseQuestion } from '../../src/mcp/wire/questions';
 import { EVERY_WIRE, RpcError, type Script } from '../support/wire-server';
-import { readText, serveAndConnect, signal } from './connecting';
+import { readText, serveAndConnect, signal, stopClock } from './connecting';
 
 const FORM = { message: 'Which?', requestedSchema: { properties: { stage: { type: 'string' } }, required: ['stage'] } };
 const QUESTION = { mode: 'form', message: 'Which?', fields: [{ name: 'stage', type: 'string', required: true }] };
@@ -90,8 +89,11 @@ describe.each(EVERY_WIRE.filter(({ era }) => era === 'legacy'))('$era over $wire
 
   test('passes a question on, with the clock stopped', async () => {
     const { connection, options } = await serveAndConnect({ ...wire, handlers });
-    options.settings.timeoutMs = 1000;
-    const ask = vi.fn<Ask>(() => sleep(1200, ANSWER));
+    stopClock();
+    const ask = vi.fn<Ask>(async () => {
+      await vi.advanceTimersByTimeAsync(2 * options.settings.timeoutMs);
+      return ANSWER;
+    });
     expect(await connection.read({ uri, signal, ask })).toMatchObject({ items: [{ text: 'live' }], ttlMs: 0 });
     expect(ask.mock.calls[0]?.[0]).toEqual(QUESTION);
   });

@@ -57,9 +57,12 @@ function between(parentPrefix: string, prefix: string): string {
 export function nodeLabel(node: Node): string {
   if (node.type === 'leaf') return labelOf(node.entry);
   if (node.type === 'folder') return between(node.parentPrefix, node.prefix);
-  const edge = (inner: Node | undefined, at: 0 | -1): string =>
-    inner?.type === 'range' ? edge(inner.nodes.at(at), at) : inner ? nodeLabel(inner) : '';
-  return `${edge(node, 0)} … ${edge(node, -1)}`;
+  return `${edgeLabel(node, 0)} … ${edgeLabel(node, -1)}`;
+}
+
+function edgeLabel(node: Node | undefined, at: 0 | -1): string {
+  if (node?.type === 'range') return edgeLabel(node.nodes.at(at), at);
+  return node ? nodeLabel(node) : '';
 }
 
 /** The folders of a leaf that have no row of their own, because the list is flat or they hold nothing else. */
@@ -97,7 +100,10 @@ export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promi
   await inSlices(0, entries.length, (index) => {
     const entry = entries[index] as ResourceEntry;
     const name = groupOf(entry);
-    if (name && !groups.get(name)?.push(entry)) groups.set(name, [entry]);
+    if (!name) return;
+    const group = groups.get(name);
+    if (group) group.push(entry);
+    else groups.set(name, [entry]);
   });
   const loose: ResourceEntry[] = [];
   await inSlices(0, entries.length, (index) => {

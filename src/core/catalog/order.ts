@@ -22,6 +22,11 @@ function nameKey(label: string): string {
     .replace(/\d+|[\u0300-\u036f]/g, (part) => (part >= '\u0300' ? '' : part.padStart(12, '0')));
 }
 
+function compareKeys(a: string, b: string): number {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
+}
+
 /** The highest rank first, then by name. */
 export async function sortByName<T>(
   items: readonly T[],
@@ -29,7 +34,7 @@ export async function sortByName<T>(
   rankOf: (item: T) => number = () => 0,
 ): Promise<T[]> {
   const keyed = await mapInSlices(items, (item) => ({ item, key: nameKey(nameOf(item)), rank: rankOf(item) }));
-  const sorted = await sortInSlices(keyed, (a, b) => b.rank - a.rank || (a.key < b.key ? -1 : a.key > b.key ? 1 : 0));
+  const sorted = await sortInSlices(keyed, (a, b) => b.rank - a.rank || compareKeys(a.key, b.key));
   return mapInSlices(sorted, ({ item }) => item);
 }
 

@@ -1,9 +1,7 @@
 import fuzzysort from 'fuzzysort';
 import { giveWay } from '../async/slices';
 import { addressOf, type Entry, labelOf } from '../model/resource';
-import { exactCost, scatteredCost } from './costs';
-import { fold } from './search-text';
-import { sheetsOf } from './sheets';
+import { blocksOf, exactCost, fold, scatteredCost } from './search-index';
 
 /** A list that may still be growing. */
 export interface Source {
@@ -52,7 +50,7 @@ interface Pass {
   readonly costOf: typeof exactCost;
   readonly best: Best;
   count: number;
-  /** How many sheets of each list it has looked at. */
+  /** How many blocks of each list it has looked at. */
   readonly reached: Map<readonly Entry[], number>;
 }
 
@@ -121,16 +119,16 @@ export class Ranking {
 
   async #scan(pass: Pass, signal: AbortSignal | undefined): Promise<void> {
     for (const { server, entries } of this.#sources) {
-      const unseen = (await sheetsOf(entries, signal)).slice(pass.reached.get(entries));
+      const unseen = (await blocksOf(entries, signal)).slice(pass.reached.get(entries));
       pass.reached.set(entries, (pass.reached.get(entries) ?? 0) + unseen.length);
-      for (const sheet of unseen) {
+      for (const block of unseen) {
         await giveWay(signal);
-        if (!sheet.mayHold(pass.needs)) continue;
-        sheet.texts.forEach((text, index) => {
+        if (!block.mayHold(pass.needs)) continue;
+        block.texts.forEach((text, index) => {
           const cost = pass.costOf(text, this.#words);
           if (cost === undefined) return;
           pass.count++;
-          pass.best.offer(server, sheet.entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
+          pass.best.offer(server, block.entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
         });
       }
     }

@@ -78,6 +78,7 @@ export class ServerSearch implements Disposable {
       const { session, lists } = server;
       if (!session.connection || this.#listed.has(server)) continue;
       this.#listed.add(server);
+      // The server's row shows why a list failed, and the search goes on with the others.
       if (!lists.catalog.isLoaded || !lists.isLive) void lists.load({ interactive: false }).catch(() => undefined);
     }
     await this.#answer();
@@ -85,7 +86,9 @@ export class ServerSearch implements Disposable {
 
   #answer(): Promise<void> {
     const question = this.#question;
-    return (question.answered = question.answered.then(() => this.#rank(question)).catch(() => undefined));
+    // Ranking rejects when a newer query cancels it, and that one answers instead.
+    question.answered = question.answered.then(() => this.#rank(question)).catch(() => undefined);
+    return question.answered;
   }
 
   async #rank({ ranking, controller: { signal } }: Question): Promise<void> {

@@ -29,7 +29,10 @@ export async function authorizeEndpoint(endpoint: Endpoint, context: OAuthContex
       let response = await send(url, request);
       if (response.status === 401) {
         discard(response);
-        if (grant === used) await unlessAborted((renewal ??= renew()), request.signal);
+        if (grant === used) {
+          renewal ??= renew();
+          await unlessAborted(renewal, request.signal);
+        }
         if (grant) response = await send(url, request);
       }
       if (response.status === 401 || response.status === 403) await noteChallenge(response, grant, endpoint, context);
@@ -55,9 +58,9 @@ async function noteChallenge(
   if (grant && needsScope && !isStrictScopeSuperset(required, grant.scope)) {
     throw new Failure('denied', 'Your account lacks a permission that this needs (HTTP 403). Ask for access.');
   }
-  const { challenge: earlier } = await context.memory.get();
+  const { challenge: earlier } = await context.cache.get();
   const scope = computeScopeUnion(grant?.scope, earlier?.scope, required);
-  await context.memory.update({ challenge: { scope, metadataUrl: resourceMetadataUrl?.href ?? earlier?.metadataUrl } });
+  await context.cache.update({ challenge: { scope, metadataUrl: resourceMetadataUrl?.href ?? earlier?.metadataUrl } });
   throw signInNeeded(
     needsScope
       ? 'The server needs more permissions (HTTP 403). Sign in again to grant them.'

@@ -1,14 +1,14 @@
 import type { ConnectOptions } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
 import type { RemoteLaunch } from '../../core/model/configured-server';
-import type { Memory } from '../memory';
+import type { DiscoveryCache } from '../discovery-cache';
 import type { Credentials } from './grant';
 
 export interface OAuthContext {
   readonly launch: RemoteLaunch;
   readonly serverUrl: URL;
   readonly credentials: Credentials;
-  readonly memory: Memory;
+  readonly cache: DiscoveryCache;
   readonly options: ConnectOptions;
 }
 

@@ -6,7 +6,7 @@ import {
   type FetchLike,
 } from '@modelcontextprotocol/client';
 import { Failure } from '../../core/model/failure';
-import type { Challenge } from '../memory';
+import type { Challenge } from '../discovery-cache';
 import type { OAuthContext } from './context';
 
 export interface Authority {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Slot } from '../../core/model/connection';
 import type { RemoteLaunch } from '../../core/model/configured-server';
 import { JsonSlot } from '../json-slot';
-import { hint } from '../wire/hints';
+import { hint } from '../wire/schemas';
 
 const client = z.object({
   client_id: z.string(),

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../core/model/failure';
-import { Deadline } from '../session/deadline';
+import { Deadline } from '../async';
 import { readBytes } from '../transport/body';
 import { networkFailure } from '../transport/http-failures';
 import { isPublicAddress } from '../web/public-address';

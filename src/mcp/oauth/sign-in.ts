@@ -11,9 +11,9 @@ import { unlessAborted } from '../../core/async/shared-work';
 import type { SignInBrowser } from '../../core/model/connection';
 import { cancelled, isFailure, messageOf } from '../../core/model/failure';
 import { CLIENT_INFO } from '../client-info';
-import type { Challenge } from '../memory';
-import { Deadline } from '../session/deadline';
-import { excerpt } from '../wire/results';
+import type { Challenge } from '../discovery-cache';
+import { Deadline } from '../async';
+import { excerpt } from '../wire/schemas';
 import { listenForCallback } from './callback';
 import { type OAuthContext, signInNeeded } from './context';
 import { type Authority, discover } from './discovery';
@@ -28,7 +28,7 @@ export async function signIn(context: OAuthContext, challenge: Challenge, browse
   using deadline = new Deadline(USER_PATIENCE_MS, context.options.signal);
   try {
     await authorize(context, challenge, browser, deadline.signal);
-    await context.memory.update({ challenge: undefined });
+    await context.cache.update({ challenge: undefined });
     context.options.log('Signed in.');
   } catch (error) {
     if (isFailure(deadline.signal.reason, 'timeout')) throw signInNeeded('The sign-in was not finished in time.');
@@ -102,7 +102,8 @@ async function clientFor(
 }
 
 function codeFrom(query: URLSearchParams, { metadata }: Authority): { authorizationCode: string; iss?: string } {
-  const [authorizationCode, iss] = [query.get('code'), query.get('iss') ?? undefined];
+  const authorizationCode = query.get('code');
+  const iss = query.get('iss') ?? undefined;
   // First, because an error from another issuer is not to be believed either.
   const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true;
   validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported });

@@ -1,5 +1,5 @@
 import { Failure } from '../../core/model/failure';
-import { TextCollector } from './text-collector';
+import { TextCollector } from './framing';
 
 export function tooLarge(maxBytes: number): Failure {
   const megabytes = Number((maxBytes / 2 ** 20).toPrecision(4));
@@ -32,6 +32,7 @@ export async function readBytes(response: Response, maxBytes: number): Promise<B
 }
 
 export function discard(response: Response): void {
+  // It rejects only for a body that has broken already.
   response.body?.cancel().catch(() => undefined);
 }
 

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import type { RequestLimits } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
-import type { Frame } from './lines';
+import type { Frame } from './framing';
 
 /** Carries messages to one server. It knows nothing of what they mean. */
 export interface Channel {

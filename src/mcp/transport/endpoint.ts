@@ -25,7 +25,8 @@ export interface Endpoint {
 export function openEndpoint(launch: RemoteLaunch): Endpoint {
   const { url: home, socketPath } = parseAddress(launch.url);
   const configured = configuredHeaders(launch.headers, home);
-  home.username = home.password = '';
+  home.username = '';
+  home.password = '';
 
   function send(url: URL, { method, headers: own, body, signal }: HttpRequest): Promise<Response> {
     if (!staysAt(home, url)) {

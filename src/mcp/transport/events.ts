@@ -1,5 +1,5 @@
 import { chunksOf } from './body';
-import { EDGE_LENGTH, type Frame, LineSplitter } from './lines';
+import { EDGE_LENGTH, type Frame, LineSplitter } from './framing';
 
 const CARRIAGE_RETURN = 0x0d;
 

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../core/model/failure';
-import { meansAbsent } from '../wire/error-codes';
-import { parseMessages } from '../wire/messages';
-import { excerpt } from '../wire/results';
+import { meansAbsent, parseMessages } from '../wire/messages';
+import { excerpt } from '../wire/schemas';
 import { discard, isEventStream, readText, tooLarge } from './body';
 import { type ChannelHost, Interruption } from './channel';
 import { EventParser } from './events';
@@ -79,7 +78,8 @@ function readStream(first: Response, exchange: Exchange, host: ChannelHost): Pro
         if (isFailure(error)) throw error;
       });
       if (answered) return;
-      const [from, wait] = [events.lastId ?? lastId, events.retryMs ?? delayMs];
+      const from = events.lastId ?? lastId;
+      const wait = events.retryMs ?? delayMs;
       if (!resume || from === undefined) throw new Interruption();
       await sleep(wait, undefined, { signal });
       const next = await resume(from);

@@ -8,7 +8,10 @@ import { EventParser } from './events';
 import { Refusal } from './http-failures';
 import { POST_HEADERS, STREAM_HEADERS } from './http-headers';
 
-/** The transport of revision 2024-11-05: one stream for all that the server says, and an address to post to. */
+/**
+ * The transport of revision 2024-11-05: one stream for all that the server says, and an address to post to.
+ * Ours, because the SDK's has no size limit.
+ */
 export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
   const closing = sharedAbortController();
   const postUrl = deferred<URL>();

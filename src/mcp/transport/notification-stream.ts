@@ -22,7 +22,8 @@ export class NotificationStream {
   ) {}
 
   open(): Promise<OpenStream | undefined> {
-    return (this.#current ??= this.#connect(this.#abort.signal));
+    this.#current ??= this.#connect(this.#abort.signal);
+    return this.#current;
   }
 
   drop(): void {

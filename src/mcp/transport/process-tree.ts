@@ -74,6 +74,7 @@ function startWatchdog(group: number): () => void {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
+  // Without a shell there is no watchdog, and the server still ends with every orderly exit.
   watchdog.on('error', () => undefined).stdin.on('error', () => undefined);
   return () => watchdog.stdin.end('\n');
 }

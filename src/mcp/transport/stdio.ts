@@ -5,7 +5,7 @@ import spawn from 'cross-spawn';
 import { Failure, messageOf } from '../../core/model/failure';
 import type { StdioLaunch } from '../../core/model/configured-server';
 import type { Channel, ChannelHost } from './channel';
-import { LineSplitter } from './lines';
+import { LineSplitter } from './framing';
 import { IS_WINDOWS, ProcessTree } from './process-tree';
 
 const STDERR_LINE_BYTES = 16_384;
@@ -16,6 +16,7 @@ const DRAIN_MS = 500;
 /** The program never ran. */
 export class Unstartable extends Failure {}
 
+/** Ours, because the SDK's cannot end a process tree, and closes the connection when one message is too large. */
 export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   const child = start(launch);
   const tree = ProcessTree.of(child);
@@ -31,7 +32,8 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
       const line = stripVTControlCharacters(typeof frame === 'string' ? frame : `${frame.head}…`).trimEnd();
       if (!line) return;
       host.log(`[stderr] ${line}`);
-      if (lastWords.push(line) > STDERR_LINES_KEPT) lastWords.shift();
+      lastWords.push(line);
+      if (lastWords.length > STDERR_LINES_KEPT) lastWords.shift();
     },
   );
   child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));

@@ -12,20 +12,21 @@ import { NotificationStream } from './notification-stream';
 const GOODBYE_MS = 1000;
 
 /** What `initialize` agreed on. Revisions from 2026-07-28 on have none. */
-interface Session {
+interface HttpSession {
   readonly opener: JSONRPCRequest;
   readonly headers: Readonly<Record<string, string>>;
   hadStream?: boolean;
   renewal?: Promise<void>;
 }
 
+/** Ours, because the SDK's has no size limit, hangs on a broken reply and does not renew a session. */
 export class StreamableHttp implements Channel {
   readonly kind = 'http';
   readonly #broken = deferred<Failure>();
   readonly broken = this.#broken.promise;
   readonly #closing = sharedAbortController();
   readonly #notifications: NotificationStream;
-  #session: Session | undefined;
+  #session: HttpSession | undefined;
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -39,7 +40,8 @@ export class StreamableHttp implements Channel {
       const session = this.#session;
       const reply = await this.#post(message, signal).catch(async (error: unknown) => {
         if (!session || !isExpiry(error, session)) throw error;
-        await (session.renewal ??= this.#renew(session));
+        session.renewal ??= this.#renew(session);
+        await session.renewal;
         return this.#post(message, signal);
       });
       if (reply) this.host.receive(reply);
@@ -55,7 +57,8 @@ export class StreamableHttp implements Channel {
     if (stream && session) session.hadStream = true;
     if (stream || !session?.hadStream || !session.headers['mcp-session-id']) return stream;
     // A server that now refuses the stream that it used to give has forgotten the session.
-    await (session.renewal ??= this.#renew(session));
+    session.renewal ??= this.#renew(session);
+    await session.renewal;
     return this.openNotifications();
   }
 
@@ -100,7 +103,7 @@ export class StreamableHttp implements Channel {
   }
 
   /** Dropping the notification stream ends every subscription, so that each is made again in the new session. */
-  async #renew({ opener }: Session): Promise<void> {
+  async #renew({ opener }: HttpSession): Promise<void> {
     this.host.log('The session has expired. Starting a new one.');
     try {
       const signal = AbortSignal.timeout(this.host.limits().timeoutMs);
@@ -117,6 +120,6 @@ export class StreamableHttp implements Channel {
 }
 
 /** The specification says 404. Many servers say 400, as the examples of the SDKs did. */
-function isExpiry(error: unknown, session: Session): boolean {
+function isExpiry(error: unknown, session: HttpSession): boolean {
   return 'mcp-session-id' in session.headers && error instanceof Refusal && [400, 404].includes(error.status);
 }

@@ -7,7 +7,7 @@ import type { RequestLimits } from '../../core/model/connection';
 import { Failure, isFailure } from '../../core/model/failure';
 import type { RawItem } from '../../core/model/resource';
 import { CLIENT_INFO } from '../client-info';
-import { Deadline } from '../session/deadline';
+import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal, Unreachable } from '../transport/http-failures';
 import { responseTo } from '../transport/node-request';

@@ -1,5 +1,5 @@
 import { Failure, isFailure } from '../../core/model/failure';
-import { Deadline } from '../session/deadline';
+import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
 import { followRedirects } from '../transport/redirects';
@@ -16,7 +16,8 @@ export async function fetchIcon(src: string, serverUrl: string, signal: AbortSig
   try {
     const response = await followRedirects(new URL(src), (url) => {
       if (url.protocol !== 'https:' || url.origin !== home.origin) throw foreign;
-      url.username = url.password = '';
+      url.username = '';
+      url.password = '';
       return globalThis.fetch(url, { redirect: 'manual', credentials: 'omit', signal: deadline.signal });
     });
     if (response.ok) return await readBytes(response, MAX_BYTES);

@@ -1,7 +1,21 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { ERROR_CODES } from './error-codes';
-import { hint, jsonObject } from './hints';
+import { hint, icons, jsonObject, sifted } from './schemas';
+
+export const ERROR_CODES = {
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internal: -32603,
+  resourceNotFound: -32002,
+  unsupportedRevision: -32022,
+  visitPageFirst: -32042,
+} as const;
+
+/** The server has no such method, or no such resource. */
+export function meansAbsent(code: number | undefined): boolean {
+  const { methodNotFound, invalidParams, resourceNotFound } = ERROR_CODES;
+  return code === methodNotFound || code === invalidParams || code === resourceNotFound;
+}
 
 const error = z
   .object({
@@ -62,4 +76,31 @@ export function identifyReply(head: string, tail = ''): { id: RequestId | undefi
   const id = (startsAsReply ? ID_LAST.exec(tail) : ID_FIRST.exec(head))?.[1];
   if (id !== undefined) return { id: id.startsWith('"') ? id.slice(1, -1) : Number(id) };
   return startsAsReply ? { id } : undefined;
+}
+
+const lenientText = z.string().catch('');
+const flag = hint(z.boolean());
+const serverInfo = z.object({ name: lenientText, version: lenientText, icons }).catch({ name: '', version: '' });
+const offered = (schema: z.ZodObject): z.ZodOptional =>
+  z.preprocess((value) => (value === true ? {} : value), hint(schema)).optional();
+const capabilities = z
+  .object({ resources: offered(z.object({ subscribe: flag, listChanged: flag })), completions: offered(z.object({})) })
+  .catch({});
+
+const HANDSHAKES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> = {
+  initialize: z.object({ protocolVersion: lenientText, capabilities, serverInfo }),
+  'server/discover': z.object({
+    resultType: z.literal('complete').catch('complete'),
+    supportedVersions: sifted(z.string()).catch([]),
+    capabilities,
+    _meta: hint(z.object({ 'io.modelcontextprotocol/serverInfo': serverInfo })),
+  }),
+};
+
+/**
+ * The SDK refuses a whole result for one sloppy field, or never answers for it. So it gets only the fields of a
+ * handshake that we use, and every other result without `_meta` and with a `resultType`.
+ */
+export function mendResult(method: string, result: Readonly<Record<string, unknown>>): Record<string, unknown> {
+  return HANDSHAKES[method]?.parse(result) ?? { ...result, _meta: {}, resultType: result.resultType ?? 'complete' };
 }

@@ -4,8 +4,7 @@ import type { Page, Suggestions } from '../../core/model/connection';
 import { maskText } from '../../core/model/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import { lastSegment } from '../../core/model/uri-text';
-import { annotations, hint, icons, label, sifted, ttlMs } from './hints';
-import { excerpt, parseResult } from './results';
+import { annotations, excerpt, hint, icons, label, parseResult, sifted, ttlMs } from './schemas';
 
 const SPACE = 0x20;
 const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../../core/model/failure';
 import type { Choice, Field, Question } from '../../core/model/question';
-import { hint, jsonObject, label, sifted } from './hints';
-import { excerpt, parseResult } from './results';
+import { excerpt, hint, jsonObject, label, parseResult, sifted } from './schemas';
 
 const count = hint(z.int().min(0));
 const titled = hint(z.array(z.object({ const: z.string(), title: label })).min(1));

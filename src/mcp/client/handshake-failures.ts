@@ -1,7 +1,7 @@
 import { cancelled, Failure } from '../../core/model/failure';
 import { Refusal, Unreachable } from '../transport/http-failures';
 import { Unstartable } from '../transport/stdio';
-import { ERROR_CODES } from '../wire/error-codes';
+import { ERROR_CODES } from '../wire/messages';
 
 /** The server answered the probe, but not as one of the new era would. */
 export class NotModern extends Failure {}

@@ -4,11 +4,10 @@ import { unlessAborted } from '../../core/async/shared-work';
 import type { ReadRequest } from '../../core/model/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../core/model/failure';
 import type { Answer, Ask } from '../../core/model/question';
-import { anySignal, deferred } from '../async';
-import { ERROR_CODES } from '../wire/error-codes';
+import { anySignal, type Deadline, deferred } from '../async';
+import { ERROR_CODES } from '../wire/messages';
 import { parseQuestion } from '../wire/questions';
-import type { Deadline } from './deadline';
-import type { Call, Session } from './session';
+import type { Call, Requester } from './requester';
 
 const STREAM_PATIENCE_MS = 300;
 
@@ -34,9 +33,9 @@ export class LegacyQuestions {
   /** What any read has to wait for, so that those that run again run alone. */
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly session: Session) {
+  constructor(private readonly requester: Requester) {
     // The handler for the method itself would refuse a whole form for one sloppy field.
-    session.client.fallbackRequestHandler = async ({ method, params }, context) => {
+    requester.client.fallbackRequestHandler = async ({ method, params }, context) => {
       if (method === 'elicitation/create') return { ...(await this.#answer(params, context.mcpReq.signal)) };
       throw new ProtocolError(ERROR_CODES.methodNotFound, 'Method not found');
     };
@@ -55,7 +54,8 @@ export class LegacyQuestions {
 
   /** Over HTTP, many servers ask on the notification stream, and the question is lost unless that is open. */
   async #listen(): Promise<void> {
-    const opening = this.session.link.channel.openNotifications?.().catch(() => undefined);
+    // Without the stream a read still works, unless the server asks there.
+    const opening = this.requester.link.channel.openNotifications?.().catch(() => undefined);
     if (opening) await Promise.race([opening, sleep(STREAM_PATIENCE_MS, undefined, { ref: false })]);
   }
 
@@ -66,13 +66,13 @@ export class LegacyQuestions {
   /** Undefined when the read has to run again. */
   async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome | undefined> {
     await unlessAborted(this.#queue, signal);
-    using deadline = this.session.deadline(signal);
+    using deadline = this.requester.deadline(signal);
     const finished = deferred();
     const read: Read = { ask, deadline, finished: finished.promise, question: 'none' };
     this.#reads.add(read);
     try {
       await this.#listen();
-      const result = await this.session.requestWithin(deadline, call);
+      const result = await this.requester.requestWithin(deadline, call);
       return read.question === 'unsure' ? undefined : { result, asked: read.question !== 'none' };
     } catch (error) {
       if (read.question === 'unsure' && isFailure(error) && error.code !== undefined) return undefined;

@@ -1,6 +1,7 @@
 import type {
   JSONRPCMessage,
   JSONRPCNotification,
+  JSONRPCRequest,
   JSONRPCResponse,
   RequestId,
   Transport,
@@ -8,14 +9,12 @@ import type {
 } from '@modelcontextprotocol/client';
 import type { ConnectOptions } from '../../core/model/connection';
 import { cancelled, Failure } from '../../core/model/failure';
-import { deferred, onAbort } from '../async';
+import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
 import type { Channel, ChannelHost } from '../transport/channel';
-import { EDGE_LENGTH, type Frame } from '../transport/lines';
-import { mendResult } from '../wire/handshake';
-import { identifyReply, parseMessages } from '../wire/messages';
-import { excerpt } from '../wire/results';
-import { PendingRequests } from './pending-requests';
+import { EDGE_LENGTH, type Frame } from '../transport/framing';
+import { identifyReply, mendResult, parseMessages } from '../wire/messages';
+import { excerpt } from '../wire/schemas';
 
 /**
  * A channel as the SDK's `Transport`. It outlives a failed handshake, so that the next needs no new process, and its
@@ -74,7 +73,9 @@ export class Link implements Transport {
   /** Lets go of the client, and leaves the channel open. */
   close(): Promise<void> {
     const { onclose } = this;
-    this.onmessage = this.onclose = this.onerror = undefined;
+    this.onmessage = undefined;
+    this.onclose = undefined;
+    this.onerror = undefined;
     this.#pending.failAll(this.failure ?? cancelled());
     onclose?.();
     return Promise.resolve();
@@ -136,5 +137,64 @@ export class Link implements Transport {
     this.options.log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
     if (reply?.id === undefined) return;
     this.#pending.fail(reply.id, new Failure('upstream', "The server's reply is not valid JSON."));
+  }
+}
+
+interface PendingRequest {
+  readonly id: RequestId;
+  readonly method: string;
+  /** Rejects when the request fails without a reply. */
+  readonly outcome: Deferred<void>;
+  readonly unwanted: AbortController;
+}
+
+/** The requests that await a reply, so that one can fail alone and at once instead of timing out. */
+class PendingRequests {
+  /** By the id as text: some servers answer 7 with "7". */
+  readonly #requests = new Map<string, PendingRequest>();
+  #mayGetLateReply = false;
+
+  add({ id, method }: JSONRPCRequest): PendingRequest {
+    const request = { id, method, outcome: deferred(), unwanted: new AbortController() };
+    this.#requests.set(String(id), request);
+    return request;
+  }
+
+  find(method: string): PendingRequest | undefined {
+    return [...this.#requests.values()].find((request) => request.method === method);
+  }
+
+  /** The only request that a reply of unknown id can be for, if that is certain. */
+  sole(): PendingRequest | undefined {
+    const candidates = [...this.#requests.values()].filter(({ method }) => method !== 'subscriptions/listen');
+    return candidates.length === 1 && !this.#mayGetLateReply ? candidates[0] : undefined;
+  }
+
+  answer(id: RequestId | undefined): PendingRequest | undefined {
+    const request = this.#take(id);
+    request?.outcome.resolve();
+    return request;
+  }
+
+  fail(id: RequestId | undefined, reason: unknown): void {
+    const request = this.#take(id);
+    request?.outcome.reject(reason);
+    request?.unwanted.abort();
+  }
+
+  abandon(id: RequestId): void {
+    const request = this.answer(id);
+    request?.unwanted.abort();
+    if (request && request.method !== 'subscriptions/listen') this.#mayGetLateReply = true;
+  }
+
+  failAll(failure: Failure): void {
+    for (const id of [...this.#requests.keys()]) this.fail(id, failure);
+  }
+
+  #take(id: RequestId | undefined): PendingRequest | undefined {
+    const request = this.#requests.get(String(id));
+    this.#requests.delete(String(id));
+    return request;
   }
 }

@@ -3,9 +3,8 @@ import type { ReadReply } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
 import { LIMITS } from '../../core/model/limits';
 import { formatNumber } from '../../core/model/wording';
-import { annotations, hint, label, ttlMs } from './hints';
+import { annotations, excerpt, hint, label, parseResult, ttlMs } from './schemas';
 import { parseQuestion } from './questions';
-import { excerpt, parseResult } from './results';
 
 /** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
 const item = z
@@ -23,7 +22,8 @@ export function parseReadReply(result: Readonly<Record<string, unknown>>): ReadR
   const reply = parseResult(contents, result);
   const items = reply.contents ?? [];
   if (items.length > LIMITS.itemsPerRead) {
-    const [sent, limit] = [formatNumber(items.length), formatNumber(LIMITS.itemsPerRead)];
+    const sent = formatNumber(items.length);
+    const limit = formatNumber(LIMITS.itemsPerRead);
     throw new Failure('too-large', `The server sent ${sent} items; the limit for one read is ${limit}. Read a part.`);
   }
   return { type: 'contents', items: items.map((value) => item.parse(value)), ttlMs: reply.ttlMs ?? 0 };

@@ -1,0 +1,199 @@
+import {
+  type Client,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  UnsupportedProtocolVersionError,
+} from '@modelcontextprotocol/client';
+import type {
+  CompletionRequest,
+  Connection,
+  Page,
+  ReadReply,
+  ReadRequest,
+  RequestLimits,
+  ServerInfo,
+  Subscription,
+  Suggestions,
+} from '../../core/model/connection';
+import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../../core/model/failure';
+import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import { Deadline, FOREVER_MS } from '../async';
+import { Interruption } from '../transport/channel';
+import { Refusal } from '../transport/http-failures';
+import { excerpt, jsonObject } from '../wire/schemas';
+import { ERROR_CODES } from '../wire/messages';
+import { parseResourcePage, parseSuggestions, parseTemplatePage } from '../wire/pages';
+import { parsePagesToVisit, parseReadReply } from '../wire/read-results';
+import { LegacyQuestions } from './legacy-questions';
+import type { Link } from './link';
+import type { Call, Requester } from './requester';
+import { legacySubscriptions, modernSubscriptions, type Subscribe } from './subscriptions';
+
+const READ_ERRORS: Call['kinds'] = {
+  [ERROR_CODES.invalidParams]: 'not-found',
+  [ERROR_CODES.resourceNotFound]: 'not-found',
+};
+
+/** The SDK's client after its handshake, as the `Connection` that core knows. */
+export class McpConnection implements Connection, Requester {
+  readonly info: ServerInfo;
+  readonly ended: Connection['ended'];
+  readonly isModern: boolean;
+  readonly #subscribe: Subscribe;
+  readonly #legacyQuestions: LegacyQuestions | undefined;
+
+  constructor(
+    readonly client: Client,
+    readonly link: Link,
+    private readonly limits: () => RequestLimits,
+  ) {
+    this.info = describe(client);
+    this.ended = link.ended;
+    this.isModern = client.getProtocolEra() === 'modern';
+    this.#subscribe = this.isModern ? modernSubscriptions(this) : legacySubscriptions(this);
+    this.#legacyQuestions = this.isModern ? undefined : new LegacyQuestions(this);
+  }
+
+  async listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
+    const result = this.request(pageCall('resources/list', cursor), signal);
+    return parseResourcePage(await orWithoutMethod(result, { resources: [] }));
+  }
+
+  async listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>> {
+    const result = this.request(pageCall('resources/templates/list', cursor), signal);
+    return parseTemplatePage(await orWithoutMethod(result, { resourceTemplates: [] }));
+  }
+
+  async read(request: ReadRequest): Promise<ReadReply> {
+    if (this.#legacyQuestions) return readLegacy(this.#legacyQuestions, request);
+    const { uri, round, signal } = request;
+    const inputResponses = round && Object.keys(round.answers).length > 0 ? round.answers : undefined;
+    const params = { uri, inputResponses, requestState: round?.state };
+    const result = await this.request({ method: 'resources/read', params, kinds: READ_ERRORS }, signal);
+    return parseReadReply(round ? { ...result, ttlMs: 0 } : result);
+  }
+
+  async complete({ uriTemplate, variable, typed, earlier, signal }: CompletionRequest): Promise<Suggestions> {
+    const params = {
+      ref: { type: 'ref/resource', uri: uriTemplate },
+      argument: { name: variable, value: typed },
+      context: { arguments: earlier },
+    };
+    const result = this.request({ method: 'completion/complete', params }, signal);
+    return parseSuggestions(await orWithoutMethod(result, { completion: { values: [] } }));
+  }
+
+  async watchResource(uri: string, notify: (updatedUri: string) => void): Promise<Subscription | undefined> {
+    if (!this.client.getServerCapabilities()?.resources?.subscribe) return undefined;
+    return this.#subscribe({ uri, notify });
+  }
+
+  async watchLists(onChange: () => void): Promise<Subscription | undefined> {
+    if (!this.client.getServerCapabilities()?.resources?.listChanged) return undefined;
+    return this.#subscribe({ uri: undefined, notify: () => onChange() });
+  }
+
+  close(): Promise<void> {
+    return this.link.end();
+  }
+
+  deadline(caller?: AbortSignal): Deadline {
+    return new Deadline(this.limits().timeoutMs, caller);
+  }
+
+  async request(call: Call, caller?: AbortSignal): Promise<Record<string, unknown>> {
+    using deadline = this.deadline(caller);
+    return await this.requestWithin(deadline, call);
+  }
+
+  async requestWithin({ signal }: Deadline, { method, params, kinds }: Call): Promise<Record<string, unknown>> {
+    // Without this, the SDK would check the result strictly, and decode each blob to do so.
+    this.client.acceptResultType(method, 'complete');
+    const options = { signal, timeout: FOREVER_MS, allowInputRequired: true };
+    const send = (): Promise<Record<string, unknown>> => this.client.request({ method, params }, jsonObject, options);
+    try {
+      // No request of ours changes anything, so one whose reply was lost can go again.
+      return await send().catch((error: unknown) => {
+        if (error instanceof Interruption) return send();
+        throw error;
+      });
+    } catch (error) {
+      throw this.explain(signal.aborted ? signal.reason : error, kinds);
+    }
+  }
+
+  /** A server that was replaced by one of the other era ends the connection, so that the next one detects it anew. */
+  explain(error: unknown, kinds?: Call['kinds']): Failure {
+    const failure = this.link.failure ?? explain(error, kinds);
+    const wantsHandshake = this.isModern && failure instanceof Refusal && failure.status === 400 && failure.code;
+    if (!this.link.failure && (wantsHandshake || failure.code === ERROR_CODES.unsupportedRevision)) {
+      void this.link.end(new Failure('unavailable', `The server has changed its protocol. ${failure.message}`));
+    }
+    return this.link.failure ?? failure;
+  }
+}
+
+/** Whatever the SDK threw, in our words. `kinds` says what an error code means for the request at hand. */
+export function explain(error: unknown, kinds: Readonly<Record<number, FailureKind>> = {}): Failure {
+  if (isFailure(error)) return error;
+  if (error instanceof UnsupportedProtocolVersionError) {
+    const message = `The server speaks only MCP ${excerpt(error.supported.join(', '), 100)}.`;
+    return new Failure('upstream', message, { code: error.code, cause: error });
+  }
+  if (error instanceof ProtocolError) {
+    const { code, message } = error;
+    return new Failure(kinds[code] ?? 'upstream', `The server says: ${excerpt(message)} (${code})`, {
+      code,
+      cause: error,
+    });
+  }
+  if (error instanceof Error && isFailure(error.cause)) return error.cause;
+  const timedOut = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+  return new Failure(timedOut ? 'timeout' : 'upstream', excerpt(messageOf(error)), { cause: error });
+}
+
+async function readLegacy(questions: LegacyQuestions, request: ReadRequest): Promise<ReadReply> {
+  const { uri, round } = request;
+  // The only rounds of this era are pages to visit, and the server has no way to hear a refusal.
+  if (Object.values(round?.answers ?? {}).some(({ action }) => action !== 'accept')) throw cancelled();
+  try {
+    const { result, asked } = await questions.read(
+      { method: 'resources/read', params: { uri }, kinds: READ_ERRORS },
+      request,
+    );
+    return parseReadReply(asked || round ? { ...result, ttlMs: 0 } : result);
+  } catch (error) {
+    if (isFailure(error) && error.code === ERROR_CODES.visitPageFirst && error.cause instanceof ProtocolError) {
+      return parsePagesToVisit(error.cause.data);
+    }
+    throw error;
+  }
+}
+
+function describe(client: Client): ServerInfo {
+  const { name, version, icons } = client.getServerVersion() ?? {};
+  const { resources, completions } = client.getServerCapabilities() ?? {};
+  const revision = client.getNegotiatedProtocolVersion() ?? '';
+  return {
+    name: name || undefined,
+    version: version || undefined,
+    icons,
+    revision,
+    hasResources: resources !== undefined,
+    // The first revision had completion, but no capability to announce it.
+    hasCompletions: completions !== undefined || revision < '2025-03-26',
+  };
+}
+
+function pageCall(method: string, cursor: string | undefined): Call {
+  const kinds = { [ERROR_CODES.invalidParams]: 'stale-cursor' } as const;
+  return cursor === undefined ? { method, params: {} } : { method, params: { cursor }, kinds };
+}
+
+async function orWithoutMethod(result: Promise<object>, empty: object): Promise<object> {
+  return result.catch((error: unknown) => {
+    if (isFailure(error) && error.code === ERROR_CODES.methodNotFound) return empty;
+    throw error;
+  });
+}
