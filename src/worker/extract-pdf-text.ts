@@ -1,3 +1,5 @@
+// pdf.js needs this, and Node 20 lacks it.
+import 'core-js/actual/promise/with-resolvers';
 import { join } from 'node:path';
 import { getDocument, VerbosityLevel } from 'pdfjs-dist/legacy/build/pdf.mjs';
 // Loading the parser here makes pdf.js run it in this thread, not in a worker of its own.

@@ -1,5 +1,5 @@
 import { extensionOf } from '../content/naming';
-import { textTypeOfName } from '../content/text-types';
+import { textTypeOfName } from '../content/media-type';
 import { safeFileName } from '../model/escape';
 import { refKey } from '../model/resource';
 import { counted } from '../model/wording';

@@ -1,20 +1,87 @@
-import { markedEncoding } from '../model/byte-order-mark';
 import { oneLine } from '../model/escape';
 import type { Finding } from '../model/finding';
 import { maskUri } from '../model/mask';
 import type { RawItem, ResourceEntry } from '../model/resource';
 import { lastSegment, relation } from '../model/uri-text';
 import { formatBytes } from '../model/wording';
-import { decodeBase64, decodeText, utf8Length } from './decode';
-import type { ContentItem } from './item';
+import { base64In, decodeBase64, decodeText, encodingOf, utf8Length } from './decode';
+import type { Claim, ContentItem, TextItem } from './item';
 import { judgeBytes } from './judge-bytes';
-import { type Claim, judgeText } from './judge-text';
-import { isBinaryType, isSameContainer, parseMediaType } from './media-type';
-import { isPdf } from './signature';
-import { textTypeOf, textTypeOfName } from './text-types';
+import {
+  announcedTextType,
+  isBinaryType,
+  isPdf,
+  isSameContainer,
+  parseMediaType,
+  renderedKind,
+  signatureType,
+  type TextType,
+  textTypeOf,
+  textTypeOfName,
+} from './media-type';
 
 /** A listed size is a hint: it counts as wrong only when it is off by this factor and this many bytes. */
 const SIZE_TOLERANCE = { factor: 2, bytes: 512 };
+
+type Verdict = Pick<TextItem, 'mimeType' | 'format' | 'language' | 'findings'>;
+
+/** How a text of each structured format may begin. */
+const STARTS: Partial<Record<TextType['format'], RegExp>> = {
+  json: /^\s*(?:[{["/]|-?\d[\d.eE+-]*\s*$|(?:true|false|null)\s*$|$)/,
+  xml: /^\s*(?:<|$)/,
+  svg: /^\s*(?:<|$)/,
+};
+const NAMES = { 'text/html': 'HTML', 'image/svg+xml': 'SVG', 'application/xml': 'XML' };
+
+function contradicts(type: string, text: string): boolean {
+  if (isBinaryType(type)) return true;
+  const known = textTypeOf(type);
+  if (!known || known.mimeType === 'text/plain' || known.mimeType === 'text/html') return false;
+  // A web page in place of data is nearly always an error or a sign-in page. Templates in code do start like one.
+  const isData = known.format !== 'code' || known.language === 'yaml';
+  if (isData && known.format !== 'xml' && announcedTextType(text) === 'text/html') return true;
+  if (known.format === 'xml' && /^\s*<!doctype html>/i.test(text.slice(0, 256))) return true;
+  return STARTS[known.format]?.test(text.slice(0, 256)) === false;
+}
+
+async function holdsBase64(text: string, type: string | undefined): Promise<boolean> {
+  const encoded = base64In(text);
+  if (encoded === undefined) return false;
+  if (type !== undefined && isBinaryType(type)) return true;
+  const head = Buffer.from(encoded.slice(0, 8192), 'base64');
+  if (type !== undefined && contradicts(type, text)) return /^\s*[{[<]/.test(head.toString('latin1', 0, 64));
+  // Keys and hashes are base64 too, so a plain text needs a long signature before it counts.
+  const found = (await signatureType(head)) ?? '';
+  return /^image\/(?:png|jpeg|gif|webp)$|^application\/(?:zip|gzip)$/.test(found) || renderedKind(found) === 'pdf';
+}
+
+function shownAs(mimeType: string, known: TextType | undefined, findings: Finding[] = []): Verdict {
+  return { mimeType, format: known?.format ?? 'code', language: known?.language, findings };
+}
+
+/** How to show a text: by its declared type, then by its name, unless the text itself says otherwise. */
+async function judgeText(text: string, { type, stated, name }: Claim, isBlob: boolean): Promise<Verdict> {
+  if (!isBlob && (await holdsBase64(text, type))) {
+    const message = 'The text field holds base64. The server should send these bytes in the blob field.';
+    return shownAs('text/plain', undefined, [{ code: 'base64-in-text', message }]);
+  }
+  const announced = announcedTextType(text);
+  const byName = textTypeOfName(name);
+  if (type !== undefined && contradicts(type, text)) {
+    const otherText = isBinaryType(type) ? 'text' : 'text of another kind';
+    const actual = announced ? NAMES[announced] : otherText;
+    const message = `${stated} as ${type}, but the bytes are ${text ? actual : 'missing'}. Shown as source.`;
+    const code = byName?.format === 'code' ? byName : undefined;
+    const known = announced ? textTypeOf(announced) : code;
+    return { ...shownAs(known?.mimeType ?? 'text/plain', known, [{ code: 'mime-mismatch', message }]), format: 'code' };
+  }
+  const fitsName = byName && !contradicts(byName.mimeType, text) ? byName : undefined;
+  if (type === undefined) {
+    const known = fitsName ?? (announced && textTypeOf(announced));
+    return shownAs(known?.mimeType ?? 'text/plain', known);
+  }
+  return shownAs(type, (type === 'text/plain' ? undefined : textTypeOf(type)) ?? fitsName);
+}
 
 function invalid(uri: string, message: string): ContentItem {
   const findings: Finding[] = [{ code: 'invalid-encoding', message }];
@@ -35,7 +102,7 @@ async function judge(raw: RawItem, uri: string, claim: Claim, charset: string | 
     const hint = raw.blob?.startsWith('data:') ? ' The server should send it without the "data:" prefix.' : '';
     return invalid(uri, `The blob of this item is not valid base64.${hint}`);
   }
-  const encoding = markedEncoding(bytes) ?? charset ?? 'utf-8';
+  const encoding = encodingOf(bytes, charset);
   const text = isPdf(bytes) ? undefined : decodeText(bytes, encoding);
   return text === undefined
     ? { uri, bytes, size: bytes.length, ...(await judgeBytes(bytes, claim, encoding)) }
@@ -50,7 +117,8 @@ function areCompatible(a: string, b: string): boolean {
 }
 
 function isFarFrom(size: number, listed: number): boolean {
-  const [small, large] = [Math.min(size, listed), Math.max(size, listed)];
+  const small = Math.min(size, listed);
+  const large = Math.max(size, listed);
   return large > small * SIZE_TOLERANCE.factor && large - small > SIZE_TOLERANCE.bytes;
 }
 
@@ -59,7 +127,8 @@ export async function checkItem(raw: RawItem, asked: string, entry: ResourceEntr
   const uri = raw.uri ?? asked;
   const kinship = relation(uri, asked);
   const listing = kinship === 'same' ? entry : undefined;
-  const [listed, returned] = [parseMediaType(listing?.mimeType), parseMediaType(raw.mimeType)];
+  const listed = parseMediaType(listing?.mimeType);
+  const returned = parseMediaType(raw.mimeType);
   const isListedTypeBetter =
     listed && (!returned || (returned.essence === 'text/plain' && textTypeOf(listed.essence) !== undefined));
   const type = (isListedTypeBetter ? listed : returned)?.essence;

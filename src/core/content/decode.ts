@@ -1,3 +1,5 @@
+// Node's own TextDecoder reads Windows-1252 as Latin-1 in some releases, which loses the euro sign.
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { chunksOf, giveWay } from '../async/slices';
 
 const SAMPLE = 8192;
@@ -28,6 +30,10 @@ export function base64In(text: string): string | undefined {
   return /^[\w+/-]{16}[\w+/\r\n-]*={0,2}\s*$/.test(encoded.slice(0, SAMPLE)) ? encoded : undefined;
 }
 
+export function encodingOf(bytes: Buffer, charset: string | undefined): string {
+  return getBOMEncoding(bytes) ?? charset ?? 'utf-8';
+}
+
 /** Undefined where the bytes are not text in that encoding. */
 export function decodeText(bytes: Buffer, encoding: string): string | undefined {
   try {
@@ -36,6 +42,7 @@ export function decodeText(bytes: Buffer, encoding: string): string | undefined 
     const controls = sample.match(CONTROL)?.length ?? 0;
     return sample.includes('\0') || controls > sample.length / 10 ? undefined : text;
   } catch {
+    // Bytes that the encoding does not have, or a label that names none. The caller makes a finding of it.
     return undefined;
   }
 }

@@ -9,6 +9,7 @@ async function base64Of(src: string, download: () => Promise<Uint8Array | undefi
   const [, type, data] = /^data:([^,]*),([^]*)$/i.exec(src) ?? [];
   if (type !== undefined && data !== undefined)
     return type.endsWith(';base64') ? data : Buffer.from(unescape(data)).toString('base64');
+  // An icon is decoration: a row whose icon cannot be fetched shows that of its type.
   const bytes = /^https:/i.test(src) ? await download().catch(() => undefined) : undefined;
   return bytes && Buffer.from(bytes).toString('base64');
 }

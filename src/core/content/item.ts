@@ -35,3 +35,12 @@ export interface BytesItem extends CheckedItem {
 }
 
 export type ContentItem = TextItem | BytesItem;
+
+/** What the server says that an item is. */
+export interface Claim {
+  /** The declared type without parameters. Undefined where the server does not know it. */
+  readonly type: string | undefined;
+  /** Where that type was stated. */
+  readonly stated: 'Listed' | 'Returned';
+  readonly name: string;
+}

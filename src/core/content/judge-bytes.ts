@@ -2,11 +2,8 @@ import { imageMeta } from 'image-meta';
 import type { Finding } from '../model/finding';
 import { LIMITS } from '../model/limits';
 import { formatNumber } from '../model/wording';
-import type { BytesItem } from './item';
-import type { Claim } from './judge-text';
-import { isSameContainer, renderedKind } from './media-type';
-import { signatureType } from './signature';
-import { textTypeOf } from './text-types';
+import type { BytesItem, Claim } from './item';
+import { isSameContainer, renderedKind, signatureType, textTypeOf } from './media-type';
 
 type Verdict = Pick<BytesItem, 'kind' | 'mimeType' | 'dimensions' | 'findings'>;
 
@@ -22,6 +19,7 @@ function dimensionsOf(bytes: Uint8Array): BytesItem['dimensions'] {
     const largest = images.reduce((a, b) => (b.width * b.height > a.width * a.height ? b : a), { width, height });
     return largest.width > 0 && largest.height > 0 ? { width: largest.width, height: largest.height } : undefined;
   } catch {
+    // A damaged header, of which the caller makes a finding.
     return undefined;
   }
 }

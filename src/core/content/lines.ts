@@ -38,7 +38,9 @@ export class LineFinder {
 
   #jump(isBefore: (mark: Mark) => boolean): void {
     const mark = this.lined.lineMarks?.findLast(isBefore);
-    if (mark && mark.line > this.#line) [this.#line, this.#start] = [mark.line, mark.start];
+    if (!mark || mark.line <= this.#line) return;
+    this.#line = mark.line;
+    this.#start = mark.start;
   }
 
   #advance(limit: number): boolean {

@@ -1,5 +1,5 @@
 import { MIMEType } from 'node:util';
-import type { BytesItem } from './item';
+import type { BytesItem, TextFormat } from './item';
 
 export interface MediaType {
   /** Lower case, without parameters, and under its usual name. */
@@ -66,6 +66,7 @@ export function parseMediaType(declared: string | undefined): MediaType | undefi
     if (UNKNOWN.test(essence) || essence.length > 255) return undefined;
     return { essence: ALIASES[essence] ?? essence, charset: params.get('charset') ?? undefined };
   } catch {
+    // What is not a media type says nothing about the content.
     return undefined;
   }
 }
@@ -84,4 +85,107 @@ export function isBinaryType(essence: string): boolean {
 export function isSameContainer(a: string, b: string): boolean {
   const container = (essence: string): string => essence.replace(/^(?:audio|video)\/(mp4|webm|ogg)$/, '$1');
   return container(a) === container(b);
+}
+
+export interface TextType {
+  readonly mimeType: string;
+  /** The usual one first. */
+  readonly extensions: readonly string[];
+  readonly format: TextFormat;
+  /** As highlight.js names it. */
+  readonly language: string | undefined;
+}
+
+type TextTypeSpec = [mimeType: string, extensions: string, language?: string, format?: TextFormat];
+
+const SPECS: readonly TextTypeSpec[] = [
+  ['text/plain', 'txt log text'],
+  ['text/markdown', 'md markdown mdx', 'markdown', 'markdown'],
+  ['application/json', 'json jsonc json5 geojson', 'json', 'json'],
+  ['application/x-ndjson', 'jsonl ndjson', 'json'],
+  ['application/xml', 'xml xsd xsl rss atom plist', 'xml', 'xml'],
+  ['image/svg+xml', 'svg', 'xml', 'svg'],
+  ['text/html', 'html htm xhtml vue', 'xml'],
+  ['text/csv', 'csv', undefined, 'table'],
+  ['text/tab-separated-values', 'tsv', undefined, 'table'],
+  ['application/yaml', 'yaml yml', 'yaml'],
+  ['application/toml', 'toml', 'ini'],
+  ['text/x-ini', 'ini cfg conf properties env', 'ini'],
+  ['text/css', 'css', 'css'],
+  ['text/x-scss', 'scss', 'scss'],
+  ['text/x-less', 'less', 'less'],
+  ['text/javascript', 'js mjs cjs jsx ecmascript', 'javascript'],
+  ['text/typescript', 'ts mts cts tsx', 'typescript'],
+  ['text/x-python', 'py pyi', 'python'],
+  ['application/sql', 'sql ddl', 'sql'],
+  ['application/graphql', 'graphql gql', 'graphql'],
+  ['text/x-shellscript', 'sh bash zsh shell', 'bash'],
+  ['text/x-powershell', 'ps1', 'powershell'],
+  ['text/x-c', 'c h csrc', 'c'],
+  ['text/x-c++', 'cpp cc cxx hpp', 'cpp'],
+  ['text/x-csharp', 'cs', 'csharp'],
+  ['text/x-java', 'java java-source', 'java'],
+  ['text/x-kotlin', 'kt kts', 'kotlin'],
+  ['text/x-go', 'go golang', 'go'],
+  ['text/x-rust', 'rs', 'rust'],
+  ['text/x-ruby', 'rb', 'ruby'],
+  ['text/x-php', 'php httpd-php', 'php'],
+  ['text/x-swift', 'swift', 'swift'],
+  ['text/x-lua', 'lua', 'lua'],
+  ['text/x-perl', 'pl', 'perl'],
+  ['text/x-r', 'r', 'r'],
+  ['text/x-diff', 'diff patch', 'diff'],
+  ['text/x-protobuf', 'proto', 'protobuf'],
+  ['text/x-makefile', 'mk makefile', 'makefile'],
+  ['text/x-dockerfile', 'dockerfile', 'dockerfile'],
+  ['inode/directory', '', undefined, 'directory'],
+];
+
+const TYPES = SPECS.map(([mimeType, extensions, language, format = 'code']): TextType => ({
+  mimeType,
+  extensions: extensions.split(' ').filter(Boolean),
+  language,
+  format,
+}));
+const subtypeOf = (essence: string): string => essence.replace(/^.*\/(?:x-)?/, '');
+const BY_EXTENSION = new Map(TYPES.flatMap((type) => type.extensions.map((extension) => [extension, type] as const)));
+const BY_SUBTYPE = new Map(TYPES.map((type) => [subtypeOf(type.mimeType), type]));
+
+/** `text/x-yaml`, `application/yml` and `application/openapi+yaml` are all YAML. */
+export function textTypeOf(essence: string): TextType | undefined {
+  const subtype = subtypeOf(essence);
+  const bare = subtype.replace(/\+.*/, '');
+  if (bare === 'xhtml' || bare === 'html') return BY_SUBTYPE.get('html');
+  return BY_SUBTYPE.get(subtype) ?? BY_SUBTYPE.get(subtype.replace(/.*\+/, '')) ?? BY_EXTENSION.get(subtype);
+}
+
+/** By the extension, or by the whole name for the likes of `Dockerfile`. */
+export function textTypeOfName(name: string): TextType | undefined {
+  const extension = /\.([^.]+)$|^(makefile|dockerfile)$/.exec(name.toLowerCase());
+  return BY_EXTENSION.get(extension?.[1] ?? extension?.[2] ?? '');
+}
+
+const HEAD_BYTES = 65_536;
+
+/** The type that the first bytes announce. Ask only about what is not text: "BMW" starts like a bitmap. */
+export async function signatureType(bytes: Uint8Array): Promise<string | undefined> {
+  const { fileTypeFromBuffer } = await import('file-type/core');
+  // An archive is unpacked to tell its kind, so it gets no more than its head. Sound may start with a long cover.
+  const isArchive = bytes[0] === 0x1f || (bytes[0] === 0x50 && bytes[1] === 0x4b);
+  // It throws at a header that is cut off, which announces no type.
+  const found = await fileTypeFromBuffer(isArchive ? bytes.subarray(0, HEAD_BYTES) : bytes).catch(() => undefined);
+  return parseMediaType(found?.mime)?.essence;
+}
+
+export function isPdf(bytes: Buffer): boolean {
+  return /^%PDF-\d/.test(bytes.toString('latin1', 0, 6));
+}
+
+/** The type that a text's first characters announce beyond doubt. */
+export function announcedTextType(text: string): 'text/html' | 'image/svg+xml' | 'application/xml' | undefined {
+  const head = text.slice(0, 1024).trimStart();
+  const root = head.replace(/^<\?xml[^>]*>\s*/, '');
+  if (/^<(?:!doctype\s+html|html[\s>])/i.test(root)) return 'text/html';
+  if (/^<(?:!doctype\s+svg|svg[\s>])/i.test(root)) return 'image/svg+xml';
+  return root === head ? undefined : 'application/xml';
 }

@@ -3,7 +3,7 @@ import { maskText } from '../model/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
 import { lastSegment, shortName } from '../model/uri-text';
 import type { ContentItem } from './item';
-import { textTypeOf, textTypeOfName } from './text-types';
+import { textTypeOf, textTypeOfName } from './media-type';
 
 const EXTENSIONS: Readonly<Record<string, string>> = { jpeg: 'jpg', mpeg: 'mp3', 'x-icon': 'ico', gzip: 'gz' };
 

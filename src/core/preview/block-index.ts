@@ -1,6 +1,6 @@
-import { hiddenWithin } from './hidden-within';
+import { giveWay } from '../async/slices';
+import { hiddenWithin } from '../content/hidden';
 import { BLOCK_LENGTH, blockCount, VIEW_LIMITS } from './view-limits';
-import { paced } from './pace';
 import type { Block } from './requests';
 import { readRow, type Separator } from './table';
 
@@ -82,19 +82,19 @@ export class BlockIndex {
     return offset;
   }
 
-  #indexUntil(reached: (last: Boundary) => boolean): Promise<void> {
+  async #indexUntil(reached: (last: Boundary) => boolean): Promise<void> {
     const boundaries = this.#boundaries;
-    return paced(
-      () => boundaries.length > blockCount(this.text.length) || reached(this.#boundary(boundaries.length - 1)),
-      () => this.#boundary(boundaries.length),
-      this.signal,
-    );
+    while (boundaries.length <= blockCount(this.text.length) && !reached(this.#boundary(boundaries.length - 1))) {
+      this.#boundary(boundaries.length);
+      await giveWay(this.signal);
+    }
   }
 
   #boundary(wanted: number): Boundary {
     const index = Math.min(wanted, blockCount(this.text.length));
-    return (this.#boundaries[index] ??= this.separator
+    this.#boundaries[index] ??= this.separator
       ? rowBoundary(this.text, this.#boundary(index - 1), index * BLOCK_LENGTH, this.separator)
-      : lineBoundary(this.text, this.#boundary(index - 1), index * BLOCK_LENGTH));
+      : lineBoundary(this.text, this.#boundary(index - 1), index * BLOCK_LENGTH);
+    return this.#boundaries[index];
   }
 }

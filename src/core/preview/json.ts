@@ -1,6 +1,8 @@
 import type { Span } from '../model/span';
 import { OutlineBuilder, type Outline, type Part } from './outline';
 
+// The reader is ours because a parser would change what was written: long numbers, escapes and repeated keys.
+
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/.source;
 const COMMENT = /\/\/[^\r\n]*|\/\*[^]*?\*\//.source;
 const LITERAL = /[-+.\w]+/.source;

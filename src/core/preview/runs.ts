@@ -30,9 +30,8 @@ export function toRuns(span: Span, colours: readonly Colour[], hidden: readonly 
     const colour = colours[firstEndingAfter(colours, start)];
     const isHidden = mark !== undefined && mark.start <= start;
     const isColoured = colour !== undefined && colour.start <= start;
-    const change = isHidden
-      ? mark.end
-      : Math.min(mark?.start ?? Infinity, isColoured ? colour.end : (colour?.start ?? Infinity));
+    const colourChange = isColoured ? colour.end : (colour?.start ?? Infinity);
+    const change = isHidden ? mark.end : Math.min(mark?.start ?? Infinity, colourChange);
     const end = Math.min(change, span.end);
     runs.push({ start, end, hidden: isHidden, scope: isColoured && !isHidden ? colour.scope : undefined });
     start = end;

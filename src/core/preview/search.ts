@@ -1,6 +1,5 @@
 import type { Span } from '../model/span';
 import { toRegExp } from '../search/pattern';
-import { paced } from './pace';
 import type { Match } from './requests';
 
 export interface Needle {
@@ -19,6 +18,20 @@ interface Stretch {
 }
 
 const STRETCH_LENGTH = 32_768;
+const SLICE_MS = 8;
+
+/** Calls `step` until `done`, and lets other work run between slices of it. */
+async function paced(done: () => boolean, step: () => void, signal?: AbortSignal): Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  while (!done()) {
+    signal?.throwIfAborted();
+    step();
+    if (performance.now() > sliceEnd) {
+      await new Promise((resolve) => setTimeout(resolve));
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+  }
+}
 
 export function occurrences(text: string, needle: Needle): Span[] {
   const pattern = toRegExp({ source: needle.text, isRegExp: false, matchCase: needle.matchCase });

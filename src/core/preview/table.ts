@@ -1,5 +1,7 @@
 import type { Span } from '../model/span';
 
+// The reader is ours because find, selection and excerpts need each cell's offsets in the source, which CSV libraries drop.
+
 const SEPARATORS = [',', '\t', ';', '|'] as const;
 export type Separator = (typeof SEPARATORS)[number];
 
@@ -8,7 +10,7 @@ export interface Cell extends Span {
   readonly quoted: boolean;
 }
 
-export interface Row {
+export interface TableRow {
   readonly cells: readonly Cell[];
   /** Where the next row starts. */
   readonly end: number;
@@ -23,7 +25,7 @@ function closingQuote(text: string, opening: number): number {
 }
 
 /** One row of RFC 4180, read leniently: a cell with text after its closing quote is kept as it was written. */
-export function readRow(text: string, start: number, separator: Separator): Row {
+export function readRow(text: string, start: number, separator: Separator): TableRow {
   const cells: Cell[] = [];
   for (let from = start === 0 && text.startsWith('\ufeff') ? 1 : start; ;) {
     const closing = text[from] === '"' ? closingQuote(text, from) : undefined;
@@ -38,8 +40,8 @@ export function readRow(text: string, start: number, separator: Separator): Row 
   }
 }
 
-export function readRows(text: string, separator: Separator): Row[] {
-  const rows: Row[] = [];
+export function readRows(text: string, separator: Separator): TableRow[] {
+  const rows: TableRow[] = [];
   for (let start = 0; start < text.length;) {
     const row = readRow(text, start, separator);
     rows.push(row);

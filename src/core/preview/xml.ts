@@ -1,21 +1,39 @@
 import type { Span } from '../model/span';
 import { OutlineBuilder, type Outline, type Part } from './outline';
 
+// The reader is ours because XML libraries expand entities, and drop the offsets that find and selection need.
+
 interface Token extends Span {
   readonly kind: 'open' | 'close' | 'empty' | 'text' | 'other';
   readonly name: string;
 }
 
-const TAG = /<(\/?)([^\s<>/!?"'=]+)(?=[\s/>])(?:[^<>"']|"[^"]*"|'[^']*')*>/.source;
+const TAG = /<\/?([^\s<>/!?"'=]+)(?=[\s/>])(?:[^<>"']|"[^"]*"|'[^']*')*>/.source;
 const OTHER = /<!--[^]*?-->|<!\[CDATA\[[^]*?\]\]>|<\?[^]*?\?>|<![A-Za-z][^[>]*(?:\[[^]*?\]\s*)?>/.source;
 const TOKEN = new RegExp(`${TAG}|${OTHER}|[^<]+|<`, 'g');
 const TAG_PARTS = /(?<mark>^<\/?|\/?>$)|(?<value>"[^"]*"|'[^']*')|(?<word>[^\s=/>"']+)|[\s=]+|[^]/g;
 
+function kindOf(token: string, isTag: boolean): Token['kind'] {
+  if (!isTag) return token.startsWith('<') ? 'other' : 'text';
+  if (token.startsWith('</')) return 'close';
+  return token.endsWith('/>') ? 'empty' : 'open';
+}
+
+function scopeOf({ mark, value, word }: Partial<Record<string, string>>, position: number): string {
+  if (mark) return 'hljs-tag';
+  if (value) return 'hljs-string';
+  if (!word) return '';
+  return position === 1 ? 'hljs-name' : 'hljs-attr';
+}
+
 function* tokensOf(text: string, { start, end }: Span): Generator<Token> {
-  for (const { 0: token, 1: slash, 2: name, index } of text.slice(start, end).matchAll(TOKEN)) {
-    const tagKind = slash ? 'close' : token.endsWith('/>') ? 'empty' : 'open';
-    const kind = name ? tagKind : token.startsWith('<') ? 'other' : 'text';
-    yield { kind, name: name ?? '', start: start + index, end: start + index + token.length };
+  for (const { 0: token, 1: name, index } of text.slice(start, end).matchAll(TOKEN)) {
+    yield {
+      kind: kindOf(token, name !== undefined),
+      name: name ?? '',
+      start: start + index,
+      end: start + index + token.length,
+    };
   }
 }
 
@@ -23,8 +41,7 @@ function partsOf(text: string, { kind, start, end }: Token): Part[] {
   if (kind === 'text' || text.startsWith('<![', start)) return [{ start, end, scope: '' }];
   if (kind === 'other') return [{ start, end, scope: text.startsWith('<!--', start) ? 'hljs-comment' : 'hljs-meta' }];
   return [...text.slice(start, end).matchAll(TAG_PARTS)].map(({ 0: part, index, groups }, position) => {
-    const word = position === 1 ? 'hljs-name' : 'hljs-attr';
-    const scope = groups?.mark ? 'hljs-tag' : groups?.value ? 'hljs-string' : groups?.word ? word : '';
+    const scope = scopeOf(groups ?? {}, position);
     return { start: start + index, end: start + index + part.length, scope };
   });
 }

@@ -24,6 +24,7 @@ const MARGIN = 600;
 /**
  * Scrolls through any number of blocks of unknown heights, with only those near the view in the page. Near scrolling
  * is the browser's own, pixel for pixel; a jump lands in proportion.
+ * It is ours because list libraries need the number of rows, and fail past the height that a browser can lay out.
  */
 export class BlockWindow<Data> {
   readonly #blocks: MountedBlocks<Data>;
@@ -80,13 +81,15 @@ export class BlockWindow<Data> {
   }
 
   settle(): Promise<void> {
-    return (this.#settling ??= this.#settle());
+    this.#settling ??= this.#settle();
+    return this.#settling;
   }
 
   /** Near scrolling lets the padding drift from what it stands for. This mends it, without moving the content. */
   align(): void {
     const { scroller } = this.options;
-    const [top, above] = [scroller.scrollTop, this.#above];
+    const top = scroller.scrollTop;
+    const above = this.#above;
     this.#padInProportion();
     if (this.#above !== above) scroller.scrollTop = top + this.#above - above;
   }

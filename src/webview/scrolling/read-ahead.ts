@@ -18,6 +18,7 @@ export function readAhead<Data>(count: number, fetch: (index: number) => Promise
     load(index) {
       const block = get(index);
       for (let near = Math.max(0, index - 1); near <= Math.min(count - 1, index + AHEAD); near++) {
+        // Nobody waits for it yet. It is asked for again, and its failure shown, when it comes into view.
         get(near).catch(() => kept.delete(near));
       }
       return block;

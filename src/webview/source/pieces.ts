@@ -39,7 +39,8 @@ export function spanOf(root: Element, range: Range, length: number): Span {
   const offsetAt = (node: Node, offset: number): number => {
     if (node === root) return offset === 0 ? 0 : length;
     const inside = pieces.find((piece) => piece.node === node);
-    if (inside) return inside.verbatim ? inside.start + offset : offset > 0 ? inside.end : inside.start;
+    if (inside?.verbatim) return inside.start + offset;
+    if (inside) return offset > 0 ? inside.end : inside.start;
     const point = new Range();
     point.setStart(node, offset);
     return pieces.find((piece) => point.comparePoint(piece.node, 0) >= 0)?.start ?? pieces.at(-1)?.end ?? 0;

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { hiddenWithin } from '../../core/preview/hidden-within';
+import { hiddenWithin } from '../../core/content/hidden';
 import { INDENT, type Outline, type OutlineLine } from '../../core/preview/outline';
 import { Icon } from '../controls/icon';
 import { drawRuns } from '../source/runs';

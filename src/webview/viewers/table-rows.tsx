@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import type { Span } from '../../core/model/span';
 import type { Block } from '../../core/preview/requests';
-import type { Cell, Row } from '../../core/preview/table';
+import type { Cell, TableRow } from '../../core/preview/table';
 import { drawRuns } from '../source/runs';
 
 /** Offsets in `rows` count from the start of the block. */
 export interface TableBlock extends Block {
-  readonly rows: readonly Row[];
+  readonly rows: readonly TableRow[];
 }
 
 const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
@@ -22,7 +22,7 @@ function valueSpans(block: Block, { start, end, quoted }: Cell): Span[] {
   });
 }
 
-export function drawRow(block: TableBlock, { cells }: Row, number: number): JSX.Element {
+export function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
   const role = number === 0 ? 'columnheader' : 'cell';
   return (
     <div role="row" class={number === 0 ? 'row heading' : 'row'} aria-rowindex={number + 1} data-number={number || ''}>

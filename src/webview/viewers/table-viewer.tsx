@@ -26,7 +26,9 @@ async function loadBlock(item: ItemSource, index: number, separator: Separator):
 /** In characters, the widest first being that of the row numbers. A character of East Asian scripts takes two. */
 function widened(widths: readonly number[], { text, rows, row }: TableBlock): readonly number[] {
   const wider = [...widths];
-  const fit = (column: number, width: number): number => (wider[column] = Math.max(wider[column] ?? 2, width));
+  const fit = (column: number, width: number): void => {
+    wider[column] = Math.max(wider[column] ?? 2, width);
+  };
   fit(0, String(row + rows.length).length);
   for (const { cells } of rows) {
     cells.forEach(({ start, end }, column) => {

@@ -32,7 +32,8 @@ export function selectedSource(
   const start = lineStarts[lines.reduce((a, b) => Math.min(a, b))] ?? 0;
   const end = lineStarts[lines.reduce((a, b) => Math.max(a, b))] ?? text.length;
 
-  const [blocks, words] = [text.slice(start, end), range.toString()];
+  const blocks = text.slice(start, end);
+  const words = range.toString();
   const at = blocks.indexOf(words);
   return at >= 0 && at === blocks.lastIndexOf(words)
     ? { start: start + at, end: start + at + words.length }
