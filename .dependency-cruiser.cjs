@@ -38,6 +38,18 @@ module.exports = {
       { path: '^src/host/' },
     ),
     forbid(
+      'app-is-under-the-front-ends',
+      'Only a front end uses the application.',
+      { pathNot: '^src/(app/|host/|cli/|extension\\.ts$)' },
+      { path: '^src/app/' },
+    ),
+    forbid(
+      'node-knows-core',
+      'The disk adapters fill ports of core, and know no use case.',
+      { path: '^src/node/' },
+      { path: '^src/(?!node/|core/)' },
+    ),
+    forbid(
       'client-sdk-in-mcp',
       'Wire types stop at src/mcp.',
       { pathNot: '^src/mcp/' },

@@ -1,8 +1,6 @@
 import type * as vscode from 'vscode';
 import type { ResourceBrowserApi } from '../api';
-import { Watched } from './core/reading/watched';
-import type { Registry } from './core/servers/registry';
-import { createApi } from './host/api';
+import { createApi } from './app/public-api';
 import { registerAgentTools } from './host/chat/agent-tools';
 import { Attacher } from './host/chat/attacher';
 import { registerAttachmentCommands } from './host/chat/attachment-commands';
@@ -16,42 +14,45 @@ import { createResourceActions } from './host/commands/resource-actions';
 import { registerResourceCommands } from './host/commands/resource-commands';
 import { registerContentSearch } from './host/search/contents';
 import { registerServerCommands } from './host/commands/server-commands';
-import { createServices } from './host/services';
+import { type App, createApp } from './app/app';
+import { editorPlatform } from './host/platform/editor-platform';
+import { Logs } from './host/platform/logs';
 import { registerArrangementCommands } from './host/tree/arrangement-commands';
 import { ResourceTree } from './host/tree/tree';
 
-let registry: Registry | undefined;
+let running: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
-  const services = createServices(context);
-  registry = services.registry;
-  const watched = new Watched(registry, services.memory);
-  const tree = new ResourceTree(services, watched);
-  const previews = new Previews(services);
-  const documents = new Documents(registry);
-  const ledger = new Ledger(services);
-  const attacher = new Attacher(services, ledger);
-  const actions = createResourceActions(services, previews, attacher, documents);
+  const logs = new Logs();
+  const platform = editorPlatform(context, logs);
+  const app = createApp(platform);
+  running = app;
+  const tree = new ResourceTree(app);
+  const previews = new Previews(app, context.extensionUri);
+  const documents = new Documents();
+  const ledger = new Ledger(app, platform);
+  const attacher = new Attacher(app, ledger);
+  const actions = createResourceActions(app, previews, attacher, documents);
   context.subscriptions.push(
-    watched,
+    logs,
     tree,
     previews,
     documents,
     ledger,
     registerArrangementCommands(),
-    registerServerCommands(services, tree),
-    registerResourceCommands(services, { previews, tree, actions, watched }),
-    registerPreviewActions(services, previews, actions),
-    registerContentSearch(services, previews, actions),
+    registerServerCommands(app, tree, logs),
+    registerResourceCommands(app, { previews, tree, actions }),
+    registerPreviewActions(app, previews, actions, logs),
+    registerContentSearch(app, previews, actions),
     registerAttachmentsView(ledger.log),
-    registerAttachmentCommands(services, ledger, attacher, documents),
-    registerAgentTools(services, ledger),
+    registerAttachmentCommands(app, ledger, attacher, documents),
+    registerAgentTools(app, ledger),
     registerCommands({ attachDifference: () => attacher.attachDifference(documents.compared()) }),
   );
-  return createApi(services);
+  return createApi(app);
 }
 
 /** The editor waits for this, but not for a subscription: so it is here that the servers end. */
 export async function deactivate(): Promise<void> {
-  await registry?.dispose();
+  await running?.dispose();
 }

@@ -1,11 +1,11 @@
 import type * as z from 'zod';
-import { oneAtATime } from '../core/async/concurrency';
+import pLimit from 'p-limit';
 import type { Slot } from '../core/model/connection';
 import { parseJson } from './wire/messages';
 
 /** A slot that holds an object of optional fields. Whatever else it holds counts as empty. */
 export class JsonSlot<Value extends object> {
-  readonly #inTurn = oneAtATime();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly slot: Slot,

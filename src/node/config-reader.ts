@@ -14,7 +14,7 @@ const MISSING =
 const hasServers = (readings: readonly Reading[]): boolean => readings.some(({ entries }) => entries.length > 0);
 
 /** Reads configuration files, and again only those that changed. */
-export class Readings implements Disposable {
+export class ConfigReader implements Disposable {
   readonly #byPath = new Map<string, readonly Reading[]>();
   readonly #stale = new Set<string>();
   readonly #watcher: FileWatcher;

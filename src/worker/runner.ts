@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { oneAtATime } from '../core/async/concurrency';
+import pLimit from 'p-limit';
 import { cancelled, Failure, toFailure } from '../core/model/failure';
 import type { JobOutput, Jobs, RunJob } from '../core/model/jobs';
 import type { JobReply, JobRequest } from './job-messages';
@@ -17,7 +17,7 @@ const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: 
 
 /** Runs jobs one at a time in a worker thread, which exists only while there is work. */
 export class JobRunner {
-  readonly #queue = oneAtATime();
+  readonly #queue = pLimit(1);
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Ask } from '../../src/core/model/question';
 import { ContentSearch } from '../../src/core/search/content-search';
-import { batchConnector } from '../../src/core/servers/batch';
+import { batchConnector } from '../../src/core/servers/server';
 import { coreFor } from '../support/core';
 import { realJobs } from '../support/jobs';
 import { never, RpcError } from '../support/wire-server';
@@ -69,10 +69,11 @@ test('a read that a change overtakes is not cached', async () => {
 });
 
 test('earlier versions outlive a restart, but not a change of credentials', async () => {
-  const { reader, session, memory, settings } = await counter();
+  const { reader, session, server, settings } = await counter();
   const earlier = async () => {
     await session.restart();
-    return memory.before(await reader.read('x://a', USER)).length;
+    const content = await reader.read('x://a', USER);
+    return server.cache.bodies.before(content).length;
   };
   expect([await earlier(), await earlier()]).toEqual([0, 1]);
   settings.fingerprint = 'second';
@@ -138,6 +139,6 @@ test('a batch starts a broken server once', async () => {
   const { registry, logged } = coreFor({ transport: 'stdio', command: 'no-such-program', args: [], cwd: '.', env: {} });
   const { session } = await registry.find('wiki');
   const connect = batchConnector();
-  for (let i = 0; i < 3; i++) await expect(connect(session, USER)).rejects.toThrow(/no-such-program/);
+  for (let i = 0; i < 3; i++) await expect(connect(server, USER)).rejects.toThrow(/no-such-program/);
   expect(logged.filter((line) => line === 'State: connecting')).toHaveLength(1);
 });

@@ -12,7 +12,7 @@ const filesIn = (folder: string, pattern: RegExp) =>
     .filter((name) => pattern.test(name))
     .map((name) => join(folder, name));
 const hostFiles = ['src/extension.ts', ...filesIn('src/host', /\.ts$/)];
-const code = hostFiles.map(read).join('\n');
+const code = [...hostFiles, ...filesIn('src/app', /\.ts$/)].map(read).join('\n');
 const reference = read('docs/reference.md');
 const captured = (text: string, pattern: RegExp) =>
   [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))].sort();

@@ -111,8 +111,3 @@ export function serverConfigsOf(readings: readonly Reading[]): ServerConfig[] {
   }
   return [...configs.values()];
 }
-
-/** Changes with anything that the tree shows, but not when entries merely move within their files. */
-export function appearanceOf(configs: readonly ServerConfig[]): string {
-  return digestOf(configs.map(({ server }) => ({ ...server, locations: server.locations.map(({ file }) => file) })));
-}

@@ -10,19 +10,21 @@ export type FailureKind =
   /** Could not start, connect or stay connected. */
   | 'unavailable';
 
+/** What must happen before the same call can succeed. Each front end has its own words for how. */
+export type Need = 'sign-in' | 'answer' | 'approval' | 'input' | 'longer-timeout' | 'larger-limit' | 'unblocking';
+
 export interface FailureDetails {
   /** The JSON-RPC error code, when the server answered with one. */
   readonly code?: number;
-  /** What the user must do before the same call can succeed. */
-  readonly needs?: 'sign-in' | 'answer';
+  readonly needs?: Need;
   readonly cause?: unknown;
 }
 
-/** The one error that crosses layers. Its message names the cause and, where there is one, the next step. */
+/** The one error that crosses layers. Its message names the cause, and a next step that is the same in every front end. */
 export class Failure extends Error {
   override readonly name = 'Failure';
   readonly code: number | undefined;
-  readonly needs: FailureDetails['needs'];
+  readonly needs: Need | undefined;
 
   constructor(
     readonly kind: FailureKind,

@@ -1,77 +1,92 @@
 import { LRUCache } from 'lru-cache';
 import type { ValidatedContent } from '../content/validated-content';
-import { Emitter } from '../model/emitter';
-import { refKey, type ResourceRef } from '../model/resource';
 
 const MB = 1 << 20;
-const CACHE = { bytes: 64 * MB, longestMs: 24 * 3600_000 };
-const HISTORY = { bytes: 32 * MB, bytesPerResource: 16 * MB, versions: 10 };
+const FRESH = { bytes: 64 * MB, longestMs: 24 * 3600_000 };
+const VERSIONS = { bytes: 32 * MB, bytesPerResource: 16 * MB, most: 10 };
 const ITEM_OVERHEAD = 512;
 
-function weightOf(content: ValidatedContent): number {
-  const held = content.items.reduce((sum, item) => sum + (item.kind === 'text' && item.bytes ? 2 : 1) * item.size, 0);
-  return held + (content.items.length + 1) * ITEM_OVERHEAD;
+/** All that a server can make large counts: the body, and the URIs at two bytes a character. */
+function weightOf({ items, ref }: ValidatedContent): number {
+  let weight = ITEM_OVERHEAD + 2 * ref.uri.length;
+  for (const item of items) {
+    const copies = item.kind === 'text' && item.bytes ? 2 : 1;
+    weight += ITEM_OVERHEAD + 2 * item.uri.length + copies * item.size;
+  }
+  return weight;
 }
 
-/** The bodies that are kept, for all servers together: in memory only, and bounded in bytes. */
-export class BodyCache {
-  readonly #read = new Emitter<ValidatedContent>();
-  readonly #announced = new Emitter<ResourceRef>();
-  readonly onDidRead = this.#read.event;
-  /** A server said that this resource changed. */
-  readonly onDidAnnounce = this.#announced.event;
-  readonly #fresh = new LRUCache<string, ValidatedContent>({
-    maxSize: CACHE.bytes,
+/** The memory that the bodies of all servers share, bounded in bytes. */
+export class BodyPool {
+  readonly fresh = new LRUCache<string, ValidatedContent>({
+    maxSize: FRESH.bytes,
     sizeCalculation: weightOf,
-    ttl: CACHE.longestMs,
+    ttl: FRESH.longestMs,
     ttlAutopurge: true,
     ttlResolution: 0,
   });
   /** The newest first. */
-  readonly #versions = new LRUCache<string, readonly ValidatedContent[]>({
-    maxSize: HISTORY.bytes,
+  readonly versions = new LRUCache<string, readonly ValidatedContent[]>({
+    maxSize: VERSIONS.bytes,
     sizeCalculation: (versions) => versions.reduce((sum, version) => sum + weightOf(version), 1),
   });
+  #owners = 0;
 
-  fresh(ref: ResourceRef): ValidatedContent | undefined {
-    return this.#fresh.get(refKey(ref));
+  newPrefix(): string {
+    return `${++this.#owners}\n`;
+  }
+}
+
+/** One server's part of the pool: bodies that are still fresh, and earlier versions. No other cache can reach them. */
+export class BodyCache {
+  readonly #prefix: string;
+
+  constructor(private readonly pool: BodyPool) {
+    this.#prefix = pool.newPrefix();
+  }
+
+  fresh(uri: string): ValidatedContent | undefined {
+    return this.pool.fresh.get(this.#prefix + uri);
+  }
+
+  /** The different versions that were read, the newest first. */
+  versionsOf(uri: string): readonly ValidatedContent[] {
+    return this.pool.versions.get(this.#prefix + uri) ?? [];
   }
 
   /** The different versions that were read before this one, the newest first. */
   before(content: ValidatedContent): readonly ValidatedContent[] {
-    const versions = this.#versions.get(refKey(content.ref)) ?? [];
-    const earlier = versions.filter(({ origin }) => origin.readAt <= content.origin.readAt);
+    const earlier = this.versionsOf(content.ref.uri).filter(({ origin }) => origin.readAt <= content.origin.readAt);
     return earlier[0]?.isSameAs(content) ? earlier.slice(1) : earlier;
   }
 
   /** A result that answers shaped is for the one who answered, once. */
   remember(content: ValidatedContent, ttlMs: number): void {
-    const key = refKey(content.ref);
-    this.#fresh.delete(key);
+    const key = this.#prefix + content.ref.uri;
+    this.pool.fresh.delete(key);
     if (content.origin.way !== 'read') return;
-    // To the cache, a time of zero means for ever.
-    if (ttlMs >= 1) this.#fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, CACHE.longestMs)) });
-    const versions = this.#versions.get(key) ?? [];
-    if (!versions[0]?.isSameAs(content)) {
-      let room = HISTORY.bytesPerResource;
-      const fits = (version: ValidatedContent): boolean => (room -= weightOf(version)) >= 0;
-      this.#versions.set(key, [content, ...versions].slice(0, HISTORY.versions).filter(fits));
+    // To the pool, a time of zero means for ever.
+    if (ttlMs >= 1) this.pool.fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, FRESH.longestMs)) });
+    const earlier = this.versionsOf(content.ref.uri);
+    if (earlier[0]?.isSameAs(content)) return;
+    const kept: ValidatedContent[] = [];
+    let bytes = 0;
+    for (const version of [content, ...earlier].slice(0, VERSIONS.most)) {
+      bytes += weightOf(version);
+      if (bytes <= VERSIONS.bytesPerResource) kept.push(version);
     }
-    this.#read.fire(content);
+    this.pool.versions.set(key, kept);
   }
 
-  announce(ref: ResourceRef): void {
-    this.#announced.fire(ref);
+  /** Drops fresh bodies, and leaves the earlier versions. */
+  expire(isAffected: (uri: string) => boolean): void {
+    for (const [key, { ref }] of [...this.pool.fresh.entries()]) {
+      if (key.startsWith(this.#prefix) && isAffected(ref.uri)) this.pool.fresh.delete(key);
+    }
   }
 
-  /** Drops cached bodies, and leaves the earlier versions. */
-  expire(isAffected: (ref: ResourceRef) => boolean): void {
-    for (const [key, { ref }] of [...this.#fresh.entries()]) if (isAffected(ref)) this.#fresh.delete(key);
-  }
-
-  forget(server: string): void {
-    this.expire((ref) => ref.server === server);
-    const prefix = refKey({ server, uri: '' });
-    for (const key of [...this.#versions.keys()]) if (key.startsWith(prefix)) this.#versions.delete(key);
+  clear(): void {
+    this.expire(() => true);
+    for (const key of [...this.pool.versions.keys()]) if (key.startsWith(this.#prefix)) this.pool.versions.delete(key);
   }
 }

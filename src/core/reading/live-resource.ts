@@ -2,8 +2,7 @@ import { throttle } from '../async/throttle';
 import type { ValidatedContent } from '../content/validated-content';
 import { Emitter, type Disposable } from '../model/emitter';
 import { type Failure, toFailure } from '../model/failure';
-import type { Ask } from '../model/question';
-import type { Server } from '../servers/registry';
+import type { Server } from '../servers/server';
 import type { Liveness, Watch } from '../servers/watch';
 
 /** At most a few reads a second, however many changes are announced. */
@@ -29,27 +28,20 @@ export class LiveResource implements Disposable {
   #isVisible = true;
   #watch: Watch | undefined;
   #reading: AbortController | undefined;
-  readonly #listeners: Disposable[];
+  readonly #listener: Disposable;
+  /** Takes the content off the screen when the cache that it came with is discarded. */
+  #ownership: Disposable | undefined;
 
   constructor(
     readonly server: Server,
     readonly uri: string,
-    private readonly ask: Ask,
   ) {
     const { session } = server;
-    this.#listeners = [
-      session.onDidForget(() => {
-        // A read that is still connecting will use the new credentials.
-        const goesOn = this.isReading && session.state === 'connecting';
-        if (!goesOn) this.cancel();
-        this.#enter({ type: goesOn ? 'loading' : 'dormant' });
-      }),
-      session.onDidChange(() => {
-        if (session.state === 'connected' && !this.#reading)
-          void this.#watch?.settled().then(() => this.#outdate('maybe'));
-        this.#changed.fire();
-      }),
-    ];
+    this.#listener = session.onDidChange(() => {
+      if (session.state === 'connected' && !this.#reading)
+        void this.#watch?.settled().then(() => this.#outdate('maybe'));
+      this.#changed.fire();
+    });
   }
 
   get content(): ValidatedContent | undefined {
@@ -84,7 +76,12 @@ export class LiveResource implements Disposable {
       await this.#watch?.settled();
       const started = Date.now();
       this.#outdated = 'no';
-      const content = await this.server.reader.read(this.uri, { interactive: true, refresh, ask: this.ask, signal });
+      const content = await this.server.reader.read(this.uri, {
+        interactive: true,
+        refresh,
+        ask: this.server.ask,
+        signal,
+      });
       // A cached copy is shown at once, but it is older than the subscription that calls it live.
       if (content.origin.readAt < started && this.liveness === 'live') this.#outdate('maybe');
       return content;
@@ -118,7 +115,8 @@ export class LiveResource implements Disposable {
     this.cancel();
     this.setVisible(false);
     this.state = { type: 'dormant' };
-    for (const listener of this.#listeners) listener.dispose();
+    this.#listener.dispose();
+    this.#ownership?.dispose();
   }
 
   readonly #update = throttle(UPDATE_REST_MS, async () => {
@@ -140,7 +138,8 @@ export class LiveResource implements Disposable {
 
   async #read(source: (signal: AbortSignal) => Promise<ValidatedContent>, isUnasked = false): Promise<void> {
     this.cancel();
-    const reading = (this.#reading = new AbortController());
+    const reading = new AbortController();
+    this.#reading = reading;
     if (!this.content && !isUnasked) this.state = { type: 'loading' };
     this.#changed.fire();
     const outcome = await source(reading.signal).catch((error: unknown) => toFailure(error));
@@ -163,8 +162,18 @@ export class LiveResource implements Disposable {
 
   #enter(state: ViewState): void {
     this.state = state;
+    this.#ownership?.dispose();
+    if (state.type === 'content' || state.type === 'failed')
+      this.#ownership = this.server.cache.own(() => this.#drop());
     this.#follow();
     this.#changed.fire();
+  }
+
+  #drop(): void {
+    // A read that is still connecting will use the new credentials.
+    const goesOn = this.isReading && this.server.session.state === 'connecting';
+    if (!goesOn) this.cancel();
+    this.#enter({ type: goesOn ? 'loading' : 'dormant' });
   }
 
   #follow(isAboutToRead = false): void {

@@ -1,28 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SharedWork } from '../async/shared-work';
 import { estimateTokens } from '../content/tokens';
 import { ValidatedContent } from '../content/validated-content';
-import { cancelled } from '../model/failure';
-import type { Ask } from '../model/question';
+import type { Connection, ReadRequest } from '../model/connection';
+import { Emitter } from '../model/emitter';
+import { cancelled, Failure, isFailure } from '../model/failure';
+import { LIMITS } from '../model/limits';
+import type { Answer, Ask } from '../model/question';
+import type { RawItem, ResourceRef } from '../model/resource';
 import type { Lists } from '../servers/lists';
-import type { Intent } from '../servers/ports';
-import type { Session } from '../servers/session';
+import type { ServerCache } from '../servers/server-cache';
+import type { Intent, Session } from '../servers/session';
 import { Watch } from '../servers/watch';
-import type { TraceEvent } from '../trace/trace';
+import type { Recorder, TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
-import type { BodyCache } from './body-cache';
-import { readInRounds } from './rounds';
+
+/** News of a resource: it was read, the server said that it changed, or the server no longer has it. */
+export type ResourceEvent =
+  | { readonly type: 'read'; readonly ref: ResourceRef; readonly content: ValidatedContent }
+  | { readonly type: 'announced' | 'missing'; readonly ref: ResourceRef };
 
 export interface ReadOptions extends Intent {
   /** Ask the server, whatever the cache holds. */
   readonly refresh?: boolean;
   /** Puts the server's questions to the user. A read in the background has none. */
-  readonly ask?: Ask;
+  readonly ask?: Ask | undefined;
 }
 
-interface Flight {
+interface PendingRead {
   readonly uri: string;
   readonly mayAsk: boolean;
   readonly work: SharedWork<ValidatedContent>;
+}
+
+/** A round that asks nothing means "not yet". */
+const NOT_YET_MS = 250;
+
+interface Outcome {
+  readonly items: readonly RawItem[];
+  readonly ttlMs: number;
+  readonly wasAsked: boolean;
+}
+
+/** One read, through as many rounds of questions as the server wants. Without `ask`, a question is a failure. */
+async function readInRounds(
+  connection: Connection,
+  { uri, signal, ask }: Omit<ReadRequest, 'round'>,
+  record: Recorder,
+): Promise<Outcome> {
+  const answered: Answer[] = [];
+  const askAndNote: Ask | undefined =
+    ask &&
+    (async (question, cancel) => {
+      const answer = await ask(question, cancel);
+      answered.push(answer);
+      return answer;
+    });
+  const wasDismissed = (): boolean => answered.some(({ action }) => action === 'cancel');
+  let round: ReadRequest['round'];
+  for (let rounds = 0; ; rounds++) {
+    const reply = await connection.read({ uri, signal, round, ask: askAndNote }).catch((error: unknown) => {
+      throw wasDismissed() ? cancelled() : error;
+    });
+    if (wasDismissed()) throw cancelled();
+    if (reply.type === 'contents') {
+      const wasAsked = answered.length > 0;
+      return { items: reply.items, ttlMs: wasAsked || round ? 0 : reply.ttlMs, wasAsked };
+    }
+    record({ method: 'resources/read', uri, verdict: ['input-required'] });
+    if (rounds === LIMITS.inputRounds) {
+      throw new Failure('upstream', `The server asked for input more than ${rounds} times in one read.`);
+    }
+    const answers: [string, Answer][] = [];
+    for (const [key, question] of Object.entries(reply.questions)) {
+      if (!askAndNote) {
+        throw new Failure('denied', 'The server asks a question first.', {
+          needs: 'answer',
+        });
+      }
+      answers.push([key, await askAndNote(question, signal)]);
+      if (wasDismissed()) throw cancelled();
+    }
+    if (answers.length === 0) await sleep(NOT_YET_MS, undefined, { signal });
+    round = { answers: Object.fromEntries(answers), state: reply.state };
+  }
 }
 
 function summary({ items, findings, size }: ValidatedContent): Partial<TraceEvent> {
@@ -39,24 +100,21 @@ function summary({ items, findings, size }: ValidatedContent): Partial<TraceEven
 /** The way of a read from one server: cache, a request shared by all who want it, questions, checks. */
 export class Reader {
   /** The reads that others may join, and whose results may be cached. */
-  readonly #flights = new Set<Flight>();
-  #credentialChanges = 0;
+  readonly #pending = new Set<PendingRead>();
+  readonly #events = new Emitter<ResourceEvent>();
+  readonly onResourceEvent = this.#events.event;
 
   constructor(
     private readonly session: Session,
     private readonly lists: Lists,
-    private readonly memory: BodyCache,
+    private readonly cache: () => ServerCache,
   ) {
     // Nobody hears of changes between two connections.
     session.onDidChange(() => {
       if (session.state !== 'connected' && session.state !== 'connecting') this.#expire(() => true);
-      else if (session.state === 'connecting') memory.expire(({ server }) => server === session.server.key);
+      else if (session.state === 'connecting') cache().bodies.expire(() => true);
     });
     lists.onDidAnnounce(() => this.#expire(() => true));
-    session.onDidForget(() => {
-      this.#credentialChanges++;
-      memory.forget(session.server.key);
-    });
   }
 
   read(uri: string, options: ReadOptions): Promise<ValidatedContent> {
@@ -64,23 +122,25 @@ export class Reader {
     const recorded = (cache: TraceEvent['cache'], work: () => Promise<ValidatedContent>): Promise<ValidatedContent> =>
       timed(this.session.record, { method: 'resources/read', uri, cache }, work, summary);
     if (refresh) this.#expire((other) => other === uri);
-    const cached = this.memory.fresh({ server: this.session.server.key, uri });
+    const cached = this.cache().bodies.fresh(uri);
     if (cached) return recorded('hit', () => Promise.resolve(cached));
 
     const mayAsk = ask !== undefined;
-    const shared = [...this.#flights].find((f) => f.uri === uri && f.mayAsk === mayAsk && !f.work.isCancelled);
+    const shared = [...this.#pending].find(
+      (each) => each.uri === uri && each.mayAsk === mayAsk && !each.work.isCancelled,
+    );
     if (shared) return recorded('joined', () => shared.work.join(signal));
-    const flight: Flight = {
+    const pending: PendingRead = {
       uri,
       mayAsk,
       work: new SharedWork((cancel) =>
-        this.#fetch(uri, { ...options, signal: cancel }, () => this.#flights.has(flight)).finally(() =>
-          this.#flights.delete(flight),
+        this.#fetch(uri, { ...options, signal: cancel }, () => this.#pending.has(pending)).finally(() =>
+          this.#pending.delete(pending),
         ),
       ),
     };
-    this.#flights.add(flight);
-    return recorded(refresh ? 'bypassed' : 'miss', () => flight.work.join(signal));
+    this.#pending.add(pending);
+    return recorded(refresh ? 'bypassed' : 'miss', () => pending.work.join(signal));
   }
 
   /** Subscribes to a resource. The cached copy is gone by the time that `onUpdate` is called. */
@@ -88,7 +148,7 @@ export class Reader {
     const server = this.session.server.key;
     const updated = (changed: string): void => {
       this.#expire((other) => other === uri || changed.startsWith(other) || other.startsWith(changed));
-      this.memory.announce({ server, uri });
+      this.#events.fire({ type: 'announced', ref: { server, uri } });
       onUpdate();
     };
     let wasInterrupted = false;
@@ -104,31 +164,34 @@ export class Reader {
     return watch;
   }
 
-  #fetch(
+  async #fetch(
     uri: string,
     options: ReadOptions & { signal: AbortSignal },
     isCurrent: () => boolean,
   ): Promise<ValidatedContent> {
     const { session } = this;
-    return session.use(options, async (connection) => {
-      const credentialChanges = this.#credentialChanges;
-      const { signal, ask } = options;
-      const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session.record);
-      const content = await ValidatedContent.from(items, {
-        ref: { server: session.server.key, uri },
-        entry: await this.lists.entryOf(uri),
-        readAt: Date.now(),
-        way: wasAsked ? 'answered' : 'read',
+    const ref = { server: session.server.key, uri };
+    try {
+      return await session.use(options, async (connection) => {
+        const cache = this.cache();
+        const { signal, ask } = options;
+        const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session.record);
+        const entry = await this.lists.entryOf(uri);
+        const way = wasAsked ? 'answered' : 'read';
+        const content = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });
+        if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
+        cache.bodies.remember(content, isCurrent() ? ttlMs : 0);
+        if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
+        return content;
       });
-      if (credentialChanges !== this.#credentialChanges) throw cancelled('The credentials changed during the read.');
-      this.memory.remember(content, isCurrent() ? ttlMs : 0);
-      return content;
-    });
+    } catch (error) {
+      if (isFailure(error, 'not-found')) this.#events.fire({ type: 'missing', ref });
+      throw error;
+    }
   }
 
   #expire(isAffected: (uri: string) => boolean): void {
-    const { key } = this.session.server;
-    this.memory.expire(({ server, uri }) => server === key && isAffected(uri));
-    for (const flight of this.#flights) if (isAffected(flight.uri)) this.#flights.delete(flight);
+    this.cache().bodies.expire(isAffected);
+    for (const pending of this.#pending) if (isAffected(pending.uri)) this.#pending.delete(pending);
   }
 }

@@ -1,13 +1,14 @@
 import { type Disposable, Emitter } from '../model/emitter';
 import { Failure } from '../model/failure';
 import { refKey, type ResourceRef } from '../model/resource';
-import type { Registry, Server } from '../servers/registry';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
 import type { Liveness, Watch } from '../servers/watch';
-import type { BodyCache } from './body-cache';
 
 interface Entry {
   readonly server: Server;
   readonly watch: Watch;
+  readonly ownership: Disposable;
   hasChanged: boolean;
 }
 
@@ -16,15 +17,12 @@ export class Watched implements Disposable {
   readonly #changed = new Emitter<Server>();
   readonly onDidChange = this.#changed.event;
   readonly #entries = new Map<string, Entry>();
-  readonly #listeners: Disposable[];
+  readonly #listener: Disposable;
 
-  constructor(registry: Registry, memory: BodyCache) {
-    this.#listeners = [
-      memory.onDidRead(({ ref }) => this.#mark(ref, false)),
-      registry.onDidForget((server) => {
-        for (const [key, entry] of this.#entries) if (entry.server === server) this.#remove(key);
-      }),
-    ];
+  constructor(registry: Registry) {
+    this.#listener = registry.onResourceEvent(({ type, ref }) => {
+      if (type === 'read') this.#mark(ref, false);
+    });
   }
 
   get changedCount(): number {
@@ -50,14 +48,15 @@ export class Watched implements Disposable {
         this.#changed.fire(server);
       },
     });
-    this.#entries.set(refKey(ref), { server, watch, hasChanged: false });
+    const ownership = server.cache.own(() => this.stop(ref));
+    this.#entries.set(refKey(ref), { server, watch, ownership, hasChanged: false });
     await watch.answered();
     if (watch.liveness === 'off') {
       this.stop(ref);
       throw new Failure('unavailable', `${server.session.server.name} does not announce changes to this resource.`);
     }
-    // The version with which the first change can be compared.
-    await server.reader.read(uri, { interactive: false }).catch(() => undefined);
+    // The version with which the first change can be compared. The watch stands without it.
+    await Promise.allSettled([server.reader.read(uri, { interactive: false })]);
   }
 
   stop(ref: ResourceRef): void {
@@ -65,13 +64,15 @@ export class Watched implements Disposable {
   }
 
   dispose(): void {
-    for (const each of [...this.#listeners, ...[...this.#entries.values()].map(({ watch }) => watch)]) each.dispose();
+    this.#listener.dispose();
+    for (const { watch } of this.#entries.values()) watch.dispose();
   }
 
   #remove(key: string): void {
     const entry = this.#entries.get(key);
     this.#entries.delete(key);
     entry?.watch.dispose();
+    entry?.ownership.dispose();
     if (entry) this.#changed.fire(entry.server);
   }
 

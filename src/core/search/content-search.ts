@@ -1,6 +1,6 @@
-import { eachAtMost } from '../async/concurrency';
+import pLimit from 'p-limit';
 import type { ValidatedContent } from '../content/validated-content';
-import { isFailure, toFailure } from '../model/failure';
+import { type Failure, isFailure, toFailure } from '../model/failure';
 import type { LineMatch, Pattern, RunJob } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
 import { counted, formatBytes } from '../model/wording';
@@ -17,7 +17,7 @@ export interface Found {
 /** A search through the bodies of resources. Its fields fill while `run` is under way. */
 export class ContentSearch {
   readonly found: Found[] = [];
-  readonly skipped: { readonly ref: ResourceRef; readonly reason: string }[] = [];
+  readonly skipped: { readonly ref: ResourceRef; readonly failure: Failure }[] = [];
   done = 0;
   lineCount = 0;
   /** Why it ended before the last resource. */
@@ -41,7 +41,7 @@ export class ContentSearch {
       } catch (error) {
         if (signal.aborted) return;
         const failure = toFailure(error);
-        this.skipped.push({ ref, reason: failure.message });
+        this.skipped.push({ ref, failure });
         // The user declined an approval, or disconnected the server.
         if (failure.kind === 'cancelled') this.stoppedBy ??= failure.message;
       }
@@ -49,7 +49,9 @@ export class ContentSearch {
       onProgress();
     };
     const refs = this.refs.slice(0, SEARCH_CAPS.reads);
-    await eachAtMost(SEARCH_CAPS.readsAtOnce, refs, searchOne, () => signal.aborted || this.stoppedBy !== undefined);
+    await pLimit(SEARCH_CAPS.readsAtOnce).map(refs, async (ref) => {
+      if (!signal.aborted && this.stoppedBy === undefined) await searchOne(ref);
+    });
     if (signal.aborted) this.stoppedBy = 'Cancelled.';
     if (refs.length < this.refs.length) this.#stopAt(counted(refs.length, 'read'));
   }

@@ -1,7 +1,8 @@
 import { throttle } from '../async/throttle';
 import { type Disposable, Emitter } from '../model/emitter';
 import type { Entry } from '../model/resource';
-import type { Registry, Server } from '../servers/registry';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
 import { Ranking, type Source } from './ranking';
 
 const PAGE_REST_MS = 15;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from '../async/throttle';
-import { Catalog } from '../catalog/catalog';
+import type { Catalog } from '../catalog/catalog';
 import type { Connection } from '../model/connection';
 import { Emitter } from '../model/emitter';
 import { cancelled } from '../model/failure';
 import type { ResourceEntry } from '../model/resource';
-import type { Intent } from './ports';
-import type { Session } from './session';
+import type { ServerCache } from './server-cache';
+import type { Intent, Session } from './session';
 import { Watch } from './watch';
 
 const RELOAD_REST_MS = 500;
@@ -14,7 +14,6 @@ const RELIST_PATIENCE_MS = 1000;
 
 /** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
 export class Lists {
-  readonly catalog = new Catalog();
   readonly #announced = new Emitter();
   /** The server said that its lists changed. */
   readonly onDidAnnounce = this.#announced.event;
@@ -23,13 +22,19 @@ export class Lists {
   /** The connection on which the lists were last asked for. */
   #listedOn: Connection | undefined;
 
-  constructor(private readonly session: Session) {
-    session.onDidForget(() => this.#clear());
+  constructor(
+    private readonly session: Session,
+    private readonly cache: () => ServerCache,
+  ) {
     session.onDidChange(() => {
       if (session.state === 'stopped') this.#clear();
       else if (session.state !== 'connected') this.catalog.markStale();
-      else if (this.#watch) this.#relisting = this.load({ interactive: false }).catch(() => undefined);
+      else if (this.#watch) this.#relisting = this.loadQuietly({ interactive: false });
     });
+  }
+
+  get catalog(): Catalog {
+    return this.cache().catalog;
   }
 
   /** Whether the server would say so if its lists changed. */
@@ -39,24 +44,31 @@ export class Lists {
 
   /** Walks the lists unless they are fresh. Fails only where there is nothing to show. */
   async load(intent: Intent & { readonly refresh?: boolean }): Promise<Catalog> {
-    const { session, catalog } = this;
-    if (intent.refresh) catalog.markStale();
-    await session.use(intent, async (connection) => {
-      if (catalog.isFresh) return;
+    const { session } = this;
+    if (intent.refresh) this.catalog.markStale();
+    return session.use(intent, async (connection) => {
+      // Connecting may have brought new credentials, and with them a new catalog.
+      const { catalog } = this;
+      if (catalog.isFresh) return catalog;
       this.#watch ??= this.#startWatching();
       await this.#watch.settled();
       if (session.connection !== connection) throw session.failure ?? cancelled();
       this.#listedOn = connection;
       await catalog.load(connection, intent.signal);
       if (catalog.resources.failure && catalog.templates.entries.length === 0) throw catalog.resources.failure;
+      return catalog;
     });
-    return catalog;
+  }
+
+  /** For when nobody waits for the result. A failure stays on the session or the catalog, and shows on the server's row. */
+  async loadQuietly(intent: Intent): Promise<void> {
+    await Promise.allSettled([this.load(intent)]);
   }
 
   /** For looking a URI up: any version of the lists will do, and a failure to list stops nothing. */
   async known(uri: string, intent: Intent): Promise<Catalog> {
     await this.session.connect(intent);
-    if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.load(intent).catch(() => undefined);
+    if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.loadQuietly(intent);
     return this.catalog;
   }
 
@@ -69,7 +81,7 @@ export class Lists {
 
   #startWatching(): Watch {
     const reload = throttle(RELOAD_REST_MS, async () => {
-      if (this.session.connection && this.#watch) await this.load({ interactive: false }).catch(() => undefined);
+      if (this.session.connection && this.#watch) await this.loadQuietly({ interactive: false });
     });
     const onChange = (): void => {
       this.catalog.markStale();
@@ -88,7 +100,8 @@ export class Lists {
 
   #clear(): void {
     this.#watch?.dispose();
-    this.#watch = this.#listedOn = undefined;
+    this.#watch = undefined;
+    this.#listedOn = undefined;
     this.catalog.clear();
   }
 }

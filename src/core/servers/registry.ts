@@ -1,62 +1,63 @@
+import { digestOf } from '../config/json-digest';
+import type { ConfiguredServer } from '../model/configured-server';
 import { Emitter } from '../model/emitter';
 import { Failure } from '../model/failure';
-import type { ConfiguredServer } from '../model/configured-server';
 import { someOf } from '../model/wording';
-import { Reader } from '../reading/reader';
-import type { BodyCache } from '../reading/body-cache';
-import { Lists } from './lists';
-import type { SessionPorts } from './ports';
-import { Session } from './session';
+import { BodyPool } from '../reading/body-cache';
+import type { ResourceEvent } from '../reading/reader';
+import { Server, type ServerPorts } from './server';
 
-/** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
-export interface Server {
-  readonly key: string;
-  readonly session: Session;
-  readonly lists: Lists;
-  readonly reader: Reader;
+const GONE = { reason: 'disabled', message: 'It is no longer configured.' } as const;
+
+/** Changes with anything that is shown, but not when entries merely move within their files. */
+export function appearanceOf(servers: readonly ConfiguredServer[]): string {
+  return digestOf(servers.map((server) => ({ ...server, locations: server.locations.map(({ file }) => file) })));
 }
 
-/** The configured servers, by key. */
+/** The configured servers, by key. Only `update` changes them. */
 export class Registry {
   readonly #changed = new Emitter<Server | undefined>();
-  readonly #forgot = new Emitter<Server>();
+  readonly #cacheReplaced = new Emitter<Server>();
+  readonly #resourceEvents = new Emitter<ResourceEvent>();
   /** The state or lists of one server changed; or, without one, which servers there are. */
   readonly onDidChange = this.#changed.event;
-  readonly onDidForget = this.#forgot.event;
+  readonly onDidReplaceCache = this.#cacheReplaced.event;
+  readonly onResourceEvent = this.#resourceEvents.event;
+  readonly #pool = new BodyPool();
   #servers = new Map<string, Server>();
+  #appearance = appearanceOf([]);
 
+  /** `whenCurrent` resolves once the configuration has been read, and `update` has been called with it. */
   constructor(
-    private readonly configured: () => Promise<readonly ConfiguredServer[]>,
-    private readonly ports: SessionPorts,
-    private readonly memory: BodyCache,
+    private readonly ports: ServerPorts,
+    private readonly whenCurrent: () => Promise<unknown>,
   ) {}
 
-  /** Every row, broken files too, as the configuration has them now. */
-  async rows(): Promise<readonly Server[]> {
-    const configured = await this.configured();
+  /** Takes over the configuration. A server that was edited, switched off or removed is disconnected and forgotten. */
+  update(configured: readonly ConfiguredServer[]): void {
     const entries = new Map(configured.map((entry) => [entry.key, entry]));
     const before = this.#servers;
     this.#servers = new Map(configured.map((entry) => [entry.key, before.get(entry.key) ?? this.#create(entry)]));
     for (const [key, { session }] of before) {
       const entry = entries.get(key);
       const isSame = entry?.id === session.server.id && entry.blocked?.reason === session.server.blocked?.reason;
-      session.server = entry ?? {
-        ...session.server,
-        blocked: { reason: 'disabled', message: 'It is no longer configured.' },
-      };
+      session.server = entry ?? { ...session.server, blocked: GONE };
       if (!isSame) void session.forget();
     }
+    const appearance = appearanceOf(configured);
+    if (appearance === this.#appearance) return;
+    this.#appearance = appearance;
+    this.#changed.fire(undefined);
+  }
+
+  /** The servers, and one entry for each file that is too broken to have any. */
+  async allWithBrokenFiles(): Promise<readonly Server[]> {
+    await this.whenCurrent();
     return [...this.#servers.values()];
   }
 
   async all(): Promise<readonly Server[]> {
-    return (await this.rows()).filter(({ session }) => session.server.blocked?.reason !== 'broken-file');
-  }
-
-  /** To be called when the configuration has changed. */
-  async reload(): Promise<void> {
-    await this.rows();
-    this.#changed.fire(undefined);
+    return (await this.allWithBrokenFiles()).filter(({ session }) => session.server.blocked?.reason !== 'broken-file');
   }
 
   get(key: string): Server | undefined {
@@ -65,7 +66,7 @@ export class Registry {
 
   /** For what was stored: another server of the same name must not stand in. */
   async byKey(key: string): Promise<Server> {
-    await this.rows();
+    await this.whenCurrent();
     const server = this.get(key);
     if (!server) throw new Failure('not-found', `The MCP server "${key}" is no longer configured.`);
     return server;
@@ -75,7 +76,7 @@ export class Registry {
   async find(reference: string): Promise<Server> {
     const servers = await this.all();
     const byKey = this.get(reference) ?? this.get(reference.replace(/#[^#]*$/, ''));
-    const named = servers.filter(({ session }) => session.server.name === reference);
+    const named = servers.filter(({ name }) => name === reference);
     // The sample's key is its name, which must not shadow a server of the user's.
     if (byKey && !named.includes(byKey)) return byKey;
     if (named[0] && named.length === 1) return named[0];
@@ -89,12 +90,10 @@ export class Registry {
   }
 
   #create(entry: ConfiguredServer): Server {
-    const session = new Session(entry, this.ports);
-    const lists = new Lists(session);
-    const server = { key: entry.key, session, lists, reader: new Reader(session, lists, this.memory) };
-    session.onDidChange(() => this.#changed.fire(server));
-    lists.catalog.onDidChange(() => this.#changed.fire(server));
-    session.onDidForget(() => this.#forgot.fire(server));
+    const server = new Server(entry, this.ports, this.#pool);
+    server.onDidChange(() => this.#changed.fire(server));
+    server.onDidReplaceCache(() => this.#cacheReplaced.fire(server));
+    server.reader.onResourceEvent((event) => this.#resourceEvents.fire(event));
     return server;
   }
 }

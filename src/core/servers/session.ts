@@ -1,12 +1,32 @@
 import { SharedWork } from '../async/shared-work';
-import type { Connection, ServerInfo } from '../model/connection';
+import type { Connect, Connection, RequestLimits, ServerInfo, SignInBrowser } from '../model/connection';
 import { Emitter } from '../model/emitter';
 import { cancelled, Failure, toFailure } from '../model/failure';
-import { maskText } from '../model/mask';
-import type { ConfiguredServer, PreparedLaunch } from '../model/configured-server';
+import { maskText, maskUri } from '../model/mask';
+import type { ConfiguredServer, Launcher, PreparedLaunch } from '../model/configured-server';
+import { connectionRecords, type ConnectionRecords } from '../storage/connection-records';
+import type { Store } from '../storage/store';
 import { traced } from '../trace/traced-connection';
-import type { Recorder } from '../trace/trace';
-import type { Intent, SessionPorts } from './ports';
+import type { Recorder, Trace } from '../trace/trace';
+
+/** What a session needs from the world. */
+export interface SessionPorts {
+  readonly launcher: Launcher;
+  readonly connect: Connect;
+  readonly browser: SignInBrowser;
+  readonly trace: Trace;
+  readonly store: Store;
+  readonly limits: () => RequestLimits;
+  /** Zero keeps idle servers connected. */
+  readonly idleMs: () => number;
+  readonly log: (server: ConfiguredServer, line: string) => void;
+}
+
+export interface Intent {
+  /** Whether the user is waiting for it, and so may be asked for approval and inputs. */
+  readonly interactive: boolean;
+  readonly signal?: AbortSignal;
+}
 
 /** `idle`: disconnected for lack of use, with its lists still on show. */
 export type SessionState = 'stopped' | 'connecting' | 'connected' | 'idle' | 'failed';
@@ -14,11 +34,9 @@ export type SessionState = 'stopped' | 'connecting' | 'connected' | 'idle' | 'fa
 /** The life of one configured server's connection. */
 export class Session {
   readonly #changed = new Emitter();
-  readonly #forgot = new Emitter();
   readonly #launched = new Emitter();
   readonly onDidChange = this.#changed.event;
-  /** The credentials changed: whatever was read under the old ones must go. */
-  readonly onDidForget = this.#forgot.event;
+  readonly #records: (fingerprint: string) => ConnectionRecords;
   state: SessionState = 'stopped';
   failure: Failure | undefined;
   info: ServerInfo | undefined;
@@ -31,10 +49,19 @@ export class Session {
   #holders = 0;
   #idleTimer: NodeJS.Timeout | undefined;
 
+  /** `onNewIdentity` hears that the definition or the credentials changed, so that what was read no longer holds. */
   constructor(
     public server: ConfiguredServer,
     private readonly ports: SessionPorts,
-  ) {}
+    private readonly onNewIdentity: () => void,
+  ) {
+    this.#records = connectionRecords(ports.store, () => this.server);
+  }
+
+  /** The secret values that the server was last started with. */
+  get secrets(): readonly string[] {
+    return this.#prepared?.secrets ?? [];
+  }
 
   /** The address of a remote server that has been started. */
   get url(): string | undefined {
@@ -66,8 +93,9 @@ export class Session {
       const attempt: SharedWork<Connection> = new SharedWork((cancel) =>
         this.#open(interactive, signIn, cancel).catch((error: unknown) => {
           const failure = cancel.aborted ? cancelled() : this.#masked(error);
-          if (this.#attempt === attempt)
-            void (failure.kind === 'cancelled' ? this.disconnect() : this.#end('failed', failure));
+          if (this.#attempt !== attempt) throw failure;
+          if (failure.kind === 'cancelled') void this.disconnect();
+          else void this.#end('failed', failure);
           throw failure;
         }),
       );
@@ -109,7 +137,7 @@ export class Session {
   /** Disconnects, and drops all that was read. */
   forget(): Promise<void> {
     const closing = this.disconnect();
-    this.#forgot.fire();
+    this.onNewIdentity();
     return closing;
   }
 
@@ -121,7 +149,7 @@ export class Session {
   async signOut(): Promise<void> {
     this.isSignedIn = false;
     await this.forget();
-    await this.ports.slots(this.server, this.#prepared?.fingerprint ?? '').credentials.set(undefined);
+    await this.#records(this.#prepared?.fingerprint ?? '').credentials.set(undefined);
   }
 
   async #open(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
@@ -132,20 +160,20 @@ export class Session {
       throw new Failure(server.blocked.reason === 'disabled' ? 'denied' : 'unavailable', server.blocked.message);
     const prepared = await ports.launcher.prepare(server, { interactive, signal });
     signal.throwIfAborted();
-    if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.#forgot.fire();
+    if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.onNewIdentity();
     this.#prepared = prepared;
     this.#launched.fire();
-    const slots = ports.slots(server, prepared.fingerprint);
+    const records = this.#records(prepared.fingerprint);
     const connection = await traced(this.record, () =>
       ports.connect(prepared.launch, {
-        ...slots,
+        ...records,
         signal,
         limits: ports.limits,
         log: (line) => this.#log(line),
         browser: signIn ? ports.browser : undefined,
       }),
     );
-    this.isSignedIn = this.url !== undefined && (await slots.credentials.get()) !== undefined;
+    this.isSignedIn = this.url !== undefined && (await records.credentials.get()) !== undefined;
     if (signal.aborted) {
       await connection.close();
       throw cancelled();
@@ -191,7 +219,11 @@ export class Session {
 
   /** Text from the server, without the secrets that it was started with. */
   mask(text: string): string {
-    return maskText(text, this.#prepared?.secrets);
+    return maskText(text, this.secrets);
+  }
+
+  maskUri(uri: string): string {
+    return this.mask(maskUri(uri));
   }
 
   #masked(error: unknown): Failure {

@@ -64,7 +64,8 @@ export class Watch implements Disposable {
     if (connection) this.#subscribing = this.#subscribe(connection);
     else if (state === 'connecting') this.#become(wasInUse ? 'reconnecting' : 'off');
     else if (wasInUse && this.options.keepsAlive && failure && failure.kind !== 'denied') {
-      this.#retry(() => void this.session.connect({ interactive: false }).catch(() => undefined));
+      // The session logs a failure and announces it, which leads here again.
+      this.#retry(() => Promise.allSettled([this.session.connect({ interactive: false })]));
     } else this.#become('off');
   }
 

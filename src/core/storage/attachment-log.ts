@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Inspector } from '../content/inspector';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ResourceRef } from '../model/resource';
-import { storedRef, standsFor } from './stored-ref';
-import { type Shelf, StoredList } from './stored-list';
+import { storedRef, type UriSecrets } from './stored-ref';
+import { type Store, StoredList } from './store';
 
 const MOST_RECORDS = 500;
 export const SNAPSHOT_DAYS = 7;
@@ -42,22 +42,27 @@ export function isExpired({ at }: Attachment, now = Date.now()): boolean {
 export class AttachmentLog {
   readonly list: StoredList<Attachment>;
 
-  constructor(shelf: Shelf) {
-    this.list = new StoredList(shelf, 'attachments', attachment);
+  constructor(
+    store: Store,
+    private readonly uriSecrets: UriSecrets,
+  ) {
+    this.list = new StoredList(store, 'attachments', attachment);
+    uriSecrets.follow(this.list, ({ ref }) => [ref]);
   }
 
   add(added: readonly Attachment[]): Promise<void> {
-    return this.list.set([...added, ...this.list.items].slice(0, MOST_RECORDS));
+    return this.list.update((items) => [...added, ...items].slice(0, MOST_RECORDS));
   }
 
   /** The server said that the resource changed. */
   noteAnnouncement(ref: ResourceRef): Promise<void> {
-    return this.#mark((record) => record.hasChanged || standsFor(record.ref, ref));
+    return this.#mark((record) => record.hasChanged || this.uriSecrets.standsFor(record.ref, ref));
   }
 
   /** Compares a later read with what was attached of the same resource. */
   async noteRead(content: ValidatedContent, inspector: Inspector): Promise<void> {
-    const isAbout = ({ ref, at }: Attachment): boolean => standsFor(ref, content.ref) && at <= content.origin.readAt;
+    const isAbout = ({ ref, at }: Attachment): boolean =>
+      this.uriSecrets.standsFor(ref, content.ref) && at <= content.origin.readAt;
     if (!this.list.items.some(isAbout)) return;
     const present = new Set<string>();
     for (const item of content.items) present.add(versionMark((await inspector.inspect(item)).sha256));
@@ -68,6 +73,6 @@ export class AttachmentLog {
 
   async #mark(hasChanged: (record: Attachment) => boolean): Promise<void> {
     if (this.list.items.every((record) => record.hasChanged === hasChanged(record))) return;
-    await this.list.set(this.list.items.map((record) => ({ ...record, hasChanged: hasChanged(record) })));
+    await this.list.update((items) => items.map((record) => ({ ...record, hasChanged: hasChanged(record) })));
   }
 }

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import type { ResourceRef } from '../model/resource';
 import { looksSecret } from '../templates/choices';
 import type { Values } from '../templates/uri-template';
-import { isSameStoredRef, type StoredRef, storedRef } from './stored-ref';
-import { type Shelf, StoredList } from './stored-list';
+import { type Store, StoredList } from './store';
+import { isSameStoredRef, type StoredRef, storedRef, type UriSecrets } from './stored-ref';
 
 const MOST = { recents: 20, valuesPerVariable: 5, values: 300 };
 
@@ -21,24 +22,39 @@ export class Bookmarks {
   readonly recents: StoredList<Bookmark>;
   readonly #values: StoredList<z.infer<typeof recentValue>>;
 
-  constructor(shelf: Shelf) {
-    this.pins = new StoredList(shelf, 'pins', bookmark);
-    this.recents = new StoredList(shelf, 'recents', bookmark);
-    this.#values = new StoredList(shelf, 'values', recentValue);
+  constructor(
+    store: Store,
+    private readonly uriSecrets: UriSecrets,
+  ) {
+    this.pins = new StoredList(store, 'pins', bookmark);
+    this.recents = new StoredList(store, 'recents', bookmark);
+    this.#values = new StoredList(store, 'values', recentValue);
+    for (const list of [this.pins, this.recents]) uriSecrets.follow(list, ({ ref }) => [ref]);
+  }
+
+  isPinned(ref: ResourceRef): boolean {
+    return this.pins.items.some((pin) => this.uriSecrets.standsFor(pin.ref, ref));
+  }
+
+  isRecent(ref: ResourceRef): boolean {
+    return this.recents.items.some((recent) => this.uriSecrets.standsFor(recent.ref, ref));
   }
 
   pin(added: readonly Bookmark[]): Promise<void> {
-    const isNew = ({ ref }: Bookmark): boolean => !this.pins.items.some((pin) => isSameStoredRef(pin.ref, ref));
-    return this.pins.set([...this.pins.items, ...added.filter(isNew)]);
+    return this.pins.update((pins) => [
+      ...pins,
+      ...added.filter(({ ref }) => !pins.some((pin) => this.#isSame(pin.ref, ref))),
+    ]);
   }
 
-  unpin(isRemoved: (ref: StoredRef) => boolean): Promise<void> {
-    return this.pins.set(this.pins.items.filter(({ ref }) => !isRemoved(ref)));
+  unpin(removed: readonly StoredRef[]): Promise<void> {
+    return this.pins.update((pins) => pins.filter((pin) => !removed.some((ref) => this.#isSame(pin.ref, ref))));
   }
 
   visit(visited: Bookmark): Promise<void> {
-    const others = this.recents.items.filter(({ ref }) => !isSameStoredRef(ref, visited.ref));
-    return this.recents.set([visited, ...others].slice(0, MOST.recents));
+    return this.recents.update((recents) =>
+      [visited, ...recents.filter(({ ref }) => !this.#isSame(ref, visited.ref))].slice(0, MOST.recents),
+    );
   }
 
   recentValues(step: Step): string[] {
@@ -50,17 +66,23 @@ export class Bookmarks {
     const added = [...values].flatMap(([variable, value]) =>
       value && !looksSecret(variable, value) ? [{ server, template, variable, value }] : [],
     );
-    const others = this.#values.items.filter(
-      (old) => !added.some((item) => isStep(item, old) && item.value === old.value),
-    );
-    return this.#values.set([...added, ...others].slice(0, MOST.values));
+    return this.#values.update((known) => {
+      const others = known.filter((old) => !added.some((item) => isStep(item, old) && item.value === old.value));
+      return [...added, ...others].slice(0, MOST.values);
+    });
   }
 
   /** Pins are the user's own, and stay. */
   async forget(server: string): Promise<void> {
     await Promise.all([
-      this.recents.set(this.recents.items.filter(({ ref }) => ref.server !== server)),
-      this.#values.set(this.#values.items.filter((item) => item.server !== server)),
+      this.recents.update((recents) => recents.filter(({ ref }) => ref.server !== server)),
+      this.#values.update((values) => values.filter((item) => item.server !== server)),
     ]);
+  }
+
+  /** Two releases may mask one URI in different ways, so the real ones count. */
+  #isSame(a: StoredRef, b: StoredRef): boolean {
+    const uri = this.uriSecrets.uriOf(b);
+    return uri === undefined ? isSameStoredRef(a, b) : this.uriSecrets.standsFor(a, { server: b.server, uri });
   }
 }

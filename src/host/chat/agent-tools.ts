@@ -11,10 +11,11 @@ import { maskUri } from '../../core/model/mask';
 import type { Entry } from '../../core/model/resource';
 import { Ranking, type Source } from '../../core/search/ranking';
 import { isOpenToAgents } from '../../core/servers/access';
-import type { Server } from '../../core/servers/registry';
-import { setContext, signalOf } from '../commands/register';
-import type { Services } from '../services';
-import { agentAccess, onDidChangeSetting, setting } from '../platform/settings';
+import type { Server } from '../../core/servers/server';
+import { setContext } from '../commands/register';
+import { signalOf } from '../ui/progress';
+import type { App } from '../../app/app';
+import { settings, onDidChangeSetting } from '../platform/settings';
 import type { Ledger } from './ledger';
 
 const MOST_MATCHES = 25;
@@ -25,14 +26,14 @@ type Parts = (vscode.LanguageModelTextPart | vscode.LanguageModelDataPart)[];
 const text = (value: string): vscode.LanguageModelTextPart => new vscode.LanguageModelTextPart(value);
 
 /** The invited servers, by the shortest name that tells them apart. */
-async function invited({ registry }: Services): Promise<Map<string, Server>> {
-  const servers = (await registry.all()).filter(({ session }) => isOpenToAgents(session.server, agentAccess()));
+async function invited({ registry }: App): Promise<Map<string, Server>> {
+  const servers = (await registry.all()).filter(({ session }) => isOpenToAgents(session.server, settings.agentAccess));
   const nameOf = ({ session: { server } }: Server): string =>
     servers.filter((other) => other.session.server.name === server.name).length === 1 ? server.name : server.id;
   return new Map(servers.map((server) => [nameOf(server), server]));
 }
 
-async function search(services: Services, { query }: z.infer<typeof searchInput>, signal: AbortSignal): Promise<Parts> {
+async function search(app: App, { query }: z.infer<typeof searchInput>, signal: AbortSignal): Promise<Parts> {
   const notes: string[] = [];
   const sourcesOf = async ([name, { lists, session }]: [string, Server]): Promise<Source[]> => {
     try {
@@ -48,7 +49,7 @@ async function search(services: Services, { query }: z.infer<typeof searchInput>
       return [];
     }
   };
-  const servers = await invited(services);
+  const servers = await invited(app);
   const sources = (await Promise.all([...servers].map(sourcesOf))).flat();
   const { hits, exactCount } = await new Ranking(query, MOST_MATCHES).over(sources, signal);
   if (exactCount > hits.length) notes.push(`${exactCount} entries match. Add words to narrow the search.`);
@@ -59,13 +60,8 @@ async function search(services: Services, { query }: z.infer<typeof searchInput>
   return [text([answer, ...notes].join('\n'))];
 }
 
-async function read(
-  services: Services,
-  ledger: Ledger,
-  input: z.infer<typeof readInput>,
-  signal: AbortSignal,
-): Promise<Parts> {
-  const servers = await invited(services);
+async function read(app: App, ledger: Ledger, input: z.infer<typeof readInput>, signal: AbortSignal): Promise<Parts> {
+  const servers = await invited(app);
   const server =
     servers.get(input.server) ?? [...servers.values()].find(({ session }) => session.server.id === input.server);
   if (!server)
@@ -76,9 +72,9 @@ async function read(
   const intent = { interactive: true, signal };
   const catalog = await server.lists.known(input.uri, intent);
   const content = await server.reader.read(unmasked(input.uri, catalog), intent);
-  const drafts = await services.drafter.draftAll({ server: server.session.server, catalog, content }, signal);
+  const drafts = await app.drafter.draftAll({ server: server.session.server, catalog, content }, signal);
   const { allowed, notes } = forAgent(drafts);
-  const part = await nextPart(allowed, input.cursor || undefined, setting('attach.tokenBudget'));
+  const part = await nextPart(allowed, input.cursor || undefined, settings.get('attach.tokenBudget'));
   const envelopes = await Promise.all(part.drafts.map(envelope));
   await ledger.enter(toChips(envelopes), 'agent');
   ledger.trace(part.drafts, { method: 'agent/read', toChat: true });
@@ -118,8 +114,8 @@ function tool<Input>(
 }
 
 /** The tools are offered only while the user has invited agents to a server. */
-export function registerAgentTools(services: Services, ledger: Ledger): vscode.Disposable {
-  const offer = (): void => setContext('agentsAreInvited', setting('agent.servers').length > 0);
+export function registerAgentTools(app: App, ledger: Ledger): vscode.Disposable {
+  const offer = (): void => setContext('agentsAreInvited', settings.get('agent.servers').length > 0);
   offer();
   return vscode.Disposable.from(
     onDidChangeSetting('agent.servers', offer),
@@ -128,7 +124,7 @@ export function registerAgentTools(services: Services, ledger: Ledger): vscode.D
       tool(
         searchInput,
         ({ query }) => ({ title: 'Search MCP resources', subject: query || '(everything)' }),
-        (input, signal) => search(services, input, signal),
+        (input, signal) => search(app, input, signal),
       ),
     ),
     vscode.lm.registerTool(
@@ -136,7 +132,7 @@ export function registerAgentTools(services: Services, ledger: Ledger): vscode.D
       tool(
         readInput,
         ({ server, uri }) => ({ title: 'Read an MCP resource', subject: `${server}: ${maskUri(uri)}` }),
-        (input, signal) => read(services, ledger, input, signal),
+        (input, signal) => read(app, ledger, input, signal),
       ),
     ),
   );

@@ -5,12 +5,12 @@ import type { Draft } from '../../core/attach/draft';
 import { type Envelope, envelope } from '../../core/attach/envelope';
 import { countTokens } from '../../core/attach/excerpts';
 import { toFailure } from '../../core/model/failure';
-import { flash, whileShowingProgress } from '../commands/register';
+import { flash, whileShowingProgress } from '../ui/progress';
 import type { Side } from '../editor/documents';
 import { confirm } from '../ui/quick-input';
-import type { Services } from '../services';
-import { setting } from '../platform/settings';
-import type { Target } from '../target';
+import type { App } from '../../app/app';
+import { settings } from '../platform/settings';
+import type { Target } from '../../app/target';
 import { addChips, chatProblem } from './chat';
 import { assertNotBlocked, gather } from './gather';
 import type { Ledger } from './ledger';
@@ -43,7 +43,7 @@ function withoutImage(draft: Draft): Draft {
 /** The way from chosen resources to chips in chat, or to the clipboard. It asks only where it has a reason. */
 export class Attacher {
   constructor(
-    private readonly services: Services,
+    private readonly app: App,
     private readonly ledger: Ledger,
   ) {}
 
@@ -52,11 +52,11 @@ export class Attacher {
     { verb = 'Attach', choosePart = false, refresh = false }: AttachOptions = {},
   ): Promise<void> {
     const possible = await possibleVerb(verb);
-    await this.#send(await gather(this.services, targets, refresh), possible, choosePart);
+    await this.#send(await gather(this.app, targets, refresh), possible, choosePart);
   }
 
   async attachDifference(sides: readonly [Side, Side]): Promise<void> {
-    const { drafter, runJob } = this.services;
+    const { drafter, runJob } = this.app;
     const verb = await possibleVerb('Attach');
     const draft = async ({ server, content, item }: Side): Promise<Draft> => {
       assertNotBlocked(server);
@@ -91,10 +91,10 @@ export class Attacher {
   }
 
   async #review(offered: readonly Draft[], verb: Verb, choosePart: boolean): Promise<readonly Draft[]> {
-    const budget = setting('attach.tokenBudget');
+    const budget = settings.get('attach.tokenBudget');
     const allowed = await settleAudience(offered, verb);
     const mustChoose = (await countTokens(allowed)) > budget || choosePart;
-    return settleSecrets(mustChoose ? await pickPart(allowed, budget, this.services.runJob) : allowed, verb);
+    return settleSecrets(mustChoose ? await pickPart(allowed, budget, this.app.runJob) : allowed, verb);
   }
 
   async #copy(envelopes: readonly Envelope[]): Promise<void> {

@@ -5,12 +5,13 @@ import type { ValidatedContent } from '../../core/content/validated-content';
 import { oneLine, plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { type Attachment, isExpired, versionMark } from '../../core/storage/attachment-log';
-import { flash, registerCommands, whileShowingProgress } from '../commands/register';
+import { registerCommands } from '../commands/register';
+import { flash, whileShowingProgress } from '../ui/progress';
 import { showComparison } from '../editor/compare';
 import { documentOf, type Documents } from '../editor/documents';
 import { choose, confirm } from '../ui/quick-input';
-import type { Services } from '../services';
-import { contentOf, targetOfStored } from '../target';
+import type { App } from '../../app/app';
+import { contentOf, targetOfStored } from '../../app/target';
 import type { Attacher } from './attacher';
 import { summaryOf } from './attachments-view';
 import type { Ledger } from './ledger';
@@ -27,7 +28,7 @@ async function versionThatWasAttached(
 }
 
 export function registerAttachmentCommands(
-  services: Services,
+  app: App,
   ledger: Ledger,
   attacher: Attacher,
   documents: Documents,
@@ -54,10 +55,10 @@ export function registerAttachmentCommands(
     },
     async compareSnapshot(argument) {
       const record = await recordOf(argument, 'Compare with Source');
-      const target = await targetOfStored(services, record.ref);
+      const target = await targetOfStored(app, record.ref);
       const { server } = target;
       const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal, true));
-      const attached = await versionThatWasAttached(record, [content, ...services.memory.before(content)]);
+      const attached = await versionThatWasAttached(record, [content, ...server.cache.bodies.before(content)]);
       if (attached) return showComparison(documents, { server, content: attached }, { server, content });
       const [item] = content.items;
       if (!item || isExpired(record))
@@ -73,7 +74,7 @@ export function registerAttachmentCommands(
     async attachAgain(argument) {
       const record = await recordOf(argument, 'Attach Again');
       const choosePart = record.items.some(({ part }) => part !== 'whole');
-      await attacher.attach([await targetOfStored(services, record.ref)], { refresh: true, choosePart });
+      await attacher.attach([await targetOfStored(app, record.ref)], { refresh: true, choosePart });
     },
     async copyHash(argument) {
       const { items } = await recordOf(argument, 'Copy SHA-256');

@@ -1,34 +1,29 @@
 import * as vscode from 'vscode';
-import { eachAtMost } from '../../core/async/concurrency';
+import pLimit from 'p-limit';
 import type { Draft } from '../../core/attach/draft';
 import { withSpans } from '../../core/attach/excerpts';
 import { plainMessage } from '../../core/model/escape';
 import { cancelled, Failure, toFailure } from '../../core/model/failure';
 import { counted, formatBytes, formatNumber, someOf } from '../../core/model/wording';
 import { isBlocked } from '../../core/servers/access';
-import { batchConnector } from '../../core/servers/batch';
-import type { Server } from '../../core/servers/registry';
-import { whileShowingProgress } from '../commands/register';
-import type { Services } from '../services';
-import { blockedServers } from '../platform/settings';
-import { contentOf, type Target, titleOfTarget } from '../target';
+import { batchConnector } from '../../core/servers/server';
+import type { Server } from '../../core/servers/server';
+import { whileShowingProgress } from '../ui/progress';
+import type { App } from '../../app/app';
+import { settings } from '../platform/settings';
+import { contentOf, type Target, titleOfTarget } from '../../app/target';
 
 const MOST = { resources: 500, bytes: 256 << 20, readsAtOnce: 4 };
 
 export function assertNotBlocked({ session: { server } }: Server): void {
-  if (!isBlocked(server, blockedServers())) return;
+  if (!isBlocked(server, settings.blockedServers)) return;
   throw new Failure(
     'denied',
     `The setting mcpResources.attach.blockedServers keeps the content of ${server.name} from models.`,
   );
 }
 
-async function draftsOf(
-  { drafter }: Services,
-  target: Target,
-  signal: AbortSignal,
-  refresh: boolean,
-): Promise<Draft[]> {
+async function draftsOf({ drafter }: App, target: Target, signal: AbortSignal, refresh: boolean): Promise<Draft[]> {
   const { server, spans } = target;
   // Only the list says whether a resource is for the user alone. Content in hand is no reason to start a server.
   if (!target.content || server.session.connection) await server.lists.known(target.uri, { interactive: true, signal });
@@ -43,7 +38,7 @@ async function draftsOf(
 }
 
 /** Reads and scans the targets. One that fails is named, and does not cost the others. */
-export async function gather(services: Services, targets: readonly Target[], refresh: boolean): Promise<Draft[]> {
+export async function gather(app: App, targets: readonly Target[], refresh: boolean): Promise<Draft[]> {
   if (targets.length > MOST.resources) {
     const count = counted(targets.length, 'resource');
     throw new Failure('too-large', `That is ${count}, and ${MOST.resources} is the most for one action. Choose fewer.`);
@@ -57,8 +52,8 @@ export async function gather(services: Services, targets: readonly Target[], ref
     const one = async (target: Target, index: number): Promise<void> => {
       try {
         assertNotBlocked(target.server);
-        if (!target.content) await connect(target.server.session, { interactive: true, signal });
-        drafts[index] = await draftsOf(services, target, signal, refresh);
+        if (!target.content) await connect(target.server, { interactive: true, signal });
+        drafts[index] = await draftsOf(app, target, signal, refresh);
         for (const { text, image } of drafts[index]) bytes += image?.size ?? text.length;
         if (bytes > MOST.bytes)
           stop = new Failure('too-large', `That is more than ${formatBytes(MOST.bytes)}. Choose fewer resources.`);
@@ -70,7 +65,9 @@ export async function gather(services: Services, targets: readonly Target[], ref
       }
       report(`${formatNumber(++done)} of ${formatNumber(targets.length)}`);
     };
-    await eachAtMost(MOST.readsAtOnce, targets, one, () => signal.aborted || stop !== undefined);
+    await pLimit(MOST.readsAtOnce).map(targets, (target, index) =>
+      signal.aborted || stop ? undefined : one(target, index),
+    );
     if (signal.aborted) throw cancelled();
   });
   if (stop) throw stop;

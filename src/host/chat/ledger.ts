@@ -5,8 +5,9 @@ import { countTokens, tokensOf } from '../../core/attach/excerpts';
 import { maskUri } from '../../core/model/mask';
 import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
 import type { TraceEvent } from '../../core/trace/trace';
-import type { Services } from '../services';
-import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../node/snapshots';
+import type { Platform } from '../../app/platform';
+import type { App } from '../../app/app';
+import { Snapshots } from '../../node/snapshots';
 
 const HOUR_MS = 3600_000;
 
@@ -16,14 +17,16 @@ export class Ledger implements vscode.Disposable {
   readonly snapshots: Snapshots;
   readonly #registrations: vscode.Disposable;
 
-  constructor(private readonly services: Services) {
-    const { context, memory, inspector } = services;
-    this.log = new AttachmentLog(context.workspaceState);
-    this.snapshots = new Snapshots(snapshotFolderIn((context.storageUri ?? context.globalStorageUri).fsPath));
-    const quietly = (work: Promise<void>): void =>
-      void work.catch((error: unknown) => services.logs.trace.error(String(error)));
+  constructor(
+    private readonly app: App,
+    { store, paths }: Platform,
+  ) {
+    const { registry, inspector } = app;
+    this.log = new AttachmentLog(store, app.uriSecrets);
+    this.snapshots = new Snapshots(paths.snapshots);
+    const quietly = (work: Promise<void>): void => void work.catch(app.log.error);
     const expire = async (): Promise<void> => {
-      const others = await snapshotFolders(context.globalStorageUri.fsPath);
+      const others = await paths.allSnapshots();
       for (const folder of new Set([this.snapshots.root, ...others]))
         quietly(new Snapshots(folder).expire(Date.now() - SNAPSHOT_DAYS * 24 * HOUR_MS));
     };
@@ -31,8 +34,11 @@ export class Ledger implements vscode.Disposable {
     quietly(expire());
     this.#registrations = vscode.Disposable.from(
       { dispose: () => clearInterval(timer) },
-      memory.onDidRead((content) => quietly(this.log.noteRead(content, inspector))),
-      memory.onDidAnnounce((ref) => quietly(this.log.noteAnnouncement(ref))),
+      registry.onResourceEvent((event) =>
+        quietly(
+          event.type === 'read' ? this.log.noteRead(event.content, inspector) : this.log.noteAnnouncement(event.ref),
+        ),
+      ),
     );
   }
 
@@ -48,7 +54,7 @@ export class Ledger implements vscode.Disposable {
         ...(await this.snapshots.write(chip)),
         at: Date.now(),
         by,
-        ref: await this.services.uriSecrets.seal(first.ref),
+        ref: await this.app.uriSecrets.seal(first.ref),
         serverName: first.provenance.server,
         title: isOneResource ? first.title : `${drafts.length} items`,
         bytes: chip.image?.bytes.length ?? Buffer.byteLength(joined(chip.envelopes)),
@@ -73,13 +79,13 @@ export class Ledger implements vscode.Disposable {
   trace(drafts: readonly Draft[], event: TraceEvent): void {
     for (const draft of drafts) {
       const measures = { uri: draft.ref.uri, tokens: tokensOf([draft]), truncated: draft.spans !== undefined };
-      this.services.registry.get(draft.ref.server)?.session.record({ ...measures, ...event });
+      this.app.registry.get(draft.ref.server)?.session.record({ ...measures, ...event });
     }
   }
 
   async clear(): Promise<void> {
     await this.snapshots.expire(Infinity);
-    await this.log.list.set([]);
+    await this.log.list.update(() => []);
   }
 
   dispose(): void {

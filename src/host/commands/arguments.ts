@@ -6,8 +6,8 @@ import { Failure } from '../../core/model/failure';
 import { refKey } from '../../core/model/resource';
 import { someOf } from '../../core/model/wording';
 import { fillTemplate } from '../ui/fill-template';
-import type { Services } from '../services';
-import { refOf, type Target, targetOfStored } from '../target';
+import type { App } from '../../app/app';
+import { refOf, type Target, targetOfStored } from '../../app/target';
 import { isTreeRow, type TreeRow } from '../tree/tree-row';
 
 const resource = z.object({ server: z.string(), uri: z.string() });
@@ -24,8 +24,10 @@ export function rowsIn(row: unknown, selection: unknown): TreeRow[] {
   return (Array.isArray(selection) && selection.includes(row) ? (selection as unknown[]) : [row]).filter(isTreeRow);
 }
 
-async function targetsOfRow(services: Services, row: TreeRow): Promise<Target[]> {
-  const { bookmarks } = services;
+type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
+
+async function targetsOfRow(app: Needs, row: TreeRow): Promise<Target[]> {
+  const { bookmarks } = app;
   switch (row.type) {
     case 'resource':
     case 'branch':
@@ -43,9 +45,9 @@ async function targetsOfRow(services: Services, row: TreeRow): Promise<Target[]>
         },
       ];
     case 'pin':
-      return [await targetOfStored(services, row.pin.ref)];
+      return [await targetOfStored(app, row.pin.ref)];
     case 'pins': {
-      const settled = await Promise.allSettled(bookmarks.pins.items.map(({ ref }) => targetOfStored(services, ref)));
+      const settled = await Promise.allSettled(bookmarks.pins.items.map(({ ref }) => targetOfStored(app, ref)));
       const lost = bookmarks.pins.items
         .filter((_, index) => settled[index]?.status === 'rejected')
         .map(({ title }) => title);
@@ -65,14 +67,14 @@ function distinct(targets: readonly Target[]): Target[] {
 }
 
 /** The resources that rows stand for: all those in a folder, and the one that the user makes of a template. */
-export async function targetsOfRows(services: Services, rows: readonly TreeRow[]): Promise<Target[]> {
+export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<Target[]> {
   const targets: Target[][] = [];
-  for (const row of rows) targets.push(await targetsOfRow(services, row));
+  for (const row of rows) targets.push(await targetsOfRow(app, row));
   return distinct(targets.flat());
 }
 
 /** `{server, uri}`, or an array of them. */
-export async function targetsOfArgument({ registry }: Services, argument: unknown): Promise<Target[]> {
+export async function targetsOfArgument({ registry }: Pick<App, 'registry'>, argument: unknown): Promise<Target[]> {
   const refs = parseArgument(z.array(resource), [argument].flat(), '{ "server": "…", "uri": "…" }');
   return distinct(
     await Promise.all(refs.map(async ({ server, uri }) => ({ server: await registry.find(server), uri }))),

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { maskUri } from '../../core/model/mask';
 import type { Attacher, AttachOptions } from '../chat/attacher';
-import { flash } from './register';
+import { flash } from '../ui/progress';
 import { compare, comparePrevious } from '../editor/compare';
 import type { Documents } from '../editor/documents';
 import { copyContent, openInEditor, saveAs } from '../editor/export';
 import type { Previews } from '../preview/previews';
-import type { Services } from '../services';
-import type { Target } from '../target';
+import type { App } from '../../app/app';
+import type { Target } from '../../app/target';
 
 /** What can be done with a resource, from a row, a picker or a preview alike. */
 export interface ResourceActions {
@@ -22,7 +22,7 @@ export interface ResourceActions {
 }
 
 export function createResourceActions(
-  services: Services,
+  app: App,
   previews: Previews,
   attacher: Attacher,
   documents: Documents,
@@ -38,8 +38,8 @@ export function createResourceActions(
     copyContent: (target) => copyContent(asSeen(target)),
     openInEditor: (target) => openInEditor(documents, asSeen(target)),
     saveAs: (target) => saveAs(asSeen(target)),
-    compare: (target, other) => compare(services, documents, asSeen(target), other && asSeen(other)),
-    comparePrevious: (target) => comparePrevious(services, documents, asSeen(target)),
+    compare: (target, other) => compare(app, documents, asSeen(target), other && asSeen(other)),
+    comparePrevious: (target) => comparePrevious(documents, asSeen(target)),
     async copyUri(targets) {
       const text = targets.map(({ uri }) => maskUri(uri)).join('\n');
       await vscode.env.clipboard.writeText(text);

@@ -1,16 +1,14 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../../core/model/failure';
-import type { Watched } from '../../core/reading/watched';
-import { isSameStoredRef } from '../../core/storage/stored-ref';
 import { parseArgument, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
 import { registerCommands } from './register';
 import { fillTemplate } from '../ui/fill-template';
 import type { Previews } from '../preview/previews';
 import type { ResourceActions } from './resource-actions';
 import { pickResource } from '../search/picker';
-import type { Services } from '../services';
-import { bookmarkOf, refOf, type Target } from '../target';
+import type { App } from '../../app/app';
+import { bookmarkOf, refOf, storedRefOf, type Target } from '../../app/target';
 import { isTreeRow } from '../tree/tree-row';
 import type { ResourceTree } from '../tree/tree';
 
@@ -20,7 +18,6 @@ interface Features {
   readonly previews: Previews;
   readonly tree: ResourceTree;
   readonly actions: ResourceActions;
-  readonly watched: Watched;
 }
 
 function nonEmpty(targets: Target[]): [Target, ...Target[]] {
@@ -30,27 +27,25 @@ function nonEmpty(targets: Target[]): [Target, ...Target[]] {
 }
 
 export function registerResourceCommands(
-  services: Services,
-  { previews, tree, actions, watched }: Features,
+  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched'>,
+  { previews, tree, actions }: Features,
 ): vscode.Disposable {
-  const { bookmarks, registry, uriSecrets } = services;
+  const { bookmarks, registry, uriSecrets, watched } = app;
 
   /** For a public command: its argument, or the rows, or what the user picks. */
   const named = async (title: string, [argument, selection]: unknown[]): Promise<[Target, ...Target[]]> => {
-    if (argument === undefined) return [await pickResource(services, { title })];
+    if (argument === undefined) return [await pickResource(app, { title })];
     return nonEmpty(
-      await (isTreeRow(argument)
-        ? targetsOfRows(services, rowsIn(argument, selection))
-        : targetsOfArgument(services, argument)),
+      await (isTreeRow(argument) ? targetsOfRows(app, rowsIn(argument, selection)) : targetsOfArgument(app, argument)),
     );
   };
   /** For the others: the rows, or the active preview, or what the user picks. A key in the tree passes `"tree"`. */
   const atHand = async (title: string, [argument, selection]: unknown[]): Promise<[Target, ...Target[]]> => {
     const rows = argument === 'tree' ? tree.selection : rowsIn(argument, selection);
-    if (rows.length > 0) return nonEmpty(await targetsOfRows(services, rows));
-    return [previews.active?.target ?? (await pickResource(services, { title }))];
+    if (rows.length > 0) return nonEmpty(await targetsOfRows(app, rows));
+    return [previews.active?.target ?? (await pickResource(app, { title }))];
   };
-  const pins = async (): Promise<Target[]> => nonEmpty(await targetsOfRows(services, [{ type: 'pins' }]));
+  const pins = async (): Promise<Target[]> => nonEmpty(await targetsOfRows(app, [{ type: 'pins' }]));
 
   return registerCommands({
     async open(argument) {
@@ -59,11 +54,11 @@ export function registerResourceCommands(
     },
     async search() {
       const attach = (target: Target): Promise<void> => actions.attach([target]);
-      await previews.open(await pickResource(services, { title: 'Search MCP Resources', attach }));
+      await previews.open(await pickResource(app, { title: 'Search MCP Resources', attach }));
     },
     async fillTemplate(argument) {
       if (argument === undefined)
-        return previews.open(await pickResource(services, { title: 'Fill Template', only: 'templates' }));
+        return previews.open(await pickResource(app, { title: 'Fill Template', only: 'templates' }));
       const { server: reference, uriTemplate } = parseArgument(
         template,
         argument,
@@ -88,7 +83,9 @@ export function registerResourceCommands(
     },
     keepOpen: () => previews.active?.keep(),
     async pin(...args) {
-      await bookmarks.pin(await Promise.all((await atHand('Pin', args)).map((target) => bookmarkOf(services, target))));
+      await bookmarks.pin(
+        await Promise.all((await atHand('Pin', args)).map((target) => bookmarkOf(uriSecrets, target))),
+      );
     },
     async unpin(...args) {
       // A pin whose server is gone has no target, but must still come off.
@@ -96,8 +93,8 @@ export function registerResourceCommands(
       const refs =
         pinned.length > 0
           ? pinned
-          : await Promise.all((await atHand('Unpin', args)).map((target) => uriSecrets.seal(refOf(target))));
-      await bookmarks.unpin((ref) => refs.some((other) => isSameStoredRef(ref, other)));
+          : await Promise.all((await atHand('Unpin', args)).map((target) => storedRefOf(uriSecrets, target)));
+      await bookmarks.unpin(refs);
     },
     async watch(...args) {
       for (const { server, uri } of await atHand('Watch', args)) await watched.start(server, uri);

@@ -2,14 +2,18 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Disposable } from '../../core/model/emitter';
 import { invites } from '../../core/servers/access';
-import type { Registry, Server } from '../../core/servers/registry';
+import type { Registry } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import { parseArgument } from './arguments';
-import { flash, registerCommands, setContext, whileShowingProgress } from './register';
+import { registerCommands, setContext } from './register';
+import { flash, whileShowingProgress } from '../ui/progress';
 import { openAtLine } from '../ui/open-file';
+import { addServer } from '../config/add-server';
+import type { Logs } from '../platform/logs';
 import { saveFile } from '../editor/export';
 import { pickServer } from '../ui/pick-server';
-import type { Services } from '../services';
-import { changeSetting, setting } from '../platform/settings';
+import type { App } from '../../app/app';
+import { changeSetting, settings } from '../platform/settings';
 import { isTreeRow } from '../tree/tree-row';
 import type { ResourceTree } from '../tree/tree';
 
@@ -17,7 +21,7 @@ const serverArgument = z.object({ server: z.string() });
 const canStart = ({ session }: Server): boolean => !session.server.blocked;
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>
-  setting('agent.servers').some((entry) => invites(entry, session.server));
+  settings.get('agent.servers').some((entry) => invites(entry, session.server));
 
 export async function signIn({ session }: Server): Promise<void> {
   await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
@@ -36,13 +40,17 @@ function followStartedServers({ onDidChange }: Registry): Disposable {
   });
 }
 
-export function registerServerCommands(services: Services, tree: ResourceTree): vscode.Disposable {
-  const { registry, configuration, logs, trace } = services;
+export function registerServerCommands(
+  app: Pick<App, 'registry' | 'configuration' | 'trace'>,
+  tree: ResourceTree,
+  logs: Logs,
+): vscode.Disposable {
+  const { registry, configuration, trace } = app;
 
   const serverOf = async (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
     isTreeRow(argument) && 'server' in argument
       ? argument.server
-      : pickServer((await registry.rows()).filter(applies), title);
+      : pickServer((await registry.allWithBrokenFiles()).filter(applies), title);
   const namedServer = (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
     argument === undefined || isTreeRow(argument)
       ? serverOf(argument, title, applies)
@@ -89,20 +97,21 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
         'Open Configuration',
         (server) => server.session.server.locations.length > 0,
       );
-      // An entry that only moved within its file is announced to nobody.
-      await registry.rows();
       const [location] = session.server.locations;
       if (location) await openAtLine(location);
     },
     async resetInputs(row) {
-      await configuration.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
+      await configuration.launcher.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
       flash('Inputs will be asked for again');
     },
     async forgetApprovals() {
-      await configuration.forgetApprovals();
+      await configuration.launcher.forgetApprovals();
       flash('Approvals forgotten');
     },
-    addServer: () => configuration.addServer(),
+    async addServer() {
+      const path = await addServer(configuration.writableFiles(), await configuration.servers());
+      if (path) await configuration.reread(path);
+    },
     async trySample() {
       await configuration.showSample(true);
       await tree.expand(await registry.byKey('sample'), true);
@@ -110,16 +119,16 @@ export function registerServerCommands(services: Services, tree: ResourceTree): 
     removeSample: () => configuration.showSample(false),
     async allowAgents(row) {
       const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
-      const others = setting('agent.servers').filter(
-        (entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace',
-      );
+      const others = settings
+        .get('agent.servers')
+        .filter((entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace');
       await changeSetting('agent.servers', [...new Set([...others, server.id])]);
     },
     async disallowAgents(row) {
       const { server } = (await serverOf(row, 'Close to Agents', isInvited)).session;
       await changeSetting(
         'agent.servers',
-        setting('agent.servers').filter((entry) => !invites(entry, server)),
+        settings.get('agent.servers').filter((entry) => !invites(entry, server)),
       );
     },
     showTrace: () => logs.trace.show(),

@@ -2,12 +2,12 @@ import type { ValidatedContent } from '../../core/content/validated-content';
 import { oneLine, plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { formatBytes } from '../../core/model/wording';
-import type { Server } from '../../core/servers/registry';
-import { whileShowingProgress } from '../commands/register';
+import type { Server } from '../../core/servers/server';
+import { whileShowingProgress } from '../ui/progress';
 import { choose } from '../ui/quick-input';
 import { pickResource } from '../search/picker';
-import type { Services } from '../services';
-import { contentOf, type Target, titleOfTarget } from '../target';
+import type { App } from '../../app/app';
+import { contentOf, type Target, titleOfTarget } from '../../app/target';
 import { documentOf, type Documents, type Side, titleOfSide } from './documents';
 
 const timeOf = ({ origin }: ValidatedContent): string => new Date(origin.readAt).toLocaleTimeString();
@@ -54,22 +54,22 @@ export async function showComparison(
   await documents.compare(await documentOf(left), await documentOf(right), title);
 }
 
-export async function comparePrevious({ memory }: Services, documents: Documents, target: Target): Promise<void> {
+export async function comparePrevious(documents: Documents, target: Target): Promise<void> {
   const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal, true));
-  const [previous] = memory.before(content);
+  const [previous] = target.server.cache.bodies.before(content);
   if (!previous) {
     throw new Failure('not-found', `No different version of ${titleOfTarget(target)} has been read in this window.`);
   }
   await showComparison(documents, { server: target.server, content: previous }, { server: target.server, content });
 }
 
-async function pickOther(services: Services, target: Target): Promise<Target> {
+async function pickOther(app: App, target: Target): Promise<Target> {
   const title = `Compare ${titleOfTarget(target)} with`;
-  const others = (await services.registry.all()).filter(
+  const others = (await app.registry.all()).filter(
     (server) => server !== target.server && !server.session.server.blocked,
   );
   const lists = ({ lists }: Server): number => Number(lists.catalog.resources.find(target.uri) !== undefined);
-  const earlier = target.content ? services.memory.before(target.content) : [];
+  const earlier = target.content ? target.server.cache.bodies.before(target.content) : [];
   const other = await choose<Target | undefined>(
     [
       ...others
@@ -88,11 +88,11 @@ async function pickOther(services: Services, target: Target): Promise<Target> {
     ],
     { title },
   );
-  return other ?? pickResource(services, { title });
+  return other ?? pickResource(app, { title });
 }
 
-export async function compare(services: Services, documents: Documents, target: Target, given?: Target): Promise<void> {
-  const other = given ?? (await pickOther(services, target));
+export async function compare(app: App, documents: Documents, target: Target, given?: Target): Promise<void> {
+  const other = given ?? (await pickOther(app, target));
   const version = async (each: Target, signal: AbortSignal): Promise<Version> => ({
     server: each.server,
     content: await contentOf(each, signal),

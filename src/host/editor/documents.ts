@@ -6,8 +6,8 @@ import { fileNameOf } from '../../core/content/naming';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { Failure } from '../../core/model/failure';
 import { formatBytes } from '../../core/model/wording';
-import type { Registry, Server } from '../../core/servers/registry';
-import { titleOfTarget } from '../target';
+import type { Server } from '../../core/servers/server';
+import { titleOfTarget } from '../../app/target';
 
 const SCHEME = 'mcp-resource-browser';
 const GONE = 'This content is no longer in memory. Open the resource again.';
@@ -50,7 +50,7 @@ export class Documents implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<vscode.Uri>();
   readonly #registrations: vscode.Disposable;
 
-  constructor(registry: Registry) {
+  constructor() {
     this.#registrations = vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         onDidChange: this.#changed.event,
@@ -59,11 +59,6 @@ export class Documents implements vscode.Disposable {
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
         const open = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(urisOf)).map(String);
         for (const uri of closed.flatMap(urisOf).map(String)) if (!open.includes(uri)) this.#documents.delete(uri);
-      }),
-      registry.onDidForget((server) => {
-        for (const [uri, { side }] of this.#documents) {
-          if (side?.server === server && this.#documents.delete(uri)) this.#changed.fire(vscode.Uri.parse(uri));
-        }
       }),
     );
   }
@@ -91,6 +86,7 @@ export class Documents implements vscode.Disposable {
   #add(document: Document): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, authority: randomUUID(), path: `/${document.fileName}` });
     this.#documents.set(uri.toString(), document);
+    document.side?.server.cache.own(() => this.#documents.delete(uri.toString()) && this.#changed.fire(uri));
     return uri;
   }
 }

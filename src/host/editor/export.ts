@@ -6,9 +6,9 @@ import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { formatBytes } from '../../core/model/wording';
 import { itemViews } from '../../core/preview/heading';
-import { flash, whileShowingProgress } from '../commands/register';
+import { flash, whileShowingProgress } from '../ui/progress';
 import { choose } from '../ui/quick-input';
-import { contentOf, type Target, titleOfTarget } from '../target';
+import { contentOf, type Target, titleOfTarget } from '../../app/target';
 import { documentOf, type Documents, type Side } from './documents';
 
 /** The item that an action on a single item is about. */

@@ -1,14 +1,18 @@
 import * as vscode from 'vscode';
 import { safeFileName } from '../../core/model/escape';
+import { messageOf } from '../../core/model/failure';
+import { maskText } from '../../core/model/mask';
 import type { ConfiguredServer } from '../../core/model/configured-server';
 
-/** A log for each server, and one for the trace. None appears in the Output panel before it has a line. */
+/** A log for each server, one for the trace and one for errors. None appears in the Output panel before it has a line. */
 export class Logs implements vscode.Disposable {
   readonly #channels = new Map<string, vscode.LogOutputChannel>();
 
   get trace(): vscode.LogOutputChannel {
-    return this.#channel('', 'MCP Resources Trace');
+    return this.#channel('trace', 'MCP Resources Trace');
   }
+
+  readonly error = (error: unknown): void => this.#channel('errors', 'MCP Resources').error(maskText(messageOf(error)));
 
   of({ key, name, source }: ConfiguredServer): vscode.LogOutputChannel {
     // The editor names the log's file after the channel.

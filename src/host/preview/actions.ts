@@ -9,13 +9,14 @@ import { webAddress } from '../../core/reading/form-fields';
 import { timed } from '../../core/trace/traced-connection';
 import type { PageAction } from '../../core/preview/page-messages';
 import { openInBrowser } from '../platform/browser';
+import type { Logs } from '../platform/logs';
 import { guarded } from '../commands/register';
 import { fillTemplate } from '../ui/fill-template';
 import type { ResourceActions } from '../commands/resource-actions';
 import { signIn } from '../commands/server-commands';
-import type { Services } from '../services';
-import { requestLimits } from '../platform/settings';
-import { refOf, type Target } from '../target';
+import type { App } from '../../app/app';
+import { settings } from '../platform/settings';
+import { refOf, type Target } from '../../app/target';
 import type { PageMessage } from './page';
 import type { Preview } from './preview';
 import type { Previews } from './previews';
@@ -23,7 +24,7 @@ import type { Previews } from './previews';
 async function fetchFromWeb(target: Target, signal: AbortSignal): Promise<ValidatedContent> {
   const mcp = await import('../../mcp/index');
   const item = await timed(target.server.session.record, { method: 'web/fetch', uri: target.uri }, () =>
-    mcp.fetchFromWeb(target.uri, { signal, limits: requestLimits() }),
+    mcp.fetchFromWeb(target.uri, { signal, limits: settings.requestLimits }),
   );
   return ValidatedContent.from([item], { ref: refOf(target), entry: undefined, readAt: Date.now(), way: 'web' });
 }
@@ -43,7 +44,12 @@ async function followLink(previews: Previews, preview: Preview, href: string, it
 }
 
 /** Carries out what the user asks for in a preview. */
-export function registerPreviewActions(services: Services, previews: Previews, actions: ResourceActions): Disposable {
+export function registerPreviewActions(
+  { bookmarks }: Pick<App, 'bookmarks'>,
+  previews: Previews,
+  actions: ResourceActions,
+  logs: Logs,
+): Disposable {
   const handlers = (preview: Preview, item: number): Record<PageAction, () => unknown> => {
     const { resource, target: whole } = preview;
     const { server, content, templateValues } = whole;
@@ -64,14 +70,14 @@ export function registerPreviewActions(services: Services, previews: Previews, a
       copyUri: () => actions.copyUri([whole]),
       comparePrevious: () => actions.comparePrevious(whole),
       compareOther: () => actions.compare(target),
-      showLog: () => services.logs.of(server.session.server).show(),
+      showLog: () => logs.of(server.session.server).show(),
       fetchFromWeb: fromWeb,
       decodeBase64: () => content && resource.loadFrom(() => content.withBase64Decoded(item)),
       openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
       async editValues() {
         if (templateValues)
           await previews.open(
-            { server, ...(await fillTemplate(server, templateValues, services.bookmarks)) },
+            { server, ...(await fillTemplate(server, templateValues, bookmarks)) },
             { into: preview },
           );
       },

@@ -9,11 +9,10 @@ import { LiveResource, type ViewState } from '../../core/reading/live-resource';
 import { isBlocked } from '../../core/servers/access';
 import { storedRef } from '../../core/storage/stored-ref';
 import type { Screen, Status } from '../../core/preview/page-messages';
-import { askFor } from '../ui/server-question';
-import type { TemplateValues } from '../ui/fill-template';
-import type { Services } from '../services';
-import { blockedServers } from '../platform/settings';
-import { refOf, type Target } from '../target';
+import { withRemedy } from '../ui/remedy';
+import type { App } from '../../app/app';
+import { settings } from '../platform/settings';
+import { storedRefOf, type Target, type TemplateValues } from '../../app/target';
 import { type PageMessage, PreviewPage } from './page';
 
 const STATUS_REST_MS = 300;
@@ -44,11 +43,12 @@ export class Preview implements Disposable {
 
   constructor(
     readonly panel: vscode.WebviewPanel,
-    private readonly services: Services,
+    private readonly app: Pick<App, 'uriSecrets' | 'inspector' | 'log'>,
+    extensionUri: vscode.Uri,
     target: Target,
     presentation: Presentation,
   ) {
-    this.#page = new PreviewPage(panel.webview, services.context.extensionUri);
+    this.#page = new PreviewPage(panel.webview, extensionUri);
     this.#page.onMessage((message) => this.#messages.fire(message));
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
     this.resource = this.#view(target, presentation);
@@ -87,12 +87,12 @@ export class Preview implements Disposable {
   }
 
   #view(target: Target, presentation: Presentation): LiveResource {
-    const resource = new LiveResource(target.server, target.uri, askFor(target.server.session.server));
+    const resource = new LiveResource(target.server, target.uri);
     this.#templateValues = target.templateValues;
     this.#presentation = presentation;
     this.#shown = this.#ref = undefined;
     this.#listener = resource.onDidChange(() => this.#render());
-    void this.services.uriSecrets.seal(refOf(target)).then((ref) => {
+    void storedRefOf(this.app.uriSecrets, target).then((ref) => {
       if (this.resource !== resource) return;
       this.#ref = ref;
       this.#repaint();
@@ -133,7 +133,9 @@ export class Preview implements Disposable {
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
     if (state.type === 'failed') {
-      const { kind, message, needs } = state.failure;
+      const { kind, needs } = state.failure;
+      // The screen has a button for signing in.
+      const message = needs === 'sign-in' ? state.failure.message : withRemedy(state.failure);
       const wasNotServed = kind === 'not-found' || kind === 'upstream';
       const fetchHost = wasNotServed ? fetchHostOf(uri) : undefined;
       return {
@@ -166,10 +168,10 @@ export class Preview implements Disposable {
       live: liveness,
       changed: isChanged,
       refreshing: isReading,
-      refreshFailure: refreshFailure?.message,
-      canCompare: content !== undefined && this.services.memory.before(content).length > 0,
+      refreshFailure: refreshFailure && withRemedy(refreshFailure),
+      canCompare: content !== undefined && server.cache.bodies.before(content).length > 0,
       canEditValues: this.#templateValues !== undefined,
-      canAttach: !isBlocked(server.session.server, blockedServers()),
+      canAttach: !isBlocked(server.session.server, settings.blockedServers),
       kept: this.#isKept,
       findings: content?.findings ?? [],
       items: this.#statuses?.items ?? [],
@@ -180,7 +182,7 @@ export class Preview implements Disposable {
     const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
     this.#statuses = new ItemStatuses(content);
     void this.#statuses
-      .complete(this.services.inspector, () => this.resource.content === content, show)
-      .catch(() => undefined);
+      .complete(this.app.inspector, () => this.resource.content === content, show)
+      .catch(this.app.log.error);
   }
 }

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { Emitter } from '../../core/model/emitter';
-import type { Services } from '../services';
-import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../target';
+import type { App } from '../../app/app';
+import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../../app/target';
 import { type PageMessage, pageOptions } from './page';
 import { type Presentation, Preview, savedPreview } from './preview';
 
@@ -19,7 +19,10 @@ export class Previews implements vscode.Disposable {
   readonly #open = new Set<Preview>();
   readonly #serializer: vscode.Disposable;
 
-  constructor(private readonly services: Services) {
+  constructor(
+    private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'inspector' | 'log'>,
+    private readonly extensionUri: vscode.Uri,
+  ) {
     this.#serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: (panel, state) => this.#restore(panel, state).catch(() => void panel.dispose()),
     });
@@ -45,7 +48,7 @@ export class Previews implements vscode.Disposable {
         VIEW_TYPE,
         titleOfTarget(target),
         where,
-        pageOptions(this.services.context.extensionUri),
+        pageOptions(this.extensionUri),
       );
       preview = this.#adopt(panel, target, options);
     } else {
@@ -57,8 +60,7 @@ export class Previews implements vscode.Disposable {
     const { content } = target;
     if (content) await resource.loadFrom(() => Promise.resolve(content));
     else if (!resource.isReading && !(resource.content && resource.liveness !== 'off')) await resource.load(false);
-    if (resource.content)
-      await this.services.bookmarks.visit(await bookmarkOf(this.services, target)).catch(() => undefined);
+    if (resource.content) await this.app.bookmarks.visit(await bookmarkOf(this.app.uriSecrets, target));
   }
 
   dispose(): void {
@@ -69,15 +71,15 @@ export class Previews implements vscode.Disposable {
   /** The panel comes back, but nothing is read, and so no server starts, until the user asks. */
   async #restore(panel: vscode.WebviewPanel, state: unknown): Promise<void> {
     const { saved } = z.object({ saved: savedPreview }).parse(state);
-    const target = await targetOfStored(this.services, saved.ref);
-    panel.webview.options = pageOptions(this.services.context.extensionUri);
+    const target = await targetOfStored(this.app, saved.ref);
+    panel.webview.options = pageOptions(this.extensionUri);
     const preview = this.#adopt(panel, target, { title: saved.title });
     if (saved.isKept) preview.keep();
   }
 
   #adopt(panel: vscode.WebviewPanel, target: Target, presentation: Presentation): Preview {
     panel.iconPath = new vscode.ThemeIcon('mcp');
-    const preview = new Preview(panel, this.services, target, presentation);
+    const preview = new Preview(panel, this.app, this.extensionUri, target, presentation);
     this.#open.add(preview);
     preview.onMessage((message) => this.#messages.fire({ preview, message }));
     panel.onDidDispose(() => {

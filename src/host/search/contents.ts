@@ -5,19 +5,20 @@ import type { ResourceRef } from '../../core/model/resource';
 import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import { ContentSearch, type Found, SEARCH_CAPS } from '../../core/search/content-search';
 import type { ValidatedContent } from '../../core/content/validated-content';
-import { batchConnector } from '../../core/servers/batch';
+import { batchConnector } from '../../core/servers/server';
 import { rowsIn, targetsOfRows } from '../commands/arguments';
-import { registerCommands, whileShowingProgress } from '../commands/register';
+import { registerCommands } from '../commands/register';
+import { whileShowingProgress } from '../ui/progress';
 import { askPattern } from '../ui/ask-pattern';
 import { choose } from '../ui/quick-input';
 import type { Previews } from '../preview/previews';
 import type { ResourceActions } from '../commands/resource-actions';
-import type { Services } from '../services';
-import { refOf, type Target } from '../target';
+import type { App } from '../../app/app';
+import { refOf, type Target } from '../../app/target';
 import type { TreeRow } from '../tree/tree-row';
 import { Match, MatchesView } from './matches-view';
 
-async function pickScope({ registry, bookmarks }: Services): Promise<TreeRow[]> {
+async function pickScope({ registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>): Promise<TreeRow[]> {
   const servers = (await registry.all()).filter(({ session }) => !session.server.blocked);
   const pins =
     bookmarks.pins.items.length > 0 ? [{ label: '$(pinned) Pinned resources', value: { type: 'pins' } as const }] : [];
@@ -31,11 +32,11 @@ async function pickScope({ registry, bookmarks }: Services): Promise<TreeRow[]> 
 
 /** Search in Contents: its question, its run and what can be done with its results. */
 export function registerContentSearch(
-  services: Services,
+  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'runJob'>,
   previews: Previews,
   actions: ResourceActions,
 ): vscode.Disposable {
-  const { registry, runJob } = services;
+  const { registry, runJob } = app;
   const view = new MatchesView(registry);
   let running = new AbortController();
   let lastPattern: Pattern | undefined;
@@ -52,12 +53,14 @@ export function registerContentSearch(
   });
   const run = async (search: ContentSearch): Promise<void> => {
     running.abort();
-    const { signal } = (running = new AbortController());
-    const [connect, intent] = [batchConnector(), { interactive: true, signal }];
-    const read = async ({ server, uri }: ResourceRef): Promise<ValidatedContent> => {
-      const { session, reader } = await registry.byKey(server);
-      await connect(session, intent);
-      return reader.read(uri, intent);
+    running = new AbortController();
+    const { signal } = running;
+    const connect = batchConnector();
+    const intent = { interactive: true, signal };
+    const read = async ({ server: key, uri }: ResourceRef): Promise<ValidatedContent> => {
+      const server = await registry.byKey(key);
+      await connect(server, intent);
+      return server.reader.read(uri, intent);
     };
     view.show(search, true);
     void vscode.commands.executeCommand('mcpResources.matches.focus');
@@ -70,12 +73,12 @@ export function registerContentSearch(
   return vscode.Disposable.from(
     view,
     { dispose: () => running.abort() },
-    registry.onDidForget(({ key }) => view.search?.refs.some(({ server }) => server === key) && clear()),
+    registry.onDidReplaceCache(({ key }) => view.search?.refs.some(({ server }) => server === key) && clear()),
     registerCommands({
       async searchContents(row, selection) {
         const given = rowsIn(row, selection);
-        const rows = given.length > 0 ? given : await pickScope(services);
-        const refs = (await whileShowingProgress('Listing', () => targetsOfRows(services, rows))).map(refOf);
+        const rows = given.length > 0 ? given : await pickScope(app);
+        const refs = (await whileShowingProgress('Listing', () => targetsOfRows(app, rows))).map(refOf);
         const { reads, bytes } = SEARCH_CAPS;
         const prompt = `Reads ${refs.length > reads ? `the first ${formatNumber(reads)} of ` : ''}${counted(refs.length, 'resource')}, up to ${formatBytes(bytes)}.`;
         const options = {

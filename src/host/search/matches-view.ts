@@ -8,6 +8,7 @@ import { maskText, maskUri } from '../../core/model/mask';
 import { counted, formatNumber } from '../../core/model/wording';
 import type { ContentSearch, Found } from '../../core/search/content-search';
 import type { Registry } from '../../core/servers/registry';
+import { withRemedy } from '../ui/remedy';
 import { setContext } from '../commands/register';
 import { fileTypeUri } from '../tree/icons';
 import { icon, type TreeItemFields, tooltip, toTreeItem } from '../ui/tree-item';
@@ -94,8 +95,8 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
     if (!(row instanceof Match)) {
       return {
         label: titleOf(row.ref.uri, undefined),
-        description: oneLine(row.reason),
-        tooltip: tooltip(maskUri(row.ref.uri), row.reason),
+        description: oneLine(row.failure.message),
+        tooltip: tooltip(maskUri(row.ref.uri), withRemedy(row.failure)),
       };
     }
     const { found, line } = row;

@@ -2,13 +2,13 @@ import * as vscode from 'vscode';
 import { cancelled } from '../../core/model/failure';
 import { counted } from '../../core/model/wording';
 import { type Answer, ServerSearch } from '../../core/search/server-search';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import { couldProduce } from '../../core/templates/uri-template';
 import { guarded } from '../commands/register';
 import { pickServer } from '../ui/pick-server';
 import { fillTemplate } from '../ui/fill-template';
-import type { Services } from '../services';
-import { type Target, targetOfStored } from '../target';
+import type { App } from '../../app/app';
+import { type Target, targetOfStored } from '../../app/target';
 import { type Choice, type SearchItem, searchItemsOf } from './search-items';
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
@@ -21,6 +21,8 @@ export interface PickerOptions {
   readonly only?: 'templates';
 }
 
+type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
+
 const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}`;
 
 /** The quick pick of a search over the connected servers. */
@@ -29,12 +31,13 @@ class Picker {
   readonly #search: ServerSearch;
   #shown: { readonly query: string; readonly keys: string } | undefined;
   #isAway = false;
+  #isVisible = false;
 
   constructor(
-    private readonly services: Services,
+    private readonly app: Needs,
     private readonly options: PickerOptions,
   ) {
-    this.#search = new ServerSearch(services.registry, { limit: SHOWN, only: options.only });
+    this.#search = new ServerSearch(app.registry, { limit: SHOWN, only: options.only });
     this.#search.onDidAnswer((answer) => this.#show(answer));
   }
 
@@ -44,14 +47,25 @@ class Picker {
     pick.placeholder = `Search by name, URI or description${this.options.only ? '' : ', or paste a URI'}`;
     return new Promise<Choice>((resolve, reject) => {
       pick.onDidChangeValue((query) => this.#search.ask(query));
-      pick.onDidHide(() => this.#isAway || reject(cancelled()));
+      pick.onDidHide(() => {
+        this.#isVisible = false;
+        if (!this.#isAway) reject(cancelled());
+      });
       pick.onDidTriggerItemButton(({ item }) => void this.#stepAway(() => this.#attach(item.choice)));
-      pick.onDidAccept(() => void this.#accepted().then((choice) => choice && resolve(choice)));
-      pick.show();
+      pick.onDidAccept(async () => {
+        const choice = await this.#accepted();
+        if (choice) resolve(choice);
+      });
+      this.#reveal();
     }).finally(() => {
       this.#search.dispose();
       pick.dispose();
     });
+  }
+
+  #reveal(): void {
+    this.#isVisible = true;
+    this.#pick.show();
   }
 
   get #firstChoice(): SearchItem | undefined {
@@ -63,30 +77,30 @@ class Picker {
     // Enter can overtake the rows for the last keystroke.
     const isCurrent = this.#shown?.query === this.#pick.value;
     if (!isCurrent) await this.#search.answered;
-    const choice = (isCurrent && selected ? selected : this.#firstChoice)?.choice;
+    const item = isCurrent && selected ? selected : this.#firstChoice;
+    const choice = item?.choice;
     if (choice?.type !== 'connect') return choice;
     void this.#stepAway(() => Promise.allSettled(choice.servers.map(({ session }) => session.start())));
     return undefined;
   }
 
   async #attach(choice: Choice | undefined): Promise<void> {
-    if (choice) await this.options.attach?.(await targetOf(this.services, choice));
+    if (choice) await this.options.attach?.(await targetOf(this.app, choice));
   }
 
   /** For what takes the focus, or asks a question of its own. */
   async #stepAway(work: () => Promise<unknown>): Promise<void> {
-    this.#isAway = this.#pick.ignoreFocusOut = true;
-    const dismissal = { isSeen: false };
-    const listener = this.#pick.onDidHide(() => (dismissal.isSeen = true));
+    this.#isAway = true;
+    this.#pick.ignoreFocusOut = true;
     await guarded(work);
-    listener.dispose();
-    if (dismissal.isSeen) {
+    if (!this.#isVisible) {
       // The editor forgets the rows of a picker that was hidden.
       this.#pick.items = [...this.#pick.items];
-      this.#pick.show();
+      this.#reveal();
     }
     await vscode.commands.executeCommand('workbench.action.focusQuickOpen');
-    this.#isAway = this.#pick.ignoreFocusOut = false;
+    this.#isAway = false;
+    this.#pick.ignoreFocusOut = false;
   }
 
   /** Each assignment is a message to the editor, so only what has changed is assigned. */
@@ -97,7 +111,7 @@ class Picker {
     if (pick.busy !== isListing) pick.busy = isListing;
     if (pick.title !== title) pick.title = title;
 
-    const rows = searchItemsOf(answer, this.services, { canAttach: !!this.options.attach, only: this.options.only });
+    const rows = searchItemsOf(answer, this.app, { canAttach: !!this.options.attach, only: this.options.only });
     const keys = rows.map(keyOf).join('\n');
     const isSameQuery = this.#shown?.query === query;
     if (isSameQuery && this.#shown?.keys === keys) return;
@@ -111,7 +125,7 @@ class Picker {
 }
 
 /** Those with a template that could make the URI are offered first. */
-async function serverFor({ registry }: Services, uri: string): Promise<Server> {
+async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
   const fits = ({ lists }: Server): number =>
     Number(lists.catalog.templates.entries.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
   const servers = (await registry.all())
@@ -121,19 +135,19 @@ async function serverFor({ registry }: Services, uri: string): Promise<Server> {
   return only && servers.length === 1 ? only : pickServer(servers, 'Read the URI from');
 }
 
-async function targetOf(services: Services, choice: Choice): Promise<Target> {
+async function targetOf(app: Needs, choice: Choice): Promise<Target> {
   if (choice.type === 'connect') throw cancelled();
-  if (choice.type === 'bookmark') return targetOfStored(services, choice.bookmark.ref);
-  if (choice.type === 'uri') return { server: await serverFor(services, choice.uri), uri: choice.uri };
+  if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref);
+  if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri };
   const { server, entry } = choice;
   if ('uri' in entry) return { server, uri: entry.uri };
   return {
     server,
-    ...(await fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, services.bookmarks)),
+    ...(await fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, app.bookmarks)),
   };
 }
 
 /** Asks for a resource: a listed one, a filled template, or any URI. */
-export async function pickResource(services: Services, options: PickerOptions): Promise<Target> {
-  return targetOf(services, await new Picker(services, options).choose());
+export async function pickResource(app: Needs, options: PickerOptions): Promise<Target> {
+  return targetOf(app, await new Picker(app, options).choose());
 }

@@ -6,10 +6,10 @@ import { addressOf, type Entry, labelOf } from '../../core/model/resource';
 import { startsLikeUri } from '../../core/model/uri-text';
 import { counted } from '../../core/model/wording';
 import type { Answer } from '../../core/search/server-search';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import type { Bookmark } from '../../core/storage/bookmarks';
-import { isSameStoredRef, standsFor } from '../../core/storage/stored-ref';
-import type { Services } from '../services';
+import { isSameStoredRef } from '../../core/storage/stored-ref';
+import type { App } from '../../app/app';
 
 export type Choice =
   | { readonly type: 'entry'; readonly server: Server; readonly entry: Entry }
@@ -42,7 +42,7 @@ function entryRow(server: Server, entry: Entry, canAttach: boolean): SearchItem 
 }
 
 function bookmarkRow(server: Server, bookmark: Bookmark, icon: string, canAttach: boolean): SearchItem {
-  const description = `${server.session.server.name} · ${bookmark.ref.uri}`;
+  const description = `${server.session.server.name} · ${maskUri(bookmark.ref.uri)}`;
   return row({ type: 'bookmark', bookmark }, icon, bookmark.title, description, canAttach);
 }
 
@@ -61,7 +61,11 @@ function under(heading: string, rows: readonly SearchItem[]): SearchItem[] {
 }
 
 /** With nothing typed: pins, then recents, then the rest. None appears twice. */
-function openingRows({ hits }: Answer, { registry, bookmarks }: Services, canAttach: boolean): SearchItem[] {
+function openingRows(
+  { hits }: Answer,
+  { registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>,
+  canAttach: boolean,
+): SearchItem[] {
   const pins = bookmarks.pins.items;
   const recents = bookmarks.recents.items.filter(({ ref }) => !pins.some((pin) => isSameStoredRef(pin.ref, ref)));
   const rowsOfList = (list: readonly Bookmark[], icon: string): SearchItem[] =>
@@ -69,9 +73,10 @@ function openingRows({ hits }: Answer, { registry, bookmarks }: Services, canAtt
       const server = registry.get(bookmark.ref.server);
       return server ? [bookmarkRow(server, bookmark, icon, canAttach)] : [];
     });
-  const rest = hits.filter(({ server, entry }) =>
-    [...pins, ...recents].every(({ ref }) => !standsFor(ref, { server: server.key, uri: addressOf(entry) })),
-  );
+  const rest = hits.filter(({ server, entry }) => {
+    const ref = { server: server.key, uri: addressOf(entry) };
+    return !bookmarks.isPinned(ref) && !bookmarks.isRecent(ref);
+  });
   return [
     ...under('pinned', rowsOfList(pins, 'pinned')),
     ...under('recently opened', rowsOfList(recents, 'history')),
@@ -91,12 +96,12 @@ function foundRows({ query, hits, hasExactHit }: Answer, canAttach: boolean, tak
 
 export function searchItemsOf(
   answer: Answer,
-  services: Services,
+  app: Pick<App, 'registry' | 'bookmarks'>,
   { canAttach, only }: { readonly canAttach: boolean; readonly only: 'templates' | undefined },
 ): SearchItem[] {
   const isOpening = answer.query.trim() === '' && !only;
   return [
-    ...(isOpening ? openingRows(answer, services, canAttach) : foundRows(answer, canAttach, !only)),
+    ...(isOpening ? openingRows(answer, app, canAttach) : foundRows(answer, canAttach, !only)),
     ...(answer.unstarted.length > 0 ? [connectRow(answer.unstarted)] : []),
   ];
 }

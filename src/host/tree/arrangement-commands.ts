@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { registerCommands } from '../commands/register';
 import { choose } from '../ui/quick-input';
-import { changeSetting, setting } from '../platform/settings';
+import { changeSetting, settings } from '../platform/settings';
 
 const ORDERS = [
   ['name', 'Name'],
@@ -32,12 +32,12 @@ function chooseValue<Value>(
 export function registerArrangementCommands(): vscode.Disposable {
   return registerCommands({
     async sort() {
-      await changeSetting('tree.sortBy', await chooseValue('Sort By', setting('tree.sortBy'), ORDERS));
+      await changeSetting('tree.sortBy', await chooseValue('Sort By', settings.get('tree.sortBy'), ORDERS));
     },
     async filterByAudience() {
       await changeSetting(
         'tree.audience',
-        await chooseValue('Filter by Audience', setting('tree.audience'), AUDIENCES),
+        await chooseValue('Filter by Audience', settings.get('tree.audience'), AUDIENCES),
       );
     },
   });

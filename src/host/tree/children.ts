@@ -1,7 +1,8 @@
 import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
 import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
-import type { Server } from '../../core/servers/registry';
-import { setting } from '../platform/settings';
+import type { Server } from '../../core/servers/server';
+import { settings } from '../platform/settings';
+import { withRemedy } from '../ui/remedy';
 import type { TreeRow } from './tree-row';
 
 const TEMPLATES_PER_RANGE = 500;
@@ -10,7 +11,7 @@ const TEMPLATES_PER_RANGE = 500;
 const arranged = new WeakMap<object, { readonly key: string; readonly nodes: Promise<readonly Node[]> }>();
 
 function arrangement(): Arrangement {
-  return { sortBy: setting('tree.sortBy'), audience: setting('tree.audience') };
+  return { sortBy: settings.get('tree.sortBy'), audience: settings.get('tree.audience') };
 }
 
 function remembered(owner: object, size: number, arrange: () => Promise<readonly Node[]>): Promise<readonly Node[]> {
@@ -40,7 +41,7 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
   });
   const failure = session.failure ?? catalog.resources.failure;
   if (session.failure?.needs === 'sign-in') return [note('Sign in to see its resources', 'sign-in', 'signIn')];
-  if (session.failure) return [note(session.failure.message, 'error', 'showLog')];
+  if (session.failure) return [note(withRemedy(session.failure), 'error', 'showLog')];
 
   const { sortBy, audience } = arrangement();
   const { entries } = catalog.resources;
@@ -50,7 +51,7 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
     sortBy,
   );
   const rows: TreeRow[] = [
-    ...(failure ? [note(failure.message, 'error', 'showLog')] : []),
+    ...(failure ? [note(withRemedy(failure), 'error', 'showLog')] : []),
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
     ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
     ...toRows(server, nodes, ''),

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { oneAtATime } from '../../core/async/concurrency';
+import pLimit from 'p-limit';
 import { checkedIcon } from '../../core/content/icon';
 import { extensionOf } from '../../core/content/naming';
 import { parseMediaType } from '../../core/content/media-type';
 import type { Icon } from '../../core/model/resource';
 import { lastSegment } from '../../core/model/uri-text';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 
 const MOST_PER_SERVER = 500;
 const FETCH_MS = 10_000;
@@ -20,8 +20,7 @@ export function fileTypeUri(uri: string, mimeType: string | undefined): vscode.U
 
 /** The icons that servers bring. The editor is given checked bytes, never an address. */
 export class ServerIcons {
-  readonly #known = new WeakMap<Server, Map<string, vscode.Uri | undefined>>();
-  readonly #inTurn = oneAtATime();
+  readonly #inTurn = pLimit(1);
 
   constructor(private readonly onLoaded: (server: Server) => void) {}
 
@@ -39,14 +38,11 @@ export class ServerIcons {
     return either && { light: light ?? either, dark: dark ?? either };
   }
 
-  forget(server: Server): void {
-    this.#known.delete(server);
-  }
-
   #load(server: Server, src: string): vscode.Uri | undefined {
-    const known = this.#known.get(server) ?? new Map<string, vscode.Uri | undefined>();
-    this.#known.set(server, known);
-    if (known.has(src) || known.size >= MOST_PER_SERVER) return known.get(src);
+    const known = server.cache.icons;
+    const loaded = known.get(src);
+    if (loaded) return vscode.Uri.parse(loaded);
+    if (known.has(src) || known.size >= MOST_PER_SERVER) return undefined;
     known.set(src, undefined);
     const download = async (): Promise<Uint8Array | undefined> => {
       const { url } = server.session;
@@ -54,7 +50,7 @@ export class ServerIcons {
     };
     void checkedIcon(src, () => this.#inTurn(download)).then((dataUri) => {
       if (!dataUri) return;
-      known.set(src, vscode.Uri.parse(dataUri));
+      known.set(src, dataUri);
       this.onLoaded(server);
     });
     return undefined;

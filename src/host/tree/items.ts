@@ -6,8 +6,7 @@ import { maskText, maskUri } from '../../core/model/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
 import { formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
-import { standsFor } from '../../core/storage/stored-ref';
-import type { Services } from '../services';
+import type { App } from '../../app/app';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { TreeRow } from './tree-row';
 import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
@@ -23,7 +22,7 @@ const WATCH_STYLES = {
 } as const;
 
 export interface ItemContext {
-  readonly services: Services;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
   readonly watched: Watched;
   readonly icons: ServerIcons;
 }
@@ -59,7 +58,7 @@ function resourceItem(
   };
 }
 
-function fieldsOf(row: TreeRow, { services, watched, icons }: ItemContext): TreeItemFields {
+function fieldsOf(row: TreeRow, { app, watched, icons }: ItemContext): TreeItemFields {
   switch (row.type) {
     case 'server':
       return serverItem(row.server, icons.of(row.server, row.server.session.info?.icons));
@@ -73,20 +72,21 @@ function fieldsOf(row: TreeRow, { services, watched, icons }: ItemContext): Tree
       };
     case 'pin': {
       const { ref, title, mimeType } = row.pin;
-      const server = services.registry.get(ref.server)?.session.server.name ?? 'its server is not configured';
-      const item = resourceItem(oneLine(title), ref, `${server} · ${ref.uri}`, true, watched);
+      const server = app.registry.get(ref.server)?.session.server.name ?? 'its server is not configured';
+      const real = { server: ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
+      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, watched);
       return {
         ...item,
         id: JSON.stringify(ref),
         iconPath: item.iconPath ?? vscode.ThemeIcon.File,
         resourceUri: fileTypeUri(ref.uri, mimeType),
-        tooltip: tooltip(title, ref.uri, server),
+        tooltip: tooltip(title, maskUri(ref.uri), server),
       };
     }
     case 'resource': {
       const { entry } = row.node;
       const ref = { server: row.server.key, uri: entry.uri };
-      const isPinned = services.bookmarks.pins.items.some((pin) => standsFor(pin.ref, ref));
+      const isPinned = app.bookmarks.isPinned(ref);
       const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, watched);
       const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
       return {

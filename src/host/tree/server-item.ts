@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../core/model/escape';
 import { counted } from '../../core/model/wording';
 import { isBlocked, isOpenToAgents } from '../../core/servers/access';
-import type { Server } from '../../core/servers/registry';
-import { agentAccess } from '../platform/settings';
+import type { Server } from '../../core/servers/server';
+import { settings } from '../platform/settings';
 import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
@@ -34,7 +34,7 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined)
   const { name, source, summary, locations, blocked, scope } = session.server;
   const { info } = session;
   const state = stateOf(server);
-  const access = agentAccess();
+  const access = settings.agentAccess;
   const isOpen = isOpenToAgents(session.server, access);
   const isKeptFromModels = isBlocked(session.server, access.blocked);
   const lines = [

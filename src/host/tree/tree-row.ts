@@ -1,6 +1,6 @@
 import type { Folder, Leaf, Range } from '../../core/catalog/folders';
 import type { TemplateEntry } from '../../core/model/resource';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import type { Bookmark } from '../../core/storage/bookmarks';
 
 export type TreeRow =

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { throttle } from '../../core/async/throttle';
 import { counted } from '../../core/model/wording';
-import type { Watched } from '../../core/reading/watched';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import { setContext } from '../commands/register';
-import type { Services } from '../services';
-import { onDidChangeSetting, setting } from '../platform/settings';
+import type { App } from '../../app/app';
+import { onDidChangeSetting, settings } from '../platform/settings';
 import { childRows } from './children';
 import { ServerIcons } from './icons';
 import { itemOfRow } from './items';
@@ -33,11 +32,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
   readonly #registrations: vscode.Disposable;
 
-  constructor(
-    private readonly services: Services,
-    private readonly watched: Watched,
-  ) {
-    const { registry, bookmarks } = services;
+  constructor(private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched'>) {
+    const { registry, bookmarks, watched } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
       canSelectMany: true,
@@ -51,10 +47,9 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       this.#view.onDidExpandElement(({ element }) => {
         const isListed =
           element.type !== 'server' || (element.server.lists.catalog.isLoaded && element.server.lists.isLive);
-        if (!isListed) void element.server.lists.load({ interactive: true }).catch(() => undefined);
+        if (!isListed) void element.server.lists.loadQuietly({ interactive: true });
       }),
       registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
-      registry.onDidForget((server) => this.#icons.forget(server)),
       watched.onDidChange(refreshAll),
       bookmarks.pins.onDidChange(refreshAll),
       ...['tree', 'agent', 'attach.blockedServers'].map((prefix) => onDidChangeSetting(prefix, refreshAll)),
@@ -79,16 +74,16 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   }
 
   async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
-    const pins = this.services.bookmarks.pins.items;
+    const pins = this.app.bookmarks.pins.items;
     if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
     if (parent) return (await childRows(parent)).map(issue);
-    const servers = await this.services.registry.rows();
+    const servers = await this.app.registry.allWithBrokenFiles();
     setContext('hasNoServers', servers.length === 0);
     return [...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
   }
 
   getTreeItem(row: TreeRow): vscode.TreeItem {
-    const fields = itemOfRow(row, { services: this.services, watched: this.watched, icons: this.#icons });
+    const fields = itemOfRow(row, { app: this.app, watched: this.app.watched, icons: this.#icons });
     return toTreeItem(
       row.type === 'server' ? { ...fields, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : fields,
     );
@@ -127,10 +122,10 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   }
 
   #describe(): void {
-    const audience = setting('tree.audience');
-    const changed = this.watched.changedCount;
+    const audience = settings.get('tree.audience');
+    const changed = this.app.watched.changedCount;
     this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
     this.#view.badge = { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` };
-    setContext('hasPins', this.services.bookmarks.pins.items.length > 0);
+    setContext('hasPins', this.app.bookmarks.pins.items.length > 0);
   }
 }

@@ -1,20 +1,16 @@
 import * as vscode from 'vscode';
+import type { TemplateValues } from '../../app/target';
 import type { Suggestions } from '../../core/model/connection';
 import { plainLabel, plainPrompt } from '../../core/model/escape';
 import { maskUri } from '../../core/model/mask';
 import { labelOf } from '../../core/model/resource';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import type { Bookmarks } from '../../core/storage/bookmarks';
 import { type ValueChoice, valueChoices } from '../../core/templates/choices';
 import { Suggester } from '../../core/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../../core/templates/uri-template';
-import { whileShowingProgress } from '../commands/register';
+import { whileShowingProgress } from './progress';
 import { BACK, type OrBack, runStep, type StepOptions } from './quick-input';
-
-export interface TemplateValues {
-  readonly uriTemplate: string;
-  readonly values: Values;
-}
 
 interface Step extends StepOptions {
   readonly variable: Variable;
@@ -68,6 +64,7 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
     suggested = suggested.filter((value) => value.toLowerCase().includes(pick.value.toLowerCase()));
     pick.busy = true;
     showRows();
+    // The session has logged a failure, and the note below tells the user.
     const answer = await step.suggest(pick.value, signal).catch(() => undefined);
     if (signal.aborted) return;
     suggested = answer?.values ?? [];
@@ -135,8 +132,10 @@ export async function fillTemplate(
   // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
   const isMasked = (value = ''): boolean =>
     uri.includes(encodeURIComponent(value)) && !maskUri(uri).includes(encodeURIComponent(value));
-  await bookmarks
-    .rememberValues(key, remembered.template, new Map([...values].filter(([, value]) => !isMasked(value))))
-    .catch(() => undefined);
+  await bookmarks.rememberValues(
+    key,
+    remembered.template,
+    new Map([...values].filter(([, value]) => !isMasked(value))),
+  );
   return { uri, templateValues: { uriTemplate, values } };
 }

@@ -1,6 +1,6 @@
 import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
-import type { Server } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
 import { choose } from './quick-input';
 
 export async function pickServer(servers: readonly Server[], title: string): Promise<Server> {

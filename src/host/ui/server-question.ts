@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { oneAtATime } from '../../core/async/concurrency';
+import pLimit from 'p-limit';
 import { oneLine, plainLabel } from '../../core/model/escape';
 import { isFailure } from '../../core/model/failure';
 import type { Answer, Ask, Field, FieldValue, Question } from '../../core/model/question';
@@ -16,7 +16,7 @@ const declineRow = {
   value: DECLINE,
 } as const;
 /** The editor has one quick pick, and a second question would dismiss the first. */
-const inTurn = oneAtATime();
+const inTurn = pLimit(1);
 
 type Given = FieldValue | undefined;
 

@@ -5,15 +5,11 @@ import { restrict } from '../../../src/core/config/restrictions';
 import { serverConfigsOf, type ServerConfig } from '../../../src/core/config/server-configs';
 import { GuardedLauncher } from '../../../src/core/config/starting/launcher';
 import type { ApprovalQuestion, InputQuestion, LaunchHost } from '../../../src/core/config/starting/launch-host';
-import type { Slot } from '../../../src/core/model/connection';
 import type { ConfiguredServer, PreparedLaunch } from '../../../src/core/model/configured-server';
+import { MemoryStore } from '../../support/memory-store';
 
 export const USER = '/data/User/mcp.json';
 export const WORKSPACE = '/shop/.vscode/mcp.json';
-
-export function slotIn(store: Map<string, string | undefined>, name: string): Slot {
-  return { get: async () => store.get(name), set: async (value) => void store.set(name, value) };
-}
 
 /** A machine, a workspace and a user in memory, behind the ports of `core/config`. */
 export class FakeHost {
@@ -31,8 +27,7 @@ export class FakeHost {
   answer: (question: InputQuestion) => string | undefined | Promise<string> = ({ id }) => `typed-${id}`;
   helperOutput = '{"X-Token": "from-helper"}';
 
-  readonly state = new Map<string, string | undefined>();
-  readonly secrets = new Map<string, string | undefined>();
+  store = new MemoryStore();
   /** Each question and each execution, in order. */
   readonly events: string[] = [];
   readonly dialogs: ApprovalQuestion[] = [];
@@ -89,8 +84,7 @@ export class FakeHost {
       readFile: async (path) => this.#bytes(path),
       isFolder: async (path) => !path.endsWith('missing'),
       watchEnvFiles: (paths) => (this.watched = paths),
-      state: (name) => slotIn(this.state, name),
-      secret: (name) => slotIn(this.secrets, name),
+      store: this.store,
       askApproval: async (question) => (this.dialogs.push(question), noting('approval', this.approve)),
       askInput: async (question) => noting(`input ${question.id}`, () => this.answer(question)),
       runCommand: async (command) => noting(`command ${command}`, () => `result-of-${command}`),

@@ -16,7 +16,11 @@ test('an input is asked once, kept only as a secret, and not searched for variab
   host.newWindow();
   const { launch, secrets } = await host.prepare('wiki', { interactive: false });
   expect(launch).toHaveProperty('args', ['${userHome}', '${userHome}']);
-  expect([host.events, secrets, host.state.size]).toEqual([['input key'], ['${userHome}'], 0]);
+  expect([host.events, secrets, Object.keys(host.store.held.global).length]).toEqual([
+    ['input key'],
+    ['${userHome}'],
+    0,
+  ]);
 });
 
 test('an answer serves neither another file nor another definition', async () => {
@@ -32,7 +36,7 @@ test('a reset withdraws the launch, and the new answer gives a new fingerprint',
   const host = new FakeHost({ [USER]: fileWith('${input:key}') });
   const before = await host.prepare();
   await host.launcher.resetInputs(host.server());
-  expect([...host.secrets.values()].join()).not.toContain('typed-key');
+  expect(JSON.stringify(host.store.held.secret)).not.toContain('typed-key');
   host.answer = () => 'second';
   expect((await host.prepare()).fingerprint).not.toBe(before.fingerprint);
   expect(host.withdrawn).toEqual(['user/wiki']);

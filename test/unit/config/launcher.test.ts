@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import * as z from 'zod';
-import { VersionedSlot } from '../../../src/core/config/versioned-slot';
-import { FakeHost, slotIn, USER, WORKSPACE } from './fake-host';
+import { FakeHost, USER, WORKSPACE } from './fake-host';
 
 const wiki = { command: 'wiki', envFile: '.env', env: { PATH: '/opt', TOKEN: '${env:TOKEN}' } };
 const newHost = (): FakeHost => new FakeHost({ [USER]: { servers: { wiki } }, '/shop/.env': 'A=from-file' });
@@ -49,16 +47,4 @@ test.each<[object, string[]]>([
   host.env = { TOKEN: 'inherited', PWD: '/shop' };
   host.files[USER] = { servers: { wiki: entry } };
   expect((await host.prepare()).secrets).toEqual(secrets);
-});
-
-test.each([
-  ['nothing', undefined, '{"version":1,"data":"ours"}'],
-  ['damaged data', '{', '{"version":1,"data":"ours"}'],
-  ['data of a newer version', '{"version":2,"data":"theirs"}', '{"version":2,"data":"theirs"}'],
-])('storing over %s', async (_title, before, after) => {
-  const store = new Map([['name', before]]);
-  const stored = new VersionedSlot(slotIn(store, 'name'), z.string());
-  expect(await stored.read()).toBeUndefined();
-  await stored.write('ours');
-  expect([await stored.read(), store.get('name')]).toEqual(['ours', after]);
 });

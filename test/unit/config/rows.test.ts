@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { appearanceOf } from '../../../src/core/config/server-configs';
+import { appearanceOf } from '../../../src/core/servers/registry';
 import { FakeHost, USER, WORKSPACE } from './fake-host';
 
 const CURSOR = '/home/ada/.cursor/mcp.json';
@@ -45,7 +45,7 @@ describe('identity', () => {
     const [before, after] = [[], ['a', 'b']].map(
       (history) => new FakeHost({ [CLAUDE]: { history, mcpServers: { wiki } } }),
     );
-    expect(appearanceOf(after?.rows ?? [])).toBe(appearanceOf(before?.rows ?? []));
+    expect(appearanceOf(after?.servers ?? [])).toBe(appearanceOf(before?.servers ?? []));
     expect(after?.server().locations).not.toEqual(before?.server().locations);
   });
 });

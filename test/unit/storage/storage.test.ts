@@ -2,54 +2,113 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
 import { isBlocked, isOpenToAgents } from '../../../src/core/servers/access';
 import { AttachmentLog } from '../../../src/core/storage/attachment-log';
 import { Bookmarks } from '../../../src/core/storage/bookmarks';
+import { connectionRecords } from '../../../src/core/storage/connection-records';
+import { StoredValue } from '../../../src/core/storage/store';
 import { UriSecrets } from '../../../src/core/storage/stored-ref';
 import { Snapshots } from '../../../src/node/snapshots';
 import { configured, TOKEN } from '../../support/contents';
+import { MemoryStore } from '../../support/memory-store';
+import { FakeHost, WORKSPACE } from '../config/fake-host';
+// The code of commit 9c5b47f wrote this.
 import VERSION_1 from './version-1.json';
 
-function shelf(held: Record<string, unknown> = {}) {
-  const set = async (key: string, value?: unknown) => void (held[key] = value);
-  return { held, get: (key: string) => held[key] as never, update: set, store: set, delete: set };
+async function windowOn(store: MemoryStore) {
+  const uriSecrets = new UriSecrets(store, (error) => expect.unreachable(String(error)));
+  const bookmarks = new Bookmarks(store, uriSecrets);
+  const history = new AttachmentLog(store, uriSecrets);
+  await uriSecrets.settled();
+  const pin = async (uri: string) => {
+    await bookmarks.pin([{ ref: await uriSecrets.seal({ server: 's', uri }), title: 't' }]);
+    await uriSecrets.settled();
+  };
+  return { uriSecrets, bookmarks, history, pin };
 }
 
-test('what version 1 stored opens whole', () => {
-  const stored = shelf(VERSION_1);
-  const bookmarks = new Bookmarks(stored);
-  expect(bookmarks.pins.items).toEqual(VERSION_1.pins.items);
-  expect(bookmarks.recents.items).toEqual(VERSION_1.recents.items);
+test('the lists of version 1 open whole', async () => {
+  const { bookmarks, history, uriSecrets } = await windowOn(new MemoryStore(VERSION_1));
+  const { pins, recents, attachments } = VERSION_1.workspace;
+  const pinned = { server: 'user/db', uri: 'db://app:hunter2@h/t' };
+  expect(bookmarks.pins.items).toEqual(pins.items);
+  expect([await uriSecrets.open(pins.items[0].ref), bookmarks.isPinned(pinned)]).toEqual([pinned, true]);
+  expect(bookmarks.recents.items).toEqual(recents.items);
   expect(bookmarks.recentValues({ server: 'user/db', template: 'db://{table}', variable: 'table' })).toEqual([
     'orders',
   ]);
-  expect(new AttachmentLog(stored).list.items).toEqual(VERSION_1.attachments.items);
+  expect(history.list.items).toEqual(attachments.items);
 });
 
-test('what a later release stored is never overwritten', async () => {
-  const stored = shelf({ pins: { version: 2, groups: [] } });
-  await expect(new Bookmarks(stored).pin([{ ref: { server: 's', uri: 'x://a' }, title: 'a' }])).rejects.toThrow(
-    /newer release/,
-  );
-  expect(stored.held).toEqual({ pins: { version: 2, groups: [] } });
+test('the approval, input, era and sign-in of version 1 still hold', async () => {
+  const wiki = { url: 'https://wiki.test/mcp', headers: { 'X-Key': '${input:key}' } };
+  const host = new FakeHost({ [WORKSPACE]: { inputs: [{ id: 'key', password: true }], servers: { wiki } } });
+  host.store = new MemoryStore(VERSION_1);
+  host.newWindow();
+  const { launch, fingerprint } = await host.prepare();
+  expect([host.events, launch]).toMatchObject([[], { headers: { 'X-Key': 'typed-key' } }]);
+
+  const { remembered, credentials } = connectionRecords(host.store, () => host.server())(fingerprint);
+  expect(await remembered.get()).toBe('{"transport":"http","era":"modern"}');
+  expect(await credentials.get()).toBe('{"tokens":{"access_token":"made-up"}}');
+});
+
+test.each([
+  ['nothing', undefined, '{"version":1,"data":"ours"}', []],
+  ['damaged data', '{', '{"version":1,"data":"ours"}', []],
+  ['data of a later release', '{"version":2,"data":"theirs"}', '{"version":2,"data":"theirs"}', ['name']],
+])('storing over %s', async (_title, before, after, warned) => {
+  const store = new MemoryStore({ global: { name: before } });
+  const value = new StoredValue(store, { area: 'global', key: 'name', schema: z.object({ data: z.string() }) });
+  expect(await value.read()).toBeUndefined();
+  await value.write({ data: 'ours' });
+  expect([await value.read(), store.held.global.name, store.newer]).toEqual([{ data: 'ours' }, after, warned]);
+});
+
+test('a later release keeps its pins and its sign-in', async () => {
+  const store = new MemoryStore({ workspace: { pins: { version: 2, groups: [] } } });
+  const { credentials } = connectionRecords(store, () => configured('wiki'))('print');
+  await credentials.set('first');
+  const [key] = Object.keys(store.held.secret);
+  store.held.secret[key] = '{"version":2}';
+  const before = structuredClone(store.held);
+
+  await credentials.set('second');
+  await (await windowOn(store)).pin('x://a');
+  expect([store.held, store.newer]).toEqual([before, [key, 'pins']]);
+});
+
+test('one record that cannot be read is kept, and does not lock its list', async () => {
+  const good = { ref: { server: 's', uri: 'x://a' }, title: 'a' };
+  const store = new MemoryStore({ workspace: { pins: { version: 1, items: [{ ref: 7 }, good] } } });
+  const { bookmarks, pin } = await windowOn(store);
+  await pin('x://b');
+  expect(bookmarks.pins.items.map(({ ref }) => ref.uri)).toEqual(['x://a', 'x://b']);
+  expect(store.held.workspace.pins).toEqual({ version: 1, items: [...bookmarks.pins.items, { ref: 7 }] });
 });
 
 test('credentials in a URI and secret-looking values stay out of the stored state', async () => {
-  const [stored, vault] = [shelf(), shelf()];
-  const [bookmarks, ref] = [new Bookmarks(stored), { server: 's', uri: 'db://app:hunter2@h/t' }];
-  for (let i = 0; i < 2; i++) await bookmarks.pin([{ ref: await new UriSecrets(vault).seal(ref), title: 't' }]);
-  await bookmarks.rememberValues(
-    's',
-    't',
-    new Map([
-      ['password', 'hunter2'],
-      ['q', TOKEN],
-      ['table', 'orders'],
-    ]),
-  );
-  expect(JSON.stringify(stored.held)).not.toMatch(/hunter2|ghp_/);
+  const store = new MemoryStore();
+  for (let i = 0; i < 2; i++) await (await windowOn(store)).pin('db://app:hunter2@h/t');
+  const { bookmarks, uriSecrets } = await windowOn(store);
+  await bookmarks.rememberValues('s', 't', new Map(Object.entries({ password: 'hunter2', q: TOKEN, table: 'orders' })));
+  expect(JSON.stringify(store.held.workspace)).not.toMatch(/hunter2|ghp_/);
   expect(bookmarks.pins.items).toHaveLength(1);
-  expect(await new UriSecrets(vault).open(bookmarks.pins.items[0].ref)).toEqual(ref);
+  expect((await uriSecrets.open(bookmarks.pins.items[0].ref)).uri).toBe('db://app:hunter2@h/t');
+});
+
+test('URIs that differ only in a masked value are two pins, and each secret goes with its pin', async () => {
+  const store = new MemoryStore();
+  const first = await windowOn(store);
+  await first.pin('x://a?token=one1');
+  expect(first.bookmarks.isPinned({ server: 's', uri: 'x://a?token=two2' })).toBe(false);
+  await first.pin('x://a?token=two2');
+
+  const { bookmarks, uriSecrets } = await windowOn(store);
+  await bookmarks.unpin([bookmarks.pins.items[0].ref]);
+  await uriSecrets.settled();
+  expect(Object.values(store.held.secret)).toEqual(['x://a?token=two2']);
 });
 
 test('a snapshot is private and read-only, and expires to a notice', async () => {

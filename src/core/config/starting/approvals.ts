@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { cancelled, Failure } from '../../model/failure';
 import { digestOf } from '../json-digest';
 import type { ServerConfig } from '../server-configs';
-import { VersionedSlot } from '../versioned-slot';
+import { StoredValue } from '../../storage/store';
 import { approvalQuestion } from './approval-question';
 import type { Asking, LaunchHost } from './launch-host';
 import type { Resolution, StartableConfig } from './resolution';
@@ -15,14 +15,15 @@ export function needsApproval({ server, entry }: ServerConfig): boolean {
 
 /** Remembers, for each server, the fingerprint of what the user last agreed to start. */
 export class Approvals {
-  readonly #approved: VersionedSlot<Record<string, string>>;
+  readonly #approved: StoredValue<{ data: Record<string, string> }>;
 
   constructor(
     private readonly host: LaunchHost,
     private readonly promptQueue: PromptQueue,
     private readonly fingerprint: (value: unknown) => Promise<string>,
   ) {
-    this.#approved = new VersionedSlot(host.state('approvals'), z.record(z.string(), z.string()));
+    const schema = z.object({ data: z.record(z.string(), z.string()) });
+    this.#approved = new StoredValue(host.store, { area: 'global', key: 'config.approvals', schema });
   }
 
   /** `stage` keeps apart the two approvals of a server whose env file is known only once its inputs are. */
@@ -38,16 +39,16 @@ export class Approvals {
     const project = projectFolder(folder, surroundings.workspace);
     const subject = digestOf([server.locations[0]?.file, server.name, project?.path, stage]);
     const fingerprint = await this.fingerprint([subject, resolution, entry.inputs]);
-    const isApproved = async (): Promise<boolean> => (await this.#approved.read())?.[subject] === fingerprint;
+    const isApproved = async (): Promise<boolean> => (await this.#approved.read())?.data[subject] === fingerprint;
     if (await isApproved()) return;
     if (!asking.interactive) {
-      throw new Failure('denied', 'This server needs your approval. Connect to it in the MCP Resources view.');
+      throw new Failure('denied', 'This server needs your approval.', { needs: 'approval' });
     }
     await this.promptQueue.take(asking.signal, async () => {
       if (await isApproved()) return;
       const agreed = await this.host.askApproval(approvalQuestion(config, resolution, surroundings));
       if (!agreed) throw cancelled('The server was not approved.');
-      await this.#approved.write({ ...(await this.#approved.read()), [subject]: fingerprint });
+      await this.#approved.update((approved) => ({ data: { ...approved?.data, [subject]: fingerprint } }));
     });
   }
 

@@ -1,25 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import type { Slot } from '../../model/connection';
+import { type Store, StoredValue } from '../../storage/store';
 import { keyedDigestOf } from '../json-digest';
-import { VersionedSlot } from '../versioned-slot';
 
-async function loadKey(stored: VersionedSlot<string>): Promise<string> {
-  const existing = await stored.read();
-  if (existing) return existing;
-  const key = randomBytes(32).toString('hex');
-  await stored.write(key);
-  return key;
-}
-
-/** Hashes under a key that is made on first use and kept in `slot`. */
-export function fingerprinter(slot: Slot): (value: unknown) => Promise<string> {
-  let key: Promise<string> | undefined;
+/** Hashes under a key that is made on first use and kept in secret storage. */
+export function fingerprinter(store: Store): (value: unknown) => Promise<string> {
+  const schema = z.object({ data: z.string() });
+  const stored = new StoredValue(store, { area: 'secret', key: 'config.fingerprintKey', schema });
+  let key: { data: string } | undefined;
   return async (value) => {
-    key ??= loadKey(new VersionedSlot(slot, z.string())).catch((error: unknown) => {
-      key = undefined;
-      throw error;
-    });
-    return keyedDigestOf(value, await key);
+    key ??= (await stored.read()) ?? (await stored.update((made) => made ?? { data: randomBytes(32).toString('hex') }));
+    return keyedDigestOf(value, key.data);
   };
 }

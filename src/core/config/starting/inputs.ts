@@ -4,18 +4,20 @@ import type { ConfiguredServer } from '../../model/configured-server';
 import { referencesIn } from '../definition';
 import { digestOf } from '../json-digest';
 import { meaningOf } from '../server-configs';
-import { VersionedSlot } from '../versioned-slot';
+import { StoredValue } from '../../storage/store';
 import type { Asking, LaunchHost } from './launch-host';
 import type { StartableConfig } from './resolution';
 import type { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
-const savedAnswers = z.object({ definition: z.string(), answers: z.record(z.string(), z.string()) });
+const savedAnswers = z.object({
+  data: z.object({ definition: z.string(), answers: z.record(z.string(), z.string()) }),
+});
 type SavedAnswers = z.output<typeof savedAnswers>;
 
 /** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition in one file, and no other. */
 export class Inputs {
-  readonly #saved = new Map<string, VersionedSlot<SavedAnswers>>();
+  readonly #saved = new Map<string, StoredValue<SavedAnswers>>();
   /** By server id. A command may show a question, so a start that must not ask reuses its last result. */
   readonly #lastStart = new Map<string, Answers>();
 
@@ -32,7 +34,7 @@ export class Inputs {
     const known = interactive ? saved : { ...this.#lastStart.get(server.id), ...saved };
     if (open.every(({ written }) => written in known)) return known;
     if (!interactive) {
-      throw new Failure('denied', 'This server needs a value from you. Connect to it in the MCP Resources view.');
+      throw new Failure('denied', 'This server needs a value from you.', { needs: 'input' });
     }
     return this.promptQueue.take(signal, async () => {
       const answers = { ...(await this.#savedFor(config)) };
@@ -57,7 +59,7 @@ export class Inputs {
     const answer = input && (await this.host.askInput({ server, id, input }, signal));
     if (answer === undefined) throw cancelled('The server needs a value that was not given.');
     const answers = { ...(await this.#savedFor(config)), [written]: answer };
-    await this.#store(server).write({ definition: digestOf(meaningOf(entry)), answers });
+    await this.#store(server).write({ data: { definition: digestOf(meaningOf(entry)), answers } });
     return answer;
   }
 
@@ -72,14 +74,15 @@ export class Inputs {
   }
 
   async #savedFor({ server, entry }: StartableConfig): Promise<Answers> {
-    const saved = await this.#store(server).read();
+    const saved = (await this.#store(server).read())?.data;
     return saved?.definition === digestOf(meaningOf(entry)) ? saved.answers : {};
   }
 
   /** One secret for each file and name, so that the answers to an edited definition replace the old ones. */
-  #store({ key, locations }: ConfiguredServer): VersionedSlot<SavedAnswers> {
-    const name = `inputs.${digestOf([locations[0]?.file, key])}`;
-    const store = this.#saved.get(name) ?? new VersionedSlot(this.host.secret(name), savedAnswers);
+  #store({ key, locations }: ConfiguredServer): StoredValue<SavedAnswers> {
+    const name = `config.inputs.${digestOf([locations[0]?.file, key])}`;
+    const store =
+      this.#saved.get(name) ?? new StoredValue(this.host.store, { area: 'secret', key: name, schema: savedAnswers });
     this.#saved.set(name, store);
     return store;
   }

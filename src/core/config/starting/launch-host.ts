@@ -1,5 +1,5 @@
-import type { Slot } from '../../model/connection';
 import type { ConfiguredServer, FileLine } from '../../model/configured-server';
+import type { Store } from '../../storage/store';
 import type { Input } from '../entry-schema';
 import type { ServerConfig } from '../server-configs';
 import type { ReadFile } from './resolution';
@@ -30,8 +30,7 @@ export interface LaunchHost {
   readonly isFolder: (path: string) => Promise<boolean>;
   /** Hears of every env file that a started server depends on, whenever they change. */
   readonly watchEnvFiles: (paths: readonly string[]) => void;
-  readonly state: (name: string) => Slot;
-  readonly secret: (name: string) => Slot;
+  readonly store: Store;
   readonly askApproval: (question: ApprovalQuestion) => Promise<boolean>;
   /** Undefined when the user cancels. */
   readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;

@@ -33,7 +33,7 @@ export class GuardedLauncher implements Launcher {
 
   constructor(private readonly host: LaunchHost) {
     const promptQueue = new PromptQueue();
-    this.#fingerprint = fingerprinter(host.secret('fingerprintKey'));
+    this.#fingerprint = fingerprinter(host.store);
     this.#approvals = new Approvals(host, promptQueue, this.#fingerprint);
     this.#inputs = new Inputs(host, promptQueue);
   }
@@ -60,6 +60,7 @@ export class GuardedLauncher implements Launcher {
     const ids = new Set((await this.host.configs()).map(({ server }) => server.id));
     for (const [key, started] of [...this.#started]) {
       const { config, answers, resolution } = started;
+      // What no longer resolves would not start as it did either.
       const now = ids.has(config.server.id) ? await this.#resolve(config, answers).catch(() => null) : undefined;
       if (this.#started.get(key) !== started) continue;
       // An edited definition has a new id, which is announced with the list.

@@ -1,10 +1,10 @@
-import { oneAtATime } from '../../async/concurrency';
+import pLimit from 'p-limit';
 import { unlessAborted } from '../../async/shared-work';
 import { cancelled } from '../../model/failure';
 
 /** Lets one question be open at a time: a second quick pick would dismiss the first. */
 export class PromptQueue {
-  readonly #inTurn = oneAtATime();
+  readonly #inTurn = pLimit(1);
 
   /** Rejects as soon as `signal` aborts. A dialog cannot be closed from outside, so its turn still lasts. */
   take<Result>(signal: AbortSignal, ask: () => Promise<Result>): Promise<Result> {

@@ -1,8 +1,7 @@
 import type { Item, ResourceBrowserApi } from '../../api';
 import type { ContentItem } from '../core/content/item';
 import { toFailure } from '../core/model/failure';
-import { askFor } from './ui/server-question';
-import type { Services } from './services';
+import type { App } from './app';
 
 function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
   return (...args) =>
@@ -12,7 +11,7 @@ function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>
 }
 
 /** For other extensions. They get copies, so that nothing they do changes what the user sees or attaches. */
-export function createApi({ registry, inspector }: Services): ResourceBrowserApi {
+export function createApi({ registry, inspector }: Pick<App, 'registry' | 'inspector'>): ResourceBrowserApi {
   const describe = async (item: ContentItem): Promise<Item> => {
     const { sha256, findings } = await inspector.inspect(item);
     const { uri, kind, mimeType, size } = item;
@@ -43,11 +42,11 @@ export function createApi({ registry, inspector }: Services): ResourceBrowserApi
       };
     }),
     read: withKind(async (server, uri, options) => {
-      const { reader, session } = await registry.find(server);
+      const { reader, ask } = await registry.find(server);
       const content = await reader.read(uri, {
         interactive: true,
         refresh: options?.refresh,
-        ask: askFor(session.server),
+        ask,
       });
       const items: Item[] = [];
       for (const item of content.items) items.push(await describe(item));

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { Drafter } from '../core/attach/draft';
+import { Inspector } from '../core/content/inspector';
+import type { RunJob } from '../core/model/jobs';
+import { Watched } from '../core/reading/watched';
+import { Registry } from '../core/servers/registry';
+import type { ServerPorts } from '../core/servers/server';
+import { Bookmarks } from '../core/storage/bookmarks';
+import { UriSecrets } from '../core/storage/stored-ref';
+import { Trace } from '../core/trace/trace';
+import { JobRunner } from '../worker/runner';
+import { Settings } from './app-settings';
+import { Configuration } from './configuration';
+import type { Log, Platform } from './platform';
+
+/** What the product does, without a face. A feature names the members that it needs, with `Pick`. */
+export interface App {
+  readonly settings: Settings;
+  readonly configuration: Configuration;
+  readonly registry: Registry;
+  readonly watched: Watched;
+  readonly bookmarks: Bookmarks;
+  readonly uriSecrets: UriSecrets;
+  readonly runJob: RunJob;
+  readonly inspector: Inspector;
+  readonly drafter: Drafter;
+  readonly trace: Trace;
+  readonly log: Log;
+  /** Resolves when every server has ended. */
+  dispose(): Promise<void>;
+}
+
+/** The one place where things are built. It reads no configuration and starts no server. */
+export function createApp(platform: Platform): App {
+  const { store, log, paths } = platform;
+  const settings = new Settings(platform.settings);
+  const configuration = new Configuration(platform);
+  const trace = new Trace();
+  const ports: ServerPorts = {
+    launcher: configuration.launcher,
+    connect: async (launch, options) => (await import('../mcp/index')).connect(launch, options),
+    browser: platform.browser,
+    askFor: platform.prompts.askFor,
+    limits: () => settings.requestLimits,
+    idleMs: () => settings.idleMs,
+    log: (server, line) => log.server(server, line),
+    trace,
+    store,
+  };
+  const registry = new Registry(ports, () => configuration.servers());
+  const watched = new Watched(registry);
+  const runner = new JobRunner(join(paths.bundles, 'worker.js'));
+  const inspector = new Inspector(runner.run);
+  const uriSecrets = new UriSecrets(store, log.error);
+  const bookmarks = new Bookmarks(store, uriSecrets);
+
+  trace.onDidRecord((line) => log.trace(line));
+  configuration.onDidRead((servers) => registry.update(servers));
+  configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
+  registry.onDidReplaceCache(({ key }) => void bookmarks.forget(key).catch(log.error));
+
+  return {
+    settings,
+    configuration,
+    registry,
+    watched,
+    bookmarks,
+    uriSecrets,
+    runJob: runner.run,
+    inspector,
+    drafter: new Drafter(inspector, runner.run),
+    trace,
+    log,
+    async dispose() {
+      for (const part of [watched, configuration, runner]) part.dispose();
+      await registry.dispose();
+    },
+  };
+}

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { type ConfigFile, configFiles, type Search } from '../core/config/files';
+import type { Folder } from '../core/config/machine';
+import { restrict } from '../core/config/restrictions';
+import { sampleConfig } from '../core/config/sample';
+import { type ServerConfig, serverConfigsOf } from '../core/config/server-configs';
+import { GuardedLauncher } from '../core/config/starting/launcher';
+import type { Surroundings } from '../core/config/starting/variables';
+import type { ConfiguredServer } from '../core/model/configured-server';
+import { type Disposable, Emitter } from '../core/model/emitter';
+import { StoredValue } from '../core/storage/store';
+import { ConfigReader } from '../node/config-reader';
+import { FileWatcher, isFolder, readSmallFile } from '../node/disk';
+import type { Platform } from './platform';
+
+const HELPER_MS = 10_000;
+
+const switchesSchema = z.record(z.string(), z.unknown()).catch({});
+const pathSchema = z.string().regex(/^[^\0]*$/);
+const pathsSchema = z.array(pathSchema.catch('')).catch([]);
+
+/** The servers in the user's and the workspace's files, kept current from the first use on, and the way to start them. */
+export class Configuration implements Disposable {
+  readonly #read = new Emitter<readonly ConfiguredServer[]>();
+  /** Fires each time that the files have been read, before `servers()` resolves. */
+  readonly onDidRead = this.#read.event;
+  readonly launcher: GuardedLauncher;
+  readonly #reader: ConfigReader;
+  readonly #subscriptions: Disposable[];
+  readonly #sampleIsShown: StoredValue<{ data: boolean }>;
+  #configs: Promise<readonly ServerConfig[]> | undefined;
+
+  constructor(private readonly platform: Platform) {
+    const { store, prompts, machine, log } = platform;
+    const envFiles = new FileWatcher(() => void this.launcher.recheck().catch(log.error));
+    this.#reader = new ConfigReader(machine, () => void this.#refresh().catch(log.error));
+    this.#subscriptions = [this.#reader, envFiles];
+    this.#sampleIsShown = new StoredValue(store, {
+      area: 'global',
+      key: 'config.sampleIsShown',
+      schema: z.object({ data: z.boolean() }),
+    });
+    this.launcher = new GuardedLauncher({
+      ...prompts,
+      store,
+      configs: () => this.#currentConfigs(),
+      surroundings: () => this.#surroundings(),
+      readFile: readSmallFile,
+      isFolder,
+      watchEnvFiles: (paths) => envFiles.watchOnly(paths),
+      runHelper: async (command, cwd, signal) =>
+        (await import('../mcp/index')).runHeaderHelper(command, { cwd, signal, timeoutMs: HELPER_MS }),
+    });
+  }
+
+  async servers(): Promise<readonly ConfiguredServer[]> {
+    return (await this.#currentConfigs()).map(({ server }) => server);
+  }
+
+  /** The files to which a server may be added: the user's own, then those of a trusted workspace. */
+  writableFiles(): ConfigFile[] {
+    const search = this.#search();
+    const files = configFiles(search);
+    const own = files.filter(({ slug }) => slug === 'user');
+    const shared = files.filter(({ source, folder }) => source === 'workspace' && folder && search.workspace.trusted);
+    return [...own, ...shared];
+  }
+
+  /** For a file that was just written, which the watcher would see only later. */
+  async reread(path: string): Promise<void> {
+    this.#reader.markStale(path);
+    await this.#refresh();
+  }
+
+  async showSample(shown: boolean): Promise<void> {
+    await this.#sampleIsShown.write({ data: shown });
+    await this.#refresh();
+  }
+
+  dispose(): void {
+    for (const subscription of this.#subscriptions.splice(0)) subscription.dispose();
+  }
+
+  /** In an untrusted workspace, only the user's own settings count. */
+  #setting(key: string, folder?: Folder): unknown {
+    const { settings, workspace } = this.platform;
+    return workspace().trusted ? settings.get(key, folder) : settings.getOwn(key);
+  }
+
+  #surroundings(): Surroundings {
+    const { machine, workspace, settings } = this.platform;
+    return {
+      machine,
+      workspace: workspace(),
+      setting: (key, folder) => this.#setting(key, folder),
+      policy: {
+        allowedServers: settings.get('chat.mcp.allowedServers'),
+        deniedServers: settings.get('chat.mcp.deniedServers'),
+      },
+    };
+  }
+
+  #search(): Search {
+    const { machine, workspace, settings, paths } = this.platform;
+    // A workspace can switch further sources off, but none of the user's back on.
+    const switches = [this.#setting('mcpResources.sources'), settings.getOwn('mcpResources.sources')];
+    return {
+      machine,
+      workspace: workspace(),
+      editorFolder: paths.editor,
+      sourcesOff: switches
+        .flatMap((value) => Object.entries(switchesSchema.parse(value)))
+        .flatMap(([id, isOn]) => (isOn === false ? id : [])),
+      additionalFiles: pathsSchema.parse(settings.getOwn('mcpResources.additionalConfigFiles')),
+    };
+  }
+
+  #currentConfigs(): Promise<readonly ServerConfig[]> {
+    if (!this.#configs) {
+      // Any setting may matter, through `${config:…}`.
+      this.#subscriptions.push(this.platform.onDidChange(() => void this.#refresh().catch(this.platform.log.error)));
+      this.#configs = this.#load();
+    }
+    return this.#configs;
+  }
+
+  async #load(): Promise<readonly ServerConfig[]> {
+    const { settings, workspace, paths } = this.platform;
+    const found = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
+    if ((await this.#sampleIsShown.read())?.data) {
+      found.push(sampleConfig(process.execPath, join(paths.bundles, 'sample.js')));
+    }
+    const access = [settings.get('chat.mcp.access'), settings.getOwn('chat.mcp.access')];
+    const configs = found.map((config) => restrict(config, { trusted: workspace().trusted, access }));
+    this.#read.fire(configs.map(({ server }) => server));
+    return configs;
+  }
+
+  async #refresh(): Promise<void> {
+    this.#configs = this.#currentConfigs().then(() => this.#load());
+    await this.#configs;
+    await this.launcher.recheck();
+  }
+}

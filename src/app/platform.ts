@@ -1,0 +1,50 @@
+import type { Folder, Machine, Workspace } from '../core/config/machine';
+import type { LaunchHost } from '../core/config/starting/launch-host';
+import type { ConfiguredServer } from '../core/model/configured-server';
+import type { SignInBrowser } from '../core/model/connection';
+import type { Event } from '../core/model/emitter';
+import type { ServerPorts } from '../core/servers/server';
+import type { Store } from '../core/storage/store';
+
+/** The editor's settings by their whole key, unchecked. */
+export interface SettingsSource {
+  /** The value in force. */
+  get(key: string, folder?: Folder): unknown;
+  /** The user's own value, whatever a workspace says. */
+  getOwn(key: string): unknown;
+}
+
+export interface Paths {
+  /** The folder with `worker.js` and `sample.js`. */
+  readonly bundles: string;
+  /** The editor's `User` folder, which holds its `mcp.json`. */
+  readonly editor: string;
+  /** Where the snapshots of this workspace go. */
+  readonly snapshots: string;
+  /** The snapshot folders of every workspace. */
+  allSnapshots(): Promise<readonly string[]>;
+}
+
+/** What is asked of the user on the way to a connection or a read. */
+export type Prompts = Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> & Pick<ServerPorts, 'askFor'>;
+
+export interface Log {
+  server(server: ConfiguredServer, line: string): void;
+  trace(line: string): void;
+  /** For a failure of work that nobody waits for. */
+  readonly error: (error: unknown) => void;
+}
+
+/** All that the application needs from the front end that runs it. */
+export interface Platform {
+  readonly machine: Machine;
+  readonly workspace: () => Workspace;
+  readonly settings: SettingsSource;
+  /** A setting, the folders or their trust changed. */
+  readonly onDidChange: Event<unknown>;
+  readonly paths: Paths;
+  readonly store: Store;
+  readonly prompts: Prompts;
+  readonly browser: SignInBrowser;
+  readonly log: Log;
+}

@@ -1,0 +1,58 @@
+import { titleOf } from '../core/content/naming';
+import type { ValidatedContent } from '../core/content/validated-content';
+import type { ResourceRef } from '../core/model/resource';
+import type { Span } from '../core/model/span';
+import type { Registry } from '../core/servers/registry';
+import type { Server } from '../core/servers/server';
+import type { Bookmark } from '../core/storage/bookmarks';
+import type { StoredRef, UriSecrets } from '../core/storage/stored-ref';
+import type { Values } from '../core/templates/uri-template';
+
+export interface TemplateValues {
+  readonly uriTemplate: string;
+  readonly values: Values;
+}
+
+/** The resource that an action is about. */
+export interface Target {
+  readonly server: Server;
+  readonly uri: string;
+  /** The version that the user has before them. */
+  readonly content?: ValidatedContent | undefined;
+  readonly item?: number;
+  /** The chosen parts of that item's text. */
+  readonly spans?: readonly Span[];
+  /** The template and values from which the URI was made. */
+  readonly templateValues?: TemplateValues | undefined;
+}
+
+export function refOf({ server, uri }: Target): ResourceRef {
+  return { server: server.key, uri };
+}
+
+/** A title is stored and names chips and tabs, so it holds nothing that the server was started with. */
+export function titleOfTarget({ server, uri, content }: Target): string {
+  return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri) ?? content?.origin.entry));
+}
+
+/** The version in hand, or else a read for which the user waits. */
+export async function contentOf(target: Target, signal?: AbortSignal, refresh = false): Promise<ValidatedContent> {
+  const { server, uri } = target;
+  return target.content ?? server.reader.read(uri, { interactive: true, ask: server.ask, refresh, signal });
+}
+
+export function storedRefOf(uriSecrets: UriSecrets, target: Target): Promise<StoredRef> {
+  return uriSecrets.seal(refOf(target), target.server.session.maskUri(target.uri));
+}
+
+export async function bookmarkOf(uriSecrets: UriSecrets, target: Target): Promise<Bookmark> {
+  const mimeType = target.server.lists.catalog.resources.find(target.uri)?.mimeType;
+  return { ref: await storedRefOf(uriSecrets, target), title: titleOfTarget(target), mimeType };
+}
+
+export async function targetOfStored(
+  { registry, uriSecrets }: { readonly registry: Registry; readonly uriSecrets: UriSecrets },
+  ref: StoredRef,
+): Promise<Target> {
+  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri };
+}

@@ -1,0 +1,75 @@
+import type { ConfiguredServer } from '../model/configured-server';
+import { Emitter } from '../model/emitter';
+import type { Ask } from '../model/question';
+import type { BodyPool } from '../reading/body-cache';
+import { Reader } from '../reading/reader';
+import { Lists } from './lists';
+import { ServerCache } from './server-cache';
+import { type Intent, Session, type SessionPorts } from './session';
+
+export interface ServerPorts extends SessionPorts {
+  /** Puts a server's questions to the user. Undefined where nobody can be asked. */
+  readonly askFor: (server: ConfiguredServer) => Ask | undefined;
+}
+
+/** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
+export class Server {
+  readonly #changed = new Emitter();
+  readonly #cacheReplaced = new Emitter();
+  /** Its state or its lists changed. */
+  readonly onDidChange = this.#changed.event;
+  readonly onDidReplaceCache = this.#cacheReplaced.event;
+  readonly key: string;
+  readonly session: Session;
+  readonly lists: Lists;
+  readonly reader: Reader;
+  #cache: ServerCache;
+
+  constructor(
+    configured: ConfiguredServer,
+    private readonly ports: ServerPorts,
+    private readonly pool: BodyPool,
+  ) {
+    this.key = configured.key;
+    this.#cache = this.#newCache();
+    this.session = new Session(configured, ports, () => this.#replaceCache());
+    this.lists = new Lists(this.session, () => this.#cache);
+    this.reader = new Reader(this.session, this.lists, () => this.#cache);
+    this.session.onDidChange(() => this.#changed.fire());
+  }
+
+  get name(): string {
+    return this.session.server.name;
+  }
+
+  get cache(): ServerCache {
+    return this.#cache;
+  }
+
+  get ask(): Ask | undefined {
+    return this.ports.askFor(this.session.server);
+  }
+
+  #newCache(): ServerCache {
+    const cache = new ServerCache(this.pool);
+    cache.catalog.onDidChange(() => this.#changed.fire());
+    return cache;
+  }
+
+  #replaceCache(): void {
+    const old = this.#cache;
+    this.#cache = this.#newCache();
+    old.discard();
+    this.#cacheReplaced.fire();
+  }
+}
+
+/** Connects for one action over many resources: a server that would not start is not started again for each. */
+export function batchConnector(): (server: Server, intent: Intent) => Promise<unknown> {
+  const attempts = new Map<Server, Promise<unknown>>();
+  return (server, intent) => {
+    const attempt = attempts.get(server) ?? server.session.connect(intent);
+    attempts.set(server, attempt);
+    return attempt;
+  };
+}

@@ -1,0 +1,23 @@
+import type { Area, Store } from '../../src/core/storage/store';
+
+export class MemoryStore implements Store {
+  readonly held: Record<Area, Record<string, unknown>>;
+  readonly newer: string[] = [];
+
+  constructor(held: Partial<MemoryStore['held']> = {}) {
+    this.held = { workspace: {}, global: {}, secret: {}, ...structuredClone(held) };
+  }
+
+  async get(area: Area, key: string) {
+    return this.held[area][key];
+  }
+
+  async set(area: Area, key: string, value: unknown) {
+    if (value === undefined) delete this.held[area][key];
+    else this.held[area][key] = JSON.parse(JSON.stringify(value));
+  }
+
+  onNewerFormat(key: string) {
+    this.newer.push(key);
+  }
+}
