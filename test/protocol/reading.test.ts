@@ -137,7 +137,7 @@ test('a search of contents skips what asks a question, and stops at its cap', as
 
 test('a batch starts a broken server once', async () => {
   const { registry, logged } = coreFor({ transport: 'stdio', command: 'no-such-program', args: [], cwd: '.', env: {} });
-  const { session } = await registry.find('wiki');
+  const server = await registry.find('wiki');
   const connect = batchConnector();
   for (let i = 0; i < 3; i++) await expect(connect(server, USER)).rejects.toThrow(/no-such-program/);
   expect(logged.filter((line) => line === 'State: connecting')).toHaveLength(1);
