@@ -28,6 +28,17 @@ const lazyMcp = {
   },
 };
 
+/** Keeps each document library out of the worker until a document needs it. */
+const lazyReaders = {
+  name: 'lazy-readers',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/readers\// }, ({ path }) => ({
+      path: `${path.replace('/readers', '')}.js`,
+      external: true,
+    }));
+  },
+};
+
 const browser = { ...common, target: 'chrome132', outdir: 'dist/webview' };
 
 /** What pdf.js fetches for the documents that need it. No PDF names the UTF-8 and UTF-32 character maps. */
@@ -54,7 +65,8 @@ const pdfAssets = {
 const bundles = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
   mcp: { ...node, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
-  worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js' },
+  worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
+  readers: { ...node, entryPoints: ['src/worker/readers/*.ts'], outdir: 'dist' },
   sample: { ...node, entryPoints: ['src/sample/serve.ts'], outfile: 'dist/sample.js' },
   page: {
     ...browser,

@@ -5,7 +5,7 @@ import { createVSIX } from '@vscode/vsce';
 import { thirdPartyNotices } from './notices.mjs';
 import { build, manifest, root } from './project.mjs';
 
-const MAX_BYTES = 3_000_000;
+const MAX_BYTES = 4_000_000;
 const NOT_SOURCE = /^(\.git|\.vscode-test|dist|node_modules|.*\.vsix)$/;
 const RELATIVE_LINK = /(!?)\[([^\]]*)\]\((?!\w+:|#)[^)]*\)/g;
 

@@ -1,5 +1,6 @@
 import { LineFinder } from '../core/content/lines';
 import type { LineMatch, Pattern } from '../core/model/jobs';
+import type { Span } from '../core/model/span';
 import { toRegExp } from '../core/search/pattern';
 
 /** The first `limit` lines on which a match starts. */
@@ -16,4 +17,13 @@ export function findLines(text: string, pattern: Pattern, limit: number): LineMa
     expression.lastIndex = end;
   }
   return found;
+}
+
+export function findSpans(text: string, pattern: Pattern, limit: number): Span[] {
+  const spans: Span[] = [];
+  for (const { 0: match, index } of text.matchAll(toRegExp(pattern))) {
+    if (match) spans.push({ start: index, end: index + match.length });
+    if (spans.length === limit) break;
+  }
+  return spans;
 }

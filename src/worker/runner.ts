@@ -11,6 +11,11 @@ const WORKER_OPTIONS = { stdout: true, stderr: true, resourceLimits: { maxOldGen
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
+  findSpans: [5, 'Try a simpler expression.'],
+  gunzip: [10, 'Save the file and unpack it yourself.'],
+  readWord: [30, 'Save the document and open it in a word processor.'],
+  readWorkbook: [30, 'Save the workbook and export the sheet that you need.'],
+  readNotebook: [10, 'Save the notebook and clear its outputs.'],
   pdfText: [30, 'Save the PDF and extract the pages that you need.'],
   difference: [10, 'The versions differ too much. Attach each instead.'],
 };

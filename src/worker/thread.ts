@@ -6,7 +6,12 @@ import type { JobReply, JobRequest } from './job-messages';
 const jobs: Jobs = {
   findSecrets: async ({ text }) => (await import('./find-secrets')).findSecrets(text),
   findLines: async ({ text, pattern, limit }) => (await import('./find-lines')).findLines(text, pattern, limit),
-  pdfText: async ({ bytes }) => (await import('./extract-pdf-text')).pdfText(bytes),
+  findSpans: async ({ text, pattern, limit }) => (await import('./find-lines')).findSpans(text, pattern, limit),
+  gunzip: async ({ bytes }) => (await import('./unpack')).gunzip(bytes),
+  readWord: async ({ bytes }) => (await import('./readers/read-word')).readWord(bytes),
+  readWorkbook: async ({ bytes }) => (await import('./readers/read-workbook')).readWorkbook(bytes),
+  readNotebook: async ({ text }) => (await import('./readers/read-notebook')).readNotebook(text),
+  pdfText: async ({ bytes }) => (await import('./readers/read-pdf')).pdfText(bytes),
   difference: async ({ before, after }) => (await import('./unified-diff')).difference(before, after),
 };
 

@@ -4,8 +4,9 @@ import type { Inspector, SecretScan } from '../content/inspector';
 import type { BytesItem, ContentItem } from '../content/item';
 import type { LinedText } from '../content/lines';
 import { titleOf } from '../content/naming';
+import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
-import { messageOf } from '../model/failure';
+import { isFailure, toFailure } from '../model/failure';
 import type { RunJob } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
 import type { ConfiguredServer } from '../model/configured-server';
@@ -52,13 +53,17 @@ export interface DraftSource {
 
 type Body = Pick<Draft, 'text' | 'lineMarks' | 'changes' | 'image'>;
 
-function described(item: BytesItem, reason = ''): Body {
-  const size = item.dimensions ? `, ${item.dimensions.width} × ${item.dimensions.height} pixels` : '';
+function withoutText(item: ContentItem, reason: string): Body {
+  if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
+    return { image: item, text: 'The content is the image that comes with this label.', changes: item.changes };
+  }
+  const size =
+    item.kind !== 'text' && item.dimensions ? `, ${item.dimensions.width} × ${item.dimensions.height} pixels` : '';
   const text =
     item.kind === 'invalid'
       ? 'This item could not be decoded.'
       : `Binary content that is not included: ${item.mimeType}, ${formatBytes(item.size)}${size}.${reason}`;
-  return { text, changes: ['described, not included'] };
+  return { text, changes: [...item.changes, 'described, not included'] };
 }
 
 /** Turns checked content into drafts. It waits for the scans. */
@@ -78,11 +83,12 @@ export class Drafter {
     signal?.throwIfAborted();
     const { ref, entry, readAt, way } = content.origin;
     const inspection = await this.inspector.inspect(item);
-    const body: Body =
-      item.kind === 'text'
-        ? { text: item.text, lineMarks: inspection.lineMarks, changes: [] }
-        : await this.#bodyOf(item, signal);
-    const { secrets, isComplete } = item.kind === 'pdf' ? await this.inspector.scan(body.text) : inspection;
+    const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
+    signal?.throwIfAborted();
+    const form = isFailure(outcome) ? undefined : outcome;
+    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(form ?? item);
+    const reason = isFailure(outcome) ? ` Its text could not be extracted: ${outcome.message}` : '';
+    const body: Body = form ? { text: form.text, lineMarks, changes: form.changes } : withoutText(item, reason);
     const hints = [
       item.annotations,
       entry?.annotations,
@@ -101,27 +107,10 @@ export class Drafter {
         readAt,
         sha256: inspection.sha256,
       },
-      changes: item.wasBase64 ? ['base64 decoded', ...body.changes] : body.changes,
-      isMarkdown: item.kind === 'pdf' || (item.kind === 'text' && item.format === 'markdown'),
+      isMarkdown: form?.format === 'markdown',
       secrets,
       isComplete,
       isForUserOnly: hints.some((annotations) => !isFor('assistant', annotations)),
     };
-  }
-
-  async #bodyOf(item: BytesItem, signal: AbortSignal | undefined): Promise<Body> {
-    if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
-      return { image: item, text: 'The content is the image that comes with this label.', changes: [] };
-    }
-    if (item.kind !== 'pdf') return described(item);
-    try {
-      const pages = await this.run('pdfText', { bytes: item.bytes }, signal);
-      const page = (text: string, index: number): string =>
-        `## Page ${index + 1} of ${pages.length}\n\n${text.trim() || '(no text on this page)'}\n`;
-      return { text: pages.map(page).join('\n'), changes: ['text extracted from PDF'] };
-    } catch (error) {
-      signal?.throwIfAborted();
-      return described(item, ` Its text could not be extracted: ${messageOf(error)}`);
-    }
   }
 }

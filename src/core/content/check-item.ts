@@ -9,12 +9,13 @@ import type { Claim, ContentItem, TextItem } from './item';
 import { judgeBytes } from './judge-bytes';
 import {
   announcedTextType,
+  hasKnownExtension,
   isBinaryType,
-  isPdf,
   isSameContainer,
   parseMediaType,
   renderedKind,
   signatureType,
+  startsLikeDocument,
   type TextType,
   textTypeOf,
   textTypeOfName,
@@ -25,23 +26,47 @@ const SIZE_TOLERANCE = { factor: 2, bytes: 512 };
 
 type Verdict = Pick<TextItem, 'mimeType' | 'format' | 'language' | 'findings'>;
 
-/** How a text of each structured format may begin. */
-const STARTS: Partial<Record<TextType['format'], RegExp>> = {
-  json: /^\s*(?:[{["/]|-?\d[\d.eE+-]*\s*$|(?:true|false|null)\s*$|$)/,
-  xml: /^\s*(?:<|$)/,
-  svg: /^\s*(?:<|$)/,
-};
-const NAMES = { 'text/html': 'HTML', 'image/svg+xml': 'SVG', 'application/xml': 'XML' };
+/** An item as it came, or with bytes that were found inside another. */
+export interface UncheckedItem extends RawItem {
+  readonly bytes?: Uint8Array;
+  /** The encoding that the user chose. */
+  readonly encoding?: string;
+}
+
+const HEAD = 1024;
+const NAMES = { 'text/html': 'HTML', 'image/svg+xml': 'SVG', 'application/xml': 'XML', 'application/json': 'JSON' };
+/** A string or a comment may run past the end of the head. */
+const JSON_TOKEN =
+  /"(?:[^"\\]|\\[^]?)*(?:"|$)|\/\/.*|\/\*[^]*?(?:\*\/|$)|-?\d[\d.eE+-]*|true|false|null|NaN|-?Infinity|[\s{}[\]:,]/g;
+
+function startsLikeJson(text: string): boolean {
+  const head = text.length > HEAD ? text.slice(0, HEAD).replace(/[\w/-]{1,9}$/, '') : text;
+  return head.replace(JSON_TOKEN, '') === '';
+}
 
 function contradicts(type: string, text: string): boolean {
   if (isBinaryType(type)) return true;
   const known = textTypeOf(type);
-  if (!known || known.mimeType === 'text/plain' || known.mimeType === 'text/html') return false;
-  // A web page in place of data is nearly always an error or a sign-in page. Templates in code do start like one.
-  const isData = known.format !== 'code' || known.language === 'yaml';
-  if (isData && known.format !== 'xml' && announcedTextType(text) === 'text/html') return true;
-  if (known.format === 'xml' && /^\s*<!doctype html>/i.test(text.slice(0, 256))) return true;
-  return STARTS[known.format]?.test(text.slice(0, 256)) === false;
+  // Something else in place of data is nearly always an error or a sign-in page.
+  const announced = announcedTextType(text);
+  const head = text.slice(0, HEAD);
+  switch (known?.format) {
+    case 'json':
+    case 'notebook':
+      return !startsLikeJson(text);
+    case 'table':
+      return announced !== undefined;
+    case 'xml':
+      return !/^\s*(?:<(?!!doctype html>)|$)/i.test(head);
+    case 'svg':
+      return announced === 'text/html' || !/^\s*(?:<|$)/.test(head);
+    case 'markdown':
+    case 'directory':
+      return announced === 'text/html' || (known.format === 'markdown' && announced === 'application/json');
+    default:
+      // Templates in code do start like a web page.
+      return known?.language === 'yaml' && announced === 'text/html';
+  }
 }
 
 async function holdsBase64(text: string, type: string | undefined): Promise<boolean> {
@@ -80,33 +105,58 @@ async function judgeText(text: string, { type, stated, name }: Claim, isBlob: bo
     const known = fitsName ?? (announced && textTypeOf(announced));
     return shownAs(known?.mimeType ?? 'text/plain', known);
   }
-  return shownAs(type, (type === 'text/plain' ? undefined : textTypeOf(type)) ?? fitsName);
+  const byType = type === 'text/plain' ? undefined : textTypeOf(type);
+  // A notebook is JSON, and most servers call it no more than that.
+  const isNotebook = byType?.format === 'json' && fitsName?.format === 'notebook';
+  return shownAs(type, isNotebook ? fitsName : (byType ?? fitsName));
 }
 
 function invalid(uri: string, message: string): ContentItem {
   const findings: Finding[] = [{ code: 'invalid-encoding', message }];
-  return { uri, kind: 'invalid', mimeType: 'application/octet-stream', size: 0, bytes: new Uint8Array(), findings };
+  return {
+    uri,
+    kind: 'invalid',
+    mimeType: 'application/octet-stream',
+    size: 0,
+    bytes: new Uint8Array(),
+    findings,
+    changes: [],
+  };
 }
 
-async function judge(raw: RawItem, uri: string, claim: Claim, charset: string | undefined): Promise<ContentItem> {
+async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: string | undefined): Promise<ContentItem> {
   // Some servers fill the field that they do not use with an empty string.
   if (raw.text !== undefined && (raw.text !== '' || !raw.blob)) {
     const { text } = raw;
-    return { uri, kind: 'text', text, size: await utf8Length(text), ...(await judgeText(text, claim, false)) };
+    return {
+      uri,
+      kind: 'text',
+      text,
+      size: await utf8Length(text),
+      changes: [],
+      ...(await judgeText(text, claim, false)),
+    };
   }
-  if (raw.blob === undefined && claim.type !== 'inode/directory') {
+  if (raw.blob === undefined && !raw.bytes && claim.type !== 'inode/directory') {
     return invalid(uri, 'This item has neither a text nor a blob.');
   }
-  const bytes = await decodeBase64(raw.blob ?? '');
+  const bytes = raw.bytes
+    ? Buffer.from(raw.bytes.buffer, raw.bytes.byteOffset, raw.bytes.length)
+    : await decodeBase64(raw.blob ?? '');
   if (!bytes) {
     const hint = raw.blob?.startsWith('data:') ? ' The server should send it without the "data:" prefix.' : '';
     return invalid(uri, `The blob of this item is not valid base64.${hint}`);
   }
-  const encoding = encodingOf(bytes, charset);
-  const text = isPdf(bytes) ? undefined : decodeText(bytes, encoding);
-  return text === undefined
-    ? { uri, bytes, size: bytes.length, ...(await judgeBytes(bytes, claim, encoding)) }
-    : { uri, kind: 'text', text, bytes, size: bytes.length, ...(await judgeText(text, claim, true)) };
+  const encoding = encodingOf(bytes, raw.encoding, charset);
+  const isChosen = raw.encoding !== undefined;
+  const text = startsLikeDocument(bytes) ? undefined : decodeText(bytes, encoding, isChosen);
+  const sent = { uri, bytes, size: bytes.length };
+  if (text === undefined) {
+    return { ...sent, changes: [], encoding: raw.encoding, ...(await judgeBytes(bytes, claim, encoding)) };
+  }
+  const replaced = isChosen && text.includes('\ufffd') ? ' with invalid bytes replaced' : '';
+  const changes = isChosen ? [`decoded as ${encoding}${replaced}`] : [];
+  return { ...sent, kind: 'text', text, changes, ...(await judgeText(text, claim, true)) };
 }
 
 function areCompatible(a: string, b: string): boolean {
@@ -123,7 +173,11 @@ function isFarFrom(size: number, listed: number): boolean {
 }
 
 /** Checks one item of the answer to a read of `asked`, which the server listed as `entry`. */
-export async function checkItem(raw: RawItem, asked: string, entry: ResourceEntry | undefined): Promise<ContentItem> {
+export async function checkItem(
+  raw: UncheckedItem,
+  asked: string,
+  entry: ResourceEntry | undefined,
+): Promise<ContentItem> {
   const uri = raw.uri ?? asked;
   const kinship = relation(uri, asked);
   const listing = kinship === 'same' ? entry : undefined;
@@ -135,7 +189,7 @@ export async function checkItem(raw: RawItem, asked: string, entry: ResourceEntr
   const claim: Claim = {
     type,
     stated: type === listed?.essence ? 'Listed' : 'Returned',
-    name: listing && textTypeOfName(listing.name) ? listing.name : lastSegment(uri),
+    name: listing && hasKnownExtension(listing.name) ? listing.name : lastSegment(uri),
   };
   const item = await judge(raw, uri, claim, returned?.charset ?? listed?.charset);
 

@@ -30,17 +30,25 @@ export function base64In(text: string): string | undefined {
   return /^[\w+/-]{16}[\w+/\r\n-]*={0,2}\s*$/.test(encoded.slice(0, SAMPLE)) ? encoded : undefined;
 }
 
-export function encodingOf(bytes: Buffer, charset: string | undefined): string {
-  return getBOMEncoding(bytes) ?? charset ?? 'utf-8';
+/** A byte order mark comes first, then the user's choice, the charset and an XML declaration. Nothing is guessed. */
+export function encodingOf(bytes: Buffer, chosen: string | undefined, charset: string | undefined): string {
+  // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+  const declared = /^<\?xml\s[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)/i.exec(
+    bytes.toString('latin1', 0, 200),
+  )?.[1];
+  return getBOMEncoding(bytes) ?? chosen ?? charset ?? declared ?? 'utf-8';
 }
 
-/** Undefined where the bytes are not text in that encoding. */
-export function decodeText(bytes: Buffer, encoding: string): string | undefined {
+export function looksLikeText(text: string): boolean {
+  const sample = text.slice(0, SAMPLE);
+  return !sample.includes('\0') && (sample.match(CONTROL)?.length ?? 0) <= sample.length / 10;
+}
+
+/** Undefined where the bytes are not text in that encoding. `replacesInvalid` puts U+FFFD for the bytes that it lacks. */
+export function decodeText(bytes: Buffer, encoding: string, replacesInvalid: boolean): string | undefined {
   try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    const sample = text.slice(0, SAMPLE);
-    const controls = sample.match(CONTROL)?.length ?? 0;
-    return sample.includes('\0') || controls > sample.length / 10 ? undefined : text;
+    const text = new TextDecoder(encoding, { fatal: !replacesInvalid }).decode(bytes);
+    return looksLikeText(text) ? text : undefined;
   } catch {
     // Bytes that the encoding does not have, or a label that names none. The caller makes a finding of it.
     return undefined;

@@ -1,8 +1,9 @@
 import type { Finding } from '../model/finding';
 import type { Annotations } from '../model/resource';
+import type { Span } from '../model/span';
 
 /** How text is best shown. `code` covers plain text and everything that is shown only as source, HTML too. */
-export type TextFormat = 'code' | 'markdown' | 'json' | 'xml' | 'svg' | 'table' | 'directory';
+export type TextFormat = 'code' | 'markdown' | 'json' | 'xml' | 'svg' | 'table' | 'directory' | 'notebook';
 
 interface CheckedItem {
   readonly uri: string;
@@ -13,8 +14,12 @@ interface CheckedItem {
   readonly annotations?: Annotations;
   /** What was seen at once. Secrets and hidden characters come with the inspection. */
   readonly findings: readonly Finding[];
-  /** The server sent it as base64 in the text field, and the user had it decoded. */
-  readonly wasBase64?: boolean;
+  /** How this differs from what the server sent, in the words of a label: "decoded as windows-1252". */
+  readonly changes: readonly string[];
+}
+
+export interface Sheet extends Span {
+  readonly name: string;
 }
 
 export interface TextItem extends CheckedItem {
@@ -25,6 +30,10 @@ export interface TextItem extends CheckedItem {
   readonly language?: string;
   /** The bytes that were sent, when they came as a blob. */
   readonly bytes?: Uint8Array;
+  /** In the text form of a workbook: where each sheet's CSV is. */
+  readonly sheets?: readonly Sheet[];
+  /** In the text form of a document or a notebook: its pictures. The text links to the first as `embedded:1`. */
+  readonly images?: readonly ContentItem[];
 }
 
 /** `binary` is all that may not be rendered, an oversized image included. `invalid` has no bytes to speak of. */
@@ -32,6 +41,8 @@ export interface BytesItem extends CheckedItem {
   readonly kind: 'image' | 'audio' | 'video' | 'pdf' | 'binary' | 'invalid';
   readonly bytes: Uint8Array;
   readonly dimensions?: { readonly width: number; readonly height: number };
+  /** The encoding that the user chose, for the text that these bytes may hold packed. */
+  readonly encoding?: string;
 }
 
 export type ContentItem = TextItem | BytesItem;

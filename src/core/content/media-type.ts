@@ -55,6 +55,24 @@ const RENDERED = new Set([
   'application/pdf',
 ]);
 
+export const WORD = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
+export const EXCEL = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+
+/** The binary types that have a text form, by their usual extensions. */
+export const DOCUMENT_TYPES: ReadonlyMap<string, string> = new Map([
+  ['pdf', 'application/pdf'],
+  ['gz', 'application/gzip'],
+  ['docx', WORD],
+  ['xlsx', EXCEL],
+  ['xlsm', 'application/vnd.ms-excel.sheet.macroenabled.12'],
+  ['xls', 'application/vnd.ms-excel'],
+  ['ods', 'application/vnd.oasis.opendocument.spreadsheet'],
+]);
+
+export function isDocumentType(essence: string): boolean {
+  return [...DOCUMENT_TYPES.values()].includes(essence);
+}
+
 const BINARY =
   /^(?:(?:image|audio|video|font)\/|application\/(?:pdf|zip|gzip|wasm|x-tar|vnd\.openxmlformats.*|.*\+zip)$)/;
 const TEXT_IN_BINARY_FAMILY = /\+xml$|mpegurl$|x-portable-|x-x(?:pix|bit)map$/;
@@ -101,8 +119,10 @@ type TextTypeSpec = [mimeType: string, extensions: string, language?: string, fo
 const SPECS: readonly TextTypeSpec[] = [
   ['text/plain', 'txt log text'],
   ['text/markdown', 'md markdown mdx', 'markdown', 'markdown'],
-  ['application/json', 'json jsonc json5 geojson', 'json', 'json'],
-  ['application/x-ndjson', 'jsonl ndjson', 'json'],
+  ['application/json', 'json jsonc geojson', 'json', 'json'],
+  ['application/json5', 'json5', 'json'],
+  ['application/x-ipynb+json', 'ipynb', 'json', 'notebook'],
+  ['application/x-ndjson', 'jsonl ndjson jsonlines', 'json', 'json'],
   ['application/xml', 'xml xsd xsl rss atom plist', 'xml', 'xml'],
   ['image/svg+xml', 'svg', 'xml', 'svg'],
   ['text/html', 'html htm xhtml vue', 'xml'],
@@ -165,6 +185,14 @@ export function textTypeOfName(name: string): TextType | undefined {
   return BY_EXTENSION.get(extension?.[1] ?? extension?.[2] ?? '');
 }
 
+export function documentTypeOfName(name: string): string | undefined {
+  return DOCUMENT_TYPES.get(/\.(\w+)$/.exec(name.toLowerCase())?.[1] ?? '');
+}
+
+export function hasKnownExtension(name: string): boolean {
+  return (textTypeOfName(name) ?? documentTypeOfName(name)) !== undefined;
+}
+
 const HEAD_BYTES = 65_536;
 
 /** The type that the first bytes announce. Ask only about what is not text: "BMW" starts like a bitmap. */
@@ -177,13 +205,17 @@ export async function signatureType(bytes: Uint8Array): Promise<string | undefin
   return parseMediaType(found?.mime)?.essence;
 }
 
-export function isPdf(bytes: Buffer): boolean {
-  return /^%PDF-\d/.test(bytes.toString('latin1', 0, 6));
+/** PDF, gzip and zip: their bytes can pass for text in some encodings. */
+export function startsLikeDocument(bytes: Buffer): boolean {
+  return /^(?:%PDF-\d|\x1f\x8b\x08|PK\x03\x04)/.test(bytes.toString('latin1', 0, 6)); // eslint-disable-line no-control-regex
 }
 
 /** The type that a text's first characters announce beyond doubt. */
-export function announcedTextType(text: string): 'text/html' | 'image/svg+xml' | 'application/xml' | undefined {
+export function announcedTextType(
+  text: string,
+): 'text/html' | 'image/svg+xml' | 'application/xml' | 'application/json' | undefined {
   const head = text.slice(0, 1024).trimStart();
+  if (/^(?:\[\s*)?\{\s*"[^"\n]*"\s*:/.test(head) && /[}\]]\s*$/.test(text.slice(-64))) return 'application/json';
   const root = head.replace(/^<\?xml[^>]*>\s*/, '');
   if (/^<(?:!doctype\s+html|html[\s>])/i.test(root)) return 'text/html';
   if (/^<(?:!doctype\s+svg|svg[\s>])/i.test(root)) return 'image/svg+xml';

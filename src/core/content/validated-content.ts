@@ -3,7 +3,6 @@ import { Failure } from '../model/failure';
 import type { Finding } from '../model/finding';
 import { LIMITS } from '../model/limits';
 import type { RawItem, ResourceEntry, ResourceRef } from '../model/resource';
-import { relation } from '../model/uri-text';
 import { formatNumber } from '../model/wording';
 import { checkItem } from './check-item';
 import { base64In } from './decode';
@@ -18,6 +17,20 @@ export interface Origin {
   readonly way: 'read' | 'answered' | 'web';
 }
 
+/** How the user chose to read an item. */
+export interface Decoding {
+  readonly encoding?: string;
+  /** The text field holds base64. */
+  readonly isBase64?: boolean;
+}
+
+const BASE64_DECODED = 'base64 decoded';
+
+/** A listed size is of the whole resource, so it says nothing of one part among several. */
+function listingOf({ entry }: Origin, itemCount: number): ResourceEntry | undefined {
+  return entry && itemCount > 1 ? { ...entry, size: undefined, mimeType: undefined } : entry;
+}
+
 function isSameItem(a: ContentItem, b: ContentItem | undefined): boolean {
   if (a.uri !== b?.uri || a.size !== b.size) return false;
   if (a.kind === 'text') return b.kind === 'text' && a.text === b.text;
@@ -29,6 +42,8 @@ export class ValidatedContent {
   private constructor(
     readonly origin: Origin,
     readonly items: readonly ContentItem[],
+    /** The type that came with each item. */
+    private readonly returnedTypes: readonly (string | undefined)[],
   ) {}
 
   static async from(rawItems: readonly RawItem[], origin: Origin): Promise<ValidatedContent> {
@@ -36,15 +51,17 @@ export class ValidatedContent {
       const limit = formatNumber(LIMITS.itemsPerRead);
       throw new Failure('too-large', `The answer has more than ${limit} items. Read a narrower resource.`);
     }
-    const { ref, entry } = origin;
-    // A listed size is of the whole resource, so it says nothing of one part among several.
-    const listing = entry && rawItems.length > 1 ? { ...entry, size: undefined, mimeType: undefined } : entry;
+    const listing = listingOf(origin, rawItems.length);
     const items: ContentItem[] = [];
     for (const raw of rawItems) {
-      items.push(await checkItem(raw, ref.uri, listing));
+      items.push(await checkItem(raw, origin.ref.uri, listing));
       await giveWay();
     }
-    return new ValidatedContent(origin, items);
+    return new ValidatedContent(
+      origin,
+      items,
+      rawItems.map(({ mimeType }) => mimeType),
+    );
   }
 
   get ref(): ResourceRef {
@@ -65,13 +82,28 @@ export class ValidatedContent {
     return this.items.length === other.items.length && this.items.every((item, i) => isSameItem(item, other.items[i]));
   }
 
-  /** A copy in which the base64 in one item's text field is read as the blob that it should have been. */
-  async withBase64Decoded(index: number): Promise<ValidatedContent> {
-    const item = this.items[index];
-    if (item?.kind !== 'text') return this;
-    const { uri, annotations } = item;
-    const entry = relation(uri, this.ref.uri) === 'same' ? this.origin.entry : undefined;
-    const decoded = await checkItem({ uri, annotations, blob: base64In(item.text) }, this.ref.uri, entry);
-    return new ValidatedContent(this.origin, this.items.with(index, { ...decoded, wasBase64: true }));
+  /** The same read, with each item decoded as the user chose for its URI. */
+  async decoded(decodingOf: (uri: string) => Decoding | undefined): Promise<ValidatedContent> {
+    const items: ContentItem[] = [];
+    for (const [index, item] of this.items.entries()) {
+      const decoding = decodingOf(item.uri);
+      items.push(decoding ? await this.#decode(item, this.returnedTypes[index], decoding) : item);
+    }
+    const isSame = items.every((item, index) => item === this.items[index]);
+    return isSame ? this : new ValidatedContent(this.origin, items, this.returnedTypes);
+  }
+
+  async #decode(item: ContentItem, mimeType: string | undefined, decoding: Decoding): Promise<ContentItem> {
+    const holdsBase64 = item.kind === 'text' && item.findings.some(({ code }) => code === 'base64-in-text');
+    const blob = holdsBase64 && decoding.isBase64 ? base64In(item.text) : undefined;
+    if (item.kind === 'invalid' || (blob === undefined && !item.bytes)) return item;
+    const { uri, annotations, bytes } = item;
+    const decoded = await checkItem(
+      { uri, annotations, mimeType, blob, bytes, encoding: decoding.encoding },
+      this.ref.uri,
+      listingOf(this.origin, this.items.length),
+    );
+    const wasBase64 = blob !== undefined || item.changes.includes(BASE64_DECODED);
+    return wasBase64 ? { ...decoded, changes: [BASE64_DECODED, ...decoded.changes] } : decoded;
   }
 }

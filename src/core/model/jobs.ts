@@ -18,10 +18,23 @@ export interface LineMatch extends Span {
   readonly match: Span;
 }
 
+export interface MarkdownDocument {
+  readonly text: string;
+  /** The text links to the first as `embedded:1`. */
+  readonly images: readonly Uint8Array[];
+}
+
 /** Work whose duration the content decides. It runs in a worker, which is ended at the deadline. */
 export interface Jobs {
   findSecrets(input: { text: string }): Promise<Secret[]>;
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
+  /** The first `limit` matches that are not empty. */
+  findSpans(input: { text: string; pattern: Pattern; limit: number }): Promise<Span[]>;
+  gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
+  readWord(input: { bytes: Uint8Array }): Promise<MarkdownDocument>;
+  readWorkbook(input: { bytes: Uint8Array }): Promise<{ name: string; csv: string }[]>;
+  /** Undefined where the text is not a notebook. */
+  readNotebook(input: { text: string }): Promise<MarkdownDocument | undefined>;
   /** The text of each page. */
   pdfText(input: { bytes: Uint8Array }): Promise<string[]>;
   /** The hunks of a unified diff. */

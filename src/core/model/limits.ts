@@ -4,5 +4,6 @@ export const LIMITS = {
   entriesPerList: 1_000_000,
   pagesPerList: 50_000,
   imagePixels: 100_000_000,
+  unpackedBytes: 64 << 20,
   inputRounds: 10,
 } as const;

@@ -30,10 +30,25 @@ function comparable(uri: string): string {
   return unescape(withoutQuery(parsed)).toLowerCase().replace(/\/+/g, '/').replace(/\/$/, '');
 }
 
+function queryOf(uri: string): URLSearchParams {
+  return new URLSearchParams(/^[^?#]*\?([^#]*)/.exec(uri)?.[1]);
+}
+
+/** A server may leave the query out, or add its defaults to it. It may not change or drop a part of it. */
+function answersQuery(uri: string, asked: string): boolean {
+  const own = queryOf(uri);
+  // In a query, a plus may be a space or stand for itself.
+  const valuesOf = (query: URLSearchParams, name: string): string =>
+    JSON.stringify(query.getAll(name).sort()).replaceAll('+', ' ');
+  const wanted = queryOf(asked);
+  return own.size === 0 || [...wanted.keys()].every((name) => valuesOf(own, name) === valuesOf(wanted, name));
+}
+
 export function relation(uri: string, to: string): 'same' | 'child' | 'unrelated' {
   if (uri === to) return 'same';
-  const [own, other] = [comparable(uri), comparable(to)];
-  if (own === other) return 'same';
+  const own = comparable(uri);
+  const other = comparable(to);
+  if (own === other) return answersQuery(uri, to) ? 'same' : 'unrelated';
   const isBelow = own.startsWith(other) && (other.endsWith(':') || '/:'.includes(own.charAt(other.length)));
   return isBelow ? 'child' : 'unrelated';
 }
@@ -43,11 +58,22 @@ export function resolveLink(href: string, base: string): string {
   if (/^[a-z][a-z\d+.-]*:/i.test(href)) return href;
   const [, scheme = '', authority = '', path = ''] = /^([^:/]*:)?(\/\/[^/]*)?([^]*)/.exec(withoutQuery(base)) ?? [];
   if (href.startsWith('//')) return scheme + href;
-  if (href.startsWith('/')) return scheme + authority + href;
-  const folders = (path || (authority ? '/' : '')).split('/').slice(0, -1);
-  const steps = href.split('/');
-  while (steps[0] === '.' || steps[0] === '..') {
-    if (steps.shift() === '..' && folders.at(-1)) folders.pop();
+  const target = withoutQuery(href);
+  const query = href.slice(target.length);
+  if (target === '') return (href.startsWith('?') ? withoutQuery(base) : base.replace(/#[^]*/, '')) + href;
+  // In `docs://guides/a.md` the authority is a folder like any other. On the web it is a host, which `..` cannot leave.
+  const canLeave = authority.length > 2 && !/^(?:https?|file):$/i.test(scheme) && !target.startsWith('/');
+  const isRooted = authority !== '' || target.startsWith('/') || path.startsWith('/');
+  const fixedRoot = isRooted ? `${authority}/` : '';
+  const folders = target.startsWith('/') ? [] : path.replace(/^\//, '').split('/').slice(0, -1);
+  if (canLeave) folders.unshift(authority.slice(2));
+  const steps = target
+    .replace(/^\//, '')
+    .replace(/(?<=^|\/)\.\.?$/, '$&/')
+    .split('/');
+  for (const step of steps) {
+    if (step === '..') folders.pop();
+    else if (step !== '.') folders.push(step);
   }
-  return scheme + authority + [...folders, ...steps].join('/');
+  return scheme + (canLeave ? '//' : fixedRoot) + folders.join('/') + query;
 }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
+import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
-import { type Failure, isFailure, toFailure } from '../model/failure';
+import { Failure, isFailure, toFailure } from '../model/failure';
 import type { LineMatch, Pattern, RunJob } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
 import { counted, formatBytes } from '../model/wording';
@@ -11,6 +12,8 @@ export interface Found {
   readonly content: ValidatedContent;
   /** The index of the item in which the lines are. */
   readonly item: number;
+  /** That item's text form. */
+  readonly text: string;
   readonly lines: readonly LineMatch[];
 }
 
@@ -58,11 +61,22 @@ export class ContentSearch {
 
   async #search(content: ValidatedContent, runJob: RunJob, signal: AbortSignal): Promise<void> {
     for (const [item, each] of content.items.entries()) {
-      if (each.kind !== 'text' || this.stoppedBy) continue;
+      if (this.stoppedBy) break;
+      const form = await textFormOf(each, runJob, signal).catch(toFailure);
+      signal.throwIfAborted();
+      if (!form || isFailure(form)) {
+        // A picture has no text to miss, but a document that could not be read has.
+        const undecoded = each.findings.find(({ code }) => code === 'invalid-encoding');
+        const failure = form ?? (undecoded && new Failure('invalid-encoding', undecoded.message));
+        if (failure) this.skipped.push({ ref: content.ref, failure });
+        continue;
+      }
+      const { text } = form;
+      this.#bytes += form.size;
       try {
-        const input = { text: each.text, pattern: this.pattern, limit: SEARCH_CAPS.lines };
+        const input = { text, pattern: this.pattern, limit: SEARCH_CAPS.lines };
         const lines = (await runJob('findLines', input, signal)).slice(0, SEARCH_CAPS.lines - this.lineCount);
-        if (lines.length > 0) this.found.push({ content, item, lines });
+        if (lines.length > 0) this.found.push({ content, item, text, lines });
         this.lineCount += lines.length;
       } catch (error) {
         if (isFailure(error, 'timeout')) this.stoppedBy ??= error.message;
@@ -70,7 +84,7 @@ export class ContentSearch {
       }
       if (this.lineCount === SEARCH_CAPS.lines) this.#stopAt(counted(this.lineCount, 'line'));
     }
-    this.#bytes += content.size;
+    this.#bytes += content.items.reduce((sum, { kind, size }) => sum + (kind === 'text' ? 0 : size), 0);
     if (this.#bytes >= SEARCH_CAPS.bytes && this.done + 1 < this.refs.length)
       this.#stopAt(formatBytes(SEARCH_CAPS.bytes));
   }

@@ -72,7 +72,7 @@ export function registerPreviewActions(
       compareOther: () => actions.compare(target),
       showLog: () => logs.of(server.session.server).show(),
       fetchFromWeb: fromWeb,
-      decodeBase64: () => content && resource.loadFrom(() => content.withBase64Decoded(item)),
+      decodeBase64: () => content && resource.loadFrom(() => content.decoded(() => ({ isBase64: true }))),
       openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
       async editValues() {
         if (templateValues)

@@ -27,10 +27,9 @@ export class Match {
 
 type MatchesRow = Match | 'skipped' | ContentSearch['skipped'][number];
 
-function lineLabel({ content, item }: Found, { start, end, match }: LineMatch): vscode.TreeItemLabel {
-  const each = content.items[item];
+function lineLabel({ text }: Found, { start, end, match }: LineMatch): vscode.TreeItemLabel {
   const piece = (from: number, to: number): string =>
-    revealHidden(each?.kind === 'text' ? each.text.slice(from, to).toWellFormed() : '').replace(/\s+/g, ' ');
+    revealHidden(text.slice(from, to).toWellFormed()).replace(/\s+/g, ' ');
   const from = Math.max(start, match.start - CONTEXT.before);
   const matchEnd = Math.min(match.end, match.start + CONTEXT.after);
   const before = (from > start ? '…' : '') + piece(from, match.start).trimStart();

@@ -15,13 +15,14 @@ export function textItem(text: string, details: Partial<TextItem> = {}): TextIte
     mimeType: 'text/plain',
     size,
     findings: [],
+    changes: [],
     text,
     ...details,
   };
 }
 
 export function bytesItem(kind: BytesItem['kind'], mimeType: string, bytes: Uint8Array): BytesItem {
-  return { kind, uri: HEADING.uri, mimeType, size: bytes.length, findings: [], bytes };
+  return { kind, uri: HEADING.uri, mimeType, size: bytes.length, findings: [], changes: [], bytes };
 }
 
 export function contentScreen(items: readonly ContentItem[]): ContentScreen {

@@ -61,6 +61,12 @@ test.each([
   ['../../../x.md', 'file:///b/c.md', 'file:///x.md'],
   ['/top.md', 'docs://a/b/c.md', 'docs://a/top.md'],
   ['./x', 'docs://a', 'docs://a/x'],
+  ['?page=2', 'docs://a/list?page=1', 'docs://a/list?page=2'],
+  ['../guides/x.md', 'docs://runbooks/deploy.md', 'docs://guides/x.md'],
+  ['../x.md', 'https://wiki.test/a.md', 'https://wiki.test/x.md'],
+  ['b/../c/./d.md?to=../e', 'docs://a/x.md', 'docs://a/c/d.md?to=../e'],
+  ['..', 'docs://a/b/c/d.md', 'docs://a/b/'],
+  ['b.md', 'notes:a.md', 'notes:b.md'],
   ['kb://Faq/', 'docs://a', 'kb://Faq/'],
 ])('the link %s in %s leads to %s', (href, base, uri) => {
   expect(resolveLink(href, base)).toBe(uri);

@@ -46,6 +46,16 @@ test.each<Case>([
     blob(Buffer.from('BMW für alle, und noch viel mehr', 'latin1'), 'text/plain'),
     'binary application/octet-stream invalid-encoding',
   ],
+  ['one under a name', blob([0x63, 0xe8, 0x6d]), 'binary application/octet-stream invalid-encoding'],
+  ['a JSON error as CSV', text('{"error":"denied"}', 'text/csv'), 'text application/json mime-mismatch'],
+  ['an XML error as TSV', text('<?xml version="1.0"?><Error/>', 'text/tsv'), 'text application/xml mime-mismatch'],
+  ['a JSON error as Markdown', text('[{"error": 1}]\n', 'text/markdown'), 'text application/json mime-mismatch'],
+  ['a log line as JSON', text('[ERROR] no such table', 'application/json'), 'text text/plain mime-mismatch'],
+  ['a path as JSON', text('/srv/a: not found', 'application/json'), 'text text/plain mime-mismatch'],
+  ['JSON with comments', text('// a\n{"a": [1e3, null,], /* b */}', 'application/json'), 'text application/json'],
+  ['JSON Lines', text('{"a":1}\n{"a":2}\n', 'application/jsonl'), 'text application/jsonl'],
+  ['a PNG that is cut off', blob(png(90, 90).subarray(0, -20), 'image/png'), 'image image/png invalid-encoding'],
+  ['a PDF that is cut off', blob(pdf(['a']).subarray(0, -40)), 'pdf application/pdf invalid-encoding'],
   ['a header of 400 megapixels', blob(vast, 'image/png'), 'binary image/png image-too-large'],
   ['base64 as text', text(PNG.toString('base64')), 'text text/plain base64-in-text'],
   [
@@ -66,12 +76,35 @@ test.each([
   ['a byte order mark', blob('\ufeffnaïve', 'text/plain; charset=latin1')],
   ['UTF-16', blob(Buffer.from('\ufeffnaïve', 'utf16le'))],
   ['big-endian UTF-16', blob(Buffer.from('\ufeffnaïve', 'utf16le').swap16())],
+  ['a charset that Node misreads', blob(Buffer.from('naïve', 'latin1'), 'text/plain;charset=cp1252')],
   ['a quoted charset', blob(Buffer.from('naïve', 'latin1'), 'text/plain;CHARSET="ISO-8859-1"')],
 ])('a textual blob with %s is its text', async (_, raw) => {
   expect((await validated(raw)).items).toMatchObject([{ kind: 'text', text: 'naïve', findings: [] }]);
 });
 
+test('an XML declaration names the encoding', async () => {
+  const xml = '<?xml version="1.0" encoding="windows-1252"?><a>\x80</a>';
+  const [item] = (await validated(blob(Buffer.from(xml, 'latin1'), 'application/xml'))).items;
+  expect(item).toMatchObject({ text: xml.replace('\x80', '€'), findings: [] });
+});
+
+test('no valid JSON is a mismatch, wherever the checked head ends', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.json(), fc.integer({ min: 980, max: 1024 }), async (json, indent) => {
+      expect((await validated(text(' '.repeat(indent) + json, 'application/json'))).items[0].findings).toEqual([]);
+    }),
+    SEED,
+  );
+});
+
 test.each([
+  ['db://a?id=1', 'db://a?id=2', true],
+  ['db://a?id=1', 'db://a?other=1', true],
+  ['db://a?id=a', 'db://a?id=A', true],
+  ['db://a?id=1&id=2', 'db://a?id=1', true],
+  ['db://a?id=1', 'db://a', false],
+  ['db://a?id=1', 'db://a?id=1&format=json', false],
+  ['db://a?x=a b&y=%2F', 'db://a?y=/&x=a+b', false],
   ['Docs://Guide', 'docs://guide/', false],
   ['docs://a/café menu', 'docs://a/caf%C3%A9%20menu', false],
   ['docs://a/b/../c', 'docs://a/c', false],
@@ -103,8 +136,10 @@ test('an empty result is a finding, and too many items a refusal', async () => {
 
 test('base64 in the text field decodes on request', async () => {
   const content = await validated(text(PNG.toString('base64'), 'image/png'));
-  const { items } = await content.withBase64Decoded(0);
-  expect(items).toMatchObject([{ kind: 'image', dimensions: { width: 3, height: 2 }, wasBase64: true, findings: [] }]);
+  const { items } = await content.decoded(() => ({ isBase64: true }));
+  expect(items).toMatchObject([
+    { kind: 'image', dimensions: { width: 3, height: 2 }, changes: ['base64 decoded'], findings: [] },
+  ]);
 });
 
 test('an icon is taken by its bytes, and only from data or https', async () => {

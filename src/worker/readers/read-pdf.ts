@@ -5,7 +5,7 @@ import { getDocument, VerbosityLevel } from 'pdfjs-dist/legacy/build/pdf.mjs';
 // Loading the parser here makes pdf.js run it in this thread, not in a worker of its own.
 import 'pdfjs-dist/legacy/build/pdf.worker.mjs';
 
-/** Chinese, Japanese and Korean fonts often name a standard table of characters. This file runs as dist/worker.js. */
+/** Chinese, Japanese and Korean fonts often name a standard table of characters. This file runs as dist/read-pdf.js. */
 const CHARACTER_MAPS = `${join(__dirname, 'webview', 'cmaps')}/`;
 
 export async function pdfText(bytes: Uint8Array): Promise<string[]> {
