@@ -65,7 +65,7 @@ module.exports = {
       'mcp-knows-the-model',
       'src/mcp fills a port, and knows no rule of core.',
       { path: '^src/mcp/' },
-      { path: '^src/(?!mcp/|core/(model|async)/)' },
+      { path: '^src/(?!mcp/|core/(model|async|secrets)/)' },
     ),
     forbid(
       'page-knows-core',

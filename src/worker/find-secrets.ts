@@ -1,12 +1,11 @@
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { Secret } from '../core/model/jobs';
-import { findPasswords } from './find-passwords';
+import { detectSecrets } from '../core/secrets/detector';
+import { isPlaceholder } from '../core/secrets/secret-values';
 
 const KINDS: Readonly<Record<string, string>> = {
   aws: 'AWS key',
-  basicauth: 'password in a URL',
-  'database-connection-string': 'database password',
   privatekey: 'private key',
   github: 'GitHub token',
   gitlab: 'GitLab token',
@@ -14,24 +13,24 @@ const KINDS: Readonly<Record<string, string>> = {
 };
 
 // A comment in the content must not switch the scan off. The GCP rule reads files, and its keys are private keys anyway.
+// Addresses are left to our own detector, which knows where their passwords end.
 const config = {
   rules: rules
-    .filter(({ meta }) => !/-(?:filter-comments|gcp)$/.test(meta.id))
+    .filter(({ meta }) => !/-(?:filter-comments|gcp|basicauth|database-connection-string)$/.test(meta.id))
     .map((rule) => ({ id: rule.meta.id.replace('@secretlint/secretlint-rule-', ''), rule })),
 };
 
 // Secretlint's profiler keeps every mark and searches them all at each new one, so that scans would grow ever slower.
 performance.mark = (() => undefined) as unknown as typeof performance.mark;
 
-/** Secretlint's ranges can start at a key's name and end inside its value, or run on past a URL. */
+/** Secretlint's ranges can start at a key's name and end inside its value. */
 function locate(text: string, start: number, end: number, value: unknown): [number, number] {
-  const password = /^(\S*?:\/\/[^:/\s]*:)([^@/\s]+)@/.exec(text.slice(start, end));
-  if (password?.[1] && password[2]) return [start + password[1].length, start + password[0].length - 1];
   if (typeof value !== 'string' || value.length !== end - start) return [start, end];
   const at = Math.max(start, text.indexOf(value, start));
   return [at, at + value.length];
 }
 
+/** Our own detector, and secretlint for the many vendors that it keeps up with. */
 export async function findSecrets(text: string): Promise<Secret[]> {
   // Same-length blanks: a token after an escaped line end must still start a word, and a BOM would shift each range.
   const content = text.replace(/\\[nrt]/g, '  ').replace(/^\ufeff/, ' ');
@@ -43,5 +42,5 @@ export async function findSecrets(text: string): Promise<Secret[]> {
     const [start, end] = locate(content, range[0], range[1], Object.values(data ?? {})[0]);
     return { start, end, kind: KINDS[ruleId] ?? `${ruleId} token` };
   });
-  return [...known, ...findPasswords(content)];
+  return detectSecrets(text).concat(known.filter(({ start, end }) => !isPlaceholder(text.slice(start, end))));
 }

@@ -22,14 +22,10 @@ export function joinCommandLine(words: readonly string[]): string {
     .join(' ');
 }
 
-export function namesCredential(name: string): boolean {
-  return isSecretName(name) || /(?:^|[_-])(?:key|pat|cookie)$/i.test(name);
-}
-
 /** The end of a word that is a credential, going by its own name or by the option before it. */
 export function credentialIn(word: string, previous = ''): string | undefined {
-  if (/^--?[\w-]+$/.test(previous) && namesCredential(previous) && !word.startsWith('-')) return word;
-  const assignment = [...word.matchAll(ASSIGNED_NAME)].find(([, name = '']) => namesCredential(name));
+  if (/^--?[\w-]+$/.test(previous) && isSecretName(previous) && !word.startsWith('-')) return word;
+  const assignment = [...word.matchAll(ASSIGNED_NAME)].find(([, name = '']) => isSecretName(name));
   return assignment && word.slice(assignment.index + assignment[0].length);
 }
 

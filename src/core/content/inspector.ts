@@ -3,6 +3,7 @@ import { isFailure } from '../model/failure';
 import type { Finding } from '../model/finding';
 import type { RunJob, Secret } from '../model/jobs';
 import { counted, someOf } from '../model/wording';
+import { mergeSecrets } from '../secrets/detector';
 import { sentBody, sha256 } from './digest';
 import { codePointName, hiddenSpans } from './hidden';
 import type { ContentItem } from './item';
@@ -25,16 +26,6 @@ export interface Inspection extends SecretScan {
 const WINDOW = 1 << 20;
 /** Longer than any secret that the rules know, so that each lies whole in one window. */
 const OVERLAP = 16_384;
-
-function merged(secrets: Secret[]): Secret[] {
-  const result: Secret[] = [];
-  for (const secret of secrets.sort((a, b) => a.start - b.start)) {
-    const last = result.at(-1);
-    if (last && secret.start < last.end) result[result.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
-    else result.push(secret);
-  }
-  return result;
-}
 
 async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
   const { text } = lined;
@@ -98,10 +89,10 @@ export class Inspector {
           found.push({ start: from + start, end: from + end, kind });
         }
       }
-      return { secrets: merged(found), isComplete: true };
+      return { secrets: mergeSecrets(found), isComplete: true };
     } catch (error) {
       if (!isFailure(error, 'timeout')) throw error;
-      return { secrets: merged(found), isComplete: false };
+      return { secrets: mergeSecrets(found), isComplete: false };
     }
   }
 

@@ -1,46 +1,52 @@
-const MASK = '***';
-const USER_INFO = /^([a-z][a-z\d+.:-]{0,63}:\/\/)([^/?#]*)@/i;
-const PARAMETER = /([?&#;])([^?&#;=]{1,80})=([^&#;]+)/g;
-const SECRET_WORD =
-  /(?:^|_)(?:token|secret|password|passwd|pwd|pass|passphrase|credentials?|signature|sig|auth|authorization|jwt|bearer|(?:api|access|secret|private|account|subscription|license)_?key|(?:access|auth|api)token|clientsecret|session_?id)$/;
-const KNOWN_TOKEN =
-  /\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{20,}|sk-[\w-]{32,}|[sr]k_live_\w{20,}|npm_\w{36}|AKIA[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{10,4000}\.eyJ[\w-]{10,4000}\.[\w-]{10,})/g;
-/** Long, with letters and digits, and not words: a key rather than a name. */
-const RANDOM_LOOKING = /^(?=.*\d)(?=.*[a-z])[\w+/=%-]{20,}$/i;
+import { detectSecrets, mergeSecrets } from '../secrets/detector';
+import { valuesIn } from '../secrets/known-values';
+import { NAME_STEM } from '../secrets/secret-names';
+import { mayHoldVendorToken } from '../secrets/secret-shapes';
+import type { Span } from './span';
 
-/** Whether a parameter, variable or header of this name would hold a credential. */
-export function isSecretName(name: string): boolean {
-  return SECRET_WORD.test(
-    name
-      .replace(/([a-z])([A-Z])/g, '$1_$2')
-      .replace(/[\s.-]/g, '_')
-      .toLowerCase(),
-  );
+export { isSecretName } from '../secrets/secret-names';
+
+const MASK = '***';
+/** How far past a cut the end of a secret is looked for. */
+const LOOKAHEAD = 4096;
+
+function masked(text: string, secrets: readonly Span[]): string {
+  let result = '';
+  let from = 0;
+  for (const { start, end } of secrets) {
+    if (start >= text.length) break;
+    result += text.slice(from, start) + MASK;
+    from = end;
+  }
+  return result + text.slice(from);
+}
+
+function secretsIn(text: string, known: readonly string[]): Span[] {
+  return mergeSecrets(detectSecrets(text, { isWary: true }).concat(valuesIn(text, known)));
+}
+
+/** Spares nearly every URI of a long list the search. */
+function mayHoldSecret(uri: string): boolean {
+  if (/@|%(?:25|3d|40)|hooks|\/bot\d/i.test(uri)) return true;
+  return (uri.includes('=') && NAME_STEM.test(uri)) || mayHoldVendorToken(uri);
 }
 
 /** A URI for display, logs and prompts: passwords and tokens in it are replaced. */
 export function maskUri(uri: string): string {
-  return uri
-    .replace(USER_INFO, (whole, scheme: string, userInfo: string) => {
-      const colon = userInfo.indexOf(':');
-      if (colon < 0) return RANDOM_LOOKING.test(userInfo) ? `${scheme}${MASK}@` : whole;
-      const user = userInfo.slice(0, colon);
-      return `${scheme}${RANDOM_LOOKING.test(user) ? MASK : user}:${MASK}@`;
-    })
-    .replace(PARAMETER, (whole, lead: string, name: string, value: string) =>
-      isSecretName(name) || (/^(?:key|code)$/i.test(name) && RANDOM_LOOKING.test(value))
-        ? `${lead}${name}=${MASK}`
-        : whole,
-    )
-    .replace(KNOWN_TOKEN, MASK);
+  if (!mayHoldSecret(uri)) return uri;
+  // In a text these would end the address. Here they are part of it.
+  const unbroken = uri.replace(/[\s"'`<>\\]/g, '_');
+  return masked(uri, detectSecrets(unbroken, { isWary: true }));
 }
 
-/** Free text, such as a server's message, with every URI in it masked and each known secret replaced. */
-export function maskText(text: string, secrets: readonly string[] = []): string {
-  // Replacing a very short value would shred the text, and show where the value occurs.
-  const known = secrets.filter((secret) => secret.length >= 6).sort((a, b) => b.length - a.length);
-  return known
-    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
-    .replace(/\b[a-z][a-z\d+.-]{0,31}:[^\s"'<>]+/gi, maskUri)
-    .replace(KNOWN_TOKEN, MASK);
+/** Free text, such as a name or a server's message, without its likely secrets and the `known` ones. */
+export function maskText(text: string, known: readonly string[] = []): string {
+  return masked(text, secretsIn(text, known));
+}
+
+/** The start of a text, masked before it is cut: half a secret is no longer recognised. An ellipsis marks a cut. */
+export function maskedStart(text: string, maxLength: number, known: readonly string[] = []): string {
+  if (text.length <= maxLength) return maskText(text, known);
+  const secrets = secretsIn(text.slice(0, maxLength + LOOKAHEAD), known);
+  return `${masked(text.slice(0, maxLength - 1), secrets).toWellFormed()}…`;
 }

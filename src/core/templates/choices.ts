@@ -1,4 +1,5 @@
 import { isSecretName, maskText } from '../model/mask';
+import { looksRandom } from '../secrets/secret-values';
 import type { Variable } from './uri-template';
 
 export interface ValueChoice {
@@ -25,6 +26,5 @@ export function valueChoices(
 
 /** Whether a value is better not remembered: by its variable's name, or because it reads like a key. */
 export function looksSecret(name: string, value: string): boolean {
-  const isKeyLike = /^(?=.*\d)(?=.*[a-z])[a-z\d+_=]{24,}$/i.test(value.replaceAll('-', ''));
-  return isSecretName(name) || /^(?:key|pin|otp)$/i.test(name) || isKeyLike || maskText(value) !== value;
+  return isSecretName(name) || looksRandom(value) || maskText(value) !== value;
 }

@@ -40,8 +40,23 @@ test('forgetting approvals withdraws only the launches that had one', async () =
 });
 
 test.each<[object, string[]]>([
-  [{ ...wiki, args: ['--password', 'in-args', '--port', '80'] }, ['in-args', 'inherited', 'from-file']],
-  [{ url: 'https://wiki.test/${env:TOKEN}', headers: { A: 'Bearer abc' } }, ['Bearer abc', 'abc', 'inherited']],
+  [{ ...wiki, args: ['--password', 'in-args', '--port', '80'] }, ['in-args', 'inherited']],
+  [{ url: 'https://wiki.test/${env:TOKEN}', headers: { Authorization: 'Bearer abc' } }, ['abc', 'inherited']],
+  [
+    {
+      command: 'wiki',
+      args: ['amqp://ada:in/argument@mq', '--key', '/etc/wiki/tls.pem'],
+      env: { DB: 'pg://ada:in-variable@db', WIKI: 'Zq81mKx0Lw7Rt5Hn', NODE_ENV: 'production', PORT: '543210' },
+    },
+    ['in/argument', 'inherited', 'in-variable', 'Zq81mKx0Lw7Rt5Hn'],
+  ],
+  [
+    {
+      url: 'https://wiki.test/mcp?k=Zq81mKx0Lw7Rt5Hn&toolsets=repositories',
+      headers: { Accept: 'application/json', Authorization: `Basic ${btoa('ada:lovelace')}` },
+    },
+    [btoa('ada:lovelace'), 'lovelace', 'Zq81mKx0Lw7Rt5Hn'],
+  ],
 ])('the secrets of %j are named', async (entry, secrets) => {
   const host = newHost();
   host.env = { TOKEN: 'inherited', PWD: '/shop' };

@@ -1,6 +1,6 @@
 import { oneLine } from '../../model/escape';
-import { maskUri } from '../../model/mask';
-import { joinCommandLine, namesCredential } from '../command-line';
+import { isSecretName, maskUri } from '../../model/mask';
+import { joinCommandLine } from '../command-line';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../interpolation';
 import type { ApprovalQuestion } from './launch-host';
@@ -43,7 +43,7 @@ function maskInert(word: string): string {
 function programLines({ command, args, env, inherits }: Program<string>, { cwd, envFile }: Resolution): Line[] {
   const assignments = Object.entries(env).map(([name, value]) => {
     if (value === null) return `no ${name}`;
-    return `${name}=${namesCredential(name) ? '***' : joinCommandLine([maskInert(value)])}`;
+    return `${name}=${isSecretName(name) ? '***' : joinCommandLine([maskInert(value)])}`;
   });
   return [
     ['Command', joinCommandLine([command, ...args].map(maskInert))],

@@ -1,39 +1,72 @@
-import type { Launch } from '../../model/configured-server';
-import { credentialIn, namesCredential } from '../command-line';
+import type { Launch, RemoteLaunch, StdioLaunch } from '../../model/configured-server';
+import { detectSecrets } from '../../secrets/detector';
+import { isSecretName, nameKind } from '../../secrets/secret-names';
+import { isCommonplace, looksRandom } from '../../secrets/secret-values';
+import { credentialIn } from '../command-line';
 import { referencesIn } from '../definition';
 import type { Entry } from '../entry';
 import { inheritedVariable, type Machine } from '../machine';
-import type { Resolution } from './resolution';
 import type { Answers } from './variables';
 
-function secretsOfLaunch(launch: Launch): (string | undefined)[] {
-  if (launch.transport === 'stdio') {
-    return [
-      ...launch.args.map((word, index) => credentialIn(word, launch.args[index - 1])),
-      // PWD is a folder, not a password.
-      ...Object.entries(launch.env).map(([name, value]) =>
-        name !== 'PWD' && namesCredential(name) ? value : undefined,
-      ),
-    ];
-  }
-  return [...Object.values(launch.headers), launch.oauth?.clientSecret];
+/** Such as the password of an address, or a key in a variable that holds JSON. */
+function secretsWithin(text: string): string[] {
+  return detectSecrets(text, { isWary: true }).map(({ start, end }) => text.slice(start, end));
 }
 
-/** The values of a launch that no log or message may show. */
+function secretsOfVariable(name: string, value: string): string[] {
+  // `SORT_KEY=created` is a setting. A key has more to it than one word.
+  const isWord = nameKind(name) === 'key' && /^[a-z_.-]+$/i.test(value) && !looksRandom(value);
+  return isSecretName(name) && !isWord ? [value, ...secretsWithin(value)] : secretsWithin(value);
+}
+
+/** What was set for this server alone is a credential under any name if a machine made it, unless it is an id. */
+function secretsOfSetting(name: string, value: string): string[] {
+  const isId = /(?:id|sha|commit|version|bucket|host|model)$/i.test(name);
+  const isKey = !isId && /^[\w+/=.~-]+$/.test(value) && looksRandom(value);
+  return isKey ? [value] : secretsOfVariable(name, value);
+}
+
+function secretsOfProgram({ args, env }: StdioLaunch, machine: Machine): string[] {
+  const fromVariables = Object.entries(env).flatMap(([name, value]) =>
+    value === inheritedVariable(machine, name) ? secretsOfVariable(name, value) : secretsOfSetting(name, value),
+  );
+  const fromOptions = args.flatMap((word, index) => credentialIn(word, args[index - 1]) ?? []);
+  return [...fromOptions, ...secretsWithin(` ${args.join(' ')}`), ...fromVariables];
+}
+
+function secretsOfEndpoint({ url, headers, oauth }: RemoteLaunch): string[] {
+  const { searchParams, pathname } = new URL(url);
+  const settings = [...Object.entries(headers), ...searchParams];
+  return [
+    ...settings.flatMap(([name, value]) => secretsOfSetting(name, value)),
+    ...secretsWithin(url),
+    // Some services hand out an address whose path is the key.
+    ...pathname.split('/').filter(looksRandom),
+    oauth?.clientSecret ?? '',
+  ];
+}
+
+/** A server that complains about a header quotes the token without its scheme, or the password that it has decoded. */
+function partsOf(value: string): string[] {
+  const [, scheme = '', token] = /^(bearer|basic|token) +(\S+)$/i.exec(value) ?? [];
+  if (token === undefined) return [value];
+  const pair = scheme.toLowerCase() === 'basic' ? Buffer.from(token, 'base64').toString() : '';
+  return [token, pair.slice(pair.indexOf(':') + 1)];
+}
+
+/** The values of a launch that no log, message or model may get. Harmless ones are left out: they would shred text. */
 export function secretsOf(
   launch: Launch,
   { definition, inputs }: Entry,
-  { envFile, answers }: Pick<Resolution, 'envFile'> & { readonly answers: Answers },
+  { answers }: { readonly answers: Answers },
   machine: Machine,
 ): string[] {
-  const fromVariables = referencesIn(definition).map(({ kind, name, written }) => {
-    if (kind === 'env') return namesCredential(name) ? inheritedVariable(machine, name) : undefined;
+  const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
+    const value = (kind === 'env' ? inheritedVariable(machine, name) : answers[written]) ?? '';
     const input = kind === 'input' ? inputs[name] : undefined;
-    return !input || input.password || input.type === 'command' || namesCredential(name) ? answers[written] : undefined;
+    return input?.type === 'promptString' && input.password ? [value] : secretsOfSetting(name, value);
   });
-  const values = [...secretsOfLaunch(launch), ...fromVariables, ...Object.values(envFile?.values ?? {})];
-  // A server that complains about a token quotes it without its scheme.
-  return [
-    ...new Set(values.flatMap((value) => (value ? [value, value.replace(/^(?:bearer|basic|token) +/i, '')] : []))),
-  ];
+  const fromLaunch = launch.transport === 'stdio' ? secretsOfProgram(launch, machine) : secretsOfEndpoint(launch);
+  const values = [...fromLaunch, ...fromReferences].flatMap(partsOf);
+  return [...new Set(values)].filter((value) => value !== '' && !isCommonplace(value));
 }
