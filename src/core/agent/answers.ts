@@ -1,7 +1,7 @@
 import type { Draft } from '../attach/draft';
 import { framed, quoted } from '../attach/envelope';
 import type { Catalog } from '../catalog/catalog';
-import { maskText, maskUri } from '../model/mask';
+import { maskText, maskUri } from '../secrets/mask';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 
 const DESCRIPTION_LENGTH = 300;

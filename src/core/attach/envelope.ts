@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '../content/digest';
 import { revealHidden } from '../content/hidden';
-import { maskText, maskUri } from '../model/mask';
+import { maskText, maskUri } from '../secrets/mask';
 import type { Span } from '../model/span';
 import type { Draft, Provenance } from './draft';
 import { chosenSecrets, lineRanges, partName, spansOf } from './excerpts';

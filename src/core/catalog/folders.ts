@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { giveWay, inSlices, mapInSlices } from '../async/slices';
-import { maskUri } from '../model/mask';
+import { maskUri } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
 import { type Arrangement, isFor, sortByName, sortEntries, type SortOrder } from './order';
 

@@ -1,4 +1,5 @@
-import { isSecretName, maskText } from '../model/mask';
+import { maskText } from '../secrets/mask';
+import { isSecretName } from '../secrets/secret-names';
 
 /** The name in `--token=x`, `API_KEY=x` or `--header=Authorization: x`. */
 const ASSIGNED_NAME = /(?<=^|[\s=])([\w.-]{1,80})(?:=|: ?)(?!\/\/)/g;

@@ -1,4 +1,4 @@
-import { maskText } from '../model/mask';
+import { maskText } from '../secrets/mask';
 import type { ConfiguredServer } from '../model/configured-server';
 import { maskedCommandLine } from './command-line';
 import { mapDefinition, type Definition } from './definition';

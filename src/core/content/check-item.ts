@@ -1,6 +1,6 @@
 import { oneLine } from '../model/escape';
 import type { Finding } from '../model/finding';
-import { maskUri } from '../model/mask';
+import { maskUri } from '../secrets/mask';
 import type { RawItem, ResourceEntry } from '../model/resource';
 import { lastSegment, relation } from '../model/uri-text';
 import { formatBytes } from '../model/wording';

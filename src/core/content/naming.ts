@@ -1,5 +1,5 @@
 import { oneLine, safeFileName } from '../model/escape';
-import { maskText } from '../model/mask';
+import { maskText } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
 import { lastSegment, shortName } from '../model/uri-text';
 import type { ContentItem } from './item';

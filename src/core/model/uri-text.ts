@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { maskUri } from './mask';
+import { maskUri } from '../secrets/mask';
 
 // Readings of a URI for display and comparison. None of them is ever sent to a server.
 

@@ -2,7 +2,7 @@ import type { ContentItem } from '../content/item';
 import { titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
 import { oneLine } from '../model/escape';
-import { maskText, maskUri } from '../model/mask';
+import { maskedStart, maskUri } from '../secrets/mask';
 import { lastSegment, relation } from '../model/uri-text';
 import type { Heading, ItemView } from './page-messages';
 import type { LiveResource } from '../reading/live-resource';
@@ -16,7 +16,7 @@ export function headingOf(
     title: entry ? titleOf(uri, entry) : (knownTitle ?? titleOf(uri, undefined)),
     server: oneLine(session.server.name),
     uri: oneLine(maskUri(uri), 4000),
-    description: entry?.description && oneLine(maskText(entry.description.slice(0, 4000)), 1000),
+    description: entry?.description && oneLine(maskedStart(entry.description, 1000), 1000),
   };
 }
 

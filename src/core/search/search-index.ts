@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { giveWay } from '../async/slices';
-import { maskUri } from '../model/mask';
+import { maskUri } from '../secrets/mask';
 import { addressOf, type Entry, labelOf } from '../model/resource';
 
 const SEARCHED_LENGTH = { name: 1000, address: 4000, description: 1000 };
@@ -27,8 +27,8 @@ function spellingsOf(whole: string): string {
 /** `label \t name address \n description`. Credentials are masked, so that a search cannot guess at them. */
 function searchText(entry: Entry): string {
   const raw = addressOf(entry);
-  const address = spellingsOf(/[@=]/.test(raw) ? maskUri(raw) : raw);
-  const shown = (name: string): string => nameOf(name.includes('://') ? maskUri(name) : name);
+  const address = spellingsOf(maskUri(raw));
+  const shown = (name: string): string => nameOf(maskUri(name));
   const name = entry.title === undefined ? '' : shown(entry.name);
   return fold(`${shown(labelOf(entry))}\t${name} ${address}\n${descriptionOf(entry)}`);
 }

@@ -76,7 +76,9 @@ function add(index: Index, value: string): void {
 function isInsideWord(text: string, start: number, end: number): boolean {
   const found = text.slice(start, end);
   const neighbours = text.charAt(start - 1) + text.charAt(end);
-  return /^[A-Z]?[a-z]{1,15}$/.test(found) ? /[a-z]/.test(neighbours) : /^\d{1,15}$/.test(found) && /\d/.test(neighbours);
+  return /^[A-Z]?[a-z]{1,15}$/.test(found)
+    ? /[a-z]/.test(neighbours)
+    : /^\d{1,15}$/.test(found) && /\d/.test(neighbours);
 }
 
 /** The length of a value's start that stands before an ellipsis, where a server or a message has cut it short. */

@@ -38,7 +38,8 @@ const CODE = [
   /^[[{(]["'[{(]|^[[{(][\w.]*[:,]?$|^[&*!][a-z_-]+$/i,
 ];
 
-const QUOTED = /(?:"""|''')(.{1,16384}?)(?:"""|''')|"((?:[^"\\\n]|\\.){0,16384})"|'((?:[^'\\\n]|\\.|''){0,16384})'|`([^`\n]*)`/dy;
+const QUOTED =
+  /(?:"""|''')(.{1,16384}?)(?:"""|''')|"((?:[^"\\\n]|\\.){0,16384})"|'((?:[^'\\\n]|\\.|''){0,16384})'|`([^`\n]*)`/dy;
 const ELEMENT_TEXT = /\s*(?:<!\[CDATA\[([^\n]{1,256}?)\]\]>|([^<\s](?:[^<\n]{0,16384}[^<\s])?))\s*<\//dy;
 const YAML_BLOCK = /[|>][+-]?\r?\n( +)((?:[^\s"][^\r\n"]{0,4096})(?:\r?\n\1[^\r\n"]{1,4096}){0,200})/dy;
 /** Up to white space, or the quote that closes a string around it. */
@@ -91,7 +92,8 @@ function bareValue(text: string, offset: number, name: Name, link: string): Valu
   if (words) return { ...words, isPlain: true };
   const isIdentifier = /^_*[a-z]+(?:[A-Z_][a-zA-Z]*)+$|^[A-Z]+(?:_[A-Z]+)+$|^(?:[A-Z][a-z]+){2,}\??$/.test(value);
   const isSetting = (isOwnLine || STARTS_STRING.test(name.before)) && endsLine && !isIdentifier;
-  const isConnectionString = link === '=' && (/; ?$/.test(name.before) || /^;\w/.test(text.slice(span.end, span.end + 2)));
+  const isConnectionString =
+    link === '=' && (/; ?$/.test(name.before) || /^;\w/.test(text.slice(span.end, span.end + 2)));
   return { ...span, isPlain: isShell || isSetting || isConnectionString || name.text.startsWith('--') };
 }
 
@@ -102,7 +104,8 @@ function valueAt(text: string, offset: number, name: Name, link: string): Value 
   const scheme = SCHEME.exec(text.slice(from, span?.end ?? from + 20))?.[0].length ?? 0;
   if (!span) return /["'`]/.test(text.charAt(offset)) ? undefined : bareValue(text, offset + scheme, name, link);
   // In `"Password: " + x + "…"` the first quote closes a string.
-  const isBetweenStrings = !/^["']/.test(link) && /^(?:\s|[,)}\]:;+][\s"'{[,]|[,)}\]:;]+$)/.test(text.slice(from, span.end));
+  const isBetweenStrings =
+    !/^["']/.test(link) && /^(?:\s|[,)}\]:;+][\s"'{[,]|[,)}\]:;]+$)/.test(text.slice(from, span.end));
   return isBetweenStrings ? undefined : { start: from + scheme, end: span.end, isPlain: true };
 }
 
@@ -125,7 +128,9 @@ function linkAfter(name: Name): string | undefined {
 
 function parameterOf(text: string, name: Name): Span | undefined {
   const link = /[?&#]$|&amp;$|[/?=]\S*;$|[?&]\w+\[$/.test(name.before) && /^\]?(?:\[\w*\])?=/.exec(name.after);
-  return link ? spanAt(text, name.end + link[0].length, name.kind === 'password' ? PASSWORD_PARAMETER : PARAMETER) : undefined;
+  return link
+    ? spanAt(text, name.end + link[0].length, name.kind === 'password' ? PASSWORD_PARAMETER : PARAMETER)
+    : undefined;
 }
 
 function* secretNames(text: string): Generator<Name> {
@@ -158,7 +163,9 @@ export function findNamedValues(text: string, isWary: boolean): Secret[] {
     if (!parameter && /^(?:key|sid|session)$/i.test(name.text) && !isVariable(name)) continue;
     const link = parameter ? undefined : linkAfter(name);
     const assigned = link === undefined ? undefined : valueAt(text, name.end + link.length, name, link);
-    const found = parameter ? { ...(isWary ? parameter : withoutPunctuation(text, parameter)), isPlain: true } : assigned;
+    const found = parameter
+      ? { ...(isWary ? parameter : withoutPunctuation(text, parameter)), isPlain: true }
+      : assigned;
     if (!found) continue;
     const value = text.slice(found.start, found.end);
     const isSecret =

@@ -44,7 +44,8 @@ const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{1,256}))/.s
 const SHAPES: readonly Shape[] = [
   {
     kind: 'private key',
-    pattern: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.]|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.]|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
     isSecret: (value) => /[\w+/]{40}/.test(value),
   },
   {
@@ -61,7 +62,8 @@ const SHAPES: readonly Shape[] = [
   },
   {
     kind: 'password',
-    pattern: /\s(?:-u|--user|--proxy-user)[ =]?(?:'[^\s:']{0,99}:([^'\n]{1,256})'|"[^\s:"]{0,99}:([^"\n]{1,256})"|[^\s:'"]{0,99}:([^\s'"`\\]{1,256}))/dg,
+    pattern:
+      /\s(?:-u|--user|--proxy-user)[ =]?(?:'[^\s:']{0,99}:([^'\n]{1,256})'|"[^\s:"]{0,99}:([^"\n]{1,256})"|[^\s:'"]{0,99}:([^\s'"`\\]{1,256}))/dg,
     // `docker run -u 1000:1000` names a group.
     isSecret: (value) => isPassword(value) && !/^\d{1,5}$/.test(value),
   },

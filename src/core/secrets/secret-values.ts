@@ -51,7 +51,8 @@ export function isCommonplace(value: string): boolean {
 /** `accessToken`, `my-secret` or `s3_password`, but neither `Password123` nor `topsecret`. */
 function isNameOfSecret(value: string): boolean {
   if (!NAMES_ITSELF.test(value) || looksRandom(value)) return false;
-  if (/^[a-z]+$/i.test(value)) return /^(?:my|the|some|user|db|api|new|old|access|auth|client|pass|secret)/i.test(value);
+  if (/^[a-z]+$/i.test(value))
+    return /^(?:my|the|some|user|db|api|new|old|access|auth|client|pass|secret)/i.test(value);
   return /^[a-z ._'/-]+$/i.test(value) || /^(?:[a-z]+\d?[_.-])+[a-z]+\d?$/i.test(value);
 }
 

@@ -2,7 +2,7 @@ import { SharedWork } from '../async/shared-work';
 import type { Connect, Connection, RequestLimits, ServerInfo, SignInBrowser } from '../model/connection';
 import { Emitter } from '../model/emitter';
 import { cancelled, Failure, toFailure } from '../model/failure';
-import { maskText, maskUri } from '../model/mask';
+import { maskText, maskUri } from '../secrets/mask';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../model/configured-server';
 import { connectionRecords, type ConnectionRecords } from '../storage/connection-records';
 import type { Store } from '../storage/store';

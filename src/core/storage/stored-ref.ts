@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { Failure } from '../model/failure';
-import { maskUri } from '../model/mask';
+import { maskUri } from '../secrets/mask';
 import type { ResourceRef } from '../model/resource';
 import type { Store, StoredList } from './store';
 

@@ -1,4 +1,5 @@
-import { isSecretName, maskText } from '../model/mask';
+import { maskText } from '../secrets/mask';
+import { isSecretName } from '../secrets/secret-names';
 import { looksRandom } from '../secrets/secret-values';
 import type { Variable } from './uri-template';
 

@@ -3,7 +3,7 @@ import type { ServerInfo } from '../model/connection';
 import { oneLine } from '../model/escape';
 import { Emitter } from '../model/emitter';
 import type { FailureKind } from '../model/failure';
-import { maskText } from '../model/mask';
+import { maskText } from '../secrets/mask';
 import type { ConfiguredServer } from '../model/configured-server';
 
 const KEPT_RECORDS = 10_000;

@@ -7,7 +7,7 @@ import { envelope, quoted } from '../../core/attach/envelope';
 import { isFor } from '../../core/catalog/order';
 import { oneLine } from '../../core/model/escape';
 import { Failure, toFailure } from '../../core/model/failure';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import type { Entry } from '../../core/model/resource';
 import { Ranking, type Source } from '../../core/search/ranking';
 import { isOpenToAgents } from '../../core/servers/access';

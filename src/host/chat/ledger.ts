@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type Chip, joined } from '../../core/attach/chips';
 import type { Draft } from '../../core/attach/draft';
 import { countTokens, tokensOf } from '../../core/attach/excerpts';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import { type Attachment, AttachmentLog, SNAPSHOT_DAYS, versionMark } from '../../core/storage/attachment-log';
 import type { TraceEvent } from '../../core/trace/trace';
 import type { Platform } from '../../app/platform';

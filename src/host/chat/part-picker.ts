@@ -6,7 +6,7 @@ import { countLines } from '../../core/content/lines';
 import { estimateTokens } from '../../core/content/tokens';
 import { plainLabel } from '../../core/model/escape';
 import type { Pattern, RunJob } from '../../core/model/jobs';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import { counted, formatNumber, formatTokens } from '../../core/model/wording';
 import { askPattern } from '../ui/ask-pattern';
 import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../ui/quick-input';

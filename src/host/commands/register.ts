@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { plainMessage } from '../../core/model/escape';
 import { toFailure } from '../../core/model/failure';
-import { maskText } from '../../core/model/mask';
+import { maskText } from '../../core/secrets/mask';
 import { withRemedy } from '../ui/remedy';
 
 type Handler = (...args: unknown[]) => unknown;

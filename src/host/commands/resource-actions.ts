@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import type { Attacher, AttachOptions } from '../chat/attacher';
 import { flash } from '../ui/progress';
 import { compare, comparePrevious } from '../editor/compare';

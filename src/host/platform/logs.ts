@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { safeFileName } from '../../core/model/escape';
 import { messageOf } from '../../core/model/failure';
-import { maskText } from '../../core/model/mask';
+import { maskText } from '../../core/secrets/mask';
 import type { ConfiguredServer } from '../../core/model/configured-server';
 
 /** A log for each server, one for the trace and one for errors. None appears in the Output panel before it has a line. */

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { ValidatedContent } from '../../core/content/validated-content';
 import type { Disposable } from '../../core/model/emitter';
 import { Failure } from '../../core/model/failure';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import { resolveLink } from '../../core/model/uri-text';
 import { webAddress } from '../../core/reading/form-fields';
 import { timed } from '../../core/trace/traced-connection';

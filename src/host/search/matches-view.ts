@@ -4,7 +4,7 @@ import { revealHidden } from '../../core/content/hidden';
 import { titleOf } from '../../core/content/naming';
 import { oneLine, plainPrompt } from '../../core/model/escape';
 import type { LineMatch } from '../../core/model/jobs';
-import { maskText, maskUri } from '../../core/model/mask';
+import { maskText, maskUri } from '../../core/secrets/mask';
 import { counted, formatNumber } from '../../core/model/wording';
 import type { ContentSearch, Found } from '../../core/search/content-search';
 import type { Registry } from '../../core/servers/registry';

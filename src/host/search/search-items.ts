@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { titleOf } from '../../core/content/naming';
 import { plainLabel } from '../../core/model/escape';
-import { maskText, maskUri } from '../../core/model/mask';
+import { maskText, maskUri } from '../../core/secrets/mask';
 import { addressOf, type Entry, labelOf } from '../../core/model/resource';
 import { startsLikeUri } from '../../core/model/uri-text';
 import { counted } from '../../core/model/wording';

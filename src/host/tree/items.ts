@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { entriesIn, hiddenFolders, nodeLabel } from '../../core/catalog/folders';
 import { titleOf } from '../../core/content/naming';
 import { oneLine } from '../../core/model/escape';
-import { maskText, maskUri } from '../../core/model/mask';
+import { maskedStart, maskText, maskUri } from '../../core/secrets/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
 import { formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
@@ -33,7 +33,7 @@ function entryTooltip(entry: Entry): string {
   return tooltip(
     maskText(labelOf(entry)),
     maskUri(addressOf(entry)),
-    entry.description && maskText(entry.description.slice(0, 2000)),
+    entry.description && maskedStart(entry.description, 1000),
     [entry.mimeType, size].filter(Boolean).join(' · '),
     !!audience?.length && `For: ${audience.join(', ')}`,
     priority !== undefined && `Priority: ${priority}`,

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { TemplateValues } from '../../app/target';
 import type { Suggestions } from '../../core/model/connection';
 import { plainLabel, plainPrompt } from '../../core/model/escape';
-import { maskUri } from '../../core/model/mask';
+import { maskUri } from '../../core/secrets/mask';
 import { labelOf } from '../../core/model/resource';
 import type { Server } from '../../core/servers/server';
 import type { Bookmarks } from '../../core/storage/bookmarks';

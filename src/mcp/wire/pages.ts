@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { inSlices } from '../../core/async/slices';
 import type { Page, Suggestions } from '../../core/model/connection';
-import { maskText } from '../../core/model/mask';
+import { maskText } from '../../core/secrets/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import { lastSegment } from '../../core/model/uri-text';
 import { annotations, excerpt, hint, icons, label, parseResult, sifted, ttlMs } from './schemas';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { plainLabel, plainMessage, safeFileName } from '../../../src/core/model/escape';
-import { maskText, maskUri } from '../../../src/core/model/mask';
+import { maskText, maskUri } from '../../../src/core/secrets/mask';
 import { resolveLink, shortName } from '../../../src/core/model/uri-text';
 import { SEED, TOKEN } from '../../support/contents';
 

@@ -26,7 +26,7 @@ const SECRETS = [
   `API_KEY_PROD=«${HEX}» # rotated`,
   'DB_PASS=«Tr0ub4dor&3horse»',
   'PGPASSWORD=«swordfish» psql -h db',
-  'DB_PASSWORD=«a(b)c;d=e,9\'x»\r\nPORT=5432',
+  "DB_PASSWORD=«a(b)c;d=e,9'x»\r\nPORT=5432",
   'JWT_SECRET=«topsecret»',
   '[![a](https://h/badge.svg?token=«Xk29vLq0zt»)](https://h)',
   "SMTP_PASSWORD='«$ummer #2031»'",
@@ -150,9 +150,19 @@ test('whatever the strings of a JSON text hold, it is JSON after redaction', () 
 });
 
 // Quadratic work on any of these would outlast the test's time limit many times over.
-test.each(['token=', 'token=a(', 'pass', '?sig=', 'a://b:', '<password>', 'eyJ_', 'cookie:', 'pwd="', '\\', '%25', ' '])(
-  'a long run of %s is searched to its end',
-  (unit) => {
-    expect(found(`${unit.repeat(200_000 / unit.length)}@\n${TOKEN}`)).toContain(TOKEN);
-  },
-);
+test.each([
+  'token=',
+  'token=a(',
+  'pass',
+  '?sig=',
+  'a://b:',
+  '<password>',
+  'eyJ_',
+  'cookie:',
+  'pwd="',
+  '\\',
+  '%25',
+  ' ',
+])('a long run of %s is searched to its end', (unit) => {
+  expect(found(`${unit.repeat(200_000 / unit.length)}@\n${TOKEN}`)).toContain(TOKEN);
+});

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { maskedStart, maskText, maskUri } from '../../../src/core/model/mask';
+import { maskedStart, maskText, maskUri } from '../../../src/core/secrets/mask';
 import { findValues } from '../../../src/core/secrets/known-values';
 import { SEED, TOKEN } from '../../support/contents';
 
@@ -9,7 +9,10 @@ test.each([
   ['pg://shop:#a?b@db/a', 'pg://shop:***@db/a'],
   ['pg://me@corp.test:pw@db/users/a@b.test', 'pg://me@corp.test:***@db/users/a@b.test'],
   ['d://h/b?url=https://shop:pw@h/x', 'd://h/b?url=https://shop:***@h/x'],
-  ['d://h?url=https%3A%2F%2Fshop%3Apw%40h%2F%3Ftoken%3Dab&n=1', 'd://h?url=https%3A%2F%2Fshop%3A***%40h%2F%3Ftoken%3D***&n=1'],
+  [
+    'd://h?url=https%3A%2F%2Fshop%3Apw%40h%2F%3Ftoken%3Dab&n=1',
+    'd://h?url=https%3A%2F%2Fshop%3A***%40h%2F%3Ftoken%3D***&n=1',
+  ],
   ['d://h?u=x%253Fsig%253Dab', 'd://h?u=x%253Fsig%253D***'],
   ['d://h?api_key[]=ab&api_key%5B%5D=cd&user[password]=e', 'd://h?api_key[]=***&api_key%5B%5D=***&user[password]=***'],
   ['d://h?password=Tr0ub4dor&3horse&n=1', 'd://h?password=***&n=1'],

@@ -1,5 +1,6 @@
 import { oneLine } from '../../model/escape';
-import { isSecretName, maskUri } from '../../model/mask';
+import { maskUri } from '../../secrets/mask';
+import { isSecretName } from '../../secrets/secret-names';
 import { joinCommandLine } from '../command-line';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../interpolation';

@@ -55,12 +55,7 @@ function partsOf(value: string): string[] {
 }
 
 /** The values of a launch that no log, message or model may get. Harmless ones are left out: they would shred text. */
-export function secretsOf(
-  launch: Launch,
-  { definition, inputs }: Entry,
-  { answers }: { readonly answers: Answers },
-  machine: Machine,
-): string[] {
+export function secretsOf(launch: Launch, { definition, inputs }: Entry, answers: Answers, machine: Machine): string[] {
   const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
     const value = (kind === 'env' ? inheritedVariable(machine, name) : answers[written]) ?? '';
     const input = kind === 'input' ? inputs[name] : undefined;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../../model/failure';
-import { isSecretName } from '../../model/mask';
+import { isSecretName } from '../../secrets/secret-names';
 import type { RemoteLaunch, StdioLaunch } from '../../model/configured-server';
 import { isAddress, type Endpoint, type Program } from '../definition';
 import type { Format } from '../formats';

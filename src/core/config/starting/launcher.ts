@@ -49,7 +49,7 @@ export class GuardedLauncher implements Launcher {
       this.#started.set(server.key, started);
       this.#watchEnvFiles();
       const { machine } = this.host.surroundings();
-      return { launch, fingerprint, secrets: secretsOf(launch, config.entry, { ...resolution, answers }, machine) };
+      return { launch, fingerprint, secrets: secretsOf(launch, config.entry, answers, machine) };
     } catch (error) {
       throw toFailure(error);
     }

@@ -1,10 +1,8 @@
-import { detectSecrets, mergeSecrets } from '../secrets/detector';
-import { valuesIn } from '../secrets/known-values';
-import { NAME_STEM } from '../secrets/secret-names';
-import { mayHoldVendorToken } from '../secrets/secret-shapes';
-import type { Span } from './span';
-
-export { isSecretName } from '../secrets/secret-names';
+import { detectSecrets, mergeSecrets } from './detector';
+import { valuesIn } from './known-values';
+import { NAME_STEM } from './secret-names';
+import { mayHoldVendorToken } from './secret-shapes';
+import type { Span } from '../model/span';
 
 const MASK = '***';
 /** How far past a cut the end of a secret is looked for. */
