@@ -59,7 +59,7 @@ export function secretsOf(launch: Launch, { definition, inputs }: Entry, answers
   const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
     const value = (kind === 'env' ? inheritedVariable(machine, name) : answers[written]) ?? '';
     const input = kind === 'input' ? inputs[name] : undefined;
-    return input?.type === 'promptString' && input.password ? [value] : secretsOfSetting(name, value);
+    return input?.password ? [value] : secretsOfSetting(name, value);
   });
   const fromLaunch = launch.transport === 'stdio' ? secretsOfProgram(launch, machine) : secretsOfEndpoint(launch);
   const values = [...fromLaunch, ...fromReferences].flatMap(partsOf);
