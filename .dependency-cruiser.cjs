@@ -44,6 +44,12 @@ module.exports = {
       { path: '^src/app/' },
     ),
     forbid(
+      'front-ends-do-not-draft',
+      'A front end gets drafts only through app/delivery/deliver.ts, the one way to a model.',
+      { path: '^src/(host/|cli/|extension\\.ts$)' },
+      { path: '^src/app/delivery/gather\\.ts$' },
+    ),
+    forbid(
       'node-knows-core',
       'The disk adapters fill ports of core, and know no use case.',
       { path: '^src/node/' },

@@ -24,6 +24,24 @@ export default defineConfig(
     },
   },
   {
+    files: ['src/**/*.{ts,tsx}'],
+    ignores: ['src/app/delivery/deliver.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '/envelope$',
+              importNames: ['envelope'],
+              message: 'Content reaches a model through Delivery.deliver alone.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+  {
     files: ['**/*.{js,mjs,cjs}', 'test/**/*.{ts,mts}', 'api.d.ts'],
     extends: [typescript.configs.recommended],
     rules: { 'no-undef': 'off' },

@@ -5,7 +5,8 @@ import { registerAgentTools } from './host/chat/agent-tools';
 import { Attacher } from './host/chat/attacher';
 import { registerAttachmentCommands } from './host/chat/attachment-commands';
 import { registerAttachmentsView } from './host/chat/attachments-view';
-import { Ledger } from './host/chat/ledger';
+import { Comparer } from './host/editor/compare';
+import { TextPreviews } from './host/preview/text-previews';
 import { registerCommands } from './host/commands/register';
 import { Documents } from './host/editor/documents';
 import { registerPreviewActions } from './host/preview/actions';
@@ -24,30 +25,33 @@ let running: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const logs = new Logs();
-  const platform = editorPlatform(context, logs);
-  const app = createApp(platform);
+  const app = createApp(editorPlatform(context, logs));
   running = app;
   const tree = new ResourceTree(app);
   const previews = new Previews(app, context.extensionUri);
-  const documents = new Documents();
-  const ledger = new Ledger(app, platform);
-  const attacher = new Attacher(app, ledger);
-  const actions = createResourceActions(app, previews, attacher, documents);
+  const textPreviews = new TextPreviews(context.extensionUri);
+  const documents = new Documents(app, previews);
+  const attacher = new Attacher(app);
+  const comparer = new Comparer(app, documents, textPreviews);
+  const actions = createResourceActions(previews, attacher, documents, comparer);
   context.subscriptions.push(
     logs,
     tree,
     previews,
     documents,
-    ledger,
+    textPreviews,
+    attacher,
     registerArrangementCommands(),
     registerServerCommands(app, tree, logs),
     registerResourceCommands(app, { previews, tree, actions }),
     registerPreviewActions(app, previews, actions, logs),
     registerContentSearch(app, previews, actions),
-    registerAttachmentsView(ledger.log),
-    registerAttachmentCommands(app, ledger, attacher, documents),
-    registerAgentTools(app, ledger),
-    registerCommands({ attachDifference: () => attacher.attachDifference(documents.compared()) }),
+    registerAttachmentsView(app),
+    registerAttachmentCommands(app, { attacher, comparer, textPreviews }),
+    registerAgentTools(app),
+    registerCommands({
+      attachDifference: () => attacher.attach(app.comparisons.asDifference(documents.activeComparison())),
+    }),
   );
   return createApi(app);
 }

@@ -9,8 +9,13 @@ import { Bookmarks } from '../core/storage/bookmarks';
 import { UriSecrets } from '../core/storage/stored-ref';
 import { Trace } from '../core/trace/trace';
 import { JobRunner } from '../worker/runner';
+import { AgentAccess } from './agent-access';
 import { Settings } from './app-settings';
+import { Comparisons } from './comparisons';
 import { Configuration } from './configuration';
+import { Delivery } from './delivery/deliver';
+import { Gatherer } from './delivery/gather';
+import { AttachmentHistory } from './delivery/history';
 import type { Log, Platform } from './platform';
 
 /** What the product does, without a face. A feature names the members that it needs, with `Pick`. */
@@ -23,7 +28,10 @@ export interface App {
   readonly uriSecrets: UriSecrets;
   readonly runJob: RunJob;
   readonly inspector: Inspector;
-  readonly drafter: Drafter;
+  readonly delivery: Delivery;
+  readonly history: AttachmentHistory;
+  readonly comparisons: Comparisons;
+  readonly agents: AgentAccess;
   readonly trace: Trace;
   readonly log: Log;
   /** Resolves when every server has ended. */
@@ -53,6 +61,9 @@ export function createApp(platform: Platform): App {
   const inspector = new Inspector(runner.run);
   const uriSecrets = new UriSecrets(store, log.error);
   const bookmarks = new Bookmarks(store, uriSecrets);
+  const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
+  const delivery = new Delivery(registry, settings, gatherer);
+  const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets });
 
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
@@ -68,11 +79,14 @@ export function createApp(platform: Platform): App {
     uriSecrets,
     runJob: runner.run,
     inspector,
-    drafter: new Drafter(inspector, runner.run),
+    delivery,
+    history,
+    comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
+    agents: new AgentAccess({ registry, settings, delivery, history }),
     trace,
     log,
     async dispose() {
-      for (const part of [watched, configuration, runner]) part.dispose();
+      for (const part of [watched, history, configuration, runner]) part.dispose();
       await registry.dispose();
     },
   };

@@ -1,7 +1,7 @@
+import type { Selection } from '../core/attach/excerpts';
 import { titleOf } from '../core/content/naming';
 import type { ValidatedContent } from '../core/content/validated-content';
 import type { ResourceRef } from '../core/model/resource';
-import type { Span } from '../core/model/span';
 import type { Registry } from '../core/servers/registry';
 import type { Server } from '../core/servers/server';
 import type { Bookmark } from '../core/storage/bookmarks';
@@ -13,15 +13,13 @@ export interface TemplateValues {
   readonly values: Values;
 }
 
-/** The resource that an action is about. */
-export interface Target {
+/** The resource that an action is about. A selection is of the text of `item`, or else of the first. */
+export interface Target extends Selection {
   readonly server: Server;
   readonly uri: string;
   /** The version that the user has before them. */
   readonly content?: ValidatedContent | undefined;
-  readonly item?: number;
-  /** The chosen parts of that item's text. */
-  readonly spans?: readonly Span[];
+  readonly item?: number | undefined;
   /** The template and values from which the URI was made. */
   readonly templateValues?: TemplateValues | undefined;
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { chmod, mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
-import { type Chip, joined } from '../core/attach/chips';
+import type { Chip } from '../core/attach/chips';
+import { Failure } from '../core/model/failure';
 
 const NOTICE = '[This MCP resource attachment has expired. Tell the user to attach it again.]\n';
 /** The time of a folder whose files have been replaced. */
@@ -25,15 +26,30 @@ export class Snapshots {
     return join(this.root, file);
   }
 
-  /** The paths are relative to the root. */
-  async write({ name, envelopes, image }: Chip): Promise<{ id: string; file: string; imageFile?: string }> {
+  /** The paths are relative to the root. Chat wants each image alone in a folder. */
+  async write({ name, text, images }: Chip): Promise<{ id: string; file: string; imageFiles: string[] }> {
     const id = randomBytes(12).toString('hex');
     const file = join(id, name);
-    await writeReadOnly(this.pathOf(file), joined(envelopes));
-    if (!image) return { id, file };
-    const imageFile = join(id, parse(image.name).name, image.name);
-    await writeReadOnly(this.pathOf(imageFile), image.bytes);
-    return { id, file, imageFile };
+    const imageFiles: string[] = [];
+    try {
+      await writeReadOnly(this.pathOf(file), text);
+      for (const image of images) {
+        const imageFile = join(id, parse(image.name).name, image.name);
+        await writeReadOnly(this.pathOf(imageFile), image.bytes);
+        imageFiles.push(imageFile);
+      }
+    } catch (error) {
+      const { code = '' } = error as NodeJS.ErrnoException;
+      const remedy = code === 'ENOSPC' ? 'Free some disk space.' : 'Make it a folder that you may write to.';
+      throw new Failure('unavailable', `The attachment cannot be saved in ${this.root}. ${remedy}`, { cause: error });
+    }
+    return { id, file, imageFiles };
+  }
+
+  async read(file: string): Promise<Buffer> {
+    return readFile(this.pathOf(file)).catch((error: unknown) => {
+      throw new Failure('not-found', 'The snapshot is no longer on disk. Attach the resource again.', { cause: error });
+    });
   }
 
   /** Leaves a notice in the place of each, because a chip whose file is gone sends nothing and says nothing. */

@@ -17,6 +17,7 @@ const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: 
   readWorkbook: [30, 'Save the workbook and export the sheet that you need.'],
   readNotebook: [10, 'Save the notebook and clear its outputs.'],
   pdfText: [30, 'Save the PDF and extract the pages that you need.'],
+  markdownSections: [10, 'Choose a range of lines instead.'],
   difference: [10, 'The versions differ too much. Attach each instead.'],
 };
 

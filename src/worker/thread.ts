@@ -12,6 +12,7 @@ const jobs: Jobs = {
   readWorkbook: async ({ bytes }) => (await import('./readers/read-workbook')).readWorkbook(bytes),
   readNotebook: async ({ text }) => (await import('./readers/read-notebook')).readNotebook(text),
   pdfText: async ({ bytes }) => (await import('./readers/read-pdf')).pdfText(bytes),
+  markdownSections: async ({ text }) => (await import('./markdown-sections')).markdownSections(text),
   difference: async ({ before, after }) => (await import('./unified-diff')).difference(before, after),
 };
 

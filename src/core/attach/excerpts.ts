@@ -1,15 +1,25 @@
 import { giveWay } from '../async/slices';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { estimateTokens } from '../content/tokens';
-import type { Secret } from '../model/jobs';
+import { Failure } from '../model/failure';
+import type { RunJob, Secret, Section } from '../model/jobs';
 import type { Span } from '../model/span';
 import type { Draft } from './draft';
 
 /** For the two provenance lines. */
-const LABEL_TOKENS = 130;
-const IMAGE_TOKENS = 1500;
+const LABEL_TOKENS = 150;
+export const IMAGE_TOKENS = 1500;
 const RUN_LABEL_TOKENS = 6;
 const NAMED_RUNS = 8;
+const LONGEST_OUTLINED = 8 << 20;
+
+/** A part of a text, named in one of three ways. With none of them, all of it. */
+export interface Selection {
+  readonly spans?: readonly Span[] | undefined;
+  readonly sections?: readonly string[] | undefined;
+  /** Such as `40-95, 120`. */
+  readonly lines?: string | undefined;
+}
 
 export function spansOf({ text, spans }: Draft): readonly Span[] {
   return spans ?? [{ start: 0, end: text.length }];
@@ -53,13 +63,68 @@ export function chosenSecrets(draft: Draft): Secret[] {
 export function withSpans(draft: Draft, spans: readonly Span[]): Draft {
   const runs: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const [start, end] = [span.start, Math.min(span.end, draft.text.length)];
+    const { start } = span;
+    const end = Math.min(span.end, draft.text.length);
     const last = runs.at(-1);
     if (last && start <= last.end) runs[runs.length - 1] = { start: last.start, end: Math.max(last.end, end) };
     else if (end > start) runs.push({ start, end });
   }
   const isWhole = runs[0]?.start === 0 && runs[0].end === draft.text.length;
-  return { ...draft, spans: isWhole ? undefined : runs };
+  return { ...draft, spans: isWhole ? undefined : runs, sections: undefined };
+}
+
+export function withSections(draft: Draft, sections: readonly Section[]): Draft {
+  return { ...withSpans(draft, sections), sections: sections.map(({ name }) => name) };
+}
+
+/** None for what is not Markdown, or is too long to parse. */
+export async function sectionsOf(draft: Draft, run: RunJob, signal?: AbortSignal): Promise<Section[]> {
+  const canParse = draft.isMarkdown && draft.text.length <= LONGEST_OUTLINED;
+  return canParse ? run('markdownSections', { text: draft.text }, signal) : [];
+}
+
+/** By its name, or as people write a heading: in any letter case, and with or without its `#`. */
+function sectionNamed(sections: readonly Section[], wanted: string): Section {
+  const loose = (text: string): string =>
+    text
+      .normalize()
+      .replace(/^\s*#+\s|[*_`]/g, '')
+      .trim()
+      .toLowerCase();
+  const section =
+    sections.find(({ name }) => name === wanted) ??
+    sections.find(({ name, title }) => [name, title].some((text) => loose(text) === loose(wanted)));
+  if (!section) throw new Failure('not-found', `It has no heading "${wanted}".`);
+  return section;
+}
+
+/** The draft with only the selected part. Fails where the text has no such part. */
+export async function selected(draft: Draft, { spans, sections, lines }: Selection, run: RunJob): Promise<Draft> {
+  if (spans) return withSpans(draft, spans);
+  if (sections) {
+    const all = await sectionsOf(draft, run);
+    return withSections(
+      draft,
+      sections.map((name) => sectionNamed(all, name)),
+    );
+  }
+  if (lines === undefined) return draft;
+  const found = lines.split(',').flatMap((range) => lineSpans(draft, range) ?? []);
+  if (found.length === 0) throw new Failure('not-found', `It has no lines ${lines}: its last is ${countLines(draft)}.`);
+  return withSpans(draft, found);
+}
+
+function isLineEdge(text: string, at: number): boolean {
+  return at === 0 || at === text.length || /[\r\n]/.test(text.slice(at - 1, at + 1));
+}
+
+/** How to find the same part in a later version. */
+export function selectionOf(draft: Draft): Selection {
+  const { text, spans, sections } = draft;
+  if (sections) return { sections };
+  if (!spans) return {};
+  const isWholeLines = spans.every(({ start, end }) => isLineEdge(text, start) && isLineEdge(text, end));
+  return isWholeLines ? { lines: lineRanges(draft, spans).join() } : { spans };
 }
 
 /** `40-95, 120, 300-` as spans. Undefined where it is no list of lines in this text. */
@@ -68,7 +133,8 @@ export function lineSpans(text: LinedText, ranges: string): Span[] | undefined {
   const spans: Span[] = [];
   for (const range of ranges.split(',')) {
     const [, from, dash, to] = /^\s*(\d+)\s*(?:([-–:]|\.\.)\s*(\d+)?)?\s*$/.exec(range) ?? [];
-    const [first, last] = [Number(from), dash ? Number(to ?? total) : Number(from)];
+    const first = Number(from);
+    const last = dash ? Number(to ?? total) : first;
     if (!(first >= 1 && first <= total && last >= first)) return undefined;
     const lines = new LineFinder(text);
     spans.push({ start: lines.spanOf(first).start, end: lines.spanOf(last).end });
@@ -80,7 +146,8 @@ export function lineSpans(text: LinedText, ranges: string): Span[] | undefined {
 export function lineRanges(text: LinedText, spans: readonly Span[]): string[] {
   const lines = new LineFinder(text);
   return spans.map(({ start, end }) => {
-    const [first, last] = [lines.lineAt(start), lines.lineAt(end - 1)];
+    const first = lines.lineAt(start);
+    const last = lines.lineAt(end - 1);
     return first === last ? `${first}` : `${first}-${last}`;
   });
 }
@@ -89,11 +156,12 @@ export function lineRanges(text: LinedText, spans: readonly Span[]): string[] {
 export function partName(draft: Draft): string {
   const { text, spans } = draft;
   if (!spans) return 'whole';
-  const isLineEdge = (at: number): boolean =>
-    at === 0 || at === text.length || /[\r\n]/.test(text.slice(at - 1, at + 1));
   const ranges = lineRanges(draft, spans);
   const more = ranges.length > NAMED_RUNS ? ` and ${ranges.length - NAMED_RUNS} more ranges` : '';
   const lines = `${/^\d+$/.test(ranges.join()) ? 'line' : 'lines'} ${ranges.slice(0, NAMED_RUNS).join(', ')}${more} of ${countLines(draft)}`;
-  const [start, end] = [spans[0]?.start ?? 0, spans.at(-1)?.end ?? 0];
-  return isLineEdge(start) && isLineEdge(end) ? lines : `${lines}, characters ${start + 1}-${end} of ${text.length}`;
+  const start = spans[0]?.start ?? 0;
+  const end = spans.at(-1)?.end ?? 0;
+  return isLineEdge(text, start) && isLineEdge(text, end)
+    ? lines
+    : `${lines}, characters ${start + 1}-${end} of ${text.length}`;
 }

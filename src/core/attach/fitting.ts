@@ -28,7 +28,8 @@ function toWholeLines(text: string, { start, end }: Span, side: 'start' | 'end')
 
 /** As much from one side of the draft as fits in the budget. */
 export async function fitted(draft: Draft, side: 'start' | 'end', budget: number): Promise<Draft> {
-  let [fits, tooMany] = [0, Math.min(draft.text.length, budget * 4) + 1];
+  let fits = 0;
+  let tooMany = Math.min(draft.text.length, budget * 4) + 1;
   while (tooMany - fits > 1 + fits / 50) {
     const count = (fits + tooMany) >> 1;
     if (tokensOf([firstCharacters(draft, side, count)]) <= budget) fits = count;

@@ -12,7 +12,8 @@ export const CUT_MARK = '↩';
 function breakUp(line: string): string {
   const isJson = /^\s*(?:[{[]\s*["{[\d-]|")/.test(line.slice(0, 256));
   const pieces: string[] = [];
-  let [from, isInString] = [0, false];
+  let from = 0;
+  let isInString = false;
   for (let at = 0; at < line.length - 1; at++) {
     const character = line[at];
     if (isJson && isInString && character === '\\') at++;

@@ -24,6 +24,14 @@ export interface MarkdownDocument {
   readonly images: readonly Uint8Array[];
 }
 
+/** From a heading to the next one of its level or a higher one. Level zero is what comes before the first. */
+export interface Section extends Span {
+  readonly title: string;
+  /** Its title, with as much more as tells it from the others: `Deploy > Steps`. */
+  readonly name: string;
+  readonly level: number;
+}
+
 /** Work whose duration the content decides. It runs in a worker, which is ended at the deadline. */
 export interface Jobs {
   findSecrets(input: { text: string }): Promise<Secret[]>;
@@ -37,6 +45,7 @@ export interface Jobs {
   readNotebook(input: { text: string }): Promise<MarkdownDocument | undefined>;
   /** The text of each page. */
   pdfText(input: { bytes: Uint8Array }): Promise<string[]>;
+  markdownSections(input: { text: string }): Promise<Section[]>;
   /** The hunks of a unified diff. */
   difference(input: { before: string; after: string }): Promise<string>;
 }

@@ -15,6 +15,8 @@ export interface Heading {
 
 /** What can change while the same content stays on screen. */
 export interface Status {
+  /** The extension made this text. It is no resource, so it can only be copied and saved. */
+  readonly isGenerated?: boolean;
   /** `off`: the server does not announce changes, or is not connected. */
   readonly live: 'off' | 'live' | 'paused' | 'reconnecting';
   /** A newer version waits behind "Changed: Reload". */

@@ -1,41 +1,31 @@
-import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { sentBody, sha256 } from '../../core/content/digest';
-import type { ValidatedContent } from '../../core/content/validated-content';
-import { oneLine, plainLabel } from '../../core/model/escape';
-import { Failure } from '../../core/model/failure';
-import { type Attachment, isExpired, versionMark } from '../../core/storage/attachment-log';
-import { registerCommands } from '../commands/register';
-import { flash, whileShowingProgress } from '../ui/progress';
-import { showComparison } from '../editor/compare';
-import { documentOf, type Documents } from '../editor/documents';
-import { choose, confirm } from '../ui/quick-input';
+import * as z from 'zod';
 import type { App } from '../../app/app';
-import { contentOf, targetOfStored } from '../../app/target';
+import { plainLabel } from '../../core/model/escape';
+import { type Attachment, isExpired } from '../../core/storage/attachment-record';
+import { registerCommands } from '../commands/register';
+import type { Comparer } from '../editor/compare';
+import type { TextPreviews } from '../preview/text-previews';
+import { flash, whileShowingProgress } from '../ui/progress';
+import { choose, confirm } from '../ui/quick-input';
 import type { Attacher } from './attacher';
 import { summaryOf } from './attachments-view';
-import type { Ledger } from './ledger';
 
-async function versionThatWasAttached(
-  record: Attachment,
-  versions: readonly ValidatedContent[],
-): Promise<ValidatedContent | undefined> {
-  for (const version of versions) {
-    const marks = await Promise.all(version.items.map(async (item) => versionMark(await sha256(sentBody(item)))));
-    if (record.versions.every((mark) => marks.includes(mark))) return version;
-  }
-  return undefined;
+const recordArgument = z.object({ id: z.string() });
+
+interface Features {
+  readonly attacher: Attacher;
+  readonly comparer: Comparer;
+  readonly textPreviews: TextPreviews;
 }
 
 export function registerAttachmentCommands(
-  app: App,
-  ledger: Ledger,
-  attacher: Attacher,
-  documents: Documents,
+  { history, comparisons }: Pick<App, 'history' | 'comparisons'>,
+  { attacher, comparer, textPreviews }: Features,
 ): vscode.Disposable {
-  const { list } = ledger.log;
+  const { list, snapshots } = history;
   const recordOf = async (argument: unknown, title: string): Promise<Attachment> => {
-    const id = argument && typeof argument === 'object' && 'id' in argument ? argument.id : undefined;
+    const id = recordArgument.safeParse(argument).data?.id;
     const rows = list.items.map((value) => ({
       label: plainLabel(value.title),
       description: plainLabel(summaryOf(value)),
@@ -43,38 +33,30 @@ export function registerAttachmentCommands(
     }));
     return list.items.find((record) => record.id === id) ?? choose(rows, { title });
   };
-  const snapshotOf = (record: Attachment): Promise<string> => readFile(ledger.snapshots.pathOf(record.file), 'utf8');
 
   return registerCommands({
+    // In a preview, because chat would take a text tab along: with any secret in it, and after its server is blocked.
     async openSnapshot(argument) {
       const record = await recordOf(argument, 'Open Snapshot');
-      if (record.imageFile && !isExpired(record)) {
-        await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(ledger.snapshots.pathOf(record.imageFile)));
-      } else
-        await documents.open({ fileName: record.file.slice(record.id.length + 1), text: await snapshotOf(record) });
+      const text = { uri: 'text:/Text', text: (await snapshots.read(record.file)).toString() };
+      const images = (isExpired(record) ? [] : record.imageFiles).map(async (file) => ({
+        uri: `text:/${encodeURIComponent(file.replace(/^.*[/\\]/s, ''))}`,
+        blob: (await snapshots.read(file)).toString('base64'),
+      }));
+      await textPreviews.show({
+        title: `${record.title} (as attached)`,
+        server: record.serverName,
+        description: 'Exactly what the model was given.',
+        madeAt: record.at,
+        items: [text, ...(await Promise.all(images))],
+      });
     },
     async compareSnapshot(argument) {
       const record = await recordOf(argument, 'Compare with Source');
-      const target = await targetOfStored(app, record.ref);
-      const { server } = target;
-      const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal, true));
-      const attached = await versionThatWasAttached(record, [content, ...server.cache.bodies.before(content)]);
-      if (attached) return showComparison(documents, { server, content: attached }, { server, content });
-      const [item] = content.items;
-      if (!item || isExpired(record))
-        throw new Failure('not-found', item ? 'The snapshot has expired.' : 'The source is empty now.');
-      const current = await documentOf({ server, content, item });
-      const text = (await snapshotOf(record)).replace(/^\[(?:end of )?MCP resource .*\n?/gm, '');
-      await documents.compare(
-        { fileName: current.fileName, text },
-        current,
-        oneLine(`${record.title} (attached ↔ now)`),
-      );
+      await comparer.show(await whileShowingProgress('Reading', (signal) => comparisons.withSource(record, signal)));
     },
     async attachAgain(argument) {
-      const record = await recordOf(argument, 'Attach Again');
-      const choosePart = record.items.some(({ part }) => part !== 'whole');
-      await attacher.attach([await targetOfStored(app, record.ref)], { refresh: true, choosePart });
+      await attacher.attach(await history.requestFor(await recordOf(argument, 'Attach Again')));
     },
     async copyHash(argument) {
       const { items } = await recordOf(argument, 'Copy SHA-256');
@@ -87,7 +69,7 @@ export function registerAttachmentCommands(
         'Their snapshots are erased. A chip that is still in a prompt will say that it has expired.',
         'Clear',
       );
-      await ledger.clear();
+      await history.clear();
     },
   });
 }

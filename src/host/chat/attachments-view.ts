@@ -1,11 +1,23 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../core/model/escape';
-import { formatBytes, formatTokens } from '../../core/model/wording';
-import { type Attachment, type AttachmentLog, isExpired } from '../../core/storage/attachment-log';
+import type { App } from '../../app/app';
+import { type ChatModel, modelsFor } from '../../app/delivery/chat-destination';
+import { throttle } from '../../core/async/throttle';
+import { oneLine, plainPrompt } from '../../core/model/escape';
+import { counted, formatBytes, formatTokens, someOf } from '../../core/model/wording';
+import { type Attachment, isExpired } from '../../core/storage/attachment-record';
 import { setContext } from '../commands/register';
 import { icon, toTreeItem, tooltip } from '../ui/tree-item';
+import { chatModels } from './chat';
 
 const ITEMS_IN_TOOLTIP = 5;
+const REFRESH_REST_MS = 100;
+
+function sourceMark({ items }: Attachment, source: 'changed' | 'deleted'): string | false {
+  const count = new Set(items.filter((item) => item.source === source).map(({ ref }) => JSON.stringify(ref))).size;
+  return count > 0 && `${items.length === 1 ? 'source' : counted(count, 'source')} ${source}`;
+}
+
+const hasChanged = ({ items }: Attachment): boolean => items.some(({ source }) => source !== 'same');
 
 export function summaryOf(record: Attachment): string {
   const time = new Date(record.at);
@@ -15,29 +27,36 @@ export function summaryOf(record: Attachment): string {
     timeStyle: 'short',
   });
   const marks = [
-    record.hasChanged && 'source changed',
-    isExpired(record) && 'expired',
+    sourceMark(record, 'changed'),
+    sourceMark(record, 'deleted'),
+    isExpired(record) ? 'expired' : record.isUnsent && 'not sent yet',
     record.by === 'agent' && 'read by an agent',
   ];
   return [...marks, record.serverName, when, formatTokens(record.tokens)].filter(Boolean).join(' · ');
 }
 
-function iconOf({ hasChanged, by, kind, imageFile }: Attachment): vscode.ThemeIcon {
-  if (hasChanged) return icon('circle-filled', 'list.warningForeground');
-  if (by === 'agent') return icon('robot');
-  if (kind === 'difference') return icon('diff');
-  return icon(imageFile ? 'file-media' : 'attach');
+function iconOf(record: Attachment): vscode.ThemeIcon {
+  if (hasChanged(record)) return icon('circle-filled', 'list.warningForeground');
+  if (record.by === 'agent') return icon('robot');
+  if (record.isDifference) return icon('diff');
+  return icon(record.imageFiles.length === record.items.length ? 'file-media' : 'attach');
 }
 
 function tooltipOf({ title, serverName, at, bytes, items }: Attachment): string {
   const parts = items
+    .toSorted((a, b) => Number(a.source === 'same') - Number(b.source === 'same'))
     .slice(0, ITEMS_IN_TOOLTIP)
-    .map(({ uri, sha256, part, changes }) =>
-      tooltip(uri, `Part: ${[part, ...changes].join(', ')}`, `SHA-256: ${sha256}`),
+    .map(({ uri, sha256, part, changes, source }) =>
+      tooltip(
+        uri,
+        source !== 'same' && `Source ${source}`,
+        `Part: ${[part, ...changes].join(', ')}`,
+        `SHA-256: ${sha256}`,
+      ),
     );
-  return [tooltip(title, `${serverName} · ${new Date(at).toLocaleString()} · ${formatBytes(bytes)}`), ...parts].join(
-    '\n\n',
-  );
+  const more = items.length > parts.length ? [`and ${counted(items.length - parts.length, 'more item')}`] : [];
+  const heading = tooltip(title, `${serverName} · ${new Date(at).toLocaleString()} · ${formatBytes(bytes)}`);
+  return [heading, ...parts, ...more].join('\n\n');
 }
 
 function treeItem(record: Attachment): vscode.TreeItem {
@@ -47,26 +66,44 @@ function treeItem(record: Attachment): vscode.TreeItem {
     description: oneLine(summaryOf(record)),
     tooltip: tooltipOf(record),
     iconPath: iconOf(record),
-    contextValue: `attachment ${record.kind}${record.hasChanged ? ' changed' : ''}`,
-    command: { command: 'mcpResources.openSnapshot', title: 'Open Snapshot', arguments: [record] },
+    contextValue: `attachment ${record.isDifference ? 'difference' : 'resource'}${hasChanged(record) ? ' changed' : ''}`,
+    command: { command: 'mcpResources.openSnapshot', title: 'Open Snapshot', arguments: [{ id: record.id }] },
   });
 }
 
-/** The Attachments view: what went to a model, and whether its source has changed since. */
-export function registerAttachmentsView({ list }: AttachmentLog): vscode.Disposable {
+async function describeUnsent(unsent: readonly Attachment[]): Promise<string | undefined> {
+  if (unsent.length === 0) return undefined;
+  const { fitting, tooSmall } = modelsFor(unsent, await chatModels());
+  const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
+  const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
+  const sentences = [
+    `Not sent yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
+    fitting.length > 0 && `That fits ${names(fitting)}.`,
+    tooSmall.length > 0 && `Chat may cut it for ${names(tooSmall)}.`,
+  ];
+  return plainPrompt(sentences.filter(Boolean).join(' '));
+}
+
+/** The Attachments view: what went to a model, whether its sources have changed since, and what is not sent yet. */
+export function registerAttachmentsView({ history }: Pick<App, 'history'>): vscode.Disposable {
+  const { list } = history;
   const changed = new vscode.EventEmitter<undefined>();
-  const refresh = (): void => {
+  const view = vscode.window.createTreeView<Attachment>('mcpResources.attachments', {
+    treeDataProvider: { onDidChangeTreeData: changed.event, getChildren: () => [...list.items], getTreeItem: treeItem },
+  });
+  const refresh = throttle(REFRESH_REST_MS, async () => {
+    const { unsent } = history;
     setContext('hasAttachments', list.items.length > 0);
     changed.fire(undefined);
-  };
-  refresh();
-  const treeDataProvider = {
-    onDidChangeTreeData: changed.event,
-    getChildren: () => [...list.items],
-    getTreeItem: treeItem,
-  };
+    const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
+    view.description = unsent.length > 0 ? `${formatTokens(tokens)} not sent` : undefined;
+    // Asking for the models wakes their providers, so it waits until somebody looks.
+    view.message = view.visible ? await describeUnsent(unsent) : undefined;
+  });
   return vscode.Disposable.from(
+    view,
     list.onDidChange(refresh),
-    vscode.window.createTreeView<Attachment>('mcpResources.attachments', { treeDataProvider }),
+    view.onDidChangeVisibility(refresh),
+    vscode.lm.onDidChangeChatModels(refresh),
   );
 }

@@ -1,12 +1,18 @@
 import type { Draft } from '../../core/attach/draft';
-import { lineSpans, partName, spansOf, tokensOf, withSpans } from '../../core/attach/excerpts';
+import {
+  lineSpans,
+  partName,
+  sectionsOf,
+  spansOf,
+  tokensOf,
+  withSections,
+  withSpans,
+} from '../../core/attach/excerpts';
 import { fittedAll } from '../../core/attach/fitting';
-import { markdownSections, type Section } from '../../core/attach/sections';
 import { countLines } from '../../core/content/lines';
 import { estimateTokens } from '../../core/content/tokens';
 import { plainLabel } from '../../core/model/escape';
-import type { Pattern, RunJob } from '../../core/model/jobs';
-import { maskUri } from '../../core/secrets/mask';
+import type { Pattern, RunJob, Section } from '../../core/model/jobs';
 import { counted, formatNumber, formatTokens } from '../../core/model/wording';
 import { askPattern } from '../ui/ask-pattern';
 import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../ui/quick-input';
@@ -37,7 +43,7 @@ async function pickSections(draft: Draft, offered: readonly Section[], budget: n
   const sections = await pickMany(rows, options, (chosen) =>
     chosen.length > 0 ? cost([withSpans(draft, chosen)], budget) : { message: 'Choose a section.', isValid: false },
   );
-  return sections === BACK ? BACK : [withSpans(draft, sections)];
+  return sections === BACK ? BACK : [withSections(draft, sections)];
 }
 
 async function pickRange(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
@@ -75,7 +81,7 @@ async function pickMatching(drafts: readonly Draft[], budget: number, runJob: Ru
       : { message: 'No line matches.', isValid: false };
   };
   const options = {
-    title: 'Attach the lines that match',
+    title: 'The lines that match',
     placeholder: 'Text or a regular expression',
     canGoBack: true,
   };
@@ -85,10 +91,10 @@ async function pickMatching(drafts: readonly Draft[], budget: number, runJob: Ru
 function pickItems(drafts: readonly Draft[], budget: number): Promise<OrBack<Draft[]>> {
   const rows = drafts.map((draft) => ({
     label: plainLabel(draft.title),
-    description: plainLabel(`${formatTokens(tokensOf([draft]))} · ${maskUri(draft.provenance.uri)}`),
+    description: plainLabel(`${formatTokens(tokensOf([draft]))} · ${draft.provenance.uri}`),
     value: draft,
   }));
-  return pickMany(rows, { title: 'Attach only these', canGoBack: true }, (chosen) =>
+  return pickMany(rows, { title: 'Only these items', canGoBack: true }, (chosen) =>
     chosen.length > 0 ? cost(chosen, budget) : { message: 'Choose an item.', isValid: false },
   );
 }
@@ -103,7 +109,7 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
     return { label, description: formatTokens(tokensOf(fitting)) + part, value: () => fitting };
   };
-  const sections = only?.isMarkdown ? markdownSections(only.text) : [];
+  const sections = only ? await sectionsOf(only, runJob) : [];
   const options: (Option<Way> | false | undefined)[] = [
     await side('start', 'fold-up'),
     await side('end', 'fold-down'),
@@ -131,26 +137,32 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     {
       label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
       description: formatTokens(tokens),
-      detail: tokens > budget ? 'Chat may drop part or all of it without saying so.' : undefined,
+      detail: tokens > budget ? 'The assistant may drop part or all of it without saying so.' : undefined,
       value: () => drafts,
     },
   ];
   return options.filter((option) => !!option);
 }
 
+function nameOf(drafts: readonly Draft[]): string {
+  const [first] = drafts;
+  if (!first || drafts.length > 1) return counted(drafts.length, 'item');
+  return first.spans ? `${first.title}, ${partName(first)}` : first.title;
+}
+
 /** Asks which part to attach, and again for as long as that part is over the budget. */
-export async function pickPart(whole: readonly Draft[], budget: number, runJob: RunJob): Promise<readonly Draft[]> {
+export async function pickPart(
+  whole: readonly Draft[],
+  budget: number,
+  verb: string,
+  runJob: RunJob,
+): Promise<readonly Draft[]> {
   for (let drafts = whole; ;) {
     const tokens = tokensOf(drafts);
-    const [first] = drafts;
-    const what =
-      first && drafts.length === 1
-        ? first.title + (first.spans ? `, ${partName(first)}` : '')
-        : counted(drafts.length, 'item');
     const over = tokens > budget ? `, over the budget of ${formatNumber(budget)}` : '';
     const way = await choose(await ways(drafts, budget, runJob), {
-      title: `${what}: ${formatTokens(tokens)}${over}`,
-      placeholder: 'What should be attached?',
+      title: `${nameOf(drafts)}: ${formatTokens(tokens)}${over}`,
+      placeholder: `Choose what to ${verb.toLowerCase()}`,
     });
     const chosen = await way();
     if (chosen === BACK) continue;

@@ -1,17 +1,16 @@
 import * as vscode from 'vscode';
-import { maskUri } from '../../core/secrets/mask';
-import type { Attacher, AttachOptions } from '../chat/attacher';
-import { flash } from '../ui/progress';
-import { compare, comparePrevious } from '../editor/compare';
-import type { Documents } from '../editor/documents';
-import { copyContent, openInEditor, saveAs } from '../editor/export';
-import type { Previews } from '../preview/previews';
-import type { App } from '../../app/app';
+import type { Request } from '../../app/delivery/deliver';
 import type { Target } from '../../app/target';
+import type { Attacher, AttachOptions } from '../chat/attacher';
+import type { Comparer } from '../editor/compare';
+import type { Documents } from '../editor/documents';
+import { copyContent, saveAs, withOneItem } from '../editor/export';
+import type { Previews } from '../preview/previews';
+import { flash } from '../ui/progress';
 
 /** What can be done with a resource, from a row, a picker or a preview alike. */
 export interface ResourceActions {
-  attach(targets: readonly Target[], options?: AttachOptions): Promise<void>;
+  attach(targets: readonly Target[], options?: AttachOptions & Pick<Request, 'refresh' | 'choosePart'>): Promise<void>;
   copyWithProvenance(targets: readonly Target[]): Promise<void>;
   copyUri(targets: readonly Target[]): Promise<void>;
   copyContent(target: Target): Promise<void>;
@@ -22,10 +21,10 @@ export interface ResourceActions {
 }
 
 export function createResourceActions(
-  app: App,
   previews: Previews,
   attacher: Attacher,
   documents: Documents,
+  comparer: Comparer,
 ): ResourceActions {
   // While a resource is visible in a preview, every action is about the version shown there.
   const asSeen = (target: Target): Target => ({
@@ -33,17 +32,20 @@ export function createResourceActions(
     content: target.content ?? previews.visibleContent(target),
   });
   return {
-    attach: (targets, options) => attacher.attach(options?.refresh ? targets : targets.map(asSeen), options),
-    copyWithProvenance: (targets) => attacher.attach(targets.map(asSeen), { verb: 'Copy' }),
+    attach: (targets, options) =>
+      attacher.attach({ ...options, targets: options?.refresh ? targets : targets.map(asSeen) }, options),
+    copyWithProvenance: (targets) => attacher.attach({ targets: targets.map(asSeen) }, { to: 'clipboard' }),
     copyContent: (target) => copyContent(asSeen(target)),
-    openInEditor: (target) => openInEditor(documents, asSeen(target)),
+    openInEditor: async (target) => documents.open(await withOneItem(asSeen(target))),
     saveAs: (target) => saveAs(asSeen(target)),
-    compare: (target, other) => compare(app, documents, asSeen(target), other && asSeen(other)),
-    comparePrevious: (target) => comparePrevious(documents, asSeen(target)),
+    compare: (target, other) => comparer.compare(asSeen(target), other && asSeen(other)),
+    comparePrevious: (target) => comparer.comparePrevious(asSeen(target)),
     async copyUri(targets) {
-      const text = targets.map(({ uri }) => maskUri(uri)).join('\n');
-      await vscode.env.clipboard.writeText(text);
-      flash(targets.every(({ uri }) => maskUri(uri) === uri) ? 'URI copied' : 'URI copied without its credentials');
+      const masked = targets.map(({ server, uri }) => server.session.maskUri(uri));
+      await vscode.env.clipboard.writeText(masked.join('\n'));
+      flash(
+        targets.every(({ uri }, index) => masked[index] === uri) ? 'URI copied' : 'URI copied without its credentials',
+      );
     },
   };
 }

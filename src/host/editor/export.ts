@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { sentBody } from '../../core/content/digest';
+import type { ContentItem } from '../../core/content/item';
 import { fileNameOf } from '../../core/content/naming';
+import type { ValidatedContent } from '../../core/content/validated-content';
 import { plainLabel } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { formatBytes } from '../../core/model/wording';
@@ -9,10 +11,9 @@ import { itemViews } from '../../core/preview/heading';
 import { flash, whileShowingProgress } from '../ui/progress';
 import { choose } from '../ui/quick-input';
 import { contentOf, type Target, titleOfTarget } from '../../app/target';
-import { documentOf, type Documents, type Side } from './documents';
 
 /** The item that an action on a single item is about. */
-async function sideOf(target: Target): Promise<Side> {
+async function itemOf(target: Target): Promise<{ content: ValidatedContent; item: ContentItem; index: number }> {
   const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal));
   const rows = (): { label: string; description: string; value: number }[] =>
     itemViews(content).map(({ label, mimeType, size }, value) => ({
@@ -25,24 +26,24 @@ async function sideOf(target: Target): Promise<Side> {
   if (!item || item.kind === 'invalid') {
     throw new Failure('invalid-encoding', (item ?? content).findings[0]?.message ?? 'There is no such item.');
   }
-  return { server: target.server, content, item };
+  return { content, item, index };
 }
 
-async function textSideOf(target: Target): Promise<Side> {
-  const side = await sideOf(target);
-  if (side.item.kind === 'text') return side;
-  throw new Failure(
-    'invalid-encoding',
-    `${titleOfTarget(target)} is ${side.item.mimeType}, not text. Use Save As instead.`,
-  );
-}
-
-export async function openInEditor(documents: Documents, target: Target): Promise<void> {
-  await documents.open(await documentOf(await textSideOf(target)));
+/** The target with its content read, and with one item of it chosen. */
+export async function withOneItem(target: Target): Promise<Target> {
+  const { content, index } = await itemOf(target);
+  return { ...target, content, item: index };
 }
 
 export async function copyContent(target: Target): Promise<void> {
-  await vscode.env.clipboard.writeText((await documentOf(await textSideOf(target))).text);
+  const { item } = await itemOf(target);
+  if (item.kind !== 'text') {
+    throw new Failure(
+      'invalid-encoding',
+      `${titleOfTarget(target)} is ${item.mimeType}, not text. Use Save As instead.`,
+    );
+  }
+  await vscode.env.clipboard.writeText(item.text);
   flash('Content copied');
 }
 
@@ -57,7 +58,7 @@ export async function saveFile(fileName: string, body: string | Uint8Array): Pro
 
 /** Saves the bytes that the server sent. */
 export async function saveAs(target: Target): Promise<void> {
-  const { item, content } = await sideOf(target);
+  const { item, content } = await itemOf(target);
   const title =
     content.items.length > 1 ? titleOfTarget({ server: target.server, uri: item.uri }) : titleOfTarget(target);
   await saveFile(fileNameOf(title, item), sentBody(item));

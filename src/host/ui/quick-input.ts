@@ -126,3 +126,18 @@ export async function confirm<Button extends string>(
   if (pressed === undefined) throw cancelled();
   return pressed;
 }
+
+/** A modal question with a button for each answer that has a label. Rejects as cancelled where none is pressed. */
+export async function decide<Answer extends string>(
+  message: string,
+  detail: string,
+  labels: Readonly<Record<Answer, string | false>>,
+): Promise<Answer> {
+  const buttons = (Object.keys(labels) as Answer[]).flatMap((answer) => {
+    const title: string | false = labels[answer];
+    return title === false ? [] : { title, answer };
+  });
+  const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
+  if (pressed === undefined) throw cancelled();
+  return pressed.answer;
+}

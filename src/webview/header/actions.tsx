@@ -20,6 +20,14 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
   const isText = item?.body.kind === 'text';
   const hasBytes = item !== undefined && item.body.kind !== 'invalid';
   const canAttach = status.canAttach && item !== undefined;
+  if (status.isGenerated) {
+    const entries = [...entry('Copy Content', 'copyContent', isText), ...entry('Save As...', 'saveAs', hasBytes)];
+    return (
+      <div class="actions">
+        <Menu groups={[entries]} />
+      </div>
+    );
+  }
   return (
     <div class="actions">
       {canAttach && attachSelection && (

@@ -37,13 +37,14 @@ interface Props {
 
 export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Element {
   const { audience = [], priority, lastModified } = item?.annotations ?? {};
+  const verb = fromWeb ? 'fetched from the web' : 'read';
   return (
     <ul class="facts">
       {item?.mimeType && <li>{revealHidden(item.mimeType)}</li>}
       {item && <li title={counted(item.size, 'byte')}>{formatBytes(item.size)}</li>}
       {tokens !== undefined && <li title="An estimate: each model counts in its own way">{formatTokens(tokens)}</li>}
-      <Age verb={fromWeb ? 'fetched from the web' : 'read'} time={readAt} />
-      <LiveState status={status} />
+      <Age verb={status.isGenerated ? 'made' : verb} time={readAt} />
+      {!status.isGenerated && <LiveState status={status} />}
       {audience.length > 0 && <li title="Whom the server means it for">for {audience.join(', ')}</li>}
       {priority !== undefined && (
         <li title="From 0 to 1, as the server rates it">priority {Number(priority.toFixed(2))}</li>

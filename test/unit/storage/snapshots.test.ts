@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../../src/node/snapshots';
 
 const DAY_MS = 86_400_000;
-const chip = (text: string) => ({ name: 'wiki · tides.md', envelopes: [{ text }] }) as never;
+const chip = (text: string) => ({ title: 'tides.md', name: 'wiki · tides.md', text, images: [] });
 
 function userFolder() {
   const user = mkdtempSync(join(tmpdir(), 'user-'));
@@ -33,12 +33,13 @@ test('an old snapshot of any workspace becomes a notice, and a newer one stays',
   expect(readFileSync(foreign.pathOf(theirs.file), 'utf8')).toBe('theirs');
 });
 
-test('a snapshot is read-only, and clearing leaves no image', async () => {
+test('a snapshot is private and read-only, and clearing leaves no image', async () => {
   const snapshots = new Snapshots(userFolder());
   const image = { name: 'chart.png', bytes: Buffer.from('pixels') };
-  const { file, imageFile } = await snapshots.write({ ...(chip('label') as object), image } as never);
-  expect(statSync(snapshots.pathOf(file)).mode & 0o222).toBe(0);
+  const { id, file, imageFiles } = await snapshots.write({ ...chip('label'), images: [image] });
+  const modes = [file, id].map((path) => statSync(snapshots.pathOf(path)).mode & 0o777);
+  if (process.platform !== 'win32') expect(modes).toEqual([0o400, 0o700]);
 
   await snapshots.expire(Infinity);
-  expect(readdirSync(join(snapshots.pathOf(imageFile!), '..'))).toEqual(['expired.txt']);
+  expect(readdirSync(join(snapshots.pathOf(imageFiles[0]), '..'))).toEqual(['expired.txt']);
 });

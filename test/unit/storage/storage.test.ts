@@ -1,15 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { isBlocked, isOpenToAgents } from '../../../src/core/servers/access';
-import { AttachmentLog } from '../../../src/core/storage/attachment-log';
+import { attachment, ATTACHMENTS_VERSION } from '../../../src/core/storage/attachment-record';
 import { Bookmarks } from '../../../src/core/storage/bookmarks';
 import { connectionRecords } from '../../../src/core/storage/connection-records';
-import { StoredValue } from '../../../src/core/storage/store';
+import { StoredList, StoredValue } from '../../../src/core/storage/store';
 import { UriSecrets } from '../../../src/core/storage/stored-ref';
-import { Snapshots } from '../../../src/node/snapshots';
 import { configured, TOKEN } from '../../support/contents';
 import { MemoryStore } from '../../support/memory-store';
 import { FakeHost, WORKSPACE } from '../config/fake-host';
@@ -19,7 +15,8 @@ import VERSION_1 from './version-1.json';
 async function windowOn(store: MemoryStore) {
   const uriSecrets = new UriSecrets(store, (error) => expect.unreachable(String(error)));
   const bookmarks = new Bookmarks(store, uriSecrets);
-  const history = new AttachmentLog(store, uriSecrets);
+  const history = new StoredList(store, 'attachments', attachment, ATTACHMENTS_VERSION);
+  await history.loaded;
   await uriSecrets.settled();
   const pin = async (uri: string) => {
     await bookmarks.pin([{ ref: await uriSecrets.seal({ server: 's', uri }), title: 't' }]);
@@ -29,7 +26,8 @@ async function windowOn(store: MemoryStore) {
 }
 
 test('the lists of version 1 open whole', async () => {
-  const { bookmarks, history, uriSecrets } = await windowOn(new MemoryStore(VERSION_1));
+  const store = new MemoryStore(VERSION_1);
+  const { bookmarks, history, uriSecrets } = await windowOn(store);
   const { pins, recents, attachments } = VERSION_1.workspace;
   const pinned = { server: 'user/db', uri: 'db://app:hunter2@h/t' };
   expect(bookmarks.pins.items).toEqual(pins.items);
@@ -38,7 +36,16 @@ test('the lists of version 1 open whole', async () => {
   expect(bookmarks.recentValues({ server: 'user/db', template: 'db://{table}', variable: 'table' })).toEqual([
     'orders',
   ]);
-  expect(history.list.items).toEqual(attachments.items);
+
+  await history.update((records) => records);
+  const { id, at, by, serverName, title, file, imageFile, bytes, tokens, ref, items } = attachments.items[0];
+  const [image, several] = (await windowOn(store)).history.items;
+  expect(image).toMatchObject({ id, at, by, serverName, title, file, imageFiles: [imageFile], bytes, tokens });
+  expect(image.items).toMatchObject([{ ...items[0], ref, version: 'ab12cd', source: 'same', hasText: false }]);
+  expect(several.items).toMatchObject([
+    { ref, source: 'changed' },
+    { ...attachments.items[1].items[1], ref: { uri: 'docs://b' }, selection: { lines: '2-3, 9' }, source: 'same' },
+  ]);
 });
 
 test('the approval, input, era and sign-in of version 1 still hold', async () => {
@@ -109,22 +116,6 @@ test('URIs that differ only in a masked value are two pins, and each secret goes
   await bookmarks.unpin([bookmarks.pins.items[0].ref]);
   await uriSecrets.settled();
   expect(Object.values(store.held.secret)).toEqual(['x://a?token=two2']);
-});
-
-test('a snapshot is private and read-only, and expires to a notice', async () => {
-  const root = mkdtempSync(join(tmpdir(), 'snapshots-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  const snapshots = new Snapshots(root);
-  const image = { name: 'a.png', bytes: Uint8Array.of(1) };
-  const { file, imageFile } = await snapshots.write({ name: 'a.txt', envelopes: [{ text: 'body' } as never], image });
-  const path = snapshots.pathOf(file);
-  if (process.platform !== 'win32')
-    expect([path, dirname(path)].map((each) => statSync(each).mode & 0o777)).toEqual([0o400, 0o700]);
-  await snapshots.expire(Date.now() - 60_000);
-  expect(readFileSync(path, 'utf8')).toBe('body');
-  await snapshots.expire(Infinity);
-  expect(readFileSync(path, 'utf8')).toMatch(/^.*expired.*\n$/);
-  expect(() => statSync(snapshots.pathOf(imageFile))).toThrow(/ENOENT/);
 });
 
 test('an invitation is for one definition, and a block outlasts an edit', () => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Draft } from '../attach/draft';
-import { tokensOf, withSpans } from '../attach/excerpts';
-import { fitted } from '../attach/fitting';
+import type { Draft } from './draft';
+import { spansOf, tokensOf, withSpans } from './excerpts';
+import { fitted } from './fitting';
 import { Failure } from '../model/failure';
 
 /** Even the smallest budget must move an agent forward. */
@@ -18,6 +18,13 @@ function versionOf(drafts: readonly Draft[]): string {
   return createHash('sha256').update(hashes.join()).digest('hex').slice(0, 8);
 }
 
+function from(draft: Draft, offset: number): Draft {
+  return withSpans(
+    draft,
+    spansOf(draft).map(({ start, end }) => ({ start: Math.max(start, offset), end })),
+  );
+}
+
 /** As much as fits in the budget, from the cursor on. The parts of one version join up without gap or overlap. */
 export async function nextPart(all: readonly Draft[], cursor: string | undefined, budget: number): Promise<Part> {
   const version = versionOf(all);
@@ -30,7 +37,7 @@ export async function nextPart(all: readonly Draft[], cursor: string | undefined
   for (const [index, whole] of all.entries()) {
     if (index < Number(item)) continue;
     const start = index === Number(item) ? Number(offset) : 0;
-    const rest = start === 0 ? whole : withSpans(whole, [{ start, end: Infinity }]);
+    const rest = start === 0 ? whole : from(whole, start);
     const tokens = tokensOf([rest]);
     if (tokens > left && (drafts.length > 0 || !rest.image)) {
       const kept = rest.image || left < LEAST_TOKENS ? undefined : await fitted(rest, 'start', left);

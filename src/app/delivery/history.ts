@@ -1,0 +1,176 @@
+import { type Chip, serverNames } from '../../core/attach/chips';
+import { hasText, versionMark } from '../../core/attach/draft';
+import type { Envelope } from '../../core/attach/envelope';
+import { countTokens, selectionOf } from '../../core/attach/excerpts';
+import type { Inspector } from '../../core/content/inspector';
+import type { Disposable } from '../../core/model/emitter';
+import { toFailure } from '../../core/model/failure';
+import type { ResourceEvent } from '../../core/reading/reader';
+import type { Registry } from '../../core/servers/registry';
+import type { Server } from '../../core/servers/server';
+import {
+  type AttachedItem,
+  type Attachment,
+  attachment,
+  ATTACHMENTS_VERSION,
+  isExpired,
+  SNAPSHOT_DAYS,
+} from '../../core/storage/attachment-record';
+import { StoredList } from '../../core/storage/store';
+import { isSameStoredRef, type UriSecrets } from '../../core/storage/stored-ref';
+import { Snapshots } from '../../node/snapshots';
+import type { Platform } from '../platform';
+import { type Target, targetOfStored } from '../target';
+import type { Request } from './deliver';
+import type { LeftOut } from './destination';
+
+const MOST_RECORDS = 500;
+const HOUR_MS = 3600_000;
+
+interface Parts {
+  readonly registry: Registry;
+  readonly inspector: Inspector;
+  readonly uriSecrets: UriSecrets;
+}
+
+/** What went to a model, the newest first: a snapshot of each, and whether its sources have changed since. */
+export class AttachmentHistory implements Disposable {
+  readonly list: StoredList<Attachment>;
+  readonly snapshots: Snapshots;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly platform: Pick<Platform, 'store' | 'paths' | 'log'>,
+    private readonly parts: Parts,
+  ) {
+    const { store, paths, log } = platform;
+    this.list = new StoredList(store, 'attachments', attachment, ATTACHMENTS_VERSION);
+    this.snapshots = new Snapshots(paths.snapshots);
+    parts.uriSecrets.follow(this.list, ({ items }) => items.map(({ ref }) => ref));
+    parts.registry.onResourceEvent((event) => void this.#noteEvent(event).catch(log.error));
+    parts.registry.onDidChange((server) => void (server && this.#noteList(server).catch(log.error)));
+    this.#timer = setInterval(() => void this.#expire().catch(log.error), HOUR_MS).unref();
+    this.#expire().catch(log.error);
+  }
+
+  get unsent(): readonly Attachment[] {
+    return this.list.items.filter((record) => record.isUnsent && !isExpired(record));
+  }
+
+  /** Writes the snapshot, and enters it. */
+  async add(
+    chip: Chip,
+    envelopes: readonly Envelope[],
+    details: Pick<Attachment, 'by' | 'isUnsent'>,
+  ): Promise<Attachment> {
+    const drafts = envelopes.map(({ draft }) => draft);
+    const items: AttachedItem[] = [];
+    for (const each of envelopes) items.push(await this.#itemOf(each));
+    const record: Attachment = {
+      ...(await this.snapshots.write(chip)),
+      ...details,
+      at: Date.now(),
+      serverName: serverNames(drafts),
+      title: chip.title,
+      bytes: chip.images.reduce((sum, { bytes }) => sum + bytes.length, Buffer.byteLength(chip.text)),
+      tokens: await countTokens(drafts),
+      items,
+      isDifference: drafts.some(({ changes }) => changes.includes('unified diff')),
+    };
+    await this.list.update((records) => [record, ...records].slice(0, MOST_RECORDS));
+    return record;
+  }
+
+  /** A message went out, or the user says that the chips are gone. A chip that was not in that message was removed. */
+  forgetUnsent(): Promise<void> {
+    return this.list.update((records) => records.map((record) => ({ ...record, isUnsent: false })));
+  }
+
+  /** The same resources, read afresh. Sections are found again by name. For any other part, the user chooses anew. */
+  async requestFor({ items }: Attachment): Promise<Request> {
+    const targets: Target[] = [];
+    const leftOut: LeftOut[] = [];
+    const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, item.selection.sections]), item]));
+    for (const { ref, title, selection } of distinct.values()) {
+      try {
+        targets.push({ ...(await targetOfStored(this.parts, ref)), sections: selection.sections });
+      } catch (error) {
+        leftOut.push({ title, failure: toFailure(error) });
+      }
+    }
+    const isPart = ({ ref, selection, itemCount = 1 }: AttachedItem): boolean =>
+      (selection.lines ?? selection.spans) !== undefined ||
+      (itemCount > 1 && items.filter((other) => isSameStoredRef(other.ref, ref)).length < itemCount);
+    return { targets, leftOut, refresh: true, choosePart: items.some(isPart) };
+  }
+
+  async clear(): Promise<void> {
+    await this.snapshots.expire(Infinity);
+    await this.list.update(() => []);
+  }
+
+  dispose(): void {
+    clearInterval(this.#timer);
+  }
+
+  async #itemOf({ draft, sha256, part, changes }: Envelope): Promise<AttachedItem> {
+    const { ref, title, provenance, read } = draft;
+    const { uri, mimeType, readAt } = provenance;
+    const masked = this.parts.registry.get(ref.server)?.session.maskUri(ref.uri);
+    return {
+      ...read,
+      ref: await this.parts.uriSecrets.seal(ref, masked),
+      uri,
+      title,
+      mimeType,
+      readAt,
+      hasText: hasText(draft),
+      sha256,
+      part,
+      changes,
+      selection: selectionOf(draft),
+      source: 'same',
+    };
+  }
+
+  async #expire(): Promise<void> {
+    const { paths, log } = this.platform;
+    const madeBefore = Date.now() - SNAPSHOT_DAYS * 24 * HOUR_MS;
+    for (const folder of new Set([paths.snapshots, ...(await paths.allSnapshots())])) {
+      await new Snapshots(folder).expire(madeBefore).catch(log.error);
+    }
+  }
+
+  async #noteEvent(event: ResourceEvent): Promise<void> {
+    const isAbout = (item: AttachedItem): boolean => this.parts.uriSecrets.standsFor(item.ref, event.ref);
+    if (event.type !== 'read') {
+      await this.#mark((item) => isAbout(item) && (event.type === 'missing' ? 'deleted' : 'changed'));
+      return;
+    }
+    if (!this.list.items.some(({ items }) => items.some(isAbout))) return;
+    const { items, origin } = event.content;
+    const present = new Set<string>();
+    for (const item of items) present.add(versionMark((await this.parts.inspector.inspect(item)).sha256));
+    await this.#mark((item) => {
+      if (!isAbout(item) || item.version === undefined || item.readAt > origin.readAt) return false;
+      return present.has(item.version) && (item.itemCount ?? items.length) === items.length ? 'same' : 'changed';
+    });
+  }
+
+  /** A resource that was listed, and that a whole list no longer has, is deleted. */
+  async #noteList({ key, lists: { catalog } }: Server): Promise<void> {
+    if (!catalog.isLoaded || catalog.isLoading || !catalog.resources.isComplete) return;
+    await this.#mark((item) => {
+      const uri = item.wasListed && item.ref.server === key ? this.parts.uriSecrets.uriOf(item.ref) : undefined;
+      return uri !== undefined && !catalog.resources.find(uri) && 'deleted';
+    });
+  }
+
+  /** `sourceOf` gives false for an item about which there is no news. */
+  async #mark(sourceOf: (item: AttachedItem) => AttachedItem['source'] | false): Promise<void> {
+    const marked = (item: AttachedItem): AttachedItem => ({ ...item, source: sourceOf(item) || item.source });
+    const isNews = (item: AttachedItem): boolean => marked(item).source !== item.source;
+    if (!this.list.items.some(({ items }) => items.some(isNews))) return;
+    await this.list.update((records) => records.map((record) => ({ ...record, items: record.items.map(marked) })));
+  }
+}
