@@ -48,6 +48,8 @@ export function createApp(platform: Platform): App {
     launcher: configuration.launcher,
     connect: async (launch, options) => (await import('../mcp/index')).connect(launch, options),
     browser: platform.browser,
+    accounts: platform.accounts,
+    askForClient: platform.prompts.askForClient,
     askFor: platform.prompts.askFor,
     limits: () => settings.requestLimits,
     idleMs: () => settings.idleMs,

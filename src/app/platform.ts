@@ -1,7 +1,7 @@
 import type { Folder, Machine, Workspace } from '../core/config/machine';
 import type { LaunchHost } from '../core/config/starting/launch-host';
 import type { ConfiguredServer } from '../core/model/configured-server';
-import type { SignInBrowser } from '../core/model/connection';
+import type { Accounts, SignInBrowser } from '../core/model/connection';
 import type { Event } from '../core/model/emitter';
 import type { ServerPorts } from '../core/servers/server';
 import type { Store } from '../core/storage/store';
@@ -26,7 +26,8 @@ export interface Paths {
 }
 
 /** What is asked of the user on the way to a connection or a read. */
-export type Prompts = Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> & Pick<ServerPorts, 'askFor'>;
+export type Prompts = Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> &
+  Pick<ServerPorts, 'askFor' | 'askForClient'>;
 
 export interface Log {
   server(server: ConfiguredServer, line: string): void;
@@ -46,5 +47,6 @@ export interface Platform {
   readonly store: Store;
   readonly prompts: Prompts;
   readonly browser: SignInBrowser;
+  readonly accounts?: Accounts;
   readonly log: Log;
 }

@@ -1,6 +1,7 @@
 import type { Selection } from '../core/attach/excerpts';
 import { titleOf } from '../core/content/naming';
 import type { ValidatedContent } from '../core/content/validated-content';
+import type { Failure } from '../core/model/failure';
 import type { ResourceRef } from '../core/model/resource';
 import type { Registry } from '../core/servers/registry';
 import type { Server } from '../core/servers/server';
@@ -31,6 +32,17 @@ export function refOf({ server, uri }: Target): ResourceRef {
 /** A title is stored and names chips and tabs, so it holds nothing that the server was started with. */
 export function titleOfTarget({ server, uri, content }: Target): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri) ?? content?.origin.entry));
+}
+
+/** Many servers match a template only with all its variables, and say no more than "not found". */
+export function skippedValuesHint(
+  { templateValues }: Pick<Target, 'templateValues'>,
+  { kind }: Failure,
+): string | undefined {
+  const skipped = [...(templateValues?.values ?? [])].filter(([, value]) => value === undefined);
+  if (kind !== 'not-found' || skipped.length === 0) return undefined;
+  const names = skipped.map(([name]) => `"${name}"`).join(', ');
+  return `You skipped ${names}. Some servers need a value for every variable, also an optional one.`;
 }
 
 /** The version in hand, or else a read for which the user waits. */

@@ -58,7 +58,8 @@ export class Deadline implements Disposable {
   constructor(
     private readonly timeoutMs: number,
     caller?: AbortSignal,
-    private readonly advice = 'Try again, or raise mcpResources.requestTimeoutSeconds.',
+    /** For a time that no setting changes. */
+    private readonly advice?: string,
   ) {
     this.#caller = onAbort(caller, () => this.abort(cancelled()));
     this.#start();
@@ -82,7 +83,12 @@ export class Deadline implements Disposable {
 
   #start(): void {
     if (this.#disposed) return;
-    const message = `The server did not answer within ${this.timeoutMs / 1000} s. ${this.advice}`;
-    this.#timer = setTimeout(() => this.abort(new Failure('timeout', message)), Math.min(this.timeoutMs, FOREVER_MS));
+    this.#timer = setTimeout(() => this.abort(this.#timedOut()), Math.min(this.timeoutMs, FOREVER_MS));
+  }
+
+  #timedOut(): Failure {
+    const cause = `The server did not answer within ${this.timeoutMs / 1000} s.`;
+    if (this.advice) return new Failure('timeout', `${cause} ${this.advice}`);
+    return new Failure('timeout', cause, { needs: 'longer-timeout' });
   }
 }

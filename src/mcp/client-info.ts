@@ -1,1 +1,2 @@
 export const CLIENT_INFO = { name: 'mcp-resource-browser', title: 'MCP Resource Browser', version: '0.1.0' };
+export const USER_AGENT = `${CLIENT_INFO.name}/${CLIENT_INFO.version}`;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Slot } from '../core/model/connection';
-import { JsonSlot } from './json-slot';
+import type { StoredText } from '../core/model/connection';
+import { StoredFields } from './stored-fields';
 import { hint } from './wire/schemas';
 
 const discovered = z.object({
@@ -10,10 +10,10 @@ const discovered = z.object({
   challenge: hint(z.object({ scope: hint(z.string()), metadataUrl: hint(z.url()) })),
 });
 
-export type DiscoveryCache = JsonSlot<z.infer<typeof discovered>>;
+export type DiscoveryCache = StoredFields<z.infer<typeof discovered>>;
 export type Challenge = NonNullable<z.infer<typeof discovered>['challenge']>;
 
 /** What earlier connections learned about a server. None of it is secret, and all of it may be out of date. */
-export function openDiscoveryCache(slot: Slot): DiscoveryCache {
-  return new JsonSlot(slot, discovered);
+export function openDiscoveryCache(storedText: StoredText): DiscoveryCache {
+  return new StoredFields(storedText, discovered);
 }

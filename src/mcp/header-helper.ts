@@ -5,7 +5,7 @@ import { unlessAborted } from '../core/async/shared-work';
 import { cancelled, Failure, isFailure } from '../core/model/failure';
 import { Deadline } from './async';
 import { readText } from './transport/body';
-import { IS_WINDOWS, ProcessTree } from './transport/process-tree';
+import { ProcessTree } from './transport/process-tree';
 
 const MOST_OUTPUT_BYTES = 2 ** 20;
 
@@ -18,24 +18,21 @@ export async function runHeaderHelper(
   command: string,
   { cwd, signal, timeoutMs }: { cwd: string | undefined; signal: AbortSignal; timeoutMs: number },
 ): Promise<string> {
-  const child = spawn(command, {
-    cwd,
-    shell: true,
-    detached: !IS_WINDOWS,
-    windowsHide: true,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  const tree = ProcessTree.of(child);
+  const tree = new ProcessTree(
+    (options) => spawn(command, { ...options, cwd, shell: true, stdio: ['ignore', 'pipe', 'ignore'] }),
+    process.env,
+  );
+  const child = tree.leader;
   using deadline = new Deadline(timeoutMs, signal);
   const output = readText(new Response(Readable.toWeb(child.stdout)), MOST_OUTPUT_BYTES);
   try {
     const [text] = await unlessAborted(Promise.all([output, once(child, 'exit')]), deadline.signal);
     if (child.exitCode !== 0) throw helperFailure(`failed with code ${child.exitCode ?? child.signalCode ?? ''}`);
     // It may have started an agent that keeps its credentials.
-    tree?.release();
+    tree.release();
     return text;
   } catch (error) {
-    tree?.kill();
+    tree.kill();
     if (signal.aborted) throw cancelled();
     if (isFailure(error, 'timeout')) throw helperFailure(`did not end within ${timeoutMs / 1000} seconds`);
     if (isFailure(error, 'too-large')) throw helperFailure('printed too much');

@@ -8,6 +8,7 @@ import { openCredentials } from './oauth/grant';
 import { signIn } from './oauth/sign-in';
 import { type Endpoint, openEndpoint } from './transport/endpoint';
 import { openHttpSse } from './transport/http-sse';
+import { waitingOutRateLimits } from './transport/rate-limit';
 import { StreamableHttp } from './transport/streamable-http';
 
 /** One sign-in, and one more if the server then wants a wider scope. */
@@ -18,7 +19,7 @@ export async function openRemote(
   cache: DiscoveryCache,
   options: ConnectOptions,
 ): Promise<Connection> {
-  const endpoint = openEndpoint(launch);
+  const endpoint = waitingOutRateLimits(openEndpoint(launch), options);
   // A socket has no origin for a token to be tied to.
   if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), cache, options);
 

@@ -1,6 +1,13 @@
+import { tmpdir } from 'node:os';
 import { onTestFinished, vi } from 'vitest';
-import type { Connection, ConnectOptions, ReadRequest, RequestLimits, Slot } from '../../src/core/model/connection';
-import type { Launch } from '../../src/core/model/configured-server';
+import type {
+  Connection,
+  ConnectOptions,
+  ReadRequest,
+  RequestLimits,
+  StoredText,
+} from '../../src/core/model/connection';
+import type { Launch, StdioLaunch } from '../../src/core/model/configured-server';
 import { connect } from '../../src/mcp/index';
 import { type Script, startWireServer, type WireServer } from '../support/wire-server';
 
@@ -11,7 +18,7 @@ export interface TestOptions extends ConnectOptions {
   readonly settings: { -readonly [Key in keyof RequestLimits]: number };
 }
 
-function slot(): Slot {
+function storedText(): StoredText {
   let stored: string | undefined;
   return { get: async () => stored, set: async (value) => void (stored = value) };
 }
@@ -20,7 +27,7 @@ export function testOptions(): TestOptions {
   const logged: string[] = [];
   const settings = { timeoutMs: 30_000, maxResponseBytes: 2 ** 20 };
   const log = (line: string): void => void logged.push(line);
-  return { signal, logged, settings, log, limits: () => settings, remembered: slot(), credentials: slot() };
+  return { signal, logged, settings, log, limits: () => settings, remembered: storedText(), credentials: storedText() };
 }
 
 /** No deadline passes in this test, however slow the machine, until it calls `vi.advanceTimersByTime`. */
@@ -46,4 +53,14 @@ export async function serveAndConnect(
 export async function readText(connection: Connection, uri: string, more?: Partial<ReadRequest>): Promise<unknown> {
   const reply = await connection.read({ uri, signal, ...more });
   return reply.type === 'contents' ? reply.items[0]?.text : reply;
+}
+
+export function node(...args: string[]): StdioLaunch {
+  return { transport: 'stdio', command: process.execPath, args, cwd: tmpdir(), env: {} };
+}
+
+/** A stdio server whose process runs `module` first. */
+export async function preloaded(module: string): Promise<StdioLaunch> {
+  const { launch } = await startWireServer({ wire: 'stdio', era: 'modern', texts: { 'doc://a': 'A' } });
+  return node('--import', `data:text/javascript,${encodeURIComponent(module)}`, ...(launch as StdioLaunch).args);
 }

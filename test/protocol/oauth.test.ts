@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import type { SignInBrowser } from '../../src/core/model/connection';
 import type { RemoteLaunch } from '../../src/core/model/configured-server';
 import { assertSafeForSignIn } from '../../src/mcp/oauth/guarded-fetch';
@@ -11,12 +11,12 @@ const browser: SignInBrowser = { reachable: async (url) => url, open: async (url
 
 /** A server whose resources need the scope "read", and doc://payroll the scope "admin" too. */
 async function protectedServer(wire: Script = { wire: 'http', era: 'modern' }, more: Partial<RemoteLaunch> = {}) {
-  const world = { authority: await startAuthorizationServer() };
+  const world = { authority: await startAuthorizationServer(), resource: undefined as string | undefined };
   const server = await startWireServer({
     ...wire,
     texts: { 'doc://a': 'A', 'doc://payroll': 'P' },
     intercept({ url, headers }, response, message) {
-      const description = { resource: launch.url, authorization_servers: [world.authority.url] };
+      const description = { resource: world.resource ?? launch.url, authorization_servers: [world.authority.url] };
       if (url === '/mcp/about') return response.end(JSON.stringify(description));
       const granted = world.authority.accessTokens.get(headers.authorization?.replace('Bearer ', '') ?? '');
       const needed = message?.params?.uri === 'doc://payroll' ? 'admin' : 'read';
@@ -124,6 +124,71 @@ test('redirects to the forwarded address in a remote window', async () => {
   expect(world.sentTo('/register')[0]?.params.redirect_uris).toEqual([forwarded]);
 });
 
+test('signs in with S256 where the authorization server does not advertise it', async () => {
+  const world = await protectedServer();
+  world.authority.metadata.code_challenge_methods_supported = undefined;
+  expect(await readText(await world.signIn(), 'doc://a')).toBe('A');
+  expect(world.sentTo('/authorize')[0]?.params.code_challenge_method).toBe('S256');
+});
+
+test('takes a resource that only adds a slash, and names an inner address', async () => {
+  const world = await protectedServer();
+  world.resource = 'http://backend:8000/mcp';
+  await expect(world.signIn()).rejects.toThrow(/backend:8000.*behind a proxy/);
+  world.resource = `${world.launch.url}/`;
+  expect(await readText(await world.signIn(), 'doc://a')).toBe('A');
+});
+
+test('asks for a client where there is no registration, and keeps it for that authorization server', async () => {
+  const world = await protectedServer();
+  const askForClient = vi.fn(async () => ({ id: 'typed', secret: 'hush' })).mockResolvedValueOnce(undefined);
+  Object.assign(world.options, { askForClient });
+  world.authority.metadata.registration_endpoint = undefined;
+  await expect(world.signIn()).rejects.toMatchObject({ kind: 'cancelled' });
+
+  const connection = await world.signIn();
+  const redirectUrl = world.sentTo('/authorize')[0]?.params.redirect_uri;
+  expect(askForClient.mock.lastCall?.[0]).toEqual({ issuer: world.authority.url, redirectUrl });
+  world.authority.accessTokens.clear();
+  expect(await readText(connection, 'doc://a')).toBe('A');
+  world.authority.accessTokens.clear();
+  world.authority.refreshTokens.clear();
+  await world.signIn();
+  const credentials = new Set(world.sentTo('/token').map(({ headers }) => headers.authorization));
+  expect([credentials, askForClient.mock.calls.length]).toEqual([new Set([`Basic ${btoa('typed:hush')}`]), 2]);
+
+  world.authority = await startAuthorizationServer();
+  await world.signIn();
+  expect(JSON.stringify(world.authority.requests)).not.toMatch(new RegExp(`typed|${btoa('typed:hush')}`));
+});
+
+test("uses the front end's account only after consent, and stores no token of it", async () => {
+  const world = await protectedServer();
+  const account = { token: 'token-1' as string | undefined };
+  const accounts = { choose: vi.fn(async () => 'ada'), token: vi.fn(async () => account.token) };
+  Object.assign(world.options, { accounts });
+  world.authority.accessTokens.set('token-1', 'read').set('token-2', 'read');
+  await expect(world.connect()).rejects.toMatchObject(NEEDS_SIGN_IN);
+  expect([accounts.choose.mock.calls, accounts.token.mock.calls]).toEqual([[], []]);
+
+  await world.signIn();
+  const connection = await world.connect();
+  const request = { issuer: world.authority.url, scopes: ['read'] };
+  expect(accounts.choose.mock.calls).toEqual([[request, new URL(world.launch.url).host]]);
+  expect(world.authority.requests).toEqual([]);
+  expect(await world.options.credentials.get()).not.toContain('token-');
+
+  world.authority.accessTokens.delete('token-1');
+  account.token = 'token-2';
+  expect(await readText(connection, 'doc://a')).toBe('A');
+  account.token = undefined;
+  await expect(world.connect()).rejects.toMatchObject(NEEDS_SIGN_IN);
+
+  accounts.choose.mockResolvedValue(undefined);
+  expect(await readText(await world.signIn(), 'doc://a')).toBe('A');
+  expect(world.sentTo('/authorize')).toHaveLength(1);
+});
+
 describe('refuses', () => {
   const redirect = (url: string, query: string): Promise<Response> =>
     fetch(`${new URL(url).searchParams.get('redirect_uri')}?${query}`);
@@ -145,7 +210,7 @@ describe('refuses', () => {
   });
 
   test.each([
-    [{ code_challenge_methods_supported: undefined }, /PKCE/],
+    [{ code_challenge_methods_supported: ['plain'] }, /PKCE/],
     [{ authorization_endpoint: 'vscode://some.extension/run' }, /not safe/],
     [{ registration_endpoint: undefined }, /Register a client/],
   ])('an authorization server with %o', async (metadata, message) => {

@@ -31,28 +31,28 @@ async function eventsOf(text: string, size: number, limit: number): Promise<Fram
   return frames;
 }
 
-test('lines survive any chunking, and only those over the limit are dropped', () => {
-  fc.assert(
-    fc.property(fc.array(line), chunkSize, fc.nat(60), (lines, size, limit) => {
+test('lines survive any chunking, and only those over the limit are dropped', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(line), chunkSize, fc.nat(60), async (lines, size, limit) => {
       const frames: Frame[] = [];
       const splitter = new LineSplitter(
         () => limit,
         (frame) => frames.push(frame),
       );
-      for (const chunk of chunks(lines.map((text) => `${text}\n`).join(''), size)) splitter.push(chunk);
+      for (const chunk of chunks(lines.map((text) => `${text}\n`).join(''), size)) await splitter.push(chunk);
       const dropped = [{ head: expect.any(String) }, { head: expect.any(String), tail: expect.any(String) }];
       expect(frames).toEqual(lines.flatMap<unknown>((text) => (Buffer.byteLength(text) > limit ? dropped : [text])));
     }),
   );
 });
 
-test('a line of megabytes is whole, and so is the next', () => {
+test('a line of megabytes is whole, and so is the next', async () => {
   const [long, frames] = ['é𝄞x'.repeat(500_000), [] as Frame[]];
   const splitter = new LineSplitter(
     () => 2 ** 22,
     (frame) => frames.push(frame),
   );
-  for (const chunk of chunks(`${long}\n${long}${long}end\nshort\n`, 65_537)) splitter.push(chunk);
+  for (const chunk of chunks(`${long}\n${long}${long}end\nshort\n`, 65_537)) await splitter.push(chunk);
   expect(frames[0] === long).toBe(true);
   expect(frames.slice(2)).toEqual([
     { head: expect.stringMatching(/^é𝄞x/), tail: expect.stringMatching(/xend$/) },
@@ -108,7 +108,12 @@ test('whatever a line holds, only messages come out of it', () => {
 
 test('no hint costs an entry, and every entry is kept or named', async () => {
   const hints = sloppy('name', 'title', 'description', 'mimeType', 'size', 'annotations', 'icons', '_meta');
-  const entry = fc.tuple(line.filter(Boolean), hints).map(([uri, rest]) => ({ ...rest, uri, uriTemplate: uri }));
+  const entry = fc
+    .tuple(
+      line.filter((uri) => /^[^{]+$/.test(uri)),
+      hints,
+    )
+    .map(([uri, rest]) => ({ ...rest, uri, uriTemplate: uri }));
   await fc.assert(
     fc.asyncProperty(fc.array(entry), fc.array(fc.oneof(hints, anything)), async (sound, broken) => {
       const all = [...sound, ...broken];

@@ -41,12 +41,12 @@ describe.each(EVERY_WIRE)('$era over $wire', (wire) => {
     const expected = {
       absent: { kind: 'not-found', code: -32002, message: expect.stringContaining('Nothing here') },
       broken: { kind: 'upstream', code: -32603, message: expect.stringContaining('rebuilding') },
-      huge: { kind: 'too-large', message: expect.stringContaining('1 MB') },
+      huge: { kind: 'too-large', needs: 'larger-limit', message: expect.stringContaining('1 MB') },
       'huge, id last': { kind: 'too-large' },
       crowded: { kind: 'too-large', message: expect.stringContaining('10,000') },
       shapeless: { kind: 'upstream', message: expect.stringContaining('"contents"') },
       ...(wire.era === 'modern' && { future: { kind: 'upstream' } }),
-      silent: { kind: 'timeout' },
+      silent: { kind: 'timeout', needs: 'longer-timeout' },
     };
     for (const [uri, failure] of Object.entries(expected)) {
       options.settings.timeoutMs = uri === 'silent' ? 50 : 30_000;
@@ -93,7 +93,10 @@ describe.each(EVERY_WIRE)('$era over $wire', (wire) => {
     });
     expect(await connection.listResources(undefined, signal)).toEqual({
       entries: [{ uri: 'doc://a/b.md', name: 'b.md' }],
+      templates: [],
       rejected: [expect.stringContaining('"lost"')],
+      unnamedRejects: 0,
+      size: expect.any(Number),
       nextCursor: '',
       ttlMs: 0,
     });

@@ -103,6 +103,7 @@ export class Catalog {
         (templates) => show({ templates }),
       ),
     ]);
+    await templates.add(resources.templates);
     if (signal.aborted) return;
     this.resources = resources;
     this.templates = templates;

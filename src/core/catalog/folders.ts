@@ -35,19 +35,28 @@ function folderEnd(uri: string, from: number): number {
   let end = uri.indexOf('/', from) + 1;
   if (end === 0) return 0;
   while (uri[end] === '/') end++;
-  const isPastPath = uri.lastIndexOf('?', end) >= 0 || uri.lastIndexOf('#', end) >= 0;
+  const isPastPath = /[?#]/.test(uri.slice(from, end + 1));
   return end === uri.length || isPastPath ? 0 : end;
 }
 
+/** Where the last folder name ends, of those between `from` and `limit`. */
+function lastFolderEnd(uri: string, from: number, limit = uri.length): number {
+  let last = from;
+  for (let end = folderEnd(uri, from); end > 0 && end <= limit; end = folderEnd(uri, end)) last = end;
+  return last;
+}
+
 async function sharedPrefix(entries: readonly ResourceEntry[], known: string): Promise<string> {
-  const first = entries[0]?.uri ?? '';
-  const prefixes = [known];
-  for (let end = folderEnd(first, known.length); end > 0; end = folderEnd(first, end))
-    prefixes.push(first.slice(0, end));
+  const first = entries[0]?.uri ?? known;
+  let shared = first;
   await inSlices(1, entries.length, (index) => {
-    while (prefixes.length > 1 && !entries[index]?.uri.startsWith(prefixes.at(-1) ?? '')) prefixes.pop();
+    const { uri } = entries[index] as ResourceEntry;
+    if (uri.startsWith(shared)) return;
+    let length = known.length;
+    while (uri[length] === shared[length]) length++;
+    shared = shared.slice(0, length);
   });
-  return prefixes.at(-1) ?? known;
+  return first.slice(0, lastFolderEnd(first, known.length, shared.length));
 }
 
 function between(parentPrefix: string, prefix: string): string {
@@ -67,8 +76,7 @@ function edgeLabel(node: Node | undefined, at: 0 | -1): string {
 
 /** The folders of a leaf that have no row of their own, because the list is flat or they hold nothing else. */
 export function hiddenFolders({ entry: { uri }, parentPrefix }: Leaf): string {
-  let last = parentPrefix.length;
-  for (let end = folderEnd(uri, last); end > 0; end = folderEnd(uri, end)) last = end;
+  const last = lastFolderEnd(uri, parentPrefix.length);
   return between(parentPrefix, uri.slice(0, last)).replace(/^[^/]*:\/+/, '');
 }
 

@@ -4,11 +4,11 @@ import type { Page } from '../model/connection';
 import { type Failure, isFailure, toFailure } from '../model/failure';
 import type { Finding, FindingCode } from '../model/finding';
 import { LIMITS } from '../model/limits';
+import type { TemplateEntry } from '../model/resource';
 import { counted, formatNumber } from '../model/wording';
 import { KeyIndex } from './key-index';
 
 const WALKS = 3;
-const NAMED_REJECTS = 20;
 
 export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entry>>;
 
@@ -16,7 +16,11 @@ export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entr
 export class Listing<Entry> {
   readonly entries: Entry[] = [];
   readonly #index = new KeyIndex((position) => this.keyOf(this.entries[position] as Entry));
+  /** Templates that the server put among its resources. */
+  readonly templates: TemplateEntry[] = [];
   readonly #rejected = new Set<string>();
+  #unnamedRejects = 0;
+  #size = 0;
   #stop: Finding | undefined;
   /** Set when not even the first page came. */
   failure: Failure | undefined;
@@ -29,10 +33,10 @@ export class Listing<Entry> {
   }
 
   get findings(): Finding[] {
-    const rejected = [...this.#rejected];
-    const messages = rejected.slice(0, NAMED_REJECTS);
-    const unnamed = rejected.length - messages.length;
-    if (unnamed > 0) messages.push(`${counted(unnamed, 'more broken entry', 'more broken entries')} left out.`);
+    const messages = [...this.#rejected];
+    if (this.#unnamedRejects > 0) {
+      messages.push(`${counted(this.#unnamedRejects, 'more broken entry', 'more broken entries')} left out.`);
+    }
     const findings = messages.map((message): Finding => ({ code: 'invalid-entry', message }));
     return this.#stop ? [this.#stop, ...findings] : findings;
   }
@@ -41,20 +45,38 @@ export class Listing<Entry> {
     return this.entries[this.#index.positionOf(key) ?? -1];
   }
 
+  async addPage(page: Page<Entry>): Promise<void> {
+    this.freshUntil = Math.min(this.freshUntil, Date.now() + (page.ttlMs ?? 0));
+    this.#unnamedRejects += page.unnamedRejects;
+    for (const sentence of page.rejected) {
+      if (this.#rejected.size < LIMITS.namedRejects) this.#rejected.add(sentence);
+      else if (!this.#rejected.has(sentence)) this.#unnamedRejects++;
+    }
+    for (const template of page.templates ?? []) this.templates.push(template);
+    await this.add(page.entries);
+    this.#size += page.size;
+    if (page.nextCursor === undefined) return;
+    if (this.#size > LIMITS.bytesPerList) {
+      this.stop('partial-list', `it is larger than ${LIMITS.bytesPerList / 2 ** 20} MB.`);
+    }
+    if (this.entries.length + this.templates.length + this.#unnamedRejects > LIMITS.entriesPerList) this.#stopAsFull();
+  }
+
   /** Of entries with one key, the first stays. */
-  async add({ entries, rejected, ttlMs = 0 }: Page<Entry>): Promise<void> {
-    this.freshUntil = Math.min(this.freshUntil, Date.now() + ttlMs);
-    for (const sentence of rejected) this.#rejected.add(sentence);
+  async add(entries: readonly Entry[]): Promise<void> {
     await inSlices(0, entries.length, (index) => {
       const entry = entries[index] as Entry;
-      if (this.entries.length === LIMITS.entriesPerList) {
-        this.stop('partial-list', `it has more than ${formatNumber(LIMITS.entriesPerList)} entries.`);
-      } else if (this.#index.add(this.keyOf(entry))) this.entries.push(entry);
+      if (this.entries.length === LIMITS.entriesPerList) this.#stopAsFull();
+      else if (this.#index.add(this.keyOf(entry))) this.entries.push(entry);
     });
   }
 
   stop(code: FindingCode, reason: string): void {
     this.#stop ??= { code, message: `The list is partial: ${reason}` };
+  }
+
+  #stopAsFull(): void {
+    if (this.isComplete) this.stop('partial-list', `it has more than ${formatNumber(LIMITS.entriesPerList)} entries.`);
   }
 }
 
@@ -87,7 +109,7 @@ async function walkOnce<Entry>(
     }
     const next = page.nextCursor;
     ahead = next && !seen.has(next) && pages < LIMITS.pagesPerList ? await askAhead(fetchPage, next) : undefined;
-    await listing.add(page);
+    await listing.addPage(page);
     onPage();
     if (next === undefined || (next === '' && seen.has('') && listing.entries.length === before)) return;
     if (next !== '' && seen.has(next)) listing.stop('cursor-loop', 'the server sent a cursor that it had sent before.');

@@ -193,7 +193,7 @@ export async function checkItem(
   };
   const item = await judge(raw, uri, claim, returned?.charset ?? listed?.charset);
 
-  const findings = [...item.findings];
+  const findings = [...(raw.findings ?? []), ...item.findings];
   if (listed && returned && !areCompatible(listed.essence, returned.essence)) {
     findings.push({
       code: 'mime-mismatch',

@@ -17,8 +17,14 @@ export interface ServerInfo {
 
 export interface Page<Entry> {
   readonly entries: readonly Entry[];
-  /** One sentence for each entry that was left out, naming it and its fault. */
+  /** Templates that the server put among its resources. */
+  readonly templates?: readonly TemplateEntry[];
+  /** A sentence for each of the first entries that were left out, naming it and its fault. */
   readonly rejected: readonly string[];
+  /** How many more were left out. */
+  readonly unnamedRejects: number;
+  /** The length of the reply. */
+  readonly size: number;
   /** An empty string is a cursor like any other. */
   readonly nextCursor: string | undefined;
   /** Undefined where the revision has no such field or the server left it out; never negative. */
@@ -83,12 +89,11 @@ export interface Connection {
   /** `onUpdate` gets `uri` or a sub-resource of it. Undefined where the server does not offer or honour this. */
   watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined>;
   watchLists(onChange: () => void): Promise<Subscription | undefined>;
-  /** Ends the whole process tree. The first signal is sent before this returns its promise. */
+  /** Ends the whole process tree. The server's input is closed before this returns its promise. */
   close(): Promise<void>;
 }
 
-/** One stored string. */
-export interface Slot {
+export interface StoredText {
   get(): Promise<string | undefined>;
   set(value: string | undefined): Promise<void>;
 }
@@ -106,6 +111,35 @@ export interface SignInBrowser {
   open(url: string): Promise<boolean>;
 }
 
+export interface ClientQuestion {
+  /** The authorization server, which does not register clients by itself. */
+  readonly issuer: string;
+  /** What the user has to register with it. */
+  readonly redirectUrl: string;
+}
+
+/** Undefined when the user gives none. A public client has no secret. */
+export type AskForClient = (
+  question: ClientQuestion,
+  signal: AbortSignal,
+) => Promise<{ readonly id: string; readonly secret: string | undefined } | undefined>;
+
+export interface TokenRequest {
+  readonly issuer: string;
+  readonly scopes: readonly string[];
+}
+
+/** The accounts that the front end itself is signed in to. It keeps and renews their tokens. */
+export interface Accounts {
+  /**
+   * Asks the user whether `host` may have a token, and gives the id of the account. Undefined where the issuer has no
+   * such accounts, or the user prefers a client of their own. A refusal fails as `cancelled`.
+   */
+  choose(request: TokenRequest, host: string): Promise<string | undefined>;
+  /** Never asks. Undefined when that account is no longer signed in. */
+  token(request: TokenRequest, accountId: string): Promise<string | undefined>;
+}
+
 export interface ConnectOptions {
   /** Cancels the attempt, sign-in included. */
   readonly signal: AbortSignal;
@@ -114,11 +148,13 @@ export interface ConnectOptions {
   /** The server's log: stderr, stray output, what was tried. Never a body or a header value. */
   readonly log: (line: string) => void;
   /** Which era and transport worked last time. */
-  readonly remembered: Slot;
+  readonly remembered: StoredText;
   /** OAuth client and tokens, in secret storage. */
-  readonly credentials: Slot;
+  readonly credentials: StoredText;
   /** Given only when the user asked to sign in. Without it, a server that wants one fails with `needs: 'sign-in'`. */
   readonly browser?: SignInBrowser;
+  readonly askForClient?: AskForClient;
+  readonly accounts?: Accounts;
 }
 
 export type Connect = (launch: Launch, options: ConnectOptions) => Promise<Connection>;

@@ -3,6 +3,7 @@ export type FindingCode =
   | 'cursor-loop'
   | 'partial-list'
   | 'empty-contents'
+  | 'nonstandard-reply'
   | 'uri-mismatch'
   | 'invalid-encoding'
   | 'mime-mismatch'

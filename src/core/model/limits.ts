@@ -3,6 +3,9 @@ export const LIMITS = {
   itemsPerRead: 10_000,
   entriesPerList: 1_000_000,
   pagesPerList: 50_000,
+  bytesPerList: 200 * 2 ** 20,
+  /** Of the entries that a list leaves out. The rest are only counted. */
+  namedRejects: 20,
   imagePixels: 100_000_000,
   unpackedBytes: 64 << 20,
   inputRounds: 10,

@@ -1,3 +1,5 @@
+import type { Finding } from './finding';
+
 export interface ResourceRef {
   /** The `key` of a configured server, never the name that a server gives itself. */
   readonly server: string;
@@ -48,6 +50,8 @@ export interface RawItem {
   readonly text?: string;
   /** Base64 that nobody has looked at yet. */
   readonly blob?: string;
+  /** What was wrong with the reply that it came in. */
+  readonly findings?: readonly Finding[];
 }
 
 export function refKey({ server, uri }: ResourceRef): string {

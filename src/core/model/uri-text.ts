@@ -21,7 +21,9 @@ export function lastSegment(uri: string): string {
 export function shortName(uri: string): string {
   const last = lastSegment(uri);
   const before = withoutQuery(maskUri(uri)).split('/').filter(Boolean).slice(1).at(-2);
-  return before === undefined || /\.\w+$/.test(last) ? last : `${unescape(before).replace(/.*@/, '')}/${last}`;
+  if (before === undefined || /\.\w+$/.test(last)) return last;
+  const parent = unescape(before);
+  return `${parent.slice(parent.lastIndexOf('@') + 1)}/${last}`;
 }
 
 /** Servers tend to answer with a URI as their own parser spells it: other letter case, escapes or slashes. */

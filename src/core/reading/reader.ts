@@ -12,7 +12,7 @@ import type { Lists } from '../servers/lists';
 import type { ServerCache } from '../servers/server-cache';
 import type { Intent, Session } from '../servers/session';
 import { Watch } from '../servers/watch';
-import type { Recorder, TraceEvent } from '../trace/trace';
+import type { TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
 
 /** News of a resource: it was read, the server said that it changed, or the server no longer has it. */
@@ -33,8 +33,7 @@ interface PendingRead {
   readonly work: SharedWork<ValidatedContent>;
 }
 
-/** A round that asks nothing means "not yet". */
-const NOT_YET_MS = 250;
+const NOT_YET = { firstMs: 250, longestMs: 4000 };
 
 interface Outcome {
   readonly items: readonly RawItem[];
@@ -42,11 +41,31 @@ interface Outcome {
   readonly wasAsked: boolean;
 }
 
+/** A round that asks nothing means "not yet". Each pause is longer than the last, until the timeout is used up. */
+class NotYetPauses {
+  readonly #giveUpAt: number;
+  #pauseMs = NOT_YET.firstMs;
+
+  constructor(private readonly timeoutMs: number) {
+    this.#giveUpAt = Date.now() + timeoutMs;
+  }
+
+  async next(signal: AbortSignal): Promise<void> {
+    const leftMs = this.#giveUpAt - Date.now();
+    if (leftMs <= 0) {
+      const message = `The server did not have the resource ready within ${this.timeoutMs / 1000} s.`;
+      throw new Failure('timeout', message, { needs: 'longer-timeout' });
+    }
+    await sleep(Math.min(this.#pauseMs, leftMs), undefined, { signal });
+    this.#pauseMs = Math.min(2 * this.#pauseMs, NOT_YET.longestMs);
+  }
+}
+
 /** One read, through as many rounds of questions as the server wants. Without `ask`, a question is a failure. */
 async function readInRounds(
   connection: Connection,
   { uri, signal, ask }: Omit<ReadRequest, 'round'>,
-  record: Recorder,
+  { record, timeoutMs }: Pick<Session, 'record' | 'timeoutMs'>,
 ): Promise<Outcome> {
   const answered: Answer[] = [];
   const askAndNote: Ask | undefined =
@@ -58,7 +77,9 @@ async function readInRounds(
     });
   const wasDismissed = (): boolean => answered.some(({ action }) => action === 'cancel');
   let round: ReadRequest['round'];
-  for (let rounds = 0; ; rounds++) {
+  let rounds = 0;
+  let pauses = new NotYetPauses(timeoutMs);
+  for (;;) {
     const reply = await connection.read({ uri, signal, round, ask: askAndNote }).catch((error: unknown) => {
       throw wasDismissed() ? cancelled() : error;
     });
@@ -68,6 +89,11 @@ async function readInRounds(
       return { items: reply.items, ttlMs: wasAsked || round ? 0 : reply.ttlMs, wasAsked };
     }
     record({ method: 'resources/read', uri, verdict: ['input-required'] });
+    if (Object.keys(reply.questions).length === 0) {
+      await pauses.next(signal);
+      round = { answers: {}, state: reply.state };
+      continue;
+    }
     if (rounds === LIMITS.inputRounds) {
       throw new Failure('upstream', `The server asked for input more than ${rounds} times in one read.`);
     }
@@ -81,7 +107,9 @@ async function readInRounds(
       answers.push([key, await askAndNote(question, signal)]);
       if (wasDismissed()) throw cancelled();
     }
-    if (answers.length === 0) await sleep(NOT_YET_MS, undefined, { signal });
+    rounds++;
+    // The user's time is not the server's.
+    pauses = new NotYetPauses(timeoutMs);
     round = { answers: Object.fromEntries(answers), state: reply.state };
   }
 }
@@ -175,7 +203,7 @@ export class Reader {
       return await session.use(options, async (connection) => {
         const cache = this.cache();
         const { signal, ask } = options;
-        const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session.record);
+        const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session);
         const entry = await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';
         const content = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });

@@ -1,5 +1,12 @@
 import { SharedWork } from '../async/shared-work';
-import type { Connect, Connection, RequestLimits, ServerInfo, SignInBrowser } from '../model/connection';
+import type {
+  Connect,
+  Connection,
+  ConnectOptions,
+  RequestLimits,
+  ServerInfo,
+  SignInBrowser,
+} from '../model/connection';
 import { Emitter } from '../model/emitter';
 import { cancelled, Failure, toFailure } from '../model/failure';
 import { maskText, maskUri } from '../secrets/mask';
@@ -10,7 +17,7 @@ import { traced } from '../trace/traced-connection';
 import type { Recorder, Trace } from '../trace/trace';
 
 /** What a session needs from the world. */
-export interface SessionPorts {
+export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
   readonly launcher: Launcher;
   readonly connect: Connect;
   readonly browser: SignInBrowser;
@@ -61,6 +68,10 @@ export class Session {
   /** The secret values that the server was last started with. */
   get secrets(): readonly string[] {
     return this.#prepared?.secrets ?? [];
+  }
+
+  get timeoutMs(): number {
+    return this.ports.limits().timeoutMs;
   }
 
   /** The address of a remote server that has been started. */
@@ -171,6 +182,8 @@ export class Session {
         limits: ports.limits,
         log: (line) => this.#log(line),
         browser: signIn ? ports.browser : undefined,
+        askForClient: ports.askForClient,
+        accounts: ports.accounts,
       }),
     );
     this.isSignedIn = this.url !== undefined && (await records.credentials.get()) !== undefined;
@@ -193,7 +206,8 @@ export class Session {
     clearTimeout(this.#idleTimer);
     if (!failure) this.#attempt?.cancel();
     if (this.connection) this.#closing = this.connection.close();
-    this.#attempt = this.connection = undefined;
+    this.#attempt = undefined;
+    this.connection = undefined;
     this.#enter(state, failure);
     return this.#closing;
   }

@@ -75,7 +75,9 @@ export class Watch implements Disposable {
       if (!isCurrent()) return;
       this.#drop();
       this.#connection = connection;
-      this.#retry(() => (this.#subscribing = this.#subscribe(connection)));
+      this.#retry(() => {
+        this.#subscribing = this.#subscribe(connection);
+      });
     };
     try {
       const subscription = await this.options.subscribe(connection);
@@ -88,6 +90,7 @@ export class Watch implements Disposable {
       this.#become(subscription ? 'live' : 'off');
       void subscription?.ended.then(again);
     } catch {
+      // The trace has the failure.
       again();
     }
   }

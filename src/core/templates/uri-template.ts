@@ -77,10 +77,12 @@ export class UriTemplate {
       return part;
     });
     const specs = this.#parts.flatMap((part) => (typeof part === 'string' ? [] : part.specs));
-    this.variables = [...new Set(specs.map(({ name }) => name))].map((name) => {
-      const uses = specs.filter((spec) => spec.name === name);
-      return { name, isOptional: uses.every((use) => use.isOptional), isList: uses.some((use) => use.isList) };
-    });
+    const variables = new Map<string, Variable>();
+    for (const { name, isOptional, isList } of specs) {
+      const earlier = variables.get(name) ?? { isOptional, isList };
+      variables.set(name, { name, isOptional: isOptional && earlier.isOptional, isList: isList || earlier.isList });
+    }
+    this.variables = [...variables.values()];
   }
 
   /** An expression none of whose variables has been asked yet stays as written. */

@@ -9,6 +9,7 @@ import { openInBrowser } from './browser';
 import { editorStore } from './editor-store';
 import type { Logs } from './logs';
 import { editorSettings } from './settings';
+import { askForClient, editorAccounts } from './sign-in-prompts';
 import { askApproval, askInput } from './start-prompts';
 
 function currentWorkspace(): Workspace {
@@ -46,12 +47,14 @@ export function editorPlatform(context: vscode.ExtensionContext, logs: Logs): Pl
       askApproval,
       askInput,
       askFor,
+      askForClient,
       runCommand: async (command, args) => vscode.commands.executeCommand(command, ...args),
     },
     browser: {
       reachable: async (url) => (await vscode.env.asExternalUri(vscode.Uri.parse(url))).toString(true),
       open: openInBrowser,
     },
+    accounts: editorAccounts,
     log: {
       server: (server, line) => logs.of(server).info(line),
       trace: (line) => logs.trace.info(line),

@@ -12,7 +12,7 @@ import type { Screen, Status } from '../../core/preview/page-messages';
 import { withRemedy } from '../ui/remedy';
 import type { App } from '../../app/app';
 import { settings } from '../platform/settings';
-import { storedRefOf, type Target, type TemplateValues } from '../../app/target';
+import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../app/target';
 import { type PageMessage, PreviewPage } from './page';
 
 const STATUS_REST_MS = 300;
@@ -135,7 +135,9 @@ export class Preview implements Disposable {
     if (state.type === 'failed') {
       const { kind, needs } = state.failure;
       // The screen has a button for signing in.
-      const message = needs === 'sign-in' ? state.failure.message : withRemedy(state.failure);
+      const cause = needs === 'sign-in' ? state.failure.message : withRemedy(state.failure);
+      const hint = skippedValuesHint(this.target, state.failure);
+      const message = hint ? `${cause} ${hint}` : cause;
       const wasNotServed = kind === 'not-found' || kind === 'upstream';
       const fetchHost = wasNotServed ? fetchHostOf(uri) : undefined;
       return {

@@ -9,7 +9,7 @@ export class NotModern extends Failure {}
 /** Whether no other era or transport could fare better. */
 export function isFinal(failure: Failure): boolean {
   if (failure instanceof Unreachable || failure instanceof Unstartable) return true;
-  return failure.kind === 'cancelled' || failure.needs !== undefined;
+  return failure.kind === 'cancelled' || failure.needs === 'sign-in';
 }
 
 /** Of several attempts, most fail only because they were a wrong guess. The first of the others has the cause. */

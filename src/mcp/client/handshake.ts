@@ -1,8 +1,12 @@
-import { Client, SdkError } from '@modelcontextprotocol/client';
+import { Client, ProtocolError, SdkError, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client';
+import * as z from 'zod';
 import { unlessAborted } from '../../core/async/shared-work';
 import type { ConnectOptions } from '../../core/model/connection';
+import { type Failure, toFailure } from '../../core/model/failure';
 import { CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from '../async';
+import { Refusal } from '../transport/http-failures';
+import { ERROR_CODES } from '../wire/messages';
 import { explain, McpConnection } from './mcp-connection';
 import { NotModern } from './handshake-failures';
 import type { Link } from './link';
@@ -11,6 +15,10 @@ import type { Link } from './link';
 export type Era = 'modern' | 'legacy';
 
 const MODERN_REVISION = '2026-07-28';
+/** The newest first. */
+const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
+
+const refusalData = z.object({ supported: z.array(z.string()).min(1) });
 
 /** Tries one era. After a failure the link is free for another try, unless its channel broke. */
 export async function shakeHands(
@@ -19,11 +27,44 @@ export async function shakeHands(
   timeoutMs: number,
   options: ConnectOptions,
 ): Promise<McpConnection> {
+  using deadline = new Deadline(timeoutMs, options.signal, 'Check that it is an MCP server, and see its log.');
+  if (era === 'modern') return await offer(MODERN_REVISION, link, deadline, options);
+  let revision: string = LEGACY_REVISIONS[0];
+  for (;;) {
+    try {
+      return await offer(revision, link, deadline, options);
+    } catch (error) {
+      const older = link.failure ? undefined : olderRevision(revision, toFailure(error));
+      if (!older) throw error;
+      options.log(`initialize with MCP ${revision} was refused. Offering ${older}.`);
+      revision = older;
+    }
+  }
+}
+
+/** A server should answer an unknown revision with its own, but some refuse it, in any words. */
+function olderRevision(refused: string, failure: Failure): string | undefined {
+  const { code, cause, message } = failure;
+  const older = LEGACY_REVISIONS.filter((revision) => revision < refused);
+  const named = refusalData.safeParse(cause instanceof ProtocolError && cause.data).data?.supported;
+  if (named) return older.find((revision) => named.includes(revision));
+  const isBadRequest = code === ERROR_CODES.invalidParams || (failure instanceof Refusal && failure.status === 400);
+  const speaksOfRevision = code !== undefined && /version|revision|protocol|\d{4}-\d\d-\d\d/i.test(message);
+  return isBadRequest || speaksOfRevision ? older[0] : undefined;
+}
+
+async function offer(
+  revision: string,
+  link: Link,
+  deadline: Deadline,
+  options: ConnectOptions,
+): Promise<McpConnection> {
   const client = new Client(CLIENT_INFO, {
     capabilities: { elicitation: { form: {}, url: {} } },
-    versionNegotiation: { mode: era === 'modern' ? { pin: MODERN_REVISION } : 'legacy' },
+    versionNegotiation: { mode: revision === MODERN_REVISION ? { pin: revision } : 'legacy' },
+    // The SDK offers the first, and accepts any.
+    supportedProtocolVersions: [...new Set([revision, ...SUPPORTED_PROTOCOL_VERSIONS])],
   });
-  using deadline = new Deadline(timeoutMs, options.signal, 'Check that it is an MCP server, and see its log.');
   const connecting = client.connect(link, { timeout: FOREVER_MS });
   try {
     await unlessAborted(connecting, deadline.signal);

@@ -100,7 +100,7 @@ async function putToUser(read: Read, params: unknown, withdrawn: AbortSignal): P
   void read.finished.then(dialog.abort);
   read.question = 'open';
   try {
-    if (!read.ask) throw new Failure('denied', 'The server has a question. Open the resource.', { needs: 'answer' });
+    if (!read.ask) throw new Failure('denied', 'The server asks a question first.', { needs: 'answer' });
     const answer = await read.deadline.suspendedFor(read.ask(parseQuestion(params), dialog.signal));
     if (answer.action === 'cancel') throw cancelled();
     return answer;

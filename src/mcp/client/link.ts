@@ -8,13 +8,17 @@ import type {
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { ConnectOptions } from '../../core/model/connection';
-import { cancelled, Failure } from '../../core/model/failure';
+import { cancelled, Failure, messageOf } from '../../core/model/failure';
 import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
-import type { Channel, ChannelHost } from '../transport/channel';
+import { announceInitialized, type Channel, type ChannelHost } from '../transport/channel';
 import { EDGE_LENGTH, type Frame } from '../transport/framing';
 import { identifyReply, mendResult, parseMessages } from '../wire/messages';
 import { excerpt } from '../wire/schemas';
+import { limitRate } from './log-rate';
+
+/** While this many of our replies wait to be taken, the server's further requests are ignored. */
+const MAX_UNSENT_REPLIES = 100;
 
 /**
  * A channel as the SDK's `Transport`. It outlives a failed handshake, so that the next needs no new process, and its
@@ -37,15 +41,18 @@ export class Link implements Transport {
   answeredProbeLate = false;
 
   readonly #pending = new PendingRequests();
+  readonly #log: (line: string) => void;
+  #unsentReplies = 0;
   #closed: Promise<void> | undefined;
 
   constructor(
     open: (host: ChannelHost) => Channel,
     private readonly options: Pick<ConnectOptions, 'limits' | 'log'>,
   ) {
+    this.#log = limitRate(options.log);
     this.channel = open({
       limits: options.limits,
-      log: options.log,
+      log: this.#log,
       receive: (message) => this.#receive(message),
       receiveFrame: (frame) => this.#receiveFrame(frame),
     });
@@ -59,7 +66,7 @@ export class Link implements Transport {
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.failure) throw this.failure;
-    if (!('method' in message)) return this.channel.send(message);
+    if (!('method' in message)) return this.#reply(message);
     if (!('id' in message)) return this.#notify(message);
     const { id, outcome, unwanted } = this.#pending.add(message);
     this.lastRequestId = id;
@@ -90,18 +97,24 @@ export class Link implements Transport {
     return this.#closed;
   }
 
+  async #reply(message: JSONRPCResponse): Promise<void> {
+    this.#unsentReplies++;
+    await this.channel.send(message).finally(() => this.#unsentReplies--);
+  }
+
   async #notify(message: JSONRPCNotification): Promise<void> {
     if (message.method === 'notifications/cancelled') {
       this.#pending.abandon(message.params?.requestId as RequestId);
       // Only the new era has `_meta` here, and over HTTP it cancels by closing the stream alone.
       if (this.hasPerRequestStream && message.params?._meta) return;
     }
-    await this.channel.send(message);
+    if (message.method !== 'notifications/initialized') return this.channel.send(message);
+    await announceInitialized((notification) => this.channel.send(notification), this.#log);
   }
 
   #receive(message: JSONRPCMessage): void {
-    if ('method' in message) this.onmessage?.(message);
-    else this.#receiveReply(message);
+    if (!('method' in message)) this.#receiveReply(message);
+    else if (!('id' in message) || this.#unsentReplies < MAX_UNSENT_REPLIES) this.onmessage?.(message);
   }
 
   #receiveReply(message: JSONRPCResponse): void {
@@ -118,23 +131,31 @@ export class Link implements Transport {
   }
 
   #receiveText(text: string): void {
-    const messages = parseMessages(text);
+    const reply = identifyReply(text.slice(0, EDGE_LENGTH), text.slice(-EDGE_LENGTH));
+    const request = this.#pending.get(reply?.id) ?? this.#pending.find('resources/list');
+    let messages: JSONRPCMessage[];
+    try {
+      messages = parseMessages(text, request?.method);
+    } catch (error) {
+      this.#log(`Dropped a message. ${messageOf(error)}`);
+      this.#pending.fail(reply?.id ?? this.#pending.sole()?.id, error);
+      return;
+    }
     for (const message of messages) this.#receive(message);
-    if (messages.length === 0 && /\S/.test(text)) this.#dropStray(text);
+    if (messages.length === 0 && /\S/.test(text)) this.#dropStray(text, reply);
   }
 
   #dropOversize(head: string, tail: string | undefined): void {
     const failure = tooLarge(this.options.limits().maxResponseBytes);
     const reply = identifyReply(head, tail);
-    if (tail === undefined) this.options.log('Dropped a message that is larger than the limit.');
+    if (tail === undefined) this.#log('Dropped a message that is larger than the limit.');
     if (reply) this.#pending.fail(reply.id ?? (tail === undefined ? this.#pending.sole()?.id : undefined), failure);
   }
 
-  #dropStray(text: string): void {
-    const reply = identifyReply(text.slice(0, EDGE_LENGTH), text.slice(-EDGE_LENGTH));
+  #dropStray(text: string, reply: ReturnType<typeof identifyReply>): void {
     // A piece of a broken reply is content, and content stays out of the log.
     const mayBeContent = reply ?? this.#pending.find('resources/read') ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
-    this.options.log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
+    this.#log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
     if (reply?.id === undefined) return;
     this.#pending.fail(reply.id, new Failure('upstream', "The server's reply is not valid JSON."));
   }
@@ -158,6 +179,10 @@ class PendingRequests {
     const request = { id, method, outcome: deferred(), unwanted: new AbortController() };
     this.#requests.set(String(id), request);
     return request;
+  }
+
+  get(id: RequestId | undefined): PendingRequest | undefined {
+    return this.#requests.get(String(id));
   }
 
   find(method: string): PendingRequest | undefined {
@@ -193,7 +218,7 @@ class PendingRequests {
   }
 
   #take(id: RequestId | undefined): PendingRequest | undefined {
-    const request = this.#requests.get(String(id));
+    const request = this.get(id);
     this.#requests.delete(String(id));
     return request;
   }

@@ -2,12 +2,24 @@ import {
   type AuthorizationServerMetadata,
   checkResourceAllowed,
   computeScopeUnion,
-  discoverOAuthServerInfo,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthProtectedResourceMetadata,
   type FetchLike,
 } from '@modelcontextprotocol/client';
-import { Failure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../core/model/failure';
 import type { Challenge } from '../discovery-cache';
+import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
+import { excerpt } from '../wire/schemas';
 import type { OAuthContext } from './context';
+
+/** What a server says about the tokens that it takes. */
+export interface ProtectedResource {
+  readonly issuer: string;
+  /** False for a server of revision 2025-03-26 that publishes nothing, and is its own authorization server. */
+  readonly isDescribed: boolean;
+  readonly resource: string;
+  readonly scope: string | undefined;
+}
 
 export interface Authority {
   readonly issuer: string;
@@ -18,31 +30,50 @@ export interface Authority {
 }
 
 /** Runs anew for each sign-in, so that a change of authorization server is noticed. */
-export async function discover(
-  { serverUrl, launch }: OAuthContext,
+export async function discoverResource(
+  { serverUrl, launch, options }: OAuthContext,
   challenge: Challenge,
   fetchFn: FetchLike,
-): Promise<Authority> {
-  const resourceMetadataUrl = challenge.metadataUrl ? new URL(challenge.metadataUrl) : undefined;
-  const found = await discoverOAuthServerInfo(serverUrl, { resourceMetadataUrl, fetchFn });
-  const { authorizationServerMetadata: metadata, resourceMetadata } = found;
+): Promise<ProtectedResource> {
+  const where = { resourceMetadataUrl: challenge.metadataUrl };
+  const described = await discoverOAuthProtectedResourceMetadata(serverUrl, where, fetchFn).catch((error: unknown) => {
+    if (isFailure(error)) throw error;
+    options.log('The server publishes no valid metadata about its sign-in.');
+    return undefined;
+  });
+  // The query can hold a key, which is no business of the authorization server.
+  const resource = described?.resource ?? serverUrl.origin + serverUrl.pathname.replace(/^\/$/, '');
+  assertNamesServer(new URL(resource), serverUrl);
+  const scope =
+    computeScopeUnion(launch.oauth?.scopes?.join(' '), challenge.scope) ??
+    computeScopeUnion(described?.scopes_supported?.join(' '));
+  const issuer = described?.authorization_servers?.[0] ?? new URL('/', serverUrl).href;
+  return { issuer, isDescribed: described !== undefined, resource, scope };
+}
 
-  if (resourceMetadata && !metadata) {
+export async function discoverAuthority(
+  { issuer, isDescribed, resource, scope }: ProtectedResource,
+  fetchFn: FetchLike,
+): Promise<Authority> {
+  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn });
+  if (isDescribed && !metadata) {
     throw new Failure('denied', "The server's authorization server publishes no metadata. Tell its operator.");
   }
-  if (metadata && !metadata.code_challenge_methods_supported?.includes('S256')) {
-    throw new Failure('denied', 'The authorization server does not offer PKCE, so signing in would not be safe.');
+  // Entra ID and Cognito support S256 without saying so. It is sent in any case.
+  if (metadata?.code_challenge_methods_supported?.includes('S256') === false) {
+    throw new Failure(
+      'denied',
+      'The authorization server does not offer PKCE with S256, so signing in would not be safe.',
+    );
   }
-  // The query can hold a key, which is no business of the authorization server.
-  const resource = resourceMetadata?.resource ?? serverUrl.origin + serverUrl.pathname.replace(/^\/$/, '');
-  if (!checkResourceAllowed({ requestedResource: serverUrl, configuredResource: resource })) {
-    throw new Failure('denied', 'The server asks for a token that is meant for another address.');
-  }
-
-  const wanted =
-    computeScopeUnion(launch.oauth?.scopes?.join(' '), challenge.scope) ??
-    computeScopeUnion(resourceMetadata?.scopes_supported?.join(' '));
   const offline = metadata?.scopes_supported?.includes('offline_access') ? 'offline_access' : undefined;
-  const scope = wanted && computeScopeUnion(wanted, offline);
-  return { issuer: metadata?.issuer ?? found.authorizationServerUrl, metadata, resource, scope };
+  return { issuer: metadata?.issuer ?? issuer, metadata, resource, scope: scope && computeScopeUnion(scope, offline) };
+}
+
+function assertNamesServer(resource: URL, serverUrl: URL): void {
+  const configuredResource = resource.href.replace(/\/$/, '');
+  if (checkResourceAllowed({ requestedResource: serverUrl, configuredResource })) return;
+  const advice = isInnerAddress(resource, serverUrl) ? PROXY_ADVICE : 'Check the configured address.';
+  const named = excerpt(`${resource.protocol}//${resource.host}${resource.pathname}`, 200);
+  throw new Failure('denied', `The server asks for a token that is meant for another address, ${named}. ${advice}`);
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Slot } from '../../core/model/connection';
+import type { StoredText } from '../../core/model/connection';
 import type { RemoteLaunch } from '../../core/model/configured-server';
-import { JsonSlot } from '../json-slot';
+import { StoredFields } from '../stored-fields';
 import { hint } from '../wire/schemas';
 
 const client = z.object({
@@ -17,19 +17,27 @@ const grant = z.object({
   scope: hint(z.string()),
   resource: z.string(),
   redirectUrl: z.string(),
-  /** Absent for a configured client, whose secret stays in the configuration. */
+  /** Absent for a client that the user configured or entered. */
   registered: hint(client),
 });
 
-/** For a configured client, `issuer` outlives the grant: no other authorization server may see its secret. */
-const credentials = z.object({ issuer: hint(z.string()), grant: hint(grant) });
+/** The user's consent to a token of one of the front end's accounts. The token itself is never stored here. */
+const account = z.object({ id: z.string(), issuer: z.string(), scopes: z.array(z.string()) });
+
+/** For the user's own client, `issuer` outlives the grant: no other authorization server may see its secret. */
+const credentials = z.object({
+  issuer: hint(z.string()),
+  grant: hint(grant),
+  entered: hint(client),
+  account: hint(account),
+});
 
 export type OAuthClient = z.infer<typeof client>;
 export type Grant = z.infer<typeof grant>;
-export type Credentials = JsonSlot<z.infer<typeof credentials>>;
+export type Credentials = StoredFields<z.infer<typeof credentials>>;
 
-export function openCredentials(slot: Slot): Credentials {
-  return new JsonSlot(slot, credentials);
+export function openCredentials(storedText: StoredText): Credentials {
+  return new StoredFields(storedText, credentials);
 }
 
 export function configuredClient({ oauth }: RemoteLaunch): OAuthClient | undefined {

@@ -3,7 +3,7 @@ import type { FetchLike } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../core/model/failure';
 import { Deadline } from '../async';
 import { readBytes } from '../transport/body';
-import { networkFailure } from '../transport/http-failures';
+import { isInnerAddress, networkFailure, PROXY_ADVICE } from '../transport/http-failures';
 import { isPublicAddress } from '../web/public-address';
 import type { OAuthContext } from './context';
 
@@ -34,7 +34,13 @@ export function assertSafeForSignIn(url: URL, server: URL): void {
   const onThisMachine = isLoopback(url) && isLoopback(server) && /^https?:$/.test(url.protocol);
   const reachesIn = isLoopback(url) || (isPrivateAddress(url) && !isPrivateAddress(server) && !isLoopback(server));
   if (onThisMachine || (url.protocol === 'https:' && !reachesIn)) return;
-  throw new Failure('denied', `The server sends its sign-in to ${url.protocol}//${url.host}, which is not safe.`);
+  const refusal = `The server sends its sign-in to ${url.protocol}//${url.host}, which is not safe.`;
+  throw new Failure('denied', isInnerAddress(url, server) ? `${refusal} ${PROXY_ADVICE}` : refusal);
+}
+
+/** Whether nobody on the way can read what is sent there. */
+export function isPrivateChannel(url: URL): boolean {
+  return url.protocol === 'https:' || isLoopback(url);
 }
 
 function isLoopback({ hostname }: URL): boolean {

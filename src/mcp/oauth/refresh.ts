@@ -6,9 +6,19 @@ import { guardedFetch } from './guarded-fetch';
 
 const PASSING_ERRORS = ['server_error', 'temporarily_unavailable', 'too_many_requests'];
 
-/** A grant to use in place of one that the server has rejected, if there is one to be had without the user. */
-export async function replaceGrant(context: OAuthContext, rejected: Grant | undefined): Promise<Grant | undefined> {
-  const { issuer, grant } = await context.credentials.get();
+export type Token = Pick<Grant, 'accessToken' | 'scope'>;
+
+export async function currentToken({ credentials, options }: OAuthContext): Promise<Token | undefined> {
+  const { grant, account } = await credentials.get();
+  if (!account) return grant;
+  const accessToken = await options.accounts?.token(account, account.id);
+  return accessToken === undefined ? undefined : { accessToken, scope: account.scopes.join(' ') };
+}
+
+/** A token to use in place of one that the server has rejected, if there is one to be had without the user. */
+export async function replaceToken(context: OAuthContext, rejected: Token | undefined): Promise<Token | undefined> {
+  const { issuer, grant, account } = await context.credentials.get();
+  if (account) return currentToken(context);
   // Other windows share the credentials: one of them may have refreshed, signed in or signed out, now or meanwhile.
   if (grant?.accessToken !== rejected?.accessToken) return grant;
   if (!issuer || !grant) return undefined;
@@ -22,7 +32,8 @@ export async function replaceGrant(context: OAuthContext, rejected: Grant | unde
 
 async function refresh(context: OAuthContext, issuer: string, grant: Grant): Promise<Grant | undefined> {
   const { refreshToken, resource } = grant;
-  const clientInformation = grant.registered ?? configuredClient(context.launch);
+  const clientInformation =
+    grant.registered ?? configuredClient(context.launch) ?? (await context.credentials.get()).entered;
   if (!refreshToken || !clientInformation) return undefined;
   // Never cancelled: a rotated token that nobody stores would sign the user out.
   const fetchFn = guardedFetch(context);

@@ -1,6 +1,5 @@
 import {
   exchangeAuthorization,
-  type FetchLike,
   OAuthError,
   registerClient,
   RegistrationRejectedError,
@@ -16,38 +15,60 @@ import { Deadline } from '../async';
 import { excerpt } from '../wire/schemas';
 import { listenForCallback } from './callback';
 import { type OAuthContext, signInNeeded } from './context';
-import { type Authority, discover } from './discovery';
+import { type Authority, discoverAuthority, discoverResource, type ProtectedResource } from './discovery';
 import { configuredClient, type OAuthClient } from './grant';
-import { assertSafeForSignIn, guardedFetch } from './guarded-fetch';
+import { assertSafeForSignIn, guardedFetch, isPrivateChannel } from './guarded-fetch';
 
 const USER_PATIENCE_MS = 600_000;
 const CONFIGURE_CLIENT = `Register a client with it, and put the id in the server's "oauth" settings.`;
 
-/** The authorization code flow with PKCE, in the user's browser. It ends with a grant in the credentials. */
+/** Ends with an account of the front end, or a grant of our own, in the credentials. */
 export async function signIn(context: OAuthContext, challenge: Challenge, browser: SignInBrowser): Promise<void> {
   using deadline = new Deadline(USER_PATIENCE_MS, context.options.signal);
   try {
-    await authorize(context, challenge, browser, deadline.signal);
+    const { signal } = deadline;
+    const resource = await discoverResource(context, challenge, guardedFetch(context, signal));
+    if (!(await useAccount(context, resource, signal))) await authorize(context, resource, browser, signal);
     await context.cache.update({ challenge: undefined });
     context.options.log('Signed in.');
   } catch (error) {
+    // So that the next sign-in asks for a client again.
+    if (error instanceof OAuthError && error.code === 'invalid_client')
+      await context.credentials.update({ entered: undefined });
     if (isFailure(deadline.signal.reason, 'timeout')) throw signInNeeded('The sign-in was not finished in time.');
     throw isFailure(error) ? error : signInNeeded(`The sign-in failed: ${reasonOf(error)}`, error);
   }
 }
 
+/** False where the front end has no account for this issuer, or the user has a client of their own. */
+async function useAccount(
+  context: OAuthContext,
+  { issuer, scope }: ProtectedResource,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { launch, serverUrl, credentials, options } = context;
+  const { entered } = await credentials.get();
+  if (!options.accounts || configuredClient(launch) || entered || !isPrivateChannel(serverUrl)) return false;
+  const request = { issuer, scopes: scope?.split(' ') ?? [] };
+  const id = await unlessAborted(options.accounts.choose(request, serverUrl.host), signal);
+  if (id === undefined) return false;
+  await credentials.update({ account: { ...request, id }, issuer: undefined, grant: undefined });
+  return true;
+}
+
+/** The authorization code flow with PKCE, in the user's browser. */
 async function authorize(
   context: OAuthContext,
-  challenge: Challenge,
+  protectedResource: ProtectedResource,
   browser: SignInBrowser,
   signal: AbortSignal,
 ): Promise<void> {
   const fetchFn = guardedFetch(context, signal);
-  const authority = await discover(context, challenge, fetchFn);
+  const authority = await discoverAuthority(protectedResource, fetchFn);
   const { issuer, metadata, resource, scope } = authority;
   using callback = await listenForCallback(context.launch.oauth?.callbackPort);
   const redirectUrl = await unlessAborted(browser.reachable(callback.url), signal);
-  const clientInformation = await clientFor(context, authority, redirectUrl, fetchFn);
+  const { source, client: clientInformation } = await clientFor(context, authority, redirectUrl, signal);
 
   const request = { metadata, clientInformation, resource };
   const { state } = callback;
@@ -64,31 +85,51 @@ async function authorize(
   const answer = codeFrom(await unlessAborted(callback.received, signal), authority);
   const exchange = { ...request, ...answer, codeVerifier, redirectUri: redirectUrl, fetchFn };
   const { access_token: accessToken, refresh_token: refreshToken } = await exchangeAuthorization(issuer, exchange);
-  const registered = configuredClient(context.launch) ? undefined : clientInformation;
+  const registered = source === 'registered' ? clientInformation : undefined;
+  const entered = source === 'entered' ? clientInformation : undefined;
   const grant = { accessToken, refreshToken, scope, resource, redirectUrl, registered };
-  await context.credentials.update({ issuer, grant });
+  await context.credentials.update({ issuer, grant, entered, account: undefined });
 }
 
 async function clientFor(
   context: OAuthContext,
   authority: Authority,
   redirectUrl: string,
-  fetchFn: FetchLike,
-): Promise<OAuthClient> {
-  const { issuer, metadata, scope } = authority;
-  const { issuer: knownIssuer = issuer, grant } = await context.credentials.get();
+  signal: AbortSignal,
+): Promise<{ source: 'configured' | 'entered' | 'registered'; client: OAuthClient }> {
+  const { issuer, scope } = authority;
+  const { issuer: knownIssuer = issuer, grant, entered } = await context.credentials.get();
+  const isSameIssuer = knownIssuer === issuer;
   const configured = configuredClient(context.launch);
-  if (configured && knownIssuer !== issuer) {
+  if (configured && !isSameIssuer) {
     throw signInNeeded('The server has changed its authorization server. Check the configured client, then sign out.');
   }
-  if (configured) return configured;
+  if (configured) return { source: 'configured', client: configured };
+  if (entered && isSameIssuer) return { source: 'entered', client: entered };
   // A registration can be tied to its redirect address and its scope.
-  if (grant?.registered && knownIssuer === issuer && grant.redirectUrl === redirectUrl && grant.scope === scope) {
-    return grant.registered;
+  if (grant?.registered && isSameIssuer && grant.redirectUrl === redirectUrl && grant.scope === scope) {
+    return { source: 'registered', client: grant.registered };
   }
-  if (metadata && !metadata.registration_endpoint) {
-    throw signInNeeded(`The authorization server does not register clients by itself. ${CONFIGURE_CLIENT}`);
+  const registered = await register(context, authority, redirectUrl, signal);
+  if (registered) return { source: 'registered', client: registered };
+
+  const { askForClient } = context.options;
+  if (!askForClient) {
+    throw signInNeeded(`The authorization server does not register this client by itself. ${CONFIGURE_CLIENT}`);
   }
+  const answer = await askForClient({ issuer, redirectUrl }, signal);
+  if (!answer) throw cancelled();
+  return { source: 'entered', client: { client_id: answer.id, client_secret: answer.secret } };
+}
+
+/** Undefined where the authorization server has no registration, or none for us. */
+async function register(
+  context: OAuthContext,
+  { issuer, metadata, scope }: Authority,
+  redirectUrl: string,
+  signal: AbortSignal,
+): Promise<OAuthClient | undefined> {
+  if (metadata && !metadata.registration_endpoint) return undefined;
   const clientMetadata = {
     client_name: CLIENT_INFO.title,
     application_type: 'native',
@@ -97,8 +138,16 @@ async function clientFor(
     response_types: ['code'],
     token_endpoint_auth_method: metadata?.token_endpoint_auth_methods_supported?.find((method) => method === 'none'),
   };
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor needs a metadata document on a web site
-  return registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
+  try {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor needs a metadata document on a web site
+    return await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn: guardedFetch(context, signal) });
+  } catch (error) {
+    if (!(error instanceof RegistrationRejectedError)) throw error;
+    if (error.status >= 500)
+      throw signInNeeded(`The authorization server answered HTTP ${error.status}. Try again later.`);
+    context.options.log(`The authorization server refused to register this client (HTTP ${error.status}).`);
+    return undefined;
+  }
 }
 
 function codeFrom(query: URLSearchParams, { metadata }: Authority): { authorizationCode: string; iss?: string } {
@@ -113,9 +162,6 @@ function codeFrom(query: URLSearchParams, { metadata }: Authority): { authorizat
 
 /** The SDK quotes whole response bodies, which can hold a token. */
 function reasonOf(error: unknown): string {
-  if (error instanceof RegistrationRejectedError) {
-    return `the authorization server refused to register this extension (HTTP ${error.status}). ${CONFIGURE_CLIENT}`;
-  }
   if (error instanceof OAuthError) return `the authorization server answered "${excerpt(error.code, 80)}".`;
   if (error instanceof SyntaxError || (error instanceof Error && error.name === 'ZodError')) {
     return 'the authorization server sent a malformed answer.';

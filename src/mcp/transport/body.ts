@@ -3,10 +3,8 @@ import { TextCollector } from './framing';
 
 export function tooLarge(maxBytes: number): Failure {
   const megabytes = Number((maxBytes / 2 ** 20).toPrecision(4));
-  return new Failure(
-    'too-large',
-    `The response is larger than the limit of ${megabytes} MB. Raise mcpResources.maxResponseMegabytes to read it.`,
-  );
+  const message = `The response is larger than the limit of ${megabytes} MB.`;
+  return new Failure('too-large', message, { needs: 'larger-limit' });
 }
 
 /** The body after decompression. Leaving the loop early closes the stream. */

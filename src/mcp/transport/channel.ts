@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import type { RequestLimits } from '../../core/model/connection';
-import { Failure } from '../../core/model/failure';
+import { Failure, messageOf } from '../../core/model/failure';
 import type { Frame } from './framing';
 
 /** Carries messages to one server. It knows nothing of what they mean. */
@@ -28,4 +29,13 @@ export class Interruption extends Failure {
   constructor(cause?: unknown) {
     super('unavailable', 'The connection broke before the reply was complete. Try again.', { cause });
   }
+}
+
+const INITIALIZED_PATIENCE_MS = 2000;
+
+/** Never fails: gateways choke on the empty answer to this notification, and the server behind works all the same. */
+export async function announceInitialized(send: Channel['send'], log: ChannelHost['log']): Promise<void> {
+  const method = 'notifications/initialized';
+  const sent = send({ jsonrpc: '2.0', method }).catch((error: unknown) => log(`${method}: ${messageOf(error)}`));
+  await Promise.race([sent, sleep(INITIALIZED_PATIENCE_MS, undefined, { ref: false })]);
 }

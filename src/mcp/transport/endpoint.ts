@@ -1,10 +1,16 @@
-import { request } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 import { unescape } from 'node:querystring';
-import { Failure, isFailure } from '../../core/model/failure';
 import type { RemoteLaunch } from '../../core/model/configured-server';
-import { networkFailure } from './http-failures';
+import { Failure, isFailure } from '../../core/model/failure';
+import { USER_AGENT } from '../client-info';
+import { Cookies } from './cookies';
+import { isInnerAddress, networkFailure, PROXY_ADVICE } from './http-failures';
 import { responseTo } from './node-request';
 import { followRedirects } from './redirects';
+
+/** Keeps routers from forgetting a quiet stream, and finds out when the other end is gone. */
+const TCP_KEEP_ALIVE_MS = 60_000;
 
 export interface HttpRequest {
   readonly method: 'GET' | 'POST' | 'DELETE';
@@ -12,6 +18,8 @@ export interface HttpRequest {
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: string;
   readonly signal: AbortSignal;
+  /** Its response is a stream that may say nothing for hours. */
+  readonly isLongLived?: boolean;
 }
 
 /** A server's address. Its configured headers go to its origin and nowhere else. */
@@ -28,15 +36,17 @@ export function openEndpoint(launch: RemoteLaunch): Endpoint {
   home.username = '';
   home.password = '';
 
-  function send(url: URL, { method, headers: own, body, signal }: HttpRequest): Promise<Response> {
+  const cookies = new Cookies(configured.cookie);
+
+  async function send(url: URL, request: HttpRequest): Promise<Response> {
     if (!staysAt(home, url)) {
-      throw new Failure('unavailable', `The server points to ${url.origin}. If you trust it, configure that address.`);
+      const advice = isInnerAddress(url, home) ? PROXY_ADVICE : 'If you trust it, configure that address.';
+      throw new Failure('unavailable', `The server points to ${url.origin}. ${advice}`);
     }
-    const headers = { ...configured, ...own };
-    return socketPath
-      ? responseTo(request({ socketPath, path: url.pathname + url.search, method, headers, signal }), body)
-      : // Looked up on each call: VS Code replaces it to apply its proxy and certificate settings.
-        globalThis.fetch(url, { method, headers, body, signal, redirect: 'manual' });
+    const headers = { 'user-agent': USER_AGENT, ...configured, ...cookies.headerFor(url), ...request.headers };
+    const response = await transmit(url, { ...request, headers }, socketPath);
+    cookies.take(response, url);
+    return response;
   }
 
   return {
@@ -48,6 +58,19 @@ export function openEndpoint(launch: RemoteLaunch): Endpoint {
         throw isFailure(error) || init.signal.aborted ? error : networkFailure(error, socketPath ?? home.host);
       }),
   };
+}
+
+/** Each function is looked up on each call: VS Code replaces them to apply its proxy and certificate settings. */
+function transmit(url: URL, request: HttpRequest, socketPath: string | undefined): Promise<Response> {
+  const { method, headers, body, signal, isLongLived } = request;
+  if (!socketPath && !isLongLived) return globalThis.fetch(url, { method, headers, body, signal, redirect: 'manual' });
+  // `fetch` breaks off a body after 300 s of silence, and VS Code's replacement drops the option that prevents it.
+  const options = { method, headers, signal };
+  const client = url.protocol === 'https:' ? https : http;
+  const path = url.pathname + url.search;
+  const outgoing = socketPath ? http.request({ ...options, socketPath, path }) : client.request(url, options);
+  outgoing.setSocketKeepAlive(true, TCP_KEEP_ALIVE_MS);
+  return responseTo(outgoing, body);
 }
 
 /** The same origin, or its upgrade to HTTPS. */

@@ -17,15 +17,11 @@ export class EventParser {
     maxBytes: () => number,
     private readonly onEvent: (type: string, data: Frame) => void,
   ) {
-    this.#lines = new LineSplitter(
-      // The blank line that ends an event must fit even when nothing else does.
-      () => Math.max(0, maxBytes() - this.#event.bytes),
-      (line) => this.#takeLine(line),
-    );
+    this.#lines = new LineSplitter(maxBytes, (line) => this.#takeLine(line));
   }
 
   async read(response: Response): Promise<void> {
-    for await (const chunk of chunksOf(response)) this.#lines.push(this.#withLineFeeds(chunk));
+    for await (const chunk of chunksOf(response)) await this.#lines.push(this.#withLineFeeds(chunk));
   }
 
   #withLineFeeds(chunk: Buffer): Buffer {
@@ -49,11 +45,14 @@ export class EventParser {
     if (name === 'event') event.type = value || 'message';
     else if (name === 'id') event.id = value;
     else if (name === 'retry' && /^\d+$/.test(value)) this.retryMs = Number(value);
-    else if (name === 'data' && event.oversize) event.oversize.tail = (event.oversize.tail + value).slice(-EDGE_LENGTH);
-    else if (name === 'data') {
-      event.data.push(value);
-      event.bytes += Buffer.byteLength(line) + 1;
-    }
+    else if (name === 'data') this.#takeData(value, Buffer.byteLength(line) + 1);
+  }
+
+  #takeData(value: string, bytes: number): void {
+    const event = this.#event;
+    event.bytes += bytes;
+    if (!event.oversize && event.bytes <= this.#lines.limit) event.data.push(value);
+    else this.#takeOversize(value, ((event.oversize?.tail ?? '') + value).slice(-EDGE_LENGTH));
   }
 
   #takeOversize(head: string, tail: string | undefined): void {
@@ -61,7 +60,6 @@ export class EventParser {
     if (!event.oversize) {
       event.oversize = { head: (event.data.slice(0, 8).join('') + head).slice(0, EDGE_LENGTH), tail: '' };
       event.data = [];
-      event.bytes = 0;
       this.onEvent(event.type, { head: event.oversize.head });
     }
     event.oversize.tail = tail ?? '';

@@ -1,5 +1,7 @@
 import { STATUS_CODES } from 'node:http';
+import { isIP } from 'node:net';
 import { Failure, type FailureKind } from '../../core/model/failure';
+import { isPublicAddress } from '../web/public-address';
 import { Interruption } from './channel';
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
@@ -28,12 +30,34 @@ const STATUSES: Readonly<Record<number, readonly [FailureKind, string]>> = {
 export class Refusal extends Failure {
   readonly status: number;
 
-  constructor({ status }: Response, reason?: { readonly message: string; readonly code?: number }) {
-    const [kind, advice] = STATUSES[status] ?? ['upstream', ''];
+  constructor(response: Response, reason?: { readonly message: string; readonly code?: number }) {
+    const { status } = response;
+    const [kind, usualAdvice] = STATUSES[status] ?? ['upstream', ''];
+    const waitMs = retryAfterMs(response);
+    const advice = waitMs ? `Try again in ${Math.ceil(waitMs / 1000)} s.` : usualAdvice;
     const answer = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
     super(kind, `The server answered ${answer}${reason ? `: ${reason.message}` : `. ${advice}`}`.trim(), reason);
     this.status = status;
   }
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+export function retryAfterMs({ headers }: Response): number | undefined {
+  const value = headers.get('retry-after') ?? '';
+  const ms = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+export const PROXY_ADVICE =
+  'That looks like its inner address behind a proxy. Ask its operator to set its public address, or to pass on the ' +
+  'Host and X-Forwarded-Proto headers.';
+
+/** Whether `named` could be how the server at `home` sees itself from behind a proxy or in a container. */
+export function isInnerAddress(named: URL, home: URL): boolean {
+  if (named.origin === home.origin || !/^https?:$/.test(named.protocol)) return false;
+  if (named.hostname === home.hostname) return named.protocol === 'http:' || named.port !== home.port;
+  const host = named.hostname.replace(/^\[|\]$/g, '');
+  return isIP(host) ? !isPublicAddress(host) : /^[^.]*$|\.(?:internal|local|localhost|svc)$/.test(host);
 }
 
 /** No connection could be made. */

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../core/model/failure';
-import { meansAbsent, parseMessages } from '../wire/messages';
+import { identifyReply, meansAbsent, parseMessages } from '../wire/messages';
 import { excerpt } from '../wire/schemas';
 import { discard, isEventStream, readText, tooLarge } from './body';
 import { type ChannelHost, Interruption } from './channel';
 import { EventParser } from './events';
+import { EDGE_LENGTH } from './framing';
 import { Refusal } from './http-failures';
 
 const ERROR_BODY_BYTES = 65_536;
@@ -15,20 +16,23 @@ const LINGER_MS = 1000;
 
 export interface Exchange {
   readonly id: RequestId;
+  readonly method: string;
   readonly signal: AbortSignal;
   readonly hangUp: () => void;
   /** Where the revision allows it: continues a stream after the event with this id. */
   readonly resume?: (lastEventId: string) => Promise<Response>;
 }
 
-/** The reply to one POST. Whatever else its stream carries goes to `host`. */
+/** The reply to one POST, which may lack its id. Whatever else its stream carries goes to `host`. */
 export async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
   try {
     if (!response.ok) return await readError(response, exchange.id);
     if (isEventStream(response)) return await readStream(response, exchange, host);
     const text = await readText(response, host.limits().maxResponseBytes);
-    const reply = parseMessages(text).find((message) => answers(message, exchange.id));
-    if (reply) return { ...reply, id: exchange.id };
+    const reply = parseMessages(text, exchange.method).find((message) => answers(message, exchange.id));
+    if (reply) return reply;
+    // Without a length, a body that breaks off ends like a whole one.
+    if (identifyReply(text.slice(0, EDGE_LENGTH)) && !text.trimEnd().endsWith('}')) throw new Interruption();
     const type = excerpt(response.headers.get('content-type') ?? 'no content', 80);
     throw new Failure(
       'upstream',
@@ -44,6 +48,7 @@ function answers(message: JSONRPCMessage, id: RequestId): message is JSONRPCResp
 }
 
 async function readError(response: Response, id: RequestId): Promise<JSONRPCResponse> {
+  // The status alone will do where the body is too long or breaks off.
   const [message] = parseMessages(await readText(response, ERROR_BODY_BYTES).catch(() => ''));
   if (!message || !('error' in message)) throw new Refusal(response);
   if (message.id === id && isAboutRequest(response.status, message.error)) return message;
@@ -57,7 +62,7 @@ function isAboutRequest(status: number, { code, message }: { code: number; messa
 }
 
 function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
-  const { id, signal, hangUp, resume } = exchange;
+  const { id, method, signal, hangUp, resume } = exchange;
   const maxBytes = (): number => host.limits().maxResponseBytes;
   return new Promise((resolve, reject) => {
     let answered = false;
@@ -65,12 +70,12 @@ function readStream(first: Response, exchange: Exchange, host: ChannelHost): Pro
     async function follow(response: Response, lastId?: string, delayMs = RESUME_DELAY_MS): Promise<void> {
       const events = new EventParser(maxBytes, (type, data) => {
         if (typeof data !== 'string') throw tooLarge(maxBytes());
-        for (const message of type === 'message' ? parseMessages(data) : []) {
+        for (const message of type === 'message' ? parseMessages(data, method) : []) {
           if (!answers(message, id)) host.receive(message);
           else {
             answered = true;
             setTimeout(hangUp, LINGER_MS).unref();
-            resolve({ ...message, id });
+            resolve(message);
           }
         }
       });

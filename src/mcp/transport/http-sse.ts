@@ -21,6 +21,7 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
       method: 'GET',
       headers: STREAM_HEADERS,
       signal: closing.signal,
+      isLongLived: true,
     });
     if (!response.ok) throw new Refusal(response);
     if (!isEventStream(response)) throw new Failure('upstream', 'The server sent no event stream. Check the address.');

@@ -10,13 +10,16 @@ const DECODERS = new Map<string | undefined, () => Transform>([
 ]);
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 
-/** Sends a request of `node:http`, for the places that `fetch` cannot reach: a socket file, or one fixed address. */
+/** Sends a request of `node:http`, for what `fetch` cannot do: a socket file, one fixed address, a quiet stream. */
 export async function responseTo(request: ClientRequest, body?: string): Promise<Response> {
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
     request.on('response', resolve).on('error', reject).end(body);
   });
   const status = incoming.statusCode ?? 0;
-  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const headers = new Headers();
+  for (const [name, values = []] of Object.entries(incoming.headersDistinct)) {
+    for (const value of values) headers.append(name, value);
+  }
   if (STATUSES_WITHOUT_BODY.includes(status)) {
     incoming.resume();
     return new Response(null, { status, headers });

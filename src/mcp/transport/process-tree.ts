@@ -1,82 +1,107 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn, type SpawnOptions, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const GRACE_MS = 2000;
 const POLL_MS = 20;
+const IS_WINDOWS = process.platform === 'win32';
 
-export const IS_WINDOWS = process.platform === 'win32';
+/** Descendants inherit this variable, so it finds those that have left the group and lost their parent. */
+const MARK = 'MCP_RESOURCES_PROCESS_TREE';
+const LIST_MARKED =
+  process.platform === 'linux'
+    ? `grep -lsF "${MARK}=$1" /proc/[0-9]*/environ | cut -d/ -f3`
+    : `ps -AEww -o pid=,command= | awk -v id="$1" 'index($0, "${MARK}=" id) { print $1 }'`;
+/** When its input ends without a line, it kills the group `$0` and every process with the mark `$1`. */
+const WATCHDOG = `read -r _ || { kill -s KILL -- "-$0"; kill -s KILL $(${LIST_MARKED}); }`;
 
-const alive = new Set<ProcessTree>();
+const alive = new Set<ProcessTree<ChildProcess>>();
 process.on('exit', () => alive.forEach((tree) => tree.kill()));
 
 /** A process that leads its own group, with everything that it starts. None of it outlives this process. */
-export class ProcessTree {
-  readonly #dismissWatchdog: (() => void) | undefined;
+export class ProcessTree<Leader extends ChildProcess> {
+  readonly leader: Leader;
+  readonly #watchdog: Watchdog | undefined;
   /** The group, as a negative id, and the descendants, which may have left it. */
   #targets: number[] | undefined;
 
-  private constructor(
-    private readonly pid: number,
-    private readonly leader: ChildProcess,
-  ) {
+  /** `start` must spawn the leader with the options that it gets. */
+  constructor(start: (options: SpawnOptions) => Leader, env: NodeJS.ProcessEnv) {
+    const mark = randomUUID();
+    // On Windows, detaching would open a console window instead of a process group.
+    this.leader = start({ env: { ...env, [MARK]: mark }, detached: !IS_WINDOWS, windowsHide: true });
+    if (this.leader.pid === undefined) return;
     alive.add(this);
-    this.#dismissWatchdog = IS_WINDOWS ? undefined : startWatchdog(pid);
+    if (!IS_WINDOWS) this.#watchdog = startWatchdog(this.leader.pid, mark);
   }
 
-  /** Undefined for a process that did not start. */
-  static of(leader: ChildProcess): ProcessTree | undefined {
-    return leader.pid === undefined ? undefined : new ProcessTree(leader.pid, leader);
-  }
-
-  /** Asks first, before it returns its promise, and insists after a grace period. */
-  async end(): Promise<void> {
+  /** Calls `askToEnd` before it returns its promise. After a grace period it sends SIGTERM, and after another it kills. */
+  async end(askToEnd: () => void): Promise<void> {
+    // Once the leader is gone, nothing says whose children they were.
+    if (!IS_WINDOWS) this.#signal(0);
+    askToEnd();
+    await graceWhile(() => this.#leaderRuns);
     if (!IS_WINDOWS) {
-      const deadline = Date.now() + GRACE_MS;
       this.#signal('SIGTERM');
-      while (this.#signal(0) && Date.now() < deadline) await sleep(POLL_MS);
+      await graceWhile(() => this.#signal(0));
     }
     this.kill();
+    await Promise.race([this.#watchdog?.done, sleep(GRACE_MS, undefined, { ref: false })]);
   }
 
-  /** Lets whatever still runs go on. False where it was let go or killed before. */
-  release(): boolean {
-    if (!alive.delete(this)) return false;
-    this.#dismissWatchdog?.();
-    return true;
+  /** Lets whatever still runs go on. */
+  release(): void {
+    if (alive.delete(this)) this.#watchdog?.dismiss();
   }
 
   kill(): void {
-    if (!this.release()) return;
+    if (!alive.delete(this)) return;
     if (!IS_WINDOWS) this.#signal('SIGKILL');
     else if (this.#leaderRuns) {
       const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
-      spawnSync(taskkill, ['/pid', String(this.pid), '/T', '/F'], { windowsHide: true, timeout: GRACE_MS });
+      spawnSync(taskkill, ['/pid', String(this.leader.pid), '/T', '/F'], { windowsHide: true, timeout: GRACE_MS });
     }
+    this.#watchdog?.trigger();
   }
 
   get #leaderRuns(): boolean {
-    return this.leader.exitCode === null && this.leader.signalCode === null;
+    const { pid, exitCode, signalCode } = this.leader;
+    return pid !== undefined && exitCode === null && signalCode === null;
   }
 
   /** Whether anything was left to receive the signal. */
   #signal(signal: NodeJS.Signals | 0): boolean {
-    this.#targets ??= [-this.pid, ...(this.#leaderRuns ? descendantsOutsideGroup(this.pid) : [])];
+    const { pid } = this.leader;
+    if (pid === undefined) return false;
+    this.#targets ??= [-pid, ...(this.#leaderRuns ? descendantsOutsideGroup(pid) : [])];
     this.#targets = this.#targets.filter((target) => attempt(() => process.kill(target, signal)));
     return this.#targets.length > 0;
   }
 }
 
+async function graceWhile(runs: () => boolean): Promise<void> {
+  const deadline = Date.now() + GRACE_MS;
+  while (runs() && Date.now() < deadline) await sleep(POLL_MS);
+}
+
+interface Watchdog {
+  readonly done: Promise<unknown>;
+  trigger(): void;
+  dismiss(): void;
+}
+
 /** No exit handler runs when this process is killed, but its end of the watchdog's input closes. */
-function startWatchdog(group: number): () => void {
-  const watchdog = spawn('/bin/sh', ['-c', 'read -r _ || kill -s KILL -- "-$0"', String(group)], {
+function startWatchdog(group: number, mark: string): Watchdog {
+  const shell = spawn('/bin/sh', ['-c', WATCHDOG, String(group), mark], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   // Without a shell there is no watchdog, and the server still ends with every orderly exit.
-  watchdog.on('error', () => undefined).stdin.on('error', () => undefined);
-  return () => watchdog.stdin.end('\n');
+  shell.stdin.on('error', () => undefined);
+  const exited = new Promise((resolve) => shell.on('error', resolve).on('exit', resolve));
+  return { done: exited, trigger: () => shell.stdin.end(), dismiss: () => shell.stdin.end('\n') };
 }
 
 function descendantsOutsideGroup(leader: number): number[] {

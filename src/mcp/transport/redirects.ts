@@ -1,5 +1,6 @@
 import { Failure } from '../../core/model/failure';
 import { discard } from './body';
+import { isInnerAddress } from './http-failures';
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -12,7 +13,10 @@ export async function followRedirects(start: URL, request: (url: URL) => Promise
     const location = response.headers.get('location');
     if (!REDIRECTS.includes(response.status) || location === null || !URL.canParse(location, url.href)) return response;
     discard(response);
-    url = new URL(location, url);
+    const target = new URL(location, url);
+    // Behind a proxy, a framework that only wants a slash added names the scheme and host that it sees itself.
+    const addsSlash = target.pathname === `${url.pathname}/` && isInnerAddress(target, url);
+    url = addsSlash ? new URL(url.origin + target.pathname + target.search) : target;
   }
   throw new Failure('upstream', `${start.host} redirects more than ${MAX_REDIRECTS} times.`);
 }

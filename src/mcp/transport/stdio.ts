@@ -1,76 +1,97 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams, SpawnOptions } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { stripVTControlCharacters } from 'node:util';
+import { resolve } from 'node:path';
+import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
-import { Failure, messageOf } from '../../core/model/failure';
 import type { StdioLaunch } from '../../core/model/configured-server';
+import { Failure, messageOf } from '../../core/model/failure';
+import { deferred } from '../async';
 import type { Channel, ChannelHost } from './channel';
-import { LineSplitter } from './framing';
-import { IS_WINDOWS, ProcessTree } from './process-tree';
+import { type Frame, LineSplitter } from './framing';
+import { ProcessTree } from './process-tree';
+import { StderrLog } from './stderr-log';
 
-const STDERR_LINE_BYTES = 16_384;
-const STDERR_LINES_KEPT = 12;
 /** How long the exit and the last output wait for each other. A grandchild can hold the pipes open for ever. */
 const DRAIN_MS = 500;
+const FRAMED =
+  'The server puts a Content-Length header before each message, as language servers do. MCP has one message a ' +
+  'line: look for an option or a newer version of the server that writes them so.';
 
-/** The program never ran. */
+/** The program never ran, or cannot be spoken to in any revision. */
 export class Unstartable extends Failure {}
 
 /** Ours, because the SDK's cannot end a process tree, and closes the connection when one message is too large. */
 export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
-  const child = start(launch);
-  const tree = ProcessTree.of(child);
-
-  const stdout = new LineSplitter(() => host.limits().maxResponseBytes, host.receiveFrame);
-  child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk)).on('end', () => stdout.end());
-
-  const lastWords: string[] = [];
-  const stderr = new LineSplitter(
-    () => STDERR_LINE_BYTES,
-    (frame) => {
-      if (typeof frame !== 'string' && frame.tail === undefined) return;
-      const line = stripVTControlCharacters(typeof frame === 'string' ? frame : `${frame.head}…`).trimEnd();
-      if (!line) return;
-      host.log(`[stderr] ${line}`);
-      lastWords.push(line);
-      if (lastWords.length > STDERR_LINES_KEPT) lastWords.shift();
-    },
-  );
-  child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+  const tree = new ProcessTree((options) => start(launch, options), launch.env);
+  const child = tree.leader;
+  const broken = deferred<Failure>();
   // A broken pipe means that the server is gone, and its exit says why.
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.on('error', () => undefined);
 
-  const broken = new Promise<Failure>((resolve) => {
-    const report = (): void => {
-      stderr.end();
-      resolve(exitFailure(child, lastWords));
-    };
-    const reportSoon = (): void => void setTimeout(report, DRAIN_MS).unref();
-    child.on('error', (error) => resolve(startFailure(launch, error)));
-    child.on('close', report).on('exit', reportSoon).stdout.on('end', reportSoon);
+  const framing = new LengthFraming();
+  const stdout = new LineSplitter(
+    () => host.limits().maxResponseBytes,
+    (frame) => {
+      framing.see(frame);
+      host.receiveFrame(frame);
+    },
+  );
+  const stdoutRead = drain(child.stdout, async (chunk) => {
+    await stdout.push(chunk);
+    if (framing.explains(stdout.unfinishedBytes)) broken.resolve(new Unstartable('unavailable', FRAMED));
   });
+  const stderr = new StderrLog(host.log);
+  const stderrRead = drain(child.stderr, (chunk) => stderr.push(chunk));
+
+  const report = (): void => {
+    const when = stdout.unfinishedBytes > 0 ? ' in the middle of a message' : '';
+    broken.resolve(new Failure('unavailable', `The server ${describeExit(child)}${when}. ${stderr.lastWords()}`));
+  };
+  const reportSoon = (): void => void setTimeout(report, DRAIN_MS).unref();
+  child.on('error', (error) => broken.resolve(startFailure(launch, error)));
+  child.on('exit', reportSoon).on('close', () => void Promise.all([stdoutRead, stderrRead]).then(report));
+  void stdoutRead.then(reportSoon);
 
   return {
     kind: 'stdio',
-    broken,
-    send(message) {
-      child.stdin.write(`${JSON.stringify(message)}\n`);
-      return Promise.resolve();
-    },
+    broken: broken.promise,
+    send: (message) => new Promise((taken) => child.stdin.write(`${JSON.stringify(message)}\n`, () => taken())),
     async close() {
-      child.stdin.end();
-      await tree?.end();
+      await tree.end(() => child.stdin.end());
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     },
   };
 }
 
-function start(launch: StdioLaunch): ChildProcessWithoutNullStreams {
-  const { command, args, cwd, env } = launch;
+/** Takes no chunk before the last is dealt with, so that a server which writes too fast waits for its pipe. */
+async function drain(pipe: Readable, take: (chunk: Buffer) => Promise<void>): Promise<void> {
   try {
-    // On Windows, detaching would open a console window instead of a process group.
-    const options = { cwd, env, detached: !IS_WINDOWS, windowsHide: true };
-    return spawn(command, args, options) as ChildProcessWithoutNullStreams;
+    for await (const chunk of pipe) await take(chunk as Buffer);
+  } catch {
+    // The pipe was closed by us or by the server's end, which is reported by itself.
+  }
+}
+
+/** Notices a server whose first message follows a `Content-Length` header, and so never ends its line. */
+class LengthFraming {
+  #announced: number | undefined;
+  #hasSentLine = false;
+
+  see(frame: Frame): void {
+    if (this.#hasSentLine || typeof frame !== 'string' || /^(?:content-type:.*)?\s*$/i.test(frame)) return;
+    const length = /content-length: *([1-9]\d*)\s*$/i.exec(frame)?.[1];
+    this.#announced = length === undefined ? undefined : Number(length);
+    this.#hasSentLine = length === undefined && frame.includes('"jsonrpc"');
+  }
+
+  explains(unfinishedBytes: number): boolean {
+    return this.#announced !== undefined && unfinishedBytes >= this.#announced;
+  }
+}
+
+function start(launch: StdioLaunch, options: SpawnOptions): ChildProcessWithoutNullStreams {
+  try {
+    return spawn(launch.command, launch.args, { ...options, cwd: launch.cwd }) as ChildProcessWithoutNullStreams;
   } catch (error) {
     throw startFailure(launch, error);
   }
@@ -80,14 +101,17 @@ function startFailure({ command, cwd }: StdioLaunch, cause: unknown): Failure {
   const fail = (message: string): Failure => new Unstartable('unavailable', message, { cause });
   const { code = messageOf(cause) } = cause as NodeJS.ErrnoException;
   if (!existsSync(cwd)) return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
+  const [, program] = /^(\S+)\s+\S/.exec(command) ?? [];
+  // Not every space parts two arguments: the path of a program may have one.
+  if (code === 'ENOENT' && program && (!/[\\/]/.test(program) || existsSync(resolve(cwd, program)))) {
+    return fail(`"command" holds more than a program. Keep "${program}" there, and move the rest to "args".`);
+  }
   if (code === 'ENOENT') return fail(`The program "${command}" was not found. Install it, or give its full path.`);
   if (code === 'EACCES') return fail(`The program "${command}" may not be run. Check its permissions.`);
   return fail(`The program "${command}" could not be started (${code}). Check its configuration.`);
 }
 
-function exitFailure({ exitCode, signalCode }: ChildProcessWithoutNullStreams, lastWords: string[]): Failure {
-  const signalled = signalCode ? `was ended by ${signalCode}` : 'closed its output';
-  const what = exitCode === null ? signalled : `exited with code ${exitCode}`;
-  const output = lastWords.length > 0 ? ` Its last output:\n${lastWords.join('\n')}` : ' It gave no reason.';
-  return new Failure('unavailable', `The server ${what}.${output}`);
+function describeExit({ exitCode, signalCode }: ChildProcessWithoutNullStreams): string {
+  if (exitCode !== null) return `exited with code ${exitCode}`;
+  return signalCode ? `was ended by ${signalCode}` : 'closed its output';
 }

@@ -1,8 +1,9 @@
 import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
 import { Failure, messageOf } from '../../core/model/failure';
 import { anySignal, deferred, sharedAbortController } from '../async';
+import { meansAbsent } from '../wire/messages';
 import { discard } from './body';
-import type { Channel, ChannelHost } from './channel';
+import { announceInitialized, type Channel, type ChannelHost } from './channel';
 import type { Endpoint, HttpRequest } from './endpoint';
 import { Refusal, Unreachable } from './http-failures';
 import { POST_HEADERS, routingHeaders, STREAM_HEADERS } from './http-headers';
@@ -37,14 +38,8 @@ export class StreamableHttp implements Channel {
 
   async send(message: JSONRPCMessage, signal?: AbortSignal): Promise<void> {
     try {
-      const session = this.#session;
-      const reply = await this.#post(message, signal).catch(async (error: unknown) => {
-        if (!session || !isExpiry(error, session)) throw error;
-        session.renewal ??= this.#renew(session);
-        await session.renewal;
-        return this.#post(message, signal);
-      });
-      if (reply) this.host.receive(reply);
+      if (isRequest(message)) this.host.receive({ ...(await this.#askInSession(message, signal)), id: message.id });
+      else await this.#tell(message, signal);
     } catch (error) {
       if (error instanceof Unreachable) this.#broken.resolve(error);
       throw error;
@@ -70,21 +65,42 @@ export class StreamableHttp implements Channel {
     await this.#request('DELETE', {}, AbortSignal.timeout(GOODBYE_MS)).then(discard, () => undefined);
   }
 
-  async #post(message: JSONRPCMessage, unwanted: AbortSignal | undefined): Promise<JSONRPCResponse | undefined> {
+  /** Asks once more in a new session when the server has forgotten this one. */
+  async #askInSession(message: JSONRPCRequest, signal: AbortSignal | undefined): Promise<JSONRPCResponse> {
+    const session = this.#session;
+    if (!session?.headers['mcp-session-id']) return this.#ask(message, signal);
+    try {
+      const reply = await this.#ask(message, signal);
+      // An error without an id is about no request: some servers say so, with HTTP 200, that they know no such session.
+      if (!('error' in reply) || reply.id !== undefined || meansAbsent(reply.error.code)) return reply;
+    } catch (error) {
+      // The specification says 404. Many servers say 400, as the examples of the SDKs did.
+      if (!(error instanceof Refusal && [400, 404].includes(error.status))) throw error;
+    }
+    session.renewal ??= this.#renew(session);
+    await session.renewal;
+    return this.#ask(message, signal);
+  }
+
+  /** Sends a notification or a reply. */
+  async #tell(message: JSONRPCMessage, unwanted: AbortSignal | undefined): Promise<void> {
+    using request = anySignal(this.#closing.signal, unwanted);
+    const headers = { ...POST_HEADERS, ...routingHeaders(message) };
+    const response = await this.#request('POST', headers, request.signal, message);
+    discard(response);
+    if (!response.ok) throw new Refusal(response);
+  }
+
+  async #ask(message: JSONRPCRequest, unwanted: AbortSignal | undefined): Promise<JSONRPCResponse> {
     using request = anySignal(this.#closing.signal, unwanted);
     const { signal, abort: hangUp } = request;
     const routing = routingHeaders(message);
     const response = await this.#request('POST', { ...POST_HEADERS, ...routing }, signal, message);
-    if (!('method' in message && 'id' in message)) {
-      discard(response);
-      if (!response.ok) throw new Refusal(response);
-      return undefined;
-    }
     const resume = (lastId: string): Promise<Response> =>
       this.#request('GET', { ...STREAM_HEADERS, 'last-event-id': lastId }, signal);
     const reply = await readReply(
       response,
-      { id: message.id, signal, hangUp, resume: routing ? undefined : resume },
+      { id: message.id, method: message.method, signal, hangUp, resume: routing ? undefined : resume },
       this.host,
     );
     if (message.method === 'initialize' && 'result' in reply) {
@@ -97,9 +113,11 @@ export class StreamableHttp implements Channel {
   }
 
   #request(method: HttpRequest['method'], own: object, signal: AbortSignal, message?: object): Promise<Response> {
-    const opensSession = message && 'method' in message && message.method === 'initialize';
-    const headers = { ...(!opensSession && this.#session?.headers), ...own };
-    return this.endpoint.request(this.endpoint.url, { method, headers, signal, body: JSON.stringify(message) });
+    const rpcMethod = message && 'method' in message ? message.method : undefined;
+    const headers = { ...(rpcMethod !== 'initialize' && this.#session?.headers), ...own };
+    const isLongLived = method === 'GET' || rpcMethod === 'subscriptions/listen';
+    const body = JSON.stringify(message);
+    return this.endpoint.request(this.endpoint.url, { method, headers, signal, body, isLongLived });
   }
 
   /** Dropping the notification stream ends every subscription, so that each is made again in the new session. */
@@ -107,9 +125,9 @@ export class StreamableHttp implements Channel {
     this.host.log('The session has expired. Starting a new one.');
     try {
       const signal = AbortSignal.timeout(this.host.limits().timeoutMs);
-      const reply = await this.#post(opener, signal);
-      if (reply && 'error' in reply) throw new Error(`The server refused a new one (${reply.error.code}).`);
-      await this.#post({ jsonrpc: '2.0', method: 'notifications/initialized' }, signal);
+      const reply = await this.#ask(opener, signal);
+      if ('error' in reply) throw new Error(`The server refused a new one (${reply.error.code}).`);
+      await announceInitialized((message) => this.#tell(message, signal), this.host.log);
       this.#notifications.drop();
     } catch (cause) {
       const failure = new Failure('unavailable', `The session has expired. ${messageOf(cause)}`, { cause });
@@ -119,7 +137,6 @@ export class StreamableHttp implements Channel {
   }
 }
 
-/** The specification says 404. Many servers say 400, as the examples of the SDKs did. */
-function isExpiry(error: unknown, session: HttpSession): boolean {
-  return 'mcp-session-id' in session.headers && error instanceof Refusal && [400, 404].includes(error.status);
+function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
+  return 'method' in message && 'id' in message;
 }

@@ -6,7 +6,7 @@ import { unlessAborted } from '../../core/async/shared-work';
 import type { RequestLimits } from '../../core/model/connection';
 import { Failure, isFailure } from '../../core/model/failure';
 import type { RawItem } from '../../core/model/resource';
-import { CLIENT_INFO } from '../client-info';
+import { USER_AGENT } from '../client-info';
 import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal, Unreachable } from '../transport/http-failures';
@@ -26,7 +26,7 @@ const INTERNET: Network = {
 const HEADERS = {
   accept: '*/*',
   'accept-encoding': 'gzip, br',
-  'user-agent': `${CLIENT_INFO.name}/${CLIENT_INFO.version}`,
+  'user-agent': USER_AGENT,
 };
 
 /** Fetches an address that a server chose, so it reaches only the open internet, and tells it nothing of the user. */

@@ -1,6 +1,7 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { hint, icons, jsonObject, sifted } from './schemas';
+import { assertFewValues } from './value-count';
 
 export const ERROR_CODES = {
   methodNotFound: -32601,
@@ -36,11 +37,22 @@ const envelope = z.object({
   error: error.nullish(),
 });
 
-/** The JSON-RPC messages in `text`, in the exact shape that the SDK insists on. Empty when there are none. */
-export function parseMessages(text: string): JSONRPCMessage[] {
+/** We send no batch, so a server has little to put in one. */
+const MAX_BATCH = 100;
+
+/**
+ * The JSON-RPC messages in `text`, in the exact shape that the SDK insists on. Empty when there are none. Throws
+ * `too-large` for more values than a reply to `method` may have.
+ */
+export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   // A banner without a line break, or a byte order mark, may precede the message.
-  const json = parseJson(text) ?? parseJson(text.slice(Math.max(0, text.indexOf('{"'))));
-  return [json].flat().flatMap((value) => toMessage(value) ?? []);
+  const start = text.search(/(?:\[\s*)?\{\s*"/);
+  if (start < 0) return [];
+  const json = text.slice(start);
+  assertFewValues(json, method);
+  const parsed = parseJson(json);
+  const values: unknown[] = Array.isArray(parsed) ? parsed.slice(0, MAX_BATCH) : [parsed];
+  return values.flatMap((value) => toMessage(value, json.length) ?? []);
 }
 
 export function parseJson(text: string): unknown {
@@ -51,7 +63,8 @@ export function parseJson(text: string): unknown {
   }
 }
 
-function toMessage(value: unknown): JSONRPCMessage | undefined {
+/** A result gains `replyLength`, since nothing else travels with it through the SDK. */
+function toMessage(value: unknown, replyLength: number): JSONRPCMessage | undefined {
   const { id, method, params, result, error } = envelope.safeParse(value).data ?? {};
   const jsonrpc = '2.0';
   if (method !== undefined) return { jsonrpc, ...(id !== undefined && { id }), method, params };
@@ -59,7 +72,7 @@ function toMessage(value: unknown): JSONRPCMessage | undefined {
   if (error?.code === ERROR_CODES.resourceNotFound) return { jsonrpc, id, error: { ...error, data: undefined } };
   if (error) return { jsonrpc, id, error };
   if (id === undefined || result === undefined) return undefined;
-  return { jsonrpc, id, result: jsonObject.safeParse(result).data ?? {} };
+  return { jsonrpc, id, result: { ...jsonObject.safeParse(result).data, replyLength } };
 }
 
 const VERSION = String.raw`"jsonrpc"\s*:\s*"2\.0"`;

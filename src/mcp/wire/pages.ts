@@ -1,13 +1,19 @@
 import * as z from 'zod';
 import { inSlices } from '../../core/async/slices';
 import type { Page, Suggestions } from '../../core/model/connection';
+import { LIMITS } from '../../core/model/limits';
 import { maskText } from '../../core/secrets/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import { lastSegment } from '../../core/model/uri-text';
-import { annotations, excerpt, hint, icons, label, parseResult, sifted, ttlMs } from './schemas';
+import { annotations, excerpt, hint, icons, label, MAX_SIFTED, parseResult, sifted, ttlMs } from './schemas';
+
+type Fields = Record<string, unknown>;
 
 const SPACE = 0x20;
 const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);
+
+/** Stricter than RFC 6570 about names, since a URI may have braces of its own, as around a GUID. */
+const EXPRESSION = /\{(?![\da-f]{8}-)[+#./;?&]?[a-z_][\w.,:*-]*\}/gi;
 
 const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
 const resourceFields = new Map(
@@ -21,60 +27,89 @@ const identity = z.object({ name: label, title: label }).catch({});
 
 // Go servers write an empty list as null.
 const entries = z.custom<unknown[]>(Array.isArray).nullable();
-const paging = { nextCursor: z.union([z.string(), z.number().transform(String)]).nullish(), ttlMs };
+const paging = {
+  nextCursor: z.union([z.string(), z.number().transform(String)]).nullish(),
+  ttlMs,
+  replyLength: z.number().catch(0),
+};
 const resourcePage = z.object({ resources: entries, ...paging });
 const templatePage = z.object({ resourceTemplates: entries.default(null), ...paging });
 
 const completion = z.object({
-  completion: z.object({
-    values: sifted(z.union([z.string(), z.number().transform(String)])).catch([]),
-    total: hint(z.number()),
-    hasMore: hint(z.boolean()),
-  }),
+  completion: z.object({ values: entries.catch(null), total: hint(z.number()), hasMore: hint(z.boolean()) }),
 });
+const suggestions = sifted(z.union([z.string(), z.number().transform(String)]));
 
 export async function parseResourcePage(result: unknown): Promise<Page<ResourceEntry>> {
   const page = parseResult(resourcePage, result);
-  return toPage(page, page.resources, 'uri', mendResource);
+  const resources: ResourceEntry[] = [];
+  const templates: TemplateEntry[] = [];
+  const rejects = await takeEntries(page.resources, 'uri', (fields) => {
+    const uriTemplate = templateIn(fields);
+    if (uriTemplate === undefined) return keep(resources, mendResource(fields));
+    return keep(templates, parseTemplate({ ...fields, uriTemplate }));
+  });
+  return { entries: resources, templates, ...rejects, ...pagingOf(page) };
 }
 
 export async function parseTemplatePage(result: unknown): Promise<Page<TemplateEntry>> {
   const page = parseResult(templatePage, result);
-  return toPage(page, page.resourceTemplates, 'uriTemplate', (value) => {
-    const entry = template.safeParse(value).data;
-    return entry && { ...entry, name: entry.name ?? entry.title ?? maskText(entry.uriTemplate) };
-  });
+  const templates: TemplateEntry[] = [];
+  const take = (fields: Fields): boolean => keep(templates, parseTemplate(fields));
+  const rejects = await takeEntries(page.resourceTemplates, 'uriTemplate', take);
+  return { entries: templates, ...rejects, ...pagingOf(page) };
 }
 
 export function parseSuggestions(result: unknown): Suggestions {
-  const { values, total = 0, hasMore } = parseResult(completion, result).completion;
-  return { values, hasMore: hasMore ?? total > values.length };
+  const { values: sent, total = 0, hasMore } = parseResult(completion, result).completion;
+  const values = suggestions.parse(sent ?? []);
+  const wasCut = sent !== null && sent.length > MAX_SIFTED;
+  return { values, hasMore: wasCut || (hasMore ?? total > values.length) };
 }
 
-async function toPage<Entry>(
-  page: { nextCursor?: string | null; ttlMs?: number },
+function pagingOf(page: z.infer<z.ZodObject<typeof paging>>): Pick<Page<never>, 'nextCursor' | 'ttlMs' | 'size'> {
+  return { nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs, size: page.replyLength };
+}
+
+/** Hands each object to `take`, and accounts for all that it refuses or that is no object. */
+async function takeEntries(
   values: readonly unknown[] | null,
   addressField: string,
-  parse: (value: unknown) => Entry | undefined,
-): Promise<Page<Entry>> {
-  const kept: Entry[] = [];
+  take: (fields: Fields) => boolean,
+): Promise<Pick<Page<never>, 'rejected' | 'unnamedRejects'>> {
   const rejected: string[] = [];
+  let unnamedRejects = 0;
   await inSlices(0, values?.length ?? 0, (index) => {
     const value = values?.[index];
-    const entry = parse(value);
-    if (entry) kept.push(entry);
+    if (typeof value === 'object' && value !== null && take(value as Fields)) return;
+    if (rejected.length === LIMITS.namedRejects) unnamedRejects++;
     else rejected.push(`${describe(value, index)} was left out: it has no valid "${addressField}".`);
   });
-  return { entries: kept, rejected, nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs };
+  return { rejected, unnamedRejects };
+}
+
+function keep<Entry>(kept: Entry[], entry: Entry | undefined): boolean {
+  if (entry) kept.push(entry);
+  return entry !== undefined;
+}
+
+function parseTemplate(fields: Fields): TemplateEntry | undefined {
+  const entry = template.safeParse(fields).data;
+  return entry && { ...entry, name: entry.name ?? entry.title ?? maskText(entry.uriTemplate) };
+}
+
+/** The template that an entry of `resources/list` really is, if any. What has a size is one resource. */
+function templateIn({ uri, uriTemplate, size }: Fields): string | undefined {
+  if (typeof uri !== 'string' || uri === '') return typeof uriTemplate === 'string' ? uriTemplate : undefined;
+  if (!uri.includes('{') || (typeof size === 'number' && size > 0)) return undefined;
+  return /[{}]/.test(uri.replace(EXPRESSION, '')) ? undefined : uri;
 }
 
 /**
  * Mends an entry where it lies, field by field, because a list may hold a million. Parsing each as a whole object
  * takes several times as long as reading its JSON did.
  */
-function mendResource(value: unknown): ResourceEntry | undefined {
-  if (typeof value !== 'object' || value === null) return undefined;
-  const fields = value as Record<string, unknown>;
+function mendResource(fields: Fields): ResourceEntry | undefined {
   for (const name in fields) {
     const field = fields[name];
     const isSoundText = typeof field === 'string' && field.charCodeAt(0) > SPACE && TEXT_FIELDS.has(name);

@@ -1,16 +1,21 @@
 import * as z from 'zod';
 import type { ReadReply } from '../../core/model/connection';
 import { Failure } from '../../core/model/failure';
+import type { Finding } from '../../core/model/finding';
 import { LIMITS } from '../../core/model/limits';
+import type { RawItem } from '../../core/model/resource';
 import { formatNumber } from '../../core/model/wording';
-import { annotations, excerpt, hint, label, parseResult, ttlMs } from './schemas';
+import { annotations, excerpt, hint, jsonObject, label, parseResult, ttlMs } from './schemas';
 import { parseQuestion } from './questions';
 
 /** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
 const item = z
   .object({ uri: label, mimeType: label, annotations, text: hint(z.string()), blob: hint(z.string()) })
   .catch({});
-const contents = z.object({ contents: z.custom<unknown[]>(Array.isArray).nullable(), ttlMs });
+const list = z.custom<unknown[]>(Array.isArray);
+const readResult = z.object({ contents: z.union([list, jsonObject]).nullable() });
+const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
+const toolBlock = z.looseObject({ data: hint(z.string()), resource: hint(jsonObject) }).catch({});
 const inputRequired = z.object({
   inputRequests: z.record(z.string(), z.object({ method: z.string(), params: z.unknown().optional() })),
   requestState: hint(z.string()),
@@ -19,14 +24,37 @@ const pagesToVisit = z.object({ elicitations: z.array(z.unknown()).min(1) });
 
 export function parseReadReply(result: Readonly<Record<string, unknown>>): ReadReply {
   if (result.resultType === 'input_required') return parseInputRequired(result);
-  const reply = parseResult(contents, result);
-  const items = reply.contents ?? [];
-  if (items.length > LIMITS.itemsPerRead) {
-    const sent = formatNumber(items.length);
-    const limit = formatNumber(LIMITS.itemsPerRead);
-    throw new Failure('too-large', `The server sent ${sent} items; the limit for one read is ${limit}. Read a part.`);
+  return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) ?? 0 };
+}
+
+function itemsOf(result: unknown): RawItem[] {
+  const tool = toolResult.safeParse(result).data;
+  if (tool) {
+    const items = withinLimit(tool.content).map(parseToolBlock);
+    if (tool.isError) throw new Failure('upstream', `The server says: ${excerpt(items[0]?.text ?? 'no reason given')}`);
+    return withFinding(items, 'The server answered as a tool does, with "content" in place of "contents".');
   }
-  return { type: 'contents', items: items.map((value) => item.parse(value)), ttlMs: reply.ttlMs ?? 0 };
+  const contents = parseResult(readResult, result).contents ?? [];
+  if (Array.isArray(contents)) return withinLimit(contents).map((value) => item.parse(value));
+  return withFinding([item.parse(contents)], 'The server sent "contents" as one object, where MCP has a list.');
+}
+
+function withinLimit(items: readonly unknown[]): readonly unknown[] {
+  if (items.length <= LIMITS.itemsPerRead) return items;
+  const sent = formatNumber(items.length);
+  const limit = formatNumber(LIMITS.itemsPerRead);
+  throw new Failure('too-large', `The server sent ${sent} items; the limit for one read is ${limit}. Read a part.`);
+}
+
+/** An image or a sound has its base64 in `data`, and an embedded resource is an item already. */
+function parseToolBlock(value: unknown): RawItem {
+  const block = toolBlock.parse(value);
+  return item.parse({ blob: block.data, ...block, ...block.resource });
+}
+
+function withFinding(items: readonly RawItem[], message: string): RawItem[] {
+  const findings: Finding[] = [{ code: 'nonstandard-reply', message }];
+  return items.map((each) => ({ ...each, findings }));
 }
 
 /** The data of the error with which revision 2025-11-25 sends the user to a web page first. */

@@ -6,9 +6,16 @@ export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.Zod
   return schema.optional().catch(undefined);
 }
 
+/** No sound array of hints or suggestions is longer, and checking millions of members would hold up the editor. */
+export const MAX_SIFTED = 1000;
+
 /** An array that keeps its sound members. */
 export function sifted<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
-  return z.array(hint(schema)).transform((values) => values.filter((value) => value !== undefined));
+  return z
+    .custom<unknown[]>(Array.isArray)
+    .transform((values) => values.slice(0, MAX_SIFTED))
+    .pipe(z.array(hint(schema)))
+    .transform((values) => values.filter((value) => value !== undefined));
 }
 
 export const label = hint(z.string().transform((text) => (/\S/.test(text) ? text : undefined)));

@@ -1,5 +1,5 @@
 // The client that the conformance runner starts: it does what a user would, through src/mcp alone.
-import type { ConnectOptions, Slot } from '../../../src/core/model/connection';
+import type { ConnectOptions, StoredText } from '../../../src/core/model/connection';
 import { isFailure } from '../../../src/core/model/failure';
 import type { RemoteLaunch } from '../../../src/core/model/configured-server';
 import { connect } from '../../../src/mcp/index';
@@ -17,7 +17,7 @@ const launch: RemoteLaunch = {
   oauth: { clientId, clientSecret: given.client_secret },
 };
 
-function slot(): Slot {
+function storedText(): StoredText {
   let stored: string | undefined;
   return { get: async () => stored, set: async (value) => void (stored = value) };
 }
@@ -27,8 +27,8 @@ const options: ConnectOptions = {
   signal,
   log: console.log,
   limits: () => ({ timeoutMs: 20_000, maxResponseBytes: 2 ** 20 }),
-  remembered: slot(),
-  credentials: slot(),
+  remembered: storedText(),
+  credentials: storedText(),
 };
 const browser = { reachable: async (url: string) => url, open: async (url: string) => (await fetch(url)).ok };
 
