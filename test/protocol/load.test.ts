@@ -5,7 +5,10 @@ import { limitRate } from '../../src/mcp/client/log-rate';
 import { Link } from '../../src/mcp/client/link';
 import { LineSplitter } from '../../src/mcp/transport/framing';
 import { openStdio } from '../../src/mcp/transport/stdio';
+import { parseMessages } from '../../src/mcp/wire/messages';
 import { parseResourcePage, parseSuggestions } from '../../src/mcp/wire/pages';
+import { parseQuestion } from '../../src/mcp/wire/questions';
+import { parseReadReply } from '../../src/mcp/wire/read-results';
 import { hasMoreValues } from '../../src/mcp/wire/value-count';
 import { SEED } from '../support/contents';
 import { EVERY_WIRE, never } from '../support/wire-server';
@@ -122,4 +125,27 @@ test('only the first broken entries are named, and only the first suggestions ar
   expect([rejected.length, unnamedRejects]).toEqual([20, 4980]);
   const { values, hasMore } = parseSuggestions({ completion: { values: Array(5000).fill('a'), hasMore: false } });
   expect([values.length, hasMore]).toEqual([1000, true]);
+});
+
+test('a server cannot ask for everything at once', () => {
+  const many = (value: object) => Object.fromEntries(Array.from({ length: 101 }, (_, i) => [`k${i}`, value]));
+  expect(() => parseQuestion({ requestedSchema: { properties: many({ type: 'string' }) } })).toThrow('more than 100');
+  const inputRequests = many({ method: 'elicitation/create', params: { requestedSchema: {} } });
+  expect(() => parseReadReply({ resultType: 'input_required', inputRequests })).toThrow('more than 100');
+});
+
+test('only the first fields of a result or of parameters go on to be checked', () => {
+  const fields = Object.fromEntries(Array.from({ length: 5000 }, (_, i) => [`k${i}`, 0]));
+  const [reply, request] = parseMessages(
+    JSON.stringify([
+      { id: 1, result: fields },
+      { method: 'ping', params: fields },
+    ]),
+  );
+  expect([reply.result.k999, reply.result.k1000, request.params.k999, request.params.k1000]).toEqual([
+    0,
+    undefined,
+    0,
+    undefined,
+  ]);
 });

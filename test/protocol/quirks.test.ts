@@ -182,7 +182,7 @@ test("a quiet stream outlasts the time for which fetch waits for a body's next b
     const { connection } = await serveAndConnect(script);
     void (await connection.watchLists(() => undefined))!.ended.then(onEnd);
   }
-  for (const _ of [1, 2]) await expect((await fetch(silent)).text()).rejects.toThrow('terminated');
+  for (let round = 0; round < 2; round++) await expect((await fetch(silent)).text()).rejects.toThrow('terminated');
   expect(onEnd).not.toHaveBeenCalled();
 });
 

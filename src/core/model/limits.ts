@@ -9,4 +9,6 @@ export const LIMITS = {
   imagePixels: 100_000_000,
   unpackedBytes: 64 << 20,
   inputRounds: 10,
+  /** Questions in one round, and fields in one form. */
+  questionsAtOnce: 100,
 } as const;

@@ -36,12 +36,12 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
       host.receiveFrame(frame);
     },
   );
-  const stdoutRead = drain(child.stdout, async (chunk) => {
+  const stdoutRead = drain(child.stdout, host, async (chunk) => {
     await stdout.push(chunk);
     if (framing.explains(stdout.unfinishedBytes)) broken.resolve(new Unstartable('unavailable', FRAMED));
   });
   const stderr = new StderrLog(host.log);
-  const stderrRead = drain(child.stderr, (chunk) => stderr.push(chunk));
+  const stderrRead = drain(child.stderr, host, (chunk) => stderr.push(chunk));
 
   const report = (): void => {
     const when = stdout.unfinishedBytes > 0 ? ' in the middle of a message' : '';
@@ -64,11 +64,12 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
 }
 
 /** Takes no chunk before the last is dealt with, so that a server which writes too fast waits for its pipe. */
-async function drain(pipe: Readable, take: (chunk: Buffer) => Promise<void>): Promise<void> {
+async function drain(pipe: Readable, host: ChannelHost, take: (chunk: Buffer) => Promise<void>): Promise<void> {
   try {
     for await (const chunk of pipe) await take(chunk as Buffer);
-  } catch {
-    // The pipe was closed by us or by the server's end, which is reported by itself.
+  } catch (error) {
+    const wasClosedByUs = (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
+    if (!wasClosedByUs) host.log(`Could not read the server's output: ${messageOf(error)}`);
   }
 }
 
@@ -78,7 +79,7 @@ class LengthFraming {
   #hasSentLine = false;
 
   see(frame: Frame): void {
-    if (this.#hasSentLine || typeof frame !== 'string' || /^(?:content-type:.*)?\s*$/i.test(frame)) return;
+    if (this.#hasSentLine || typeof frame !== 'string' || /^(?:content-type:|\s*$)/i.test(frame)) return;
     const length = /content-length: *([1-9]\d*)\s*$/i.exec(frame)?.[1];
     this.#announced = length === undefined ? undefined : Number(length);
     this.#hasSentLine = length === undefined && frame.includes('"jsonrpc"');

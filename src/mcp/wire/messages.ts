@@ -28,7 +28,7 @@ const error = z
     code: ERROR_CODES.internal,
     message: typeof value === 'string' ? value : 'no reason given',
   }));
-const params = hint(z.looseObject({ _meta: hint(jsonObject) }));
+const params = hint(jsonObject.pipe(z.looseObject({ _meta: hint(jsonObject) })));
 const envelope = z.object({
   id: hint(z.union([z.string(), z.int()])),
   method: hint(z.string()),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../../core/model/failure';
+import { LIMITS } from '../../core/model/limits';
 import type { Choice, Field, Question } from '../../core/model/question';
 import { excerpt, hint, jsonObject, label, parseResult, sifted } from './schemas';
 
@@ -66,10 +67,15 @@ export function parseQuestion(params: unknown): Question {
   if (url.success) return url.data;
   const form = parseResult(formQuestion, params);
   const { properties, required } = form.requestedSchema;
-  const fields = Object.entries(properties).flatMap(([name, schema]) =>
+  const fields = withinQuestionLimit(Object.entries(properties)).flatMap(([name, schema]) =>
     parseField(name, schema, required.includes(name)),
   );
   return { mode: 'form', message: form.message, fields };
+}
+
+export function withinQuestionLimit<T>(asked: readonly T[]): readonly T[] {
+  if (asked.length <= LIMITS.questionsAtOnce) return asked;
+  throw new Failure('upstream', `The server asks for more than ${LIMITS.questionsAtOnce} things at once.`);
 }
 
 function parseField(name: string, schema: unknown, required: boolean): Field[] {

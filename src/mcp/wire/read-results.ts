@@ -6,7 +6,7 @@ import { LIMITS } from '../../core/model/limits';
 import type { RawItem } from '../../core/model/resource';
 import { formatNumber } from '../../core/model/wording';
 import { annotations, excerpt, hint, jsonObject, label, parseResult, ttlMs } from './schemas';
-import { parseQuestion } from './questions';
+import { parseQuestion, withinQuestionLimit } from './questions';
 
 /** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
 const item = z
@@ -15,9 +15,11 @@ const item = z
 const list = z.custom<unknown[]>(Array.isArray);
 const readResult = z.object({ contents: z.union([list, jsonObject]).nullable() });
 const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
-const toolBlock = z.looseObject({ data: hint(z.string()), resource: hint(jsonObject) }).catch({});
+const toolBlock = jsonObject.catch({});
 const inputRequired = z.object({
-  inputRequests: z.record(z.string(), z.object({ method: z.string(), params: z.unknown().optional() })),
+  inputRequests: jsonObject.pipe(
+    z.record(z.string(), z.object({ method: z.string(), params: z.unknown().optional() })),
+  ),
   requestState: hint(z.string()),
 });
 const pagesToVisit = z.object({ elicitations: z.array(z.unknown()).min(1) });
@@ -49,7 +51,7 @@ function withinLimit(items: readonly unknown[]): readonly unknown[] {
 /** An image or a sound has its base64 in `data`, and an embedded resource is an item already. */
 function parseToolBlock(value: unknown): RawItem {
   const block = toolBlock.parse(value);
-  return item.parse({ blob: block.data, ...block, ...block.resource });
+  return item.parse({ blob: block.data, ...block, ...toolBlock.parse(block.resource) });
 }
 
 function withFinding(items: readonly RawItem[], message: string): RawItem[] {
@@ -59,7 +61,7 @@ function withFinding(items: readonly RawItem[], message: string): RawItem[] {
 
 /** The data of the error with which revision 2025-11-25 sends the user to a web page first. */
 export function parsePagesToVisit(data: unknown): ReadReply {
-  const questions = parseResult(pagesToVisit, data).elicitations.map(
+  const questions = withinQuestionLimit(parseResult(pagesToVisit, data).elicitations).map(
     (params, index) => [String(index), parseQuestion(params)] as const,
   );
   return { type: 'questions', questions: Object.fromEntries(questions), state: undefined };
@@ -67,7 +69,7 @@ export function parsePagesToVisit(data: unknown): ReadReply {
 
 function parseInputRequired(result: unknown): ReadReply {
   const { inputRequests, requestState } = parseResult(inputRequired, result);
-  const questions = Object.entries(inputRequests).map(([key, { method, params }]) => {
+  const questions = withinQuestionLimit(Object.entries(inputRequests)).map(([key, { method, params }]) => {
     if (method === 'elicitation/create') return [key, parseQuestion(params)] as const;
     throw new Failure('upstream', `The server asks for "${excerpt(method, 80)}", which this extension does not offer.`);
   });

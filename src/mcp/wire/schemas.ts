@@ -6,7 +6,7 @@ export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.Zod
   return schema.optional().catch(undefined);
 }
 
-/** No sound array of hints or suggestions is longer, and checking millions of members would hold up the editor. */
+/** No sound array of hints, or object of fields, has more members. Checking millions would hold up the editor. */
 export const MAX_SIFTED = 1000;
 
 /** An array that keeps its sound members. */
@@ -18,8 +18,15 @@ export function sifted<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
     .transform((values) => values.filter((value) => value !== undefined));
 }
 
+/** An object with its first fields, whatever they hold. */
+export const jsonObject = z
+  .custom<Record<string, unknown>>((value) => typeof value === 'object' && value !== null && !Array.isArray(value))
+  .transform((fields): Record<string, unknown> => {
+    const names = Object.keys(fields).slice(0, MAX_SIFTED);
+    return Object.fromEntries(names.map((name) => [name, fields[name]]));
+  });
+
 export const label = hint(z.string().transform((text) => (/\S/.test(text) ? text : undefined)));
-export const jsonObject = z.record(z.string(), z.unknown());
 export const ttlMs = hint(z.number().transform((ms) => Math.max(0, ms)));
 export const icons = hint(sifted(z.object({ src: z.string(), theme: hint(z.enum(['light', 'dark'])) })));
 
