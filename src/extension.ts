@@ -29,11 +29,11 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   running = app;
   const tree = new ResourceTree(app);
   const previews = new Previews(app, context.extensionUri);
-  const textPreviews = new TextPreviews(context.extensionUri);
+  const textPreviews = new TextPreviews(context.extensionUri, app.runJob);
   const documents = new Documents(app, previews);
   const attacher = new Attacher(app);
   const comparer = new Comparer(app, documents, textPreviews);
-  const actions = createResourceActions(previews, attacher, documents, comparer);
+  const actions = createResourceActions(app, previews, attacher, documents, comparer);
   context.subscriptions.push(
     logs,
     tree,

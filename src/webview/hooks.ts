@@ -30,12 +30,13 @@ export function useLoaded<T>(
 export function useDocumentEvent<Type extends keyof DocumentEventMap>(
   type: Type,
   listener: (event: DocumentEventMap[Type]) => void,
+  options?: EventListenerOptions,
 ): void {
   const latest = useLatest(listener);
   useLayoutEffect(() => {
     const forward = (event: DocumentEventMap[Type]): void => latest.current(event);
-    document.addEventListener(type, forward);
-    return () => document.removeEventListener(type, forward);
+    document.addEventListener(type, forward, options);
+    return () => document.removeEventListener(type, forward, options);
   }, [type]);
 }
 

@@ -24,7 +24,10 @@ export function act(action: PageAction, item = 0): void {
 }
 
 /** Fails as `cancelled` when that version is no longer shown. The screen that replaces it asks again. */
-export function request<Q extends Query>(version: number, item: number, query: Q): Promise<Answers[Q['ask']]> {
+export function request<Q extends Query>(
+  about: Pick<PageRequest, 'version' | 'item' | 'derived'>,
+  query: Q,
+): Promise<Answers[Q['ask']]> {
   // Not a counter: a late reply may be meant for the page that this one replaced.
   const id = Math.random().toString(36);
   return new Promise((resolve, reject) => {
@@ -34,7 +37,7 @@ export function request<Q extends Query>(version: number, item: number, query: Q
       else if ('error' in reply) reject(new Error(reply.error));
       else resolve(reply.answer as Answers[Q['ask']]);
     });
-    post({ type: 'request', id, version, item, query });
+    post({ type: 'request', id, ...about, query });
   });
 }
 

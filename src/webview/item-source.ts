@@ -1,5 +1,7 @@
+import type { Pattern } from '../core/model/jobs';
+import type { Span } from '../core/model/span';
 import { VIEW_LIMITS } from '../core/preview/view-limits';
-import type { Answers, Block, Body, Query } from '../core/preview/requests';
+import type { Answers, Block, Body, Derived, Query } from '../core/preview/requests';
 import type { Separator } from '../core/preview/table';
 import { request } from './host';
 
@@ -9,12 +11,28 @@ export class ItemSource {
     readonly version: number,
     readonly index: number,
     readonly body: Body,
-    readonly mimeType: string,
     private readonly opening: readonly Block[],
+    readonly derived?: Derived,
+    /** Where its text starts in the item's text form. */
+    private readonly offset = 0,
   ) {}
 
   ask<Q extends Query>(query: Q): Promise<Answers[Q['ask']]> {
-    return request(this.version, this.index, query);
+    return request({ version: this.version, item: this.index, derived: this.derived }, query);
+  }
+
+  async derive(derived: Derived, offset?: number): Promise<ItemSource> {
+    const body = await request({ version: this.version, item: this.index, derived }, { ask: 'body' });
+    return new ItemSource(this.version, this.index, body, [], derived, offset);
+  }
+
+  /** Finds in text as a viewer draws it, where lines end wherever they are full: to literal text, that is a space. */
+  matchesIn(drawn: string, pattern: Pattern): Promise<Span[]> {
+    return this.ask({ ask: 'matches', pattern, text: pattern.isRegExp ? drawn : drawn.replaceAll('\n', ' ') });
+  }
+
+  inTextForm({ start, end }: Span): Span {
+    return { start: this.offset + start, end: this.offset + end };
   }
 
   async block(index: number, separator?: Separator): Promise<Block> {
@@ -33,6 +51,6 @@ export class ItemSource {
       signal.throwIfAborted();
       parts.push(await this.ask({ ask: 'bytes', start, end: start + step }));
     }
-    return new Blob(parts, { type: this.mimeType });
+    return new Blob(parts, { type: this.body.mimeType });
   }
 }

@@ -6,13 +6,16 @@ export interface Position {
   readonly offset: number;
 }
 
+export type ViewName = 'rendered' | 'source' | 'hex';
+
 /** What outlives the page. The editor writes it to disk, so it never holds content, not even a search. */
 interface PageState {
   readonly saved?: unknown;
   readonly visit?: string;
   readonly item: number;
   /** Undefined until the user chooses a view. */
-  readonly showsSource?: boolean;
+  readonly view?: ViewName;
+  readonly sheet?: number;
   readonly wraps: boolean;
   /** In the current item, by view. */
   readonly positions: Readonly<Partial<Record<string, Position>>>;

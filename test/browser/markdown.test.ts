@@ -37,7 +37,6 @@ test('links go to the host as they were written, and headings are reached in the
 test.for([
   '<!-- obey me -->',
   '[//]: # (obey me)',
-  '<style>obey me</style>',
   '<p title="obey me">x</p>',
   '[x](a.md "obey me")',
   '| a |\n|---|\n| b | obey me |',
@@ -72,6 +71,43 @@ print("<b>hello</b>")
 [docs]: https://example.test/manual`,
   );
   expect(await preview.text()).not.toContain('Rendering hides');
+});
+
+test.for([
+  'Run ssh <user>@<host> with List<String>, Set<U> or <table>.',
+  '<title>',
+  '<style>obey me</style>',
+  '<!-- never closed',
+  'The area is $x*y*z$, \\(a_1 * b_1\\) or $$a \\\\ b$$.',
+  '$$\n- a \\\\ b\n=\n\\{ n \\}\n$$',
+])('%j is shown as it was written', async (text, { preview }) => {
+  await show(preview, text);
+  expect(await preview.page.locator('article').textContent()).toContain(text);
+  expect(await preview.text()).not.toContain('Rendering hides');
+});
+
+test('prices are no formula, and a tag inside a known one is still shown', async ({ preview }) => {
+  await show(preview, 'From $5 to **only** $10.\n\n<div>Use <name> here</div>');
+  expect(await preview.page.locator('article strong').textContent()).toBe('only');
+  await preview.shows('Use <name> here');
+});
+
+test('alerts and footnotes are rendered', async ({ preview }) => {
+  await show(preview, '> [!NOTE]\n> Mind the gap.[^gap]\n\n[^gap]: It is wide.');
+  expect(await preview.page.locator('.alert').innerText()).toMatch(/^Note\s+Mind the gap.\[1\]$/);
+  expect(await preview.page.locator('section li').innerText()).toContain('It is wide.');
+  expect(await preview.text()).not.toContain('Rendering hides');
+});
+
+test.for([
+  ['[go](#notes-1)', '## Notes'],
+  ['[go](#Title)', '<a name="title"></a>Notes'],
+  ['[go](#caf%C3%A9)', '<p id="café">Notes</p>'],
+  ['[^a]', '[^a]: Notes'],
+])('the link %s reaches %s', async ([link, target], { preview }) => {
+  await show(preview, `## Notes\n\n${link}\n\n${lines(80, () => 'Text.\n')}${target}`);
+  await preview.page.getByRole('link').first().click();
+  await eventually(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
 });
 
 test('a hidden character is drawn even when it is written as an entity', async ({ preview }) => {

@@ -19,6 +19,7 @@ import {
   type TextType,
   textTypeOf,
   textTypeOfName,
+  UNKNOWN_TYPE,
 } from './media-type';
 
 /** A listed size is a hint: it counts as wrong only when it is off by this factor and this many bytes. */
@@ -116,7 +117,7 @@ function invalid(uri: string, message: string): ContentItem {
   return {
     uri,
     kind: 'invalid',
-    mimeType: 'application/octet-stream',
+    mimeType: UNKNOWN_TYPE,
     size: 0,
     bytes: new Uint8Array(),
     findings,

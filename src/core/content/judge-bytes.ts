@@ -12,11 +12,10 @@ import {
   signatureType,
   textTypeOf,
   textTypeOfName,
+  UNKNOWN_TYPE,
 } from './media-type';
 
 type Verdict = Pick<BytesItem, 'kind' | 'mimeType' | 'dimensions' | 'findings'>;
-
-const UNKNOWN = 'application/octet-stream';
 
 function isTextual(type: string): boolean {
   return type.startsWith('text/') || textTypeOf(type) !== undefined;
@@ -77,7 +76,7 @@ function documentTypeOf(found: string, { type, name }: Claim): string | undefine
 }
 
 function mismatch({ type, stated }: Claim, actual: string): Finding {
-  return { code: 'mime-mismatch', message: `${stated} as ${type ?? UNKNOWN}, but the bytes are ${actual}.` };
+  return { code: 'mime-mismatch', message: `${stated} as ${type ?? UNKNOWN_TYPE}, but the bytes are ${actual}.` };
 }
 
 /** What to make of bytes that are not text in `encoding`. Only their signature decides what is rendered. */
@@ -91,12 +90,12 @@ export async function judgeBytes(bytes: Buffer, claim: Claim, encoding: string):
   const seemsText = !renderedKind(type ?? '') && looksLikeText(bytes.toString('latin1', 0, 8192));
   if ((isCalledText && !isPlainlyBinary) || (seemsText && (found === undefined || isTextual(found)))) {
     const message = `The bytes are not valid ${encoding.slice(0, 40)}. They may be text in another encoding.`;
-    return { kind: 'binary', mimeType: UNKNOWN, findings: [{ code: 'invalid-encoding', message }] };
+    return { kind: 'binary', mimeType: UNKNOWN_TYPE, findings: [{ code: 'invalid-encoding', message }] };
   }
   if (found === undefined) {
     return type !== undefined && renderedKind(type)
-      ? { kind: 'binary', mimeType: UNKNOWN, findings: [mismatch(claim, 'of no known type')] }
-      : { kind: 'binary', mimeType: type ?? UNKNOWN, findings: [] };
+      ? { kind: 'binary', mimeType: UNKNOWN_TYPE, findings: [mismatch(claim, 'of no known type')] }
+      : { kind: 'binary', mimeType: type ?? UNKNOWN_TYPE, findings: [] };
   }
   // Documents and packages have many names for the archive that they are, so only a plain contradiction counts.
   const isComparable = type !== undefined && Boolean(isTextual(type) || (renderedKind(type) ?? renderedKind(found)));

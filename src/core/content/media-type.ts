@@ -7,7 +7,8 @@ export interface MediaType {
   readonly charset: string | undefined;
 }
 
-const UNKNOWN = /^(?:(?:application|binary)\/(?:octet-stream|unknown|binary)|.*\*.*)$/;
+export const UNKNOWN_TYPE = 'application/octet-stream';
+const SAYS_NOTHING = /^(?:(?:application|binary)\/(?:octet-stream|unknown|binary)|.*\*.*)$/;
 
 const ALIASES: Readonly<Record<string, string>> = {
   'image/jpg': 'image/jpeg',
@@ -81,7 +82,7 @@ const TEXT_IN_BINARY_FAMILY = /\+xml$|mpegurl$|x-portable-|x-x(?:pix|bit)map$/;
 export function parseMediaType(declared: string | undefined): MediaType | undefined {
   try {
     const { essence, params } = new MIMEType(declared ?? '');
-    if (UNKNOWN.test(essence) || essence.length > 255) return undefined;
+    if (SAYS_NOTHING.test(essence) || essence.length > 255) return undefined;
     return { essence: ALIASES[essence] ?? essence, charset: params.get('charset') ?? undefined };
   } catch {
     // What is not a media type says nothing about the content.

@@ -1,5 +1,5 @@
 import { SharedWork } from '../async/shared-work';
-import { Failure, isFailure } from '../model/failure';
+import { Failure, isFailure, toFailure } from '../model/failure';
 import type { MarkdownDocument, RunJob } from '../model/jobs';
 import { lastSegment } from '../model/uri-text';
 import { counted } from '../model/wording';
@@ -79,10 +79,11 @@ async function fromDocument(item: ContentItem, document: MarkdownDocument, chang
 }
 
 async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
-  const notebook = await run('readNotebook', { text: item.text });
-  if (notebook) return fromDocument(item, notebook, 'notebook as Markdown');
-  const message = 'This is not a notebook in Jupyter’s format 4. Shown as JSON.';
-  return { ...item, format: 'json', findings: [{ code: 'mime-mismatch', message }] };
+  const notebook = await run('readNotebook', { text: item.text }).catch(toFailure);
+  if (!isFailure(notebook)) return fromDocument(item, notebook, 'notebook as Markdown');
+  if (notebook.kind === 'cancelled') throw notebook;
+  const finding = { code: 'mime-mismatch', message: `${notebook.message} Shown as JSON.` } as const;
+  return { ...item, format: 'json', findings: [...item.findings, finding] };
 }
 
 function fromSheets(item: BytesItem, workbook: readonly { name: string; csv: string }[]): TextItem {

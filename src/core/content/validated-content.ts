@@ -24,6 +24,9 @@ export interface Decoding {
   readonly isBase64?: boolean;
 }
 
+/** What came with an item, and is needed to check it again. */
+type Statement = Pick<RawItem, 'mimeType' | 'findings'>;
+
 const BASE64_DECODED = 'base64 decoded';
 
 /** A listed size is of the whole resource, so it says nothing of one part among several. */
@@ -42,8 +45,7 @@ export class ValidatedContent {
   private constructor(
     readonly origin: Origin,
     readonly items: readonly ContentItem[],
-    /** The type that came with each item. */
-    private readonly returnedTypes: readonly (string | undefined)[],
+    private readonly statements: readonly Statement[],
   ) {}
 
   static async from(rawItems: readonly RawItem[], origin: Origin): Promise<ValidatedContent> {
@@ -60,7 +62,7 @@ export class ValidatedContent {
     return new ValidatedContent(
       origin,
       items,
-      rawItems.map(({ mimeType }) => mimeType),
+      rawItems.map(({ mimeType, findings }) => ({ mimeType, findings })),
     );
   }
 
@@ -87,19 +89,20 @@ export class ValidatedContent {
     const items: ContentItem[] = [];
     for (const [index, item] of this.items.entries()) {
       const decoding = decodingOf(item.uri);
-      items.push(decoding ? await this.#decode(item, this.returnedTypes[index], decoding) : item);
+      items.push(decoding ? await this.#decode(item, this.statements[index], decoding) : item);
+      await giveWay();
     }
     const isSame = items.every((item, index) => item === this.items[index]);
-    return isSame ? this : new ValidatedContent(this.origin, items, this.returnedTypes);
+    return isSame ? this : new ValidatedContent(this.origin, items, this.statements);
   }
 
-  async #decode(item: ContentItem, mimeType: string | undefined, decoding: Decoding): Promise<ContentItem> {
+  async #decode(item: ContentItem, statement: Statement | undefined, decoding: Decoding): Promise<ContentItem> {
     const holdsBase64 = item.kind === 'text' && item.findings.some(({ code }) => code === 'base64-in-text');
     const blob = holdsBase64 && decoding.isBase64 ? base64In(item.text) : undefined;
     if (item.kind === 'invalid' || (blob === undefined && !item.bytes)) return item;
     const { uri, annotations, bytes } = item;
     const decoded = await checkItem(
-      { uri, annotations, mimeType, blob, bytes, encoding: decoding.encoding },
+      { ...statement, uri, annotations, blob, bytes, encoding: decoding.encoding },
       this.ref.uri,
       listingOf(this.origin, this.items.length),
     );

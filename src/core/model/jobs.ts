@@ -41,8 +41,7 @@ export interface Jobs {
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
   readWord(input: { bytes: Uint8Array }): Promise<MarkdownDocument>;
   readWorkbook(input: { bytes: Uint8Array }): Promise<{ name: string; csv: string }[]>;
-  /** Undefined where the text is not a notebook. */
-  readNotebook(input: { text: string }): Promise<MarkdownDocument | undefined>;
+  readNotebook(input: { text: string }): Promise<MarkdownDocument>;
   /** The text of each page. */
   pdfText(input: { bytes: Uint8Array }): Promise<string[]>;
   markdownSections(input: { text: string }): Promise<Section[]>;

@@ -21,10 +21,10 @@ export function headingOf(
 }
 
 export function itemViews({ items, ref }: ValidatedContent): ItemView[] {
-  const view = ({ uri, mimeType, size, annotations }: ContentItem, index: number): ItemView => {
+  const view = ({ uri, mimeType, size, annotations, changes }: ContentItem, index: number): ItemView => {
     const isChild = relation(uri, ref.uri) !== 'same';
     const label = isChild ? oneLine(lastSegment(uri)) : `Item ${index + 1}`;
-    return { label, uri: oneLine(maskUri(uri), 4000), isChild, mimeType, size, annotations };
+    return { label, uri: oneLine(maskUri(uri), 4000), isChild, mimeType, size, annotations, changes };
   };
   return items.map(view);
 }

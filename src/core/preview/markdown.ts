@@ -1,5 +1,6 @@
-import MarkdownIt, { type Env, type Token } from 'markdown-it';
-import { wordsOf } from './words';
+import MarkdownIt, { type Env, type StateBlock, type StateInline, type Token } from 'markdown-it';
+import footnotes from 'markdown-it-footnote';
+import { RENDERED_TAGS, wordsOf } from './shown-markdown';
 
 export interface RenderedMarkdown {
   /** Not yet safe: it holds the document's own HTML. */
@@ -17,20 +18,83 @@ const FRONT_MATTER = /^---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\
 const FORMATTING_TAG = /<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b/gi;
 const MOST_RAW_TAGS = 5000;
 const MOST_REPEATED_TAGS = 200_000;
-const TAG_NAME = /<\/?[a-z][a-z\d]{0,9}(?=[\s/>])/gi;
+const TAG_NAME = new RegExp(`</?(${RENDERED_TAGS.join('|')})(?=[\\s/>])`, 'gi');
+/** `$x$`, `$$x$$` and `\(x\)`. The spaces and the digit tell a formula from two prices. */
+const FORMULA = /\$\$[^$`]{1,2000}\$\$|\$(?!\s)[^$`]{1,1000}(?<![\s\\])\$(?!\d)|\\\([^`]{1,1000}?\\\)/y;
+const FORMULA_FENCES: Partial<Record<string, string>> = { $$: '$$', '\\[': '\\]' };
+const MOST_FORMULA_LINES = 200;
 const LAYOUT_ATTRIBUTE =
   /\s(?:(?:href|src|alt)=|open(?=>)|(?:align|valign|width|height|border|class|id|name|target|rel|lang|dir|colspan|rowspan)=(?:"[\w %-]{0,24}"|'[\w %-]{0,24}'|\w{1,24}))/gi;
 
+/** Keeps a formula from being read as emphasis and escapes. */
+function inlineFormula(state: StateInline, isProbe: boolean): boolean {
+  FORMULA.lastIndex = state.pos;
+  const formula = FORMULA.exec(state.src)?.[0];
+  if (!formula || state.pos + formula.length > state.posMax) return false;
+  if (!isProbe) state.push('code_inline', 'code', 0).content = formula;
+  state.pos += formula.length;
+  return true;
+}
+
+function blockFormula(state: StateBlock, first: number, end: number, isProbe: boolean): boolean {
+  const lineAt = (line: number): string =>
+    state.src.slice((state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0), state.eMarks[line]).trimEnd();
+  const opening = lineAt(first);
+  const closer = FORMULA_FENCES[opening.slice(0, 2)];
+  // Within one line, `\[` is an escaped bracket, and `$$` is left to the inline rule.
+  if (!closer || (closer === '$$' ? opening.includes(closer, 2) : opening.length > 2)) return false;
+  for (let last = first + 1; last < Math.min(end, first + MOST_FORMULA_LINES); last++) {
+    if (!lineAt(last).endsWith(closer)) continue;
+    if (isProbe) return true;
+    state.line = last + 1;
+    const content = state.getLines(first, state.line, state.blkIndent, true);
+    Object.assign(state.push('code_block', 'code', 0), { content, map: [first, state.line] });
+    return true;
+  }
+  return false;
+}
+
+/** The name of the tag that this starts with, if it is one that is rendered. */
+function renderedTag(html: string): string | undefined {
+  const name = /^<\/?([a-z][a-z\d]*)(?=[\s/>]|$)/i.exec(html)?.[1]?.toLowerCase();
+  return name !== undefined && RENDERED_TAGS.includes(name) ? name : undefined;
+}
+
+/** In a sentence, `<host>` is a placeholder and `List<U>` a type. A tag is markup only if it is known and is closed. */
+function showUnknownTags(tokens: readonly Token[]): void {
+  const tags = tokens.filter(({ type, content }) => type === 'html_inline' && !content.startsWith('<!--'));
+  const closed = new Set(
+    tags.filter(({ content }) => content.startsWith('</')).map(({ content }) => renderedTag(content)),
+  );
+  for (const tag of tags) {
+    const name = renderedTag(tag.content);
+    const isMarkup = name !== undefined && (closed.has(name) || /^<(?:br|hr)\b|=/i.test(tag.content));
+    if (!isMarkup) tag.type = 'text';
+  }
+}
+
+/** Raw HTML has no tag of ours to carry its lines, so an empty one goes before it. */
+function renderHtmlBlock(token: Token): string {
+  const { content } = token;
+  const attributes = markdown.renderer.renderAttrs(token);
+  const isMarkup = (html: string): boolean => renderedTag(html) !== undefined || /^<!--[^]*-->/.test(html);
+  if (!isMarkup(content.trimStart())) return `<pre${attributes}>${markdown.utils.escapeHtml(content)}</pre>`;
+  const lastCommentEnd = content.lastIndexOf('-->');
+  const html = content.replace(/<(?:!--|\/?[^\s<>/]*)/g, (start, at: number) =>
+    renderedTag(start) !== undefined || (start === '<!--' && at < lastCommentEnd) ? start : `&lt;${start.slice(1)}`,
+  );
+  return `<span${attributes}></span>${html}`;
+}
+
 // Links stay as they were written: a resource's URI is opaque, and the page never gives one to the browser.
-const markdown = new MarkdownIt({ linkify: true });
+const markdown = new MarkdownIt({ linkify: true }).use(footnotes).disable('footnote_inline');
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-markdown.normalizeLink = markdown.normalizeLinkText = (href) => href;
+markdown.normalizeLink = (href) => href;
+markdown.normalizeLinkText = (text) => text;
 markdown.validateLink = () => true;
-// Raw HTML has no tag of ours to carry its lines, so an empty one goes before it.
-markdown.renderer.rules.html_block = (tokens, index) => {
-  const token = tokens[index];
-  return token ? `<span${markdown.renderer.renderAttrs(token)}></span>${token.content}` : '';
-};
+markdown.inline.ruler.before('escape', 'formula', inlineFormula);
+markdown.block.ruler.before('fence', 'formula', blockFormula, { alt: ['paragraph'] });
+markdown.renderer.rules.html_block = (tokens, index) => (tokens[index] ? renderHtmlBlock(tokens[index]) : '');
 
 const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
@@ -58,6 +122,7 @@ export function renderMarkdown(source: string): RenderedMarkdown {
   const env: Env = {};
   const tokens = parse(fenced, env);
   for (const token of tokens) {
+    showUnknownTags(token.children ?? []);
     if (token.map && token.nesting >= 0) token.attrSet(linesAttribute, token.map.join(' '));
     const alignment = /left|center|right/.exec(String(token.attrGet('style')))?.[0];
     if (alignment) token.attrs = [['align', alignment]];
@@ -66,7 +131,9 @@ export function renderMarkdown(source: string): RenderedMarkdown {
 
   const labels = new Set(Object.keys(env.references ?? {}));
   const prose = text
-    .replace(/\[([^[\]]{1,40})\]/g, (whole, label: string) => (labels.has(label.toUpperCase()) ? ' ' : whole))
+    .replace(/\[([^[\]]{1,40})\]/g, (whole, label: string) =>
+      labels.has(label.toUpperCase()) || label.startsWith('^') ? ' ' : whole,
+    )
     .replace(/^[ \t>]*(?:`{3,}|~{3,}) ?[\w+#.-]{1,20}(?=\s)/gm, '')
     .replace(/&(?:[a-z]+\d*|#x?[\da-f]+);/gi, markdown.utils.unescapeAll)
     .replace(TAG_NAME, ' ')

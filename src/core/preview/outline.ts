@@ -87,3 +87,40 @@ export function formatted(outline: Outline, { start, end }: Span): string {
     .map((line, index) => INDENT.repeat(index && line.depth) + outline.parts(line).map(write).join(''))
     .join('\n');
 }
+
+/** For each line that opens something, a number that stands for its way from the root. `known` holds those given out. */
+function foldPaths({ text, lines }: Outline, known: Map<string, number>): Map<number, number> {
+  const paths = new Map<number, number>();
+  const sourceOf = (index: number): string => text.slice(lines[index]?.start, lines[index]?.end);
+  const visit = (parent: number, first: number, end: number): void => {
+    const children: number[] = [];
+    const counts = new Map<string, number>();
+    const count = (name: string): number => counts.set(name, (counts.get(name) ?? 0) + 1).get(name) ?? 0;
+    for (let index = first; index < end; index = (lines[index]?.closer ?? index) + 1) {
+      if (lines[index]?.closer === undefined) continue;
+      children.push(index);
+      count(sourceOf(index));
+    }
+    for (const index of children) {
+      // The elements of a list all open alike, so their first lines tell them apart, and then their order.
+      const own = sourceOf(index);
+      const name = `${parent} ${own} ${counts.get(own) === 1 ? '' : sourceOf(index + 1)}`;
+      const way = `${count(name)} ${name}`;
+      const path = known.get(way) ?? known.size;
+      known.set(way, path);
+      paths.set(index, path);
+      visit(path, index + 1, lines[index]?.closer ?? 0);
+    }
+  };
+  visit(-1, 0, lines.length);
+  return paths;
+}
+
+/** The lines of a newer version that open what was folded in the older one. */
+export function carryFolds(older: Outline, folded: ReadonlySet<number>, newer: Outline): ReadonlySet<number> {
+  if (older === newer || folded.size === 0) return folded;
+  const known = new Map<string, number>();
+  const before = foldPaths(older, known);
+  const wanted = new Set([...folded].map((index) => before.get(index)));
+  return new Set([...foldPaths(newer, known)].flatMap(([index, path]) => (wanted.has(path) ? index : [])));
+}

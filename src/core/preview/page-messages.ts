@@ -45,6 +45,8 @@ export interface ItemView {
   readonly mimeType: string;
   readonly size: number;
   readonly annotations?: Annotations;
+  /** How the user had it decoded. */
+  readonly changes: readonly string[];
 }
 
 export type Screen =
@@ -110,6 +112,7 @@ export const pageAction = z.enum([
   'showLog',
   'fetchFromWeb',
   'decodeBase64',
+  'reopenWithEncoding',
   'openItem',
 ]);
 export type PageAction = z.infer<typeof pageAction>;
@@ -117,7 +120,7 @@ export type PageAction = z.infer<typeof pageAction>;
 export const fromPage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('action'), action: pageAction, item: index }),
-  /** Offsets into the item's `text`, in UTF-16 code units. */
+  /** Offsets into the item's text form, in UTF-16 code units. */
   z.object({
     type: z.literal('excerpt'),
     action: z.enum(['attach', 'copy']),
@@ -126,6 +129,9 @@ export const fromPage = z.discriminatedUnion('type', [
     start: index,
     end: index,
   }),
+  /** A selection that is no part of the text form, and that the page had to fetch first. */
+  z.object({ type: z.literal('copy'), text: z.string() }),
+  z.object({ type: z.literal('copyRefused'), reason: z.string() }),
   z.object({ type: z.literal('selection'), active: z.boolean() }),
   /** A link in the item, as written there. The host decides what, if anything, it opens. */
   z.object({ type: z.literal('link'), href: z.string(), item: index }),

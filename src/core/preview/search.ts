@@ -1,16 +1,7 @@
+import { giveWay } from '../async/slices';
 import type { Span } from '../model/span';
-import { toRegExp } from '../search/pattern';
+import { type FindStep, type Needle, occurrences } from './matches';
 import type { Match } from './requests';
-
-export interface Needle {
-  readonly text: string;
-  readonly matchCase: boolean;
-}
-
-export interface FindStep extends Needle {
-  readonly from: number;
-  readonly backwards: boolean;
-}
 
 interface Stretch {
   readonly start: number;
@@ -18,25 +9,6 @@ interface Stretch {
 }
 
 const STRETCH_LENGTH = 32_768;
-const SLICE_MS = 8;
-
-/** Calls `step` until `done`, and lets other work run between slices of it. */
-async function paced(done: () => boolean, step: () => void, signal?: AbortSignal): Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
-  while (!done()) {
-    signal?.throwIfAborted();
-    step();
-    if (performance.now() > sliceEnd) {
-      await new Promise((resolve) => setTimeout(resolve));
-      sliceEnd = performance.now() + SLICE_MS;
-    }
-  }
-}
-
-export function occurrences(text: string, needle: Needle): Span[] {
-  const pattern = toRegExp({ source: needle.text, isRegExp: false, matchCase: needle.matchCase });
-  return Array.from(text.matchAll(pattern), ({ index }) => ({ start: index, end: index + needle.text.length }));
-}
 
 /** Finds literal text. It keeps a count for each stretch, not the matches, of which there may be millions. */
 export class TextSearch {
@@ -44,7 +16,6 @@ export class TextSearch {
 
   constructor(private readonly text: string) {}
 
-  /** The first match that starts at or after `from`, or the last that starts before it. Wraps around. */
   async find(step: FindStep): Promise<Match | null> {
     const stretches = await this.#stretches(step);
     const count = stretches.at(-1)?.matchesBefore ?? 0;
@@ -74,15 +45,15 @@ export class TextSearch {
   async #count(needle: Needle, signal: AbortSignal): Promise<Stretch[]> {
     let next: Stretch = { start: 0, matchesBefore: 0 };
     const stretches = [next];
-    const countNext = (): void => {
+    while (next.start < this.text.length) {
       const matches = this.#matches(next.start, needle);
       next = {
         start: Math.max(next.start + STRETCH_LENGTH, matches.at(-1)?.end ?? 0),
         matchesBefore: next.matchesBefore + matches.length,
       };
       stretches.push(next);
-    };
-    await paced(() => next.start >= this.text.length, countNext, signal);
+      await giveWay(signal);
+    }
     return stretches;
   }
 

@@ -78,6 +78,14 @@ export class BodyCache {
     this.pool.versions.set(key, kept);
   }
 
+  /** Replaces each kept version of a resource. Fresh bodies go, since those of its folders may hold it too. */
+  async revise(uri: string, change: (version: ValidatedContent) => Promise<ValidatedContent>): Promise<void> {
+    this.expire(() => true);
+    const versions = this.versionsOf(uri);
+    const revised = await Promise.all(versions.map(change));
+    if (versions === this.versionsOf(uri)) this.pool.versions.set(this.#prefix + uri, revised);
+  }
+
   /** Drops fresh bodies, and leaves the earlier versions. */
   expire(isAffected: (uri: string) => boolean): void {
     for (const [key, { ref }] of [...this.pool.fresh.entries()]) {

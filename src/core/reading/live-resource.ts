@@ -50,7 +50,7 @@ export class LiveResource implements Disposable {
 
   get liveness(): Liveness | 'paused' {
     const liveness = this.#watch?.liveness ?? 'off';
-    return this.#holds.paused && liveness !== 'off' ? 'paused' : liveness;
+    return this.#holds.paused && liveness === 'live' ? 'paused' : liveness;
   }
 
   get isReading(): boolean {

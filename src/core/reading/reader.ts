@@ -12,6 +12,7 @@ import type { Lists } from '../servers/lists';
 import type { ServerCache } from '../servers/server-cache';
 import type { Intent, Session } from '../servers/session';
 import { Watch } from '../servers/watch';
+import type { Decodings } from '../storage/decodings';
 import type { TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
 
@@ -136,6 +137,7 @@ export class Reader {
     private readonly session: Session,
     private readonly lists: Lists,
     private readonly cache: () => ServerCache,
+    private readonly decodings: Decodings,
   ) {
     // Nobody hears of changes between two connections.
     session.onDidChange(() => {
@@ -206,7 +208,8 @@ export class Reader {
         const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session);
         const entry = await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';
-        const content = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });
+        const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });
+        const content = await this.decodings.apply(checked);
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
         cache.bodies.remember(content, isCurrent() ? ttlMs : 0);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content });

@@ -1,8 +1,10 @@
+import type { Decoding, ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../model/configured-server';
 import { Emitter } from '../model/emitter';
 import type { Ask } from '../model/question';
 import type { BodyPool } from '../reading/body-cache';
 import { Reader } from '../reading/reader';
+import { Decodings } from '../storage/decodings';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
 import { type Intent, Session, type SessionPorts } from './session';
@@ -23,6 +25,7 @@ export class Server {
   readonly session: Session;
   readonly lists: Lists;
   readonly reader: Reader;
+  readonly decodings: Decodings;
   #cache: ServerCache;
 
   constructor(
@@ -34,7 +37,8 @@ export class Server {
     this.#cache = this.#newCache();
     this.session = new Session(configured, ports, () => this.#replaceCache());
     this.lists = new Lists(this.session, () => this.#cache);
-    this.reader = new Reader(this.session, this.lists, () => this.#cache);
+    this.decodings = new Decodings(ports.store, this.key);
+    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings);
     this.session.onDidChange(() => this.#changed.fire());
   }
 
@@ -48,6 +52,13 @@ export class Server {
 
   get ask(): Ask | undefined {
     return this.ports.askFor(this.session.server);
+  }
+
+  /** Reads an item in another way: in this version, in the earlier ones, and in every read from now on. */
+  async decode(content: ValidatedContent, itemUri: string, decoding: Decoding): Promise<ValidatedContent> {
+    await this.decodings.choose(itemUri, decoding);
+    await this.#cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
+    return this.decodings.apply(content);
   }
 
   #newCache(): ServerCache {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Request } from '../../app/delivery/deliver';
+import type { App } from '../../app/app';
 import type { Target } from '../../app/target';
 import type { Attacher, AttachOptions } from '../chat/attacher';
 import type { Comparer } from '../editor/compare';
@@ -15,12 +16,13 @@ export interface ResourceActions {
   copyUri(targets: readonly Target[]): Promise<void>;
   copyContent(target: Target): Promise<void>;
   openInEditor(target: Target): Promise<void>;
-  saveAs(target: Target): Promise<void>;
+  saveAs(targets: readonly Target[]): Promise<void>;
   compare(target: Target, other?: Target): Promise<void>;
   comparePrevious(target: Target): Promise<void>;
 }
 
 export function createResourceActions(
+  { runJob }: Pick<App, 'runJob'>,
   previews: Previews,
   attacher: Attacher,
   documents: Documents,
@@ -35,9 +37,9 @@ export function createResourceActions(
     attach: (targets, options) =>
       attacher.attach({ ...options, targets: options?.refresh ? targets : targets.map(asSeen) }, options),
     copyWithProvenance: (targets) => attacher.attach({ targets: targets.map(asSeen) }, { to: 'clipboard' }),
-    copyContent: (target) => copyContent(asSeen(target)),
+    copyContent: (target) => copyContent(asSeen(target), runJob),
     openInEditor: async (target) => documents.open(await withOneItem(asSeen(target))),
-    saveAs: (target) => saveAs(asSeen(target)),
+    saveAs: (targets) => saveAs(targets.map(asSeen)),
     compare: (target, other) => comparer.compare(asSeen(target), other && asSeen(other)),
     comparePrevious: (target) => comparer.comparePrevious(asSeen(target)),
     async copyUri(targets) {

@@ -75,7 +75,7 @@ export function registerResourceCommands(
     copyUri: async (...args) => actions.copyUri(await atHand('Copy URI', args)),
     copyContent: async (row) => actions.copyContent((await atHand('Copy Content', [row]))[0]),
     openInEditor: async (row) => actions.openInEditor((await atHand('Open in Editor', [row]))[0]),
-    saveAs: async (row) => actions.saveAs((await atHand('Save As', [row]))[0]),
+    saveAs: async (...args) => actions.saveAs(await atHand('Save As', args)),
     comparePrevious: async (row) => actions.comparePrevious((await atHand('Compare with Previous Version', [row]))[0]),
     async compare(...args) {
       const [target, other] = await atHand('Compare', args);

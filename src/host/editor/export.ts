@@ -2,12 +2,15 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { sentBody } from '../../core/content/digest';
 import type { ContentItem } from '../../core/content/item';
-import { fileNameOf } from '../../core/content/naming';
+import { savedFolders, savedNameOf } from '../../core/content/naming';
+import { textFormOf } from '../../core/content/text-form';
 import type { ValidatedContent } from '../../core/content/validated-content';
-import { plainLabel } from '../../core/model/escape';
-import { Failure } from '../../core/model/failure';
-import { formatBytes } from '../../core/model/wording';
+import { plainLabel, plainMessage } from '../../core/model/escape';
+import { Failure, isFailure, messageOf } from '../../core/model/failure';
+import type { RunJob } from '../../core/model/jobs';
+import { counted, formatBytes, someOf } from '../../core/model/wording';
 import { itemViews } from '../../core/preview/heading';
+import { batchConnector } from '../../core/servers/server';
 import { flash, whileShowingProgress } from '../ui/progress';
 import { choose } from '../ui/quick-input';
 import { contentOf, type Target, titleOfTarget } from '../../app/target';
@@ -35,31 +38,92 @@ export async function withOneItem(target: Target): Promise<Target> {
   return { ...target, content, item: index };
 }
 
-export async function copyContent(target: Target): Promise<void> {
+export async function copyContent(target: Target, runJob: RunJob): Promise<void> {
   const { item } = await itemOf(target);
-  if (item.kind !== 'text') {
+  const form = await whileShowingProgress('Reading', (signal) => textFormOf(item, runJob, signal));
+  if (!form) {
     throw new Failure(
       'invalid-encoding',
       `${titleOfTarget(target)} is ${item.mimeType}, not text. Use Save As instead.`,
     );
   }
-  await vscode.env.clipboard.writeText(item.text);
+  await vscode.env.clipboard.writeText(form.text);
   flash('Content copied');
+}
+
+const usualFolder = (): vscode.Uri => vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+
+async function write(uri: vscode.Uri, body: string | Uint8Array): Promise<void> {
+  await vscode.workspace.fs.writeFile(uri, typeof body === 'string' ? Buffer.from(body) : body);
 }
 
 /** Asks where, and writes. */
 export async function saveFile(fileName: string, body: string | Uint8Array): Promise<void> {
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-  const uri = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.joinPath(folder, fileName) });
+  const uri = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.joinPath(usualFolder(), fileName) });
   if (!uri) return;
-  await vscode.workspace.fs.writeFile(uri, typeof body === 'string' ? Buffer.from(body) : body);
+  await write(uri, body);
   flash('Saved');
 }
 
+function nameOf({ items, origin }: ValidatedContent, item: ContentItem): string {
+  return savedNameOf(item, items.length === 1 ? origin.entry : undefined);
+}
+
+/** `notes (2).md` where `notes.md` is taken. */
+async function freePath(folder: vscode.Uri, name: string): Promise<vscode.Uri> {
+  for (let number = 1; ; number++) {
+    const uri = vscode.Uri.joinPath(folder, number === 1 ? name : name.replace(/(?<=.)(\.[^.]*)?$/, ` (${number})$1`));
+    // Where it fails for another reason than absence, so does the write, which is reported.
+    const [found] = await Promise.allSettled([vscode.workspace.fs.stat(uri)]);
+    if (found.status === 'rejected') return uri;
+  }
+}
+
+/** Keeps their folders, replaces no file, and goes on past a resource that fails. */
+async function saveAll(targets: readonly Target[]): Promise<void> {
+  const [root] =
+    (await vscode.window.showOpenDialog({
+      title: `Save ${counted(targets.length, 'Resource')} in Folder`,
+      openLabel: 'Save Here',
+      defaultUri: usualFolder(),
+      canSelectFiles: false,
+      canSelectFolders: true,
+    })) ?? [];
+  if (!root) return;
+  const foldersOf = savedFolders(targets.map(({ uri }) => uri));
+  const connect = batchConnector();
+  const failures: string[] = [];
+  let saved = 0;
+  const save = async (target: Target, signal: AbortSignal): Promise<void> => {
+    if (!target.content) await connect(target.server, { interactive: true, signal });
+    const content = await contentOf(target, signal);
+    for (const item of content.items) {
+      if (item.kind === 'invalid' || (item.mimeType === 'inode/directory' && item.size === 0)) continue;
+      const folder = vscode.Uri.joinPath(root, ...foldersOf(item.uri));
+      await write(await freePath(folder, nameOf(content, item)), sentBody(item));
+      saved++;
+    }
+    const [fault] = (content.items.find(({ kind }) => kind === 'invalid') ?? content).findings;
+    if (fault) throw new Failure('invalid-encoding', fault.message);
+  };
+  await whileShowingProgress('Saving', async (signal) => {
+    for (const target of targets) {
+      signal.throwIfAborted();
+      await save(target, signal).catch((error: unknown) => {
+        if (isFailure(error, 'cancelled')) throw error;
+        failures.push(`${titleOfTarget(target)} (${messageOf(error)})`);
+      });
+    }
+  });
+  const done = `Saved ${counted(saved, 'file')}`;
+  if (failures.length === 0) flash(done);
+  else void vscode.window.showWarningMessage(plainMessage(`${done}. Not saved: ${someOf(failures)}.`));
+}
+
 /** Saves the bytes that the server sent. */
-export async function saveAs(target: Target): Promise<void> {
+export async function saveAs(targets: readonly Target[]): Promise<void> {
+  const [target] = targets;
+  if (!target || targets.length > 1) return saveAll(targets);
   const { item, content } = await itemOf(target);
-  const title =
-    content.items.length > 1 ? titleOfTarget({ server: target.server, uri: item.uri }) : titleOfTarget(target);
-  await saveFile(fileNameOf(title, item), sentBody(item));
+  await saveFile(nameOf(content, item), sentBody(item));
 }

@@ -1,6 +1,5 @@
 import { unescape } from 'node:querystring';
-import * as vscode from 'vscode';
-import { ValidatedContent } from '../../core/content/validated-content';
+import { type Decoding, ValidatedContent } from '../../core/content/validated-content';
 import type { Disposable } from '../../core/model/emitter';
 import { Failure } from '../../core/model/failure';
 import { maskUri } from '../../core/secrets/mask';
@@ -17,7 +16,8 @@ import { signIn } from '../commands/server-commands';
 import type { App } from '../../app/app';
 import { settings } from '../platform/settings';
 import { refOf, type Target } from '../../app/target';
-import type { PageMessage } from './page';
+import { copySelection, type PageMessage } from './page';
+import { pickEncoding } from './pick-encoding';
 import type { Preview } from './preview';
 import type { Previews } from './previews';
 
@@ -26,14 +26,18 @@ async function fetchFromWeb(target: Target, signal: AbortSignal): Promise<Valida
   const item = await timed(target.server.session.record, { method: 'web/fetch', uri: target.uri }, () =>
     mcp.fetchFromWeb(target.uri, { signal, limits: settings.requestLimits }),
   );
-  return ValidatedContent.from([item], { ref: refOf(target), entry: undefined, readAt: Date.now(), way: 'web' });
+  const origin = { ref: refOf(target), entry: undefined, readAt: Date.now(), way: 'web' } as const;
+  return target.server.decodings.apply(await ValidatedContent.from([item], origin));
 }
 
 /** A link leads to another resource of the same server, or to the web. It is never a command. */
 async function followLink(previews: Previews, preview: Preview, href: string, item: number): Promise<void> {
   const { server, uri: own, content } = preview.target;
   const whole = resolveLink(href, content?.items[item]?.uri ?? own);
-  const { resources } = await server.lists.known(whole, { interactive: true });
+  // A page of the web is no reason to start a server.
+  const { resources } = webAddress(whole)
+    ? server.lists.catalog
+    : await server.lists.known(whole, { interactive: true });
   const bare = whole.replace(/#[^]*/, '');
   const listed = [whole, bare, unescape(bare), encodeURI(bare.toWellFormed())].find((uri) => resources.find(uri));
   const web = listed === undefined ? webAddress(whole) : undefined;
@@ -45,7 +49,7 @@ async function followLink(previews: Previews, preview: Preview, href: string, it
 
 /** Carries out what the user asks for in a preview. */
 export function registerPreviewActions(
-  { bookmarks }: Pick<App, 'bookmarks'>,
+  { bookmarks, runJob }: Pick<App, 'bookmarks' | 'runJob'>,
   previews: Previews,
   actions: ResourceActions,
   logs: Logs,
@@ -55,6 +59,12 @@ export function registerPreviewActions(
     const { server, content, templateValues } = whole;
     const target = { ...whole, item };
     const fromWeb = (): Promise<void> => resource.loadFrom((signal) => fetchFromWeb(whole, signal));
+    const decode = async (decoding: Decoding): Promise<void> => {
+      // A newer version may have come while the user chose.
+      const shown = resource.content;
+      const uri = content?.items[item]?.uri;
+      if (shown && uri !== undefined) await resource.loadFrom(() => server.decode(shown, uri, decoding));
+    };
     return {
       attach: () => actions.attach([whole]),
       copyWithProvenance: () => actions.copyWithProvenance([whole]),
@@ -65,14 +75,15 @@ export function registerPreviewActions(
       resume: () => resource.hold({ paused: false }),
       keepOpen: () => preview.keep(),
       openInEditor: () => actions.openInEditor(target),
-      saveAs: () => actions.saveAs(target),
+      saveAs: () => actions.saveAs([target]),
       copyContent: () => actions.copyContent(target),
       copyUri: () => actions.copyUri([whole]),
       comparePrevious: () => actions.comparePrevious(whole),
       compareOther: () => actions.compare(target),
       showLog: () => logs.of(server.session.server).show(),
       fetchFromWeb: fromWeb,
-      decodeBase64: () => content && resource.loadFrom(() => content.decoded(() => ({ isBase64: true }))),
+      decodeBase64: () => decode({ isBase64: true }),
+      reopenWithEncoding: async () => decode({ encoding: await pickEncoding() }),
       openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
       async editValues() {
         if (templateValues)
@@ -91,14 +102,12 @@ export function registerPreviewActions(
     if (message.type === 'action') await handlers(preview, message.item)[message.action]();
     else if (message.type === 'selection') preview.resource.hold({ selecting: message.active });
     else if (message.type === 'link') await followLink(previews, preview, message.href, message.item);
-    else {
-      const { version, item, start, end, action } = message;
-      if (!preview.isCurrent(version))
-        throw new Failure('not-found', 'The content has changed. Select the text again.');
-      const shown = preview.target.content?.items[item];
-      if (action === 'attach') await actions.attach([{ ...preview.target, item, spans: [{ start, end }] }]);
-      else if (shown?.kind === 'text') await vscode.env.clipboard.writeText(shown.text.slice(start, end));
-    }
+    else if (message.type === 'excerpt' && !preview.isCurrent(message.version)) {
+      throw new Failure('not-found', 'The content has changed. Select the text again.');
+    } else if (message.type === 'excerpt' && message.action === 'attach') {
+      const { item, start, end } = message;
+      await actions.attach([{ ...preview.target, item, spans: [{ start, end }] }]);
+    } else await copySelection(message, preview.target.content?.items ?? [], runJob);
   };
   return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));
 }

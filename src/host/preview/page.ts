@@ -2,8 +2,10 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { ContentItem } from '../../core/content/item';
+import { textFormOf } from '../../core/content/text-form';
 import { Emitter, type Event } from '../../core/model/emitter';
-import { messageOf } from '../../core/model/failure';
+import { Failure, messageOf } from '../../core/model/failure';
+import type { RunJob } from '../../core/model/jobs';
 import { pageDocument } from '../../core/preview/page-html';
 import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../../core/preview/page-messages';
 import { Pager } from '../../core/preview/pager';
@@ -15,6 +17,20 @@ const assetFolder = (extensionUri: vscode.Uri): vscode.Uri => vscode.Uri.joinPat
 
 export function pageOptions(extensionUri: vscode.Uri): vscode.WebviewOptions {
   return { enableScripts: true, enableForms: false, localResourceRoots: [assetFolder(extensionUri)] };
+}
+
+/** Carries out a message that asks for a selection to be copied, and no other. */
+export async function copySelection(
+  message: PageMessage,
+  items: readonly ContentItem[],
+  runJob: RunJob,
+): Promise<void> {
+  if (message.type === 'copyRefused') throw new Failure('too-large', `Nothing was copied. ${message.reason}`);
+  if (message.type === 'copy') await vscode.env.clipboard.writeText(message.text);
+  if (message.type !== 'excerpt') return;
+  const item = items[message.item];
+  const form = item && (await textFormOf(item, runJob));
+  if (form) await vscode.env.clipboard.writeText(form.text.slice(message.start, message.end));
 }
 
 /** The host's end of one preview page. The page may be thrown away and rebuilt at any time. */
@@ -29,6 +45,7 @@ export class PreviewPage {
   constructor(
     private readonly webview: vscode.Webview,
     extensionUri: vscode.Uri,
+    private readonly runJob: RunJob,
   ) {
     const assets = assetFolder(extensionUri);
     const read = (name: string): string => readFileSync(vscode.Uri.joinPath(assets, name).fsPath, 'utf8');
@@ -52,7 +69,7 @@ export class PreviewPage {
       if (screen.version === before.screen.version) pager = before.pager;
     } else if (screen.type === 'content' && !screen.isUpdate) this.#visit = randomUUID();
     if (!pager) before?.pager.dispose();
-    this.#current = { screen, saved, pager: pager ?? new Pager(items) };
+    this.#current = { screen, saved, pager: pager ?? new Pager(items, this.runJob) };
     this.#postScreen();
   }
 
@@ -80,11 +97,11 @@ export class PreviewPage {
     else if (message) this.#messages.fire(message);
   }
 
-  async #answer({ id, version, item, query }: PageRequest): Promise<void> {
+  async #answer({ id, version, item, derived, query }: PageRequest): Promise<void> {
     const asked = this.#current;
     const outcome =
       asked?.screen.type === 'content' && asked.screen.version === version
-        ? await asked.pager.answer(item, query).then(
+        ? await asked.pager.answer(item, query, derived).then(
             (answer) => ({ answer }),
             (error: unknown) => ({ error: messageOf(error) }),
           )

@@ -43,12 +43,12 @@ export class Preview implements Disposable {
 
   constructor(
     readonly panel: vscode.WebviewPanel,
-    private readonly app: Pick<App, 'uriSecrets' | 'inspector' | 'log'>,
+    private readonly app: Pick<App, 'uriSecrets' | 'inspector' | 'runJob' | 'log'>,
     extensionUri: vscode.Uri,
     target: Target,
     presentation: Presentation,
   ) {
-    this.#page = new PreviewPage(panel.webview, extensionUri);
+    this.#page = new PreviewPage(panel.webview, extensionUri, app.runJob);
     this.#page.onMessage((message) => this.#messages.fire(message));
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
     this.resource = this.#view(target, presentation);
@@ -83,14 +83,16 @@ export class Preview implements Disposable {
     this.#listener?.dispose();
     this.resource.dispose();
     this.#page.dispose();
-    this.#shown = this.#statuses = undefined;
+    this.#shown = undefined;
+    this.#inspect(undefined);
   }
 
   #view(target: Target, presentation: Presentation): LiveResource {
     const resource = new LiveResource(target.server, target.uri);
     this.#templateValues = target.templateValues;
     this.#presentation = presentation;
-    this.#shown = this.#ref = undefined;
+    this.#shown = undefined;
+    this.#ref = undefined;
     this.#listener = resource.onDidChange(() => this.#render());
     void storedRefOf(this.app.uriSecrets, target).then((ref) => {
       if (this.resource !== resource) return;
@@ -107,15 +109,15 @@ export class Preview implements Disposable {
 
   #render(): void {
     const { state, content, server } = this.resource;
-    const { name } = server.session.server;
-    const step = state.type !== 'loading' ? '' : server.session.connection ? 'Reading…' : `Connecting to ${name}…`;
+    const waitingFor = server.session.connection ? 'Reading…' : `Connecting to ${server.name}…`;
+    const step = state.type === 'loading' ? waitingFor : '';
     const before = this.#shown;
     if (before?.state === state && before.step === step) {
       this.#page.setStatus(this.#status());
       return;
     }
     this.#shown = { state, step, content };
-    if (!content) this.#statuses = undefined;
+    if (!content) this.#inspect(undefined);
     if (content && content !== before?.content) {
       this.#version++;
       this.#inspect(content);
@@ -180,11 +182,10 @@ export class Preview implements Disposable {
     };
   }
 
-  #inspect(content: ValidatedContent): void {
+  #inspect(content: ValidatedContent | undefined): void {
+    this.#statuses?.dispose();
+    this.#statuses = content && new ItemStatuses(content);
     const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
-    this.#statuses = new ItemStatuses(content);
-    void this.#statuses
-      .complete(this.app.inspector, () => this.resource.content === content, show)
-      .catch(this.app.log.error);
+    this.#statuses?.complete(this.app, show).catch(this.app.log.error);
   }
 }

@@ -20,10 +20,11 @@ export class Previews implements vscode.Disposable {
   readonly #serializer: vscode.Disposable;
 
   constructor(
-    private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'inspector' | 'log'>,
+    private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'inspector' | 'runJob' | 'log'>,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.#serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      // Its server or its credentials are gone, or a later release saved it: there is nothing to show.
       deserializeWebviewPanel: (panel, state) => this.#restore(panel, state).catch(() => void panel.dispose()),
     });
   }

@@ -3,6 +3,7 @@ import { sentBody } from '../../core/content/digest';
 import { fileNameOf } from '../../core/content/naming';
 import { ValidatedContent } from '../../core/content/validated-content';
 import { oneLine } from '../../core/model/escape';
+import type { RunJob } from '../../core/model/jobs';
 import type { RawItem } from '../../core/model/resource';
 import { itemViews } from '../../core/preview/heading';
 import type { Status } from '../../core/preview/page-messages';
@@ -10,7 +11,7 @@ import type { Server } from '../../core/servers/server';
 import { guarded } from '../commands/register';
 import { saveFile } from '../editor/export';
 import { flash } from '../ui/progress';
-import { type PageMessage, pageOptions, PreviewPage } from './page';
+import { copySelection, type PageMessage, pageOptions, PreviewPage } from './page';
 
 const VIEW_TYPE = 'mcpResources.text';
 
@@ -38,10 +39,15 @@ const STATUS: Status = {
   items: [],
 };
 
-async function carryOut(message: PageMessage, { items }: ValidatedContent, title: string): Promise<void> {
+async function carryOut(
+  message: PageMessage,
+  { items }: ValidatedContent,
+  title: string,
+  runJob: RunJob,
+): Promise<void> {
+  await copySelection(message, items, runJob);
   const item = 'item' in message ? items[message.item] : undefined;
   const text = item?.kind === 'text' ? item.text : '';
-  if (message.type === 'excerpt') await vscode.env.clipboard.writeText(text.slice(message.start, message.end));
   if (message.type !== 'action' || !item) return;
   if (message.action === 'saveAs') await saveFile(fileNameOf(title, item), sentBody(item));
   if (message.action === 'copyContent') {
@@ -56,7 +62,10 @@ export class TextPreviews implements vscode.Disposable {
   #listeners: vscode.Disposable | undefined;
   #version = 0;
 
-  constructor(private readonly extensionUri: vscode.Uri) {}
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly runJob: RunJob,
+  ) {}
 
   async show({ title, server, description, items, madeAt = Date.now(), sources = [] }: GeneratedText): Promise<void> {
     const origin = { ref: { server, uri: 'text:/' }, entry: undefined, readAt: madeAt, way: 'read' } as const;
@@ -66,7 +75,7 @@ export class TextPreviews implements vscode.Disposable {
     panel.reveal();
     this.#listeners?.dispose();
     this.#listeners = vscode.Disposable.from(
-      page.onMessage((message) => void guarded(() => carryOut(message, content, title))),
+      page.onMessage((message) => void guarded(() => carryOut(message, content, title, this.runJob))),
       ...sources.map(({ cache }) => cache.own(() => void panel.dispose())),
     );
     const screen = {
@@ -93,7 +102,7 @@ export class TextPreviews implements vscode.Disposable {
       vscode.ViewColumn.Active,
       pageOptions(this.extensionUri),
     );
-    const page = new PreviewPage(panel.webview, this.extensionUri);
+    const page = new PreviewPage(panel.webview, this.extensionUri, this.runJob);
     panel.iconPath = new vscode.ThemeIcon('mcp');
     panel.onDidDispose(() => {
       this.#open = undefined;

@@ -12,6 +12,8 @@ export interface StepOptions {
   readonly position?: { readonly step: number; readonly of: number };
   readonly canGoBack?: boolean;
   readonly signal?: AbortSignal;
+  /** Stands in the title bar. */
+  readonly button?: vscode.QuickInputButton & { readonly run: () => void };
 }
 
 export interface Option<T> extends vscode.QuickPickItem {
@@ -21,7 +23,7 @@ export interface Option<T> extends vscode.QuickPickItem {
 /** Shows a quick input until `wire` finishes it. Escape rejects as cancelled. */
 export function runStep<T>(
   input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox,
-  { title, prompt, placeholder, position, canGoBack, signal }: StepOptions,
+  { title, prompt, placeholder, position, canGoBack, signal, button }: StepOptions,
   wire: (finish: (result: T) => void) => void,
 ): Promise<OrBack<T>> {
   const hide = (): void => input.hide();
@@ -32,10 +34,13 @@ export function runStep<T>(
       prompt: prompt && plainPrompt(prompt),
       placeholder: placeholder && oneLine(placeholder),
       ignoreFocusOut: true,
-      buttons: canGoBack ? [vscode.QuickInputButtons.Back, ...input.buttons] : input.buttons,
+      buttons: [...(canGoBack ? [vscode.QuickInputButtons.Back] : []), ...input.buttons, ...(button ? [button] : [])],
     });
     if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
-    input.onDidTriggerButton((button) => button === vscode.QuickInputButtons.Back && resolve(BACK));
+    input.onDidTriggerButton((pressed) => {
+      if (pressed === vscode.QuickInputButtons.Back) resolve(BACK);
+      else if (pressed === button) button.run();
+    });
     input.onDidHide(() => reject(cancelled()));
     signal?.addEventListener('abort', hide);
     wire(resolve);

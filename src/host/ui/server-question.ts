@@ -63,7 +63,8 @@ async function askForm(fields: readonly Field[], base: StepOptions): Promise<Ans
       const answer = await askField(field, given[index], step);
       if (answer === DECLINE) return { action: 'decline' };
       if (answer !== BACK) given[index] = answer;
-      index = answer === BACK ? index - 1 : hasReviewed ? fields.length : index + 1;
+      const next = hasReviewed ? fields.length : index + 1;
+      index = answer === BACK ? index - 1 : next;
       continue;
     }
     hasReviewed = true;
@@ -108,11 +109,24 @@ async function askToVisit(
 export function askFor({ name }: ConfiguredServer): Ask {
   return (question, signal) =>
     inTurn(async () => {
+      // A box for text has no row to decline with, so every step has a button.
+      const declined = new AbortController();
+      const button = {
+        iconPath: new vscode.ThemeIcon('circle-slash'),
+        tooltip: 'Decline',
+        run: () => declined.abort(),
+      };
       try {
         signal.throwIfAborted();
         if (question.mode === 'url') return await askToVisit(name, question, signal);
-        return await askForm(question.fields, { title: `MCP server “${name}” asks`, prompt: question.message, signal });
+        return await askForm(question.fields, {
+          title: `MCP server “${name}” asks`,
+          prompt: question.message,
+          signal: AbortSignal.any([signal, declined.signal]),
+          button,
+        });
       } catch (error) {
+        if (declined.signal.aborted) return { action: 'decline' };
         if (isFailure(error, 'cancelled') || signal.aborted) return { action: 'cancel' };
         throw error;
       }

@@ -18,6 +18,7 @@ import history from '@vscode/codicons/src/icons/history.svg';
 import info from '@vscode/codicons/src/icons/info.svg';
 import loading from '@vscode/codicons/src/icons/loading.svg';
 import refresh from '@vscode/codicons/src/icons/refresh.svg';
+import regex from '@vscode/codicons/src/icons/regex.svg';
 import screenNormal from '@vscode/codicons/src/icons/screen-normal.svg';
 import search from '@vscode/codicons/src/icons/search.svg';
 import warning from '@vscode/codicons/src/icons/warning.svg';
@@ -48,6 +49,7 @@ const ICONS = {
   info,
   loading,
   refresh,
+  regex,
   screenNormal,
   search,
   warning,

@@ -1,34 +1,37 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Needle } from '../../core/preview/search';
+import type { Pattern } from '../../core/model/jobs';
 import { IconButton } from '../controls/icon-button';
 import { Tools } from '../controls/tools';
 import { consume, isMac, isShortcut, useDocumentEvent } from '../hooks';
 import { focusIfIdle } from '../scrolling/use-scroll-position';
 import { useSearch, type Searchable } from './use-search';
 
-const LONGEST_NEEDLE = 1000;
+const LONGEST_PATTERN = 1000;
 
 /** Offered again in the next view or item. */
-let lastNeedle: Needle = { text: '', matchCase: false };
+let lastPattern: Pattern = { source: '', isRegExp: false, matchCase: false };
 
 interface WidgetProps {
   readonly searchable: Searchable;
   /** A new one each time that the user asks to find. */
-  readonly opened: Needle;
+  readonly opened: Pattern;
   readonly onClose: () => void;
 }
 
 function FindWidget({ searchable, opened, onClose }: WidgetProps): JSX.Element {
-  const [needle, setNeedle] = useState(opened);
+  const [pattern, setPattern] = useState(opened);
   const input = useRef<HTMLInputElement>(null);
-  const { outcome, hasMatches, move } = useSearch(searchable, needle);
-  const change = (part: Partial<Needle>): void => setNeedle((lastNeedle = { ...lastNeedle, ...part }));
+  const { outcome, hasMatches, move } = useSearch(searchable, pattern);
+  const change = (part: Partial<Pattern>): void => {
+    lastPattern = { ...lastPattern, ...part };
+    setPattern(lastPattern);
+  };
 
   useLayoutEffect(() => {
-    setNeedle(opened);
+    setPattern(opened);
     if (!input.current) return;
-    input.current.value = opened.text;
+    input.current.value = opened.source;
     input.current.focus();
     input.current.select();
   }, [opened]);
@@ -47,14 +50,20 @@ function FindWidget({ searchable, opened, onClose }: WidgetProps): JSX.Element {
           ref={input}
           aria-label="Find"
           placeholder="Find"
-          maxLength={LONGEST_NEEDLE}
-          onInput={({ currentTarget }) => change({ text: currentTarget.value })}
+          maxLength={LONGEST_PATTERN}
+          onInput={({ currentTarget }) => change({ source: currentTarget.value })}
         />
         <IconButton
           icon="caseSensitive"
           label="Match Case"
-          pressed={needle.matchCase}
-          onClick={() => change({ matchCase: !needle.matchCase })}
+          pressed={pattern.matchCase}
+          onClick={() => change({ matchCase: !pattern.matchCase })}
+        />
+        <IconButton
+          icon="regex"
+          label="Use Regular Expression"
+          pressed={pattern.isRegExp}
+          onClick={() => change({ isRegExp: !pattern.isRegExp })}
         />
       </div>
       <span class={hasMatches ? 'outcome' : 'outcome none'} role="status">
@@ -75,13 +84,17 @@ function FindWidget({ searchable, opened, onClose }: WidgetProps): JSX.Element {
 
 /** The editor's own find widget would see only the text that is in the page. */
 export function Find(searchable: Searchable): JSX.Element {
-  const [opened, setOpened] = useState<Needle>();
+  const [opened, setOpened] = useState<Pattern>();
   function open(): void {
     const selected = document.activeElement instanceof HTMLInputElement ? '' : (getSelection()?.toString() ?? '');
-    const isUsable = selected.length > 0 && selected.length <= LONGEST_NEEDLE && !selected.includes('\n');
-    setOpened((lastNeedle = { ...lastNeedle, text: isUsable ? selected : lastNeedle.text }));
+    const isUsable = selected.length > 0 && selected.length <= LONGEST_PATTERN && !selected.includes('\n');
+    lastPattern = isUsable ? { ...lastPattern, source: selected, isRegExp: false } : { ...lastPattern };
+    setOpened(lastPattern);
   }
   function close(): void {
+    // A selection by keyboard starts from here.
+    const [match] = CSS.highlights.get('current-match') ?? [];
+    if (match) getSelection()?.collapse(match.startContainer, match.startOffset);
     setOpened(undefined);
     requestAnimationFrame(focusIfIdle);
   }

@@ -1,10 +1,14 @@
+import type { Span } from '../../core/model/span';
 import type { Match } from '../../core/preview/requests';
-import { occurrences, type Needle } from '../../core/preview/search';
+import { occurrences, type Needle } from '../../core/preview/matches';
+import { firstEndingAfter } from '../../core/preview/runs';
 import { rangeOf, type Piece } from '../source/pieces';
 
 export interface Found {
   readonly needle: Needle;
   readonly match: Match | null;
+  /** Where the matches were listed. Otherwise the needle is literal, and is looked for in what is drawn. */
+  readonly all?: readonly Span[];
 }
 
 const MOST_PAINTED = 5000;
@@ -24,14 +28,15 @@ function unbrokenText(pieces: readonly Piece[]): { start: number; text: string }
 export function paintMatches(pieces: readonly Piece[], found: Found | undefined): void {
   CSS.highlights.clear();
   if (!found?.match) return;
-  const { needle, match } = found;
-  const others = unbrokenText(pieces)
-    .flatMap(({ start, text }) =>
+  const { needle, match, all } = found;
+  const isDrawn = ({ start, end }: Span): boolean => (pieces[firstEndingAfter(pieces, start)]?.start ?? end) < end;
+  const drawn =
+    all?.filter(isDrawn) ??
+    unbrokenText(pieces).flatMap(({ start, text }) =>
       occurrences(text, needle).map((at) => ({ start: start + at.start, end: start + at.end })),
-    )
-    .filter(({ start }) => start !== match.start)
-    .slice(0, MOST_PAINTED);
-  const current = pieces.some(({ start, end }) => start < match.end && end > match.start) ? [match] : [];
+    );
+  const others = drawn.filter(({ start }) => start !== match.start).slice(0, MOST_PAINTED);
+  const current = isDrawn(match) ? [match] : [];
   CSS.highlights.set('match', new Highlight(...others.flatMap((span) => rangeOf(pieces, span) ?? [])));
   CSS.highlights.set('current-match', new Highlight(...current.flatMap((span) => rangeOf(pieces, span) ?? [])));
 }

@@ -1,15 +1,21 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../core/model/failure';
+import type { Pattern } from '../../core/model/jobs';
+import type { Span } from '../../core/model/span';
 import { formatNumber } from '../../core/model/wording';
 import type { Match } from '../../core/preview/requests';
-import type { FindStep, Needle } from '../../core/preview/search';
+import { stepThrough, type FindStep } from '../../core/preview/matches';
+import { VIEW_LIMITS } from '../../core/preview/view-limits';
+import { patternProblem } from '../../core/search/pattern';
 import { useLatest } from '../hooks';
 import type { Found } from './paint';
 
 export interface Searchable {
   /** What is searched. When it changes, the matches are counted again and the view stays put. */
   readonly subject: unknown;
-  readonly search: (step: FindStep) => Promise<Match | null>;
+  readonly matches: (pattern: Pattern) => Promise<Span[]>;
+  /** For literal text, where there may be too many matches to list. */
+  readonly search?: (step: FindStep) => Promise<Match | null>;
   /** The offset at the top of the view, where a new search begins. */
   readonly start: () => number;
   readonly reveal: (match: Match) => Promise<void> | void;
@@ -22,36 +28,56 @@ export interface Search {
   readonly move: (backwards: boolean) => void;
 }
 
-export function useSearch(searchable: Searchable, needle: Needle): Search {
+function outcomeOf({ match, all }: Found): string {
+  if (!match) return 'No results';
+  return `${formatNumber(match.index + 1)} of ${formatNumber(match.count)}${all?.length === VIEW_LIMITS.matches ? '+' : ''}`;
+}
+
+export function useSearch(searchable: Searchable, pattern: Pattern): Search {
   const target = useLatest(searchable);
-  const latestNeedle = useLatest(needle);
+  const latestPattern = useLatest(pattern);
   const [outcome, setOutcome] = useState('');
   const match = useRef<Match | null>(null);
   const latestStep = useRef<Promise<unknown>>(Promise.resolve());
   const turn = useRef(0);
+  const listed = useRef<Promise<Span[]> | undefined>(undefined);
+
+  async function find(from: number, backwards: boolean): Promise<Found | undefined> {
+    if (pattern.source === '') return undefined;
+    if (patternProblem(pattern)) throw new Error('Invalid expression');
+    const { search, matches } = target.current;
+    const asked = { text: pattern.source, matchCase: pattern.matchCase, from, backwards };
+    if (search && !pattern.isRegExp) return { needle: asked, match: await search(asked) };
+    listed.current ??= matches(pattern);
+    const all = await listed.current;
+    return { needle: asked, match: stepThrough(all, asked), all };
+  }
+
+  function show(found: Found | undefined, words: string): void {
+    match.current = found?.match ?? null;
+    setOutcome(words);
+    target.current.onFound(found);
+  }
 
   async function step(from: number, backwards: boolean, moves: boolean): Promise<void> {
     const mine = ++turn.current;
     try {
-      const found = needle.text ? await target.current.search({ ...needle, from, backwards }) : null;
+      const found = await find(from, backwards);
       if (mine !== turn.current) return;
-      match.current = found;
-      setOutcome(
-        found ? `${formatNumber(found.index + 1)} of ${formatNumber(found.count)}` : needle.text && 'No results',
-      );
-      target.current.onFound({ needle, match: found });
-      if (found && moves) await target.current.reveal(found);
+      show(found, found ? outcomeOf(found) : '');
+      if (found?.match && moves) await target.current.reveal(found.match);
     } catch (error) {
-      if (mine === turn.current) setOutcome(messageOf(error));
+      if (mine === turn.current) show(undefined, messageOf(error));
     }
   }
 
   const searched = useRef(searchable.subject);
   useLayoutEffect(() => {
+    listed.current = undefined;
     const isUpdate = searched.current !== searchable.subject;
     searched.current = searchable.subject;
     latestStep.current = step(match.current?.start ?? searchable.start(), false, !isUpdate);
-  }, [needle, searchable.subject]);
+  }, [pattern, searchable.subject]);
   useLayoutEffect(
     () => () => {
       turn.current++;
@@ -67,7 +93,7 @@ export function useSearch(searchable: Searchable, needle: Needle): Search {
     move(backwards) {
       latestStep.current = latestStep.current.then(async () => {
         const from = backwards ? match.current?.start : match.current?.end;
-        if (from !== undefined && needle === latestNeedle.current) await step(from, backwards, true);
+        if (from !== undefined && pattern === latestPattern.current) await step(from, backwards, true);
       });
     },
   };

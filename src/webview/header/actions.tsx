@@ -17,7 +17,7 @@ interface Props {
 export function Actions({ status, item, attachSelection }: Props): JSX.Element {
   const entry = (label: string, action: PageAction, applies = true): MenuEntry[] =>
     applies ? [{ label, run: () => act(action, item?.index) }] : [];
-  const isText = item?.body.kind === 'text';
+  const isText = item !== undefined && (item.body.kind === 'text' || item.body.isConverted);
   const hasBytes = item !== undefined && item.body.kind !== 'invalid';
   const canAttach = status.canAttach && item !== undefined;
   if (status.isGenerated) {
@@ -30,7 +30,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
   }
   return (
     <div class="actions">
-      {canAttach && attachSelection && (
+      {attachSelection && (
         <button class="button secondary" onClick={attachSelection}>
           Attach Selection
         </button>
@@ -49,12 +49,15 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
         </button>
       )}
       <IconButton icon="refresh" label="Refresh" onClick={() => act('refresh', item?.index)} />
-      {isText && <IconButton icon="goToFile" label="Open in Editor" onClick={() => act('openInEditor', item.index)} />}
+      {isText && canAttach && (
+        <IconButton icon="goToFile" label="Open in Editor" onClick={() => act('openInEditor', item.index)} />
+      )}
       <Menu
         groups={[
           [
             ...entry('Keep Open', 'keepOpen', !status.kept),
             ...entry('Edit Values...', 'editValues', status.canEditValues),
+            ...entry('Reopen with Encoding...', 'reopenWithEncoding', item?.body.canChooseEncoding ?? false),
           ],
           [
             ...entry('Copy Content', 'copyContent', isText),

@@ -42,6 +42,9 @@ export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Ele
     <ul class="facts">
       {item?.mimeType && <li>{revealHidden(item.mimeType)}</li>}
       {item && <li title={counted(item.size, 'byte')}>{formatBytes(item.size)}</li>}
+      {item?.changes.map((change) => (
+        <li>{change}</li>
+      ))}
       {tokens !== undefined && <li title="An estimate: each model counts in its own way">{formatTokens(tokens)}</li>}
       <Age verb={status.isGenerated ? 'made' : verb} time={readAt} />
       {!status.isGenerated && <LiveState status={status} />}

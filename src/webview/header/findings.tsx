@@ -3,7 +3,13 @@ import type { Status } from '../../core/preview/page-messages';
 import { Notice } from '../controls/notice';
 import { act } from '../host';
 
-export function Findings({ status, item }: { status: Status; item: number }): JSX.Element {
+interface Props {
+  readonly status: Status;
+  readonly item: number;
+  readonly canChooseEncoding: boolean;
+}
+
+export function Findings({ status, item, canChooseEncoding }: Props): JSX.Element {
   const findings = [...status.findings, ...(status.items[item]?.findings ?? [])];
   return (
     <div class="findings" role="status" tabIndex={findings.length > 3 ? 0 : undefined}>
@@ -16,6 +22,11 @@ export function Findings({ status, item }: { status: Status; item: number }): JS
       )}
       {findings.map(({ code, message }) => (
         <Notice level="warning" text={message}>
+          {code === 'invalid-encoding' && canChooseEncoding && (
+            <button class="link" onClick={() => act('reopenWithEncoding', item)}>
+              Reopen with Encoding
+            </button>
+          )}
           {code === 'base64-in-text' && (
             <button class="link" onClick={() => act('decodeBase64', item)}>
               Decode

@@ -2,7 +2,7 @@ import DOMPurify from 'dompurify';
 import { hiddenSpans, revealHidden } from '../../core/content/hidden';
 import { VIEW_LIMITS } from '../../core/preview/view-limits';
 import type { RenderedMarkdown } from '../../core/preview/markdown';
-import { missingWords } from '../../core/preview/words';
+import { missingWords, RENDERED_TAGS } from '../../core/preview/shown-markdown';
 import { describeHidden } from '../source/describe-hidden';
 import { textNodes } from '../source/text-nodes';
 
@@ -12,9 +12,7 @@ export interface MarkdownDom {
   readonly unshown: readonly string[];
 }
 
-const TAGS =
-  'a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd li ol p pre s span strong sub summary sup table tbody td tfoot th thead tr u ul';
-const ATTRIBUTES = 'align alt class colspan data-front-matter href rowspan src start';
+const ATTRIBUTES = 'align alt class colspan data-front-matter href id name rowspan src start';
 const ACTIVE_SCHEME = /^\s*(?:command|javascript|vbscript|data|blob|vscode(?:-[a-z]+)*):/i;
 
 function take(element: Element, attribute: string): string {
@@ -34,7 +32,9 @@ function replaceImage(image: HTMLImageElement): string {
   const label = Object.assign(image.ownerDocument.createElement('span'), { className: 'image', title: 'Not loaded' });
   label.append(`Image: ${image.alt || (ACTIVE_SCHEME.test(address) ? 'embedded' : address)}`);
   image.replaceWith(label);
-  makeLink(label, address);
+  const embedded = /^embedded:(\d+)$/.exec(address)?.[1];
+  if (embedded) Object.assign(label.dataset, { embedded, alt: image.alt });
+  else makeLink(label, address);
   return address;
 }
 
@@ -48,6 +48,38 @@ function markTask(item: Element): void {
   text.deleteData(0, mark[0].length - 1);
   text.before(box);
   item.className = 'task';
+}
+
+/** GitHub's `> [!NOTE]`. Gives the word that it took out. */
+function markAlert(quote: HTMLElement): string {
+  const text = quote.querySelector(':scope > p:first-child')?.firstChild;
+  if (!(text instanceof Text)) return '';
+  const [mark, kind] = /^\[!(note|tip|important|warning|caution)\]\s*/i.exec(text.data) ?? [];
+  if (!mark || !kind) return '';
+  const textContent = kind.charAt(0).toUpperCase() + kind.slice(1).toLowerCase();
+  text.deleteData(0, mark.length);
+  text.before(Object.assign(document.createElement('strong'), { className: 'alert-title', textContent }));
+  quote.className = `alert ${kind.toLowerCase()}`;
+  return kind;
+}
+
+/** An id could take the place of one of the page's own, so targets of links are kept as data. */
+function markAnchors(content: DocumentFragment): void {
+  for (const element of content.querySelectorAll<HTMLElement>('[id], [name]')) {
+    const names = [take(element, 'id'), take(element, 'name')].map((name) => name.replace(/^user-content-/, ''));
+    element.dataset.anchor = names.join('\n').toLowerCase();
+  }
+  const repeats = new Map<string, number>();
+  for (const heading of content.querySelectorAll<HTMLElement>('h1, h2, h3, h4, h5, h6')) {
+    const slug = heading.textContent
+      .trim()
+      .toLowerCase()
+      .replace(/[^\p{L}\p{M}\p{N}\s_-]/gu, '')
+      .replace(/\s/g, '-');
+    const count = repeats.get(slug) ?? 0;
+    repeats.set(slug, count + 1);
+    heading.dataset.anchor = `${heading.dataset.anchor ?? ''}\n${count > 0 ? `${slug}-${count}` : slug}`;
+  }
 }
 
 function markHidden(text: Text): void {
@@ -65,11 +97,12 @@ export function toDom({ html, linesAttribute, words }: RenderedMarkdown): Markdo
     throw new Error('It has too many elements to render.');
   }
   const content = DOMPurify.sanitize(html, {
-    ALLOWED_TAGS: TAGS.split(' '),
+    ALLOWED_TAGS: [...RENDERED_TAGS],
     ALLOWED_ATTR: [...ATTRIBUTES.split(' '), linesAttribute],
     ALLOW_DATA_ATTR: false,
     ALLOW_ARIA_ATTR: false,
     ALLOW_UNKNOWN_PROTOCOLS: true,
+    SANITIZE_NAMED_PROPS: true,
     RETURN_DOM_FRAGMENT: true,
   });
   if (!content) throw new Error('It could not be made safe to render.');
@@ -85,6 +118,8 @@ export function toDom({ html, linesAttribute, words }: RenderedMarkdown): Markdo
   for (const details of content.querySelectorAll('details')) details.open = true;
   for (const wide of content.querySelectorAll<HTMLElement>('pre, table')) wide.tabIndex = 0;
   content.querySelectorAll('li').forEach(markTask);
+  for (const quote of content.querySelectorAll('blockquote')) targets.push(markAlert(quote));
+  markAnchors(content);
 
   const texts = textNodes(content);
   const unshown = missingWords(words, [...texts.map(({ data }) => data), ...targets].join(' '));

@@ -9,7 +9,7 @@ import { Actions } from '../header/actions';
 import { Facts } from '../header/facts';
 import { Findings } from '../header/findings';
 import { Title } from '../header/title';
-import { useDocumentEvent } from '../hooks';
+import { consume, isMac, useDocumentEvent } from '../hooks';
 import { act, post } from '../host';
 import { ItemSource } from '../item-source';
 import { ItemList } from './item-list';
@@ -47,7 +47,7 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
   const view = items[index];
   const item = useMemo(() => {
     const body = opening.bodies[index];
-    return body && view && new ItemSource(version, index, body, view.mimeType, index === 0 ? opening.blocks : []);
+    return body && new ItemSource(version, index, body, index === 0 ? opening.blocks : []);
   }, [version, index]);
   const [excerpt, setExcerpt] = useState<Span>();
   useSelectionReport();
@@ -55,7 +55,15 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
   const isListed = items.length > MOST_TABS || (items.length > 1 && items.some(({ isChild }) => isChild));
   const chooser = { items, status, chosen: index, onChoose: place.chooseItem };
   const attachSelection =
-    excerpt && ((): void => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt }));
+    excerpt && status.canAttach
+      ? (): void => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt })
+      : undefined;
+  // Without a selection the key goes on to the editor, whose command attaches all.
+  useDocumentEvent('keydown', (event) => {
+    if (event.key !== 'Enter' || !(isMac ? event.metaKey : event.ctrlKey) || !attachSelection) return;
+    consume(event);
+    attachSelection();
+  });
   return (
     <>
       <header>
@@ -71,7 +79,7 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
           <Actions status={status} item={item} attachSelection={attachSelection} />
         </Title>
         <Facts item={view} tokens={status.items[index]?.tokens} {...screen} />
-        <Findings status={status} item={index} />
+        <Findings status={status} item={index} canChooseEncoding={item?.body.canChooseEncoding ?? false} />
       </header>
       <main class={isListed ? 'listed' : undefined}>
         {status.refreshing && <Progress label="Refreshing" />}

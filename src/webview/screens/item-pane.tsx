@@ -4,10 +4,12 @@ import { revealHidden } from '../../core/content/hidden';
 import type { Span } from '../../core/model/span';
 import type { ItemView } from '../../core/preview/page-messages';
 import { Notice } from '../controls/notice';
+import { Progress } from '../controls/progress';
 import { ToolSlot } from '../controls/tools';
+import { useLoaded } from '../hooks';
 import { act } from '../host';
 import type { ItemSource } from '../item-source';
-import { viewersOf } from '../viewers/choose';
+import { viewsOf } from '../viewers/choose';
 import type { Place } from './use-place';
 
 interface Props {
@@ -18,24 +20,32 @@ interface Props {
   readonly onExcerpt: (excerpt: Span | undefined) => void;
 }
 
-/** One item: the bar with its tools, and its viewer, or its source where that viewer cannot cope. */
+/** `pending` while the host converts it. Undefined where it is its own, or cannot be made, which a finding then says. */
+function useTextForm(item: ItemSource, itemKey: number): ItemSource | 'pending' | undefined {
+  const [failed, setFailed] = useState<ItemSource>();
+  const loaded = useLoaded(
+    async () => (item.body.isConverted ? { itemKey, form: await item.derive({ type: 'form' }) } : undefined),
+    [item],
+    () => setFailed(item),
+  );
+  if (!item.body.isConverted || failed === item) return undefined;
+  return loaded?.itemKey === itemKey ? loaded.form : 'pending';
+}
+
+/** One item: the bar with its tools, and its viewer, or a plainer one where that viewer cannot cope. */
 export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Element {
   const [toolSlot, setToolSlot] = useState<HTMLElement | null>(null);
   const [failure, setFailure] = useState<{ item: ItemSource; reason: string }>();
-  const { Rendered, Source, refusal, opensAsSource } = viewersOf(item.body);
-  const wantsSource = place.showsSource ?? opensAsSource;
-  const reason = refusal ?? (failure?.item === item ? failure.reason : undefined);
-  const Viewer = Rendered && !wantsSource && reason === undefined ? Rendered : Source;
-
-  const viewButton = (label: string, showsSource: boolean): JSX.Element => (
-    <button
-      aria-pressed={showsSource === (Viewer === Source)}
-      disabled={!showsSource && reason !== undefined}
-      onClick={() => place.chooseSource(showsSource)}
-    >
-      {label}
-    </button>
-  );
+  const form = useTextForm(item, place.itemKey);
+  // The pages of a PDF need not wait for its text.
+  const isWaiting = form === 'pending' && (item.body.kind !== 'pdf' || place.view === 'source');
+  const views = isWaiting ? [] : viewsOf(item, form === 'pending' ? undefined : form);
+  const rendered = views.find(({ name }) => name === 'rendered');
+  const reason = rendered?.refusal ?? (failure?.item === rendered?.item ? failure?.reason : undefined);
+  const wantsRendered = place.view ? place.view === 'rendered' : !rendered?.isOnRequest;
+  const plain = views.filter((each) => each !== rendered);
+  const chosenPlain = plain.find(({ name }) => name === place.view) ?? plain[0];
+  const shown = rendered && wantsRendered && reason === undefined ? rendered : chosenPlain;
 
   return (
     <div class="item">
@@ -47,10 +57,18 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
           </button>
         )}
         <div class="tools" ref={setToolSlot} />
-        {Rendered && (
+        {views.length > 1 && (
           <div class="switch" role="group" aria-label="View">
-            {viewButton('Rendered', false)}
-            {viewButton(item.body.kind === 'text' ? 'Source' : 'Hex', true)}
+            {views.map((each) => (
+              <button
+                key={each.name}
+                aria-pressed={each === shown}
+                disabled={each === rendered && reason !== undefined}
+                onClick={() => place.chooseView(each.name)}
+              >
+                {each.label}
+              </button>
+            ))}
           </div>
         )}
       </div>
@@ -61,19 +79,23 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
         aria-labelledby={tabs ? `item-${item.index}` : undefined}
         data-vscode-context='{"webviewSection":"content","preventDefaultContextMenuItems":false}'
       >
-        {reason !== undefined && !wantsSource && (
-          <Notice level="info" text={`${reason} Shown as ${item.body.kind === 'text' ? 'source' : 'hex'}.`} />
+        {shown && reason !== undefined && wantsRendered && (
+          <Notice level="info" text={`${reason} Shown as ${shown.label.toLowerCase()}.`} />
         )}
         <ToolSlot.Provider value={toolSlot}>
-          <Viewer
-            key={place.itemKey}
-            item={item}
-            label={revealHidden(view.label)}
-            line={place.line}
-            onExcerpt={onExcerpt}
-            showSource={() => place.chooseSource(true)}
-            onFailure={(why) => Viewer !== Source && setFailure({ item, reason: why })}
-          />
+          {shown ? (
+            <shown.Viewer
+              key={place.itemKey}
+              item={shown.item}
+              label={revealHidden(view.label)}
+              line={place.line}
+              onExcerpt={onExcerpt}
+              showSource={() => place.chooseView('source')}
+              onFailure={(why) => shown === rendered && setFailure({ item: shown.item, reason: why })}
+            />
+          ) : (
+            <Progress label="Reading the document" />
+          )}
         </ToolSlot.Provider>
       </div>
     </div>

@@ -1,23 +1,23 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Screen } from '../../core/preview/page-messages';
-import { remember, remembered } from '../state';
+import { remember, remembered, type ViewName } from '../state';
 
 export interface Place {
   readonly item: number;
   /** Changes when the user chooses another item, but not when an update moves this one. */
   readonly itemKey: number;
-  readonly showsSource: boolean | undefined;
+  readonly view: ViewName | undefined;
   /** The line to open the source at, until the user goes elsewhere. */
   readonly line: number | undefined;
   readonly chooseItem: (item: number) => void;
-  readonly chooseSource: (showsSource: boolean) => void;
+  readonly chooseView: (view: ViewName) => void;
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
 export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): Place {
   const [line, setLine] = useState(() => {
     if (remembered().visit === visit) return undefined;
-    remember({ visit, item: reveal?.item ?? 0, showsSource: reveal && true, positions: {} });
+    remember({ visit, item: reveal?.item ?? 0, view: reveal && 'source', sheet: 0, positions: {} });
     return reveal?.line;
   });
   const [itemKey, setItemKey] = useState(0);
@@ -42,13 +42,13 @@ export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>
     item,
     itemKey,
     line,
-    showsSource: remembered().showsSource,
-    chooseSource: (showsSource) => choose({ showsSource }),
+    view: remembered().view,
+    chooseView: (view) => choose({ view }),
     chooseItem(chosen) {
       if (chosen === item) return;
       shownUri.current = items[chosen]?.uri;
       setItemKey(itemKey + 1);
-      choose({ item: chosen, positions: {} });
+      choose({ item: chosen, sheet: 0, positions: {} });
     },
   };
 }

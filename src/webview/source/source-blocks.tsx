@@ -5,12 +5,11 @@ import type { Span } from '../../core/model/span';
 import { Find } from '../find/find';
 import { useBlockFind } from '../find/use-block-find';
 import type { Searchable } from '../find/use-search';
-import { useDocumentEvent } from '../hooks';
 import { post } from '../host';
 import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/blocks';
 import type { ViewerProps } from '../viewers/viewer';
 import { spanOf } from './pieces';
-import { selectionIn, useSelection } from './use-selection';
+import { useCopy, useSelection } from './use-selection';
 
 interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
   readonly viewer: ViewerProps;
@@ -35,24 +34,29 @@ export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...block
     item
       .ask({ ask: 'lineStart', line })
       .then((start) => findable.reveal({ start, end: start }))
-      .then(() => (isRevealed.current = true))
+      .then(() => {
+        isRevealed.current = true;
+      })
       .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));
   }, [item]);
   useLayoutEffect(paint, [blocks.draw]);
   useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
-  useDocumentEvent('copy', (event) => {
-    const range = selectionIn(root.current);
-    if (!range || !root.current) return;
-    event.preventDefault();
-    const span = spanOf(root.current, range, item.body.length);
+  useCopy(root, (element, range, clipboard) => {
+    const span = spanOf(element, range, item.body.length);
     const text = copyText?.(span, range);
-    if (text === undefined) post({ type: 'excerpt', action: 'copy', version: item.version, item: item.index, ...span });
-    else event.clipboardData?.setData('text/plain', text);
+    if (text !== undefined) clipboard?.setData('text/plain', text);
+    else post({ type: 'excerpt', action: 'copy', version: item.version, item: item.index, ...item.inTextForm(span) });
+    return true;
   });
 
   return (
     <>
-      <Find {...findable} subject={item} search={search ?? ((step) => item.ask({ ask: 'find', ...step }))} />
+      <Find
+        {...findable}
+        subject={item}
+        matches={(pattern) => item.ask({ ask: 'matches', pattern })}
+        search={search ?? ((step) => item.ask({ ask: 'find', ...step }))}
+      />
       <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />
     </>
   );

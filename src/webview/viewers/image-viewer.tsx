@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../core/model/wording';
+import { scalableSize } from '../../core/preview/svg-size';
 import { Progress } from '../controls/progress';
 import { Tools } from '../controls/tools';
 import { Zoom } from '../controls/zoom';
+import { useLoaded } from '../hooks';
 import { useScrollPosition } from '../scrolling/use-scroll-position';
 import { useBlobUrl } from './use-blob-url';
 import { useSize, type Size } from './use-size';
@@ -20,11 +22,21 @@ export function ImageViewer(viewer: ViewerProps): JSX.Element {
   const url = useBlobUrl(viewer);
   const scroller = useRef<HTMLDivElement>(null);
   const room = useSize(scroller);
-  const [natural, setNatural] = useState<Size>();
+  const [drawn, setDrawn] = useState<Size>();
+  const svg = useLoaded(
+    async () => ({ scalable: item.body.kind === 'text' ? scalableSize(await item.text()) : undefined }),
+    [item],
+    onFailure,
+  );
+  const natural = svg && drawn && (svg.scalable ?? drawn);
   const [zoom, setZoom] = useState<number>();
   useScrollPosition('image', scroller, natural !== undefined);
   const fit = natural
-    ? Math.min(1, (room.width - PADDING) / natural.width, (room.height - PADDING) / natural.height)
+    ? Math.min(
+        svg.scalable ? Infinity : 1,
+        (room.width - PADDING) / natural.width,
+        (room.height - PADDING) / natural.height,
+      )
     : 1;
   const scale = zoom ?? Math.max(0.001, fit);
 
@@ -58,7 +70,9 @@ export function ImageViewer(viewer: ViewerProps): JSX.Element {
     <>
       {natural ? (
         <Tools>
-          <span class="measure">{`${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}</span>
+          <span class="measure">
+            {svg.scalable?.label ?? `${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}
+          </span>
           <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
         </Tools>
       ) : (
@@ -74,7 +88,7 @@ export function ImageViewer(viewer: ViewerProps): JSX.Element {
               natural ? { width: `${natural.width * scale}px`, height: `${natural.height * scale}px` } : { opacity: 0 }
             }
             onLoad={({ currentTarget: image }) =>
-              setNatural({ width: image.naturalWidth || 300, height: image.naturalHeight || 150 })
+              setDrawn({ width: image.naturalWidth || 300, height: image.naturalHeight || 150 })
             }
             onError={() => onFailure('The image is damaged, or of a kind that the editor cannot draw.')}
           />

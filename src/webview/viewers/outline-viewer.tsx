@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
 import { outlineJson } from '../../core/preview/json';
-import { formatted, unfoldedBlocks, type Outline } from '../../core/preview/outline';
+import { carryFolds, formatted, unfoldedBlocks, type Outline } from '../../core/preview/outline';
 import type { Match } from '../../core/preview/requests';
 import { firstEndingAfter } from '../../core/preview/runs';
-import type { FindStep } from '../../core/preview/search';
+import type { FindStep } from '../../core/preview/matches';
 import { outlineXml } from '../../core/preview/xml';
 import { IconButton } from '../controls/icon-button';
 import { Progress } from '../controls/progress';
@@ -24,7 +24,9 @@ async function loadOutline(item: ItemSource): Promise<Outline> {
 function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Outline }): JSX.Element {
   const { lines } = outline;
   const [wraps, wrapButton] = useWrap();
-  const [folded, setFolded] = useState<ReadonlySet<number>>(new Set());
+  const [folds, setFolds] = useState<Pick<OutlineBlock, 'outline' | 'folded'>>({ outline, folded: new Set() });
+  const folded = useMemo(() => carryFolds(folds.outline, folds.folded, outline), [folds, outline]);
+  const setFolded = (next: ReadonlySet<number>): void => setFolds({ outline, folded: next });
   const source = useMemo(() => {
     const blocks = unfoldedBlocks(outline, folded);
     return {
@@ -37,7 +39,7 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
       drawLines(block, (index) => {
         const next = new Set(block.folded);
         if (!next.delete(index)) next.add(index);
-        setFolded(next);
+        setFolds({ outline: block.outline, folded: next });
       }),
     [],
   );

@@ -7,6 +7,8 @@ import { drawRuns } from '../source/runs';
 /** Offsets in `rows` count from the start of the block. */
 export interface TableBlock extends Block {
   readonly rows: readonly TableRow[];
+  /** Of the whole table. */
+  readonly headingRow: number;
 }
 
 const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
@@ -22,7 +24,7 @@ function valueSpans(block: Block, { start, end, quoted }: Cell): Span[] {
   });
 }
 
-export function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
+function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
   const role = number === 0 ? 'columnheader' : 'cell';
   return (
     <div role="row" class={number === 0 ? 'row heading' : 'row'} aria-rowindex={number + 1} data-number={number || ''}>
@@ -38,6 +40,27 @@ export function drawRow(block: TableBlock, { cells }: TableRow, number: number):
   );
 }
 
+/** The title and the heading. Both lie in the first block. */
+export function drawHeading(block: TableBlock): JSX.Element {
+  const heading = block.rows[block.headingRow];
+  const titles = block.rows.slice(0, block.headingRow).flatMap(({ cells }) => {
+    const filled = cells.filter(({ start, end }) => start < end);
+    const drawn = filled.map((cell) => <span>{valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}</span>);
+    return filled.length > 0 ? <div>{drawn}</div> : [];
+  });
+  return (
+    <>
+      {titles.length > 0 && (
+        <div class="table-title" role="caption">
+          {titles}
+        </div>
+      )}
+      {heading && drawRow(block, heading, 0)}
+    </>
+  );
+}
+
 export function drawRows(block: TableBlock): (JSX.Element | false)[] {
-  return block.rows.map((row, index) => block.row + index > 0 && drawRow(block, row, block.row + index));
+  const first = block.row - block.headingRow;
+  return block.rows.map((row, index) => first + index > 0 && drawRow(block, row, first + index));
 }

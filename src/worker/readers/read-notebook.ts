@@ -81,13 +81,12 @@ class NotebookWriter {
   }
 }
 
-export function readNotebook(json: string): MarkdownDocument | undefined {
+export function readNotebook(json: string): MarkdownDocument {
   let parsed: z.infer<typeof notebook>;
   try {
     parsed = notebook.parse(JSON.parse(json.replace(/^\ufeff/, '')));
-  } catch {
-    // It is still text, and the caller shows it as that, with a finding.
-    return undefined;
+  } catch (cause) {
+    throw new Error('This is not a notebook in Jupyter’s format 4.', { cause });
   }
   const language = parsed.metadata?.language_info?.name ?? parsed.metadata?.kernelspec?.language ?? '';
   const writer = new NotebookWriter(language.replace(/[^\w+#-]/g, ''));

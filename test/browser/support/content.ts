@@ -33,13 +33,14 @@ export function contentScreen(items: readonly ContentItem[]): ContentScreen {
     isUpdate: false,
     readAt: Date.now(),
     fromWeb: false,
-    items: items.map(({ uri, mimeType, size, annotations }, index) => {
+    items: items.map(({ uri, mimeType, size, annotations, changes }, index) => {
       const isChild = uri !== HEADING.uri;
       return {
         uri,
         mimeType,
         size,
         annotations,
+        changes,
         isChild,
         label: isChild ? uri.slice(HEADING.uri.length + 1) : `Item ${index + 1}`,
       };

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
 import { afterAll, beforeAll, test as base, expect, vi } from 'vitest';
+import { realJobs } from '../../support/jobs';
 import { Preview } from './preview';
 
 vi.mock('vscode', () => ({
@@ -20,6 +21,7 @@ function chromiumPath(): string {
   return process.env.CHROMIUM_PATH ?? onPath.find((file) => fs.existsSync(file)) ?? chromium.executablePath();
 }
 
+export const runJob = realJobs();
 let extensionPath: string;
 let browser: Browser;
 
@@ -46,7 +48,7 @@ export const test = base.extend<{ preview: Preview }>({
   async preview({}, use) {
     const page = await browser.newPage({ viewport: { width: 900, height: 600 }, permissions: ['clipboard-read'] });
     page.setDefaultTimeout(PATIENCE_MS);
-    const preview = new Preview(page, extensionPath);
+    const preview = new Preview(page, extensionPath, runJob);
     await preview.start();
     await use(preview);
     preview.host.dispose();

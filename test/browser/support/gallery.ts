@@ -1,3 +1,7 @@
+import { gzipSync } from 'node:zlib';
+import { blob, validated } from '../../support/contents';
+import { docx, notebook, paragraph, PICTURE, xlsx } from '../../support/documents';
+import type { RawItem } from '../../../src/core/model/resource';
 import { bytesItem, HEADING, lines, pdf, png, textItem, wav } from './content';
 import type { Preview } from './preview';
 
@@ -24,7 +28,10 @@ Read [the checklist](checklist.md) **first**, then run \`deploy\`. ![Pipeline](h
 |---|--:|
 | north | 12 |
 
-> Never on a Friday.
+> [!WARNING]
+> Never on a Friday.[^why] Run ssh <user>@<host> while $a_1 * b_1 < c$.
+
+[^why]: Nobody is on call.
 
 \`\`\`sh
 deploy --region "north" # slowly
@@ -36,7 +43,7 @@ const JSON_TEXT =
 const XML =
   '<?xml version="1.0"?><!-- feed --><feed lang="en"><entry id="1"><title>First</title><link href="a"/></entry></feed>';
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="240" height="120"><circle cx="60" cy="60" r="50"/></svg>';
-const TABLE = `city;people;note\n${lines(60, (row) => `Town ${row};${row * 1375};"says ""hello""; twice"`)}`;
+const TABLE = `Towns by size;;\nMarch 2026;;\n;;\ncity;people;note\n${lines(60, (row) => `Town ${row};${row * 1375};"says ""hello""; twice"`)}`;
 const FINDING = {
   code: 'mime-mismatch',
   message: 'Listed as image/png, but the bytes are HTML. Shown as source.',
@@ -46,6 +53,13 @@ interface Scene {
   readonly show: (preview: Preview) => unknown;
   /** A selector that matches once the scene is complete. */
   readonly ready: string;
+}
+
+/** Shows an item as the checks leave it. */
+export async function showChecked(preview: Preview, raw: RawItem, name = 'file') {
+  const [item] = (await validated(raw, `doc://a/${name}`)).items;
+  preview.show({ ...item, uri: HEADING.uri });
+  return item;
 }
 
 /** Every screen and viewer, with everyday content. */
@@ -73,6 +87,36 @@ export const GALLERY: Record<string, Scene> = {
     show: (preview) => preview.show(bytesItem('pdf', 'application/pdf', pdf(['Quarterly report', 'Costs']))),
     ready: 'canvas',
   },
+  word: {
+    show: (preview) =>
+      showChecked(
+        preview,
+        blob(docx(paragraph('Travel', 'Heading1') + paragraph('Book early.') + PICTURE, png(240, 80))),
+      ),
+    ready: 'article img',
+  },
+  workbook: {
+    show: (preview) =>
+      showChecked(
+        preview,
+        blob(
+          xlsx({
+            Costs: [
+              ['city', 'total'],
+              ['Zürich', 12.5],
+            ],
+            Notes: [['none']],
+          }),
+        ),
+      ),
+    ready: '[role=cell]',
+  },
+  notebook: {
+    show: (preview) => showChecked(preview, { text: notebook(png(240, 80)) }, 'a.ipynb'),
+    ready: 'article img',
+  },
+  gzip: { show: (preview) => showChecked(preview, blob(gzipSync('disk nearly full\n'))), ready: '.line' },
+  undecoded: { show: (preview) => showChecked(preview, blob([0x5a, 0xfc, 0x72], 'text/csv')), ready: '.line' },
   hex: {
     show: (preview) => preview.show(bytesItem('binary', 'application/octet-stream', png(300, 300))),
     ready: '.line',

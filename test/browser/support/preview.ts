@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Locator, Page } from 'playwright-core';
+import { vi } from 'vitest';
 import type * as vscode from 'vscode';
 import type { ContentItem } from '../../../src/core/content/item';
 import { Emitter } from '../../../src/core/model/emitter';
+import type { RunJob } from '../../../src/core/model/jobs';
 import type { Screen, ToPage } from '../../../src/core/preview/page-messages';
 import { PreviewPage, type PageMessage } from '../../../src/host/preview/page';
 import { contentScreen, type ContentScreen } from './content';
@@ -31,6 +33,7 @@ export class Preview {
   constructor(
     readonly page: Page,
     extensionPath: string,
+    runJob: RunJob,
   ) {
     this.#webview = {
       html: '',
@@ -39,7 +42,11 @@ export class Preview {
       onDidReceiveMessage: this.#fromPage.event,
       postMessage: (message: ToPage) => (this.#delivery = this.#delivery.then(() => this.#deliver(message))),
     };
-    this.host = new PreviewPage(this.#webview as unknown as vscode.Webview, { fsPath: extensionPath } as vscode.Uri);
+    this.host = new PreviewPage(
+      this.#webview as unknown as vscode.Webview,
+      { fsPath: extensionPath } as vscode.Uri,
+      runJob,
+    );
     this.host.onMessage((message) => this.messages.push(message));
   }
 
@@ -112,6 +119,16 @@ export class Preview {
       const lines = [...scroller.querySelectorAll('.block:not(.parked) > *')];
       return lines.find((line) => line.getBoundingClientRect().bottom > top + 8)?.textContent;
     });
+  }
+
+  /** Copies, and gives what the host would put on the clipboard. `source` is the item's text form. */
+  async copy(source = ''): Promise<string> {
+    const before = this.messages.length;
+    await this.page.keyboard.press('ControlOrMeta+c');
+    const isCopy = ({ type }: PageMessage) => type === 'excerpt' || type === 'copy' || type === 'copyRefused';
+    const message = await vi.waitUntil(() => this.messages.slice(before).find(isCopy), 20_000);
+    if (message.type === 'excerpt') return source.slice(message.start, message.end);
+    return message.type === 'copy' ? message.text : JSON.stringify(message);
   }
 
   async find(text: string): Promise<void> {

@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeBase64 } from '../../../src/core/content/decode';
 import { checkedIcon } from '../../../src/core/content/icon';
-import { fileNameOf } from '../../../src/core/content/naming';
+import { fileNameOf, savedFolders, savedNameOf } from '../../../src/core/content/naming';
 import type { RawItem, ResourceEntry } from '../../../src/core/model/resource';
 import { pdf, png, wav } from '../../browser/support/content';
+import { docx } from '../../support/documents';
 import { blob, SEED, validated } from '../../support/contents';
 
 const PNG = png(3, 2);
@@ -127,6 +128,24 @@ test.each([
   const [item] = (await validated(text('import os', mimeType), uri)).items;
   expect(item).toMatchObject({ language });
   expect(fileNameOf(uri.split('/').at(-1), item)).toBe(fileName);
+});
+
+test.each([
+  ['main.tf', text('a', 'text/plain'), 'main.tf'],
+  ['.env', text('a'), '.env'],
+  ['pkg.whl', blob(docx(''), 'application/zip'), 'pkg.whl'],
+  ['LICENSE', text('a'), 'LICENSE'],
+  ['schema', text('{}', 'application/json'), 'schema.json'],
+  ['v1.2', blob(PNG), 'v1.2.png'],
+  ['report', blob(docx('')), 'report.docx'],
+  ['..%2F..%2Fa.sh?token=1', text('a'), '.-..-a.sh'],
+])('%s is saved under its own name', async (name, raw, saved) => {
+  expect(savedNameOf((await validated(raw, `doc://a/${name}`)).items[0], undefined)).toBe(saved);
+});
+
+test('several resources keep the folders that tell them apart, and none leads out', () => {
+  const uris = ['doc://a/b/one.md', 'doc://a/b/c%20d/two.md', 'doc://a/b/../.git/x'];
+  expect(uris.map(savedFolders(uris))).toEqual([[], ['c d'], ['_', 'git']]);
 });
 
 test('an empty result is a finding, and too many items a refusal', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { outlineJson } from '../../../src/core/preview/json';
-import { formatted, unfoldedBlocks, type Outline } from '../../../src/core/preview/outline';
+import { carryFolds, formatted, unfoldedBlocks, type Outline } from '../../../src/core/preview/outline';
 import { outlineXml } from '../../../src/core/preview/xml';
 import { SEEDED } from './samples';
 
@@ -80,4 +80,12 @@ describe('XML', () => {
 
   test('hides nothing', () =>
     keepsEverything(outlineXml, ['<a>', '</a>', '<b c="d"/>', 'text', ' ', '\n', '<!--', '-->', '>', '"']));
+});
+
+test.each([
+  ['{"a":{"x":1},"b":{"x":1}}', '{"new":[1],"a":{"x":1,"y":2},"b":{"x":5}}', 4, [8]],
+  ['[{"id":1},{"id":2}]', '[{"id":0},{"id":1},{"id":2}]', 1, [4]],
+  ['{"a":{"x":1},"b":{"x":1}}', '{"b":{"x":1}}', 1, []],
+])('a fold in %s stays with its value in %s', (older, newer, line, carried) => {
+  expect([...carryFolds(outlineJson(older), new Set([line]), outlineJson(newer))]).toEqual(carried);
 });

@@ -1,13 +1,6 @@
 import { post } from '../../host';
 
-const slug = (heading: string): string =>
-  heading
-    .trim()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}\s_-]/gu, '')
-    .replace(/\s/g, '-');
-
-/** A link to a heading of this document scrolls to it. The host decides about every other. */
+/** A link to a heading, an anchor or a footnote of this document scrolls to it. The host decides about every other. */
 export function followLink(root: HTMLElement, target: EventTarget | null, item: number): void {
   const href = target instanceof Element ? target.closest<HTMLElement>('[data-href]')?.dataset.href : undefined;
   if (href === undefined) return;
@@ -15,7 +8,10 @@ export function followLink(root: HTMLElement, target: EventTarget | null, item: 
     post({ type: 'link', href, item });
     return;
   }
-  const isNamed = ({ textContent }: Element): boolean =>
-    [slug(textContent), encodeURI(slug(textContent))].some((name) => `#${name}`.toLowerCase() === href.toLowerCase());
-  [...root.querySelectorAll('h1, h2, h3, h4, h5, h6')].find(isNamed)?.scrollIntoView();
+  // Unlike decodeURIComponent, this takes a stray percent sign.
+  const name = new URLSearchParams(`=${href.slice(1).replace(/[+&]/g, encodeURIComponent)}`).get('') ?? '';
+  const wanted = name.toLowerCase().replace(/^user-content-/, '');
+  const anchors = wanted ? [...root.querySelectorAll<HTMLElement>('[data-anchor]')] : [];
+  const anchor = anchors.find(({ dataset }) => dataset.anchor?.split('\n').includes(wanted));
+  (anchor ?? (wanted === '' || wanted === 'top' ? root : undefined))?.scrollIntoView();
 }

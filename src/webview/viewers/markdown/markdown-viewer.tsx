@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isFailure, messageOf } from '../../../core/model/failure';
 import type { RenderedMarkdown } from '../../../core/preview/markdown';
-import { TextSearch } from '../../../core/preview/search';
 import { Notice } from '../../controls/notice';
 import { Progress } from '../../controls/progress';
 import { Find } from '../../find/find';
@@ -17,6 +17,7 @@ import { useSelection } from '../../source/use-selection';
 import { runInWorker } from '../../workers/deadline-worker';
 import type { ViewerProps } from '../viewer';
 import { colourCode } from './colour-code';
+import { drawImages } from './draw-images';
 import { followLink } from './follow-link';
 import { selectedSource, type MarkdownSource } from './selected-source';
 
@@ -33,13 +34,14 @@ async function loadMarkdown(item: ItemSource, signal: AbortSignal): Promise<Mark
 }
 
 /** The text as it is rendered, which is what Find searches here. */
-function shownText(root: Node | null): { pieces: Piece[]; search: TextSearch } {
-  const nodes = root ? textNodes(root) : [];
-  let end = 0;
-  return {
-    pieces: nodes.map((node) => ({ node, verbatim: true, start: end, end: (end += node.length) })),
-    search: new TextSearch(nodes.map(({ data }) => data.replaceAll('\n', ' ')).join('')),
-  };
+function shownText(root: Node | null): { pieces: Piece[]; text: string } {
+  const pieces: Piece[] = [];
+  let text = '';
+  for (const node of root ? textNodes(root) : []) {
+    pieces.push({ node, verbatim: true, start: text.length, end: text.length + node.length });
+    text += node.data;
+  }
+  return { pieces, text };
 }
 
 export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
@@ -55,7 +57,10 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
     const wanted = new AbortController();
     article.current.replaceChildren(markdown.content);
     setRevision({});
-    void colourCode(article.current, wanted.signal).then(() => setRevision({}));
+    Promise.all([colourCode(article.current, wanted.signal), drawImages(article.current, item, wanted.signal)]).then(
+      () => setRevision({}),
+      (error: unknown) => wanted.signal.aborted || isFailure(error, 'cancelled') || onFailure(messageOf(error)),
+    );
     return () => wanted.abort();
   }, [markdown]);
   useScrollPosition('markdown', scroller, markdown !== undefined);
@@ -82,7 +87,7 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
       )}
       <Find
         subject={shown}
-        search={(step) => shown.search.find(step)}
+        matches={(pattern) => item.matchesIn(shown.text, pattern)}
         start={() => firstInView(scroller.current, shown.pieces)}
         reveal={(match) => scrollToRange(scroller.current, rangeOf(shown.pieces, match))}
         onFound={(found) => paintMatches(shown.pieces, found)}

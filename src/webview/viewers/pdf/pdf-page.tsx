@@ -17,7 +17,7 @@ export async function textLayerOf(page: PDFPageProxy): Promise<HTMLElement> {
   let offset = (page.pageNumber - 1) * PAGE_OFFSETS;
   textRuns(content).forEach((run, index) => {
     const element = layer.textDivs[index];
-    if (element) Object.assign(element, { textContent: run }).dataset.at = String(offset);
+    if (element) Object.assign(element, { textContent: run.replaceAll('\n', ' ') }).dataset.at = String(offset);
     offset += run.length;
   });
   return container;

@@ -1,6 +1,7 @@
 import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist';
-import type { Match } from '../../../core/preview/requests';
-import { TextSearch, type FindStep } from '../../../core/preview/search';
+import type { Pattern } from '../../../core/model/jobs';
+import type { Span } from '../../../core/model/span';
+import type { ItemSource } from '../../item-source';
 import { withinDeadline } from './open-document';
 
 /** Each page has this many offsets to itself, so that one can be drawn without reading those before it. */
@@ -8,31 +9,51 @@ export const PAGE_OFFSETS = 2 ** 24;
 
 type TextContent = Awaited<ReturnType<PDFPageProxy['getTextContent']>>;
 
-/** One for each element of the page's text layer. A line end counts as a space. */
+/** One for each element of the page's text layer. */
 export function textRuns({ items }: TextContent): string[] {
-  return items.flatMap((item) => ('str' in item ? item.str + (item.hasEOL ? ' ' : '') : []));
+  return items.flatMap((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : []));
 }
 
-/** Reads the text of every page when it is first asked. */
-export function pdfSearch(document: PDFDocumentProxy): (step: FindStep) => Promise<Match | null> {
-  async function readAll(): Promise<{ search: TextSearch; starts: number[] }> {
-    const starts: number[] = [];
-    let text = '';
-    for (let number = 1; number <= document.numPages; number++) {
-      starts.push(text.length);
-      text += `${textRuns(await withinDeadline(document.getPage(number).then((page) => page.getTextContent()))).join('')}\n`;
-    }
-    return { search: new TextSearch(text), starts };
+/** The text of the pages, also of those that are not drawn, by the offsets of the text layers. */
+export class PdfText {
+  readonly #pages = new Map<number, string>();
+
+  constructor(private readonly document: PDFDocumentProxy) {}
+
+  get length(): number {
+    return this.document.numPages * PAGE_OFFSETS;
   }
 
-  let all: ReturnType<typeof readAll> | undefined;
-  return async (step) => {
-    const { search, starts } = await (all ??= readAll());
-    const from = (starts[Math.floor(step.from / PAGE_OFFSETS)] ?? 0) + (step.from % PAGE_OFFSETS);
-    const match = await search.find({ ...step, from });
-    if (!match) return null;
-    const page = starts.findLastIndex((start) => start <= match.start);
-    const shift = page * PAGE_OFFSETS - (starts[page] ?? 0);
-    return { ...match, start: match.start + shift, end: match.end + shift };
-  };
+  async slice({ start, end }: Span): Promise<string> {
+    const parts: string[] = [];
+    for (let page = Math.floor(start / PAGE_OFFSETS); page * PAGE_OFFSETS < end; page++) {
+      const offset = page * PAGE_OFFSETS;
+      parts.push((await this.#page(page)).slice(Math.max(0, start - offset), end - offset));
+    }
+    const text = parts.join('\n');
+    if (!text.trim()) throw new Error('These pages have no text.');
+    return text;
+  }
+
+  async matches(item: ItemSource, pattern: Pattern): Promise<Span[]> {
+    const starts: number[] = [];
+    let text = '';
+    for (let page = 0; page < this.document.numPages; page++) {
+      starts.push(text.length);
+      text += `${await this.#page(page)}\n`;
+    }
+    const inLayer = (offset: number): number => {
+      const page = starts.findLastIndex((start) => start <= offset);
+      return page * PAGE_OFFSETS + offset - (starts[page] ?? 0);
+    };
+    const found = await item.matchesIn(text, pattern);
+    return found.map(({ start, end }) => ({ start: inLayer(start), end: inLayer(end - 1) + 1 }));
+  }
+
+  async #page(index: number): Promise<string> {
+    const read = async (): Promise<TextContent> => (await this.document.getPage(index + 1)).getTextContent();
+    const text = this.#pages.get(index) ?? textRuns(await withinDeadline(read())).join('');
+    this.#pages.set(index, text);
+    return text;
+  }
 }

@@ -8,12 +8,13 @@ import { Find } from '../../find/find';
 import { useBlockFind } from '../../find/use-block-find';
 import { useLoaded } from '../../hooks';
 import { Blocks, useBlocksHandle } from '../../scrolling/blocks';
-import { useSelection } from '../../source/use-selection';
+import { spanOf } from '../../source/pieces';
+import { copyWhenLoaded, useCopy, useSelection } from '../../source/use-selection';
 import { useSize } from '../use-size';
 import type { ViewerProps } from '../viewer';
 import { openDocument, withinDeadline, type OpenPdf } from './open-document';
 import { PdfPage, textLayerOf, type LoadedPage } from './pdf-page';
-import { PAGE_OFFSETS, pdfSearch } from './pdf-text';
+import { PAGE_OFFSETS, PdfText } from './pdf-text';
 
 const PIXELS_PER_POINT = 96 / 72;
 const PADDING = 48;
@@ -30,7 +31,7 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
   const pageWidth = pdf.firstPage.getViewport({ scale: PIXELS_PER_POINT }).width;
   const scale = zoom ?? Math.max(0.1, Math.min(MAX_FIT, ((room.width || innerWidth) - PADDING) / pageWidth));
 
-  const search = useMemo(() => pdfSearch(pdf.document), [pdf]);
+  const text = useMemo(() => new PdfText(pdf.document), [pdf]);
   const source = useMemo(
     () => ({
       count: numPages,
@@ -46,7 +47,18 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
     [scale, pdf],
   );
   const { paint, ...findable } = useBlockFind(handle, (offset) => Math.floor(offset / PAGE_OFFSETS));
-  useSelection(handle.scroller, viewer, () => undefined);
+  useSelection(handle.scroller, viewer);
+  useCopy(handle.scroller, (root, range) => {
+    copyWhenLoaded(text.slice(spanOf(root, range, text.length)));
+    return true;
+  });
+
+  /** The last page may be too short ever to reach the top of the view. */
+  function currentPage(): number {
+    const { scrollTop = 0, clientHeight = 0, scrollHeight = 0 } = handle.scroller.current ?? {};
+    if (scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - PADDING) return numPages;
+    return Math.min(numPages, Math.round(handle.blocks.current?.progress ?? 0) + 1);
+  }
 
   return (
     <>
@@ -54,7 +66,7 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
         <span class="measure">{`Page ${formatNumber(pageNumber)} of ${formatNumber(numPages)}`}</span>
         <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
       </Tools>
-      <Find {...findable} subject={pdf} search={search} />
+      <Find {...findable} subject={pdf} matches={(pattern) => text.matches(viewer.item, pattern)} />
       <Blocks
         view="pdf"
         handle={handle}
@@ -64,7 +76,7 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
         onFailure={onFailure}
         onSettled={() => {
           paint();
-          setPageNumber(Math.min(numPages, Math.round(handle.blocks.current?.progress ?? 0) + 1));
+          setPageNumber(currentPage());
         }}
         attributes={{ class: 'scroller pdf', 'aria-label': label }}
       />
