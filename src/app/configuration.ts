@@ -5,7 +5,9 @@ import type { Folder } from '../core/config/machine';
 import { restrict } from '../core/config/restrictions';
 import { sampleConfig } from '../core/config/sample';
 import { type ServerConfig, serverConfigsOf } from '../core/config/server-configs';
+import { unsetVariables } from '../core/config/starting/client-values';
 import { GuardedLauncher } from '../core/config/starting/launcher';
+import { policyOf } from '../core/config/starting/policy';
 import type { Surroundings } from '../core/config/starting/variables';
 import type { ConfiguredServer } from '../core/model/configured-server';
 import { type Disposable, Emitter } from '../core/model/emitter';
@@ -27,6 +29,8 @@ export class Configuration implements Disposable {
   readonly onDidRead = this.#read.event;
   readonly launcher: GuardedLauncher;
   readonly #reader: ConfigReader;
+  /** Watches the files that could set a variable which a row names as unset. */
+  readonly #variableFiles: FileWatcher;
   readonly #subscriptions: Disposable[];
   readonly #sampleIsShown: StoredValue<{ data: boolean }>;
   #configs: Promise<readonly ServerConfig[]> | undefined;
@@ -34,8 +38,10 @@ export class Configuration implements Disposable {
   constructor(private readonly platform: Platform) {
     const { store, prompts, machine, log } = platform;
     const envFiles = new FileWatcher(() => void this.launcher.recheck().catch(log.error));
-    this.#reader = new ConfigReader(machine, () => void this.#refresh().catch(log.error));
-    this.#subscriptions = [this.#reader, envFiles];
+    const refresh = (): void => void this.#refresh().catch(log.error);
+    this.#reader = new ConfigReader(machine, refresh);
+    this.#variableFiles = new FileWatcher(refresh);
+    this.#subscriptions = [this.#reader, this.#variableFiles, envFiles];
     this.#sampleIsShown = new StoredValue(store, {
       area: 'global',
       key: 'config.sampleIsShown',
@@ -49,8 +55,8 @@ export class Configuration implements Disposable {
       readFile: readSmallFile,
       isFolder,
       watchEnvFiles: (paths) => envFiles.watchOnly(paths),
-      runHelper: async (command, cwd, signal) =>
-        (await import('../mcp/index')).runHeaderHelper(command, { cwd, signal, timeoutMs: HELPER_MS }),
+      runHelper: async (command, place, signal) =>
+        (await import('../mcp/index')).runHeaderHelper(command, { ...place, signal, timeoutMs: HELPER_MS }),
     });
   }
 
@@ -94,10 +100,7 @@ export class Configuration implements Disposable {
       machine,
       workspace: workspace(),
       setting: (key, folder) => this.#setting(key, folder),
-      policy: {
-        allowedServers: settings.get('chat.mcp.allowedServers'),
-        deniedServers: settings.get('chat.mcp.deniedServers'),
-      },
+      policy: policyOf(settings),
     };
   }
 
@@ -132,9 +135,25 @@ export class Configuration implements Disposable {
       found.push(sampleConfig(process.execPath, join(paths.bundles, 'sample.js')));
     }
     const access = [settings.get('chat.mcp.access'), settings.getOwn('chat.mcp.access')];
-    const configs = found.map((config) => restrict(config, { trusted: workspace().trusted, access }));
+    const pluginsOnly = settings.get('chat.customizations.strictPluginOnlyCustomization');
+    const restrictions = { trusted: workspace().trusted, access, pluginsOnly };
+    const configs = await this.#withUnsetVariables(found.map((config) => restrict(config, restrictions)));
     this.#read.fire(configs.map(({ server }) => server));
     return configs;
+  }
+
+  async #withUnsetVariables(configs: readonly ServerConfig[]): Promise<ServerConfig[]> {
+    const surroundings = this.#surroundings();
+    const watched = new Set<string>();
+    const result: ServerConfig[] = [];
+    for (const config of configs) {
+      const { server, entry } = config;
+      const unset = entry && !server.blocked && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
+      for (const file of unset ? unset.files : []) watched.add(file);
+      result.push(unset ? { ...config, server: { ...server, unsetVariables: unset.names } } : config);
+    }
+    this.#variableFiles.watchOnly([...watched]);
+    return result;
   }
 
   async #refresh(): Promise<void> {

@@ -12,6 +12,8 @@ export interface SettingsSource {
   get(key: string, folder?: Folder): unknown;
   /** The user's own value, whatever a workspace says. */
   getOwn(key: string): unknown;
+  /** The value of each scope. The first is the organisation's, or else the default. */
+  getByScope(key: string): readonly unknown[];
 }
 
 export interface Paths {

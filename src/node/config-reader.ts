@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digestOf } from '../core/config/json-digest';
-import type { ConfigFile } from '../core/config/files';
+import { type ConfigFile, filesInFolder } from '../core/config/files';
 import type { Machine } from '../core/config/machine';
-import { readConfig, type Reading } from '../core/config/reading';
+import { keepingLastGood, readConfig, type Reading } from '../core/config/reading';
 import type { Disposable } from '../core/model/emitter';
 import { messageOf } from '../core/model/failure';
-import { FileWatcher, readSmallFile } from './disk';
+import { FileWatcher, namesIn, readSmallFile } from './disk';
 
 const REWRITE_WAITS_MS = [50, 150, 250];
 const MISSING =
@@ -34,13 +34,15 @@ export class ConfigReader implements Disposable {
     this.#stale.add(path);
   }
 
-  /** In the order of `files`. One call at a time. */
-  async of(files: readonly ConfigFile[]): Promise<Reading[]> {
+  /** In the order of `places`. One call at a time. */
+  async of(places: readonly ConfigFile[]): Promise<Reading[]> {
+    const files = (await Promise.all(places.map((place) => this.#filesAt(place)))).flat();
     const paths = [...new Set(files.map(({ path }) => path))];
-    if (this.#files !== digestOf(files)) this.#byPath.clear();
+    const haveFilesChanged = this.#files !== digestOf(files);
     this.#files = digestOf(files);
-    this.#watcher.watchOnly(paths);
-    const due = paths.filter((path) => this.#stale.delete(path) || !this.#byPath.has(path));
+    for (const path of this.#byPath.keys()) if (!paths.includes(path)) this.#byPath.delete(path);
+    this.#watcher.watchOnly([...paths, ...places.map(({ path }) => path)]);
+    const due = paths.filter((path) => this.#stale.delete(path) || haveFilesChanged);
     await Promise.all(
       due.map((path) =>
         this.#update(
@@ -56,9 +58,13 @@ export class ConfigReader implements Disposable {
     this.#watcher.dispose();
   }
 
+  async #filesAt(place: ConfigFile): Promise<ConfigFile[]> {
+    return place.isFolder ? filesInFolder(place, await namesIn(place.path), this.machine) : [place];
+  }
+
   async #update(path: string, files: readonly ConfigFile[]): Promise<void> {
     let readings = await this.#read(path, files);
-    // A program that rewrites its file leaves it empty or cut off for a moment, which must not end connections.
+    // A program that rewrites its file leaves it empty or missing for a moment, which must not end connections.
     for (const wait of hasServers(this.#byPath.get(path) ?? []) ? REWRITE_WAITS_MS : []) {
       if (hasServers(readings)) break;
       await sleep(wait);
@@ -75,10 +81,17 @@ export class ConfigReader implements Disposable {
     });
     try {
       const bytes = await readSmallFile(path, files[0]?.maxMegabytes);
-      if (bytes) return readConfig(files, bytes, this.machine);
+      if (bytes) return this.#keepingLastGood(readConfig(files, bytes, this.machine));
       return files.filter(({ required }) => required).map((file) => broken(file, MISSING));
     } catch (error) {
-      return files.map((file) => broken(file, messageOf(error)));
+      return this.#keepingLastGood(files.map((file) => broken(file, messageOf(error))));
     }
+  }
+
+  #keepingLastGood(readings: readonly Reading[]): Reading[] {
+    return readings.map((reading) => {
+      const { path, slug } = reading.file;
+      return keepingLastGood(reading, this.#byPath.get(path)?.find(({ file }) => file.slug === slug));
+    });
   }
 }

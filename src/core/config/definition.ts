@@ -24,6 +24,8 @@ export interface Endpoint<Value> {
     readonly clientSecret?: Value;
     readonly scopes?: readonly string[];
     readonly callbackPort?: number;
+    readonly redirectUri?: string;
+    readonly resource?: string;
   };
 }
 

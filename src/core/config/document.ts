@@ -1,3 +1,4 @@
+import { load as parseYaml, YAMLException } from 'js-yaml';
 import * as jsonc from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { Fault, spellingOf } from './fields';
@@ -44,7 +45,8 @@ function lineFinder(text: string): (offset: number) => number {
   const ends: number[] = [];
   for (const { index } of text.matchAll(LINE_END)) ends.push(index);
   return (offset) => {
-    let [low, high] = [0, ends.length];
+    let low = 0;
+    let high = ends.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((ends[middle] ?? 0) < offset) low = middle + 1;
@@ -116,7 +118,7 @@ function tomlLines(text: string): Map<string, number> {
   return lines;
 }
 
-export function parseTomlDocument(text: string): Document {
+function parseTomlDocument(text: string): Document {
   try {
     const value = parseToml(text, { integersAsBigInt: 'asNeeded' });
     const lines = tomlLines(text);
@@ -129,4 +131,31 @@ export function parseTomlDocument(text: string): Document {
     const [cause = ''] = error.message.replace('Invalid TOML document: ', '').split('\n');
     throw new Fault(`this is not valid TOML (${cause})`, error.line - 1);
   }
+}
+
+function parseYamlDocument(text: string): Document {
+  try {
+    const value = parseYaml(text) ?? {};
+    // The parser keeps no positions. A server stands where its name does.
+    const lines = new Map<string, number>();
+    text.split(LINE_END).forEach((content, line) => {
+      const name = /^[ -]+name: *["']?([^"'#]*)/.exec(content)?.[1];
+      if (name) lines.set(name.trim(), line);
+    });
+    return { value, lineOf: (path) => lines.get(String(path[1])) ?? 0 };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The rest of the reason may quote the file.
+    const { reason, mark } = error as { reason: string; mark?: { line: number } };
+    throw new Fault(`this is not valid YAML (${reason.replace(/ ?["!:].*/s, '')})`, mark?.line ?? 0);
+  }
+}
+
+export function isYaml(path: string): boolean {
+  return /\.ya?ml$/i.test(path);
+}
+
+export function parseDocument(path: string, text: string): Document {
+  if (isYaml(path)) return parseYamlDocument(text);
+  return /\.toml$/i.test(path) ? parseTomlDocument(text) : parseJsonDocument(text);
 }

@@ -27,10 +27,10 @@ const named = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, 
   z.record(z.string(), value, must('an object of names and values'));
 const scopes = z.preprocess((value) => (typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value), list(text));
 
-const TRANSPORTS = { stdio: 'stdio', local: 'stdio', http: 'http', streamablehttp: 'http', sse: 'sse' } as const;
+const TRANSPORTS = { stdio: 'stdio', local: 'stdio', http: 'http', remote: 'http', streamablehttp: 'http', sse: 'sse' } as const;
 const transport = text
   .transform(looseName)
-  .pipe(z.enum(['stdio', 'local', 'http', 'streamablehttp', 'sse'], must('"stdio", "http" or "sse"')))
+  .pipe(z.enum(['stdio', 'local', 'http', 'remote', 'streamablehttp', 'sse'], must('"stdio", "http" or "sse"')))
   .transform((name) => TRANSPORTS[name]);
 
 const entrySchema = fields({
@@ -54,6 +54,8 @@ const entrySchema = fields({
   bearer_token_env_var: trimmed.optional(),
   bearer_token: z.never('is not read; put the token in a variable and name that in "bearer_token_env_var"').optional(),
   headersHelper: trimmed.optional(),
+  http_headers_helper: trimmed.optional(),
+  oauth_resource: trimmed.optional(),
   scopes: scopes.optional(),
 });
 
@@ -62,6 +64,7 @@ const oauthSchema = fields({
   clientSecret: scalar.optional(),
   scopes: scopes.optional(),
   callbackPort: z.coerce.number(must('a port number')).int().min(1).max(65535).optional(),
+  redirectUri: trimmed.optional(),
 });
 
 const option = z.preprocess(
@@ -100,13 +103,33 @@ function check<Output>(schema: z.ZodType<Output>, value: unknown, subject: strin
   throw new Fault(`${field ? `${item}"${field}" of ` : ''}${subject} ${message}`, at === undefined ? path : [at]);
 }
 
-export function parseEntryFields(entry: unknown): EntryFields {
+/** OpenCode writes the whole command line as a list, and early Zed as an object. */
+function programFields(command: unknown): Record<string, unknown> {
+  if (Array.isArray(command)) return { command: command[0], args: command.slice(1) };
+  const path = valueAt(command, 'path');
+  return path === undefined ? {} : { command: path, args: valueAt(command, 'args'), env: valueAt(command, 'env') };
+}
+
+/** The entry with its fields where most clients have them. */
+function inUsualShape(entry: Readonly<Record<string, unknown>>): unknown {
   // Cline's command line nests the connection under `transport`, and early VS Code under `config`.
   const nested = valueAt(entry, 'transport') ?? valueAt(entry, 'config');
   const lifted = isRecord(nested)
     ? nested
     : { transportType: valueAt(entry, 'transport') ?? valueAt(entry, 'transportType') };
-  return check(entrySchema, isRecord(entry) ? { ...lifted, ...entry } : entry, 'this server');
+  const env = valueAt(entry, 'environment');
+  const headers = valueAt(entry, 'requestOptions', 'headers');
+  const renamed = { ...(isRecord(env) && { env }), ...(isRecord(headers) && { headers }) };
+  return { ...lifted, ...renamed, ...entry, ...(valueAt(entry, 'args') === undefined && programFields(valueAt(entry, 'command'))) };
+}
+
+export function parseEntryFields(entry: unknown): EntryFields {
+  return check(entrySchema, isRecord(entry) ? inUsualShape(entry) : entry, 'this server');
+}
+
+/** Whether it says how to reach a server at all. */
+export function isEntry(value: unknown): boolean {
+  return ['command', 'url', 'serverUrl', 'httpUrl'].some((field) => valueAt(value, field) !== undefined);
 }
 
 export function parseOAuthFields(entry: unknown, field: string): OAuthFields {

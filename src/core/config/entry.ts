@@ -48,10 +48,11 @@ function programOf(fields: EntryFields, { format, platform }: EntryContext): Pro
 
 function oauthOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template>['oauth'] {
   if (!format.oauthField) return undefined;
-  const { clientId, clientSecret, scopes = fields.scopes, callbackPort } = parseOAuthFields(entry, format.oauthField);
-  if (!clientId && !scopes && !callbackPort) return undefined;
+  const { clientId, clientSecret, scopes = fields.scopes, callbackPort, redirectUri } = parseOAuthFields(entry, format.oauthField);
+  const resource = fields.oauth_resource;
+  if (!clientId && !scopes && !callbackPort && !redirectUri && !resource) return undefined;
   const template = (text?: string): Template | undefined => (text ? parseTemplate(text, format.variables) : undefined);
-  return { clientId: template(clientId), clientSecret: template(clientSecret), scopes, callbackPort };
+  return { clientId: template(clientId), clientSecret: template(clientSecret), scopes, callbackPort, redirectUri, resource };
 }
 
 function endpointOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template> {
@@ -67,9 +68,14 @@ function endpointOf(entry: unknown, fields: EntryFields, format: Format): Endpoi
       ...mapValues(fields.env_http_headers, (name) => [variable(name, 'empty')]),
       ...(token && { Authorization: ['Bearer ', variable(token, 'fail')] }),
     },
-    headersHelper: format.hasHeadersHelper ? fields.headersHelper : undefined,
+    headersHelper: format.helperField && fields[format.helperField],
     oauth: oauthOf(entry, fields, format),
   };
+}
+
+function offFieldOf({ disabled, enabled }: EntryFields): string | undefined {
+  if (disabled) return 'disabled';
+  return enabled === false ? 'enabled' : undefined;
 }
 
 /** Throws a `Fault` for an entry that cannot be started as it is written. */
@@ -83,6 +89,6 @@ export function parseEntry(entry: unknown, context: EntryContext): Entry {
     format,
     definition,
     inputs: Object.fromEntries(inputIds.map((id) => [id, parseInput(context.inputs, id)])),
-    switchedOffBy: fields.disabled ? 'disabled' : fields.enabled === false ? 'enabled' : undefined,
+    switchedOffBy: offFieldOf(fields),
   };
 }

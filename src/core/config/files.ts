@@ -1,9 +1,10 @@
+import { isYaml } from './document';
 import { digestOf } from './json-digest';
 import { FORMATS } from './formats';
 import {
   canonicalPath,
   folderHolding,
-  inheritedVariable,
+  baseFolder,
   pathsOf,
   type Folder,
   type Machine,
@@ -33,20 +34,27 @@ export interface Search {
 function basesOf({ machine, workspace, editorFolder }: Search): Record<Exclude<Base, 'folder'>, string | undefined> {
   const { home, platform } = machine;
   const join = (...parts: string[]): string => pathsOf(machine).join(...parts);
-  const named = (variable: string, otherwise: string): string => inheritedVariable(machine, variable) || otherwise;
+  const named = (variable: string, otherwise: string): string => baseFolder(machine, variable, otherwise);
   const appData: Partial<Record<NodeJS.Platform, string>> = {
     win32: named('APPDATA', join(home, 'AppData/Roaming')),
     darwin: join(home, 'Library/Application Support'),
   };
+  const xdg = named('XDG_CONFIG_HOME', join(home, '.config'));
+  const packages = join(named('LOCALAPPDATA', join(home, 'AppData/Local')), 'Packages');
   const cline = named('CLINE_DIR', join(home, '.cline'));
   const clineData = named('CLINE_DATA_DIR', join(cline, 'data'));
   return {
     workspaceFile: workspace.file,
     editor: editorFolder,
     home,
-    appData: appData[platform] ?? named('XDG_CONFIG_HOME', join(home, '.config')),
+    appData: appData[platform] ?? xdg,
+    xdg,
     copilot: named('COPILOT_HOME', join(home, '.copilot')),
     claude: named('CLAUDE_CONFIG_DIR', home),
+    claudeFolder: named('CLAUDE_CONFIG_DIR', join(home, '.claude')),
+    claudePackage: platform === 'win32' ? join(packages, 'Claude_pzs8sxrjxfjjc/LocalCache/Roaming') : undefined,
+    gemini: named('GEMINI_CLI_HOME', home),
+    zed: appData.win32 && platform === 'win32' ? join(appData.win32, 'Zed') : join(xdg, 'zed'),
     cline,
     clineFile: named('CLINE_MCP_SETTINGS_PATH', join(clineData, 'settings/cline_mcp_settings.json')),
     codex: named('CODEX_HOME', join(home, '.codex')),
@@ -84,7 +92,7 @@ function additionalFile(written: string, { machine, workspace }: Search): Config
     slug: `file:${digestOf(path).slice(0, 6)}`,
     label: paths.join(paths.basename(paths.dirname(path)), paths.basename(path)),
     path,
-    formats: [FORMATS.portable, FORMATS.vscode, FORMATS.codex],
+    formats: isYaml(path) ? [FORMATS.continue] : [FORMATS.portable, FORMATS.vscode, FORMATS.codex, FORMATS.zed, FORMATS.openCode],
     // Whoever can change the workspace can change this file.
     scope: folder ? 'workspace' : 'user',
     folder,
@@ -105,4 +113,17 @@ export function configFiles(search: Search): ConfigFile[] {
     if (!files.some((other) => pathOf(other) === pathOf(file))) files.push(file);
   }
   return files;
+}
+
+/** The files that a place which is a folder stands for, given the names in it. */
+export function filesInFolder(place: ConfigFile, names: readonly string[], machine: Machine): ConfigFile[] {
+  return names
+    .filter((name) => /\.(?:json|ya?ml)$/i.test(name))
+    .toSorted()
+    .map((name) => ({
+      ...place,
+      isFolder: false,
+      slug: `${place.slug}:${encodeURIComponent(name)}`,
+      path: pathsOf(machine).join(place.path, name),
+    }));
 }

@@ -1,6 +1,6 @@
 export type Reference = { readonly written: string; readonly name: string } & (
   | { readonly kind: 'env'; readonly fallback?: string; readonly whenUnset: 'empty' | 'keep' | 'fail' }
-  | { readonly kind: 'input' | 'command' | 'config' | 'folder' | 'folderName' | 'home' | 'separator' }
+  | { readonly kind: 'input' | 'command' | 'config' | 'file' | 'folder' | 'folderName' | 'home' | 'separator' }
 );
 
 /** A value of an entry, cut into text and variables. Text is never searched for variables a second time. */
@@ -18,6 +18,9 @@ export const SPELLING = {
   bareEnv: /\$(?<name>[A-Za-z_]\w*)/,
   percentEnv: /%(?<name>[A-Za-z_]\w*)%/,
   place: /\$\{(?<prefix>workspace(?:FolderBasename|Folder|Root)|cwd|userHome|pathSeparator|\/)(?::(?<name>[^${}]+))?\}/,
+  prefixedFile: /\$\{(?<prefix>file):(?<name>[^${}]+)\}/,
+  openCode: /\{(?<prefix>env|file):(?<name>[^${}]+)\}/,
+  continueSecret: /\$\{\{ ?secrets\.(?<name>\w+) ?\}\}/,
   editor: /\$\{(?<prefix>input|command|config):(?<name>[^${}]+)\}/,
 };
 
@@ -25,6 +28,7 @@ const KIND_BY_PREFIX: Readonly<Record<string, Exclude<Reference['kind'], 'env'>>
   input: 'input',
   command: 'command',
   config: 'config',
+  file: 'file',
   workspaceFolder: 'folder',
   workspaceRoot: 'folder',
   cwd: 'folder',

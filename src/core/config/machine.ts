@@ -52,3 +52,8 @@ export function inheritedVariable(machine: Machine, name: string): string | unde
   const key = variableName(machine, machine.env, name);
   return Object.hasOwn(machine.env, key) ? machine.env[key] : undefined;
 }
+
+/** The folder that `variable` names, or else the usual one. */
+export function baseFolder(machine: Machine, variable: string | undefined, usual = machine.home): string {
+  return (variable !== undefined && inheritedVariable(machine, variable)) || usual;
+}

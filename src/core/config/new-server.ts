@@ -1,72 +1,124 @@
-import { applyEdits, modify } from 'jsonc-parser';
 import { splitCommandLine } from './command-line';
-import { isAddress } from './definition';
+import { isAddress, mapValues } from './definition';
 import { parseJsonDocument } from './document';
-import { decodeText, encodeLike } from './encoding';
-import { Fault, isRecord, spellingOf, valueAt } from './fields';
-import { FORMATS } from './formats';
+import { isEntry, parseEntryFields, type EntryFields } from './entry-schema';
+import { Fault, isRecord, valueAt } from './fields';
 
+/** An entry of VS Code's `mcp.json`. */
 export type NewServer =
-  | { readonly type: 'http'; readonly url: string }
+  | {
+      readonly type: 'http' | 'sse';
+      readonly url: string;
+      readonly headers?: Record<string, string>;
+      readonly oauth?: unknown;
+    }
   | {
       readonly type: 'stdio';
       readonly command: string;
       readonly args: readonly string[];
       readonly env?: Record<string, string>;
+      readonly cwd?: string;
+      readonly envFile?: string;
+      readonly sandboxEnabled?: true;
     };
 
-const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const LAUNCHERS =
-  /^(?:npx|pnpx|bunx|uvx?|pipx|node|deno|bun|python[\d.]*|docker|podman|dotnet|java|go|cargo|cmd|run|tool|dlx|c)$/;
+export interface Addition {
+  readonly server: NewServer;
+  readonly suggestedName: string;
+  /** The entries of `inputs` that it needs. */
+  readonly inputs: readonly unknown[];
+}
 
-/** The entry for what the user typed, or a sentence that says what is missing. */
-export function parseNewServer(typed: string, platform: NodeJS.Platform): NewServer | string {
-  const text = typed.trim();
-  if (isAddress(text) && !/\s/.test(text)) return { type: 'http', url: text };
-  if (/^(?:\w+:\/\/|[\w.-]+:\d+(?:\/|$))/.test(text))
-    return 'An address starts with http:// or https:// and has no spaces.';
-  if (text.startsWith('{')) return 'To add a server that is written as JSON, paste it into mcp.json.';
-  const words = splitCommandLine(text, platform);
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const SCHEMELESS_ADDRESS =
+  /^(?:[\w.-]+:\d+(?:\/\S*)?|localhost(?:\/\S*)?|(?:[\w-]+\.)+(?:[a-z]{2,}\/\S*|com|net|org|io|dev|app|ai|co|cloud))$/i;
+const SHELL_OPERATOR = /&&|\|\|?|\$\(|`|;(?=\s|$)|(?<=\s)(?:\d?>>?(?:&\d)?|<(?=\s)|&(?=\s|$))/;
+const LAUNCHERS =
+  /^(?:npx|pnpx|bunx|npm|pnpm|yarn|uvx?|pipx|node|tsx|deno|bun|python[\d.]*|docker|podman|dotnet|java|go|cargo|cmd|run|tool|dlx|exec|c|mcp-remote)$/;
+/** Parts of a path or a host that say nothing about the server. */
+const NAMELESS = /^(?:|\.+|~|index|main|__main__|server|mcp|app|cli|start|dist|build|out|src|bin|lib|www|api|localhost)$/i;
+
+function nameInAddress(url: string): string | undefined {
+  const labels = URL.canParse(url) ? new URL(url).hostname.split('.') : [];
+  return labels.find((label) => /^[a-z]/.test(label) && !NAMELESS.test(label));
+}
+
+function nameInWord(word: string): string | undefined {
+  if (isAddress(word)) return nameInAddress(word);
+  const parts = word.split(/[/\\]/).map((part) => part.replace(/^@/, '').replace(/[@:=].*|\.\w{1,3}$/s, ''));
+  const last = parts.at(-1) ?? '';
+  if (word.startsWith('-') || word.includes('=') || LAUNCHERS.test(last) || /^[A-Z\d_]+$/.test(last)) return undefined;
+  return parts
+    .map((part) => part.replace(/^(?:mcp[-_])?(?:server[-_])?|(?:[-_]mcp)?(?:[-_]server)?$/g, ''))
+    .findLast((part) => !NAMELESS.test(part) && !part.includes('$'));
+}
+
+function suggestName(server: NewServer): string {
+  const names = server.type === 'stdio' ? [server.command, ...server.args].map(nameInWord) : [nameInAddress(server.url)];
+  return names.find((name) => name !== undefined) ?? 'server';
+}
+
+function parseCommandLine(line: string, platform: NodeJS.Platform): NewServer {
+  const operator = SHELL_OPERATOR.exec(line.replace(/"[^"]*"|'[^']*'|\\./g, '_'))?.[0];
+  if (operator) throw new Fault(`No shell runs this, so ${operator} would not work. Give one program and its arguments`);
+  const variable = /\$\{?([A-Z_][A-Z\d_]*)\b/.exec(line.replace(/'[^']*'/g, '_'))?.[1];
+  if (variable) throw new Fault(`No shell runs this. Write \${env:${variable}} for that variable`);
+  const words = splitCommandLine(line, platform);
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...args] = start < 0 ? [] : words.slice(start);
-  if (!command) return 'Type a command or an address.';
+  if (!command) throw new Fault('Type a command or an address');
   const env = words
     .slice(0, start)
     .map((word): [string, string] => [word.replace(ASSIGNMENT, '$1'), word.replace(ASSIGNMENT, '$2')]);
   return { type: 'stdio', command, args, ...(start > 0 && { env: Object.fromEntries(env) }) };
 }
 
-export function suggestName(server: NewServer): string {
-  if (server.type === 'http') {
-    const labels = new URL(server.url).hostname.split('.');
-    return labels.find((label) => /^[a-z]/.test(label) && !/^(?:www|api|mcp)$/.test(label)) ?? 'server';
-  }
-  const names = [server.command, ...server.args]
-    .filter((word) => !word.startsWith('-'))
-    .map((word) => word.replace(/^.*[/\\]/s, '').replace(/[@:=].*|\.\w{1,3}$/s, ''));
-  const name = names.find((word) => !LAUNCHERS.test(word) && !/^[A-Z\d_]*$/.test(word)) ?? '';
-  return name.replace(/^(?:mcp[-_])?(?:server[-_])?|(?:[-_]mcp)?(?:[-_]server)?$/g, '') || 'server';
+/** The entries at any depth, since each client's snippet wraps them in sections of its own. */
+function entriesIn(value: unknown, name?: string): { name: string | undefined; entry: unknown }[] {
+  if (isEntry(value)) return [{ name, entry: value }];
+  return isRecord(value) ? Object.entries(value).flatMap(([key, inner]) => entriesIn(inner, key)) : [];
 }
 
-/** An `mcp.json` with one more server and nothing lost. Throws a `Fault` rather than touch a broken file or entry. */
-export function withServer(file: Uint8Array, name: string, server: NewServer): Uint8Array {
-  const text = decodeText(file);
-  const { value } = parseJsonDocument(text);
-  if (!isRecord(value)) throw new Fault('the file must hold one object in { }');
-  const keys = FORMATS.vscode.sections.map((section) => spellingOf(section, Object.keys(value)));
-  const section = keys.find((key) => key !== undefined) ?? 'servers';
-  const servers = valueAt(value, section);
-  if (section in value && !isRecord(servers)) throw new Fault(`"${section}" must be an object in { }`);
-  if (isRecord(servers) && name in servers) throw new Fault(`it already has a server named "${name}"`);
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '\t';
-  const edits = modify(text, [section, name], server, {
-    formattingOptions: {
-      insertSpaces: !indent.startsWith('\t'),
-      tabSize: indent.length,
-      eol: text.includes('\r\n') ? '\r\n' : '\n',
-    },
-    // At the end, it would come between the last server and a comment that follows it on its line.
-    getInsertionIndex: () => 0,
-  });
-  return encodeLike(file, applyEdits(text, edits));
+function serverOf(fields: EntryFields, oauth: unknown): NewServer {
+  // Other clients write `${NAME}` for an environment variable.
+  const text = (value: string): string => value.replace(/\$\{([A-Z_][A-Z\d_]*)\}/g, '$${env:$1}');
+  const texts = (record: Record<string, string | null>): Record<string, string> | undefined =>
+    Object.keys(record).length > 0 ? mapValues(record, (value) => text(value ?? '')) : undefined;
+  const { command, args, env, cwd, envFile, headers } = fields;
+  if (command) {
+    const sandboxEnabled = fields.sandboxEnabled || undefined;
+    return { type: 'stdio', command: text(command), args: args.map(text), env: texts(env), cwd, envFile, sandboxEnabled };
+  }
+  const url = fields.httpUrl ?? fields.url ?? fields.serverUrl;
+  if (!url) throw new Fault('this server needs a "command" to run, or a "url" to connect to');
+  return { type: fields.type === 'sse' ? 'sse' : 'http', url: text(url), headers: texts(headers), oauth };
+}
+
+function parseSnippet(text: string): Addition {
+  // A README often gives only the lines that go inside the section.
+  const { value } = parseJsonDocument(text.startsWith('{') ? text.replace(/,$/, '') : `{${text}}`);
+  const [first, ...others] = entriesIn(value);
+  if (!first) throw new Fault('no server with a "command" or a "url" is in it');
+  if (others.length > 0) throw new Fault(`it holds ${others.length + 1} servers; paste one at a time`);
+  const server = serverOf(parseEntryFields(first.entry), valueAt(first.entry, 'oauth'));
+  const inputs = valueAt(value, 'inputs') ?? valueAt(value, 'mcp', 'inputs');
+  return { server, suggestedName: first.name ?? suggestName(server), inputs: Array.isArray(inputs) ? inputs : [] };
+}
+
+/** The entry for a command line, an address or a README's JSON, or else a sentence that says what is wrong with it. */
+export function parseNewServer(typed: string, platform: NodeJS.Platform): Addition | string {
+  const text = typed.trim().replace(/^\$ /, '');
+  const isJson = /^(?:\{|"[^"]*"\s*:)/.test(text);
+  const isUrl = isAddress(text) && !/\s/.test(text);
+  if (!isUrl && (/^\w+:\/\//.test(text) || SCHEMELESS_ADDRESS.test(text))) {
+    return 'An address starts with http:// or https:// and has no spaces.';
+  }
+  try {
+    if (isJson) return parseSnippet(text);
+    const server: NewServer = isUrl ? { type: 'http', url: text } : parseCommandLine(text, platform);
+    return { server, suggestedName: suggestName(server), inputs: [] };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return isJson ? `This JSON cannot be used: ${error.message}.` : `${error.message}.`;
+  }
 }

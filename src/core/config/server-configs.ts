@@ -4,6 +4,7 @@ import { maskedCommandLine } from './command-line';
 import { mapDefinition, type Definition } from './definition';
 import { digestOf } from './json-digest';
 import type { Entry } from './entry';
+import type { ConfigFile } from './files';
 import type { Folder } from './machine';
 import type { NamedEntry, Reading } from './reading';
 import { textOf } from './interpolation';
@@ -41,11 +42,16 @@ function summaryOf(definition: Definition): string {
 }
 
 /** The user's switches for a client also hold for its project files, but not the other way round. */
+function governs(switches: ConfigFile, file: ConfigFile): boolean {
+  if (switches.folder && file.folder && switches.folder.path !== file.folder.path) return false;
+  if (switches === file || switches.formats[0].alsoSwitches === file.source) return true;
+  return switches.source === file.source && switches.scope === 'user';
+}
+
 function offSwitch(name: string, entry: Entry, own: Reading, all: readonly Reading[]): string | undefined {
   if (entry.switchedOffBy) return `"${entry.switchedOffBy}" in ${own.file.path}`;
   for (const { file, switchedOffBy } of all) {
-    const applies = file === own.file || (file.source === own.file.source && file.scope === 'user');
-    const setting = applies && switchedOffBy?.(name);
+    const setting = governs(file, own.file) && switchedOffBy?.(name, own.file.source);
     if (setting) return `"${setting}" in ${file.path}`;
   }
   return undefined;
@@ -66,12 +72,15 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   const blocked = off && {
     blocked: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
   };
-  return { entry, folder, server: { ...common, id, summary: summaryOf(entry.definition), ...blocked } };
+  const hasInputs = Object.values(entry.inputs).some(({ type }) => type !== 'command');
+  return { entry, folder, server: { ...common, id, summary: summaryOf(entry.definition), hasInputs, ...blocked } };
 }
 
 function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[] {
   const { file, problem, entries } = reading;
-  if (!problem) return entries.map((named) => entryConfig(named, reading, all));
+  const configs = entries.map((named) => entryConfig(named, reading, all));
+  if (!problem) return configs;
+  const kept = configs.length > 0 ? ' Until then, its servers stay as they were.' : '';
   // With the slash, the key of Cursor's broken file is not the name of a server called "cursor".
   const key = `${file.slug}/`;
   const server: ConfiguredServer = {
@@ -82,9 +91,9 @@ function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[
     source: file.label,
     locations: [{ file: file.path, line: problem.line }],
     summary: file.path,
-    blocked: { reason: 'broken-file', message: problem.message },
+    blocked: { reason: 'broken-file', message: problem.message + kept },
   };
-  return [{ server }];
+  return [{ server }, ...configs];
 }
 
 /** Equal for rows that are one server. The scope is part of it, so that trust never passes between scopes. */
@@ -95,10 +104,17 @@ function samenessOf({ server, entry, folder }: ServerConfig): string {
 
 function merge(first: ServerConfig, second: ServerConfig): ServerConfig {
   if (!first.entry) return second;
-  const [inForce, other] = first.server.blocked && !second.server.blocked ? [second, first] : [first, second];
+  const isSecondInForce = first.server.blocked && !second.server.blocked;
+  const inForce = isSecondInForce ? second : first;
+  const other = isSecondInForce ? first.server : second.server;
+  const { locations, otherKeys = [] } = inForce.server;
   return {
     ...inForce,
-    server: { ...inForce.server, locations: [...inForce.server.locations, ...other.server.locations] },
+    server: {
+      ...inForce.server,
+      locations: [...locations, ...other.locations],
+      otherKeys: [...otherKeys, other.key, ...(other.otherKeys ?? [])],
+    },
   };
 }
 

@@ -2,7 +2,7 @@ import { FORMATS, type Format } from './formats';
 
 /** A folder that other paths start from. `files.ts` knows where each is on Linux, macOS and Windows. */
 export type Base =
-  'folder' | 'workspaceFile' | 'editor' | 'home' | 'appData' | 'copilot' | 'claude' | 'cline' | 'clineFile' | 'codex';
+  'folder' | 'workspaceFile' | 'editor' | 'home' | 'appData' | 'copilot' | 'claude' | 'cline' | 'clineFile' | 'codex' | 'xdg' | 'claudeFolder' | 'claudePackage' | 'gemini' | 'zed';
 
 export interface Place {
   /** Begins the keys of its servers. Users' settings hold it, so it must not change. */
@@ -10,6 +10,8 @@ export interface Place {
   readonly label: string;
   readonly base: Base;
   readonly path: string;
+  /** `path` is a folder, and each JSON or YAML file in it counts. */
+  readonly isFolder?: boolean;
   /** The first that finds its section in the file applies. */
   readonly formats: readonly [Format, ...Format[]];
   /** Keys that lead to the part of the file that is about MCP. */
@@ -29,7 +31,9 @@ export interface Source {
 
 const { vscode, portable, copilot, claudeCode, claudeDesktop, cursor, windsurf, gemini, geminiSwitches, cline, codex } =
   FORMATS;
+const { claudeProject, claudeSettings, zed, openCode, kiro, roo, amazonQ } = FORMATS;
 const CLAUDE_FILE = { base: 'claude', path: '.claude.json', formats: [claudeCode], maxMegabytes: 32 } as const;
+const ROO_FILE = 'globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json';
 const CLINE_EXTENSION_FILE = 'globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json';
 
 /** In the order of the tree. Of several files with one definition, the first is in force. */
@@ -47,13 +51,18 @@ export const SOURCES: readonly Source[] = [
   ] },
   { id: 'copilot', label: 'Copilot', places: [
     { slug: 'copilot', label: 'Copilot', base: 'copilot', path: 'mcp-config.json', formats: [copilot] },
+    { slug: 'copilot-workspace', label: 'Copilot, workspace', base: 'folder', path: '.github/mcp.json', formats: [copilot] },
   ] },
   { id: 'claudeCode', label: 'Claude Code', places: [
-    { slug: 'claude-code-local', label: 'Claude Code, local', ...CLAUDE_FILE, within: ['projects'], byProject: true },
+    { slug: 'claude-code-local', label: 'Claude Code, local', ...CLAUDE_FILE, formats: [claudeProject], within: ['projects'], byProject: true },
     { slug: 'claude-code', label: 'Claude Code', ...CLAUDE_FILE },
+    { slug: 'claude-settings', label: 'Claude Code', base: 'claudeFolder', path: 'settings.json', formats: [claudeSettings] },
+    { slug: 'claude-settings-workspace', label: 'Claude Code, workspace', base: 'folder', path: '.claude/settings.json', formats: [claudeSettings] },
+    { slug: 'claude-settings-local', label: 'Claude Code, local', base: 'folder', path: '.claude/settings.local.json', formats: [claudeSettings] },
   ] },
   { id: 'claudeDesktop', label: 'Claude Desktop', places: [
     { slug: 'claude-desktop', label: 'Claude Desktop', base: 'appData', path: 'Claude/claude_desktop_config.json', formats: [claudeDesktop] },
+    { slug: 'claude-desktop-package', label: 'Claude Desktop', base: 'claudePackage', path: 'Claude/claude_desktop_config.json', formats: [claudeDesktop] },
   ] },
   { id: 'cursor', label: 'Cursor', places: [
     { slug: 'cursor-workspace', label: 'Cursor, workspace', base: 'folder', path: '.cursor/mcp.json', formats: [cursor] },
@@ -64,8 +73,8 @@ export const SOURCES: readonly Source[] = [
   ] },
   { id: 'gemini', label: 'Gemini CLI', places: [
     { slug: 'gemini-workspace', label: 'Gemini CLI, workspace', base: 'folder', path: '.gemini/settings.json', formats: [gemini] },
-    { slug: 'gemini', label: 'Gemini CLI', base: 'home', path: '.gemini/settings.json', formats: [gemini] },
-    { slug: 'gemini-switches', label: 'Gemini CLI', base: 'home', path: '.gemini/mcp-server-enablement.json', formats: [geminiSwitches] },
+    { slug: 'gemini', label: 'Gemini CLI', base: 'gemini', path: '.gemini/settings.json', formats: [gemini] },
+    { slug: 'gemini-switches', label: 'Gemini CLI', base: 'gemini', path: '.gemini/mcp-server-enablement.json', formats: [geminiSwitches] },
   ] },
   { id: 'cline', label: 'Cline', places: [
     { slug: 'cline', label: 'Cline', base: 'clineFile', path: '', formats: [cline] },
@@ -75,5 +84,36 @@ export const SOURCES: readonly Source[] = [
   { id: 'codex', label: 'Codex', places: [
     { slug: 'codex-workspace', label: 'Codex, workspace', base: 'folder', path: '.codex/config.toml', formats: [codex] },
     { slug: 'codex', label: 'Codex', base: 'codex', path: 'config.toml', formats: [codex] },
+  ] },
+  { id: 'zed', label: 'Zed', places: [
+    { slug: 'zed-workspace', label: 'Zed, workspace', base: 'folder', path: '.zed/settings.json', formats: [zed] },
+    { slug: 'zed', label: 'Zed', base: 'zed', path: 'settings.json', formats: [zed] },
+  ] },
+  { id: 'openCode', label: 'OpenCode', places: [
+    { slug: 'opencode-workspace', label: 'OpenCode, workspace', base: 'folder', path: 'opencode.json', formats: [openCode] },
+    { slug: 'opencode-workspace-jsonc', label: 'OpenCode, workspace', base: 'folder', path: 'opencode.jsonc', formats: [openCode] },
+    { slug: 'opencode-folder', label: 'OpenCode, workspace', base: 'folder', path: '.opencode/opencode.json', formats: [openCode] },
+    { slug: 'opencode-folder-jsonc', label: 'OpenCode, workspace', base: 'folder', path: '.opencode/opencode.jsonc', formats: [openCode] },
+    { slug: 'opencode', label: 'OpenCode', base: 'xdg', path: 'opencode/opencode.json', formats: [openCode] },
+    { slug: 'opencode-jsonc', label: 'OpenCode', base: 'xdg', path: 'opencode/opencode.jsonc', formats: [openCode] },
+  ] },
+  { id: 'kiro', label: 'Kiro', places: [
+    { slug: 'kiro-workspace', label: 'Kiro, workspace', base: 'folder', path: '.kiro/settings/mcp.json', formats: [kiro] },
+    { slug: 'kiro', label: 'Kiro', base: 'home', path: '.kiro/settings/mcp.json', formats: [kiro] },
+  ] },
+  { id: 'roo', label: 'Roo Code', places: [
+    { slug: 'roo-workspace', label: 'Roo Code, workspace', base: 'folder', path: '.roo/mcp.json', formats: [roo] },
+    { slug: 'roo', label: 'Roo Code', base: 'editor', path: ROO_FILE, formats: [roo] },
+  ] },
+  { id: 'amazonQ', label: 'Amazon Q', places: [
+    { slug: 'amazon-q-workspace', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/default.json', formats: [amazonQ] },
+    { slug: 'amazon-q-workspace-mcp', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/mcp.json', formats: [amazonQ] },
+    { slug: 'amazon-q', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/default.json', formats: [amazonQ] },
+    { slug: 'amazon-q-mcp', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/mcp.json', formats: [amazonQ] },
+  ] },
+  { id: 'continue', label: 'Continue', places: [
+    { slug: 'continue-workspace', label: 'Continue, workspace', base: 'folder', path: '.continue/mcpServers', isFolder: true, formats: [FORMATS.continue] },
+    { slug: 'continue', label: 'Continue', base: 'home', path: '.continue/mcpServers', isFolder: true, formats: [FORMATS.continue] },
+    { slug: 'continue-config', label: 'Continue', base: 'home', path: '.continue/config.yaml', formats: [FORMATS.continue] },
   ] },
 ];

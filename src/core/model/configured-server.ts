@@ -10,6 +10,8 @@ export interface ConfiguredServer {
   readonly key: string;
   /** `<key>#<digest of the file's path and the definition as written>`: the public id, new after each edit. */
   readonly id: string;
+  /** The keys that it has in the other files which hold the same definition. */
+  readonly otherKeys?: readonly string[];
   readonly name: string;
   readonly scope: 'user' | 'workspace' | 'sample';
   /** For people: "User", "Workspace", "Cursor", "Claude Code, workspace". */
@@ -18,6 +20,10 @@ export interface ConfiguredServer {
   readonly locations: readonly FileLine[];
   /** The command line or address as written, with credentials masked. */
   readonly summary: string;
+  /** Whether it asks the user for values, which are then kept. */
+  readonly hasInputs?: boolean;
+  /** Environment variables that it uses and that nothing sets. */
+  readonly unsetVariables?: readonly string[];
   /** Why it cannot start. A `broken-file` row stands for a file, and is no server. */
   readonly blocked?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
 }
@@ -42,6 +48,10 @@ export interface RemoteLaunch {
     readonly clientSecret?: string;
     readonly scopes?: readonly string[];
     readonly callbackPort?: number;
+    /** The loopback address that the client is registered with. It wins over `callbackPort`. */
+    readonly redirectUri?: string;
+    /** What the token is asked for, where that is not the server's own address. */
+    readonly resource?: string;
   };
 }
 
@@ -52,7 +62,7 @@ export interface PreparedLaunch {
   readonly launch: Launch;
   /** A keyed hash of the resolved definition. It changes with the credentials and reveals none. */
   readonly fingerprint: string;
-  /** Values that must not appear in logs or messages: passwords, header values, the env file's values. */
+  /** Values that must not appear in logs or messages: its passwords, tokens and keys. */
   readonly secrets: readonly string[];
 }
 

@@ -108,10 +108,7 @@ export function registerServerCommands(
       await configuration.launcher.forgetApprovals();
       flash('Approvals forgotten');
     },
-    async addServer() {
-      const path = await addServer(configuration.writableFiles(), await configuration.servers());
-      if (path) await configuration.reread(path);
-    },
+    addServer: () => addServer(configuration),
     async trySample() {
       await configuration.showSample(true);
       await tree.expand(await registry.byKey('sample'), true);

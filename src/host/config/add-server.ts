@@ -1,93 +1,114 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
+import type { Configuration } from '../../app/configuration';
+import { layoutOf, withServer } from '../../core/config/add-to-file';
 import { Fault } from '../../core/config/fields';
 import type { ConfigFile } from '../../core/config/files';
-import { parseNewServer, suggestName, withServer, type NewServer } from '../../core/config/new-server';
-import { plainLabel } from '../../core/model/escape';
-import { Failure, messageOf } from '../../core/model/failure';
+import { type Addition, parseNewServer } from '../../core/config/new-server';
+import { withSecretsAsInputs } from '../../core/config/secret-inputs';
+import type { Answers } from '../../core/config/starting/variables';
 import type { ConfiguredServer } from '../../core/model/configured-server';
+import { plainLabel } from '../../core/model/escape';
+import { cancelled, Failure, messageOf } from '../../core/model/failure';
 import { readSmallFile } from '../../node/disk';
+import { openAtLine } from '../ui/open-file';
+import { type Check, choose, type StepOptions, typeText } from '../ui/quick-input';
 
-const step = (number: number): vscode.QuickPickOptions => ({
-  title: `Add MCP Server (${number}/3)`,
-  ignoreFocusOut: true,
-});
+const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
+const refusal = (message: string): Check => ({ message, isValid: false });
 
-async function askServer(): Promise<NewServer | undefined> {
-  const typed = await vscode.window.showInputBox({
-    ...step(1),
-    prompt: 'The command that starts the server, or its address',
-    placeHolder: 'npx -y some-mcp-server, or https://example.com/mcp',
-    validateInput: (text) => {
-      const server = parseNewServer(text, process.platform);
-      return typeof server === 'string' ? server : undefined;
-    },
-  });
-  const server = parseNewServer(typed ?? '', process.platform);
-  return typeof server === 'string' ? undefined : server;
+async function bytesOf(path: string): Promise<Uint8Array> {
+  return (await readSmallFile(path)) ?? new Uint8Array();
 }
 
-async function askName(server: NewServer, filesFor: (name: string) => ConfigFile[]): Promise<string | undefined> {
-  const name = await vscode.window.showInputBox({
-    ...step(2),
-    prompt: 'A name for the server',
-    value: suggestName(server),
-    validateInput: (text) => {
-      if (!text.trim()) return 'Type a name.';
-      return filesFor(text.trim()).length > 0 ? undefined : 'Another server has this name. Choose a different one.';
-    },
-  });
-  return name?.trim();
+function obstacleOf(path: string, error: unknown): string {
+  if (!(error instanceof Fault)) return `No server can be added to ${path}. ${messageOf(error)}`;
+  const where = typeof error.at === 'number' ? `${path}, line ${error.at + 1}` : path;
+  return `No server can be added to ${where}: ${error.message}. Correct that first.`;
 }
 
-async function askFile(files: readonly ConfigFile[]): Promise<string | undefined> {
+/** Before any question, so that nothing is typed in vain. */
+async function usableFiles(files: readonly ConfigFile[]): Promise<{ usable: ConfigFile[]; obstacle?: string }> {
+  const usable: ConfigFile[] = [];
+  let obstacle: string | undefined;
+  for (const file of files) {
+    try {
+      layoutOf(await bytesOf(file.path));
+      usable.push(file);
+    } catch (error) {
+      obstacle ??= obstacleOf(file.path, error);
+    }
+  }
+  if (usable.length > 0) return { usable, obstacle };
+  const switchedOff = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
+  throw new Failure('unavailable', obstacle ?? switchedOff);
+}
+
+async function askServer(obstacle: string | undefined): Promise<Addition> {
+  const typed = await typeText(
+    {
+      ...step(1),
+      prompt: obstacle ?? 'The command that starts the server, its address, or the JSON from its README',
+      placeholder: 'npx -y some-mcp-server, https://example.com/mcp, or { "mcpServers": … }',
+    },
+    (text) => {
+      const addition = parseNewServer(text, process.platform);
+      return typeof addition === 'string' ? refusal(addition) : undefined;
+    },
+  );
+  const addition = parseNewServer(String(typed), process.platform);
+  if (typeof addition === 'string') throw cancelled();
+  return addition;
+}
+
+async function askName(suggested: string, existing: readonly ConfiguredServer[]): Promise<string> {
+  const holderOf = (name: string): ConfiguredServer | undefined => existing.find((other) => other.name === name);
+  const clashOf = (name: string): string | undefined => {
+    const holder = holderOf(name);
+    return holder && `A server named "${name}" is already configured (${holder.source}). Choose another name.`;
+  };
+  let value = suggested;
+  for (let number = 2; holderOf(value); number++) value = `${suggested}-${number}`;
+  const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) => {
+    const fault = text.trim() === '' ? 'Type a name.' : clashOf(text.trim());
+    return fault === undefined ? undefined : refusal(fault);
+  });
+  return String(name).trim();
+}
+
+function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<string> {
   const items = files.map(({ label, scope, path }) => ({
-    path,
+    value: path,
     label: plainLabel(label),
     description: scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
     detail: plainLabel(path),
   }));
-  return (await vscode.window.showQuickPick(items, { ...step(3), placeHolder: 'Where to save the server' }))?.path;
+  return choose(items, { ...step(3), prompt: obstacle, placeholder: 'Where to save the server' });
 }
 
-async function insert(path: string, name: string, server: NewServer): Promise<void> {
+/** Resolves with the typed secrets, which are left out of the file. */
+async function insert(path: string, name: string, typed: Addition): Promise<Answers> {
   const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
   if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
-  const changed = withServer((await readSmallFile(path)) ?? new Uint8Array(), name, server);
+  const bytes = await bytesOf(path);
+  const { addition, answers } = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
+  const changed = withServer(bytes, name, addition);
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, changed);
-  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path));
+  return answers;
 }
 
-/** Resolves with the path of the file that was changed, or with nothing if the user cancelled. */
-export async function addServer(
-  files: readonly ConfigFile[],
-  existing: readonly ConfiguredServer[],
-): Promise<string | undefined> {
-  if (files.length === 0) {
-    throw new Failure(
-      'denied',
-      'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".',
-    );
-  }
-  const filesFor = (name: string): ConfigFile[] => {
-    const holders = existing.filter((other) => other.name === name).flatMap(({ locations }) => locations);
-    return files.filter(({ path }) => !holders.some(({ file }) => file === path));
-  };
-  const server = await askServer();
-  const name = server && (await askName(server, filesFor));
-  const path = name && (await askFile(filesFor(name)));
-  if (!server || !name || !path) return undefined;
-  try {
-    await insert(path, name, server);
-    return path;
-  } catch (error) {
-    if (!(error instanceof Fault)) throw new Failure('unavailable', `Cannot add to ${path}. ${messageOf(error)}`);
-    const where = typeof error.at === 'number' ? `${path}, line ${error.at + 1}` : path;
-    throw new Failure(
-      'unavailable',
-      `The server was not added to ${where}: ${error.message}. Correct that and add it again.`,
-    );
-  }
+export async function addServer(configuration: Configuration): Promise<void> {
+  const { usable, obstacle } = await usableFiles(configuration.writableFiles());
+  const addition = await askServer(obstacle);
+  const name = await askName(addition.suggestedName, await configuration.servers());
+  const path = await askFile(usable, obstacle);
+  const answers = await insert(path, name, addition).catch((error: unknown) => {
+    throw new Failure('unavailable', obstacleOf(path, error));
+  });
+  await configuration.reread(path);
+  const added = (await configuration.servers()).find((server) => server.name === name);
+  if (added) await configuration.launcher.saveInputs(added, answers);
+  await openAtLine(added?.locations[0] ?? { file: path, line: 0 });
 }

@@ -8,6 +8,10 @@ export const editorSettings: SettingsSource = {
     const values = vscode.workspace.getConfiguration().inspect(key);
     return values?.globalValue ?? values?.defaultValue;
   },
+  getByScope(key) {
+    const values = vscode.workspace.getConfiguration().inspect(key);
+    return [values?.defaultValue, values?.globalValue, values?.workspaceValue, values?.workspaceFolderValue];
+  },
 };
 
 export const settings = new Settings(editorSettings);

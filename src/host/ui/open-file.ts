@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { FileLine } from '../../core/model/configured-server';
 
+/** By command: `showTextDocument` needs the extension host's copy of the document, which can be out of step. */
 export async function openAtLine({ file, line }: FileLine): Promise<void> {
-  await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(line, 0, line, 0) });
+  const options: vscode.TextDocumentShowOptions = { selection: new vscode.Range(line, 0, line, 0) };
+  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file), options);
 }

@@ -26,6 +26,7 @@ export class FakeHost {
   approve: () => boolean | Promise<boolean> = () => true;
   answer: (question: InputQuestion) => string | undefined | Promise<string> = ({ id }) => `typed-${id}`;
   helperOutput = '{"X-Token": "from-helper"}';
+  helperEnv: Environment = {};
 
   store = new MemoryStore();
   /** Each question and each execution, in order. */
@@ -54,7 +55,7 @@ export class FakeHost {
       const bytes = this.#bytes(file.path);
       return bytes ? readConfig([file], bytes, this.search.machine) : [];
     });
-    const restrictions = { trusted: this.trusted, access: [this.settings['chat.mcp.access']] };
+    const restrictions = { trusted: this.trusted, access: [this.settings['chat.mcp.access']], pluginsOnly: this.settings['chat.customizations.strictPluginOnlyCustomization'] };
     return serverConfigsOf(readings).map((row) => restrict(row, restrictions));
   }
 
@@ -88,7 +89,10 @@ export class FakeHost {
       askApproval: async (question) => (this.dialogs.push(question), noting('approval', this.approve)),
       askInput: async (question) => noting(`input ${question.id}`, () => this.answer(question)),
       runCommand: async (command) => noting(`command ${command}`, () => `result-of-${command}`),
-      runHelper: async (command, cwd) => noting(`helper ${command} in ${cwd}`, () => this.helperOutput),
+      runHelper: async (command, { cwd, env }) => {
+        this.helperEnv = env;
+        return noting(`helper ${command} in ${cwd}`, () => this.helperOutput);
+      },
     };
     this.launcher = new GuardedLauncher(host);
     this.launcher.onDidChangeLaunch((key) => this.withdrawn.push(key));

@@ -5,7 +5,8 @@ import { joinCommandLine } from '../command-line';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../interpolation';
 import type { ApprovalQuestion } from './launch-host';
-import type { Resolution, StartableConfig } from './resolution';
+import type { StartableConfig } from './client-values';
+import type { Resolution } from './resolution';
 import { knownValue, type Surroundings } from './variables';
 
 type Line = readonly [label: string, value: string | undefined];
@@ -68,7 +69,7 @@ function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[
 
 function variableLines({ entry: { definition, inputs } }: StartableConfig): Line[] {
   const references = referencesIn(definition);
-  const taken = references.filter(({ kind }) => ['env', 'config', 'input', 'command'].includes(kind));
+  const taken = references.filter(({ kind }) => ['env', 'config', 'file', 'input', 'command'].includes(kind));
   const commands = references.flatMap(({ kind, name }) => {
     const input = kind === 'input' ? inputs[name] : undefined;
     if (input?.type !== 'command') return kind === 'command' ? name : [];

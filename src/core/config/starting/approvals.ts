@@ -5,7 +5,8 @@ import type { ServerConfig } from '../server-configs';
 import { StoredValue } from '../../storage/store';
 import { approvalQuestion } from './approval-question';
 import type { Asking, LaunchHost } from './launch-host';
-import type { Resolution, StartableConfig } from './resolution';
+import type { StartableConfig } from './client-values';
+import type { Resolution } from './resolution';
 import type { PromptQueue } from './prompt-queue';
 import { projectFolder } from './variables';
 

@@ -6,7 +6,7 @@ import { digestOf } from '../json-digest';
 import { meaningOf } from '../server-configs';
 import { StoredValue } from '../../storage/store';
 import type { Asking, LaunchHost } from './launch-host';
-import type { StartableConfig } from './resolution';
+import type { StartableConfig } from './client-values';
 import type { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
@@ -47,6 +47,11 @@ export class Inputs {
     });
   }
 
+  async save(config: StartableConfig, added: Answers): Promise<void> {
+    const answers = { ...(await this.#savedFor(config)), ...added };
+    await this.#store(config.server).write({ data: { definition: digestOf(meaningOf(config.entry)), answers } });
+  }
+
   async reset(server: ConfiguredServer): Promise<void> {
     this.#lastStart.delete(server.id);
     await this.#store(server).clear();
@@ -58,8 +63,7 @@ export class Inputs {
     if (input?.type === 'command') return this.#run(input.command, input.args);
     const answer = input && (await this.host.askInput({ server, id, input }, signal));
     if (answer === undefined) throw cancelled('The server needs a value that was not given.');
-    const answers = { ...(await this.#savedFor(config)), [written]: answer };
-    await this.#store(server).write({ data: { definition: digestOf(meaningOf(entry)), answers } });
+    await this.save(config, { [written]: answer });
     return answer;
   }
 

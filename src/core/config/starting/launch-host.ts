@@ -1,8 +1,9 @@
 import type { ConfiguredServer, FileLine } from '../../model/configured-server';
 import type { Store } from '../../storage/store';
 import type { Input } from '../entry-schema';
+import type { Environment } from '../machine';
 import type { ServerConfig } from '../server-configs';
-import type { ReadFile } from './resolution';
+import type { ReadFile } from './client-values';
 import type { Surroundings } from './variables';
 
 export interface ApprovalQuestion {
@@ -28,7 +29,7 @@ export interface LaunchHost {
   readonly surroundings: () => Surroundings;
   readonly readFile: ReadFile;
   readonly isFolder: (path: string) => Promise<boolean>;
-  /** Hears of every env file that a started server depends on, whenever they change. */
+  /** Hears of every file that a started server depends on, whenever they change. */
   readonly watchEnvFiles: (paths: readonly string[]) => void;
   readonly store: Store;
   readonly askApproval: (question: ApprovalQuestion) => Promise<boolean>;
@@ -36,5 +37,5 @@ export interface LaunchHost {
   readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;
   readonly runCommand: (command: string, args: readonly unknown[]) => Promise<unknown>;
   /** Resolves with what the shell command printed. */
-  readonly runHelper: (command: string, cwd: string | undefined, signal: AbortSignal) => Promise<string>;
+  readonly runHelper: (command: string, place: { readonly cwd: string | undefined; readonly env: Environment }, signal: AbortSignal) => Promise<string>;
 }

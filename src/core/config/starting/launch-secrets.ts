@@ -20,7 +20,7 @@ function secretsOfVariable(name: string, value: string): string[] {
 }
 
 /** What was set for this server alone is a credential under any name if a machine made it, unless it is an id. */
-function secretsOfSetting(name: string, value: string): string[] {
+export function secretsOfSetting(name: string, value: string): string[] {
   const isId = /(?:id|sha|commit|version|bucket|host|model)$/i.test(name);
   const isKey = !isId && /^[\w+/=.~-]+$/.test(value) && looksRandom(value);
   return isKey ? [value] : secretsOfVariable(name, value);
@@ -57,9 +57,9 @@ function partsOf(value: string): string[] {
 /** The values of a launch that no log, message or model may get. Harmless ones are left out: they would shred text. */
 export function secretsOf(launch: Launch, { definition, inputs }: Entry, answers: Answers, machine: Machine): string[] {
   const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
-    const value = (kind === 'env' ? inheritedVariable(machine, name) : answers[written]) ?? '';
+    const value = answers[written] ?? (kind === 'env' ? inheritedVariable(machine, name) : undefined) ?? '';
     const input = kind === 'input' ? inputs[name] : undefined;
-    return input?.password ? [value] : secretsOfSetting(name, value);
+    return input?.password || kind === 'file' ? [value] : secretsOfSetting(name, value);
   });
   const fromLaunch = launch.transport === 'stdio' ? secretsOfProgram(launch, machine) : secretsOfEndpoint(launch);
   const values = [...fromLaunch, ...fromReferences].flatMap(partsOf);

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { Failure } from '../../model/failure';
-import { isSecretName } from '../../secrets/secret-names';
 import type { RemoteLaunch, StdioLaunch } from '../../model/configured-server';
 import { isAddress, type Endpoint, type Program } from '../definition';
 import type { Format } from '../formats';
+import { asOutsideTheEditor } from '../inheritance';
 import { pathsOf, variableName, type Machine } from '../machine';
 import type { Resolution } from './resolution';
 
@@ -15,14 +15,16 @@ export function stdioLaunch(
   { cwd, envFile }: Resolution,
   format: Format,
   machine: Machine,
+  fromClient: Readonly<Record<string, string>>,
 ): StdioLaunch {
   const env = new Map<string, string>();
+  const isInherited = format.inherits ?? asOutsideTheEditor;
+  const asked = new Set(inherits.map((name) => variableName(machine, machine.env, name)));
   for (const [name, value] of Object.entries(machine.env)) {
-    const isWithheld = format.withholdsSecrets && isSecretName(name) && !inherits.includes(name);
-    if (value !== undefined && !isWithheld) env.set(name, value);
+    if (value !== undefined && (asked.has(name) || isInherited(name, value, machine.platform))) env.set(name, value);
   }
   const keyOf = (name: string): string => variableName(machine, Object.fromEntries(env), name);
-  for (const [name, value] of Object.entries(envFile?.values ?? {})) env.set(keyOf(name), value);
+  for (const [name, value] of Object.entries({ ...fromClient, ...envFile?.values })) env.set(keyOf(name), value);
   for (const [name, value] of Object.entries(own)) {
     const key = keyOf(name);
     const inherited = format.appendsPath && key === keyOf('PATH') ? env.get(key) : undefined;

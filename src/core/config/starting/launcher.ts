@@ -10,7 +10,8 @@ import { Inputs } from './inputs';
 import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
 import { enforcePolicy } from './policy';
 import type { Asking, LaunchHost } from './launch-host';
-import { resolve, type Resolution, type StartableConfig } from './resolution';
+import { clientVariables, type StartableConfig } from './client-values';
+import { resolve, type Resolution } from './resolution';
 import { secretsOf } from './launch-secrets';
 import { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
@@ -49,7 +50,8 @@ export class GuardedLauncher implements Launcher {
       this.#started.set(server.key, started);
       this.#watchEnvFiles();
       const { machine } = this.host.surroundings();
-      return { launch, fingerprint, secrets: secretsOf(launch, config.entry, answers, machine) };
+      const secrets = secretsOf(launch, config.entry, { ...answers, ...resolution.fromFiles?.values }, machine);
+      return { launch, fingerprint, secrets };
     } catch (error) {
       throw toFailure(error);
     }
@@ -61,6 +63,7 @@ export class GuardedLauncher implements Launcher {
     for (const [key, started] of [...this.#started]) {
       const { config, answers, resolution } = started;
       // What no longer resolves would not start as it did either.
+      // What can no longer be resolved has changed, and the next start says why.
       const now = ids.has(config.server.id) ? await this.#resolve(config, answers).catch(() => null) : undefined;
       if (this.#started.get(key) !== started) continue;
       // An edited definition has a new id, which is announced with the list.
@@ -68,6 +71,12 @@ export class GuardedLauncher implements Launcher {
       else if (digestOf(now) !== digestOf(resolution)) this.#withdraw(key);
     }
     this.#watchEnvFiles();
+  }
+
+  /** For values that the user has typed already, which then need not be asked for. */
+  async saveInputs({ id }: ConfiguredServer, answers: Answers): Promise<void> {
+    const config = (await this.host.configs()).find(({ server }) => server.id === id);
+    if (config?.entry && Object.keys(answers).length > 0) await this.#inputs.save({ ...config, entry: config.entry }, answers);
   }
 
   async resetInputs(server: ConfiguredServer): Promise<void> {
@@ -113,12 +122,22 @@ export class GuardedLauncher implements Launcher {
 
   async #launch({ config, resolution }: Started, signal: AbortSignal): Promise<Launch> {
     const definition = mapDefinition(resolution.definition, textOf);
+    const surroundings = this.host.surroundings();
+    const { machine } = surroundings;
+    const fromClient = clientVariables(config, surroundings);
     if (definition.transport !== 'stdio') {
-      const output =
-        definition.headersHelper && (await this.host.runHelper(definition.headersHelper, resolution.cwd, signal));
-      return remoteLaunch(definition, output === undefined ? {} : parseHelperOutput(output));
+      if (!definition.headersHelper) return remoteLaunch(definition, {});
+      const env = {
+        ...machine.env,
+        ...fromClient,
+        ELECTRON_RUN_AS_NODE: undefined,
+        CLAUDE_CODE_MCP_SERVER_NAME: config.server.name,
+        CLAUDE_CODE_MCP_SERVER_URL: definition.url,
+      };
+      const output = await this.host.runHelper(definition.headersHelper, { cwd: resolution.cwd, env }, signal);
+      return remoteLaunch(definition, parseHelperOutput(output));
     }
-    const launch = stdioLaunch(definition, resolution, config.entry.format, this.host.surroundings().machine);
+    const launch = stdioLaunch(definition, resolution, config.entry.format, machine, fromClient);
     // Starting in a missing folder would be reported as a missing program.
     if (await this.host.isFolder(launch.cwd)) return launch;
     throw new Failure(
@@ -133,6 +152,7 @@ export class GuardedLauncher implements Launcher {
   }
 
   #watchEnvFiles(): void {
-    this.host.watchEnvFiles([...this.#started.values()].flatMap(({ resolution }) => resolution.envFile?.path ?? []));
+    const resolutions = [...this.#started.values()].map(({ resolution }) => resolution);
+    this.host.watchEnvFiles(resolutions.flatMap(({ envFile, fromFiles }) => [envFile?.path ?? [], fromFiles?.files ?? []].flat()));
   }
 }

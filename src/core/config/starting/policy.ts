@@ -11,6 +11,21 @@ const rule = z.object({
 });
 const rules = z.array(rule.catch({})).optional().catch(undefined);
 
+/** The lists in force. With `allowManagedServersOnly`, no one but the organisation can allow, and anyone can deny. */
+export function policyOf(settings: {
+  get(key: string): unknown;
+  getByScope(key: string): readonly unknown[];
+}): Surroundings['policy'] {
+  if (settings.get('chat.mcp.allowManagedServersOnly') !== true) {
+    return { allowedServers: settings.get('chat.mcp.allowedServers'), deniedServers: settings.get('chat.mcp.deniedServers') };
+  }
+  const [managed] = settings.getByScope('chat.mcp.allowedServers');
+  return {
+    allowedServers: Array.isArray(managed) ? managed : [],
+    deniedServers: settings.getByScope('chat.mcp.deniedServers').filter(Array.isArray).flat(),
+  };
+}
+
 /** In the host a `*` stays within the host; after it, it matches anything. */
 function matchesAddress(pattern: string, address: string): boolean {
   if (!URL.canParse(address)) return false;

@@ -1,14 +1,9 @@
-import { parse as parseEnv } from 'dotenv';
 import { Failure, messageOf } from '../../model/failure';
 import { mapDefinition, type Definition } from '../definition';
-import { decodeText } from '../encoding';
-import type { Entry } from '../entry';
 import { folderHolding, pathsOf } from '../machine';
-import type { ServerConfig } from '../server-configs';
 import { fill, isFilled, textOf, type Template } from '../interpolation';
+import { type ClientValues, clientValues, parseEnvFile, type ReadFile, type StartableConfig } from './client-values';
 import { knownValue, projectFolder, type Answers, type Surroundings } from './variables';
-
-export type StartableConfig = ServerConfig & { readonly entry: Entry };
 
 /** A definition with all that is known so far filled in. Getting one asks nothing and runs nothing. */
 export interface Resolution {
@@ -16,10 +11,9 @@ export interface Resolution {
   /** Where its program or header helper runs. Undefined if it has neither, or while that waits for an answer. */
   readonly cwd?: string;
   readonly envFile?: { readonly path: string; readonly values: Readonly<Record<string, string>> };
+  /** Undefined where it reads no file but its env file. */
+  readonly fromFiles?: ClientValues;
 }
-
-/** Undefined for a file that does not exist. Rejects with the reason for one that cannot be read. */
-export type ReadFile = (path: string) => Promise<Uint8Array | undefined>;
 
 async function readEnvFile(path: string, readFile: ReadFile): Promise<Resolution['envFile']> {
   const refuse = (reason: string): Failure => new Failure('unavailable', `Cannot use the env file ${path}. ${reason}`);
@@ -27,25 +21,27 @@ async function readEnvFile(path: string, readFile: ReadFile): Promise<Resolution
     throw refuse(messageOf(error));
   });
   if (!bytes) throw refuse('It does not exist. Create it, or remove "envFile" from the server.');
-  // The default parser is a regular expression that takes quadratic time on blank lines.
-  const values = parseEnv(decodeText(bytes), { fast: true });
+  const values = parseEnvFile(bytes);
   const garbled = Object.entries(values).find(([, value]) => /[\0\ufffd]/.test(value));
   if (garbled) throw refuse(`The value of ${garbled[0]} is not UTF-8. Save the file as UTF-8.`);
   return { path, values };
 }
 
 export async function resolve(
-  { entry, folder }: StartableConfig,
+  config: StartableConfig,
   answers: Answers,
   surroundings: Surroundings,
   readFile: ReadFile,
 ): Promise<Resolution> {
+  const { entry, folder } = config;
   const { machine, workspace } = surroundings;
+  const supplied = await clientValues(config, surroundings, readFile);
+  const fromFiles = supplied.files.length > 0 ? supplied : undefined;
   const definition = mapDefinition(entry.definition, (template) =>
-    fill(template, (reference) => knownValue(reference, folder, surroundings) ?? answers[reference.written]),
+    fill(template, (reference) => supplied.values[reference.written] ?? knownValue(reference, folder, surroundings) ?? answers[reference.written]),
   );
   const base = (entry.format.startsAtHome ? undefined : projectFolder(folder, workspace)?.path) ?? machine.home;
-  if (definition.transport !== 'stdio') return { definition, cwd: definition.headersHelper && base };
+  if (definition.transport !== 'stdio') return { definition, fromFiles, cwd: definition.headersHelper && base };
 
   const absolute = (template: Template | undefined, field: string): string | undefined => {
     if (!template || !isFilled(template)) return undefined;
@@ -58,5 +54,5 @@ export async function resolve(
   };
   const cwd = definition.cwd ? absolute(definition.cwd, 'cwd') : base;
   const envFile = absolute(definition.envFile, 'envFile');
-  return { definition, cwd, envFile: envFile === undefined ? undefined : await readEnvFile(envFile, readFile) };
+  return { definition, fromFiles, cwd, envFile: envFile === undefined ? undefined : await readEnvFile(envFile, readFile) };
 }

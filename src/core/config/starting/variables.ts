@@ -44,7 +44,7 @@ function environmentFor(reference: Reference & { kind: 'env' }, machine: Machine
   throw new Failure('unavailable', `This server needs the variable ${reference.name}. Set it and restart the editor.`);
 }
 
-/** The value of a variable that takes no question and runs nothing; undefined for the others. */
+/** The value of a variable that takes no question, reads no file and runs nothing; undefined for the others. */
 export function knownValue(
   reference: Reference,
   own: Folder | undefined,
@@ -64,6 +64,7 @@ export function knownValue(
       return machine.home;
     case 'separator':
       return pathsOf(machine).sep;
+    case 'file':
     case 'input':
     case 'command':
       return undefined;

@@ -1,0 +1,61 @@
+import { detectSecrets } from '../secrets/detector';
+import { isCommonplace, isPlaceholder } from '../secrets/secret-values';
+import { credentialIn } from './command-line';
+import type { Addition, NewServer } from './new-server';
+import { secretsOfSetting } from './starting/launch-secrets';
+import type { Answers } from './starting/variables';
+
+/**
+ * Turns each credential of a new server into an `${input:…}`, so that none is written to a file. `answers` holds those
+ * that were typed. A README's placeholder has none, and is asked for at the first start.
+ */
+export function withSecretsAsInputs(
+  addition: Addition,
+  serverName: string,
+  takenIds: readonly unknown[],
+): { addition: Addition; answers: Answers } {
+  const inputs = [...addition.inputs];
+  const answers: Record<string, string> = {};
+  const ids = new Set(takenIds);
+
+  const inputFor = (label: string, secret: string): string => {
+    const stem = `${serverName}-${label}`.toLowerCase().replace(/[^\p{L}\d]+/gu, '-');
+    let id = stem;
+    for (let number = 2; ids.has(id); number++) id = `${stem}-${number}`;
+    ids.add(id);
+    inputs.push({ id, type: 'promptString', description: `${label} for ${serverName}`, password: true });
+    const written = `\${input:${id}}`;
+    if (!isPlaceholder(secret)) answers[written] = secret;
+    return written;
+  };
+  /** `whole` is the end of the text that its name marks as a credential. */
+  const replaced = (text: string, label: string, whole: string | undefined): string => {
+    const secret = whole?.replace(/^(?:bearer|basic|token) +/i, '');
+    if (secret && !secret.includes('${') && !isCommonplace(secret)) {
+      return text.slice(0, -secret.length) + inputFor(label, secret);
+    }
+    return detectSecrets(text, { isWary: true }).reduceRight(
+      (rest, { start, end }) => rest.slice(0, start) + inputFor(label, text.slice(start, end)) + rest.slice(end),
+      text,
+    );
+  };
+  const settings = (record: Record<string, string> | undefined): Record<string, string> | undefined =>
+    record &&
+    Object.fromEntries(
+      Object.entries(record).map(([name, value]) => {
+        const whole = secretsOfSetting(name, value).find((secret) => secret === value);
+        return [name, replaced(value, name, whole)];
+      }),
+    );
+
+  const { server } = addition;
+  const changed: NewServer =
+    server.type === 'stdio'
+      ? {
+          ...server,
+          args: server.args.map((word, index) => replaced(word, 'Secret', credentialIn(word, server.args[index - 1]))),
+          env: settings(server.env),
+        }
+      : { ...server, url: replaced(server.url, 'Secret', undefined), headers: settings(server.headers) };
+  return { addition: { ...addition, server: changed, inputs }, answers };
+}
