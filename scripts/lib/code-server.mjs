@@ -87,7 +87,8 @@ export function codeServerEnvironment(profile) {
 /** Serves the profile's workspace on a loopback port. `stop` ends every process that the editor started. */
 export async function serve([node, entry], profile, { port = 0, env } = {}) {
   const flags = ['--auth=none', `--bind-addr=127.0.0.1:${port}`, '--disable-proxy', '--disable-telemetry'];
-  const quiet = ['--disable-update-check', '--disable-workspace-trust', '--disable-getting-started-override'];
+  const quiet = ['--disable-update-check', '--disable-getting-started-override'];
+  if (!profile.asksForTrust) quiet.push('--disable-workspace-trust');
   const child = spawn(node, [entry, ...profile.flags, ...flags, ...quiet], {
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -10,6 +10,7 @@ const QUIET = {
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
   'git.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
   'workbench.enableExperiments': false,
@@ -23,6 +24,8 @@ export class Profile {
   workspace = path.join(this.root, 'workspace');
   extensions = path.join(this.root, 'extensions');
   flags = [`--user-data-dir=${path.join(this.root, 'data')}`, `--extensions-dir=${this.extensions}`];
+  /** Whether the workspace opens untrusted. */
+  asksForTrust = false;
 
   constructor(settings = {}) {
     fs.mkdirSync(this.workspace);

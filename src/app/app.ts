@@ -4,6 +4,7 @@ import { Inspector } from '../core/content/inspector';
 import type { RunJob } from '../core/model/jobs';
 import { Watched } from '../core/reading/watched';
 import { Registry } from '../core/servers/registry';
+import { Resourceless } from '../core/servers/resourceless';
 import type { ServerPorts } from '../core/servers/server';
 import { Bookmarks } from '../core/storage/bookmarks';
 import { UriSecrets } from '../core/storage/stored-ref';
@@ -24,6 +25,7 @@ export interface App {
   readonly configuration: Configuration;
   readonly registry: Registry;
   readonly watched: Watched;
+  readonly resourceless: Resourceless;
   readonly bookmarks: Bookmarks;
   readonly uriSecrets: UriSecrets;
   readonly runJob: RunJob;
@@ -58,11 +60,11 @@ export function createApp(platform: Platform): App {
     store,
   };
   const registry = new Registry(ports, () => configuration.servers());
-  const watched = new Watched(registry);
   const runner = new JobRunner(join(paths.bundles, 'worker.js'));
   const inspector = new Inspector(runner.run);
   const uriSecrets = new UriSecrets(store, log.error);
-  const bookmarks = new Bookmarks(store, uriSecrets);
+  const bookmarks = new Bookmarks(store, uriSecrets, (key) => registry.get(key)?.key ?? key);
+  const watched = new Watched(registry, store, uriSecrets, log.error);
   const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
   const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets });
@@ -70,6 +72,9 @@ export function createApp(platform: Platform): App {
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
   configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
+  registry.onResourceEvent(({ type, ref }) => {
+    if (type !== 'announced') bookmarks.noteRead(ref, type === 'read').catch(log.error);
+  });
   registry.onDidReplaceCache(({ key }) => void bookmarks.forget(key).catch(log.error));
 
   return {
@@ -77,6 +82,7 @@ export function createApp(platform: Platform): App {
     configuration,
     registry,
     watched,
+    resourceless: new Resourceless(registry, store, log.error),
     bookmarks,
     uriSecrets,
     runJob: runner.run,

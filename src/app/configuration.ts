@@ -148,7 +148,8 @@ export class Configuration implements Disposable {
     const result: ServerConfig[] = [];
     for (const config of configs) {
       const { server, entry } = config;
-      const unset = entry && !server.blocked && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
+      const unset =
+        entry && !server.blocked && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
       for (const file of unset ? unset.files : []) watched.add(file);
       result.push(unset ? { ...config, server: { ...server, unsetVariables: unset.names } } : config);
     }

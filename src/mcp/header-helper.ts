@@ -16,11 +16,16 @@ function helperFailure(outcome: string): Failure {
 /** Resolves with what a shell command printed. A failure quotes neither, and leaves nothing of it running. */
 export async function runHeaderHelper(
   command: string,
-  { cwd, signal, timeoutMs }: { cwd: string | undefined; signal: AbortSignal; timeoutMs: number },
+  {
+    cwd,
+    env = process.env,
+    signal,
+    timeoutMs,
+  }: { cwd: string | undefined; env?: NodeJS.ProcessEnv; signal: AbortSignal; timeoutMs: number },
 ): Promise<string> {
   const tree = new ProcessTree(
     (options) => spawn(command, { ...options, cwd, shell: true, stdio: ['ignore', 'pipe', 'ignore'] }),
-    process.env,
+    env,
   );
   const child = tree.leader;
   using deadline = new Deadline(timeoutMs, signal);

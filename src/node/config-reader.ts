@@ -91,7 +91,10 @@ export class ConfigReader implements Disposable {
   #keepingLastGood(readings: readonly Reading[]): Reading[] {
     return readings.map((reading) => {
       const { path, slug } = reading.file;
-      return keepingLastGood(reading, this.#byPath.get(path)?.find(({ file }) => file.slug === slug));
+      return keepingLastGood(
+        reading,
+        this.#byPath.get(path)?.find(({ file }) => file.slug === slug),
+      );
     });
   }
 }

@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import { stat, unwatchFile, watchFile, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import type { Disposable } from '../core/model/emitter';
 
@@ -62,11 +62,20 @@ export class FileWatcher implements Disposable {
       };
       this.#listeners.set(path, listener);
       watchFile(path, { interval: POLL_MS, persistent: false }, listener);
+      const since = Date.now() - POLL_MS;
+      setTimeout(() => this.#reportIfChanged(path, since), POLL_MS).unref();
     }
   }
 
   dispose(): void {
     this.#isDisposed = true;
     this.watchOnly([]);
+  }
+
+  /** Polling compares with its own first look, and so misses a change between the caller's read and that. */
+  #reportIfChanged(path: string, since: number): void {
+    stat(path, (error, stats) => {
+      if (!error && stats.ctimeMs >= since && this.#listeners.has(path)) this.onChange(path);
+    });
   }
 }

@@ -136,6 +136,7 @@ describe('a template', () => {
 
     await editor.picker.getByRole('button', { name: /^Back/ }).click();
     await editor.choice('warehouse').waitFor();
+    await editor.choice('checkout').waitFor();
     await editor.picker.locator('input:visible').fill('check');
     await editor.choice('checkout').click();
     await editor.choice('error-rate').click();

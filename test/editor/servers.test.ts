@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { useEditor } from './support/editor';
 import { EVERYTHING, journal, notesServer } from './support/servers';
@@ -21,6 +23,11 @@ const names = async () => (await api.servers()).map(({ name }) => name);
 async function configureForTest(key: string, value: unknown) {
   await editor.configure(key, value);
   onTestFinished(async () => void (await editor.configure(key)));
+}
+
+async function answer(text: string) {
+  await editor.picker.locator('input:visible').last().fill(text);
+  await editor.page.keyboard.press('Enter');
 }
 
 describe('the API', () => {
@@ -104,6 +111,87 @@ describe("a server's question", () => {
     await editor.choice('staging').waitFor();
     await editor.dismissQuestions();
     await expect(reading).rejects.toMatchObject({ kind: 'cancelled' });
+  });
+});
+
+describe('the tree', () => {
+  const textOf = (label: string) => editor.row(label).innerText();
+  /** A server of a few lines, whose source a test can mend. */
+  function scripted(name: string, answers: string) {
+    const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const { id, method } = JSON.parse(line);
+      const greeting = { protocolVersion: '2025-11-25', capabilities: { resources: {}, tools: {} }, serverInfo: { name: 'a', version: '1' } };
+      const result = { initialize: greeting, ${answers} }[method];
+      const reply = result ? { result } : { error: { code: -32603, message: 'The index is offline' } };
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+    });`;
+    profile.write(`${name}.cjs`, source);
+    return { command: process.execPath, args: [path.join(profile.root, `${name}.cjs`)] };
+  }
+  const listing = (resources: object[]) =>
+    `'resources/list': ${JSON.stringify({ resources })}, 'resources/templates/list': { resourceTemplates: [] }`;
+  function configureOnly(file: object) {
+    profile.write('data/User/mcp.json', file);
+    onTestFinished(() => profile.setUserServers(userServers));
+  }
+
+  it('shows why a list failed, and Retry starts the mended server afresh', async () => {
+    configureOnly({ servers: { mended: scripted('mended', '') } });
+    await editor.expand('mended');
+    await expect.poll(() => textOf('mended')).toContain('The index is offline');
+    scripted('mended', listing([{ uri: 'x://a', name: 'Arrived' }]));
+    await editor.clickRowAction('mended', 'Retry');
+    await editor.row('Arrived').waitFor();
+    expect(await editor.page.locator('.part.activitybar').innerHTML()).not.toContain('watched resource');
+  });
+
+  it('gathers a server without resources under one collapsed row', async () => {
+    configureOnly({ servers: { toolbox: scripted('toolbox', listing([])) } });
+    await editor.expand('toolbox');
+    await expect.poll(() => textOf('No resources')).toContain('1 server, only tools');
+    expect(await editor.row('toolbox').count()).toBe(0);
+  });
+
+  it('offers Reset Inputs among three actions when a server refuses its input', async () => {
+    const { command, args } = scripted('vault', listing([{ uri: 'x://a', name: 'Opened' }]));
+    const guard = "process.env.KEY === 'right' ? require(process.argv[1]) : process.exit(1)";
+    configureOnly({
+      inputs: [{ id: 'key', type: 'promptString', password: true }],
+      servers: { vault: { command, args: ['-e', guard, ...args], env: { KEY: '${input:key}' } } },
+    });
+    await editor.expand('vault');
+    await answer('wrong');
+    await expect.poll(() => textOf('vault')).toContain('exited with code 1');
+    expect(await editor.row('vault').locator('.action-item').count()).toBe(3);
+    await editor.clickRowAction('vault', 'Reset Inputs');
+    await answer('right');
+    await editor.expand('vault');
+    await editor.row('Opened').waitFor();
+  });
+});
+
+describe('Add Server', () => {
+  it("takes a README's JSON, names a clash, keeps the key out of the file, and the file opens again", async () => {
+    const file = path.join(profile.root, 'data/User/mcp.json');
+    onTestFinished(() => profile.setUserServers(userServers));
+    await expect.poll(names).toContain('notes');
+    const entry = { ...notesServer(profile, 'pasted', { 'a.txt': 'Pasted' }), env: { API_KEY: 'open-sesame' } };
+    const adding = editor.command('mcpResources.addServer');
+    await answer(JSON.stringify({ mcpServers: { notes: entry } }));
+    await expect.poll(() => editor.picker.innerText()).toContain('"notes" is already configured (User)');
+    await answer('pasted');
+    await editor.choice('for you').click();
+    await adding;
+    expect(fs.readFileSync(file, 'utf8')).toContain('"API_KEY": "${input:pasted-api-key}"');
+    expect(await editor.readText('pasted', 'notes://a.txt')).toBe('Pasted');
+
+    profile.setUserServers({ rewritten: entry, other: EVERYTHING });
+    await expect.poll(names).toEqual(['rewritten', 'other']);
+    const opening = editor.command('mcpResources.openConfiguration');
+    await editor.choice('rewritten').click();
+    await opening;
+    await editor.page.locator('.view-lines').getByText('rewritten').first().waitFor();
+    expect(await editor.page.locator('.notification-toast').allInnerTexts()).toEqual([]);
   });
 });
 

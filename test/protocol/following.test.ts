@@ -1,6 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { LiveResource } from '../../src/core/reading/live-resource';
 import { Watched } from '../../src/core/reading/watched';
+import type { Registry } from '../../src/core/servers/registry';
+import { UriSecrets } from '../../src/core/storage/stored-ref';
+import { MemoryStore } from '../support/memory-store';
 import type { Script } from '../support/wire-server';
 import { world } from '../support/world';
 
@@ -79,6 +82,11 @@ test('a disconnect is final, and new credentials take the content off the screen
   expect(resource.state).toEqual({ type: 'dormant' });
 });
 
+function watchedIn(registry: Registry) {
+  const store = new MemoryStore();
+  return new Watched(registry, store, new UriSecrets(store, expect.unreachable), expect.unreachable);
+}
+
 test('a server that announces nothing is not called live, and cannot be watched', async () => {
   const { resource, shown, registry, server } = await viewed({
     wire: 'stdio',
@@ -86,12 +94,12 @@ test('a server that announces nothing is not called live, and cannot be watched'
     capabilities: { resources: {} },
   });
   expect([resource.liveness, shown()]).toEqual(['off', 'v1']);
-  await expect(new Watched(registry).start(server, URI)).rejects.toThrow(/does not announce/);
+  await expect(watchedIn(registry).start(server, URI)).rejects.toThrow(/does not announce/);
 });
 
 test('a watched row is marked until the resource is read', async () => {
   const { registry, server, wire, key, reader } = await world({ ...STDIO, texts: { [URI]: 'v1' } });
-  const watched = new Watched(registry);
+  const watched = watchedIn(registry);
   onTestFinished(() => watched.dispose());
   await watched.start(server, URI);
   wire.updated(URI);

@@ -38,6 +38,14 @@ async function protectedServer(wire: Script = { wire: 'http', era: 'modern' }, m
   });
 }
 
+test('a configured resource is asked for, and a redirect address must be a loopback one', async () => {
+  const world = await protectedServer(undefined, { oauth: { resource: 'api://wiki' } });
+  await world.signIn();
+  expect(world.sentTo('/authorize')).toMatchObject([{ params: { resource: 'api://wiki' } }]);
+  const other = await protectedServer(undefined, { oauth: { redirectUri: 'https://wiki.test/back' } });
+  await expect(other.signIn()).rejects.toThrow(/"redirectUri"/);
+});
+
 test.each(EVERY_WIRE.filter(({ wire }) => wire === 'http' || wire === 'sse'))(
   'signs in only when asked to, and stays signed in ($era over $wire)',
   async (wire) => {

@@ -27,7 +27,14 @@ const named = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, 
   z.record(z.string(), value, must('an object of names and values'));
 const scopes = z.preprocess((value) => (typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value), list(text));
 
-const TRANSPORTS = { stdio: 'stdio', local: 'stdio', http: 'http', remote: 'http', streamablehttp: 'http', sse: 'sse' } as const;
+const TRANSPORTS = {
+  stdio: 'stdio',
+  local: 'stdio',
+  http: 'http',
+  remote: 'http',
+  streamablehttp: 'http',
+  sse: 'sse',
+} as const;
 const transport = text
   .transform(looseName)
   .pipe(z.enum(['stdio', 'local', 'http', 'remote', 'streamablehttp', 'sse'], must('"stdio", "http" or "sse"')))
@@ -120,7 +127,12 @@ function inUsualShape(entry: Readonly<Record<string, unknown>>): unknown {
   const env = valueAt(entry, 'environment');
   const headers = valueAt(entry, 'requestOptions', 'headers');
   const renamed = { ...(isRecord(env) && { env }), ...(isRecord(headers) && { headers }) };
-  return { ...lifted, ...renamed, ...entry, ...(valueAt(entry, 'args') === undefined && programFields(valueAt(entry, 'command'))) };
+  return {
+    ...lifted,
+    ...renamed,
+    ...entry,
+    ...(valueAt(entry, 'args') === undefined && programFields(valueAt(entry, 'command'))),
+  };
 }
 
 export function parseEntryFields(entry: unknown): EntryFields {

@@ -48,11 +48,24 @@ function programOf(fields: EntryFields, { format, platform }: EntryContext): Pro
 
 function oauthOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template>['oauth'] {
   if (!format.oauthField) return undefined;
-  const { clientId, clientSecret, scopes = fields.scopes, callbackPort, redirectUri } = parseOAuthFields(entry, format.oauthField);
+  const {
+    clientId,
+    clientSecret,
+    scopes = fields.scopes,
+    callbackPort,
+    redirectUri,
+  } = parseOAuthFields(entry, format.oauthField);
   const resource = fields.oauth_resource;
   if (!clientId && !scopes && !callbackPort && !redirectUri && !resource) return undefined;
   const template = (text?: string): Template | undefined => (text ? parseTemplate(text, format.variables) : undefined);
-  return { clientId: template(clientId), clientSecret: template(clientSecret), scopes, callbackPort, redirectUri, resource };
+  return {
+    clientId: template(clientId),
+    clientSecret: template(clientSecret),
+    scopes,
+    callbackPort,
+    redirectUri,
+    resource,
+  };
 }
 
 function endpointOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template> {

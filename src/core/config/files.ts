@@ -92,7 +92,9 @@ function additionalFile(written: string, { machine, workspace }: Search): Config
     slug: `file:${digestOf(path).slice(0, 6)}`,
     label: paths.join(paths.basename(paths.dirname(path)), paths.basename(path)),
     path,
-    formats: isYaml(path) ? [FORMATS.continue] : [FORMATS.portable, FORMATS.vscode, FORMATS.codex, FORMATS.zed, FORMATS.openCode],
+    formats: isYaml(path)
+      ? [FORMATS.continue]
+      : [FORMATS.portable, FORMATS.vscode, FORMATS.codex, FORMATS.zed, FORMATS.openCode],
     // Whoever can change the workspace can change this file.
     scope: folder ? 'workspace' : 'user',
     folder,

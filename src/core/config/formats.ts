@@ -102,7 +102,13 @@ export const FORMATS = {
     switchedOffBy: (settings, name) => (valueAt(settings, name, 'enabled') === false ? 'enabled' : undefined),
   },
   cline: { sections, variables: { spellings: [prefixedEnv], whenUnset: 'keep' }, untypedAddress: 'sse' },
-  codex: { sections: ['mcp_servers'], variables: none, oauthField: 'oauth', helperField: 'http_headers_helper', inherits: asInCodex },
+  codex: {
+    sections: ['mcp_servers'],
+    variables: none,
+    oauthField: 'oauth',
+    helperField: 'http_headers_helper',
+    inherits: asInCodex,
+  },
   zed: { sections: ['context_servers'], variables: none, hasBuiltInServers: true },
   openCode: {
     sections: ['mcp.servers', 'mcp'],

@@ -4,7 +4,9 @@ import { isSecretName } from '../secrets/secret-names';
 /** Whether a server gets this one of the editor's variables without asking for it. */
 export type Inheritance = (name: string, value: string, platform: NodeJS.Platform) => boolean;
 
-const CODEX_UNIX = new Set('HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ __CF_USER_TEXT_ENCODING'.split(' '));
+const CODEX_UNIX = new Set(
+  'HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ __CF_USER_TEXT_ENCODING'.split(' '),
+);
 const CODEX_WINDOWS = new Set(
   `PATH PATHEXT COMSPEC SHELL SYSTEMROOT SYSTEMDRIVE USERNAME USERDOMAIN USERPROFILE HOMEDRIVE HOMEPATH PROGRAMFILES
   PROGRAMFILES(X86) PROGRAMW6432 PROGRAMDATA LOCALAPPDATA APPDATA TEMP TMP TMPDIR POWERSHELL PWSH`.split(/\s+/),

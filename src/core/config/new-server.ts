@@ -36,7 +36,8 @@ const SHELL_OPERATOR = /&&|\|\|?|\$\(|`|;(?=\s|$)|(?<=\s)(?:\d?>>?(?:&\d)?|<(?=\
 const LAUNCHERS =
   /^(?:npx|pnpx|bunx|npm|pnpm|yarn|uvx?|pipx|node|tsx|deno|bun|python[\d.]*|docker|podman|dotnet|java|go|cargo|cmd|run|tool|dlx|exec|c|mcp-remote)$/;
 /** Parts of a path or a host that say nothing about the server. */
-const NAMELESS = /^(?:|\.+|~|index|main|__main__|server|mcp|app|cli|start|dist|build|out|src|bin|lib|www|api|localhost)$/i;
+const NAMELESS =
+  /^(?:|\.+|~|index|main|__main__|server|mcp|app|cli|start|dist|build|out|src|bin|lib|www|api|localhost)$/i;
 
 function nameInAddress(url: string): string | undefined {
   const labels = URL.canParse(url) ? new URL(url).hostname.split('.') : [];
@@ -50,17 +51,19 @@ function nameInWord(word: string): string | undefined {
   if (word.startsWith('-') || word.includes('=') || LAUNCHERS.test(last) || /^[A-Z\d_]+$/.test(last)) return undefined;
   return parts
     .map((part) => part.replace(/^(?:mcp[-_])?(?:server[-_])?|(?:[-_]mcp)?(?:[-_]server)?$/g, ''))
-    .findLast((part) => !NAMELESS.test(part) && !part.includes('$'));
+    .findLast((part) => /^[\p{L}\d_.-]+$/u.test(part) && !NAMELESS.test(part));
 }
 
 function suggestName(server: NewServer): string {
-  const names = server.type === 'stdio' ? [server.command, ...server.args].map(nameInWord) : [nameInAddress(server.url)];
+  const names =
+    server.type === 'stdio' ? [server.command, ...server.args].map(nameInWord) : [nameInAddress(server.url)];
   return names.find((name) => name !== undefined) ?? 'server';
 }
 
 function parseCommandLine(line: string, platform: NodeJS.Platform): NewServer {
   const operator = SHELL_OPERATOR.exec(line.replace(/"[^"]*"|'[^']*'|\\./g, '_'))?.[0];
-  if (operator) throw new Fault(`No shell runs this, so ${operator} would not work. Give one program and its arguments`);
+  if (operator)
+    throw new Fault(`No shell runs this, so ${operator} would not work. Give one program and its arguments`);
   const variable = /\$\{?([A-Z_][A-Z\d_]*)\b/.exec(line.replace(/'[^']*'/g, '_'))?.[1];
   if (variable) throw new Fault(`No shell runs this. Write \${env:${variable}} for that variable`);
   const words = splitCommandLine(line, platform);
@@ -87,7 +90,15 @@ function serverOf(fields: EntryFields, oauth: unknown): NewServer {
   const { command, args, env, cwd, envFile, headers } = fields;
   if (command) {
     const sandboxEnabled = fields.sandboxEnabled || undefined;
-    return { type: 'stdio', command: text(command), args: args.map(text), env: texts(env), cwd, envFile, sandboxEnabled };
+    return {
+      type: 'stdio',
+      command: text(command),
+      args: args.map(text),
+      env: texts(env),
+      cwd,
+      envFile,
+      sandboxEnabled,
+    };
   }
   const url = fields.httpUrl ?? fields.url ?? fields.serverUrl;
   if (!url) throw new Fault('this server needs a "command" to run, or a "url" to connect to');

@@ -2,7 +2,21 @@ import { FORMATS, type Format } from './formats';
 
 /** A folder that other paths start from. `files.ts` knows where each is on Linux, macOS and Windows. */
 export type Base =
-  'folder' | 'workspaceFile' | 'editor' | 'home' | 'appData' | 'copilot' | 'claude' | 'cline' | 'clineFile' | 'codex' | 'xdg' | 'claudeFolder' | 'claudePackage' | 'gemini' | 'zed';
+  | 'folder'
+  | 'workspaceFile'
+  | 'editor'
+  | 'home'
+  | 'appData'
+  | 'copilot'
+  | 'claude'
+  | 'cline'
+  | 'clineFile'
+  | 'codex'
+  | 'xdg'
+  | 'claudeFolder'
+  | 'claudePackage'
+  | 'gemini'
+  | 'zed';
 
 export interface Place {
   /** Begins the keys of its servers. Users' settings hold it, so it must not change. */

@@ -13,6 +13,8 @@ export interface ServerInfo {
   readonly revision: string;
   readonly hasResources: boolean;
   readonly hasCompletions: boolean;
+  /** `tools` and `prompts`, which this product does not use. Undefined where it has neither. */
+  readonly alsoOffers?: readonly string[];
 }
 
 export interface Page<Entry> {

@@ -2,8 +2,10 @@ import type { ConfiguredServer } from '../model/configured-server';
 
 /** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
 export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {
+  const keys = [server.key, ...(server.otherKeys ?? [])];
   const blocks = (entry: string): boolean =>
-    entry.toLowerCase() === server.name.toLowerCase() || entry === server.key || entry.startsWith(`${server.key}#`);
+    entry.toLowerCase() === server.name.toLowerCase() ||
+    keys.some((key) => entry === key || entry.startsWith(`${key}#`));
   return blockList.some(blocks);
 }
 

@@ -60,8 +60,10 @@ export class Registry {
     return (await this.allWithBrokenFiles()).filter(({ session }) => session.server.blocked?.reason !== 'broken-file');
   }
 
+  /** Also by the key that it has in another file, so that what was stored outlives its being added to a second one. */
   get(key: string): Server | undefined {
-    return this.#servers.get(key);
+    const servers = this.#servers;
+    return servers.get(key) ?? [...servers.values()].find(({ session }) => session.server.otherKeys?.includes(key));
   }
 
   /** For what was stored: another server of the same name must not stand in. */

@@ -16,6 +16,8 @@ import type { Store } from '../storage/store';
 import { traced } from '../trace/traced-connection';
 import type { Recorder, Trace } from '../trace/trace';
 
+const STDERR_PREFIX = '[stderr] ';
+
 /** What a session needs from the world. */
 export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
   readonly launcher: Launcher;
@@ -48,6 +50,8 @@ export class Session {
   failure: Failure | undefined;
   info: ServerInfo | undefined;
   isSignedIn = false;
+  /** While it starts, the last line that it wrote to stderr. */
+  startOutput: string | undefined;
   /** The connection, while the state is `connected`. */
   connection: Connection | undefined;
   #attempt: SharedWork<Connection> | undefined;
@@ -216,6 +220,7 @@ export class Session {
     if (state === this.state && !failure) return;
     this.state = state;
     this.failure = failure;
+    this.startOutput = undefined;
     this.#log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
     this.#changed.fire();
   }
@@ -228,7 +233,11 @@ export class Session {
   }
 
   #log(line: string): void {
-    this.ports.log(this.server, this.mask(line));
+    const masked = this.mask(line);
+    this.ports.log(this.server, masked);
+    if (this.state !== 'connecting' || !masked.startsWith(STDERR_PREFIX)) return;
+    this.startOutput = masked.slice(STDERR_PREFIX.length);
+    this.#changed.fire();
   }
 
   /** Text from the server, without the secrets that it was started with. */

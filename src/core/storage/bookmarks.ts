@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ResourceRef } from '../model/resource';
+import { refKey, type ResourceRef } from '../model/resource';
 import { looksSecret } from '../templates/choices';
 import type { Values } from '../templates/uri-template';
 import { type Store, StoredList } from './store';
@@ -10,21 +10,54 @@ const MOST = { recents: 20, valuesPerVariable: 5, values: 300 };
 const bookmark = z.object({ ref: storedRef, title: z.string(), mimeType: z.string().optional() });
 export type Bookmark = z.infer<typeof bookmark>;
 
-const recentValue = z.object({ server: z.string(), template: z.string(), variable: z.string(), value: z.string() });
-type Step = Omit<z.infer<typeof recentValue>, 'value'>;
+const recentValue = z.object({
+  server: z.string(),
+  template: z.string(),
+  variable: z.string(),
+  /** The values before it, as JSON. The first variable has none. */
+  after: z.string().optional(),
+  value: z.string(),
+});
+type RecentValue = z.infer<typeof recentValue>;
 
-const isStep = (a: Step, b: Step): boolean =>
-  a.server === b.server && a.template === b.template && a.variable === b.variable;
+/** A template as it may be shown, and the values of its first variables. */
+export interface Filling {
+  readonly server: string;
+  readonly template: string;
+  readonly values: Values;
+}
+
+function isSameStep(a: Omit<RecentValue, 'value'>, b: Omit<RecentValue, 'value'>): boolean {
+  return a.server === b.server && a.template === b.template && a.variable === b.variable && a.after === b.after;
+}
+
+/** A table is of no use under another database, so a value is remembered with those before it. */
+function stepAfter({ server, template, values }: Filling, variable: string): Omit<RecentValue, 'value'> {
+  const earlier = [...values].map(([name, value = '']) => (looksSecret(name, value) ? '' : value));
+  return { server, template, variable, after: earlier.length > 0 ? JSON.stringify(earlier) : undefined };
+}
+
+function recordsOf(filling: Filling): RecentValue[] {
+  const values = [...filling.values];
+  return values.flatMap(([variable, value], index) => {
+    const step = stepAfter({ ...filling, values: new Map(values.slice(0, index)) }, variable);
+    return value && !looksSecret(variable, value) ? [{ ...step, value }] : [];
+  });
+}
 
 /** What a workspace remembers of the user's ways: pins, recent resources and recent template values. */
 export class Bookmarks {
   readonly pins: StoredList<Bookmark>;
   readonly recents: StoredList<Bookmark>;
-  readonly #values: StoredList<z.infer<typeof recentValue>>;
+  readonly #values: StoredList<RecentValue>;
+  /** The last template that was filled, until its resource has been read. */
+  #unproven: { readonly key: string; readonly filling: Filling } | undefined;
 
+  /** `currentKey` gives the key that a stored server goes by now. */
   constructor(
     store: Store,
     private readonly uriSecrets: UriSecrets,
+    private readonly currentKey: (stored: string) => string = (stored) => stored,
   ) {
     this.pins = new StoredList(store, 'pins', bookmark);
     this.recents = new StoredList(store, 'recents', bookmark);
@@ -33,11 +66,11 @@ export class Bookmarks {
   }
 
   isPinned(ref: ResourceRef): boolean {
-    return this.pins.items.some((pin) => this.uriSecrets.standsFor(pin.ref, ref));
+    return this.pins.items.some((pin) => this.#standsFor(pin.ref, ref));
   }
 
   isRecent(ref: ResourceRef): boolean {
-    return this.recents.items.some((recent) => this.uriSecrets.standsFor(recent.ref, ref));
+    return this.recents.items.some((recent) => this.#standsFor(recent.ref, ref));
   }
 
   pin(added: readonly Bookmark[]): Promise<void> {
@@ -57,18 +90,28 @@ export class Bookmarks {
     );
   }
 
-  recentValues(step: Step): string[] {
-    const values = this.#values.items.filter((item) => isStep(item, step));
+  /** The values that `variable` has had after those of `filling`, newest first. */
+  recentValues(filling: Filling, variable: string): string[] {
+    const step = stepAfter(filling, variable);
+    const values = this.#values.items.filter((item) => isSameStep(item, step));
     return values.slice(0, MOST.valuesPerVariable).map(({ value }) => value);
   }
 
-  rememberValues(server: string, template: string, values: Values): Promise<void> {
-    const added = [...values].flatMap(([variable, value]) =>
-      value && !looksSecret(variable, value) ? [{ server, template, variable, value }] : [],
-    );
-    return this.#values.update((known) => {
-      const others = known.filter((old) => !added.some((item) => isStep(item, old) && item.value === old.value));
-      return [...added, ...others].slice(0, MOST.values);
+  /** Its values are remembered once `uri` has been read, so that none is offered which led nowhere. */
+  noteFilling(filling: Filling, uri: string): void {
+    this.#unproven = { key: refKey({ server: filling.server, uri }), filling };
+  }
+
+  /** Values that once led somewhere and no longer do are dropped again. */
+  async noteRead(ref: ResourceRef, wasFound: boolean): Promise<void> {
+    if (this.#unproven?.key !== refKey(ref)) return;
+    const records = recordsOf(this.#unproven.filling);
+    const lastVariable = [...this.#unproven.filling.values.keys()].at(-1);
+    const replaced = records.filter(({ variable }) => wasFound || variable === lastVariable);
+    this.#unproven = undefined;
+    await this.#values.update((known) => {
+      const others = known.filter((old) => !replaced.some((item) => isSameStep(item, old) && item.value === old.value));
+      return [...(wasFound ? records : []), ...others].slice(0, MOST.values);
     });
   }
 
@@ -80,9 +123,13 @@ export class Bookmarks {
     ]);
   }
 
+  #standsFor(stored: StoredRef, { server, uri }: ResourceRef): boolean {
+    return this.uriSecrets.uriOf(stored) === uri && this.currentKey(stored.server) === this.currentKey(server);
+  }
+
   /** Two releases may mask one URI in different ways, so the real ones count. */
   #isSame(a: StoredRef, b: StoredRef): boolean {
     const uri = this.uriSecrets.uriOf(b);
-    return uri === undefined ? isSameStoredRef(a, b) : this.uriSecrets.standsFor(a, { server: b.server, uri });
+    return uri === undefined ? isSameStoredRef(a, b) : this.#standsFor(a, { server: b.server, uri });
   }
 }

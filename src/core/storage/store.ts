@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { Emitter } from '../model/emitter';
@@ -104,6 +105,12 @@ export class StoredList<Item> {
     const schema = z.object({ items: z.array(z.unknown()) });
     this.#value = new StoredValue(store, { area: 'workspace', key, version, schema });
     this.loaded = this.#value.read().then((stored) => this.#show(this.#sort(stored?.items).readable));
+  }
+
+  /** Takes in what another window has written. */
+  async reload(): Promise<void> {
+    const { readable } = this.#sort((await this.#value.read())?.items);
+    if (!isDeepStrictEqual(readable, this.items)) this.#show(readable);
   }
 
   async update(change: (items: readonly Item[]) => readonly Item[]): Promise<void> {

@@ -4,12 +4,12 @@ import { looksRandom } from '../secrets/secret-values';
 import type { Variable } from './uri-template';
 
 export interface ValueChoice {
-  readonly from: 'typed' | 'skip' | 'recent' | 'server';
+  readonly from: 'typed' | 'skip' | 'empty' | 'recent' | 'server';
   /** Undefined skips the variable. */
   readonly value: string | undefined;
 }
 
-/** The rows of one step. The first is what Enter takes: the typed text, or skipping where nothing is typed. */
+/** The rows of one step. The first is what Enter takes: the typed text, or else skipping or the empty value. */
 export function valueChoices(
   variable: Variable,
   typed: string,
@@ -19,8 +19,8 @@ export function valueChoices(
   const choices = new Map<string | undefined, ValueChoice['from']>();
   if (typed !== '') choices.set(typed, suggested.includes(typed) ? 'server' : 'typed');
   else if (variable.isOptional) choices.set(undefined, 'skip');
-  const fitting = recent.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));
-  for (const value of fitting) if (!choices.has(value)) choices.set(value, 'recent');
+  else if (variable.mayBeEmpty) choices.set('', 'empty');
+  for (const value of recent) if (!choices.has(value)) choices.set(value, 'recent');
   for (const value of suggested) if (!choices.has(value)) choices.set(value, 'server');
   return Array.from(choices, ([value, from]) => ({ value, from }));
 }

@@ -5,6 +5,8 @@ export interface Variable {
   readonly name: string;
   /** Leaving it out still gives a whole URI: a query parameter, a fragment or a trailing segment. */
   readonly isOptional: boolean;
+  /** It is the value of a query parameter that the template writes out, as in `?page={page}`. */
+  readonly mayBeEmpty: boolean;
   /** Written `{name*}`: it takes several values. */
   readonly isList: boolean;
 }
@@ -33,13 +35,19 @@ function malformed(fault: string): Failure {
   );
 }
 
-function parseExpression(source: string): Expression {
+function parseExpression(source: string, mayBeEmpty: boolean): Expression {
   const [, operator = '', list = ''] = /^\{([+#./;?&]?)([^]*)\}$/.exec(source) ?? [];
   const specs = list.split(',').map((text): Spec => {
     const [, name, prefix, explode] = SPEC.exec(text.trim()) ?? [];
     if (name === undefined) throw malformed(`${source} is not an RFC 6570 expression`);
     const prefixLength = prefix === undefined ? undefined : Number(prefix);
-    return { name, prefixLength, isList: explode !== undefined, isOptional: OPTIONAL_OPERATORS.has(operator) };
+    return {
+      name,
+      prefixLength,
+      mayBeEmpty,
+      isList: explode !== undefined,
+      isOptional: OPTIONAL_OPERATORS.has(operator),
+    };
   });
   return { source, operator, specs };
 }
@@ -71,16 +79,24 @@ export class UriTemplate {
   readonly variables: readonly Variable[];
 
   constructor(source: string) {
-    this.#parts = source.split(EXPRESSION).map((part, index) => {
-      if (index % 2 === 1) return parseExpression(part);
+    let isInQuery = false;
+    this.#parts = source.split(EXPRESSION).map((part, index, parts) => {
+      isInQuery ||= part.includes('?');
+      if (index % 2 === 1) return parseExpression(part, isInQuery && (parts[index - 1] ?? '').endsWith('='));
       if (/[{}]/.test(part)) throw malformed('a brace has no partner');
       return part;
     });
     const specs = this.#parts.flatMap((part) => (typeof part === 'string' ? [] : part.specs));
     const variables = new Map<string, Variable>();
-    for (const { name, isOptional, isList } of specs) {
-      const earlier = variables.get(name) ?? { isOptional, isList };
-      variables.set(name, { name, isOptional: isOptional && earlier.isOptional, isList: isList || earlier.isList });
+    for (const spec of specs) {
+      const { name } = spec;
+      const earlier = variables.get(name) ?? spec;
+      variables.set(name, {
+        name,
+        isOptional: spec.isOptional && earlier.isOptional,
+        mayBeEmpty: spec.mayBeEmpty && earlier.mayBeEmpty,
+        isList: spec.isList || earlier.isList,
+      });
     }
     this.variables = [...variables.values()];
   }

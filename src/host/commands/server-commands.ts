@@ -14,11 +14,13 @@ import { saveFile } from '../editor/export';
 import { pickServer } from '../ui/pick-server';
 import type { App } from '../../app/app';
 import { changeSetting, settings } from '../platform/settings';
+import { failureOf } from '../tree/server-item';
 import { isTreeRow } from '../tree/tree-row';
 import type { ResourceTree } from '../tree/tree';
 
 const serverArgument = z.object({ server: z.string() });
 const canStart = ({ session }: Server): boolean => !session.server.blocked;
+const hasInputs = ({ session }: Server): boolean => session.server.hasInputs === true;
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));
@@ -62,16 +64,21 @@ export function registerServerCommands(
     });
   };
   const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
+  const connect = async (server: Server, shouldExpand: boolean): Promise<void> => {
+    const listed = list(server);
+    if (shouldExpand && tree.isVisible) void tree.expand(server, false);
+    await listed;
+  };
+  const startAfresh = ({ session, lists }: Server): Promise<void> =>
+    onRow(session.restart().then(() => lists.load({ interactive: true, refresh: true })));
 
   const commands = registerCommands({
     async connect(argument) {
       const server = await namedServer(argument, 'Connect', (each) => canStart(each) && !each.session.connection);
-      const listed = list(server);
-      if (tree.isVisible && (argument === undefined || isTreeRow(argument))) void tree.expand(server, false);
-      await listed;
+      await connect(server, argument === undefined || isTreeRow(argument));
     },
     disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
-    retry: async (row) => list(await serverOf(row, 'Retry', canStart), true),
+    retry: async (row) => startAfresh(await serverOf(row, 'Retry', canStart)),
     async refresh(row) {
       const servers =
         isTreeRow(row) && 'server' in row
@@ -79,10 +86,7 @@ export function registerServerCommands(
           : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
       await Promise.all(servers.map((server) => list(server, true)));
     },
-    async restart(row) {
-      const { session, lists } = await serverOf(row, 'Restart Server', canStart);
-      await onRow(session.restart().then(() => lists.load({ interactive: true })));
-    },
+    restart: async (row) => startAfresh(await serverOf(row, 'Restart Server', canStart)),
     async signIn(row) {
       const server = await serverOf(row, 'Sign In', canStart);
       await signIn(server);
@@ -101,8 +105,11 @@ export function registerServerCommands(
       if (location) await openAtLine(location);
     },
     async resetInputs(row) {
-      await configuration.launcher.resetInputs((await serverOf(row, 'Reset Inputs', canStart)).session.server);
-      flash('Inputs will be asked for again');
+      const server = await serverOf(row, 'Reset Inputs', (each) => canStart(each) && hasInputs(each));
+      const hadFailed = failureOf(server) !== undefined;
+      await configuration.launcher.resetInputs(server.session.server);
+      if (hadFailed) await connect(server, true);
+      else flash('Inputs will be asked for again');
     },
     async forgetApprovals() {
       await configuration.launcher.forgetApprovals();

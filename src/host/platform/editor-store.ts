@@ -1,7 +1,19 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { digestOf } from '../../core/config/json-digest';
 import type { Store } from '../../core/storage/store';
+import { withSharedFile } from '../../node/shared-file';
 
-export function editorStore({ workspaceState, globalState, secrets }: vscode.ExtensionContext): Store {
+export function editorStore(context: vscode.ExtensionContext): Store {
+  const store = storeOfWindow(context);
+  const workspace = vscode.workspace.workspaceFile ?? vscode.workspace.workspaceFolders?.[0]?.uri;
+  if (!workspace) return store;
+  // Not under `storageUri`, of which a second window gets one of its own.
+  const name = `${digestOf(workspace.toString()).slice(0, 32)}.json`;
+  return withSharedFile(store, 'pins', join(context.globalStorageUri.fsPath, 'pins', name));
+}
+
+function storeOfWindow({ workspaceState, globalState, secrets }: vscode.ExtensionContext): Store {
   const state = { workspace: workspaceState, global: globalState };
   let hasWarned = false;
   return {

@@ -1,5 +1,7 @@
 import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
 import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
+import type { Failure } from '../../core/model/failure';
+import { inShortLines } from '../../core/servers/failure-summary';
 import type { Server } from '../../core/servers/server';
 import { settings } from '../platform/settings';
 import { withRemedy } from '../ui/remedy';
@@ -29,6 +31,19 @@ function toRows(server: Server, nodes: readonly Node[], parentId: string): TreeR
   });
 }
 
+/** The editor wraps no row, so a failure takes a few. */
+function failureRows(server: Server, failure: Failure): TreeRow[] {
+  const whole = server.session.mask(withRemedy(failure));
+  return inShortLines(whole).map((text, index) => ({
+    type: 'note',
+    server,
+    text,
+    whole,
+    icon: index === 0 ? 'error' : 'blank',
+    command: 'showLog',
+  }));
+}
+
 async function serverChildren(server: Server): Promise<TreeRow[]> {
   const { session, lists } = server;
   const { catalog } = lists;
@@ -39,9 +54,10 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
     icon,
     command,
   });
-  const failure = session.failure ?? catalog.resources.failure;
+  const { failure } = catalog.resources;
   if (session.failure?.needs === 'sign-in') return [note('Sign in to see its resources', 'sign-in', 'signIn')];
-  if (session.failure) return [note(withRemedy(session.failure), 'error', 'showLog')];
+  if (session.failure) return failureRows(server, session.failure);
+  if (session.state === 'connecting' && failure) return [];
 
   const { sortBy, audience } = arrangement();
   const { entries } = catalog.resources;
@@ -51,7 +67,7 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
     sortBy,
   );
   const rows: TreeRow[] = [
-    ...(failure ? [note(withRemedy(failure), 'error', 'showLog')] : []),
+    ...(failure && !catalog.isLoading ? failureRows(server, failure) : []),
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
     ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
     ...toRows(server, nodes, ''),

@@ -4,13 +4,14 @@ import { titleOf } from '../../core/content/naming';
 import { oneLine } from '../../core/model/escape';
 import { maskedStart, maskText, maskUri } from '../../core/secrets/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
-import { formatBytes, formatNumber } from '../../core/model/wording';
+import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
+import type { Server } from '../../core/servers/server';
 import type { App } from '../../app/app';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { TreeRow } from './tree-row';
 import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
-import { serverItem } from './server-item';
+import { offersText, serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const FEW_TEMPLATES = 8;
@@ -18,13 +19,15 @@ const WATCH_STYLES = {
   changed: ['changed', icon('circle-filled', 'list.warningForeground')],
   live: ['watching', icon('eye')],
   reconnecting: ['reconnecting…', icon('eye-closed')],
-  off: ['not watching: disconnected', icon('eye-closed')],
+  off: ['watched once connected', icon('eye-closed')],
 } as const;
 
 export interface ItemContext {
-  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'resourceless'>;
   readonly watched: Watched;
   readonly icons: ServerIcons;
+  /** The servers under the row for those without resources. */
+  readonly gathered: readonly Server[];
 }
 
 function entryTooltip(entry: Entry): string {
@@ -58,10 +61,26 @@ function resourceItem(
   };
 }
 
-function fieldsOf(row: TreeRow, { app, watched, icons }: ItemContext): TreeItemFields {
+function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext): TreeItemFields {
   switch (row.type) {
     case 'server':
-      return serverItem(row.server, icons.of(row.server, row.server.session.info?.icons));
+      return serverItem(
+        row.server,
+        icons.of(row.server, row.server.session.info?.icons),
+        app.resourceless.offersOf(row.server),
+      );
+    case 'resourceless': {
+      const offers = gathered.flatMap((server) => app.resourceless.offersOf(server) ?? []);
+      const servers = counted(gathered.length, 'server');
+      return {
+        id: 'resourceless',
+        label: 'No resources',
+        description: offers.length > 0 ? `${servers}, ${offersText([...new Set(offers)].sort().reverse())}` : servers,
+        tooltip: 'These servers listed no resources when they were last asked. Chat can use their tools and prompts.',
+        iconPath: icon('tools'),
+        collapsibleState: Collapsed,
+      };
+    }
     case 'pins':
       return {
         id: 'pins',
@@ -72,8 +91,9 @@ function fieldsOf(row: TreeRow, { app, watched, icons }: ItemContext): TreeItemF
       };
     case 'pin': {
       const { ref, title, mimeType } = row.pin;
-      const server = app.registry.get(ref.server)?.session.server.name ?? 'its server is not configured';
-      const real = { server: ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
+      const owner = app.registry.get(ref.server);
+      const server = owner?.name ?? 'its server is not configured';
+      const real = { server: owner?.key ?? ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
       const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, watched);
       return {
         ...item,
@@ -129,7 +149,7 @@ function fieldsOf(row: TreeRow, { app, watched, icons }: ItemContext): TreeItemF
       const text = row.server.session.mask(row.text);
       return {
         label: oneLine(text),
-        tooltip: tooltip(...text.split('\n').slice(0, 20)),
+        tooltip: tooltip(...(row.whole ?? text).split('\n').slice(0, 20)),
         iconPath: icon(row.icon, color),
       };
     }
@@ -138,10 +158,10 @@ function fieldsOf(row: TreeRow, { app, watched, icons }: ItemContext): TreeItemF
 
 function clickOf(row: TreeRow): string | undefined {
   if (row.type === 'note') return row.command;
-  if (row.type === 'server')
-    return row.server.session.server.blocked && row.server.session.server.locations[0]
-      ? 'openConfiguration'
-      : undefined;
+  if (row.type === 'server') {
+    const { blocked, locations } = row.server.session.server;
+    return blocked && locations.length > 0 ? 'openConfiguration' : undefined;
+  }
   return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
 }
 

@@ -1,26 +1,61 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/model/escape';
-import { counted } from '../../core/model/wording';
+import type { Failure } from '../../core/model/failure';
+import { counted, someOf } from '../../core/model/wording';
 import { isBlocked, isOpenToAgents } from '../../core/servers/access';
+import { causeOf } from '../../core/servers/failure-summary';
 import type { Server } from '../../core/servers/server';
 import { settings } from '../platform/settings';
+import { withRemedy } from '../ui/remedy';
 import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
-function stateOf({ session, lists: { catalog } }: Server): { text?: string; icon?: vscode.ThemeIcon } {
+interface State {
+  readonly text?: string;
+  readonly icon?: vscode.ThemeIcon;
+  /** All that is to be said of what is wrong. The row then has no room for its source. */
+  readonly trouble?: string;
+}
+
+/** Undefined while it is tried again. */
+export function failureOf({ session, lists: { catalog } }: Server): Failure | undefined {
+  const isBusy = session.state === 'connecting' || catalog.isLoading;
+  return session.failure ?? (isBusy ? undefined : catalog.resources.failure);
+}
+
+export function offersText(offers: readonly string[]): string {
+  return offers.length > 0 ? `only ${offers.join(' and ')}` : 'no resources';
+}
+
+function stateOf(server: Server, offers: readonly string[] | undefined): State {
+  const { session } = server;
+  const { catalog } = server.lists;
   const { blocked } = session.server;
-  const failure = session.failure ?? catalog.resources.failure;
+  const failure = failureOf(server);
   const count = counted(catalog.resources.entries.length, 'resource');
-  if (blocked?.reason === 'disabled')
-    return { text: blocked.message, icon: icon('circle-slash', 'disabledForeground') };
-  if (blocked) return { text: blocked.message, icon: icon('error', 'list.errorForeground') };
-  if (failure?.needs === 'sign-in') return { text: 'sign-in needed', icon: icon('key', 'list.warningForeground') };
-  if (failure) return { text: failure.message, icon: icon('error', 'list.errorForeground') };
+  const error = icon('error', 'list.errorForeground');
+  const spinner = icon('loading~spin');
+  if (blocked) {
+    const shown = blocked.reason === 'disabled' ? icon('circle-slash', 'disabledForeground') : error;
+    return { text: blocked.message, trouble: blocked.message, icon: shown };
+  }
+  if (failure?.needs === 'sign-in') {
+    return { text: 'sign-in needed', trouble: failure.message, icon: icon('key', 'list.warningForeground') };
+  }
+  if (failure) {
+    const trouble = session.mask(withRemedy(failure));
+    return { text: causeOf(trouble), trouble, icon: error };
+  }
+  if (session.state === 'connecting') {
+    return { text: session.startOutput ?? 'connecting…', trouble: session.startOutput, icon: spinner };
+  }
+  if (catalog.isLoading && (!catalog.isLoaded || catalog.resources.failure)) {
+    return { text: `listing… ${count}`, icon: spinner };
+  }
+  if (offers) return { text: offersText(offers), icon: session.connection ? undefined : icon('server') };
   if (session.state === 'stopped') return { icon: icon('server') };
   if (session.state === 'idle') return { text: `idle · ${count}`, icon: icon('server') };
-  if (session.state === 'connecting') return { text: 'connecting…', icon: icon('loading~spin') };
-  if (catalog.isLoading && !catalog.isLoaded) return { text: `listing… ${count}`, icon: icon('loading~spin') };
   if (!catalog.isLoaded) return { text: 'connected' };
   const templates = catalog.templates.entries.length;
   const withoutResources = templates > 0 ? counted(templates, 'template') : 'no resources';
@@ -29,11 +64,16 @@ function stateOf({ session, lists: { catalog } }: Server): { text?: string; icon
   return { text, icon: icon('warning', 'list.warningForeground') };
 }
 
-export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined): TreeItemFields {
-  const { session, lists } = server;
-  const { name, source, summary, locations, blocked, scope } = session.server;
+export function serverItem(
+  server: Server,
+  ownIcon: vscode.IconPath | undefined,
+  offers: readonly string[] | undefined,
+): TreeItemFields {
+  const { session } = server;
+  const { name, source, summary, locations, blocked, scope, hasInputs, unsetVariables = [] } = session.server;
   const { info } = session;
-  const state = stateOf(server);
+  const state = stateOf(server, offers);
+  const unset = unsetVariables.length > 0 && `${someOf(unsetVariables)} not set`;
   const access = settings.agentAccess;
   const isOpen = isOpenToAgents(session.server, access);
   const isKeptFromModels = isBlocked(session.server, access.blocked);
@@ -43,11 +83,14 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined)
     info && session.mask(`${info.name ?? 'Unnamed'} ${info.version ?? ''}, protocol ${info.revision}`),
     ...locations.map(({ file, line }) => `${file}:${line + 1}`),
     isKeptFromModels && 'Its content is kept from models.',
-    ...(state.text?.split('\n').slice(0, 20) ?? []),
+    unset && `${unset} in the editor's environment.`,
+    ...((state.trouble ?? state.text)?.split('\n').slice(0, 20) ?? []),
   ];
-  const flags = {
+  const flags: Record<string, boolean | undefined> = {
     server: true,
-    [blocked ? 'blocked' : lists.catalog.resources.failure ? 'failed' : session.state]: true,
+    blocked: blocked !== undefined,
+    [failureOf(server) ? 'failed' : session.state]: !blocked,
+    hasInputs,
     sample: scope === 'sample',
     configured: locations.length > 0,
     needsSignIn: session.failure?.needs === 'sign-in',
@@ -56,7 +99,9 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined)
   };
   return {
     label: oneLine(name),
-    description: oneLine([source, state.text, isOpen && 'open to agents'].filter(Boolean).join(' · ')),
+    description: oneLine(
+      [unset, !state.trouble && source, state.text, isOpen && 'open to agents'].filter(Boolean).join(' · '),
+    ),
     tooltip: tooltip(...lines),
     iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
     collapsibleState: blocked ? None : Collapsed,

@@ -6,6 +6,7 @@ import type { Bookmark } from '../../core/storage/bookmarks';
 export type TreeRow =
   | { readonly type: 'pins' }
   | { readonly type: 'pin'; readonly pin: Bookmark }
+  | { readonly type: 'resourceless' }
   | { readonly type: 'server'; readonly server: Server }
   | {
       readonly type: 'templates';
@@ -20,6 +21,8 @@ export type TreeRow =
       readonly type: 'note';
       readonly server: Server;
       readonly text: string;
+      /** All that it is one line of. */
+      readonly whole?: string;
       readonly icon: string;
       readonly command?: string;
     };

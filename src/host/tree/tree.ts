@@ -29,11 +29,15 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   readonly #view: vscode.TreeView<TreeRow>;
   readonly #servers = new WeakMap<Server, ServerRow>();
   readonly #pins = issue({ type: 'pins' });
+  readonly #resourceless = issue({ type: 'resourceless' });
+  #gathered: readonly Server[] = [];
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
   readonly #registrations: vscode.Disposable;
 
-  constructor(private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched'>) {
-    const { registry, bookmarks, watched } = app;
+  constructor(
+    private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'log'>,
+  ) {
+    const { registry, bookmarks, watched, resourceless, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
       canSelectMany: true,
@@ -51,6 +55,9 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       }),
       registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
       watched.onDidChange(refreshAll),
+      resourceless.onDidChange(refreshAll),
+      // Another window on this workspace may have pinned something.
+      vscode.window.onDidChangeWindowState(() => void bookmarks.pins.reload().catch(log.error)),
       bookmarks.pins.onDidChange(refreshAll),
       ...['tree', 'agent', 'attach.blockedServers'].map((prefix) => onDidChangeSetting(prefix, refreshAll)),
     );
@@ -68,22 +75,35 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus, select: focus });
   }
 
-  /** Only servers are ever revealed, and they are at the top. */
-  getParent(): undefined {
-    return undefined;
+  /** Only servers are ever revealed. */
+  getParent(row: TreeRow): TreeRow | undefined {
+    return row.type === 'server' && this.#gathered.includes(row.server) ? this.#resourceless : undefined;
   }
 
   async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
     const pins = this.app.bookmarks.pins.items;
     if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
+    if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
     if (parent) return (await childRows(parent)).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
     setContext('hasNoServers', servers.length === 0);
-    return [...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
+    const isGathered = (server: Server): boolean =>
+      !server.session.server.blocked && this.app.resourceless.offersOf(server) !== undefined;
+    this.#gathered = servers.filter(isGathered);
+    return [
+      ...(pins.length > 0 ? [this.#pins] : []),
+      ...servers.filter((server) => !isGathered(server)).map((server) => this.#rowOf(server).row),
+      ...(this.#gathered.length > 0 ? [this.#resourceless] : []),
+    ];
   }
 
   getTreeItem(row: TreeRow): vscode.TreeItem {
-    const fields = itemOfRow(row, { app: this.app, watched: this.app.watched, icons: this.#icons });
+    const fields = itemOfRow(row, {
+      app: this.app,
+      watched: this.app.watched,
+      icons: this.#icons,
+      gathered: this.#gathered,
+    });
     return toTreeItem(
       row.type === 'server' ? { ...fields, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : fields,
     );
@@ -125,7 +145,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     const audience = settings.get('tree.audience');
     const changed = this.app.watched.changedCount;
     this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
-    this.#view.badge = { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` };
+    this.#view.badge =
+      changed > 0 ? { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` } : undefined;
     setContext('hasPins', this.app.bookmarks.pins.items.length > 0);
   }
 }

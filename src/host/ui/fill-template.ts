@@ -5,7 +5,7 @@ import { plainLabel, plainPrompt } from '../../core/model/escape';
 import { maskUri } from '../../core/secrets/mask';
 import { labelOf } from '../../core/model/resource';
 import type { Server } from '../../core/servers/server';
-import type { Bookmarks } from '../../core/storage/bookmarks';
+import type { Bookmarks, Filling } from '../../core/storage/bookmarks';
 import { type ValueChoice, valueChoices } from '../../core/templates/choices';
 import { Suggester } from '../../core/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../../core/templates/uri-template';
@@ -28,9 +28,20 @@ interface ValueItem extends vscode.QuickPickItem, ValueChoice {
 const CHOICE_STYLES: Record<ValueChoice['from'], { icon: string; description?: string }> = {
   typed: { icon: 'edit', description: 'as typed' },
   skip: { icon: 'debug-step-over' },
+  empty: { icon: 'debug-step-over' },
   recent: { icon: 'history', description: 'recently used' },
   server: { icon: 'symbol-value' },
 };
+
+function labelOfChoice({ from, value = '' }: ValueChoice, { name }: Variable): string {
+  if (from === 'skip') return `Skip ${name}`;
+  return from === 'empty' ? `Leave ${name} empty` : value;
+}
+
+function noteOf(answer: Suggestions | undefined): string {
+  if (!answer) return '  (the server could not make suggestions)';
+  return answer.hasMore ? '  (type for more suggestions)' : '';
+}
 
 function askValue(step: Step): Promise<OrBack<string | undefined>> {
   const { variable } = step;
@@ -39,19 +50,24 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   let request = new AbortController();
   let note = '';
 
+  // An earlier answer that stands in the box is there to be replaced, so it does not narrow the rows.
+  let isEdited = false;
+  const filter = (): string => (isEdited ? pick.value : '');
+  const fitting = (values: readonly string[]): string[] =>
+    values.filter((value) => value.toLowerCase().includes(filter().toLowerCase()));
+
   const showUri = (value: string | undefined): void => {
     pick.prompt = plainPrompt(step.uriWith(value) + note);
   };
   const showRows = (): void => {
     const typed = pick.value;
     const active = pick.activeItems.find((row) => row.typed === typed && row !== pick.items[0]);
-    pick.items = valueChoices(variable, typed, step.recent, suggested).map(({ from, value }) => ({
-      from,
-      value,
+    pick.items = valueChoices(variable, typed, fitting(step.recent), suggested).map((choice) => ({
+      ...choice,
       typed,
-      label: value === undefined ? `Skip ${plainLabel(variable.name)}` : plainLabel(value),
-      description: CHOICE_STYLES[from].description,
-      iconPath: new vscode.ThemeIcon(CHOICE_STYLES[from].icon),
+      label: plainLabel(labelOfChoice(choice, variable)),
+      description: CHOICE_STYLES[choice.from].description,
+      iconPath: new vscode.ThemeIcon(CHOICE_STYLES[choice.from].icon),
       alwaysShow: true,
     }));
     const kept = pick.items.find(({ value }) => active && value === active.value) ?? pick.items[0];
@@ -60,32 +76,33 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   };
   const ask = async (): Promise<void> => {
     request.abort();
-    const { signal } = (request = new AbortController());
-    suggested = suggested.filter((value) => value.toLowerCase().includes(pick.value.toLowerCase()));
+    request = new AbortController();
+    const { signal } = request;
+    suggested = fitting(suggested);
     pick.busy = true;
     showRows();
     // The session has logged a failure, and the note below tells the user.
-    const answer = await step.suggest(pick.value, signal).catch(() => undefined);
+    const answer = await step.suggest(filter(), signal).catch(() => undefined);
     if (signal.aborted) return;
     suggested = answer?.values ?? [];
-    note = !answer
-      ? '  (the server could not make suggestions)'
-      : answer.hasMore
-        ? '  (type for more suggestions)'
-        : '';
+    note = noteOf(answer);
     pick.busy = false;
     showRows();
   };
 
   pick.value = step.initial;
   return runStep<string | undefined>(pick, step, (finish) => {
-    pick.onDidChangeValue(() => void ask());
+    pick.onDidChangeValue((typed) => {
+      isEdited ||= typed !== step.initial;
+      void ask();
+    });
     pick.onDidChangeActive(([row]) => row && showUri(row.value));
     pick.onDidAccept(() => {
       // Enter can overtake the rows for the last keystroke.
       const row = pick.selectedItems.find(({ typed }) => typed === pick.value);
       if (row) finish(row.value);
-      else if (pick.value !== '' || variable.isOptional) finish(pick.value || undefined);
+      else if (pick.value === '' && variable.isOptional) finish(undefined);
+      else if (pick.value !== '' || variable.mayBeEmpty) finish(pick.value);
     });
     void ask();
   }).finally(() => request.abort());
@@ -103,13 +120,21 @@ export async function fillTemplate(
   );
   const suggester = new Suggester(session, uriTemplate);
   const entry = lists.catalog.templates.find(uriTemplate);
-  const remembered = { server: key, template: maskUri(uriTemplate) };
+  // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
+  const fillingOf = (values: Values): Filling => {
+    const uri = template.expand(values);
+    const isMasked = (value = ''): boolean =>
+      uri.includes(encodeURIComponent(value)) && !session.maskUri(uri).includes(encodeURIComponent(value));
+    const shown = new Map([...values].map(([name, value]) => [name, isMasked(value) ? undefined : value]));
+    return { server: key, template: maskUri(uriTemplate), values: shown };
+  };
   const { variables } = template;
   const given = new Map(earlier);
   const before = (index: number): Values =>
     new Map(variables.slice(0, index).map(({ name }) => [name, given.get(name)]));
 
-  for (let index = 0, variable; (variable = variables[index]);) {
+  let index = 0;
+  for (let variable = variables[0]; variable; variable = variables[index]) {
     const { name, isOptional, isList } = variable;
     const values = before(index);
     const answer = await askValue({
@@ -119,23 +144,21 @@ export async function fillTemplate(
       position: { step: index + 1, of: variables.length },
       canGoBack: index > 0,
       initial: given.get(name) ?? '',
-      recent: bookmarks.recentValues({ ...remembered, variable: name }),
+      recent: bookmarks.recentValues(fillingOf(values), name),
       uriWith: (value) =>
         maskUri(template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
       suggest: (typed, signal) => suggester.suggest(name, typed, values, signal),
     });
-    if (answer !== BACK) given.set(name, answer);
+    if (answer !== BACK) {
+      // What was chosen under the old value may not exist under the new one.
+      const isChanged = given.has(name) && given.get(name) !== answer && earlier.size === 0;
+      for (const later of isChanged ? variables.slice(index + 1) : []) given.delete(later.name);
+      given.set(name, answer);
+    }
     index += answer === BACK ? -1 : 1;
   }
   const values = before(variables.length);
   const uri = template.expand(values);
-  // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
-  const isMasked = (value = ''): boolean =>
-    uri.includes(encodeURIComponent(value)) && !maskUri(uri).includes(encodeURIComponent(value));
-  await bookmarks.rememberValues(
-    key,
-    remembered.template,
-    new Map([...values].filter(([, value]) => !isMasked(value))),
-  );
+  bookmarks.noteFilling(fillingOf(values), uri);
   return { uri, templateValues: { uriTemplate, values } };
 }

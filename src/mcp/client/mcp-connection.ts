@@ -173,7 +173,8 @@ async function readLegacy(questions: LegacyQuestions, request: ReadRequest): Pro
 
 function describe(client: Client): ServerInfo {
   const { name, version, icons } = client.getServerVersion() ?? {};
-  const { resources, completions } = client.getServerCapabilities() ?? {};
+  const { resources, completions, tools, prompts } = client.getServerCapabilities() ?? {};
+  const alsoOffers = [...(tools ? ['tools'] : []), ...(prompts ? ['prompts'] : [])];
   const revision = client.getNegotiatedProtocolVersion() ?? '';
   return {
     name: name || undefined,
@@ -181,6 +182,7 @@ function describe(client: Client): ServerInfo {
     icons,
     revision,
     hasResources: resources !== undefined,
+    alsoOffers: alsoOffers.length > 0 ? alsoOffers : undefined,
     // The first revision had completion, but no capability to announce it.
     hasCompletions: completions !== undefined || revision < '2025-03-26',
   };

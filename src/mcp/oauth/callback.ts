@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { RemoteLaunch } from '../../core/model/configured-server';
 import { Failure } from '../../core/model/failure';
 import { deferred } from '../async';
 
@@ -16,7 +17,19 @@ export interface Callback extends Disposable {
   readonly received: Promise<URLSearchParams>;
 }
 
-export async function listenForCallback(configuredPort: number | undefined): Promise<Callback> {
+/** The address that a client of the user's own is registered with. */
+function configuredAddress({ redirectUri, callbackPort }: RemoteLaunch['oauth'] = {}): string | undefined {
+  // The formats that have a callback port register it in this spelling.
+  if (redirectUri === undefined)
+    return callbackPort === undefined ? undefined : `http://localhost:${callbackPort}/callback`;
+  if (/^http:\/\/(?:localhost|127\.0\.0\.1):\d+(?:\/|$)/.test(redirectUri) && URL.canParse(redirectUri))
+    return redirectUri;
+  throw new Failure('unavailable', 'The "redirectUri" of this server must start with http://localhost and a port.');
+}
+
+export async function listenForCallback(oauth: RemoteLaunch['oauth']): Promise<Callback> {
+  const configured = configuredAddress(oauth);
+  const configuredPort = configured === undefined ? undefined : Number(new URL(configured).port || 80);
   const state = randomBytes(32).toString('base64url');
   const received = deferred<URLSearchParams>();
   const server = createServer((request, response) => {
@@ -35,8 +48,7 @@ export async function listenForCallback(configuredPort: number | undefined): Pro
     throw new Failure('unavailable', message, { needs: 'sign-in', cause });
   });
   return {
-    // The formats that have a callback port register it in this spelling.
-    url: configuredPort === undefined ? `http://127.0.0.1:${port}/` : `http://localhost:${port}/callback`,
+    url: configured ?? `http://127.0.0.1:${port}/`,
     state,
     received: received.promise,
     [Symbol.dispose]: () => server.close().closeAllConnections(),

@@ -41,9 +41,10 @@ export async function discoverResource(
     options.log('The server publishes no valid metadata about its sign-in.');
     return undefined;
   });
+  const configured = launch.oauth?.resource;
   // The query can hold a key, which is no business of the authorization server.
-  const resource = described?.resource ?? serverUrl.origin + serverUrl.pathname.replace(/^\/$/, '');
-  assertNamesServer(new URL(resource), serverUrl);
+  const resource = configured ?? described?.resource ?? serverUrl.origin + serverUrl.pathname.replace(/^\/$/, '');
+  if (configured === undefined) assertNamesServer(new URL(resource), serverUrl);
   const scope =
     computeScopeUnion(launch.oauth?.scopes?.join(' '), challenge.scope) ??
     computeScopeUnion(described?.scopes_supported?.join(' '));

@@ -66,7 +66,7 @@ async function authorize(
   const fetchFn = guardedFetch(context, signal);
   const authority = await discoverAuthority(protectedResource, fetchFn);
   const { issuer, metadata, resource, scope } = authority;
-  using callback = await listenForCallback(context.launch.oauth?.callbackPort);
+  using callback = await listenForCallback(context.launch.oauth);
   const redirectUrl = await unlessAborted(browser.reachable(callback.url), signal);
   const { source, client: clientInformation } = await clientFor(context, authority, redirectUrl, signal);
 

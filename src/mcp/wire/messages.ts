@@ -97,7 +97,12 @@ const serverInfo = z.object({ name: lenientText, version: lenientText, icons }).
 const offered = (schema: z.ZodObject): z.ZodOptional =>
   z.preprocess((value) => (value === true ? {} : value), hint(schema)).optional();
 const capabilities = z
-  .object({ resources: offered(z.object({ subscribe: flag, listChanged: flag })), completions: offered(z.object({})) })
+  .object({
+    resources: offered(z.object({ subscribe: flag, listChanged: flag })),
+    completions: offered(z.object({})),
+    tools: offered(z.object({})),
+    prompts: offered(z.object({})),
+  })
   .catch({});
 
 const HANDSHAKES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> = {

@@ -55,7 +55,11 @@ export class FakeHost {
       const bytes = this.#bytes(file.path);
       return bytes ? readConfig([file], bytes, this.search.machine) : [];
     });
-    const restrictions = { trusted: this.trusted, access: [this.settings['chat.mcp.access']], pluginsOnly: this.settings['chat.customizations.strictPluginOnlyCustomization'] };
+    const restrictions = {
+      trusted: this.trusted,
+      access: [this.settings['chat.mcp.access']],
+      pluginsOnly: this.settings['chat.customizations.strictPluginOnlyCustomization'],
+    };
     return serverConfigsOf(readings).map((row) => restrict(row, restrictions));
   }
 

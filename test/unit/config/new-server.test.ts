@@ -2,10 +2,14 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { joinCommandLine, splitCommandLine } from '../../../src/core/config/command-line';
-import { parseNewServer, suggestName, withServer, type NewServer } from '../../../src/core/config/new-server';
+import { withServer } from '../../../src/core/config/add-to-file';
+import { type Addition, parseNewServer, type NewServer } from '../../../src/core/config/new-server';
+import { withSecretsAsInputs } from '../../../src/core/config/secret-inputs';
+import { FakeHost, USER } from './fake-host';
 
 const wiki: NewServer = { type: 'http', url: 'https://wiki.test' };
-const added = (text: string, name = 'wiki'): string => String(withServer(Buffer.from(text), name, wiki));
+const addition: Addition = { server: wiki, suggestedName: '', inputs: [] };
+const added = (text: string, name = 'wiki'): string => String(withServer(Buffer.from(text), name, addition));
 
 describe('what the user types', () => {
   test.each<[string, NodeJS.Platform, object, string]>([
@@ -24,18 +28,85 @@ describe('what the user types', () => {
       { command: 'C:\\Program Files\\node.exe', args: ['C:\\notes.js'] },
       'notes',
     ],
+    ['node /srv/weather/dist/index.js', 'linux', {}, 'weather'],
+    ['$ npx @playwright/mcp@latest', 'linux', { command: 'npx' }, 'playwright'],
+    ['npx mcp-remote https://mcp.wiki.test/a?b=1&c=2', 'linux', {}, 'wiki'],
+    ['server.py "a | b" ${env:HOME}', 'linux', { args: ['a | b', '${env:HOME}'] }, 'server'],
+    [
+      '{ "mcpServers": { "db": { "command": "a", "env": { "A": "${B}" } } } }',
+      'linux',
+      { env: { A: '${env:B}' } },
+      'db',
+    ],
+    ['"db": { "serverUrl": "https://h" },', 'linux', { type: 'http', url: 'https://h' }, 'db'],
+    [
+      '{"mcp": {"servers": {"db": {"type": "local", "command": ["a", "b"]}}}}',
+      'linux',
+      { command: 'a', args: ['b'] },
+      'db',
+    ],
+    ['{"command": "uvx", "args": ["mcp-server-time"]}', 'linux', { type: 'stdio' }, 'time'],
   ])('%s', (typed, platform, expected, name) => {
-    const server = parseNewServer(typed, platform);
-    expect(server).toMatchObject(expected);
-    expect(suggestName(server as NewServer)).toBe(name);
+    expect(parseNewServer(typed, platform)).toMatchObject({ server: expected, suggestedName: name });
   });
 
-  test.each(['', 'A=1', 'localhost:8080/mcp', 'ws://wiki.test', 'https://', '{"command": "a"}'])(
-    '%j is explained',
-    (typed) => {
-      expect(parseNewServer(typed, 'linux')).toBeTypeOf('string');
-    },
-  );
+  test.each([
+    ...['', 'A=1'].map((typed) => [typed, /Type a command/]),
+    ...['localhost:8080/mcp', 'wiki.test/mcp', 'mcp.wiki.com', 'ws://wiki.test', 'https://'].map((typed) => [
+      typed,
+      /starts with http/,
+    ]),
+    ...['cd a && wiki', 'wiki | tee log', 'wiki 2>/dev/null', 'export A=1; wiki', 'wiki $(pwd)'].map((typed) => [
+      typed,
+      /No shell/,
+    ]),
+    ['wiki --root $HOME', /Write \$\{env:HOME\}/],
+    ['{"a": {"command": "a"}, "b": {"url": "b"}}', /holds 2 servers/],
+    ['{"mcpServers": {', /is missing/],
+  ] as [string, RegExp][])('%j is explained', (typed, message) => {
+    expect(parseNewServer(typed, 'linux')).toMatch(message);
+  });
+
+  test.each<[string, object, string[]]>([
+    [
+      'API_KEY=hunter2 MODE=fast wiki --token hunter2 pg://ada:hunter2@db/a',
+      { args: ['--token', 'hunter2', 'pg://ada:hunter2@db/a'], env: { API_KEY: 'hunter2', MODE: 'fast' } },
+      [],
+    ],
+    [
+      '{"url": "https://h/mcp?api_key=hunter2", "headers": {"Authorization": "Bearer hunter2"}}',
+      { url: 'https://h/mcp?api_key=hunter2', headers: { Authorization: 'Bearer hunter2' } },
+      [],
+    ],
+    [
+      '{"command": "a", "env": {"TOKEN": "<YOUR_TOKEN>"}}',
+      { env: { TOKEN: 'typed-wiki-token-2' } },
+      ['input wiki-token-2'],
+    ],
+    [
+      '{"inputs": [{"id": "k"}], "servers": {"a": {"command": "a", "env": {"TOKEN": "${input:k}"}}}}',
+      { env: { TOKEN: 'typed-k' } },
+      ['input k'],
+    ],
+  ])('no secret of %s is written, and none that was typed is asked for', async (typed, launch, questions) => {
+    const { addition, answers } = withSecretsAsInputs(parseNewServer(typed, 'linux') as Addition, 'wiki', [
+      'wiki-token',
+    ]);
+    const text = String(withServer(Buffer.from('{"inputs": [{"id": "wiki-token"}]}'), 'wiki', addition));
+    expect(text).not.toMatch(/hunter2|YOUR/);
+    const host = new FakeHost({ [USER]: text });
+    await host.launcher.saveInputs(host.server(), answers);
+    expect((await host.prepare()).launch).toMatchObject(launch);
+    expect(host.events).toEqual(questions);
+  });
+
+  test('a file without inputs gets the list', () => {
+    const inputs = [{ id: 'a' }, { id: 'b' }];
+    expect(parse(String(withServer(Buffer.from(''), 'wiki', { ...addition, inputs })))).toEqual({
+      inputs,
+      servers: { wiki },
+    });
+  });
 
   test('a command line that is shown can be typed again', () => {
     const words = fc.array(fc.string({ unit: fc.constantFrom('a', ' ', '"', "'", '$', '=') }));
@@ -58,7 +129,7 @@ describe('adding to mcp.json', () => {
     ['UTF-16', (text) => Buffer.from(text, 'utf16le')],
     ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
   ])('keeps %s with a byte order mark', (_title, encode) => {
-    expect(withServer(encode('\ufeff{} // café'), 'wiki', wiki)).toEqual(encode(`\ufeff${added('{} // café')}`));
+    expect(withServer(encode('\ufeff{} // café'), 'wiki', addition)).toEqual(encode(`\ufeff${added('{} // café')}`));
   });
 
   test('uses the section that the file has', () => {

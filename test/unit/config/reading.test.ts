@@ -58,7 +58,7 @@ describe('a broken entry fails alone', () => {
   test.each<[unknown, RegExp]>([
     [{ args: 7 }, /Line 5: "args" of this server must be a list/],
     [{ command: 'a', args: ['x', {}] }, /Line 8: each item of "args" .* must be text/],
-    [{ command: ['a'] }, /"command" .* must be text/],
+    [{ command: { a: 1 } }, /"command" .* must be text/],
     [{ command: 'a', env: { KEY: ['hunter2'] } }, /"env.KEY"/],
     [{ command: 'a', disabled: 'perhaps' }, /true or false/],
     [{ command: 'a\0' }, /NUL/],

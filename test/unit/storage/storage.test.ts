@@ -33,7 +33,7 @@ test('the lists of version 1 open whole', async () => {
   expect(bookmarks.pins.items).toEqual(pins.items);
   expect([await uriSecrets.open(pins.items[0].ref), bookmarks.isPinned(pinned)]).toEqual([pinned, true]);
   expect(bookmarks.recents.items).toEqual(recents.items);
-  expect(bookmarks.recentValues({ server: 'user/db', template: 'db://{table}', variable: 'table' })).toEqual([
+  expect(bookmarks.recentValues({ server: 'user/db', template: 'db://{table}', values: new Map() }, 'table')).toEqual([
     'orders',
   ]);
 
@@ -99,7 +99,9 @@ test('credentials in a URI and secret-looking values stay out of the stored stat
   const store = new MemoryStore();
   for (let i = 0; i < 2; i++) await (await windowOn(store)).pin('db://app:hunter2@h/t');
   const { bookmarks, uriSecrets } = await windowOn(store);
-  await bookmarks.rememberValues('s', 't', new Map(Object.entries({ password: 'hunter2', q: TOKEN, table: 'orders' })));
+  const values = new Map(Object.entries({ password: 'hunter2', q: TOKEN, table: 'orders' }));
+  bookmarks.noteFilling({ server: 's', template: 't', values }, 'x://a');
+  await bookmarks.noteRead({ server: 's', uri: 'x://a' }, true);
   expect(JSON.stringify(store.held.workspace)).not.toMatch(/hunter2|ghp_/);
   expect(bookmarks.pins.items).toHaveLength(1);
   expect((await uriSecrets.open(bookmarks.pins.items[0].ref)).uri).toBe('db://app:hunter2@h/t');

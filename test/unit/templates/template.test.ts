@@ -52,13 +52,22 @@ test('any value is encoded once, and stays in its place', () => {
 
 test('the first row is what was typed, or skipping', () => {
   const rows = (isOptional: boolean, typed: string) =>
-    valueChoices({ name: 'a', isOptional, isList: false }, typed, ['old'], ['one', 'on']).map(
-      ({ from, value }) => `${from} ${value}`,
-    );
+    valueChoices({ name: 'a', isOptional, mayBeEmpty: false, isList: false }, typed, typed ? [] : ['old'], [
+      'one',
+      'on',
+    ]).map(({ from, value }) => `${from} ${value}`);
   expect(rows(false, '')).toEqual(['recent old', 'server one', 'server on']);
   expect(rows(true, '')[0]).toBe('skip undefined');
   expect(rows(true, 'x')).toEqual(['typed x', 'server one', 'server on']);
   expect(rows(true, 'on')).toEqual(['server on', 'server one']);
+});
+
+test('only the value of a written-out query parameter may be empty', () => {
+  const template = new UriTemplate('x://a={a}/{b}?q={q}&r=x{r}&page={page}');
+  const mayBeEmpty = template.variables.filter((variable) => variable.mayBeEmpty);
+  expect(mayBeEmpty.map(({ name }) => name)).toEqual(['q', 'page']);
+  expect(valueChoices(mayBeEmpty[1], '', ['2'], [])[0]).toEqual({ from: 'empty', value: '' });
+  expect(template.expand(new Map([['page', '']]))).toMatch(/&page=$/);
 });
 
 test('values that look like secrets are told from names', () => {

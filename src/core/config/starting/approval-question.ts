@@ -55,7 +55,7 @@ function programLines({ command, args, env, inherits }: Program<string>, { cwd, 
   ];
 }
 
-function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[] {
+function endpointLines({ url, headers, headersHelper, oauth }: Endpoint<string>): Line[] {
   // An address can be spelled so that a reader takes another part of it for the host.
   const host = URL.canParse(url) ? new URL(url).host : '';
   const [apparentHost] = url.replace(/^\w+:\/\//, '').split(/[/?#]/);
@@ -63,6 +63,7 @@ function endpointLines({ url, headers, headersHelper }: Endpoint<string>): Line[
     ['Address', maskUri(url)],
     ['Host', apparentHost?.toLowerCase() === host ? undefined : host],
     ['Headers', Object.keys(headers).join(', ')],
+    ['Gets, at sign-in, a token for', oauth?.resource],
     ['Runs, to get headers', headersHelper],
   ];
 }

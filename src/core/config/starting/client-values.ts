@@ -49,13 +49,15 @@ async function variablesFor(
 ): Promise<ClientValues> {
   const own = new Map(Object.entries(clientVariables(config, surroundings)));
   const references = referencesIn(config.entry.definition).filter(
-    ({ kind, name }) => kind === 'env' && (own.has(name) || inheritedVariable(surroundings.machine, name) === undefined),
+    ({ kind, name }) =>
+      kind === 'env' && (own.has(name) || inheritedVariable(surroundings.machine, name) === undefined),
   );
   const files = references.length > 0 ? envFilesOf(config, surroundings) : [];
   for (const file of files) {
     // As in the client, one that cannot be read is passed over: `.env` is often a folder. The row names what is unset.
     const bytes = await readFile(file).catch(() => undefined);
-    for (const [name, value] of Object.entries(bytes ? parseEnvFile(bytes) : {})) if (!own.has(name)) own.set(name, value);
+    for (const [name, value] of Object.entries(bytes ? parseEnvFile(bytes) : {}))
+      if (!own.has(name)) own.set(name, value);
   }
   const values: Record<string, string> = {};
   for (const { name, written } of references) {

@@ -37,5 +37,9 @@ export interface LaunchHost {
   readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;
   readonly runCommand: (command: string, args: readonly unknown[]) => Promise<unknown>;
   /** Resolves with what the shell command printed. */
-  readonly runHelper: (command: string, place: { readonly cwd: string | undefined; readonly env: Environment }, signal: AbortSignal) => Promise<string>;
+  readonly runHelper: (
+    command: string,
+    place: { readonly cwd: string | undefined; readonly env: Environment },
+    signal: AbortSignal,
+  ) => Promise<string>;
 }

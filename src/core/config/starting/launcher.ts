@@ -76,7 +76,8 @@ export class GuardedLauncher implements Launcher {
   /** For values that the user has typed already, which then need not be asked for. */
   async saveInputs({ id }: ConfiguredServer, answers: Answers): Promise<void> {
     const config = (await this.host.configs()).find(({ server }) => server.id === id);
-    if (config?.entry && Object.keys(answers).length > 0) await this.#inputs.save({ ...config, entry: config.entry }, answers);
+    if (config?.entry && Object.keys(answers).length > 0)
+      await this.#inputs.save({ ...config, entry: config.entry }, answers);
   }
 
   async resetInputs(server: ConfiguredServer): Promise<void> {
@@ -153,6 +154,8 @@ export class GuardedLauncher implements Launcher {
 
   #watchEnvFiles(): void {
     const resolutions = [...this.#started.values()].map(({ resolution }) => resolution);
-    this.host.watchEnvFiles(resolutions.flatMap(({ envFile, fromFiles }) => [envFile?.path ?? [], fromFiles?.files ?? []].flat()));
+    this.host.watchEnvFiles(
+      resolutions.flatMap(({ envFile, fromFiles }) => [envFile?.path ?? [], fromFiles?.files ?? []].flat()),
+    );
   }
 }

@@ -17,7 +17,10 @@ export function policyOf(settings: {
   getByScope(key: string): readonly unknown[];
 }): Surroundings['policy'] {
   if (settings.get('chat.mcp.allowManagedServersOnly') !== true) {
-    return { allowedServers: settings.get('chat.mcp.allowedServers'), deniedServers: settings.get('chat.mcp.deniedServers') };
+    return {
+      allowedServers: settings.get('chat.mcp.allowedServers'),
+      deniedServers: settings.get('chat.mcp.deniedServers'),
+    };
   }
   const [managed] = settings.getByScope('chat.mcp.allowedServers');
   return {

@@ -38,7 +38,11 @@ export async function resolve(
   const supplied = await clientValues(config, surroundings, readFile);
   const fromFiles = supplied.files.length > 0 ? supplied : undefined;
   const definition = mapDefinition(entry.definition, (template) =>
-    fill(template, (reference) => supplied.values[reference.written] ?? knownValue(reference, folder, surroundings) ?? answers[reference.written]),
+    fill(
+      template,
+      (reference) =>
+        supplied.values[reference.written] ?? knownValue(reference, folder, surroundings) ?? answers[reference.written],
+    ),
   );
   const base = (entry.format.startsAtHome ? undefined : projectFolder(folder, workspace)?.path) ?? machine.home;
   if (definition.transport !== 'stdio') return { definition, fromFiles, cwd: definition.headersHelper && base };
@@ -54,5 +58,10 @@ export async function resolve(
   };
   const cwd = definition.cwd ? absolute(definition.cwd, 'cwd') : base;
   const envFile = absolute(definition.envFile, 'envFile');
-  return { definition, fromFiles, cwd, envFile: envFile === undefined ? undefined : await readEnvFile(envFile, readFile) };
+  return {
+    definition,
+    fromFiles,
+    cwd,
+    envFile: envFile === undefined ? undefined : await readEnvFile(envFile, readFile),
+  };
 }
