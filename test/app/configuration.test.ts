@@ -91,7 +91,7 @@ test("two windows keep each other's pins, and those of an earlier release", asyn
 });
 
 test('a watch outlives its window, starts no server, and ends for good when it is stopped', async () => {
-  const { app, target, wires, openWindow } = await appWith({ wiki: WIKI });
+  const { app, target, wires, store, openWindow } = await appWith({ wiki: WIKI });
   const ref = { server: 'user/wiki', uri: URI };
   await app.watched.start((await target(`wiki ${URI}`)).server, URI);
   await app.dispose();
@@ -108,10 +108,7 @@ test('a watch outlives its window, starts no server, and ends for good when it i
   await eventually(() => next.watched.statusOf(ref)).toBe('changed');
 
   next.watched.stop(ref);
-  const { app: last } = await openWindow();
-  await last.registry.all();
-  await last.uriSecrets.settled();
-  expect(last.watched.statusOf(ref)).toBeUndefined();
+  await eventually(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
 });
 
 test('a server without resources is known as such in the next window, until it has some', async () => {

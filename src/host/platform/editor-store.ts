@@ -17,7 +17,7 @@ function storeOfWindow({ workspaceState, globalState, secrets }: vscode.Extensio
   const state = { workspace: workspaceState, global: globalState };
   let hasWarned = false;
   return {
-    get: async (area, key) => (area === 'secret' ? secrets.get(key) : state[area].get(key)),
+    get: (area, key) => Promise.resolve(area === 'secret' ? secrets.get(key) : state[area].get(key)),
     async set(area, key, value) {
       if (area !== 'secret') await state[area].update(key, value);
       else if (typeof value === 'string') await secrets.store(key, value);
