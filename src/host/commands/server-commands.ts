@@ -26,9 +26,7 @@ const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));
 
 export async function signIn({ session }: Server): Promise<void> {
-  await whileShowingProgress(`Signing in to ${session.server.name} in your browser`, (signal) =>
-    session.signIn(signal),
-  );
+  await whileShowingProgress(`Signing in to ${session.server.name}`, (signal) => session.signIn(signal));
 }
 
 /** Some commands are in the palette only while a server runs. */
