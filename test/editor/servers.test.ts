@@ -148,7 +148,7 @@ describe('the tree', () => {
   it('gathers a server without resources under one collapsed row', async () => {
     configureOnly({ servers: { toolbox: scripted('toolbox', listing([])) } });
     await editor.expand('toolbox');
-    await expect.poll(() => textOf('No resources')).toContain('1 server, only tools');
+    await expect.poll(() => textOf('No resources')).toContain('only tools · 1 server');
     expect(await editor.row('toolbox').count()).toBe(0);
   });
 

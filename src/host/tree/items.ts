@@ -75,7 +75,7 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
       return {
         id: 'resourceless',
         label: 'No resources',
-        description: offers.length > 0 ? `${servers}, ${offersText([...new Set(offers)].sort().reverse())}` : servers,
+        description: offers.length > 0 ? `${offersText([...new Set(offers)].sort().reverse())} · ${servers}` : servers,
         tooltip: 'These servers listed no resources when they were last asked. Chat can use their tools and prompts.',
         iconPath: icon('tools'),
         collapsibleState: Collapsed,

@@ -100,7 +100,9 @@ export function serverItem(
   return {
     label: oneLine(name),
     description: oneLine(
-      [unset, !state.trouble && source, state.text, isOpen && 'open to agents'].filter(Boolean).join(' · '),
+      [unset, (!state.trouble || blocked?.reason === 'broken-file') && source, state.text, isOpen && 'open to agents']
+        .filter(Boolean)
+        .join(' · '),
     ),
     tooltip: tooltip(...lines),
     iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
