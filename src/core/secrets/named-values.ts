@@ -31,6 +31,9 @@ const ASSIGNS = /^(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] )|
 const NEXT_FIELD = /^["']?,?\s+["']?value["']?\s*[:=]\s*|^","value":|^<\/(?:key|name)>\s*<(?:string|value)>/i;
 /** `PASSWORD 'x'`, `setPassword("x")`, `('DB_PASSWORD', 'x')` and `"--token", "x"`. */
 const BEFORE_LITERAL = /^(?: +|\(|["'],\s*)(?=["'])/;
+const IN_WORDS = /^( (?:is:?|was|to) |`? *\| *| )(?=`?([\w+/=.-]*))/;
+/** The value may stand alone on the next line, or first in a list. */
+const BEFORE_VALUE = /^(?:\r?\n[ \t]+(?=["']|[^\s:]+[ \t]*(?:[\r\n]|$))|\[\s*(?=["']))/;
 const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|splunk|negotiate|ntlm) +(?=\S)/i;
 const CODE = [
   /^[&*!@]?[a-z_$][\w$]*(?:(?:\??\.|::|->)[a-z_$][\w$]*)*(?:[([]|<[a-z]\w*[>,])/i,
@@ -69,6 +72,8 @@ function withoutPunctuation(text: string, { start, end }: Span): Span {
 }
 
 function isCode(value: string): boolean {
+  // `Summer(2024)!` and `my.pass2024x` only start as code does.
+  if (/\w[)\]][\w!@#$%]+$|^[\w.]*[a-z]\d{4}[\w.]*$/.test(value)) return false;
   return CODE.some((pattern) => pattern.test(value)) && !looksRandom(value.replace(/[([].*/, ''));
 }
 
@@ -116,14 +121,16 @@ function linkAfter(name: Name): string | undefined {
   const link = NEXT_FIELD.exec(after) ?? (isElement ? /^(?:["']| [^<>]*)?>/.exec(after) : null) ?? ASSIGNS.exec(after);
   // A part of an address or of an ARN.
   if (link?.[0] === ':' && /[/:]$/.test(before)) return undefined;
-  if (link) return link[0];
+  if (link) return link[0] + (BEFORE_VALUE.exec(after.slice(link[0].length))?.[0] ?? '');
   const isOption = text.startsWith('--');
   const literal = BEFORE_LITERAL.exec(after)?.[0];
   if (literal && (isOption || !literal.includes(',') || /\( ?["']$/.test(before))) {
     return /^["']-/.test(after.slice(literal.length)) ? undefined : literal;
   }
   if (isOption || /(?:ENV|login \S+)\s+$/.test(before) || text === 'requirepass') return /^ +(?![ -])/.exec(after)?.[0];
-  return name.kind === 'password' ? /^ (?:is:?|was|to) /.exec(after)?.[0] : undefined;
+  // In a sentence or a table, a token has to stand out by itself.
+  const [, words, next = ''] = IN_WORDS.exec(after) ?? [];
+  return looksRandom(next) || (name.kind === 'password' && words !== ' ') ? words : undefined;
 }
 
 function parameterOf(text: string, name: Name): Span | undefined {
@@ -131,6 +138,15 @@ function parameterOf(text: string, name: Name): Span | undefined {
   return link
     ? spanAt(text, name.end + link[0].length, name.kind === 'password' ? PASSWORD_PARAMETER : PARAMETER)
     : undefined;
+}
+
+function kindOf(name: string, before: string): NameKind | undefined {
+  const isParameter = /[?&#;]/.test(before.at(-1) ?? '');
+  // OAuth's authorization code, and the key of an Azure function.
+  if (name === 'code') return /[?&]$/.test(before) ? 'key' : undefined;
+  if (isParameter || !/^(?:[Kk]ey|[Ss]id|[Ss]ession)$/.test(name)) return nameKind(name);
+  // Alone, these words name the entries of any map. In `API key` the word before makes the difference.
+  return nameKind(before.slice(-20) + name) === 'token' ? 'token' : undefined;
 }
 
 function* secretNames(text: string): Generator<Name> {
@@ -144,10 +160,9 @@ function* secretNames(text: string): Generator<Name> {
     const end = rest.lastIndex;
     stems.lastIndex = end;
     const name = text.slice(start, end);
-    // OAuth's authorization code, and the key of an Azure function.
-    const kind = name === 'code' && /[?&]/.test(text.charAt(start - 1)) ? 'key' : nameKind(name);
-    if (!kind) continue;
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
+    const kind = kindOf(name, before);
+    if (!kind) continue;
     yield { text: name, kind, start, end, before, after: text.slice(end, end + CONTEXT_LENGTH) };
   }
 }
@@ -159,8 +174,6 @@ export function findNamedValues(text: string, isWary: boolean): Secret[] {
   for (const name of secretNames(text)) {
     if (name.start < searchedTo) continue;
     const parameter = parameterOf(text, name);
-    // Alone, these words name the entries of any map.
-    if (!parameter && /^(?:key|sid|session)$/i.test(name.text) && !isVariable(name)) continue;
     const link = parameter ? undefined : linkAfter(name);
     const assigned = link === undefined ? undefined : valueAt(text, name.end + link.length, name, link);
     const found = parameter

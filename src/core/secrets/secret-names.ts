@@ -11,7 +11,10 @@ const KINDS: readonly (readonly [NameKind, RegExp])[] = [
   ['password', /pass(?:word|wd|phrase|code)$|(?:^|_)(?:pass|pwd?)$|(?:require|store|key|db|ssh)pass$|.secret$/],
   ['token', /(?:token|secret|sess(?:ion)?_?id)$/],
   ['token', /(?:^|_)(?:credentials?|signature|sig|auth|authorization|jwt|bearer|cookie|pat)$/],
-  ['token', /(?:api|access|secret|private|account|subscription|licen[cs]e|signing|encryption|master|auth|app)_?key$/],
+  [
+    'token',
+    /(?:api|access|secret|private|account|subscription|licen[cs]e|signing|encryption|master|auth|app)_?key$|^api_?keys$/,
+  ],
   ['key', /(?:^|_)(?:key|key_data|pin|otp|sid|session)$/],
 ];
 /** `API_KEY_PROD` and `password2` are named for what stands before these. */

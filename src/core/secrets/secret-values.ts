@@ -17,12 +17,12 @@ const COMMON_WORDS = new Set(
   `true false null none nil undefined empty blank unset default required optional hidden masked enabled disabled
   string text number integer boolean bool bytes object array varchar char unknown never void value input prompt
   encrypted hashed hash plain plaintext bcrypt invalid missing incorrect wrong expired failed passed same auto
-  await async function lambda self this yield admin root user username guest test testing demo foobar something
+  await async function lambda self this yield admin root user username guest test testing demo foobar something todo
   postgres postgresql mysql mariadb redis mongo mongodb neo4j elastic rabbitmq minioadmin localhost
   production development basic bearer include omit`.split(/\s+/),
 );
 const NAMES_ITSELF = /pass(?:word|wd|phrase)?|pwd|secret|token|key|credential/i;
-const SENTENCE = /(?:^| )(?:the|an?|is|are|be|must|should|of|to|for|if|or|not|no|in|with|when|see|from|by) |[.:?]$/i;
+const SENTENCE = /(?:^| )(?:the|an?|is|are|be|must|should|at|of|to|for|if|or|not|no|in|with|when|see|from|by) |[.:?]$/i;
 
 /** Made by a machine: little of it is words, and letters alternate with digits or change their case. */
 export function looksRandom(value: string): boolean {
@@ -45,7 +45,10 @@ export function isPlaceholder(value: string): boolean {
 /** A value that is no secret even under a secret's name, and that ordinary text is full of. */
 export function isCommonplace(value: string): boolean {
   if (COMMON_WORDS.has(value.toLowerCase()) || /^(?:pass(?:word)?|secret|token)$/i.test(value)) return true;
-  return value.length < 300 && PATH_OR_ADDRESS.test(value) && !looksRandom(value.replace(/^.*[/\\].*[/\\]/, ''));
+  if (value.length >= 300 || !PATH_OR_ADDRESS.test(value)) return false;
+  // Base64 may start with a slash, but has far more capitals than a path.
+  const isBase64 = /^[a-zA-Z\d/]+$/.test(value) && value.replace(/[^A-Z]/g, '').length > value.length / 4;
+  return !looksRandom(isBase64 ? value : value.replace(/^.*[/\\].*[/\\]/, ''));
 }
 
 /** `accessToken`, `my-secret` or `s3_password`, but neither `Password123` nor `topsecret`. */
@@ -56,6 +59,10 @@ function isNameOfSecret(value: string): boolean {
   return /^[a-z ._'/-]+$/i.test(value) || /^(?:[a-z]+\d?[_.-])+[a-z]+\d?$/i.test(value);
 }
 
+function isGibberish(value: string): boolean {
+  return /^[a-z]{16,}$/i.test(value) && /[b-df-hj-np-tv-xz]{6}/i.test(value);
+}
+
 /** `isPlain` says that the place can only hold a value, so that a mere word there is a password too. */
 export function isSecretValue(value: string, kind: NameKind, isPlain: boolean): boolean {
   if (value.length < 4 || isPlaceholder(value) || isCommonplace(value)) return false;
@@ -64,7 +71,7 @@ export function isSecretValue(value: string, kind: NameKind, isPlain: boolean): 
   if (looksRandom(value)) return true;
   if (kind === 'key' || isNameOfSecret(value) || TYPE_OR_ALGORITHM.test(value)) return false;
   const isMixed = /\d/.test(value) && /\p{L}/u.test(value) && !/\s/.test(value);
-  if (kind === 'token') return isMixed && value.length >= 8;
+  if (kind === 'token') return isMixed ? value.length >= 8 : isPlain && isGibberish(value);
   if (!isPlain) return isMixed && value.length >= 6;
   return /[\p{L}\d]/u.test(value) && !(/\s/.test(value) && SENTENCE.test(value));
 }
