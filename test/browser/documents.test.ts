@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { textFormOf } from '../../src/core/content/text-form';
 import { blob } from '../support/contents';
 import { notebook, xlsx } from '../support/documents';
@@ -67,6 +67,22 @@ test('a copy of a PDF holds the pages that are not drawn, and the last page is c
   for (let step = 0; step < 4; step++) await preview.button('Zoom Out').click();
   await preview.scroller.press('End');
   await preview.shows('Page 12 of 12');
+});
+
+test('a selection on a page of a PDF is attached as that part of its text form', async ({ preview }) => {
+  const item = bytesItem('pdf', 'application/pdf', pdf(['One', 'Two chosen']));
+  preview.show(item);
+  await preview.button('Text').waitFor();
+  await eventually(async () => {
+    await preview.page.getByText('Two chosen').dblclick();
+    return preview.button('Attach Selection').count();
+  }).toBe(1);
+  await preview.button('Attach Selection').click();
+  const { start, end } = await vi.waitUntil(
+    () => preview.messages.find((message) => message.type === 'excerpt'),
+    20_000,
+  );
+  expect((await textFormOf(item, runJob)).text.slice(start, end)).toBe('chosen');
 });
 
 test('JSON Lines is formatted', async ({ preview }) => {

@@ -63,6 +63,17 @@ test.each(['paused', 'selecting'])('a change waits while %s', async (hold) => {
   await eventually(shown).toBe('v2');
 });
 
+test('a paused preview shows that its server went down, and is still paused when it is back', async () => {
+  const { resource, wire } = await viewed(STDIO);
+  await eventually(() => resource.liveness).toBe('live');
+  resource.hold({ paused: true });
+  const states = new Set<string>();
+  resource.onDidChange(() => states.add(resource.liveness));
+  wire.crash();
+  await eventually(() => states.has('reconnecting')).toBe(true);
+  await eventually(() => resource.liveness).toBe('paused');
+});
+
 test('a hidden preview unsubscribes, and catches up when it shows again', async () => {
   const { resource, change, shown, wire } = await viewed(STDIO);
   resource.setVisible(false);

@@ -25,11 +25,11 @@ function chipName(label: string): string {
   return safeFileName(label.replaceAll('$(', '$ ('));
 }
 
-/** Chat goes by the extension: text under an image's name gets no chip. */
+/** Chat goes by the extension: text under an image's name gets no chip, and under a notebook's it is left out. */
 function textFileName(label: string): string {
   const name = chipName(label);
   const isHarmless =
-    !/\.\w+$/.test(name) || (textTypeOfName(name) && !/\.(?:svg|env)$/i.test(name) && !PROMPT_FILE.test(name));
+    !/\.\w+$/.test(name) || (textTypeOfName(name) && !/\.(?:svg|env|ipynb)$/i.test(name) && !PROMPT_FILE.test(name));
   return isHarmless ? name : `${name}.txt`;
 }
 

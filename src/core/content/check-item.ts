@@ -150,12 +150,14 @@ async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: str
   }
   const encoding = encodingOf(bytes, raw.encoding, charset);
   const isChosen = raw.encoding !== undefined;
-  const text = startsLikeDocument(bytes) ? undefined : decodeText(bytes, encoding, isChosen);
+  const mayBeText = !startsLikeDocument(bytes);
+  const exact = mayBeText ? decodeText(bytes, encoding, false) : undefined;
+  const text = exact ?? (mayBeText && isChosen ? decodeText(bytes, encoding, true) : undefined);
   const sent = { uri, bytes, size: bytes.length };
   if (text === undefined) {
     return { ...sent, changes: [], encoding: raw.encoding, ...(await judgeBytes(bytes, claim, encoding)) };
   }
-  const replaced = isChosen && text.includes('\ufffd') ? ' with invalid bytes replaced' : '';
+  const replaced = exact === undefined ? ' with invalid bytes replaced' : '';
   const changes = isChosen ? [`decoded as ${encoding}${replaced}`] : [];
   return { ...sent, kind: 'text', text, changes, ...(await judgeText(text, claim, true)) };
 }

@@ -30,6 +30,8 @@ export interface TextItem extends CheckedItem {
   readonly language?: string;
   /** The bytes that were sent, when they came as a blob. */
   readonly bytes?: Uint8Array;
+  /** In the text form of a PDF: where each page's text is. */
+  readonly pages?: readonly Span[];
   /** In the text form of a workbook: where each sheet's CSV is. */
   readonly sheets?: readonly Sheet[];
   /** In the text form of a document or a notebook: its pictures. The text links to the first as `embedded:1`. */

@@ -1,11 +1,14 @@
 import { SharedWork } from '../async/shared-work';
 import { Failure, isFailure, toFailure } from '../model/failure';
 import type { MarkdownDocument, RunJob } from '../model/jobs';
+import type { Span } from '../model/span';
 import { lastSegment } from '../model/uri-text';
 import { counted } from '../model/wording';
 import { checkItem } from './check-item';
 import type { BytesItem, ContentItem, Sheet, TextItem } from './item';
 import { isDocumentType, WORD } from './media-type';
+
+const WORD_CHANGE = 'Word document as Markdown without page headers, equations or charts';
 
 const forms = new WeakMap<ContentItem, SharedWork<TextItem>>();
 
@@ -43,7 +46,7 @@ async function convert(item: ContentItem, run: RunJob): Promise<TextItem> {
     case 'application/gzip':
       return fromPacked(item, await run('gunzip', { bytes }), run);
     case WORD:
-      return fromDocument(item, await run('readWord', { bytes }), 'Word document as Markdown without page headers');
+      return fromDocument(item, await run('readWord', { bytes }), WORD_CHANGE);
     default:
       return fromSheets(item, await run('readWorkbook', { bytes }));
   }
@@ -64,10 +67,16 @@ function asMarkdown({ uri, mimeType, annotations, changes }: ContentItem, text: 
   };
 }
 
-function fromPages(item: BytesItem, pages: readonly string[]): TextItem {
-  const page = (text: string, index: number): string =>
-    `## Page ${index + 1} of ${pages.length}\n\n${text.trim() || '(no text on this page)'}\n`;
-  return asMarkdown(item, pages.map(page).join('\n'), 'text extracted from PDF');
+function fromPages(item: BytesItem, texts: readonly string[]): TextItem {
+  const pages: Span[] = [];
+  let text = '';
+  for (const [index, page] of texts.entries()) {
+    const shown = page.trimEnd() || '(no text on this page)';
+    text += `${text && '\n'}## Page ${index + 1} of ${texts.length}\n\n`;
+    pages.push({ start: text.length, end: text.length + shown.length });
+    text += `${shown}\n`;
+  }
+  return { ...asMarkdown(item, text, 'text extracted from PDF'), pages };
 }
 
 async function fromDocument(item: ContentItem, document: MarkdownDocument, change: string): Promise<TextItem> {

@@ -18,7 +18,7 @@ function bodyOf(item: ContentItem): Body {
     const canChooseEncoding = item.kind === 'binary' && [UNKNOWN_TYPE, 'application/gzip'].includes(mimeType);
     return { ...common, canChooseEncoding, kind: item.kind, dimensions: item.dimensions, length: item.bytes.length };
   }
-  const { kind, format, language, sheets, images = [], text, bytes } = item;
+  const { kind, format, language, pages, sheets, images = [], text, bytes } = item;
   const canChooseEncoding = bytes !== undefined;
   return {
     ...common,
@@ -26,6 +26,7 @@ function bodyOf(item: ContentItem): Body {
     kind,
     format,
     language,
+    pages,
     sheets,
     imageCount: images.length,
     length: text.length,

@@ -14,7 +14,7 @@ export type Body = {
   readonly canChooseEncoding: boolean;
 } & (TextBody | Pick<BytesItem, 'kind' | 'dimensions'>);
 
-interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'sheets'> {
+interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
   readonly imageCount: number;
 }
 

@@ -32,16 +32,18 @@ function closingQuote(text: string, opening: number): number {
   return at < 0 ? text.length : at;
 }
 
-/** One row of RFC 4180, read leniently: a cell with text after its closing quote is kept as it was written. */
+/** One row of RFC 4180, read leniently: spaces may stand before a quote, and a cell with text after its closing quote is kept as it was written. */
 export function readRow(text: string, start: number, separator: Separator): TableRow {
   const cells: Cell[] = [];
   for (let from = start === 0 && text.startsWith('\ufeff') ? 1 : start; ;) {
-    const closing = text[from] === '"' ? closingQuote(text, from) : undefined;
+    let opening = from;
+    while (text[opening] === ' ') opening++;
+    const closing = text[opening] === '"' ? closingQuote(text, opening) : undefined;
     let stop = closing ?? from;
     while (stop < text.length && text[stop] !== separator && text[stop] !== '\n' && text[stop] !== '\r') stop++;
     cells.push(
       closing === stop - 1
-        ? { start: from + 1, end: closing, quoted: true }
+        ? { start: opening + 1, end: closing, quoted: true }
         : { start: from, end: stop, quoted: false },
     );
     const next = stop + (text.startsWith('\r\n', stop) ? 2 : 1);

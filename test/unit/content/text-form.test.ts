@@ -46,7 +46,7 @@ test.each([WORD, 'application/msword', 'application/zip', undefined])(
     expect(await formOf(blob(docx(body, png(4, 3)), type))).toMatchObject({
       format: 'markdown',
       text: `# Travel\n\nUse ${TOKEN} and 2\\*3\\*4.\n\n| City | Rate |\n| --- | --- |\n| Oslo | a\\|b |\n|  | 90 |\n\n![](embedded:1)\n`,
-      changes: ['Word document as Markdown without page headers', '1 image left out'],
+      changes: ['Word document as Markdown without page headers, equations or charts', '1 image left out'],
       images: [{ kind: 'image', dimensions: { width: 4, height: 3 } }],
     });
   },

@@ -32,6 +32,7 @@ test.each([
   ['5" nail,b', [['5" nail', 'b']]],
   ['"a"b,c', [['"a"b', 'c']]],
   ['a,"open', [['a', '"open']]],
+  ['a, "b, c", d', [['a', 'b, c', ' d']]],
   ['a,', [['a', '']]],
   ['\ufeff"a,b",c', [['a,b', 'c']]],
 ])('loses nothing of %j', (text, rows) => expect(values(text, ',')).toEqual(rows));

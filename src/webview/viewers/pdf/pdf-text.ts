@@ -14,6 +14,17 @@ export function textRuns({ items }: TextContent): string[] {
   return items.flatMap((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : []));
 }
 
+/** The same part of the text form, whose `pages` hold the text that the layers do. */
+export function inTextForm({ start, end }: Span, pages: readonly Span[]): Span | undefined {
+  const first = pages[Math.floor(start / PAGE_OFFSETS)];
+  const last = pages[Math.floor((end - 1) / PAGE_OFFSETS)];
+  if (!first || !last) return undefined;
+  return {
+    start: Math.min(first.end, first.start + (start % PAGE_OFFSETS)),
+    end: Math.min(last.end, last.start + ((end - 1) % PAGE_OFFSETS) + 1),
+  };
+}
+
 /** The text of the pages, also of those that are not drawn, by the offsets of the text layers. */
 export class PdfText {
   readonly #pages = new Map<number, string>();

@@ -14,7 +14,7 @@ import { useSize } from '../use-size';
 import type { ViewerProps } from '../viewer';
 import { openDocument, withinDeadline, type OpenPdf } from './open-document';
 import { PdfPage, textLayerOf, type LoadedPage } from './pdf-page';
-import { PAGE_OFFSETS, PdfText } from './pdf-text';
+import { inTextForm, PAGE_OFFSETS, PdfText } from './pdf-text';
 
 const PIXELS_PER_POINT = 96 / 72;
 const PADDING = 48;
@@ -47,7 +47,14 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
     [scale, pdf],
   );
   const { paint, ...findable } = useBlockFind(handle, (offset) => Math.floor(offset / PAGE_OFFSETS));
-  useSelection(handle.scroller, viewer);
+  // Where there is no text form, the header says why, and a selection can only be copied.
+  const form = useLoaded(
+    () => viewer.item.derive({ type: 'form' }),
+    [viewer.item],
+    () => undefined,
+  );
+  const pages = form?.version === viewer.item.version && form.body.kind === 'text' ? form.body.pages : undefined;
+  useSelection(handle.scroller, viewer, (root, range) => pages && inTextForm(spanOf(root, range, text.length), pages));
   useCopy(handle.scroller, (root, range) => {
     copyWhenLoaded(text.slice(spanOf(root, range, text.length)));
     return true;
