@@ -19,6 +19,10 @@ import { type App, createApp } from './app/app';
 import { editorPlatform } from './host/platform/editor-platform';
 import { Logs } from './host/platform/logs';
 import { registerArrangementCommands } from './host/tree/arrangement-commands';
+import { registerSetCommands } from './host/sets/set-commands';
+import { SetEditor } from './host/sets/set-editor';
+import { registerSetProblems } from './host/sets/set-problems';
+import { AgentTerminals } from './host/terminal/agent-terminals';
 import { ResourceTree } from './host/tree/tree';
 
 let running: App | undefined;
@@ -31,15 +35,18 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const previews = new Previews(app, context.extensionUri);
   const textPreviews = new TextPreviews(context.extensionUri, app.runJob);
   const documents = new Documents(app, previews);
-  const attacher = new Attacher(app);
+  const terminals = new AgentTerminals(logs.error);
+  const attacher = new Attacher(app, terminals);
+  const setEditor = new SetEditor(app);
   const comparer = new Comparer(app, documents, textPreviews);
-  const actions = createResourceActions(app, previews, attacher, documents, comparer);
+  const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
   context.subscriptions.push(
     logs,
     tree,
     previews,
     documents,
     textPreviews,
+    terminals,
     attacher,
     registerArrangementCommands(),
     registerServerCommands(app, tree, logs),
@@ -48,6 +55,8 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerContentSearch(app, previews, actions),
     registerAttachmentsView(app),
     registerAttachmentCommands(app, { attacher, comparer, textPreviews }),
+    registerSetCommands(app, { attacher, comparer, previews, setEditor }),
+    registerSetProblems(app),
     registerAgentTools(app),
     registerCommands({
       attachDifference: () => attacher.attach(app.comparisons.asDifference(documents.activeComparison())),

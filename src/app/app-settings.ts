@@ -14,6 +14,7 @@ const SCHEMAS = {
   maxResponseMegabytes: z.number().positive().catch(128),
   idleDisconnectMinutes: z.number().nonnegative().catch(10),
   'attach.tokenBudget': z.number().positive().catch(16_000),
+  'attach.target': z.enum(['chat', 'terminal', 'clipboard']).catch('chat'),
   'attach.blockedServers': names,
   'agent.servers': names,
   'tree.sortBy': z.enum(['name', 'priority', 'lastModified', 'server']).catch('name'),

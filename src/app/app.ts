@@ -18,6 +18,8 @@ import { Delivery } from './delivery/deliver';
 import { Gatherer } from './delivery/gather';
 import { AttachmentHistory } from './delivery/history';
 import type { Log, Platform } from './platform';
+import { SetLibrary } from './sets/set-library';
+import { SetReader } from './sets/set-reader';
 
 /** What the product does, without a face. A feature names the members that it needs, with `Pick`. */
 export interface App {
@@ -34,6 +36,8 @@ export interface App {
   readonly history: AttachmentHistory;
   readonly comparisons: Comparisons;
   readonly agents: AgentAccess;
+  readonly sets: SetLibrary;
+  readonly setReader: SetReader;
   readonly trace: Trace;
   readonly log: Log;
   /** Resolves when every server has ended. */
@@ -67,7 +71,8 @@ export function createApp(platform: Platform): App {
   const watched = new Watched(registry, store, uriSecrets, log.error);
   const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
-  const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets });
+  const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
+  const sets = new SetLibrary(platform, registry);
 
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
@@ -90,11 +95,21 @@ export function createApp(platform: Platform): App {
     delivery,
     history,
     comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
+    sets,
+    setReader: new SetReader(platform, {
+      library: sets,
+      registry,
+      bookmarks,
+      uriSecrets,
+      gatherer,
+      history,
+      runJob: runner.run,
+    }),
     agents: new AgentAccess({ registry, settings, delivery, history }),
     trace,
     log,
     async dispose() {
-      for (const part of [watched, history, configuration, runner]) part.dispose();
+      for (const part of [watched, sets, history, configuration, runner]) part.dispose();
       await registry.dispose();
     },
   };

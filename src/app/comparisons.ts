@@ -81,14 +81,18 @@ export class Comparisons {
   }
 
   /** What was attached, against the same part of the source, treated in the same way. */
-  async withSource(record: Attachment, signal: AbortSignal, chosen = record.items): Promise<Comparison> {
+  async withSource(
+    record: Attachment,
+    signal: AbortSignal,
+    isChosen: (item: AttachedItem) => boolean = () => true,
+  ): Promise<Comparison> {
     if (isExpired(record)) throw new Failure('not-found', 'The snapshot has expired, so nothing is left to compare.');
     const bodies = bodiesIn((await this.parts.history.snapshots.read(record.file)).toString());
     if (bodies.length !== record.items.length)
       throw new Failure('not-found', 'The snapshot has been erased or altered.');
     const servers = new Set<Server>();
     const pairs: Pair[] = [];
-    const sources = await this.#sourcesOf(chosen, signal);
+    const sources = await this.#sourcesOf(record.items.filter(isChosen), signal);
     for (const { target, items, drafts } of sources) {
       servers.add(target.server);
       const left = [...drafts];

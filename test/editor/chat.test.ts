@@ -58,7 +58,7 @@ describe('attaching', () => {
   it('is one click on a row of the tree', async () => {
     await chat.startDraft();
     await editor.expand('notes');
-    await editor.clickRowAction('tides.txt', 'Attach to Chat');
+    await editor.clickRowAction('tides.txt', 'Attach');
     await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('notes · tides')]);
   });
 

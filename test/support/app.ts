@@ -147,7 +147,8 @@ async function windowOn(platform: Platform) {
     const [, server, uri] = /^(\S+) (.*)$/.exec(reference)!;
     return { server: await app.registry.find(server), uri, ...more };
   };
-  const deliver = (request: Request) => app.delivery.deliver(request, destinations.open(user, unwatched()));
+  const deliver = (request: Request) =>
+    app.delivery.deliver(request, destinations.open(user, unwatched(), request.set));
   const attach = async (...references: string[]) =>
     deliver({ targets: await Promise.all(references.map((each) => target(each))) });
   return { app, user, chat, target, deliver, attach };

@@ -6,6 +6,7 @@ import { chosenSecrets, IMAGE_TOKENS, tokensOf } from '../../core/attach/excerpt
 import { digestOf } from '../../core/config/json-digest';
 import type { Attachment } from '../../core/storage/attachment-record';
 import type { Settings } from '../app-settings';
+import type { Request } from './deliver';
 import type { Destination, Progress, Reviewer } from './destination';
 import type { AttachmentHistory } from './history';
 
@@ -93,7 +94,8 @@ export class ChatDestinations {
   ) {}
 
   /** For one action. */
-  open(reviewer: Reviewer, progress: Progress, setName?: string): Destination<Attachment> {
+  open(reviewer: Reviewer, progress: Progress, set?: Request['set']): Destination<Attachment> {
+    const setName = set?.name;
     return {
       method: 'attach',
       toChat: true,
@@ -110,7 +112,11 @@ export class ChatDestinations {
         // Chat shows one chip for one file, so the same content is not there twice.
         const record =
           this.#twinOf(drafts, setName) ??
-          (await history.add(toChip(envelopes, taken, setName), envelopes, { by: 'user', isUnsent: true }));
+          (await history.add(toChip(envelopes, taken, setName), envelopes, {
+            by: 'user',
+            isUnsent: true,
+            set: set?.key,
+          }));
         this.#bySignature.set(signatureOf(drafts, setName), record.id);
         const pathOf = (file: string): string => history.snapshots.pathOf(file);
         await this.chat.addChips([pathOf(record.file)], record.imageFiles.map(pathOf));

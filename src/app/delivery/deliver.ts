@@ -23,10 +23,14 @@ const WITHHELD: readonly (readonly [Doubt, string])[] = [
 
 /** What the user chose: resources to read, or drafts that were made of some. */
 export interface Request {
-  readonly targets?: readonly Target[];
+  readonly targets?: readonly Target[] | undefined;
   readonly drafts?: readonly Draft[];
   /** What was chosen too, and is already known to be missing. */
   readonly leftOut?: readonly LeftOut[];
+  /** The set that it is, whose name its chip gets. */
+  readonly set?: { readonly key: string; readonly name: string } | undefined;
+  /** Hears what was read, before any question. */
+  readonly onRead?: (drafts: readonly Draft[], leftOut: readonly LeftOut[]) => void;
   readonly refresh?: boolean | undefined;
   /** Ask which part, even within the budget. */
   readonly choosePart?: boolean | undefined;
@@ -76,6 +80,7 @@ export class Delivery {
     const { method, toChat } = destination;
     const leftOut = [...(request.leftOut ?? [])];
     const offered = await this.#draft(request, destination, leftOut);
+    request.onRead?.(offered, [...leftOut]);
     try {
       const { drafts, cursor } = await this.#review(offered, request, destination, leftOut);
       // A server may have been blocked while a question was open.

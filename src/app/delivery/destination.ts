@@ -2,6 +2,7 @@ import type { Doubt, Draft } from '../../core/attach/draft';
 import type { Alteration, Envelope } from '../../core/attach/envelope';
 import type { Failure } from '../../core/model/failure';
 import type { Secret } from '../../core/model/jobs';
+import type { Target } from '../target';
 
 /** Runs work that may take long, where the user can see it and cancel it. */
 export type Progress = <T>(
@@ -22,6 +23,8 @@ export interface Reviewer {
 export interface LeftOut {
   readonly title: string;
   readonly failure: Failure;
+  /** Where a whole resource is left out. */
+  readonly target?: Target;
 }
 
 /** A place from which content reaches a model. It is given only what `Delivery.deliver` has let through. */

@@ -56,7 +56,7 @@ export class Gatherer {
       } catch (error) {
         const failure = toFailure(error);
         if (failure.kind === 'cancelled') stop = failure;
-        leftOut.push({ title: titleOfTarget(target), failure });
+        leftOut.push({ title: titleOfTarget(target), failure, target });
         return [];
       } finally {
         report?.(`${formatNumber(++done)} of ${formatNumber(targets.length)}`);

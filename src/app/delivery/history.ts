@@ -1,8 +1,10 @@
 import { type Chip, serverNames } from '../../core/attach/chips';
-import { hasText, versionMark } from '../../core/attach/draft';
+import { type Draft, hasText, versionMark } from '../../core/attach/draft';
 import type { Envelope } from '../../core/attach/envelope';
-import { countTokens, selectionOf } from '../../core/attach/excerpts';
+import { chosenText, countTokens, selectionOf } from '../../core/attach/excerpts';
+import { sha256 as hashOf } from '../../core/content/digest';
 import type { Inspector } from '../../core/content/inspector';
+import type { ValidatedContent } from '../../core/content/validated-content';
 import type { Disposable } from '../../core/model/emitter';
 import { toFailure } from '../../core/model/failure';
 import type { ResourceEvent } from '../../core/reading/reader';
@@ -23,6 +25,7 @@ import type { Platform } from '../platform';
 import { type Target, targetOfStored } from '../target';
 import type { Request } from './deliver';
 import type { LeftOut } from './destination';
+import type { Gatherer } from './gather';
 
 const MOST_RECORDS = 500;
 const HOUR_MS = 3600_000;
@@ -30,7 +33,12 @@ const HOUR_MS = 3600_000;
 interface Parts {
   readonly registry: Registry;
   readonly inspector: Inspector;
+  readonly gatherer: Gatherer;
   readonly uriSecrets: UriSecrets;
+}
+
+async function versionOfPart(draft: Draft): Promise<string> {
+  return versionMark(await hashOf(chosenText(draft)));
 }
 
 /** What went to a model, the newest first: a snapshot of each, and whether its sources have changed since. */
@@ -61,7 +69,7 @@ export class AttachmentHistory implements Disposable {
   async add(
     chip: Chip,
     envelopes: readonly Envelope[],
-    details: Pick<Attachment, 'by' | 'isUnsent'>,
+    details: Pick<Attachment, 'by' | 'isUnsent' | 'set' | 'pastedInto'>,
   ): Promise<Attachment> {
     const drafts = envelopes.map(({ draft }) => draft);
     const items: AttachedItem[] = [];
@@ -129,6 +137,7 @@ export class AttachmentHistory implements Disposable {
       part,
       changes,
       selection: selectionOf(draft),
+      sectionsVersion: draft.sections && (await versionOfPart(draft)),
       source: 'same',
     };
   }
@@ -147,14 +156,32 @@ export class AttachmentHistory implements Disposable {
       await this.#mark((item) => isAbout(item) && (event.type === 'missing' ? 'deleted' : 'changed'));
       return;
     }
-    if (!this.list.items.some(({ items }) => items.some(isAbout))) return;
+    const attached = this.list.items.flatMap(({ items }) => items.filter(isAbout));
+    if (attached.length === 0) return;
     const { items, origin } = event.content;
     const present = new Set<string>();
     for (const item of items) present.add(versionMark((await this.parts.inspector.inspect(item)).sha256));
+    const sections = await this.#sectionVersions(event.content, attached);
     await this.#mark((item) => {
       if (!isAbout(item) || item.version === undefined || item.readAt > origin.readAt) return false;
+      if (item.sectionsVersion !== undefined && sections.has(item.sectionsVersion)) return 'same';
       return present.has(item.version) && (item.itemCount ?? items.length) === items.length ? 'same' : 'changed';
     });
+  }
+
+  /** An edit elsewhere in a document does not change a section that was attached. */
+  async #sectionVersions(content: ValidatedContent, attached: readonly AttachedItem[]): Promise<Set<string>> {
+    const server = this.parts.registry.get(content.ref.server);
+    if (!server) return new Set();
+    const choices = new Map(
+      attached.flatMap(({ selection: { sections } }) => (sections ? [[sections.join('\n'), sections]] : [])),
+    );
+    const targets = [...choices.values()].map((sections) => ({ server, uri: content.ref.uri, content, sections }));
+    const { drafts } = await this.parts.gatherer.gather(targets, {
+      mayAsk: false,
+      signal: new AbortController().signal,
+    });
+    return new Set(await Promise.all(drafts.map(versionOfPart)));
   }
 
   /** A resource that was listed, and that a whole list no longer has, is deleted. */

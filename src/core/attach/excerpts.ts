@@ -83,17 +83,20 @@ export async function sectionsOf(draft: Draft, run: RunJob, signal?: AbortSignal
   return canParse ? run('markdownSections', { text: draft.text }, signal) : [];
 }
 
-/** By its name, or as people write a heading: in any letter case, and with or without its `#`. */
-function sectionNamed(sections: readonly Section[], wanted: string): Section {
+/** As people write a heading: in any letter case, and with or without its `#`, its emphasis and its parent. */
+export function isSectionName(written: string, name: string): boolean {
   const loose = (text: string): string =>
     text
       .normalize()
       .replace(/^\s*#+\s|[*_`]/g, '')
       .trim()
       .toLowerCase();
+  return loose(name) === loose(written) || loose(name).endsWith(` > ${loose(written)}`);
+}
+
+export function sectionNamed<Found extends Section>(sections: readonly Found[], wanted: string): Found {
   const section =
-    sections.find(({ name }) => name === wanted) ??
-    sections.find(({ name, title }) => [name, title].some((text) => loose(text) === loose(wanted)));
+    sections.find(({ name }) => name === wanted) ?? sections.find(({ name }) => isSectionName(wanted, name));
   if (!section) throw new Failure('not-found', `It has no heading "${wanted}".`);
   return section;
 }

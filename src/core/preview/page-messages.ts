@@ -94,6 +94,9 @@ const index = z.int().nonnegative();
 
 export const pageAction = z.enum([
   'attach',
+  'attachTo',
+  'pin',
+  'addToSet',
   'refresh',
   'cancel',
   'reload',

@@ -24,6 +24,8 @@ const item = z.object({
   }),
   /** The start of the hash of the item as it was read, by which a later read is known to differ. */
   version: z.string().optional(),
+  /** The same for the text of its sections alone. */
+  sectionsVersion: z.string().optional(),
   /** How many items that read had. */
   itemCount: z.number().optional(),
   wasListed: z.boolean(),
@@ -50,6 +52,10 @@ const current = z.object({
   isDifference: z.boolean(),
   /** Its chip is in a prompt that has not been sent, for all that we know. */
   isUnsent: z.boolean(),
+  /** The key of the set that it was. */
+  set: z.string().optional(),
+  /** The name of the terminal agent that got it. */
+  pastedInto: z.string().optional(),
 });
 export type Attachment = z.output<typeof current>;
 

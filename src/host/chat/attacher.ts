@@ -4,28 +4,19 @@ import type { App } from '../../app/app';
 import { ChatDestinations } from '../../app/delivery/chat-destination';
 import type { Request } from '../../app/delivery/deliver';
 import type { Destination } from '../../app/delivery/destination';
+import { terminalDestination } from '../../app/delivery/terminal-destination';
 import { joined, LONG_LINES } from '../../core/attach/envelope';
 import { digestOf } from '../../core/config/json-digest';
+import type { AgentTerminals } from '../terminal/agent-terminals';
 import { flash, whileShowingProgress } from '../ui/progress';
-import { confirm } from '../ui/quick-input';
-import { addChips, chatModels, chatProblem, onDidSendChip } from './chat';
+import { addChips, chatModels, onDidSendChip } from './chat';
+import { type Recipient, recipientFor, type Wanted } from './recipient';
 import { askAboutCrowding, dialogReviewer, reportLeftOut } from './reviewer';
 
-export interface AttachOptions {
-  readonly to?: 'chat' | 'clipboard';
-}
-
 /** Equal for a click and its double. */
-function keyOf({ targets = [], drafts = [] }: Request, options: AttachOptions): string {
-  const chosen = targets.map(({ server, uri, item, spans, sections, lines }) => [
-    server.key,
-    uri,
-    item,
-    spans,
-    sections,
-    lines,
-  ]);
-  return digestOf([chosen, drafts.map(({ provenance }) => provenance), options.to]);
+function keyOf({ targets = [], drafts = [] }: Request, wanted: Wanted): string {
+  const chosen = targets.map((target) => ({ ...target, server: target.server.key, content: undefined }));
+  return digestOf([chosen, drafts.map(({ provenance }) => provenance), wanted]);
 }
 
 /** Attach and Copy with Provenance: the editor's destinations and questions, on the one way to a model. */
@@ -36,7 +27,10 @@ export class Attacher implements vscode.Disposable {
   /** Each action must see the chips of the one before it. */
   readonly #queue = pLimit(1);
 
-  constructor(private readonly app: Pick<App, 'delivery' | 'history' | 'settings' | 'runJob' | 'log'>) {
+  constructor(
+    private readonly app: Pick<App, 'delivery' | 'history' | 'settings' | 'runJob' | 'log'>,
+    private readonly terminals: AgentTerminals,
+  ) {
     const { history, settings, log } = app;
     this.#chat = new ChatDestinations({ models: chatModels, addChips, askAboutCrowding }, history, settings);
     this.#listener = onDidSendChip(
@@ -45,12 +39,12 @@ export class Attacher implements vscode.Disposable {
     );
   }
 
-  async attach(request: Request, options: AttachOptions = {}): Promise<void> {
-    const key = keyOf(request, options);
+  async attach(request: Request, wanted: Wanted = this.app.settings.get('attach.target')): Promise<void> {
+    const key = keyOf(request, wanted);
     if (this.#underWay.has(key)) return;
     this.#underWay.add(key);
     try {
-      await this.#queue(() => this.#deliver(request, options));
+      await this.#queue(async () => this.#deliver(request, await recipientFor(wanted, this.terminals)));
     } finally {
       this.#underWay.delete(key);
     }
@@ -60,34 +54,26 @@ export class Attacher implements vscode.Disposable {
     this.#listener.dispose();
   }
 
-  async #deliver(request: Request, { to = 'chat' }: AttachOptions): Promise<void> {
-    const problem = to === 'chat' ? await chatProblem() : undefined;
-    if (problem !== undefined) {
-      await confirm(
-        problem,
-        'You can copy the content with its labels, and paste it into any assistant.',
-        'Copy with Provenance',
-      );
-    }
-    const isCopy = to === 'clipboard' || problem !== undefined;
-    const destination: Destination<unknown> = isCopy
-      ? this.#clipboard()
-      : this.#chat.open(dialogReviewer('Attach', this.app.runJob), whileShowingProgress);
-    const { sent, leftOut } = await this.app.delivery.deliver(request, destination);
+  async #deliver(request: Request, recipient: Recipient): Promise<void> {
+    const { sent, leftOut } = await this.app.delivery.deliver(request, this.#destination(recipient, request));
     if (leftOut.length === 0) return;
-    const nothing = `Nothing was ${isCopy ? 'copied' : 'attached'}`;
+    const nothing = `Nothing was ${recipient === 'clipboard' ? 'copied' : 'attached'}`;
     void reportLeftOut(leftOut, sent ? 'Left out' : nothing, !sent);
   }
 
-  #clipboard(): Destination<boolean> {
+  #destination(recipient: Recipient, { set }: Request): Destination<unknown> {
     const { settings, runJob } = this.app;
+    const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', runJob);
+    const progress = whileShowingProgress;
+    if (recipient === 'chat') return this.#chat.open(reviewer, progress, set);
+    if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, set });
     return {
       method: 'copy',
       toChat: false,
       takesImages: false,
       alterations: [LONG_LINES],
-      reviewer: dialogReviewer('Copy', runJob),
-      progress: whileShowingProgress,
+      reviewer,
+      progress,
       budget: () => settings.get('attach.tokenBudget'),
       async send(envelopes) {
         await vscode.env.clipboard.writeText(joined(envelopes));

@@ -31,6 +31,7 @@ export function summaryOf(record: Attachment): string {
     sourceMark(record, 'deleted'),
     isExpired(record) ? 'expired' : record.isUnsent && 'not sent yet',
     record.by === 'agent' && 'read by an agent',
+    record.pastedInto && `pasted into ${record.pastedInto}`,
   ];
   return [...marks, record.serverName, when, formatTokens(record.tokens)].filter(Boolean).join(' · ');
 }
@@ -38,6 +39,8 @@ export function summaryOf(record: Attachment): string {
 function iconOf(record: Attachment): vscode.ThemeIcon {
   if (hasChanged(record)) return icon('circle-filled', 'list.warningForeground');
   if (record.by === 'agent') return icon('robot');
+  if (record.pastedInto) return icon('terminal');
+  if (record.set) return icon('layers');
   if (record.isDifference) return icon('diff');
   return icon(record.imageFiles.length === record.items.length ? 'file-media' : 'attach');
 }

@@ -1,12 +1,13 @@
-import * as vscode from 'vscode';
 import * as z from 'zod';
 import { entriesIn } from '../../core/catalog/folders';
-import { plainMessage } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { refKey } from '../../core/model/resource';
-import { someOf } from '../../core/model/wording';
+import { reportLeftOut } from '../chat/reviewer';
+import { setUser } from '../sets/set-user';
 import { fillTemplate } from '../ui/fill-template';
 import type { App } from '../../app/app';
+import type { Request } from '../../app/delivery/deliver';
+import type { SetUser } from '../../app/sets/set-reader';
 import { refOf, type Target, targetOfStored } from '../../app/target';
 import { isTreeRow, type TreeRow } from '../tree/tree-row';
 
@@ -24,53 +25,56 @@ export function rowsIn(row: unknown, selection: unknown): TreeRow[] {
   return (Array.isArray(selection) && selection.includes(row) ? (selection as unknown[]) : [row]).filter(isTreeRow);
 }
 
-type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
+type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'setReader'>;
 
-async function targetsOfRow(app: Needs, row: TreeRow): Promise<Target[]> {
-  const { bookmarks } = app;
+async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Request> {
   switch (row.type) {
     case 'resource':
     case 'branch':
-      return entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri }));
-    case 'server':
-      return (await row.server.lists.load({ interactive: true })).resources.entries.map(({ uri }) => ({
-        server: row.server,
-        uri,
-      }));
-    case 'template':
-      return [
-        {
-          server: row.server,
-          ...(await fillTemplate(row.server, { uriTemplate: row.entry.uriTemplate, values: new Map() }, bookmarks)),
-        },
-      ];
-    case 'pin':
-      return [await targetOfStored(app, row.pin.ref)];
-    case 'pins': {
-      const settled = await Promise.allSettled(bookmarks.pins.items.map(({ ref }) => targetOfStored(app, ref)));
-      const lost = bookmarks.pins.items
-        .filter((_, index) => settled[index]?.status === 'rejected')
-        .map(({ title }) => title);
-      if (lost.length > 0)
-        void vscode.window.showWarningMessage(
-          plainMessage(`Left out, as the server or credentials are gone: ${someOf(lost)}.`),
-        );
-      return settled.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+      return { targets: entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri })) };
+    case 'server': {
+      const { resources } = await row.server.lists.load({ interactive: true });
+      return { targets: resources.entries.map(({ uri }) => ({ server: row.server, uri })) };
     }
+    case 'template': {
+      const empty = { uriTemplate: row.entry.uriTemplate, values: new Map<string, string>() };
+      return { targets: [{ server: row.server, ...(await fillTemplate(row.server, empty, app.bookmarks)) }] };
+    }
+    case 'pin':
+      return { targets: [await targetOfStored(app, row.pin.ref)] };
+    case 'pins':
+      return app.setReader.requestForPins(user.progress);
+    case 'set':
+      return app.setReader.requestFor(row.set, user);
+    case 'setItem':
+      return app.setReader.requestFor(row.set, user, [row.item]);
     default:
-      return [];
+      return {};
   }
 }
 
 function distinct(targets: readonly Target[]): Target[] {
-  return [...new Map(targets.map((target) => [refKey(refOf(target)), target])).values()];
+  return [...new Map(targets.map((target) => [[refKey(refOf(target)), target.sections].join('\n'), target])).values()];
 }
 
-/** The resources that rows stand for: all those in a folder, and the one that the user makes of a template. */
-export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<Target[]> {
-  const targets: Target[][] = [];
-  for (const row of rows) targets.push(await targetsOfRow(app, row));
-  return distinct(targets.flat());
+/** What rows stand for: all that is in a folder or a set, and the resource that the user makes of a template. */
+export async function requestOfRows(app: Needs, rows: readonly TreeRow[], user = setUser('Attach')): Promise<Request> {
+  const requests: Request[] = [];
+  for (const row of rows) requests.push(await requestOfRow(app, row, user));
+  if (requests[0] && requests.length === 1) return requests[0];
+  return {
+    targets: distinct(requests.flatMap(({ targets = [] }) => targets)),
+    leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
+    refresh: requests.some(({ refresh }) => refresh),
+  };
+}
+
+/** For a command that attaches nothing. What is missing is named at once. */
+export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<readonly Target[]> {
+  const { targets = [], leftOut = [] } = await requestOfRows(app, rows, setUser('Read'));
+  if (targets.length === 0 && leftOut[0]) throw leftOut[0].failure;
+  if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', false);
+  return targets;
 }
 
 /** `{server, uri}`, or an array of them. */

@@ -1,18 +1,21 @@
 import * as vscode from 'vscode';
 import type { Request } from '../../app/delivery/deliver';
 import type { App } from '../../app/app';
-import type { Target } from '../../app/target';
-import type { Attacher, AttachOptions } from '../chat/attacher';
+import { bookmarkOf, type Target } from '../../app/target';
+import type { Attacher } from '../chat/attacher';
+import type { Wanted } from '../chat/recipient';
 import type { Comparer } from '../editor/compare';
 import type { Documents } from '../editor/documents';
 import { copyContent, saveAs, withOneItem } from '../editor/export';
 import type { Previews } from '../preview/previews';
+import type { SetEditor } from '../sets/set-editor';
 import { flash } from '../ui/progress';
 
 /** What can be done with a resource, from a row, a picker or a preview alike. */
 export interface ResourceActions {
-  attach(targets: readonly Target[], options?: AttachOptions & Pick<Request, 'refresh' | 'choosePart'>): Promise<void>;
-  copyWithProvenance(targets: readonly Target[]): Promise<void>;
+  attach(request: Request, wanted?: Wanted): Promise<void>;
+  addToSet(targets: readonly Target[]): Promise<void>;
+  pin(targets: readonly Target[]): Promise<void>;
   copyUri(targets: readonly Target[]): Promise<void>;
   copyContent(target: Target): Promise<void>;
   openInEditor(target: Target): Promise<void>;
@@ -21,12 +24,17 @@ export interface ResourceActions {
   comparePrevious(target: Target): Promise<void>;
 }
 
+interface Features {
+  readonly previews: Previews;
+  readonly attacher: Attacher;
+  readonly documents: Documents;
+  readonly comparer: Comparer;
+  readonly setEditor: SetEditor;
+}
+
 export function createResourceActions(
-  { runJob }: Pick<App, 'runJob'>,
-  previews: Previews,
-  attacher: Attacher,
-  documents: Documents,
-  comparer: Comparer,
+  { runJob, bookmarks, uriSecrets }: Pick<App, 'runJob' | 'bookmarks' | 'uriSecrets'>,
+  { previews, attacher, documents, comparer, setEditor }: Features,
 ): ResourceActions {
   // While a resource is visible in a preview, every action is about the version shown there.
   const asSeen = (target: Target): Target => ({
@@ -34,9 +42,13 @@ export function createResourceActions(
     content: target.content ?? previews.visibleContent(target),
   });
   return {
-    attach: (targets, options) =>
-      attacher.attach({ ...options, targets: options?.refresh ? targets : targets.map(asSeen) }, options),
-    copyWithProvenance: (targets) => attacher.attach({ targets: targets.map(asSeen) }, { to: 'clipboard' }),
+    attach: (request, wanted) =>
+      attacher.attach(request.refresh ? request : { ...request, targets: request.targets?.map(asSeen) }, wanted),
+    addToSet: (targets) => setEditor.addTargets(targets.map(asSeen)),
+    async pin(targets) {
+      await bookmarks.pin(await Promise.all(targets.map((target) => bookmarkOf(uriSecrets, target))));
+      flash('Pinned');
+    },
     copyContent: (target) => copyContent(asSeen(target), runJob),
     openInEditor: async (target) => documents.open(await withOneItem(asSeen(target))),
     saveAs: (targets) => saveAs(targets.map(asSeen)),

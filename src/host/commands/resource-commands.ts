@@ -1,17 +1,25 @@
 import type * as vscode from 'vscode';
 import * as z from 'zod';
+import type { Request } from '../../app/delivery/deliver';
+import type { ContextSet } from '../../app/sets/set-library';
+import { sectionNamed } from '../../core/attach/excerpts';
+import type { Presentation } from '../preview/preview';
+import { pickSet } from '../sets/set-commands';
+import { setUser } from '../sets/set-user';
+import { whileShowingProgress } from '../ui/progress';
 import { Failure } from '../../core/model/failure';
-import { parseArgument, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
+import { parseArgument, requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
 import { registerCommands } from './register';
 import { fillTemplate } from '../ui/fill-template';
 import type { Previews } from '../preview/previews';
 import type { ResourceActions } from './resource-actions';
-import { pickResource } from '../search/picker';
+import { pickResource, searchResources } from '../search/picker';
 import type { App } from '../../app/app';
-import { bookmarkOf, refOf, storedRefOf, type Target } from '../../app/target';
+import { refOf, storedRefOf, type Target } from '../../app/target';
 import { isTreeRow } from '../tree/tree-row';
 import type { ResourceTree } from '../tree/tree';
 
+const setArgument = z.object({ set: z.string() });
 const template = z.object({ server: z.string(), uriTemplate: z.string() });
 
 interface Features {
@@ -20,17 +28,17 @@ interface Features {
   readonly actions: ResourceActions;
 }
 
-function nonEmpty(targets: Target[]): [Target, ...Target[]] {
+function nonEmpty(targets: readonly Target[]): [Target, ...Target[]] {
   const [first, ...rest] = targets;
   if (!first) throw new Failure('not-found', 'There are no resources in what was chosen.');
   return [first, ...rest];
 }
 
 export function registerResourceCommands(
-  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched'>,
+  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'sets' | 'setReader'>,
   { previews, tree, actions }: Features,
 ): vscode.Disposable {
-  const { bookmarks, registry, uriSecrets, watched } = app;
+  const { bookmarks, registry, uriSecrets, watched, sets, setReader } = app;
 
   /** For a public command: its argument, or the rows, or what the user picks. */
   const named = async (title: string, [argument, selection]: unknown[]): Promise<[Target, ...Target[]]> => {
@@ -45,16 +53,39 @@ export function registerResourceCommands(
     if (rows.length > 0) return nonEmpty(await targetsOfRows(app, rows));
     return [previews.active?.target ?? (await pickResource(app, { title }))];
   };
-  const pins = async (): Promise<Target[]> => nonEmpty(await targetsOfRows(app, [{ type: 'pins' }]));
+  /** As the two above, for the commands that attach: a set keeps its name, and what it is missing. */
+  const toAttach = async (title: string, args: unknown[], otherwise: typeof named): Promise<Request> => {
+    const rows = args[0] === 'tree' ? tree.selection : rowsIn(args[0], args[1]);
+    if (rows.length === 0) return { targets: await otherwise(title, args) };
+    const request = await requestOfRows(app, rows);
+    if (!request.leftOut?.length) nonEmpty(request.targets ?? []);
+    return request;
+  };
+  const attachSet = async (set: ContextSet): Promise<void> =>
+    actions.attach(await setReader.requestFor(set, setUser('Attach')));
+  /** The preview of a section opens at its heading. */
+  const revealOf = async (target: Target): Promise<Presentation['reveal']> => {
+    const [section] = target.sections ?? [];
+    if (section === undefined) return undefined;
+    const outline = await whileShowingProgress('Reading', (signal) => setReader.outlineOf(target, signal));
+    return { item: 0, line: sectionNamed(outline, section).line };
+  };
 
   return registerCommands({
     async open(argument) {
       const [target] = await named('Open Resource', [argument]);
-      await previews.open(target, { preserveFocus: isTreeRow(argument) });
+      await previews.open(
+        { ...target, sections: undefined },
+        { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) },
+      );
     },
     async search() {
-      const attach = (target: Target): Promise<void> => actions.attach([target]);
-      await previews.open(await pickResource(app, { title: 'Search MCP Resources', attach }));
+      const chosen = await searchResources(app, {
+        sets: await sets.all(),
+        attach: (target) => actions.attach({ targets: [target] }),
+        pin: (target) => actions.pin([target]),
+      });
+      await ('uri' in chosen ? previews.open(chosen) : attachSet(chosen));
     },
     async fillTemplate(argument) {
       if (argument === undefined)
@@ -67,11 +98,21 @@ export function registerResourceCommands(
       const server = await registry.find(reference);
       await previews.open({ server, ...(await fillTemplate(server, { uriTemplate, values: new Map() }, bookmarks)) });
     },
-    attach: async (...args) => actions.attach(await named('Attach to Chat', args)),
-    attachCurrent: async (...args) => actions.attach(await atHand('Attach to Chat', args)),
-    attachPart: async (...args) => actions.attach(await atHand('Attach a Part', args), { choosePart: true }),
-    attachPins: async () => actions.attach(await pins(), { refresh: true }),
-    copyWithProvenance: async (...args) => actions.copyWithProvenance(await atHand('Copy with Provenance', args)),
+    attach: async (...args) => actions.attach(await toAttach('Attach', args, named)),
+    attachCurrent: async (...args) => actions.attach(await toAttach('Attach', args, atHand)),
+    attachTo: async (...args) => actions.attach(await toAttach('Attach To', args, atHand), 'ask'),
+    attachPart: async (...args) =>
+      actions.attach({ ...(await toAttach('Attach a Part', args, atHand)), choosePart: true }),
+    attachPins: async () => actions.attach(await setReader.requestForPins(whileShowingProgress)),
+    async attachToTerminal(...args) {
+      const name = isTreeRow(args[0]) ? undefined : setArgument.safeParse(args[0]).data?.set;
+      const request = await (name === undefined
+        ? toAttach('Attach to Terminal Agent', args, args[0] === undefined ? atHand : named)
+        : setReader.requestFor(await pickSet(app, name), setUser('Attach')));
+      await actions.attach(request, 'terminal');
+    },
+    copyWithProvenance: async (...args) =>
+      actions.attach(await toAttach('Copy with Provenance', args, atHand), 'clipboard'),
     copyUri: async (...args) => actions.copyUri(await atHand('Copy URI', args)),
     copyContent: async (row) => actions.copyContent((await atHand('Copy Content', [row]))[0]),
     openInEditor: async (row) => actions.openInEditor((await atHand('Open in Editor', [row]))[0]),
@@ -82,11 +123,7 @@ export function registerResourceCommands(
       await actions.compare(target, other);
     },
     keepOpen: () => previews.active?.keep(),
-    async pin(...args) {
-      await bookmarks.pin(
-        await Promise.all((await atHand('Pin', args)).map((target) => bookmarkOf(uriSecrets, target))),
-      );
-    },
+    pin: async (...args) => actions.pin(await atHand('Pin', args)),
     async unpin(...args) {
       // A pin whose server is gone has no target, but must still come off.
       const pinned = rowsIn(args[0], args[1]).flatMap((row) => (row.type === 'pin' ? [row.pin.ref] : []));

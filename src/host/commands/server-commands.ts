@@ -41,7 +41,7 @@ function followStartedServers({ onDidChange }: Registry): Disposable {
 }
 
 export function registerServerCommands(
-  app: Pick<App, 'registry' | 'configuration' | 'trace'>,
+  app: Pick<App, 'registry' | 'configuration' | 'sets' | 'trace'>,
   tree: ResourceTree,
   logs: Logs,
 ): vscode.Disposable {
@@ -111,6 +111,7 @@ export function registerServerCommands(
     },
     async forgetApprovals() {
       await configuration.launcher.forgetApprovals();
+      await app.sets.forgetApprovals();
       flash('Approvals forgotten');
     },
     addServer: () => addServer(configuration),

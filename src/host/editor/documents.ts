@@ -8,6 +8,7 @@ import { type Target, titleOfTarget } from '../../app/target';
 import { itemTitle, type Pair } from '../../core/attach/difference';
 import { hasText } from '../../core/attach/draft';
 import type { Envelope } from '../../core/attach/envelope';
+import { textTypeOfName } from '../../core/content/media-type';
 import { oneLine, plainMessage, safeFileName } from '../../core/model/escape';
 import { Failure } from '../../core/model/failure';
 import { isBlocked } from '../../core/servers/access';
@@ -55,7 +56,8 @@ const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs 
 function tabName(title: string, { draft, changes }: Envelope): string {
   const mark = changes.includes('redacted') ? 'redacted' : changes.length > 0 && 'altered';
   const [, stem = title, own] = /^(.+)\.(\w+)$/s.exec(title) ?? [];
-  const extension = draft.extension ?? own ?? 'txt';
+  const fitsOwn = own !== undefined && textTypeOfName(title) === textTypeOfName(`.${draft.extension ?? own}`);
+  const extension = fitsOwn ? own : (draft.extension ?? 'txt');
   const name = extension === own ? stem : title;
   return safeFileName(`${name}${mark ? ` (${mark})` : ''}.${extension}`);
 }

@@ -66,8 +66,11 @@ export function registerPreviewActions(
       if (shown && uri !== undefined) await resource.loadFrom(() => server.decode(shown, uri, decoding));
     };
     return {
-      attach: () => actions.attach([whole]),
-      copyWithProvenance: () => actions.copyWithProvenance([whole]),
+      attach: () => actions.attach({ targets: [whole] }),
+      attachTo: () => actions.attach({ targets: [whole] }, 'ask'),
+      pin: () => actions.pin([whole]),
+      addToSet: () => actions.addToSet([whole]),
+      copyWithProvenance: () => actions.attach({ targets: [whole] }, 'clipboard'),
       refresh: () => (content?.origin.way === 'web' ? fromWeb() : resource.load(true)),
       reload: () => resource.load(true),
       cancel: () => resource.cancel(),
@@ -106,7 +109,7 @@ export function registerPreviewActions(
       throw new Failure('not-found', 'The content has changed. Select the text again.');
     } else if (message.type === 'excerpt' && message.action === 'attach') {
       const { item, start, end } = message;
-      await actions.attach([{ ...preview.target, item, spans: [{ start, end }] }]);
+      await actions.attach({ targets: [{ ...preview.target, item, spans: [{ start, end }] }] });
     } else await copySelection(message, preview.target.content?.items ?? [], runJob);
   };
   return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));

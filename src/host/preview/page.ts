@@ -37,6 +37,7 @@ export async function copySelection(
 export class PreviewPage {
   readonly #messages = new Emitter<PageMessage>();
   readonly onMessage: Event<PageMessage> = this.#messages.event;
+  readonly #settled = new Emitter();
   readonly #listening: vscode.Disposable;
   #current?: { screen: Screen; readonly saved: unknown; readonly pager: Pager };
   #visit = randomUUID();
@@ -73,6 +74,16 @@ export class PreviewPage {
     this.#postScreen();
   }
 
+  /** Resolves when the page has next been built, or is gone. */
+  nextBuild(): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = this.#settled.event(() => {
+        listener.dispose();
+        resolve();
+      });
+    });
+  }
+
   setStatus(status: Status): void {
     if (this.#current?.screen.type !== 'content') return;
     this.#current.screen = { ...this.#current.screen, status };
@@ -81,6 +92,7 @@ export class PreviewPage {
 
   dispose(): void {
     this.#listening.dispose();
+    this.#settled.fire();
     this.#current?.pager.dispose();
     this.#current = undefined;
     this.#ready = false;
@@ -92,6 +104,7 @@ export class PreviewPage {
       // A page that is rebuilt could not say that its selection went with it.
       if (this.#ready) this.#messages.fire({ type: 'selection', active: false });
       this.#ready = true;
+      this.#settled.fire();
       this.#postScreen();
     } else if (message?.type === 'request') void this.#answer(message);
     else if (message) this.#messages.fire(message);

@@ -23,7 +23,7 @@ export type SavedPreview = z.infer<typeof savedPreview>;
 
 export interface Presentation {
   readonly title?: string;
-  readonly reveal?: { readonly item: number; readonly line: number };
+  readonly reveal?: { readonly item: number; readonly line: number } | undefined;
 }
 
 /** One panel, and the resource that it shows now. */
@@ -72,6 +72,10 @@ export class Preview implements Disposable {
     this.#listener?.dispose();
     this.resource.dispose();
     this.resource = this.#view(target, presentation);
+  }
+
+  nextBuild(): Promise<void> {
+    return this.#page.nextBuild();
   }
 
   keep(): void {

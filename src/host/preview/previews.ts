@@ -43,6 +43,7 @@ export class Previews implements vscode.Disposable {
     const all = [...this.#open];
     const same = all.find((preview) => shows(preview, target));
     let preview = options.into ?? same ?? all.find(({ isKept }) => !isKept);
+    const isOnScreen = preview?.panel.visible ?? false;
     if (!preview) {
       const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus: options.preserveFocus };
       const panel = vscode.window.createWebviewPanel(
@@ -56,12 +57,15 @@ export class Previews implements vscode.Disposable {
       if (preview !== same || options.reveal || target.templateValues) preview.turnTo(target, options);
       preview.panel.reveal(undefined, options.preserveFocus);
     }
+    // A new page takes the focus when it is built, which would close a picker that the caller had opened by then.
+    const built = isOnScreen || options.preserveFocus ? undefined : preview.nextBuild();
     const { resource } = preview;
     resource.setVisible(true);
     const { content } = target;
     if (content) await resource.loadFrom(() => Promise.resolve(content));
     else if (!resource.isReading && !(resource.content && resource.liveness !== 'off')) await resource.load(false);
     if (resource.content) await this.app.bookmarks.visit(await bookmarkOf(this.app.uriSecrets, target));
+    await built;
   }
 
   dispose(): void {

@@ -32,7 +32,7 @@ async function pickScope({ registry, bookmarks }: Pick<App, 'registry' | 'bookma
 
 /** Search in Contents: its question, its run and what can be done with its results. */
 export function registerContentSearch(
-  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'runJob'>,
+  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'runJob' | 'setReader'>,
   previews: Previews,
   actions: ResourceActions,
 ): vscode.Disposable {
@@ -102,6 +102,7 @@ export function registerContentSearch(
           row === 'tree' ? view.selection : Array.isArray(selection) && selection.includes(row) ? selection : [row];
         await attach((given as unknown[]).filter((each) => each instanceof Match));
       },
+      pinMatch: async (row) => row instanceof Match && actions.pin([await targetOf(row.found)]),
       attachAllMatches: () => attach((view.search?.found ?? []).map((found) => new Match(found))),
     }),
   );
@@ -112,6 +113,8 @@ export function registerContentSearch(
       spans: matches.filter((match) => match.found === found).flatMap(({ line }) => line ?? found.lines),
     });
     if (matches.length > 0)
-      await actions.attach(await Promise.all([...new Set(matches.map(({ found }) => found))].map(excerpt)));
+      await actions.attach({
+        targets: await Promise.all([...new Set(matches.map(({ found }) => found))].map(excerpt)),
+      });
   }
 }

@@ -8,22 +8,29 @@ import { guarded } from '../commands/register';
 import { pickServer } from '../ui/pick-server';
 import { fillTemplate } from '../ui/fill-template';
 import type { App } from '../../app/app';
+import type { ContextSet } from '../../app/sets/set-library';
 import { type Target, targetOfStored } from '../../app/target';
-import { type Choice, type SearchItem, searchItemsOf } from './search-items';
+import { type Choice, PIN, type SearchItem, searchItemsOf } from './search-items';
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
 const SHOWN = 30;
 
 export interface PickerOptions {
   readonly title: string;
-  /** Gives each row a button that leaves the picker open. */
-  readonly attach?: (target: Target) => Promise<void>;
   readonly only?: 'templates';
+  readonly extras?: Extras;
+}
+
+/** What the main search adds: the sets, and on each row two buttons that leave the picker open. */
+export interface Extras {
+  readonly sets: readonly ContextSet[];
+  readonly attach: (target: Target) => Promise<void>;
+  readonly pin: (target: Target) => Promise<void>;
 }
 
 type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
 
-const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}`;
+const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}\t${row.buttons?.length ?? 0}`;
 
 /** The quick pick of a search over the connected servers. */
 class Picker {
@@ -51,7 +58,7 @@ class Picker {
         this.#isVisible = false;
         if (!this.#isAway) reject(cancelled());
       });
-      pick.onDidTriggerItemButton(({ item }) => void this.#stepAway(() => this.#attach(item.choice)));
+      pick.onDidTriggerItemButton(({ item, button }) => void this.#stepAway(() => this.#press(button, item.choice)));
       pick.onDidAccept(async () => {
         const choice = await this.#accepted();
         if (choice) resolve(choice);
@@ -84,8 +91,13 @@ class Picker {
     return undefined;
   }
 
-  async #attach(choice: Choice | undefined): Promise<void> {
-    if (choice) await this.options.attach?.(await targetOf(this.app, choice));
+  async #press(button: vscode.QuickInputButton, choice: Choice | undefined): Promise<void> {
+    const { extras } = this.options;
+    if (!choice || !extras) return;
+    const target = await targetOf(this.app, choice);
+    await (button === PIN ? extras.pin(target) : extras.attach(target));
+    // The row moves, or loses its pin.
+    if (button === PIN) this.#search.ask(this.#pick.value);
   }
 
   /** For what takes the focus, or asks a question of its own. */
@@ -111,7 +123,7 @@ class Picker {
     if (pick.busy !== isListing) pick.busy = isListing;
     if (pick.title !== title) pick.title = title;
 
-    const rows = searchItemsOf(answer, this.app, { canAttach: !!this.options.attach, only: this.options.only });
+    const rows = searchItemsOf(answer, this.app, { sets: this.options.extras?.sets, only: this.options.only });
     const keys = rows.map(keyOf).join('\n');
     const isSameQuery = this.#shown?.query === query;
     if (isSameQuery && this.#shown?.keys === keys) return;
@@ -136,7 +148,7 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
 }
 
 async function targetOf(app: Needs, choice: Choice): Promise<Target> {
-  if (choice.type === 'connect') throw cancelled();
+  if (choice.type === 'connect' || choice.type === 'set') throw cancelled();
   if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref);
   if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri };
   const { server, entry } = choice;
@@ -150,4 +162,10 @@ async function targetOf(app: Needs, choice: Choice): Promise<Target> {
 /** Asks for a resource: a listed one, a filled template, or any URI. */
 export async function pickResource(app: Needs, options: PickerOptions): Promise<Target> {
   return targetOf(app, await new Picker(app, options).choose());
+}
+
+/** The main search, which also offers the sets. */
+export async function searchResources(app: Needs, extras: Extras): Promise<Target | ContextSet> {
+  const choice = await new Picker(app, { title: 'Search MCP Resources', extras }).choose();
+  return choice.type === 'set' ? choice.set : targetOf(app, choice);
 }

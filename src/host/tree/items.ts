@@ -8,6 +8,7 @@ import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
 import type { Server } from '../../core/servers/server';
 import type { App } from '../../app/app';
+import { brokenFileFields, setFields, setItemFields } from '../sets/set-rows';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { TreeRow } from './tree-row';
 import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
@@ -23,7 +24,7 @@ const WATCH_STYLES = {
 } as const;
 
 export interface ItemContext {
-  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'resourceless'>;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'resourceless' | 'setReader'>;
   readonly watched: Watched;
   readonly icons: ServerIcons;
   /** The servers under the row for those without resources. */
@@ -81,6 +82,12 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
         collapsibleState: Collapsed,
       };
     }
+    case 'set':
+      return setFields(row.set, app.setReader);
+    case 'setItem':
+      return setItemFields(row.set, row.item, app.setReader);
+    case 'setFile':
+      return brokenFileFields(row.file);
     case 'pins':
       return {
         id: 'pins',
@@ -158,6 +165,8 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
 
 function clickOf(row: TreeRow): string | undefined {
   if (row.type === 'note') return row.command;
+  if (row.type === 'setFile' || (row.type === 'set' && row.set.problem)) return 'editSet';
+  if (row.type === 'setItem') return row.item.member?.uri === undefined ? 'editSet' : 'open';
   if (row.type === 'server') {
     const { blocked, locations } = row.server.session.server;
     return blocked && locations.length > 0 ? 'openConfiguration' : undefined;

@@ -1,9 +1,15 @@
+import type { ContextSet, SetFile } from '../../app/sets/set-library';
+import type { SetItem } from '../../core/sets/set-file';
 import type { Folder, Leaf, Range } from '../../core/catalog/folders';
 import type { TemplateEntry } from '../../core/model/resource';
 import type { Server } from '../../core/servers/server';
 import type { Bookmark } from '../../core/storage/bookmarks';
 
 export type TreeRow =
+  | { readonly type: 'set'; readonly set: ContextSet }
+  | { readonly type: 'setItem'; readonly set: ContextSet; readonly item: SetItem }
+  /** A file of sets that is too broken to have any. */
+  | { readonly type: 'setFile'; readonly file: SetFile }
   | { readonly type: 'pins' }
   | { readonly type: 'pin'; readonly pin: Bookmark }
   | { readonly type: 'resourceless' }

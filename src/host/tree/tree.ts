@@ -5,6 +5,7 @@ import type { Server } from '../../core/servers/server';
 import { setContext } from '../commands/register';
 import type { App } from '../../app/app';
 import { onDidChangeSetting, settings } from '../platform/settings';
+import { setRowsOf } from '../sets/set-rows';
 import { childRows } from './children';
 import { ServerIcons } from './icons';
 import { itemOfRow } from './items';
@@ -31,11 +32,15 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   readonly #pins = issue({ type: 'pins' });
   readonly #resourceless = issue({ type: 'resourceless' });
   #gathered: readonly Server[] = [];
+  #hasSets = false;
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
   readonly #registrations: vscode.Disposable;
 
   constructor(
-    private readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'log'>,
+    private readonly app: Pick<
+      App,
+      'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'sets' | 'setReader' | 'log'
+    >,
   ) {
     const { registry, bookmarks, watched, resourceless, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
@@ -55,6 +60,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       }),
       registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
       watched.onDidChange(refreshAll),
+      app.sets.onDidChange(refreshAll),
+      app.setReader.onDidChange(() => this.#hasSets && refreshAll()),
       resourceless.onDidChange(refreshAll),
       // Another window on this workspace may have pinned something.
       vscode.window.onDidChangeWindowState(() => void bookmarks.pins.reload().catch(log.error)),
@@ -83,6 +90,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
     const pins = this.app.bookmarks.pins.items;
     if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
+    if (parent?.type === 'set')
+      return parent.set.items.map((item) => issue({ type: 'setItem', set: parent.set, item }));
     if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
     if (parent) return (await childRows(parent)).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
@@ -90,7 +99,10 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     const isGathered = (server: Server): boolean =>
       !server.session.server.blocked && this.app.resourceless.offersOf(server) !== undefined;
     this.#gathered = servers.filter(isGathered);
+    const sets = setRowsOf(await this.app.sets.files()).map(issue);
+    this.#hasSets = sets.length > 0;
     return [
+      ...sets,
       ...(pins.length > 0 ? [this.#pins] : []),
       ...servers.filter((server) => !isGathered(server)).map((server) => this.#rowOf(server).row),
       ...(this.#gathered.length > 0 ? [this.#resourceless] : []),

@@ -38,9 +38,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
       {canAttach && (
         <button
           class="button"
-          title={
-            status.items.length > 1 ? `Attach All ${counted(status.items.length, 'Item')} to Chat` : 'Attach to Chat'
-          }
+          title={status.items.length > 1 ? `Attach All ${counted(status.items.length, 'Item')}` : 'Attach'}
           aria-label="Attach"
           onClick={() => act('attach', item.index)}
         >
@@ -54,6 +52,11 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
       )}
       <Menu
         groups={[
+          [
+            ...entry('Attach To...', 'attachTo', canAttach),
+            ...entry('Add to Set...', 'addToSet'),
+            ...entry('Pin', 'pin'),
+          ],
           [
             ...entry('Keep Open', 'keepOpen', !status.kept),
             ...entry('Edit Values...', 'editValues', status.canEditValues),
