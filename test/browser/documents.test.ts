@@ -72,7 +72,8 @@ test('a copy of a PDF holds the pages that are not drawn, and the last page is c
 test('a selection on a page of a PDF is attached as that part of its text form', async ({ preview }) => {
   const item = bytesItem('pdf', 'application/pdf', pdf(['One', 'Two chosen']));
   preview.show(item);
-  await preview.button('Text').waitFor();
+  await preview.page.getByText('One', { exact: true }).waitFor();
+  await preview.scroller.press('End');
   await eventually(async () => {
     await preview.page.getByText('Two chosen').dblclick();
     return preview.button('Attach Selection').count();

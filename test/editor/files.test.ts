@@ -28,7 +28,7 @@ test('reopens a table with an encoding, which a refresh keeps', async () => {
   expect(await editor.readText('excel', 'd://a.csv')).toContain('Zürich');
 });
 
-test('saves a folder under the resources’ own names, and replaces no file', async () => {
+test('saves several rows under the resources’ own names, and replaces no file', async () => {
   const library = { 'd://infra/main.tf': 'new', 'd://infra/.env': 'A=1', 'd://infra/net/vpc.tf': 'vpc', 'd://top': '' };
   await serve('infra', serving(library));
   const folder = path.join(editor.profile.root, 'saved');
@@ -36,10 +36,8 @@ test('saves a folder under the resources’ own names, and replaces no file', as
   fs.writeFileSync(path.join(folder, 'main.tf'), 'old');
   await editor.configure('files.simpleDialog.enable', true);
   await editor.expand('infra');
-  await editor.page
-    .locator('.part.sidebar [role=treeitem][aria-level="2"][aria-expanded]')
-    .first()
-    .click({ button: 'right' });
+  for (const name of ['.env', 'main.tf', 'vpc.tf']) await editor.row(name).click({ modifiers: ['ControlOrMeta'] });
+  await editor.row('vpc.tf').click({ button: 'right' });
   await editor.page.getByRole('menuitem', { name: 'Save As' }).hover();
   await editor.page.keyboard.press('Enter');
   await editor.picker.locator('.monaco-list-row').first().waitFor();

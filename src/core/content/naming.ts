@@ -27,7 +27,6 @@ export function fileNameOf(title: string, item: ContentItem): string {
   if (item.kind === 'text') {
     const named = textTypeOfName(name);
     if (named && named.language === item.language) return name;
-    if (item.format === 'markdown') return `${name}.md`;
     const own = item.mimeType === 'text/plain' ? textTypeOfName(lastSegment(item.uri))?.extensions[0] : undefined;
     return `${name}.${own ?? textTypeOf(item.mimeType)?.extensions[0] ?? 'txt'}`;
   }

@@ -82,6 +82,10 @@ export const GALLERY: Record<string, Scene> = {
     show: (preview) => preview.show(textItem(SVG, { format: 'svg', mimeType: 'image/svg+xml' })),
     ready: '.measure',
   },
+  scalable: {
+    show: (preview) => showChecked(preview, { text: SVG.replace('width="240" height="120"', 'viewBox="0 0 240 120"') }),
+    ready: '.measure',
+  },
   audio: { show: (preview) => preview.show(bytesItem('audio', 'audio/wav', wav())), ready: 'audio' },
   pdf: {
     show: (preview) => preview.show(bytesItem('pdf', 'application/pdf', pdf(['Quarterly report', 'Costs']))),
