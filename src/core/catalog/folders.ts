@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { giveWay, inSlices, mapInSlices } from '../async/slices';
+import { findAddressPasswords } from '../secrets/address-passwords';
 import { maskUri } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../model/resource';
 import { type Arrangement, isFor, sortByName, sortEntries, type SortOrder } from './order';
@@ -7,6 +8,7 @@ import { type Arrangement, isFor, sortByName, sortEntries, type SortOrder } from
 const FLAT_UP_TO = 12;
 const MOST_CHILDREN = 1000;
 const RANGE_SIZE = 500;
+const LONGEST_USER_INFO = 512;
 
 export interface Leaf {
   readonly type: 'leaf';
@@ -30,9 +32,17 @@ export interface Range {
 
 export type Node = Leaf | Folder | Range;
 
+/** A slash in a password starts no folder: half a password would not be masked. */
+function pastPassword(uri: string, from: number): number {
+  if (!uri.endsWith('://', from) || !uri.includes('@', from)) return from;
+  const start = from - '://'.length;
+  const [password] = findAddressPasswords(uri.slice(start, start + LONGEST_USER_INFO), true).slice(-1);
+  return password ? start + password.end : from;
+}
+
 /** Where the folder name that starts at `from` ends, slashes included. Zero where only the last segment is left. */
 function folderEnd(uri: string, from: number): number {
-  let end = uri.indexOf('/', from) + 1;
+  let end = uri.indexOf('/', pastPassword(uri, from)) + 1;
   if (end === 0) return 0;
   while (uri[end] === '/') end++;
   const isPastPath = /[?#]/.test(uri.slice(from, end + 1));

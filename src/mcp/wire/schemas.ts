@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../../core/model/failure';
+import { maskedStart } from '../../core/secrets/mask';
 
 /** An optional field that costs nothing when it is null or malformed. */
 export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
@@ -55,6 +56,5 @@ export function parseResult<T>(schema: z.ZodType<T>, result: unknown): T {
 
 /** A server's words, on one line and short enough for a message. */
 export function excerpt(text: string, length = 500): string {
-  const start = text.slice(0, length).replace(/\s+/g, ' ').trim();
-  return text.length > length ? `${start}…` : start;
+  return maskedStart(text, length).replace(/\s+/g, ' ').trim();
 }

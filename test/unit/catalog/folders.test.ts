@@ -39,6 +39,11 @@ test('a folder’s name shows no credentials', async () => {
   expect(nodes.map(nodeLabel)).toEqual(['db://app:***@one', 'kb://two']);
 });
 
+test('a slash in a password starts no folder', async () => {
+  const entries = [...many(7, 'db://app:Sl4sh/one@h/'), ...many(7, 'db://app:Sl4sh/two@h/'), ...many(7, 'db://b/')];
+  expect((await topLevel(entries, BY_NAME)).map(nodeLabel)).toEqual(['app:***@h', 'app:***@h', 'b']);
+});
+
 test('thousands in one folder split into ranges, in order', async () => {
   const entries = many(5000, 'x://h/');
   const nodes = await topLevel(entries.toReversed(), BY_NAME);
