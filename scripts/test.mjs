@@ -7,6 +7,7 @@ import { EDITOR_OPTIONS, ensureEditor } from './lib/editor.mjs';
 import { main, run } from './lib/processes.mjs';
 import { build, packageQuietly, root } from './lib/project.mjs';
 import { ensureBrowser, loopbackOnly } from './lib/system.mjs';
+import { ensureTerminalAgent } from './lib/terminal-agent.mjs';
 
 const VITEST = path.join(root, 'node_modules/vitest/vitest.mjs');
 const scratch = fs.mkdtempSync(path.join(tmpdir(), 'mcprb-test-'));
@@ -35,13 +36,14 @@ async function testOutsideEditor(args) {
 
 async function testInEditor(args, options) {
   const editor = await ensureEditor(options);
+  const agentPrograms = await ensureTerminalAgent();
   const vsix = path.join(scratch, 'extension.vsix');
   await packageQuietly(vsix);
   // Copilot Chat tries the internet as soon as it is switched on.
   const wrapper = editor.inBrowser ? await loopbackOnly() : [];
   const where = `VS Code ${editor.version}${editor.inBrowser ? ' (code-server)' : ''}`;
   console.log(`Testing in ${where}, ${wrapper.length > 0 ? 'cut off from' : 'with access to'} the network.`);
-  const env = { TEST_EDITOR: JSON.stringify({ ...editor, vsix }) };
+  const env = { TEST_EDITOR: JSON.stringify({ ...editor, vsix, agentPrograms }) };
   return vitest(['--config=test/editor/vitest.config.mjs', ...args], { env, wrapper });
 }
 

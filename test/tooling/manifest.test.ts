@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
@@ -34,6 +34,20 @@ function registered(node: ts.Node): string[] {
 test('the manifest declares exactly the commands that the code registers', () => {
   const trees = hostFiles.map((path) => ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest, true));
   expect(trees.flatMap(registered).sort()).toEqual(declared);
+});
+
+test('an editor test runs every command, by its id or by its title', () => {
+  const tests = filesIn('test/editor', /\.ts$/).map(read).join('\n');
+  // A click on a row runs these.
+  const onClick = ['mcpResources.openSnapshot', 'mcpResources.openMatch'];
+  const isRun = ({ command, title }) =>
+    onClick.includes(command) || new RegExp(`['./^](?:${command.replace('mcpResources.', '')}|${title.replace('…', '')})['/]`).test(tests);
+  expect(commands.filter((each) => !isRun(each)).map(({ command }) => command)).toEqual([]);
+});
+
+test('no two source files have one name', () => {
+  const names = filesIn('src', /\.tsx?$/).map((path) => basename(path).replace(/\.tsx?$/, ''));
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
 test('menus, keys and links name only declared commands', () => {

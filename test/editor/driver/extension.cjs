@@ -51,6 +51,16 @@ const actions = {
     plannedCall = new vscode.LanguageModelToolCallPart(`call-${prompts.length}`, name, input);
   },
   prompts: () => prompts,
+  clipboard: () => vscode.env.clipboard.readText(),
+  setClipboard: (text) => vscode.env.clipboard.writeText(text),
+  setting: (key) => vscode.workspace.getConfiguration().get(key),
+  problems: () =>
+    vscode.languages
+      .getDiagnostics()
+      .flatMap(([, diagnostics]) => diagnostics.map(({ range, message }) => `${range.start.line + 1}: ${message}`)),
+  openTerminal: () => vscode.window.createTerminal({ shellPath: '/bin/bash' }).show(),
+  hasShellIntegration: () => Boolean(vscode.window.activeTerminal?.shellIntegration),
+  typeInTerminal: (text) => vscode.window.activeTerminal.sendText(text, false),
 };
 
 async function answer(request, response) {

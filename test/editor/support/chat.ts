@@ -48,7 +48,15 @@ export class Chat {
     await this.editor.command('workbench.action.chat.open', { query: this.#draft, isPartialQuery: true, ...model });
     await expect.poll(() => this.draftText()).toBe(this.#draft);
     while ((await this.chips.count()) > 0) await this.chips.first().locator('.codicon-close').click();
+    await this.#forgetRemovedChips();
     return this.#draft;
+  }
+
+  /** The extension cannot see a chip being removed, and would count it against the next test's budget. */
+  async #forgetRemovedChips() {
+    const clearing = this.editor.command('mcpResources.clearAttachments');
+    await this.editor.dialog.getByRole('button', { name: 'Clear' }).click();
+    await clearing;
   }
 
   async draftText() {

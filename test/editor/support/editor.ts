@@ -7,7 +7,7 @@ import { Driver } from './driver';
 import { launch, PATIENTLY, type Launched } from './launch';
 
 /** Native dialogs and menus are out of Playwright's reach. */
-const SETTINGS = { 'window.dialogStyle': 'custom', 'window.titleBarStyle': 'custom' };
+const SETTINGS = { 'window.dialogStyle': 'custom', 'window.titleBarStyle': 'custom', 'files.simpleDialog.enable': true };
 
 /** A VS Code window, as an extension and a user see it. */
 export class Editor {
@@ -55,8 +55,26 @@ export class Editor {
     const row = this.row(label);
     await vi.waitFor(async () => {
       await row.hover();
-      await row.getByRole('button', { name: action }).click({ timeout: 5000 });
+      await row.getByRole('button', { name: new RegExp(`^${action}`) }).click({ timeout: 5000 });
     }, PATIENTLY);
+  }
+
+  async chooseFromMenu(label: string, entry: string) {
+    await this.row(label).click({ button: 'right' });
+    // A menu ignores the mouse for a moment after it opens, but not the keyboard.
+    await this.page.getByRole('menuitem', { name: new RegExp(`^${entry}…?$`) }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Answers the input box that shows `prompt`, as its text or as its placeholder. */
+  async type(prompt: string | RegExp, text: string) {
+    await this.picker.getByText(prompt).or(this.picker.getByPlaceholder(prompt)).first().waitFor();
+    await this.picker.locator('input:visible').first().fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  clipboard() {
+    return this.driver.call<string>('clipboard');
   }
 
   async showTree() {

@@ -11,7 +11,7 @@ const DRIVER = path.resolve(import.meta.dirname, '../driver');
 export const PATIENTLY = { timeout: 120_000, interval: 250 };
 
 if (!process.env.TEST_EDITOR) throw new Error('Run the editor tests with `npm test -- test/editor`.');
-export const EDITOR: { version: string; cli: string[]; vsix: string; executable?: string; inBrowser?: true } =
+export const EDITOR: { version: string; cli: string[]; vsix: string; agentPrograms: string; executable?: string; inBrowser?: true } =
   JSON.parse(process.env.TEST_EDITOR);
 
 export interface Launched {
@@ -23,6 +23,7 @@ async function inBrowser(profile: Profile, env: NodeJS.ProcessEnv): Promise<Laun
   const { address, stop } = await serve(EDITOR.cli, profile, { env });
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM_PATH, args: ['--disable-gpu'] });
   const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await page.goto(address.href, { timeout: PATIENTLY.timeout });
   return { page, close: () => browser.close().finally(stop) };
 }
