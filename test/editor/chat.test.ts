@@ -49,7 +49,9 @@ describe('attaching', () => {
     const draft = await chat.startDraft();
     await chat.attach(note('tides.txt'), { server: 'tidewater', uri: 'file:///data/schema.sql' });
 
-    await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('notes, tidewater · 2 resources')]);
+    await expect
+      .poll(() => chat.chips.allInnerTexts())
+      .toEqual([expect.stringContaining('notes, tidewater · 2 resources')]);
     expect(await chat.draftText()).toBe(draft);
     expect(await editor.page.locator('.interactive-request').count()).toBe(0);
   });
@@ -112,7 +114,10 @@ describe('the Attachments view', () => {
   });
 
   it('names every resource that was left out', async () => {
-    await editor.command('mcpResources.attach', Array.from({ length: 7 }, (_, i) => note(`gone-${i}.txt`)));
+    await editor.command(
+      'mcpResources.attach',
+      Array.from({ length: 7 }, (_, i) => note(`gone-${i}.txt`)),
+    );
     await editor.page.locator('.notifications-toasts').getByRole('button', { name: 'Show All' }).click();
     await expect.poll(() => editor.picker.locator('.monaco-list-row').count()).toBe(7);
   });

@@ -76,7 +76,7 @@ describe('a resource', () => {
   it('opens in a text tab only redacted, and leaves it when its server is blocked', async () => {
     await preview('app.env');
     await run('openInEditor');
-    await expect.poll(shown).toMatch(/app \(redacted\)\.env[^]*DB_PASSWORD=\[REDACTED/);
+    await expect.poll(shown).toMatch(/app \(redacted\)\s*\.env[^]*DB_PASSWORD=\[REDACTED/);
     onTestFinished(async () => void (await editor.configure('mcpResources.attach.blockedServers')));
     await editor.configure('mcpResources.attach.blockedServers', ['notes']);
     await expect.poll(shown).not.toContain('DB_PASSWORD');
@@ -101,7 +101,10 @@ describe('a resource', () => {
     await editor.choice('Another resource').click();
     await editor.choice('berths.txt').click();
     await done;
-    await editor.page.locator('.part.editor').getByRole('button', { name: /^Attach the Difference/ }).waitFor();
+    await editor.page
+      .locator('.part.editor')
+      .getByRole('button', { name: /^Attach the Difference/ })
+      .waitFor();
     await run('attachDifference');
     expect(await editor.clipboard()).toMatch(/before_uri="notes:\/\/tides\.txt"[^]*^-High tide[^]*^\+Berth four/m);
   });
@@ -159,7 +162,10 @@ describe('matches', () => {
     await editor.type('Text or a regular expression', 'a');
     await expect.poll(() => slow.received('resources/read')).toHaveLength(1);
     await run('cancelSearch');
-    await editor.page.locator('.part.sidebar').getByText(/Cancelled/).waitFor();
+    await editor.page
+      .locator('.part.sidebar')
+      .getByText(/Cancelled/)
+      .waitFor();
     await run('clearMatches');
   });
 });
@@ -206,22 +212,31 @@ describe('a server', () => {
       texts: { 'doc://a': 'A' },
       intercept({ url, headers }, response) {
         const own = (launch as { url: string }).url;
-        if (url === '/mcp/about') return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
+        if (url === '/mcp/about')
+          return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
         if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
         return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${own}/about"` }).end();
       },
     });
     await withServer('guarded', launch);
     await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
-    const signingIn = answering('signIn', 'guarded');
-    await signingIn;
+    // The editor under test forwards no ports, so the test follows the browser's way to each port itself.
+    const direct = (url: string) => url.replace(/^.*?\/proxy\/(\d+)/, 'http://127.0.0.1:$1');
+    await editor.page.context().route(/\/authorize\?/, async (route) => {
+      const { headers } = await fetch(direct(route.request().url()), { redirect: 'manual' });
+      await route.fulfill({ body: await (await fetch(direct(headers.get('location')!))).text() });
+    });
+    await answering('signIn', 'guarded');
+    await editor.page.bringToFront();
     expect(await editor.readText('guarded', 'doc://a')).toBe('A');
     await answering('signOut', 'guarded');
     await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
   });
 
   it('of the workspace asks again once approvals are forgotten', async () => {
-    editor.profile.write('workspace/.vscode/mcp.json', { servers: { team: notesServer(editor.profile, 'team', { 'a.txt': 'A' }) } });
+    editor.profile.write('workspace/.vscode/mcp.json', {
+      servers: { team: notesServer(editor.profile, 'team', { 'a.txt': 'A' }) },
+    });
     await expect.poll(() => stateOf('team')).toBe('stopped');
     for (let round = 0; round < 2; round++) {
       const listing = editor.api.list('team');

@@ -35,7 +35,9 @@ describe('a set', () => {
     await editor.chooseFromMenu('tides.txt', 'Add to Set');
     await editor.choice('release').click();
     await expect.poll(() => editor.row('release').innerText()).toContain('2 items');
-    expect(written()).toEqual({ release: { items: [{ ...note('deploy.md'), section: 'Rolling back' }, note('tides.txt')] } });
+    expect(written()).toEqual({
+      release: { items: [{ ...note('deploy.md'), section: 'Rolling back' }, note('tides.txt')] },
+    });
 
     await editor.clickRowAction('release', 'Attach');
     await expect.poll(() => editor.clipboard()).toMatch(/lines 3-4 of 4"\n## Rolling back[^]*High tide/);
@@ -55,7 +57,10 @@ describe('a set', () => {
 
   it('of a colleague comes first in the search, shows its items before it reads, and marks a broken one', async () => {
     await attachingToClipboard();
-    profile.write(FILE, { version: 1, sets: { theirs: { items: [{ server: 'untouched', uri: 'notes://a.txt' }, { server: 'notes' }] } } });
+    profile.write(FILE, {
+      version: 1,
+      sets: { theirs: { items: [{ server: 'untouched', uri: 'notes://a.txt' }, { server: 'notes' }] } },
+    });
     await editor.showTree();
     await editor.row('theirs').waitFor();
     const searching = editor.command('mcpResources.search');
@@ -71,7 +76,9 @@ describe('a set', () => {
     await editor.command('mcpResources.attachSet', { name: 'theirs' });
     expect(await editor.clipboard()).toContain('Only for the approved.');
     await editor.chooseFromMenu('theirs', 'Show in File');
-    await expect.poll(() => editor.driver.call('problems')).toEqual([expect.stringMatching(/^10: An item needs either/)]);
+    await expect
+      .poll(() => editor.driver.call('problems'))
+      .toEqual([expect.stringMatching(/^10: An item needs either/)]);
   });
 
   it('is saved from the pins', async () => {
@@ -86,7 +93,10 @@ describe('a set', () => {
 });
 
 describe.runIf(process.platform !== 'win32')('a terminal', () => {
-  const screen = async () => (await editor.page.locator('.terminal-wrapper.active .xterm-rows').allInnerTexts()).join().replaceAll('\u00a0', ' ');
+  const screen = async () =>
+    (await editor.page.locator('.terminal-wrapper.active .xterm-rows').allInnerTexts())
+      .join()
+      .replaceAll('\u00a0', ' ');
   const type = (text: string) => editor.driver.call('typeInTerminal', text);
 
   async function runInTerminal(commandLine: string, ready: RegExp) {
@@ -107,44 +117,53 @@ describe.runIf(process.platform !== 'win32')('a terminal', () => {
     expect(await screen()).not.toContain('tricks');
   });
 
-  it('that runs Gemini CLI gets a set beside the draft, sends it only on Enter, and reads no local file', { timeout: 400_000 }, async () => {
-    const prompts: string[] = [];
-    const model = await serveOnLoopback(async (request, response) => {
-      const body = Buffer.concat(await request.toArray()).toString();
-      const reply = JSON.stringify({ candidates: [{ content: { parts: [{ text: 'Recorded.' }] }, finishReason: 'STOP' }] });
-      const isPrompt = request.url!.includes('stream');
-      if (isPrompt) prompts.push(body);
-      response.end(isPrompt ? `data: ${reply}\n\n` : reply);
-    });
-    profile.write('workspace/private.txt', 'Words of my own.');
-    profile.write(FILE, { version: 1, sets: { tricky: { items: [note('tricks.txt'), note('tides.txt')] } } });
-    profile.write('home/.gemini/state.json', { terminalSetupPromptShown: true });
-    profile.write('home/.gemini/settings.json', {
-      general: { enableAutoUpdate: false },
-      ide: { hasSeenNudge: true },
-      model: { name: 'gemini-2.5-pro' },
-      privacy: { usageStatisticsEnabled: false },
-      security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
-    });
-    await runInTerminal(`GEMINI_API_KEY=none GOOGLE_GEMINI_BASE_URL=${model} ${EDITOR.agentPrograms}/gemini`, /Type your message/);
-    await type('my draft ');
-    await expect.poll(screen).toContain('my draft');
+  it(
+    'that runs Gemini CLI gets a set beside the draft, sends it only on Enter, and reads no local file',
+    { timeout: 400_000 },
+    async () => {
+      const prompts: string[] = [];
+      const model = await serveOnLoopback(async (request, response) => {
+        const body = Buffer.concat(await request.toArray()).toString();
+        const reply = JSON.stringify({
+          candidates: [{ content: { parts: [{ text: 'Recorded.' }] }, finishReason: 'STOP' }],
+        });
+        const isPrompt = request.url!.includes('stream');
+        if (isPrompt) prompts.push(body);
+        response.end(isPrompt ? `data: ${reply}\n\n` : reply);
+      });
+      profile.write('workspace/private.txt', 'Words of my own.');
+      profile.write(FILE, { version: 1, sets: { tricky: { items: [note('tricks.txt'), note('tides.txt')] } } });
+      profile.write('home/.gemini/state.json', { terminalSetupPromptShown: true });
+      profile.write('home/.gemini/settings.json', {
+        general: { enableAutoUpdate: false },
+        ide: { hasSeenNudge: true },
+        model: { name: 'gemini-2.5-pro' },
+        privacy: { usageStatisticsEnabled: false },
+        security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+      });
+      await runInTerminal(
+        `GEMINI_API_KEY=none GOOGLE_GEMINI_BASE_URL=${model} ${EDITOR.agentPrograms}/gemini`,
+        /Type your message/,
+      );
+      await type('my draft ');
+      await expect.poll(screen).toContain('my draft');
 
-    await editor.showTree();
-    await editor.chooseFromMenu('tricky', 'Attach To');
-    await editor.dialog.getByRole('button', { name: 'Attach' }).click();
-    await editor.choice('Gemini CLI').click();
-    await expect.poll(screen).toMatch(/my draft \[Pasted Text/);
-    expect(prompts).toEqual([]);
-    // Gemini CLI takes an Enter that closely follows a paste for a part of it.
-    await expect.poll(async () => (await type('\r'), prompts.length), { interval: 3000 }).toBeGreaterThan(0);
-    expect(prompts[0]).toMatch(/my draft \[MCP resource .*touch ran-2.*After the tricks.*High tide at noon/);
-    expect(prompts.join()).not.toContain('Words of my own');
+      await editor.showTree();
+      await editor.chooseFromMenu('tricky', 'Attach To');
+      await editor.dialog.getByRole('button', { name: 'Attach' }).click();
+      await editor.choice('Gemini CLI').click();
+      await expect.poll(screen).toMatch(/my draft \[Pasted Text/);
+      expect(prompts).toEqual([]);
+      // Gemini CLI takes an Enter that closely follows a paste for a part of it.
+      await expect.poll(async () => (await type('\r'), prompts.length), { interval: 3000 }).toBeGreaterThan(0);
+      expect(prompts[0]).toMatch(/my draft \[MCP resource .*touch ran-2.*After the tricks.*High tide at noon/);
+      expect(prompts.join()).not.toContain('Words of my own');
 
-    writeNote(profile, 'notes', 'tides.txt', 'High tide at one.');
-    await editor.clickRowAction('tricky', 'Check for Changes');
-    await expect.poll(() => editor.row('tricky').innerText()).toContain('1 changed');
-    await editor.clickRowAction('tricky', 'Show What Changed');
-    await expect.poll(() => editor.page.locator('.part.editor').innerText()).toMatch(/at\snoon[^]*at\sone/);
-  });
+      writeNote(profile, 'notes', 'tides.txt', 'High tide at one.');
+      await editor.clickRowAction('tricky', 'Check for Changes');
+      await expect.poll(() => editor.row('tricky').innerText()).toContain('1 changed');
+      await editor.clickRowAction('tricky', 'Show What Changed');
+      await expect.poll(() => editor.page.locator('.part.editor').innerText()).toMatch(/at\snoon[^]*at\sone/);
+    },
+  );
 });

@@ -43,7 +43,7 @@ export function serving(library: Library, more: Partial<Script> = {}): Script {
 }
 
 /** Answers each question as `answers` says, and cancels where it says nothing. */
-export class ScriptedUser implements Reviewer {
+class ScriptedUser implements Reviewer {
   readonly asked: string[] = [];
   answers: Record<string, string> = {};
 

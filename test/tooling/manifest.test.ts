@@ -41,7 +41,8 @@ test('an editor test runs every command, by its id or by its title', () => {
   // A click on a row runs these.
   const onClick = ['mcpResources.openSnapshot', 'mcpResources.openMatch'];
   const isRun = ({ command, title }) =>
-    onClick.includes(command) || new RegExp(`['./^](?:${command.replace('mcpResources.', '')}|${title.replace('…', '')})['/]`).test(tests);
+    onClick.includes(command) ||
+    new RegExp(`['./^](?:${command.replace('mcpResources.', '')}|${title.replace('…', '')})['/]`).test(tests);
   expect(commands.filter((each) => !isRun(each)).map(({ command }) => command)).toEqual([]);
 });
 

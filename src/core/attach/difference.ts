@@ -23,7 +23,7 @@ export function withSides(pairs: readonly Pair[], sides: readonly Draft[]): Pair
   })) as Pair[];
 }
 
-export function newestOf(pair: Pair): Draft {
+function newestOf(pair: Pair): Draft {
   return pair.before ? (pair.after ?? pair.before) : pair.after;
 }
 
@@ -93,7 +93,7 @@ function lineEndsOf(text: string): string {
     .join(' and ');
 }
 
-export function isUnchanged({ before, after }: Pair): boolean {
+function isUnchanged({ before, after }: Pair): boolean {
   if (!before || !after || before.text !== after.text) return false;
   return before.read.version === undefined || before.read.version === after.read.version;
 }

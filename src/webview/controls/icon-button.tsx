@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Icon, type IconName } from './icon';
+import { Icon, type IconName } from './codicon';
 
 interface Props {
   readonly icon: IconName;

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { consume } from '../hooks';
-import { Icon } from './icon';
+import { Icon } from './codicon';
 
 export interface MenuEntry {
   readonly label: string;

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
-import { Icon } from './icon';
+import { Icon } from './codicon';
 
 interface Props {
   readonly level: 'info' | 'warning' | 'error';

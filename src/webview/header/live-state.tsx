@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Status } from '../../core/preview/page-messages';
-import { Icon } from '../controls/icon';
+import { Icon } from '../controls/codicon';
 import { act } from '../host';
 
 export function LiveState({ status: { live } }: { status: Status }): JSX.Element {

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
 import { counted, formatBytes } from '../../core/model/wording';
 import type { Body } from '../../core/preview/requests';
-import { Icon } from '../controls/icon';
+import { Icon } from '../controls/codicon';
 import { consume } from '../hooks';
 import { act } from '../host';
 import { FindingMark, type ChooserProps } from './item-tabs';

@@ -4,7 +4,7 @@ import { revealHidden } from '../../core/content/hidden';
 import type { Span } from '../../core/model/span';
 import type { ItemView } from '../../core/preview/page-messages';
 import { Notice } from '../controls/notice';
-import { Progress } from '../controls/progress';
+import { Progress } from '../controls/progress-bar';
 import { ToolSlot } from '../controls/tools';
 import { useLoaded } from '../hooks';
 import { act } from '../host';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
 import type { ItemView, Status } from '../../core/preview/page-messages';
-import { Icon } from '../controls/icon';
+import { Icon } from '../controls/codicon';
 import { consume } from '../hooks';
 
 export interface ChooserProps {

@@ -2,8 +2,8 @@ import type { JSX } from 'preact';
 import { revealHidden } from '../../core/content/hidden';
 import type { FailureKind } from '../../core/model/failure';
 import type { PageAction, Screen } from '../../core/preview/page-messages';
-import { Icon } from '../controls/icon';
-import { Progress } from '../controls/progress';
+import { Icon } from '../controls/codicon';
+import { Progress } from '../controls/progress-bar';
 import { Title } from '../header/title';
 import { act } from '../host';
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
-import { Icon } from '../controls/icon';
+import { Icon } from '../controls/codicon';
 import { useLoaded } from '../hooks';
 import { post } from '../host';
 import { useScrollPosition } from '../scrolling/use-scroll-position';

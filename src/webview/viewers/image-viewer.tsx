@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../core/model/wording';
 import { scalableSize } from '../../core/preview/svg-size';
-import { Progress } from '../controls/progress';
+import { Progress } from '../controls/progress-bar';
 import { Tools } from '../controls/tools';
 import { Zoom } from '../controls/zoom';
 import { useLoaded } from '../hooks';

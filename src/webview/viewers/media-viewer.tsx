@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Progress } from '../controls/progress';
+import { Progress } from '../controls/progress-bar';
 import { useBlobUrl } from './use-blob-url';
 import type { ViewerProps } from './viewer';
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { hiddenWithin } from '../../core/content/hidden';
 import { INDENT, type Outline, type OutlineLine } from '../../core/preview/outline';
-import { Icon } from '../controls/icon';
-import { drawRuns } from '../source/runs';
+import { Icon } from '../controls/codicon';
+import { drawRuns } from '../source/run-spans';
 
 export interface OutlineBlock {
   readonly outline: Outline;

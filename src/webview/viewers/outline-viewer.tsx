@@ -7,7 +7,7 @@ import { firstEndingAfter } from '../../core/preview/runs';
 import type { FindStep } from '../../core/preview/matches';
 import { outlineXml } from '../../core/preview/xml';
 import { IconButton } from '../controls/icon-button';
-import { Progress } from '../controls/progress';
+import { Progress } from '../controls/progress-bar';
 import { Tools } from '../controls/tools';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';

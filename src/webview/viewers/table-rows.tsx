@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Span } from '../../core/model/span';
 import type { Block } from '../../core/preview/requests';
 import type { Cell, TableRow } from '../../core/preview/table';
-import { drawRuns } from '../source/runs';
+import { drawRuns } from '../source/run-spans';
 
 /** Offsets in `rows` count from the start of the block. */
 export interface TableBlock extends Block {

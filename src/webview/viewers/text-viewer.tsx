@@ -7,7 +7,7 @@ import { Tools } from '../controls/tools';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
 import { readAhead } from '../scrolling/read-ahead';
-import { drawRuns, withControls } from '../source/runs';
+import { drawRuns, withControls } from '../source/run-spans';
 import { SourceBlocks } from '../source/source-blocks';
 import { colour } from '../workers/colour';
 import { useWrap } from './use-wrap';

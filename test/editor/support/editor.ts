@@ -7,7 +7,11 @@ import { Driver } from './driver';
 import { launch, PATIENTLY, type Launched } from './launch';
 
 /** Native dialogs and menus are out of Playwright's reach. */
-const SETTINGS = { 'window.dialogStyle': 'custom', 'window.titleBarStyle': 'custom', 'files.simpleDialog.enable': true };
+const SETTINGS = {
+  'window.dialogStyle': 'custom',
+  'window.titleBarStyle': 'custom',
+  'files.simpleDialog.enable': true,
+};
 
 /** A VS Code window, as an extension and a user see it. */
 export class Editor {

@@ -11,8 +11,14 @@ const DRIVER = path.resolve(import.meta.dirname, '../driver');
 export const PATIENTLY = { timeout: 120_000, interval: 250 };
 
 if (!process.env.TEST_EDITOR) throw new Error('Run the editor tests with `npm test -- test/editor`.');
-export const EDITOR: { version: string; cli: string[]; vsix: string; agentPrograms: string; executable?: string; inBrowser?: true } =
-  JSON.parse(process.env.TEST_EDITOR);
+export const EDITOR: {
+  version: string;
+  cli: string[];
+  vsix: string;
+  agentPrograms: string;
+  executable?: string;
+  inBrowser?: true;
+} = JSON.parse(process.env.TEST_EDITOR);
 
 export interface Launched {
   readonly page: Page;

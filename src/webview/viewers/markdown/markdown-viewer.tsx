@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { isFailure, messageOf } from '../../../core/model/failure';
 import type { RenderedMarkdown } from '../../../core/preview/markdown';
 import { Notice } from '../../controls/notice';
-import { Progress } from '../../controls/progress';
+import { Progress } from '../../controls/progress-bar';
 import { Find } from '../../find/find';
 import { paintMatches } from '../../find/paint';
 import { useLoaded } from '../../hooks';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useCallback, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { formatNumber } from '../../../core/model/wording';
-import { Progress } from '../../controls/progress';
+import { Progress } from '../../controls/progress-bar';
 import { Tools } from '../../controls/tools';
 import { Zoom } from '../../controls/zoom';
 import { Find } from '../../find/find';

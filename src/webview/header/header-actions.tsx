@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { counted } from '../../core/model/wording';
 import type { PageAction, Status } from '../../core/preview/page-messages';
-import { Icon } from '../controls/icon';
+import { Icon } from '../controls/codicon';
 import { IconButton } from '../controls/icon-button';
 import { Menu, type MenuEntry } from '../controls/menu';
 import { act } from '../host';
