@@ -39,6 +39,9 @@ const lazyReaders = {
   },
 };
 
+/** Libraries look for `navigator` to tell a browser, and the extension host logs an error at each look. */
+const inHost = { ...node, define: { navigator: 'undefined' } };
+
 const browser = { ...common, target: 'chrome132', outdir: 'dist/webview' };
 
 /** What pdf.js fetches for the documents that need it. No PDF names the UTF-8 and UTF-32 character maps. */
@@ -63,8 +66,8 @@ const pdfAssets = {
 };
 
 const bundles = {
-  extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
-  mcp: { ...node, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
+  extension: { ...inHost, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
+  mcp: { ...inHost, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
   worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
   readers: { ...node, entryPoints: ['src/worker/readers/*.ts'], outdir: 'dist' },
   sample: { ...node, entryPoints: ['src/sample/serve.ts'], outfile: 'dist/sample.js' },

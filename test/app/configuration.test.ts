@@ -131,20 +131,20 @@ test("a template's value is offered again only under the same parent, and while 
   const library: Record<string, string> = { 'db://shop/orders': 'O' };
   const { app } = await appWith({ db: serving(library) });
   const { key, reader } = await app.registry.find('db');
-  const filling = (values: object) => ({
+  const answers = (values: object) => ({
     server: key,
     template: 'db://{db}/{table}',
     values: new Map(Object.entries(values)),
   });
   const open = async (db: string, table: string) => {
-    app.bookmarks.noteFilling(filling({ db, table }), `db://${db}/${table}`);
+    app.bookmarks.noteAnswers(answers({ db, table }), `db://${db}/${table}`);
     await Promise.allSettled([reader.read(`db://${db}/${table}`, { ...ASKED, refresh: true })]);
   };
-  const tables = (db: string) => app.bookmarks.recentValues(filling({ db }), 'table');
+  const tables = (db: string) => app.bookmarks.recentValues(answers({ db }), 'table');
   await open('shop', 'typo');
   await open('shop', 'orders');
   await eventually(() => tables('shop')).toEqual(['orders']);
-  expect([tables('crm'), app.bookmarks.recentValues(filling({}), 'db')]).toEqual([[], ['shop']]);
+  expect([tables('crm'), app.bookmarks.recentValues(answers({}), 'db')]).toEqual([[], ['shop']]);
 
   delete library['db://shop/orders'];
   await open('shop', 'orders');

@@ -41,9 +41,11 @@ export async function sortInSlices<T>(items: readonly T[], compare: (a: T, b: T)
     await giveWay();
     if (to - from <= BATCH) return items.slice(from, to).sort(compare);
     const middle = (from + to) >> 1;
-    const [left, right] = [await sort(from, middle), await sort(middle, to)];
+    const left = await sort(from, middle);
+    const right = await sort(middle, to);
     const merged: T[] = [];
-    let [l, r] = [0, 0];
+    let l = 0;
+    let r = 0;
     await inSlices(from, to, () => {
       const takeLeft = r === right.length || (l < left.length && compare(left[l] as T, right[r] as T) <= 0);
       merged.push((takeLeft ? left[l++] : right[r++]) as T);

@@ -18,7 +18,7 @@ interface CheckedItem {
   readonly changes: readonly string[];
 }
 
-export interface Sheet extends Span {
+export interface Worksheet extends Span {
   readonly name: string;
 }
 
@@ -33,7 +33,7 @@ export interface TextItem extends CheckedItem {
   /** In the text form of a PDF: where each page's text is. */
   readonly pages?: readonly Span[];
   /** In the text form of a workbook: where each sheet's CSV is. */
-  readonly sheets?: readonly Sheet[];
+  readonly sheets?: readonly Worksheet[];
   /** In the text form of a document or a notebook: its pictures. The text links to the first as `embedded:1`. */
   readonly images?: readonly ContentItem[];
 }

@@ -5,7 +5,7 @@ import type { Span } from '../model/span';
 import { lastSegment } from '../model/uri-text';
 import { counted } from '../model/wording';
 import { checkItem } from './check-item';
-import type { BytesItem, ContentItem, Sheet, TextItem } from './item';
+import type { BytesItem, ContentItem, Worksheet, TextItem } from './item';
 import { isDocumentType, WORD } from './media-type';
 
 const WORD_CHANGE = 'Word document as Markdown without page headers, equations or charts';
@@ -96,7 +96,7 @@ async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
 }
 
 function fromSheets(item: BytesItem, workbook: readonly { name: string; csv: string }[]): TextItem {
-  const sheets: Sheet[] = [];
+  const sheets: Worksheet[] = [];
   let text = '';
   for (const { name, csv } of workbook) {
     // A cell with a line of backticks would end a shorter fence.

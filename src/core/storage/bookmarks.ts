@@ -21,7 +21,7 @@ const recentValue = z.object({
 type RecentValue = z.infer<typeof recentValue>;
 
 /** A template as it may be shown, and the values of its first variables. */
-export interface Filling {
+export interface TemplateAnswers {
   readonly server: string;
   readonly template: string;
   readonly values: Values;
@@ -32,15 +32,15 @@ function isSameStep(a: Omit<RecentValue, 'value'>, b: Omit<RecentValue, 'value'>
 }
 
 /** A table is of no use under another database, so a value is remembered with those before it. */
-function stepAfter({ server, template, values }: Filling, variable: string): Omit<RecentValue, 'value'> {
+function stepAfter({ server, template, values }: TemplateAnswers, variable: string): Omit<RecentValue, 'value'> {
   const earlier = [...values].map(([name, value = '']) => (looksSecret(name, value) ? '' : value));
   return { server, template, variable, after: earlier.length > 0 ? JSON.stringify(earlier) : undefined };
 }
 
-function recordsOf(filling: Filling): RecentValue[] {
-  const values = [...filling.values];
+function recordsOf(answers: TemplateAnswers): RecentValue[] {
+  const values = [...answers.values];
   return values.flatMap(([variable, value], index) => {
-    const step = stepAfter({ ...filling, values: new Map(values.slice(0, index)) }, variable);
+    const step = stepAfter({ ...answers, values: new Map(values.slice(0, index)) }, variable);
     return value && !looksSecret(variable, value) ? [{ ...step, value }] : [];
   });
 }
@@ -51,7 +51,7 @@ export class Bookmarks {
   readonly recents: StoredList<Bookmark>;
   readonly #values: StoredList<RecentValue>;
   /** The last template that was filled, until its resource has been read. */
-  #unproven: { readonly key: string; readonly filling: Filling } | undefined;
+  #unproven: { readonly key: string; readonly answers: TemplateAnswers } | undefined;
 
   /** `currentKey` gives the key that a stored server goes by now. */
   constructor(
@@ -90,23 +90,23 @@ export class Bookmarks {
     );
   }
 
-  /** The values that `variable` has had after those of `filling`, newest first. */
-  recentValues(filling: Filling, variable: string): string[] {
-    const step = stepAfter(filling, variable);
+  /** The values that `variable` has had after those of `answers`, newest first. */
+  recentValues(answers: TemplateAnswers, variable: string): string[] {
+    const step = stepAfter(answers, variable);
     const values = this.#values.items.filter((item) => isSameStep(item, step));
     return values.slice(0, MOST.valuesPerVariable).map(({ value }) => value);
   }
 
   /** Its values are remembered once `uri` has been read, so that none is offered which led nowhere. */
-  noteFilling(filling: Filling, uri: string): void {
-    this.#unproven = { key: refKey({ server: filling.server, uri }), filling };
+  noteAnswers(answers: TemplateAnswers, uri: string): void {
+    this.#unproven = { key: refKey({ server: answers.server, uri }), answers };
   }
 
   /** Values that once led somewhere and no longer do are dropped again. */
   async noteRead(ref: ResourceRef, wasFound: boolean): Promise<void> {
     if (this.#unproven?.key !== refKey(ref)) return;
-    const records = recordsOf(this.#unproven.filling);
-    const lastVariable = [...this.#unproven.filling.values.keys()].at(-1);
+    const records = recordsOf(this.#unproven.answers);
+    const lastVariable = [...this.#unproven.answers.values.keys()].at(-1);
     const replaced = records.filter(({ variable }) => wasFound || variable === lastVariable);
     this.#unproven = undefined;
     await this.#values.update((known) => {

@@ -6,7 +6,7 @@ import type { Comparison } from '../../app/comparisons';
 import type { Destination } from '../../app/delivery/destination';
 import { type Target, titleOfTarget } from '../../app/target';
 import { itemTitle, type Pair } from '../../core/attach/difference';
-import { hasText } from '../../core/attach/draft';
+import { type Draft, hasText } from '../../core/attach/draft';
 import type { Envelope } from '../../core/attach/envelope';
 import { textTypeOfName } from '../../core/content/media-type';
 import { oneLine, plainMessage, safeFileName } from '../../core/model/escape';
@@ -125,10 +125,12 @@ export class Documents implements vscode.Disposable {
     if (!sent) return { pairs: [], withheld: leftOut[0]?.failure.message ?? '' };
     const pairs = request.pairsOf(sent.map(({ draft }) => draft));
     const rows = pairs.map((pair) => {
-      const [before, after] = [pair.before, pair.after].map((side) => {
+      const uriOf = (side: Draft | undefined): vscode.Uri | undefined => {
         const envelope = sent.find(({ draft }) => draft === side);
         return envelope && this.#add(tabName(itemTitle(pair), envelope), envelope.body, comparison.servers, comparison);
-      });
+      };
+      const before = uriOf(pair.before);
+      const after = uriOf(pair.after);
       return [after ?? before, before, after];
     });
     const isRedacted = sent.some(({ changes }) => changes.includes('redacted'));

@@ -19,10 +19,8 @@ export function askPattern(
 ): Promise<OrBack<Pattern>> {
   const { source, matchCase, isRegExp } = options.initial ?? NOTHING;
   const box = vscode.window.createInputBox();
-  const [byCase, byRegExp] = [
-    toggle('case-sensitive', 'Match Case', matchCase),
-    toggle('regex', 'Use Regular Expression', isRegExp),
-  ];
+  const byCase = toggle('case-sensitive', 'Match Case', matchCase);
+  const byRegExp = toggle('regex', 'Use Regular Expression', isRegExp);
   box.value = source;
   box.buttons = [byCase, byRegExp];
   let checking = new AbortController();
@@ -34,7 +32,8 @@ export function askPattern(
   };
   const checked = async (): Promise<Pattern | undefined> => {
     stop();
-    const { signal } = (checking = new AbortController());
+    checking = new AbortController();
+    const { signal } = checking;
     const pattern = { source: box.value, matchCase: !!byCase.toggle?.checked, isRegExp: !!byRegExp.toggle?.checked };
     const problem = patternProblem(pattern);
     const check = problem

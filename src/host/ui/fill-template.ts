@@ -5,7 +5,7 @@ import { plainLabel, plainPrompt } from '../../core/model/escape';
 import { maskUri } from '../../core/secrets/mask';
 import { labelOf } from '../../core/model/resource';
 import type { Server } from '../../core/servers/server';
-import type { Bookmarks, Filling } from '../../core/storage/bookmarks';
+import type { Bookmarks, TemplateAnswers } from '../../core/storage/bookmarks';
 import { type ValueChoice, valueChoices } from '../../core/templates/choices';
 import { Suggester } from '../../core/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../../core/templates/uri-template';
@@ -121,7 +121,7 @@ export async function fillTemplate(
   const suggester = new Suggester(session, uriTemplate);
   const entry = lists.catalog.templates.find(uriTemplate);
   // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
-  const fillingOf = (values: Values): Filling => {
+  const answersOf = (values: Values): TemplateAnswers => {
     const uri = template.expand(values);
     const isMasked = (value = ''): boolean =>
       uri.includes(encodeURIComponent(value)) && !session.maskUri(uri).includes(encodeURIComponent(value));
@@ -144,7 +144,7 @@ export async function fillTemplate(
       position: { step: index + 1, of: variables.length },
       canGoBack: index > 0,
       initial: given.get(name) ?? '',
-      recent: bookmarks.recentValues(fillingOf(values), name),
+      recent: bookmarks.recentValues(answersOf(values), name),
       uriWith: (value) =>
         maskUri(template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
       suggest: (typed, signal) => suggester.suggest(name, typed, values, signal),
@@ -159,6 +159,6 @@ export async function fillTemplate(
   }
   const values = before(variables.length);
   const uri = template.expand(values);
-  bookmarks.noteFilling(fillingOf(values), uri);
+  bookmarks.noteAnswers(answersOf(values), uri);
   return { uri, templateValues: { uriTemplate, values } };
 }

@@ -38,7 +38,27 @@ const recorder = {
   },
 };
 
+/** A stall is time in which the extension host was busy without a break. A wait for a processor is none. */
+function watchStalls() {
+  const clocks = () => {
+    const { user, system } = process.cpuUsage();
+    return { wall: performance.now(), busy: (user + system) / 1000 };
+  };
+  let last = clocks();
+  let longest = 0;
+  const timer = setInterval(() => {
+    const now = clocks();
+    longest = Math.max(longest, Math.min(now.wall - last.wall, now.busy - last.busy));
+    last = now;
+  }, 2);
+  actions.longestStall = () => {
+    clearInterval(timer);
+    return longest;
+  };
+}
+
 const actions = {
+  watchStalls,
   api: async (method, ...args) => (await vscode.extensions.getExtension(UNDER_TEST).activate())[method](...args),
   command: (id, ...args) => vscode.commands.executeCommand(id, ...args),
   configure: (key, value) => vscode.workspace.getConfiguration().update(key, value, vscode.ConfigurationTarget.Global),

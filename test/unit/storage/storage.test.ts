@@ -100,7 +100,7 @@ test('credentials in a URI and secret-looking values stay out of the stored stat
   for (let i = 0; i < 2; i++) await (await windowOn(store)).pin('db://app:hunter2@h/t');
   const { bookmarks, uriSecrets } = await windowOn(store);
   const values = new Map(Object.entries({ password: 'hunter2', q: TOKEN, table: 'orders' }));
-  bookmarks.noteFilling({ server: 's', template: 't', values }, 'x://a');
+  bookmarks.noteAnswers({ server: 's', template: 't', values }, 'x://a');
   await bookmarks.noteRead({ server: 's', uri: 'x://a' }, true);
   expect(JSON.stringify(store.held.workspace)).not.toMatch(/hunter2|ghp_/);
   expect(bookmarks.pins.items).toHaveLength(1);
