@@ -1,13 +1,14 @@
 // npm start [-- --vscode 1.114|1.139] [--code-server] [--port N]: opens VS Code with the extension and the sample server.
+import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { serve } from './lib/code-server.mjs';
 import { EDITOR_OPTIONS, ensureEditor, installedEditor } from './lib/editor.mjs';
 import { main, run } from './lib/processes.mjs';
 import { Profile } from './lib/profile.mjs';
-import { packageQuietly } from './lib/project.mjs';
+import { packageQuietly, root } from './lib/project.mjs';
 
-const NEXT_STEP = 'Choose MCP Resources in the activity bar, and expand "tidewater".';
+const NEXT_STEP = 'Choose MCP Resources in the activity bar, expand "tidewater", and select welcome.md.';
 
 async function openOnDesktop({ cli: [command, ...args] }, profile) {
   console.log(`Opening VS Code. ${NEXT_STEP} Close the window to stop.`);
@@ -32,5 +33,7 @@ await main(async () => {
   console.log(`Installing it into a throw-away profile, ${profile.root}.`);
   await profile.install(editor, vsix);
   profile.setUserServers({ tidewater: profile.sampleServer });
+  const sets = fs.readFileSync(path.join(root, 'media/sample-sets.json'), 'utf8');
+  profile.write('workspace/.vscode/mcp-context.json', sets.replaceAll('"sample"', '"tidewater"'));
   await (editor.inBrowser ? openInBrowser(editor, profile, options.port) : openOnDesktop(editor, profile));
 });

@@ -14,6 +14,7 @@ import { Previews } from './host/preview/previews';
 import { createResourceActions } from './host/commands/resource-actions';
 import { registerResourceCommands } from './host/commands/resource-commands';
 import { registerContentSearch } from './host/search/contents';
+import { registerStartCommands } from './host/commands/start-commands';
 import { registerServerCommands } from './host/commands/server-commands';
 import { type App, createApp } from './app/app';
 import { editorPlatform } from './host/platform/editor-platform';
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     textPreviews,
     terminals,
     attacher,
+    registerStartCommands(app, { tree, previews, extensionUri: context.extensionUri }),
     registerArrangementCommands(),
     registerServerCommands(app, tree, logs),
     registerResourceCommands(app, { previews, tree, actions }),

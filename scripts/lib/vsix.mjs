@@ -35,6 +35,8 @@ export async function writeVsix(file) {
     fs.writeFileSync(path.join(folder, 'ThirdPartyNotices.txt'), thirdPartyNotices(dist));
     fs.rmSync(dist, { recursive: true });
     await build(folder, '--production');
+    // The repository's README is for those who build it. The Extensions view gets a page for those who use it.
+    fs.copyFileSync(path.join(folder, 'media/extension-page.md'), path.join(folder, 'README.md'));
     if (!manifest.repository) dropRelativeLinks(folder);
     await createVSIX({ cwd: folder, packagePath: file, dependencies: false, allowMissingRepository: true });
   } finally {

@@ -247,10 +247,13 @@ describe('a server', () => {
     }
   });
 
-  it('that comes with the extension brings a set, and can be removed', async () => {
+  it('that comes with the extension opens its welcome page, brings a set, and can be removed', async () => {
     await editor.showTree();
     await run('trySample');
     await editor.row('failed-release').waitFor();
+    await editor.expectPreview('Welcome to the sample server');
+    await editor.preview.getByText('database schema').click();
+    await editor.expectPreview('CREATE TABLE products');
     await run('removeSample');
     await editor.row('failed-release').waitFor({ state: 'detached' });
     expect(await stateOf('sample')).toBeUndefined();
@@ -258,6 +261,13 @@ describe('a server', () => {
 });
 
 describe('the view', () => {
+  it('opens the manual, with its picture', async () => {
+    await run('openManual');
+    await editor.expectPreview('The manual of MCP Resource Browser');
+    const width = () => editor.preview.locator('img').evaluate((image: HTMLImageElement) => image.naturalWidth);
+    await expect.poll(width).toBeGreaterThan(0);
+  });
+
   it.each([
     ['sort', 'Priority', 'tree.sortBy', 'priority'],
     ['filterByAudience', 'for the assistant', 'tree.audience', 'assistant'],

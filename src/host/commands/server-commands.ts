@@ -115,11 +115,6 @@ export function registerServerCommands(
       flash('Approvals forgotten');
     },
     addServer: () => addServer(configuration),
-    async trySample() {
-      await configuration.showSample(true);
-      await tree.expand(await registry.byKey('sample'), true);
-    },
-    removeSample: () => configuration.showSample(false),
     async allowAgents(row) {
       const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
       const others = settings

@@ -38,6 +38,10 @@ export class Previews implements vscode.Disposable {
     return [...this.#open].find((preview) => preview.panel.visible && shows(preview, target))?.resource.content;
   }
 
+  keep(target: Target): void {
+    for (const preview of this.#open) if (shows(preview, target)) preview.keep();
+  }
+
   /** `into` is the preview that the user navigates from. */
   async open(target: Target, options: Presentation & { preserveFocus?: boolean; into?: Preview } = {}): Promise<void> {
     const all = [...this.#open];
