@@ -46,8 +46,8 @@ test('actions and findings are those of the chosen item, by keyboard alone', asy
   await preview.page.getByRole('tab').first().press('ArrowRight');
   for (const name of ['Decode', 'Attach', 'Open in Editor', 'More Actions']) await preview.button(name).press('Enter');
   await preview.page.getByRole('menu').waitFor();
-  for (const key of ['ArrowDown', 'Enter']) await preview.page.keyboard.press(key);
-  await eventually(() => actions(preview)).toEqual(['decodeBase64 1', 'attach 1', 'openInEditor 1', 'copyContent 1']);
+  for (const key of ['ArrowUp', 'Enter']) await preview.page.keyboard.press(key);
+  await eventually(() => actions(preview)).toEqual(['decodeBase64 1', 'attach 1', 'openInEditor 1', 'showLog 1']);
   expect(await preview.page.evaluate(() => document.activeElement?.ariaLabel)).toBe('More Actions');
 });
 
