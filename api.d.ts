@@ -11,6 +11,8 @@ export interface ResourceBrowserApi {
   list(server: string): Promise<ResourceList>;
   /** Connects where needed, and puts the server's questions to the user. `refresh` bypasses the cache. */
   read(server: string, uri: string, options?: { refresh?: boolean }): Promise<{ items: Item[]; findings: Finding[] }>;
+  /** Runs Check Server. It gives the first 1,000 problems of each rule. */
+  check(server: string): Promise<{ problems: Problem[] }>;
 }
 
 export interface ServerSummary {
@@ -46,6 +48,15 @@ export interface Item {
 export interface Finding {
   code: string;
   message: string;
+}
+
+export interface Problem {
+  rule: string;
+  /** An error breaks a MUST of the server's revision. */
+  severity: 'error' | 'warning';
+  message: string;
+  /** The resource or template at fault, as the server wrote it. */
+  uri?: string;
 }
 
 /** What a failed call rejects with. */

@@ -1,4 +1,6 @@
 import type { Item, ResourceBrowserApi } from '../../api';
+import { checkServer } from '../core/check/check-server';
+import { whereOf } from '../core/check/problems';
 import type { ContentItem } from '../core/content/item';
 import { toFailure } from '../core/model/failure';
 import type { App } from './app';
@@ -39,6 +41,20 @@ export function createApi({ registry, inspector }: Pick<App, 'registry' | 'inspe
         templates: templates.entries.map(({ uriTemplate, name }) => ({ uriTemplate, name })),
         complete: resources.isComplete && templates.isComplete,
         findings: structuredClone(resources.failure ? [...resources.findings, ...findings] : findings),
+      };
+    }),
+    check: withKind(async (server) => {
+      const { session } = await registry.find(server);
+      const { groups } = await checkServer(session, inspector, { signal: new AbortController().signal });
+      return {
+        problems: groups.flatMap(({ rule, severity, problems }) =>
+          problems.map((problem) => ({
+            rule,
+            severity,
+            message: `${whereOf(problem)}: ${problem.message}`,
+            ...(problem.uri !== undefined && { uri: problem.uri }),
+          })),
+        ),
       };
     }),
     read: withKind(async (server, uri, options) => {

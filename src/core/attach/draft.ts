@@ -1,13 +1,13 @@
 import type { Catalog } from '../catalog/catalog';
 import { isFor } from '../catalog/order';
 import type { Inspector } from '../content/inspector';
-import type { BytesItem, ContentItem, TextItem } from '../content/item';
+import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
 import type { LinedText } from '../content/lines';
 import { extensionOf, titleOf } from '../content/naming';
 import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../model/configured-server';
-import { isFailure, toFailure } from '../model/failure';
+import { Failure, isFailure, toFailure } from '../model/failure';
 import type { RunJob, Secret } from '../model/jobs';
 import type { ResourceRef } from '../model/resource';
 import type { Span } from '../model/span';
@@ -125,6 +125,9 @@ export class Drafter {
 
   async draft(source: DraftSource, item: ContentItem, signal?: AbortSignal): Promise<Draft> {
     signal?.throwIfAborted();
+    const mismatch = failedVerification(item);
+    // Without a draft there is no question, and so no "Attach Anyway".
+    if (mismatch) throw new Failure('denied', mismatch.message);
     const { server, catalog, content } = source;
     const { ref, readAt, way } = content.origin;
     const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;

@@ -3,10 +3,12 @@ import type { Connection } from '../model/connection';
 import { Emitter } from '../model/emitter';
 import type { Finding } from '../model/finding';
 import type { Annotations, ResourceEntry, TemplateEntry } from '../model/resource';
+import type { Skill } from '../model/skill';
+import { entriesOfSkill } from '../skills/skill-index';
 import { couldProduce } from '../templates/uri-template';
 import { Listing, walkPages } from './listing';
 
-const uriOf = (entry: ResourceEntry): string => entry.uri;
+const uriOf = (entry: { readonly uri: string }): string => entry.uri;
 const templateOf = (entry: TemplateEntry): string => entry.uriTemplate;
 
 interface Walk {
@@ -20,8 +22,10 @@ interface Walk {
 export class Catalog {
   readonly #changed = new Emitter();
   readonly onDidChange = this.#changed.event;
-  resources = new Listing(uriOf);
+  /** With the files of the skills. */
+  resources = new Listing<ResourceEntry>(uriOf);
   templates = new Listing(templateOf);
+  skills = new Listing<Skill>(uriOf);
   #walk: Walk | undefined;
   #changes = 0;
   #loadedAtChange: number | undefined;
@@ -35,16 +39,18 @@ export class Catalog {
   }
 
   get isFresh(): boolean {
-    const freshUntil = Math.min(this.resources.freshUntil, this.templates.freshUntil);
+    const freshUntil = Math.min(this.resources.freshUntil, this.templates.freshUntil, this.skills.freshUntil);
     return this.#loadedAtChange === this.#changes && Date.now() < freshUntil;
   }
 
   get findings(): Finding[] {
-    const ofTemplates = this.templates.findings.map(({ code, message }) => ({
-      code,
-      message: `Templates: ${message}`,
-    }));
-    return [...(this.resources.failure ? [] : this.resources.findings), ...ofTemplates];
+    const about = (list: string, findings: Finding[]): Finding[] =>
+      findings.map(({ code, message }) => ({ code, message: `${list}: ${message}` }));
+    return [
+      ...(this.resources.failure ? [] : this.resources.findings),
+      ...about('Templates', this.templates.findings),
+      ...about('Skills', this.skills.findings),
+    ];
   }
 
   /** Of the entry with this URI, else of a template that could produce it. */
@@ -78,8 +84,9 @@ export class Catalog {
     this.#walk?.controller.abort();
     this.#walk = undefined;
     this.#loadedAtChange = undefined;
-    this.resources = new Listing(uriOf);
+    this.resources = new Listing<ResourceEntry>(uriOf);
     this.templates = new Listing(templateOf);
+    this.skills = new Listing<Skill>(uriOf);
     this.#changed.fire();
   }
 
@@ -91,8 +98,8 @@ export class Catalog {
       Object.assign(this, lists);
       this.#changed.fire();
     };
-    const [resources, templates] = await Promise.all([
-      walkPages(
+    const [resources, templates, skills] = await Promise.all([
+      walkPages<ResourceEntry>(
         (cursor) => connection.listResources(cursor, signal),
         uriOf,
         (resources) => show({ resources }),
@@ -102,11 +109,16 @@ export class Catalog {
         templateOf,
         (templates) => show({ templates }),
       ),
+      connection.info.skills
+        ? walkPages<Skill>((cursor) => connection.listSkills(cursor, signal), uriOf)
+        : new Listing<Skill>(uriOf),
     ]);
     await templates.add(resources.templates);
+    for (const skill of skills.entries) await resources.add(entriesOfSkill(skill));
     if (signal.aborted) return;
     this.resources = resources;
     this.templates = templates;
+    this.skills = skills;
     this.#loadedAtChange = changes;
   }
 }

@@ -123,12 +123,12 @@ async function walkOnce<Entry>(
 export async function walkPages<Entry>(
   fetchPage: FetchPage<Entry>,
   keyOf: (entry: Entry) => string,
-  onPage: (listing: Listing<Entry>) => void,
+  onPage?: (listing: Listing<Entry>) => void,
 ): Promise<Listing<Entry>> {
   for (let walk = 1; ; walk++) {
     const listing = new Listing(keyOf);
     try {
-      await walkOnce(listing, fetchPage, () => onPage(listing));
+      await walkOnce(listing, fetchPage, () => onPage?.(listing));
     } catch (error) {
       const failure = toFailure(error);
       if (failure.kind === 'cancelled') throw failure;

@@ -49,6 +49,11 @@ export interface BytesItem extends CheckedItem {
 
 export type ContentItem = TextItem | BytesItem;
 
+/** A skill's file that differs from its entry is shown to the user, and goes nowhere else. */
+export function failedVerification({ findings }: ContentItem): Finding | undefined {
+  return findings.find(({ code }) => code === 'digest-mismatch');
+}
+
 /** What the server says that an item is. */
 export interface Claim {
   /** The declared type without parameters. Undefined where the server does not know it. */

@@ -25,7 +25,7 @@ export interface Decoding {
 }
 
 /** What came with an item, and is needed to check it again. */
-type Statement = Pick<RawItem, 'mimeType' | 'findings'>;
+type Statement = Pick<RawItem, 'mimeType' | 'findings' | '_meta'>;
 
 const BASE64_DECODED = 'base64 decoded';
 
@@ -62,7 +62,7 @@ export class ValidatedContent {
     return new ValidatedContent(
       origin,
       items,
-      rawItems.map(({ mimeType, findings }) => ({ mimeType, findings })),
+      rawItems.map(({ mimeType, findings, _meta }) => ({ mimeType, findings, _meta })),
     );
   }
 
@@ -82,6 +82,19 @@ export class ValidatedContent {
 
   isSameAs(other: ValidatedContent): boolean {
     return this.items.length === other.items.length && this.items.every((item, i) => isSameItem(item, other.items[i]));
+  }
+
+  /** The same read, with one more finding for some of its items. It stays with them, however they are decoded. */
+  withFindings(added: readonly (Finding | undefined)[]): ValidatedContent {
+    if (!added.some(Boolean)) return this;
+    const extended = <T extends Pick<RawItem, 'findings'>>(holder: T, index: number): T =>
+      added[index] ? { ...holder, findings: [added[index], ...(holder.findings ?? [])] } : holder;
+    return new ValidatedContent(this.origin, this.items.map(extended), this.statements.map(extended));
+  }
+
+  /** The `_meta` that came with each item, unchecked. */
+  get itemMeta(): unknown[] {
+    return this.statements.map(({ _meta }) => _meta);
   }
 
   /** The same read, with each item decoded as the user chose for its URI. */

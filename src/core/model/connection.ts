@@ -2,6 +2,7 @@ import type { Failure } from './failure';
 import type { Answer, Ask, Question } from './question';
 import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
 import type { Launch } from './configured-server';
+import type { Skill } from './skill';
 
 // The port through which core reaches a server. Every method rejects with a `Failure` and nothing else.
 
@@ -15,6 +16,8 @@ export interface ServerInfo {
   readonly hasCompletions: boolean;
   /** `tools` and `prompts`, which this product does not use. Undefined where it has neither. */
   readonly alsoOffers?: readonly string[];
+  /** Where it declares the skills extension. */
+  readonly skills?: { readonly directoryRead?: boolean };
 }
 
 export interface Page<Entry> {
@@ -79,13 +82,46 @@ export interface Subscription {
   close(): void;
 }
 
+/** A request's id, and the whole message that answered it, as it came. */
+export interface RawExchange {
+  readonly id: string | number | undefined;
+  readonly reply: unknown;
+}
+
+/** What a server has done unasked since it started. */
+export interface Conduct {
+  /** The lines on its stdout that were not MCP. */
+  strayLines: number;
+  firstStrayLine: string | undefined;
+  hasLogged: boolean;
+}
+
+/** The server with nothing forgiven, for those who write one. */
+export interface RawAccess {
+  /** `initialize` or `server/discover`. */
+  readonly handshake: RawExchange;
+  readonly conduct: Readonly<Conduct>;
+  /** An error that the server answers with is a reply like any other. */
+  exchange(method: string, params: Readonly<Record<string, unknown>>, signal: AbortSignal): Promise<RawExchange>;
+  /** Subscribes to a resource, or without one to the lists, whatever the server declares, and leaves at once. */
+  acceptsSubscription(uri: string | undefined, signal: AbortSignal): Promise<boolean>;
+}
+
+export type Direction = 'sent' | 'received';
+
 export interface Connection {
   readonly info: ServerInfo;
+  readonly raw: RawAccess;
   /** Resolves once the connection is over for good: with the cause, or with nothing after `close()`. */
   readonly ended: Promise<Failure | undefined>;
   listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>>;
   /** A server without the method has an empty page. */
   listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>>;
+  /** These three are only for a server whose `info.skills` allows them. */
+  listSkills(cursor: string | undefined, signal: AbortSignal): Promise<Page<Skill>>;
+  /** Undefined where the server has no skill with this URI. */
+  getSkill(uri: string, signal: AbortSignal): Promise<Skill | undefined>;
+  listDirectory(uri: string, cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>>;
   read(request: ReadRequest): Promise<ReadReply>;
   complete(request: CompletionRequest): Promise<Suggestions>;
   /** `onUpdate` gets `uri` or a sub-resource of it. Undefined where the server does not offer or honour this. */
@@ -149,6 +185,8 @@ export interface ConnectOptions {
   readonly limits: () => RequestLimits;
   /** The server's log: stderr, stray output, what was tried. Never a body or a header value. */
   readonly log: (line: string) => void;
+  /** Hears the text of every message, before anything is mended. It holds bodies and may hold secrets. */
+  readonly onMessage?: (direction: Direction, text: string) => void;
   /** Which era and transport worked last time. */
   readonly remembered: StoredText;
   /** OAuth client and tokens, in secret storage. */

@@ -1,4 +1,4 @@
-import { revealHidden } from '../content/hidden';
+import { codePointName, revealHidden } from '../content/hidden';
 
 // The one way for a server's or a file's text into each place that would otherwise interpret it.
 
@@ -24,6 +24,33 @@ export function plainMessage(text: string): string {
 /** For the prompt of a quick input and the message of a view, which have both. */
 export function plainPrompt(text: string): string {
   return plainLabel(plainMessage(text), 1000);
+}
+
+/** For Markdown, within a line. */
+export function markdownText(text: string): string {
+  return oneLine(text, 1000).replace(/[\\`*_[\]<>&|~$]/g, '\\$&');
+}
+
+function backticksAround(text: string, least: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return '`'.repeat(Math.max(least, longest + 1));
+}
+
+export function markdownCode(text: string): string {
+  const line = oneLine(text) || ' ';
+  const ticks = backticksAround(line, 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : ticks + line + ticks;
+}
+
+export function markdownBlock(text: string, language = ''): string {
+  const fence = backticksAround(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** For a terminal's screen: line ends and tabs stay, and no other control character acts. */
+export function terminalText(text: string): string {
+  // eslint-disable-next-line no-control-regex
+  return revealHidden(text).replace(/[\f\x1b]|\r(?!\n)/g, (control) => `<${codePointName(control)}>`);
 }
 
 /** A name that is one harmless path segment on every platform. */

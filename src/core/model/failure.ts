@@ -16,6 +16,8 @@ export type Need = 'sign-in' | 'answer' | 'approval' | 'input' | 'longer-timeout
 export interface FailureDetails {
   /** The JSON-RPC error code, when the server answered with one. */
   readonly code?: number;
+  /** The `data` of that error, as JSON. */
+  readonly data?: string;
   readonly needs?: Need;
   readonly cause?: unknown;
 }
@@ -24,15 +26,17 @@ export interface FailureDetails {
 export class Failure extends Error {
   override readonly name = 'Failure';
   readonly code: number | undefined;
+  readonly data: string | undefined;
   readonly needs: Need | undefined;
 
   constructor(
     readonly kind: FailureKind,
     message: string,
-    { code, needs, cause }: FailureDetails = {},
+    { code, data, needs, cause }: FailureDetails = {},
   ) {
     super(message, { cause });
     this.code = code;
+    this.data = data;
     this.needs = needs;
   }
 }

@@ -8,6 +8,7 @@ export type FindingCode =
   | 'invalid-encoding'
   | 'mime-mismatch'
   | 'size-mismatch'
+  | 'digest-mismatch'
   | 'base64-in-text'
   | 'image-too-large'
   | 'hidden-characters'

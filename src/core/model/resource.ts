@@ -29,6 +29,8 @@ interface Listed {
   readonly mimeType?: string;
   readonly annotations?: Annotations;
   readonly icons?: readonly Icon[];
+  /** Unchecked, and only ever shown. */
+  readonly _meta?: unknown;
 }
 
 export interface ResourceEntry extends Listed {
@@ -47,6 +49,7 @@ export interface RawItem {
   readonly uri?: string;
   readonly mimeType?: string;
   readonly annotations?: Annotations;
+  readonly _meta?: unknown;
   readonly text?: string;
   /** Base64 that nobody has looked at yet. */
   readonly blob?: string;

@@ -4,7 +4,7 @@ import { estimateTokens } from '../content/tokens';
 import { ValidatedContent } from '../content/validated-content';
 import type { Connection, ReadRequest } from '../model/connection';
 import { Emitter } from '../model/emitter';
-import { cancelled, Failure, isFailure } from '../model/failure';
+import { cancelled, Failure, isFailure, messageOf } from '../model/failure';
 import { LIMITS } from '../model/limits';
 import type { Answer, Ask } from '../model/question';
 import type { RawItem, ResourceRef } from '../model/resource';
@@ -12,6 +12,7 @@ import type { Lists } from '../servers/lists';
 import type { ServerCache } from '../servers/server-cache';
 import type { Intent, Session } from '../servers/session';
 import { Watch } from '../servers/watch';
+import type { Skills } from '../skills/skills';
 import type { Decodings } from '../storage/decodings';
 import type { TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
@@ -138,6 +139,7 @@ export class Reader {
     private readonly lists: Lists,
     private readonly cache: () => ServerCache,
     private readonly decodings: Decodings,
+    private readonly skills: Skills,
   ) {
     // Nobody hears of changes between two connections.
     session.onDidChange(() => {
@@ -209,13 +211,15 @@ export class Reader {
         const entry = await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';
         const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });
-        const content = await this.decodings.apply(checked);
+        const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
+        const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
         cache.bodies.remember(content, isCurrent() ? ttlMs : 0);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
         return content;
       });
     } catch (error) {
+      if (!isFailure(error, 'cancelled')) session.log(`Could not read ${session.maskUri(uri)}. ${messageOf(error)}`);
       if (isFailure(error, 'not-found')) this.#events.fire({ type: 'missing', ref });
       throw error;
     }

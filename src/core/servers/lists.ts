@@ -55,7 +55,8 @@ export class Lists {
       if (session.connection !== connection) throw session.failure ?? cancelled();
       this.#listedOn = connection;
       await catalog.load(connection, intent.signal);
-      if (catalog.resources.failure && catalog.templates.entries.length === 0) throw catalog.resources.failure;
+      const { resources, templates, skills } = catalog;
+      if (resources.failure && templates.entries.length + skills.entries.length === 0) throw resources.failure;
       return catalog;
     });
   }

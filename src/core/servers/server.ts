@@ -4,6 +4,7 @@ import { Emitter } from '../model/emitter';
 import type { Ask } from '../model/question';
 import type { BodyPool } from '../reading/body-cache';
 import { Reader } from '../reading/reader';
+import { Skills } from '../skills/skills';
 import { Decodings } from '../storage/decodings';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
@@ -24,6 +25,7 @@ export class Server {
   readonly key: string;
   readonly session: Session;
   readonly lists: Lists;
+  readonly skills: Skills;
   readonly reader: Reader;
   readonly decodings: Decodings;
   #cache: ServerCache;
@@ -38,7 +40,8 @@ export class Server {
     this.session = new Session(configured, ports, () => this.#replaceCache());
     this.lists = new Lists(this.session, () => this.#cache);
     this.decodings = new Decodings(ports.store, this.key);
-    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings);
+    this.skills = new Skills(this.session, this.lists);
+    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings, this.skills);
     this.session.onDidChange(() => this.#changed.fire());
   }
 
@@ -71,6 +74,7 @@ export class Server {
     const old = this.#cache;
     this.#cache = this.#newCache();
     old.discard();
+    this.session.messages.clear();
     this.#cacheReplaced.fire();
   }
 }

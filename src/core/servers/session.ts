@@ -13,6 +13,7 @@ import { maskText, maskUri } from '../secrets/mask';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../model/configured-server';
 import { connectionRecords, type ConnectionRecords } from '../storage/connection-records';
 import type { Store } from '../storage/store';
+import { MessageLog } from '../trace/message-log';
 import { traced } from '../trace/traced-connection';
 import type { Recorder, Trace } from '../trace/trace';
 
@@ -44,7 +45,11 @@ export type SessionState = 'stopped' | 'connecting' | 'connected' | 'idle' | 'fa
 export class Session {
   readonly #changed = new Emitter();
   readonly #launched = new Emitter();
+  readonly #restarted = new Emitter();
   readonly onDidChange = this.#changed.event;
+  /** It was started afresh on purpose, and is now connected or has failed. */
+  readonly onDidRestart = this.#restarted.event;
+  readonly messages = new MessageLog(() => this.secrets);
   readonly #records: (fingerprint: string) => ConnectionRecords;
   state: SessionState = 'stopped';
   failure: Failure | undefined;
@@ -144,9 +149,14 @@ export class Session {
     return this.#end('stopped');
   }
 
-  async restart(): Promise<void> {
+  async restart(intent: Intent = { interactive: true }): Promise<void> {
     void this.#end('connecting');
-    await this.connect({ interactive: true });
+    try {
+      await this.connect(intent);
+    } finally {
+      // Otherwise it was disconnected, or restarted once more.
+      if (this.connection ?? this.failure) this.#restarted.fire();
+    }
   }
 
   /** Disconnects, and drops all that was read. */
@@ -184,7 +194,8 @@ export class Session {
         ...records,
         signal,
         limits: ports.limits,
-        log: (line) => this.#log(line),
+        log: (line) => this.log(line),
+        onMessage: (direction, text) => this.messages.record(direction, text),
         browser: signIn ? ports.browser : undefined,
         askForClient: ports.askForClient,
         accounts: ports.accounts,
@@ -221,7 +232,7 @@ export class Session {
     this.state = state;
     this.failure = failure;
     this.startOutput = undefined;
-    this.#log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
+    this.log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
     this.#changed.fire();
   }
 
@@ -232,7 +243,7 @@ export class Session {
     this.#idleTimer = setTimeout(() => void this.#end('idle'), idleMs).unref();
   }
 
-  #log(line: string): void {
+  log(line: string): void {
     const masked = this.mask(line);
     this.ports.log(this.server, masked);
     if (this.state !== 'connecting' || !masked.startsWith(STDERR_PREFIX)) return;
@@ -250,7 +261,7 @@ export class Session {
   }
 
   #masked(error: unknown): Failure {
-    const { kind, message, code, needs } = toFailure(error);
-    return new Failure(kind, this.mask(message), { code, needs });
+    const { kind, message, code, data, needs } = toFailure(error);
+    return new Failure(kind, this.mask(message), { code, data: data && this.mask(data), needs });
   }
 }

@@ -72,11 +72,16 @@ export async function traced(record: Recorder, open: () => Promise<Connection>):
   const inner = await timed(record, { method: 'connect' }, open);
   return {
     info: inner.info,
+    raw: inner.raw,
     ended: inner.ended,
     close: () => inner.close(),
     read: (request) => inner.read(request),
     listResources: pages(record, 'resources/list', (cursor, signal) => inner.listResources(cursor, signal)),
     listTemplates: pages(record, 'resources/templates/list', (cursor, signal) => inner.listTemplates(cursor, signal)),
+    listSkills: pages(record, 'skills/list', (cursor, signal) => inner.listSkills(cursor, signal)),
+    getSkill: (uri, signal) => timed(record, { method: 'skills/get', uri }, () => inner.getSkill(uri, signal)),
+    listDirectory: (uri, cursor, signal) =>
+      timed(record, { method: 'resources/directory/read', uri }, () => inner.listDirectory(uri, cursor, signal)),
     complete: (request) =>
       timed(record, { method: 'completion/complete', uri: request.uriTemplate }, () => inner.complete(request)),
     watchResource: (uri, onUpdate) =>

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { unlessAborted } from '../../core/async/shared-work';
 import type { ConnectOptions } from '../../core/model/connection';
 import { type Failure, toFailure } from '../../core/model/failure';
-import { CLIENT_INFO } from '../client-info';
+import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from '../async';
 import { Refusal } from '../transport/http-failures';
 import { ERROR_CODES } from '../wire/messages';
@@ -60,7 +60,7 @@ async function offer(
   options: ConnectOptions,
 ): Promise<McpConnection> {
   const client = new Client(CLIENT_INFO, {
-    capabilities: { elicitation: { form: {}, url: {} } },
+    capabilities: CLIENT_CAPABILITIES,
     versionNegotiation: { mode: revision === MODERN_REVISION ? { pin: revision } : 'legacy' },
     // The SDK offers the first, and accepts any.
     supportedProtocolVersions: [...new Set([revision, ...SUPPORTED_PROTOCOL_VERSIONS])],

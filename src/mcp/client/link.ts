@@ -7,14 +7,14 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import type { ConnectOptions } from '../../core/model/connection';
+import type { Conduct, ConnectOptions, RawExchange } from '../../core/model/connection';
 import { cancelled, Failure, messageOf } from '../../core/model/failure';
 import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
 import { announceInitialized, type Channel, type ChannelHost } from '../transport/channel';
 import { EDGE_LENGTH, type Frame } from '../transport/framing';
-import { identifyReply, mendResult, parseMessages } from '../wire/messages';
-import { excerpt } from '../wire/schemas';
+import { identifyReply, isHandshake, logLineOf, mendResult, originalOf, parseMessages } from '../wire/messages';
+import { excerpt, jsonObject } from '../wire/schemas';
 import { limitRate } from './log-rate';
 
 /** While this many of our replies wait to be taken, the server's further requests are ignored. */
@@ -39,6 +39,8 @@ export class Link implements Transport {
   lastRequestId: RequestId | undefined;
   /** The server is of the new era, but was too slow to say so in time. */
   answeredProbeLate = false;
+  handshake: RawExchange = { id: undefined, reply: undefined };
+  readonly conduct: Conduct = { strayLines: 0, firstStrayLine: undefined, hasLogged: false };
 
   readonly #pending = new PendingRequests();
   readonly #log: (line: string) => void;
@@ -47,12 +49,13 @@ export class Link implements Transport {
 
   constructor(
     open: (host: ChannelHost) => Channel,
-    private readonly options: Pick<ConnectOptions, 'limits' | 'log'>,
+    private readonly options: Pick<ConnectOptions, 'limits' | 'log' | 'onMessage'>,
   ) {
     this.#log = limitRate(options.log);
     this.channel = open({
       limits: options.limits,
       log: this.#log,
+      witness: (text) => options.onMessage?.('received', text),
       receive: (message) => this.#receive(message),
       receiveFrame: (frame) => this.#receiveFrame(frame),
     });
@@ -68,13 +71,25 @@ export class Link implements Transport {
     if (this.failure) throw this.failure;
     if (!('method' in message)) return this.#reply(message);
     if (!('id' in message)) return this.#notify(message);
-    const { id, outcome, unwanted } = this.#pending.add(message);
+    const { id, outcome } = this.#request(message, false);
     this.lastRequestId = id;
-    this.channel.send(message, unwanted.signal).catch((error: unknown) => {
-      if (!unwanted.signal.aborted) this.#pending.fail(id, error);
-    });
     const listener = onAbort(options?.requestSignal, () => this.#pending.abandon(id));
     await outcome.promise.finally(listener[Symbol.dispose]);
+  }
+
+  /** A request that the SDK knows nothing of. Gives its reply as the server wrote it. */
+  async exchange(message: JSONRPCRequest, signal: AbortSignal): Promise<unknown> {
+    signal.throwIfAborted();
+    if (this.failure) throw this.failure;
+    const { id, outcome } = this.#request(message, true);
+    const listener = onAbort(signal, () => {
+      const params = { requestId: id, _meta: message.params?._meta };
+      // A server that does not hear this sends a reply that nobody takes.
+      this.#notify({ jsonrpc: '2.0', method: 'notifications/cancelled', params }).catch(() => undefined);
+    });
+    const reply = await outcome.promise.finally(listener[Symbol.dispose]);
+    signal.throwIfAborted();
+    return reply;
   }
 
   /** Lets go of the client, and leaves the channel open. */
@@ -97,9 +112,23 @@ export class Link implements Transport {
     return this.#closed;
   }
 
+  #transmit(message: JSONRPCMessage, unwanted?: AbortSignal): Promise<void> {
+    this.options.onMessage?.('sent', JSON.stringify(message));
+    return this.channel.send(message, unwanted);
+  }
+
+  #request(message: JSONRPCRequest, isRaw: boolean): PendingRequest {
+    const request = this.#pending.add(message, isRaw);
+    const { signal } = request.unwanted;
+    this.#transmit(message, signal).catch((error: unknown) => {
+      if (!signal.aborted) this.#pending.fail(request.id, error);
+    });
+    return request;
+  }
+
   async #reply(message: JSONRPCResponse): Promise<void> {
     this.#unsentReplies++;
-    await this.channel.send(message).finally(() => this.#unsentReplies--);
+    await this.#transmit(message).finally(() => this.#unsentReplies--);
   }
 
   async #notify(message: JSONRPCNotification): Promise<void> {
@@ -108,18 +137,24 @@ export class Link implements Transport {
       // Only the new era has `_meta` here, and over HTTP it cancels by closing the stream alone.
       if (this.hasPerRequestStream && message.params?._meta) return;
     }
-    if (message.method !== 'notifications/initialized') return this.channel.send(message);
-    await announceInitialized((notification) => this.channel.send(notification), this.#log);
+    if (message.method !== 'notifications/initialized') return this.#transmit(message);
+    await announceInitialized((notification) => this.#transmit(notification), this.#log);
   }
 
   #receive(message: JSONRPCMessage): void {
     if (!('method' in message)) this.#receiveReply(message);
-    else if (!('id' in message) || this.#unsentReplies < MAX_UNSENT_REPLIES) this.onmessage?.(message);
+    else if (message.method === 'notifications/message') {
+      this.conduct.hasLogged = true;
+      this.#log(logLineOf(message.params));
+    } else if (!('id' in message) || this.#unsentReplies < MAX_UNSENT_REPLIES) this.onmessage?.(message);
   }
 
   #receiveReply(message: JSONRPCResponse): void {
     // An old server may refuse the probe without an id.
-    const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id);
+    const reply = originalOf(message);
+    const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id, reply);
+    if (request?.isRaw) return;
+    if (request && isHandshake(request.method)) this.handshake = { id: request.id, reply };
     if (!request) this.answeredProbeLate ||= 'result' in message && 'supportedVersions' in message.result;
     else if ('error' in message) this.onmessage?.({ ...message, id: request.id });
     else this.onmessage?.({ ...message, id: request.id, result: mendResult(request.method, message.result) });
@@ -131,6 +166,7 @@ export class Link implements Transport {
   }
 
   #receiveText(text: string): void {
+    this.options.onMessage?.('received', text);
     const reply = identifyReply(text.slice(0, EDGE_LENGTH), text.slice(-EDGE_LENGTH));
     const request = this.#pending.get(reply?.id) ?? this.#pending.find('resources/list');
     let messages: JSONRPCMessage[];
@@ -142,7 +178,10 @@ export class Link implements Transport {
       return;
     }
     for (const message of messages) this.#receive(message);
-    if (messages.length === 0 && /\S/.test(text)) this.#dropStray(text, reply);
+    const [first] = messages;
+    if (!first && /\S/.test(text)) this.#dropStray(text, reply);
+    else if (first && !/^\s*[[{]\s*["{]/.test(text)) this.#noteStray(excerpt(text.slice(0, text.indexOf('{'))));
+    else if (first && isLogRecord(first)) this.#noteStray(excerpt(text));
   }
 
   #dropOversize(head: string, tail: string | undefined): void {
@@ -155,17 +194,33 @@ export class Link implements Transport {
   #dropStray(text: string, reply: ReturnType<typeof identifyReply>): void {
     // A piece of a broken reply is content, and content stays out of the log.
     const mayBeContent = reply ?? this.#pending.find('resources/read') ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
-    this.#log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
+    const shown = mayBeContent ? `${text.length} characters` : excerpt(text);
+    this.#log(`[not MCP] ${shown}`);
+    // The line itself may go in a report, which is kept no longer than content is.
+    this.#noteStray(excerpt(text));
     if (reply?.id === undefined) return;
     this.#pending.fail(reply.id, new Failure('upstream', "The server's reply is not valid JSON."));
   }
+
+  #noteStray(line: string): void {
+    if (this.channel.kind !== 'stdio') return;
+    this.conduct.strayLines++;
+    this.conduct.firstStrayLine ??= line;
+  }
+}
+
+/** A line of a JSON log can have a `method` too. */
+function isLogRecord(message: JSONRPCMessage): boolean {
+  return 'method' in message && jsonObject.parse(originalOf(message)).jsonrpc === undefined;
 }
 
 interface PendingRequest {
   readonly id: RequestId;
   readonly method: string;
-  /** Rejects when the request fails without a reply. */
-  readonly outcome: Deferred<void>;
+  /** Its reply is not for the SDK. */
+  readonly isRaw: boolean;
+  /** The reply as it came. Rejects when the request fails without one. */
+  readonly outcome: Deferred<unknown>;
   readonly unwanted: AbortController;
 }
 
@@ -175,8 +230,8 @@ class PendingRequests {
   readonly #requests = new Map<string, PendingRequest>();
   #mayGetLateReply = false;
 
-  add({ id, method }: JSONRPCRequest): PendingRequest {
-    const request = { id, method, outcome: deferred(), unwanted: new AbortController() };
+  add({ id, method }: JSONRPCRequest, isRaw: boolean): PendingRequest {
+    const request = { id, method, isRaw, outcome: deferred<unknown>(), unwanted: new AbortController() };
     this.#requests.set(String(id), request);
     return request;
   }
@@ -195,9 +250,9 @@ class PendingRequests {
     return candidates.length === 1 && !this.#mayGetLateReply ? candidates[0] : undefined;
   }
 
-  answer(id: RequestId | undefined): PendingRequest | undefined {
+  answer(id: RequestId | undefined, reply?: unknown): PendingRequest | undefined {
     const request = this.#take(id);
-    request?.outcome.resolve();
+    request?.outcome.resolve(reply);
     return request;
   }
 

@@ -9,6 +9,7 @@ import type {
   CompletionRequest,
   Connection,
   Page,
+  RawAccess,
   ReadReply,
   ReadRequest,
   RequestLimits,
@@ -18,15 +19,19 @@ import type {
 } from '../../core/model/connection';
 import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../../core/model/failure';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import type { Skill } from '../../core/model/skill';
+import { shortJson } from '../../core/secrets/short-json';
 import { Deadline, FOREVER_MS } from '../async';
 import { Interruption } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
 import { excerpt, jsonObject } from '../wire/schemas';
-import { ERROR_CODES } from '../wire/messages';
-import { parseResourcePage, parseSuggestions, parseTemplatePage } from '../wire/pages';
+import { ERROR_CODES, errorDataOf, meansAbsent } from '../wire/messages';
+import { parseResourcePage, parseSkillPage, parseSuggestions, parseTemplatePage } from '../wire/pages';
 import { parsePagesToVisit, parseReadReply } from '../wire/read-results';
+import { parseSkill, skillSettingsIn } from '../wire/skill-entries';
 import { LegacyQuestions } from './legacy-questions';
 import type { Link } from './link';
+import { rawAccess } from './raw-access';
 import type { Call, Requester } from './requester';
 import { legacySubscriptions, modernSubscriptions, type Subscribe } from './subscriptions';
 
@@ -35,9 +40,13 @@ const READ_ERRORS: Call['kinds'] = {
   [ERROR_CODES.resourceNotFound]: 'not-found',
 };
 
+/** From 2026-07-28 on, a server logs only for a request that asks it to. */
+const ASK_FOR_LOG = { 'io.modelcontextprotocol/logLevel': 'info' };
+
 /** The SDK's client after its handshake, as the `Connection` that core knows. */
 export class McpConnection implements Connection, Requester {
   readonly info: ServerInfo;
+  readonly raw: RawAccess;
   readonly ended: Connection['ended'];
   readonly isModern: boolean;
   readonly #subscribe: Subscribe;
@@ -48,11 +57,13 @@ export class McpConnection implements Connection, Requester {
     readonly link: Link,
     private readonly limits: () => RequestLimits,
   ) {
-    this.info = describe(client);
+    const skills = skillSettingsIn(jsonObject.safeParse(link.handshake.reply).data?.result);
+    this.info = { ...describe(client), skills };
     this.ended = link.ended;
     this.isModern = client.getProtocolEra() === 'modern';
     this.#subscribe = this.isModern ? modernSubscriptions(this) : legacySubscriptions(this);
     this.#legacyQuestions = this.isModern ? undefined : new LegacyQuestions(this);
+    this.raw = rawAccess(this, this.#subscribe);
   }
 
   async listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
@@ -63,6 +74,25 @@ export class McpConnection implements Connection, Requester {
   async listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>> {
     const result = this.request(pageCall('resources/templates/list', cursor), signal);
     return parseTemplatePage(await orWithoutMethod(result, { resourceTemplates: [] }));
+  }
+
+  async listSkills(cursor: string | undefined, signal: AbortSignal): Promise<Page<Skill>> {
+    return parseSkillPage(await this.request(pageCall('skills/list', cursor), signal));
+  }
+
+  async getSkill(uri: string, signal: AbortSignal): Promise<Skill | undefined> {
+    try {
+      const skill = parseSkill((await this.request({ method: 'skills/get', params: { uri } }, signal)).skill);
+      return skill?.uri === uri ? skill : undefined;
+    } catch (error) {
+      if (isFailure(error) && meansAbsent(error.code)) return undefined;
+      throw error;
+    }
+  }
+
+  async listDirectory(uri: string, cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
+    const { method, params, kinds = READ_ERRORS } = pageCall('resources/directory/read', cursor);
+    return parseResourcePage(await this.request({ method, params: { ...params, uri }, kinds }, signal));
   }
 
   async read(request: ReadRequest): Promise<ReadReply> {
@@ -107,7 +137,9 @@ export class McpConnection implements Connection, Requester {
     return await this.requestWithin(deadline, call);
   }
 
-  async requestWithin({ signal }: Deadline, { method, params, kinds }: Call): Promise<Record<string, unknown>> {
+  async requestWithin({ signal }: Deadline, { method, params: own, kinds }: Call): Promise<Record<string, unknown>> {
+    const mayLog = this.isModern && this.client.getServerCapabilities()?.logging;
+    const params = mayLog ? { ...own, _meta: ASK_FOR_LOG } : own;
     // Without this, the SDK would check the result strictly, and decode each blob to do so.
     this.client.acceptResultType(method, 'complete');
     const options = { signal, timeout: FOREVER_MS, allowInputRequired: true };
@@ -143,8 +175,10 @@ export function explain(error: unknown, kinds: Readonly<Record<number, FailureKi
   }
   if (error instanceof ProtocolError) {
     const { code, message } = error;
+    const data = errorDataOf(error) ?? undefined;
     return new Failure(kinds[code] ?? 'upstream', `The server says: ${excerpt(message)} (${code})`, {
       code,
+      data: data === undefined ? undefined : shortJson(data),
       cause: error,
     });
   }

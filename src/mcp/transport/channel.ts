@@ -19,6 +19,8 @@ export interface Channel {
 export interface ChannelHost {
   readonly limits: () => RequestLimits;
   readonly log: (line: string) => void;
+  /** Is shown the text of a reply that the channel parses itself. */
+  readonly witness: (text: string) => void;
   readonly receive: (message: JSONRPCMessage) => void;
   /** Takes what came on a stream that several requests share. */
   readonly receiveFrame: (frame: Frame) => void;

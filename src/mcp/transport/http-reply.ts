@@ -26,9 +26,10 @@ export interface Exchange {
 /** The reply to one POST, which may lack its id. Whatever else its stream carries goes to `host`. */
 export async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
   try {
-    if (!response.ok) return await readError(response, exchange.id);
+    if (!response.ok) return await readError(response, exchange.id, host);
     if (isEventStream(response)) return await readStream(response, exchange, host);
     const text = await readText(response, host.limits().maxResponseBytes);
+    host.witness(text);
     const reply = parseMessages(text, exchange.method).find((message) => answers(message, exchange.id));
     if (reply) return reply;
     // Without a length, a body that breaks off ends like a whole one.
@@ -47,9 +48,11 @@ function answers(message: JSONRPCMessage, id: RequestId): message is JSONRPCResp
   return !('method' in message) && String(message.id ?? id) === String(id);
 }
 
-async function readError(response: Response, id: RequestId): Promise<JSONRPCResponse> {
+async function readError(response: Response, id: RequestId, host: ChannelHost): Promise<JSONRPCResponse> {
   // The status alone will do where the body is too long or breaks off.
-  const [message] = parseMessages(await readText(response, ERROR_BODY_BYTES).catch(() => ''));
+  const text = await readText(response, ERROR_BODY_BYTES).catch(() => '');
+  host.witness(text);
+  const [message] = parseMessages(text);
   if (!message || !('error' in message)) throw new Refusal(response);
   if (message.id === id && isAboutRequest(response.status, message.error)) return message;
   throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
@@ -70,7 +73,9 @@ function readStream(first: Response, exchange: Exchange, host: ChannelHost): Pro
     async function follow(response: Response, lastId?: string, delayMs = RESUME_DELAY_MS): Promise<void> {
       const events = new EventParser(maxBytes, (type, data) => {
         if (typeof data !== 'string') throw tooLarge(maxBytes());
-        for (const message of type === 'message' ? parseMessages(data, method) : []) {
+        if (type !== 'message') return;
+        host.witness(data);
+        for (const message of parseMessages(data, method)) {
           if (!answers(message, id)) host.receive(message);
           else {
             answered = true;

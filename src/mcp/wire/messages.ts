@@ -1,6 +1,7 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { hint, icons, jsonObject, sifted } from './schemas';
+import { shortJson } from '../../core/secrets/short-json';
+import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
 import { assertFewValues } from './value-count';
 
 export const ERROR_CODES = {
@@ -37,8 +38,17 @@ const envelope = z.object({
   error: error.nullish(),
 });
 
+/** A symbol, so that it travels with a message and the SDK does not see it. */
+const ORIGINAL = Symbol('original');
+
+/** A message of `parseMessages` as the server wrote it. */
+export function originalOf(message: JSONRPCMessage): unknown {
+  return (message as { [ORIGINAL]?: unknown })[ORIGINAL];
+}
+
 /** We send no batch, so a server has little to put in one. */
 const MAX_BATCH = 100;
+const LOG_LINE_LENGTH = 4000;
 
 /**
  * The JSON-RPC messages in `text`, in the exact shape that the SDK insists on. Empty when there are none. Throws
@@ -52,7 +62,10 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   assertFewValues(json, method);
   const parsed = parseJson(json);
   const values: unknown[] = Array.isArray(parsed) ? parsed.slice(0, MAX_BATCH) : [parsed];
-  return values.flatMap((value) => toMessage(value, json.length) ?? []);
+  return values.flatMap((value) => {
+    const message = toMessage(value, json.length);
+    return message ? { ...message, [ORIGINAL]: value } : [];
+  });
 }
 
 export function parseJson(text: string): unknown {
@@ -68,11 +81,26 @@ function toMessage(value: unknown, replyLength: number): JSONRPCMessage | undefi
   const { id, method, params, result, error } = envelope.safeParse(value).data ?? {};
   const jsonrpc = '2.0';
   if (method !== undefined) return { jsonrpc, ...(id !== undefined && { id }), method, params };
-  // Given the data, the SDK would report this code as another.
-  if (error?.code === ERROR_CODES.resourceNotFound) return { jsonrpc, id, error: { ...error, data: undefined } };
+  // Given the data as it is, the SDK would report this code as another. `errorDataOf` unwraps it.
+  if (error?.code === ERROR_CODES.resourceNotFound) return { jsonrpc, id, error: { ...error, data: [error.data] } };
   if (error) return { jsonrpc, id, error };
   if (id === undefined || result === undefined) return undefined;
   return { jsonrpc, id, result: { ...jsonObject.safeParse(result).data, replyLength } };
+}
+
+export function errorDataOf({ code, data }: { readonly code: number; readonly data?: unknown }): unknown {
+  return code === ERROR_CODES.resourceNotFound && Array.isArray(data) ? data[0] : data;
+}
+
+const logMessage = z
+  .object({ level: hint(z.string()), logger: hint(z.string()), data: z.unknown().optional() })
+  .catch({});
+
+/** The params of `notifications/message` as a line of the log. */
+export function logLineOf(params: unknown): string {
+  const { level = 'info', logger, data } = logMessage.parse(params);
+  const text = typeof data === 'string' ? data : shortJson(data);
+  return excerpt(`[${level}] ${logger ? `${logger}: ` : ''}${text}`, LOG_LINE_LENGTH);
 }
 
 const VERSION = String.raw`"jsonrpc"\s*:\s*"2\.0"`;
@@ -100,6 +128,7 @@ const capabilities = z
   .object({
     resources: offered(z.object({ subscribe: flag, listChanged: flag })),
     completions: offered(z.object({})),
+    logging: offered(z.object({})),
     tools: offered(z.object({})),
     prompts: offered(z.object({})),
   })
@@ -121,4 +150,8 @@ const HANDSHAKES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> =
  */
 export function mendResult(method: string, result: Readonly<Record<string, unknown>>): Record<string, unknown> {
   return HANDSHAKES[method]?.parse(result) ?? { ...result, _meta: {}, resultType: result.resultType ?? 'complete' };
+}
+
+export function isHandshake(method: string): boolean {
+  return method in HANDSHAKES;
 }

@@ -4,8 +4,10 @@ import type { Page, Suggestions } from '../../core/model/connection';
 import { LIMITS } from '../../core/model/limits';
 import { maskText } from '../../core/secrets/mask';
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import type { Skill } from '../../core/model/skill';
 import { lastSegment } from '../../core/model/uri-text';
-import { annotations, excerpt, hint, icons, label, MAX_SIFTED, parseResult, sifted, ttlMs } from './schemas';
+import { annotations, excerpt, hint, icons, label, MAX_SIFTED, meta, parseResult, sifted, ttlMs } from './schemas';
+import { parseSkill } from './skill-entries';
 
 type Fields = Record<string, unknown>;
 
@@ -15,7 +17,7 @@ const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType'])
 /** Stricter than RFC 6570 about names, since a URI may have braces of its own, as around a GUID. */
 const EXPRESSION = /\{(?![\da-f]{8}-)[+#./;?&]?[a-z_][\w.,:*-]*\}/gi;
 
-const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons };
+const listed = { name: label, title: label, description: label, mimeType: label, annotations, icons, _meta: meta };
 const resourceFields = new Map(
   Object.entries({ uri: hint(z.string().min(1)), size: hint(z.int().min(0)), ...listed }).map(([name, schema]) => [
     name,
@@ -34,6 +36,7 @@ const paging = {
 };
 const resourcePage = z.object({ resources: entries, ...paging });
 const templatePage = z.object({ resourceTemplates: entries.default(null), ...paging });
+const skillPage = z.object({ skills: entries, ...paging });
 
 const completion = z.object({
   completion: z.object({ values: entries.catch(null), total: hint(z.number()), hasMore: hint(z.boolean()) }),
@@ -58,6 +61,13 @@ export async function parseTemplatePage(result: unknown): Promise<Page<TemplateE
   const take = (fields: Fields): boolean => keep(templates, parseTemplate(fields));
   const rejects = await takeEntries(page.resourceTemplates, 'uriTemplate', take);
   return { entries: templates, ...rejects, ...pagingOf(page) };
+}
+
+export async function parseSkillPage(result: unknown): Promise<Page<Skill>> {
+  const page = parseResult(skillPage, result);
+  const skills: Skill[] = [];
+  const rejects = await takeEntries(page.skills, 'uri', (fields) => keep(skills, parseSkill(fields)));
+  return { entries: skills, ...rejects, ...pagingOf(page) };
 }
 
 export function parseSuggestions(result: unknown): Suggestions {

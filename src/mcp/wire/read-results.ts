@@ -5,12 +5,12 @@ import type { Finding } from '../../core/model/finding';
 import { LIMITS } from '../../core/model/limits';
 import type { RawItem } from '../../core/model/resource';
 import { formatNumber } from '../../core/model/wording';
-import { annotations, excerpt, hint, jsonObject, label, parseResult, ttlMs } from './schemas';
+import { annotations, excerpt, hint, jsonObject, label, meta, parseResult, ttlMs } from './schemas';
 import { parseQuestion, withinQuestionLimit } from './questions';
 
 /** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
 const item = z
-  .object({ uri: label, mimeType: label, annotations, text: hint(z.string()), blob: hint(z.string()) })
+  .object({ uri: label, mimeType: label, annotations, _meta: meta, text: hint(z.string()), blob: hint(z.string()) })
   .catch({});
 const list = z.custom<unknown[]>(Array.isArray);
 const readResult = z.object({ contents: z.union([list, jsonObject]).nullable() });

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { rootOf, type Skill, SKILL_FILE, SKILLS_EXTENSION } from '../../core/model/skill';
+import { lastSegment } from '../../core/model/uri-text';
+import { hint, jsonObject, label, sifted } from './schemas';
+
+const file = z.object({ uri: z.string(), digest: hint(z.string()), size: hint(z.int()) });
+const entry = z.object({
+  uri: z.string().endsWith(`/${SKILL_FILE}`),
+  frontmatter: jsonObject.catch({}),
+  // Without a manifest, no file of it passes.
+  resources: z.union([z.literal('dynamic'), sifted(file)]).catch([]),
+});
+const declaration = z.object({
+  capabilities: z.object({
+    extensions: z.object({ [SKILLS_EXTENSION]: z.object({ directoryRead: hint(z.boolean()) }) }),
+  }),
+});
+
+/** The settings of the skills extension, where a handshake declares it. */
+export function skillSettingsIn(handshake: unknown): { readonly directoryRead?: boolean } | undefined {
+  return declaration.safeParse(handshake).data?.capabilities.extensions[SKILLS_EXTENSION];
+}
+
+export function parseSkill(value: unknown): Skill | undefined {
+  const parsed = entry.safeParse(value).data;
+  if (!parsed) return undefined;
+  const { uri, frontmatter, resources } = parsed;
+  const root = rootOf(parsed);
+  return {
+    uri,
+    name: label.parse(frontmatter.name) ?? lastSegment(root),
+    description: label.parse(frontmatter.description),
+    frontmatter,
+    // A manifest cannot claim the server's other resources.
+    files:
+      resources === 'dynamic'
+        ? resources
+        : resources.flatMap(({ uri, digest, size }) => (uri.startsWith(`${root}/`) ? { uri, digest, size } : [])),
+  };
+}
