@@ -130,7 +130,7 @@ test('keeps sound hints', async () => {
   const annotations = { audience: ['user', 'robot'], priority: 2, lastModified: '2026-01-02T03:04:05Z' };
   const entry = { uri: 'doc://a', name: 'a', title: 'A', description: 'D', mimeType: 'text/plain', size: 0 };
   expect((await parseResourcePage({ resources: [{ ...entry, _meta: { a: 1 }, icons: null }] })).entries).toEqual([
-    entry,
+    { ...entry, _meta: { a: 1 } },
   ]);
   const icons = [{ src: 'data:,', theme: 'dark' }];
   expect(
