@@ -119,7 +119,10 @@ test('it knows its tokens once read, and which items changed since it was attach
   await app.setReader.check(set, setUser);
   await expect.poll(changed).toEqual([['d://deploy.md'], ['d://sync/b']]);
   const { pairs } = await app.comparisons.withSource(sent!, NEVER, (item) => covers(set, set.items[1], item));
-  expect(pairs.map(({ before, after }) => [before?.text, after?.text])).toEqual([['B\n', 'B2\n']]);
+  expect(pairs.map(({ before, after }) => [before?.text, after?.text])).toEqual([
+    ['A\n', 'A\n'],
+    ['B\n', 'B2\n'],
+  ]);
 });
 
 test('what the user makes, renames and removes needs no approval', async () => {

@@ -4,6 +4,7 @@ import type { Finding } from '../model/finding';
 import type { RunJob, Secret } from '../model/jobs';
 import { counted, someOf } from '../model/wording';
 import { mergeSecrets } from '../secrets/detector';
+import { LONGEST_HEADER } from '../secrets/table-columns';
 import { sentBody, sha256 } from './digest';
 import { codePointName, hiddenSpans } from './hidden';
 import type { ContentItem } from './item';
@@ -83,10 +84,12 @@ export class Inspector {
     const found: Secret[] = [];
     try {
       for (let from = 0; from < text.length; from += WINDOW) {
-        for (const { start, end, kind } of await this.run('findSecrets', {
-          text: text.slice(from, from + WINDOW + OVERLAP),
-        })) {
-          found.push({ start: from + start, end: from + end, kind });
+        // The first line of a table names the columns of every window.
+        const header = from === 0 ? '' : text.slice(0, text.slice(0, LONGEST_HEADER).indexOf('\n') + 1);
+        const offset = from - header.length;
+        const secrets = await this.run('findSecrets', { text: header + text.slice(from, from + WINDOW + OVERLAP) });
+        for (const { start, end, kind } of secrets) {
+          if (start >= header.length) found.push({ start: offset + start, end: offset + end, kind });
         }
       }
       return { secrets: mergeSecrets(found), isComplete: true };

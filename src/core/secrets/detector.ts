@@ -2,6 +2,7 @@ import type { Secret } from '../model/jobs';
 import { findAddressPasswords } from './address-passwords';
 import { findNamedValues } from './named-values';
 import { findShapes } from './secret-shapes';
+import { findSecretColumns } from './table-columns';
 import { findThroughEscapes } from './unescaping';
 
 /** In order, with those that overlap joined under the kind of the first. */
@@ -27,7 +28,11 @@ function withinString(text: string, secret: Secret): Secret {
  */
 export function detectSecrets(text: string, { isWary = false } = {}): Secret[] {
   const find = (level: string): Secret[] =>
-    findShapes(level).concat(findAddressPasswords(level, isWary), findNamedValues(level, isWary));
+    findShapes(level).concat(
+      findAddressPasswords(level, isWary),
+      findNamedValues(level, isWary),
+      findSecretColumns(level),
+    );
   const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
   return mergeSecrets(secrets.filter(({ start, end }) => end > start));
 }

@@ -92,3 +92,10 @@ test('an expression that never ends meets its deadline, and the next job runs', 
   await expect(find('(a+)+$')).rejects.toMatchObject({ kind: 'timeout' });
   expect((await find('^X$|!')).map(({ line }) => line)).toEqual([1, 2]);
 });
+
+test('the heading of a column holds to the end of a long table', async () => {
+  const rows = Array.from({ length: 3000 }, (_, row) => `${row},${'note '.repeat(100)},Wq81kLm${row}x\n`);
+  const text = `id,note,password\n${rows.join('')}`;
+  const { secrets } = await inspector.scan(text);
+  expect(secrets.map(({ start, end }) => text.slice(start, end))).toEqual(rows.map((_, row) => `Wq81kLm${row}x`));
+});

@@ -177,3 +177,12 @@ test.each([
 ])('a long run of %s is searched to its end', (unit) => {
   expect(found(`${unit.repeat(200_000 / unit.length)}@\n${TOKEN}`)).toContain(TOKEN);
 });
+
+test.each([
+  ['id,user,password\r\n1,ada,Wq81kLm3\r\n,"Byron, G","a,b;c9!x"\r\n3,eve,\r\n', ['Wq81kLm3', 'a,b;c9!x']],
+  [`\ufeffname;API Key\nshop;${HEX}\nnone;NULL`, [HEX]],
+  ['table\tprimary_key\ttokens\norders\tid2024x\t4096', []],
+  ['user, password, and token\nare, described2, below', []],
+])('a column of %j is known by its heading', (text, secrets) => {
+  expect(found(text)).toEqual(secrets);
+});
