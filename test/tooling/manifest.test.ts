@@ -13,6 +13,7 @@ const filesIn = (folder: string, pattern: RegExp) =>
     .map((name) => join(folder, name));
 const hostFiles = ['src/extension.ts', ...filesIn('src/host', /\.ts$/)];
 const code = [...hostFiles, ...filesIn('src/app', /\.ts$/)].map(read).join('\n');
+const pages = ['README.md', ...filesIn('docs', /\.md$/)];
 const reference = read('docs/reference.md');
 const captured = (text: string, pattern: RegExp) =>
   [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))].sort();
@@ -83,14 +84,33 @@ test('each source of servers has its switch', () => {
 
 test('the docs and messages name no setting, command or tool that is not there', () => {
   const known = [...declared, ...Object.keys(configuration.properties), ...languageModelTools.map(({ name }) => name)];
-  const docs = ['README.md', ...filesIn('docs', /\.md$/)].map(read).join('\n');
+  const docs = pages.map(read).join('\n');
   expect(captured(docs, /(mcpResources[._]\w+(?:\.\w+)*)/g).filter((name) => !known.includes(name))).toEqual([]);
 });
 
 test('every file that the docs and the walkthrough point to exists', () => {
-  const linked = ['README.md', ...filesIn('docs', /\.md$/)].flatMap((page) =>
+  const linked = pages.flatMap((page) =>
     captured(read(page), /\]\((?!https:)([^)#]+)/g).map((target) => join(dirname(page), target)),
   );
   const pictures = walkthroughs.flatMap(({ steps }) => steps.map(({ media }) => media.svg));
   expect([...linked, ...pictures, manifest.icon].filter((path) => !existsSync(path))).toEqual([]);
+});
+
+/** As GitHub and the editor's Markdown preview name a page's headings. */
+function anchorsOf(page: string): string[] {
+  const prose = read(page).replace(/^ *```[^]*?^ *```/gm, '');
+  return captured(prose, /^#+ (.+)$/gm).map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test.each(pages)('every heading that %s links to exists', (page) => {
+  const isBroken = (link: string) => {
+    const [file, anchor] = link.split('#');
+    return !anchorsOf(file ? join(dirname(page), file) : page).includes(anchor);
+  };
+  expect(captured(read(page), /\]\((?!https:)([^)#]*#[^)]+)\)/g).filter(isBroken)).toEqual([]);
 });
