@@ -37,6 +37,7 @@ module.exports = {
       { pathNot: '^src/(host/|extension\\.ts$)' },
       { path: '^src/host/' },
     ),
+    forbid('cli-is-a-program', 'It is run, never imported.', { pathNot: '^src/cli/' }, { path: '^src/cli/' }),
     forbid(
       'app-is-under-the-front-ends',
       'Only a front end uses the application.',

@@ -1,6 +1,8 @@
 import type * as vscode from 'vscode';
 import type { ResourceBrowserApi } from '../api';
 import { createApi } from './app/public-api';
+import { AuthorViews } from './host/authors/author-views';
+import { registerEditLoop } from './host/authors/edit-loop';
 import { registerAgentTools } from './host/chat/agent-tools';
 import { Attacher } from './host/chat/attacher';
 import { registerAttachmentCommands } from './host/chat/attachment-commands';
@@ -40,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const attacher = new Attacher(app, terminals);
   const setEditor = new SetEditor(app);
   const comparer = new Comparer(app, documents, textPreviews);
+  const authorViews = new AuthorViews(app, textPreviews, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
   context.subscriptions.push(
     logs,
@@ -51,9 +54,10 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     attacher,
     registerStartCommands(app, { tree, previews, extensionUri: context.extensionUri }),
     registerArrangementCommands(),
-    registerServerCommands(app, tree, logs),
+    registerServerCommands(app, tree, logs, authorViews),
+    registerEditLoop(app),
     registerResourceCommands(app, { previews, tree, actions }),
-    registerPreviewActions(app, previews, actions, logs),
+    registerPreviewActions(app, previews, actions, logs, authorViews),
     registerContentSearch(app, previews, actions),
     registerAttachmentsView(app),
     registerAttachmentCommands(app, { attacher, comparer, textPreviews }),

@@ -131,6 +131,7 @@ export class Configuration implements Disposable {
   async #load(): Promise<readonly ServerConfig[]> {
     const { settings, workspace, paths } = this.platform;
     const found = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
+    found.push(...(this.platform.givenServers ?? []));
     if ((await this.#sampleIsShown.read())?.data) {
       found.push(sampleConfig(process.execPath, join(paths.bundles, 'sample.js')));
     }

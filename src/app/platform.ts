@@ -1,4 +1,5 @@
 import type { Folder, Machine, Workspace } from '../core/config/machine';
+import type { ServerConfig } from '../core/config/server-configs';
 import type { LaunchHost } from '../core/config/starting/launch-host';
 import type { ConfiguredServer } from '../core/model/configured-server';
 import type { Accounts, SignInBrowser } from '../core/model/connection';
@@ -42,6 +43,10 @@ export interface Log {
 export interface Platform {
   readonly machine: Machine;
   readonly workspace: () => Workspace;
+  /** Servers that are in no file. */
+  readonly givenServers?: readonly ServerConfig[] | undefined;
+  /** Where sets are looked for, if not in the folders of the workspace. */
+  readonly setFolders?: readonly Folder[];
   readonly settings: SettingsSource;
   /** A setting, the folders or their trust changed. */
   readonly onDidChange: Event<unknown>;

@@ -89,7 +89,7 @@ export class SetLibrary implements Disposable {
   readonly #listeners: Disposable[];
 
   constructor(
-    private readonly platform: Pick<Platform, 'workspace' | 'onDidChange' | 'store' | 'paths'>,
+    private readonly platform: Pick<Platform, 'workspace' | 'setFolders' | 'onDidChange' | 'store' | 'paths'>,
     private readonly registry: Registry,
   ) {
     this.#approvals = new StoredValue(platform.store, {
@@ -110,7 +110,8 @@ export class SetLibrary implements Disposable {
 
   /** Where sets may be. An untrusted workspace has none. */
   get places(): SetPlace[] {
-    const { trusted, folders } = this.platform.workspace();
+    const { trusted, folders: open } = this.platform.workspace();
+    const folders = this.platform.setFolders ?? open;
     return trusted ? folders.map((folder) => ({ folder, path: join(folder.path, SET_FILE) })) : [];
   }
 

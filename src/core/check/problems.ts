@@ -4,6 +4,8 @@ import { type Rule, type RuleId, RULES } from './rules';
 
 /** Of one rule. The rest are only counted. */
 const KEPT_PROBLEMS = 1000;
+/** Of one rule, in a report for people. */
+export const SHOWN_PROBLEMS = 20;
 
 export type Severity = 'error' | 'warning';
 

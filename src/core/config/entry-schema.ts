@@ -64,6 +64,7 @@ const entrySchema = fields({
   http_headers_helper: trimmed.optional(),
   oauth_resource: trimmed.optional(),
   scopes: scopes.optional(),
+  dev: fields({ watch: z.preprocess((value) => [value ?? []].flat(), list(text)) }).optional(),
 });
 
 const oauthSchema = fields({

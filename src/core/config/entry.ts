@@ -13,6 +13,8 @@ export interface Entry {
   readonly inputs: Readonly<Record<string, Input>>;
   /** The field that switches it off, if one does. */
   readonly switchedOffBy?: string;
+  /** The patterns of `dev.watch`. They are no part of the definition, since they change nothing that runs. */
+  readonly watch?: readonly string[] | undefined;
 }
 
 export interface EntryContext {
@@ -103,5 +105,6 @@ export function parseEntry(entry: unknown, context: EntryContext): Entry {
     definition,
     inputs: Object.fromEntries(inputIds.map((id) => [id, parseInput(context.inputs, id)])),
     switchedOffBy: offFieldOf(fields),
+    watch: fields.dev?.watch,
   };
 }

@@ -31,14 +31,19 @@ export interface Search {
   readonly additionalFiles: readonly string[];
 }
 
+/** Where desktop programs keep their settings. */
+export function appDataOf(machine: Machine): string {
+  const inHome = (folder: string): string => pathsOf(machine).join(machine.home, folder);
+  if (machine.platform === 'win32') return baseFolder(machine, 'APPDATA', inHome('AppData/Roaming'));
+  if (machine.platform === 'darwin') return inHome('Library/Application Support');
+  return baseFolder(machine, 'XDG_CONFIG_HOME', inHome('.config'));
+}
+
 function basesOf({ machine, workspace, editorFolder }: Search): Record<Exclude<Base, 'folder'>, string | undefined> {
   const { home, platform } = machine;
   const join = (...parts: string[]): string => pathsOf(machine).join(...parts);
   const named = (variable: string, otherwise: string): string => baseFolder(machine, variable, otherwise);
-  const appData: Partial<Record<NodeJS.Platform, string>> = {
-    win32: named('APPDATA', join(home, 'AppData/Roaming')),
-    darwin: join(home, 'Library/Application Support'),
-  };
+  const appData = appDataOf(machine);
   const xdg = named('XDG_CONFIG_HOME', join(home, '.config'));
   const packages = join(named('LOCALAPPDATA', join(home, 'AppData/Local')), 'Packages');
   const cline = named('CLINE_DIR', join(home, '.cline'));
@@ -47,14 +52,14 @@ function basesOf({ machine, workspace, editorFolder }: Search): Record<Exclude<B
     workspaceFile: workspace.file,
     editor: editorFolder,
     home,
-    appData: appData[platform] ?? xdg,
+    appData,
     xdg,
     copilot: named('COPILOT_HOME', join(home, '.copilot')),
     claude: named('CLAUDE_CONFIG_DIR', home),
     claudeFolder: named('CLAUDE_CONFIG_DIR', join(home, '.claude')),
     claudePackage: platform === 'win32' ? join(packages, 'Claude_pzs8sxrjxfjjc/LocalCache/Roaming') : undefined,
     gemini: named('GEMINI_CLI_HOME', home),
-    zed: appData.win32 && platform === 'win32' ? join(appData.win32, 'Zed') : join(xdg, 'zed'),
+    zed: platform === 'win32' ? join(appData, 'Zed') : join(xdg, 'zed'),
     cline,
     clineFile: named('CLINE_MCP_SETTINGS_PATH', join(clineData, 'settings/cline_mcp_settings.json')),
     codex: named('CODEX_HOME', join(home, '.codex')),

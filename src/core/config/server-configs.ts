@@ -73,7 +73,9 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
     blocked: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
   };
   const hasInputs = Object.values(entry.inputs).some(({ type }) => type !== 'command');
-  return { entry, folder, server: { ...common, id, summary: summaryOf(entry.definition), hasInputs, ...blocked } };
+  const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
+  const summary = summaryOf(entry.definition);
+  return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...blocked } };
 }
 
 function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[] {
@@ -112,6 +114,7 @@ function merge(first: ServerConfig, second: ServerConfig): ServerConfig {
     ...inForce,
     server: {
       ...inForce.server,
+      devWatch: inForce.server.devWatch ?? other.devWatch,
       locations: [...locations, ...other.locations],
       otherKeys: [...otherKeys, other.key, ...(other.otherKeys ?? [])],
     },

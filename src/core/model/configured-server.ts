@@ -24,6 +24,8 @@ export interface ConfiguredServer {
   readonly hasInputs?: boolean;
   /** Environment variables that it uses and that nothing sets. */
   readonly unsetVariables?: readonly string[];
+  /** The files whose change restarts it, and the workspace folder that it belongs to. */
+  readonly devWatch?: { readonly patterns: readonly string[]; readonly folder: string | undefined } | undefined;
   /** Why it cannot start. A `broken-file` row stands for a file, and is no server. */
   readonly blocked?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
 }

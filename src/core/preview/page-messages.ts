@@ -17,6 +17,10 @@ export interface Heading {
 export interface Status {
   /** The extension made this text. It is no resource, so it can only be copied and saved. */
   readonly isGenerated?: boolean;
+  /** The labels of the buttons over generated text. */
+  readonly buttons?: readonly string[];
+  /** The resource has a `_meta`. */
+  readonly hasMeta?: boolean;
   /** `off`: the server does not announce changes, or is not connected. */
   readonly live: 'off' | 'live' | 'paused' | 'reconnecting';
   /** A newer version waits behind "Changed: Reload". */
@@ -58,6 +62,10 @@ export type Screen =
       readonly heading: Heading;
       readonly kind: FailureKind;
       readonly message: string;
+      /** The `data` of the server's error. */
+      readonly data?: string | undefined;
+      /** The request reached the server, so there is an exchange to show. */
+      readonly wasSent?: boolean;
       readonly canEditValues: boolean;
       readonly canSignIn: boolean;
       /** Offers "Fetch from <host>". */
@@ -113,6 +121,8 @@ export const pageAction = z.enum([
   'editValues',
   'signIn',
   'showLog',
+  'showExchange',
+  'showMeta',
   'fetchFromWeb',
   'decodeBase64',
   'reopenWithEncoding',
@@ -135,6 +145,7 @@ export const fromPage = z.discriminatedUnion('type', [
   /** A selection that is no part of the text form, and that the page had to fetch first. */
   z.object({ type: z.literal('copy'), text: z.string() }),
   z.object({ type: z.literal('copyRefused'), reason: z.string() }),
+  z.object({ type: z.literal('button'), label: z.string() }),
   z.object({ type: z.literal('selection'), active: z.boolean() }),
   /** A link in the item, as written there. The host decides what, if anything, it opens. */
   z.object({ type: z.literal('link'), href: z.string(), item: index }),

@@ -28,7 +28,7 @@ export class LiveResource implements Disposable {
   #isVisible = true;
   #watch: Watch | undefined;
   #reading: AbortController | undefined;
-  readonly #listener: Disposable;
+  readonly #listeners: Disposable[];
   /** Takes the content off the screen when the cache that it came with is discarded. */
   #ownership: Disposable | undefined;
 
@@ -37,11 +37,16 @@ export class LiveResource implements Disposable {
     readonly uri: string,
   ) {
     const { session } = server;
-    this.#listener = session.onDidChange(() => {
+    const onChange = session.onDidChange(() => {
       if (session.state === 'connected' && !this.#reading)
         void this.#watch?.settled().then(() => this.#outdate('maybe'));
       this.#changed.fire();
     });
+    // A server that is restarted on purpose has likely been changed, and may serve what it failed to.
+    const onRestart = session.onDidRestart(() => {
+      if (this.state.type === 'failed' || !this.#isVisible) this.#outdate('maybe');
+    });
+    this.#listeners = [onChange, onRestart];
   }
 
   get content(): ValidatedContent | undefined {
@@ -108,6 +113,7 @@ export class LiveResource implements Disposable {
     this.#isVisible = isVisible;
     this.#holds.selecting = false;
     this.#follow();
+    this.#update();
     this.#changed.fire();
   }
 
@@ -115,13 +121,14 @@ export class LiveResource implements Disposable {
     this.cancel();
     this.setVisible(false);
     this.state = { type: 'dormant' };
-    this.#listener.dispose();
+    for (const listener of this.#listeners) listener.dispose();
     this.#ownership?.dispose();
   }
 
   readonly #update = throttle(UPDATE_REST_MS, async () => {
     const isDue = this.#outdated !== 'no' && !this.#isHeld && !this.#reading && this.#isVisible;
-    if (!isDue || !this.#watch || !this.server.session.connection) return;
+    const isShown = this.#watch !== undefined || this.state.type === 'failed';
+    if (!isDue || !isShown || !this.server.session.connection) return;
     this.#outdated = 'no';
     await this.#read(
       (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal }),

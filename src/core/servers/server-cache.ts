@@ -1,6 +1,7 @@
 import { Catalog } from '../catalog/catalog';
 import type { Disposable } from '../model/emitter';
 import { BodyCache, type BodyPool } from '../reading/body-cache';
+import type { ListChanges } from './list-changes';
 
 /**
  * All that was read from one server under one definition and one set of credentials. When either changes, the server
@@ -11,6 +12,8 @@ export class ServerCache {
   readonly bodies: BodyCache;
   /** Checked icons as `data:` URIs, by their source. Undefined while one loads, and where it is unfit. */
   readonly icons = new Map<string, string | undefined>();
+  /** Of the last restart after an edit, until the server is disconnected. */
+  listChanges: ListChanges | undefined;
   readonly #owned = new Set<() => void>();
   #isDiscarded = false;
 

@@ -6,6 +6,7 @@ import type { BodyPool } from '../reading/body-cache';
 import { Reader } from '../reading/reader';
 import { Skills } from '../skills/skills';
 import { Decodings } from '../storage/decodings';
+import { changesBetween, type ListVersion } from './list-changes';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
 import { type Intent, Session, type SessionPorts } from './session';
@@ -29,6 +30,8 @@ export class Server {
   readonly reader: Reader;
   readonly decodings: Decodings;
   #cache: ServerCache;
+  /** The lists before the edits that have not led to a new list yet. */
+  #beforeEdit: ListVersion | undefined;
 
   constructor(
     configured: ConfiguredServer,
@@ -42,7 +45,13 @@ export class Server {
     this.decodings = new Decodings(ports.store, this.key);
     this.skills = new Skills(this.session, this.lists);
     this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings, this.skills);
-    this.session.onDidChange(() => this.#changed.fire());
+    this.session.onDidChange(() => {
+      if (this.session.state === 'stopped') {
+        this.#cache.listChanges = undefined;
+        this.#beforeEdit = undefined;
+      }
+      this.#changed.fire();
+    });
   }
 
   get name(): string {
@@ -62,6 +71,23 @@ export class Server {
     await this.decodings.choose(itemUri, decoding);
     await this.#cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
     return this.decodings.apply(content);
+  }
+
+  /** Starts it afresh, and notes what its lists gained and lost. A failure shows on its row. */
+  async restartAfterEdit(): Promise<void> {
+    const { session, lists } = this;
+    const cache = this.#cache;
+    const { catalog } = cache;
+    if (catalog.isLoaded) this.#beforeEdit ??= { resources: catalog.resources, templates: catalog.templates };
+    const intent = { interactive: false };
+    await Promise.allSettled([session.restart(intent)]);
+    const { connection } = session;
+    if (connection) await lists.loadQuietly(intent);
+    const before = this.#beforeEdit;
+    if (!before || !connection || session.connection !== connection || catalog.resources.failure) return;
+    this.#beforeEdit = undefined;
+    cache.listChanges = await changesBetween(before, catalog);
+    this.#changed.fire();
   }
 
   #newCache(): ServerCache {

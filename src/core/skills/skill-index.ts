@@ -1,3 +1,4 @@
+import { mapInSlices } from '../async/slices';
 import type { Listing } from '../catalog/listing';
 import type { ResourceEntry } from '../model/resource';
 import { type Skill, SKILL_FILE } from '../model/skill';
@@ -17,8 +18,14 @@ export function possibleSkills(uri: string): string[] {
   return found;
 }
 
-export function skillsHolding(skills: Listing<Skill>, uri: string): Skill[] {
-  return skills.entries.length === 0 ? [] : possibleSkills(uri).flatMap((each) => skills.find(each) ?? []);
+/** The resources that do not show under a skill. */
+export async function outsideSkills(
+  entries: readonly ResourceEntry[],
+  skills: Listing<Skill>,
+): Promise<readonly ResourceEntry[]> {
+  if (skills.entries.length === 0) return entries;
+  const inside = new Set((await mapInSlices(skills.entries, entriesOfSkill)).flat().map(({ uri }) => uri));
+  return entries.filter(({ uri }) => !inside.has(uri));
 }
 
 /** The files that a skill's entry names, as resources, with `SKILL.md` first. */

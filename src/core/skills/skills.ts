@@ -76,12 +76,8 @@ export class Skills {
         (entry) => entry.uri,
       ),
     );
-    directories.set(uri, listing);
+    if (!listing.failure) directories.set(uri, listing);
     return listing;
-  }
-
-  knownDirectory(uri: string): Listing<ResourceEntry> | undefined {
-    return this.#held.directories.get(uri);
   }
 
   /** Every file of a skill as it is now. */

@@ -32,6 +32,16 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
     case 'resource':
     case 'branch':
       return { targets: entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri })) };
+    case 'skill':
+    case 'directory': {
+      const { server } = row;
+      const files = await user.progress('Listing', (signal) =>
+        row.type === 'skill'
+          ? server.skills.filesOf(row.skill, { interactive: true, signal })
+          : server.skills.filesUnder(row.entry.uri, { interactive: true, signal }),
+      );
+      return { targets: files.map(({ uri }) => ({ server, uri })) };
+    }
     case 'server': {
       const { resources } = await row.server.lists.load({ interactive: true });
       return { targets: resources.entries.map(({ uri }) => ({ server: row.server, uri })) };

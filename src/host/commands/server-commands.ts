@@ -4,6 +4,7 @@ import type { Disposable } from '../../core/model/emitter';
 import { invites } from '../../core/servers/access';
 import type { Registry } from '../../core/servers/registry';
 import type { Server } from '../../core/servers/server';
+import type { AuthorViews } from '../authors/author-views';
 import { parseArgument } from './arguments';
 import { registerCommands, setContext } from './register';
 import { flash, whileShowingProgress } from '../ui/progress';
@@ -44,6 +45,7 @@ export function registerServerCommands(
   app: Pick<App, 'registry' | 'configuration' | 'sets' | 'trace'>,
   tree: ResourceTree,
   logs: Logs,
+  authorViews: AuthorViews,
 ): vscode.Disposable {
   const { registry, configuration, trace } = app;
 
@@ -93,6 +95,9 @@ export function registerServerCommands(
     },
     signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
     showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
+    checkServer: async (argument) => authorViews.check(await namedServer(argument, 'Check Server', canStart)),
+    showMessages: async (argument) => authorViews.showMessages(await namedServer(argument, 'Show Messages', canStart)),
+    serverDetails: async (argument) => authorViews.showDetails(await namedServer(argument, 'Server Details', canStart)),
     async openConfiguration(row) {
       const { session } = await serverOf(
         row,

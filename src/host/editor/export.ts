@@ -1,13 +1,14 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { sentBody } from '../../core/content/digest';
-import type { ContentItem } from '../../core/content/item';
+import { type ContentItem, failedVerification } from '../../core/content/item';
 import { savedFolders, savedNameOf } from '../../core/content/naming';
 import { textFormOf } from '../../core/content/text-form';
 import type { ValidatedContent } from '../../core/content/validated-content';
 import { plainLabel, plainMessage } from '../../core/model/escape';
 import { Failure, isFailure, messageOf } from '../../core/model/failure';
 import type { RunJob } from '../../core/model/jobs';
+import { rootOf } from '../../core/model/skill';
 import { counted, formatBytes, someOf } from '../../core/model/wording';
 import { itemViews } from '../../core/preview/heading';
 import { batchConnector } from '../../core/servers/server';
@@ -90,13 +91,18 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
       canSelectFolders: true,
     })) ?? [];
   if (!root) return;
-  const foldersOf = savedFolders(targets.map(({ uri }) => uri));
+  // A skill keeps its own folder, which must bear its name.
+  const skills = targets.flatMap(({ server, uri }) => server.lists.catalog.skills.find(uri) ?? []);
+  const foldersOf = savedFolders([...targets.map(({ uri }) => uri), ...skills.map(rootOf)]);
   const connect = batchConnector();
   const failures: string[] = [];
   let saved = 0;
   const save = async (target: Target, signal: AbortSignal): Promise<void> => {
     if (!target.content) await connect(target.server, { interactive: true, signal });
     const content = await contentOf(target, signal);
+    // An agent would load it from the saved folder.
+    const mismatch = content.items.map(failedVerification).find(Boolean);
+    if (mismatch) throw new Failure('denied', mismatch.message);
     for (const item of content.items) {
       if (item.kind === 'invalid' || (item.mimeType === 'inode/directory' && item.size === 0)) continue;
       const folder = vscode.Uri.joinPath(root, ...foldersOf(item.uri));

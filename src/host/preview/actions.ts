@@ -8,6 +8,7 @@ import { webAddress } from '../../core/reading/form-fields';
 import { timed } from '../../core/trace/traced-connection';
 import type { PageAction } from '../../core/preview/page-messages';
 import { openInBrowser } from '../platform/browser';
+import type { AuthorViews } from '../authors/author-views';
 import type { Logs } from '../platform/logs';
 import { guarded } from '../commands/register';
 import { fillTemplate } from '../ui/fill-template';
@@ -53,6 +54,7 @@ export function registerPreviewActions(
   previews: Previews,
   actions: ResourceActions,
   logs: Logs,
+  authorViews: AuthorViews,
 ): Disposable {
   const handlers = (preview: Preview, item: number): Record<PageAction, () => unknown> => {
     const { resource, target: whole } = preview;
@@ -84,6 +86,8 @@ export function registerPreviewActions(
       comparePrevious: () => actions.comparePrevious(whole),
       compareOther: () => actions.compare(target),
       showLog: () => logs.of(server.session.server).show(),
+      showExchange: () => authorViews.showExchange(whole, () => resource.load(true)),
+      showMeta: () => authorViews.showMeta(whole),
       fetchFromWeb: fromWeb,
       decodeBase64: () => decode({ isBase64: true }),
       reopenWithEncoding: async () => decode({ encoding: await pickEncoding() }),

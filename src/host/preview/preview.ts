@@ -6,6 +6,8 @@ import { type Disposable, Emitter } from '../../core/model/emitter';
 import { ItemStatuses } from '../../core/preview/item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../../core/preview/heading';
 import { LiveResource, type ViewState } from '../../core/reading/live-resource';
+import { failedVerification } from '../../core/content/item';
+import { metaOf } from '../../core/servers/details';
 import { isBlocked } from '../../core/servers/access';
 import { storedRef } from '../../core/storage/stored-ref';
 import type { Screen, Status } from '../../core/preview/page-messages';
@@ -151,6 +153,8 @@ export class Preview implements Disposable {
         heading,
         kind,
         message,
+        data: state.failure.data,
+        wasSent: wasNotServed || kind === 'timeout',
         canEditValues: !!this.#templateValues,
         canSignIn: needs === 'sign-in',
         fetchHost,
@@ -179,7 +183,9 @@ export class Preview implements Disposable {
       refreshFailure: refreshFailure && withRemedy(refreshFailure),
       canCompare: content !== undefined && server.cache.bodies.before(content).length > 0,
       canEditValues: this.#templateValues !== undefined,
-      canAttach: !isBlocked(server.session.server, settings.blockedServers),
+      canAttach: !isBlocked(server.session.server, settings.blockedServers) && !content?.items.some(failedVerification),
+      hasMeta:
+        metaOf(server.lists.catalog.resources.find(this.resource.uri) ?? content?.origin.entry, content) !== undefined,
       kept: this.#isKept,
       findings: content?.findings ?? [],
       items: this.#statuses?.items ?? [],

@@ -24,6 +24,10 @@ export interface GeneratedText {
   readonly madeAt?: number;
   /** It closes when the cache of one of these is discarded. */
   readonly sources?: readonly Server[];
+  /** By label. */
+  readonly buttons?: Readonly<Record<string, () => unknown>> | undefined;
+  /** By address. Any other link in the text leads nowhere. */
+  readonly links?: ReadonlyMap<string, () => unknown>;
 }
 
 const STATUS: Status = {
@@ -56,60 +60,125 @@ async function carryOut(
   }
 }
 
-/** Shows generated text where chat cannot see it. One panel is reused, and it does not come back after a reload. */
-export class TextPreviews implements vscode.Disposable {
-  #open: { readonly panel: vscode.WebviewPanel; readonly page: PreviewPage } | undefined;
-  #listeners: vscode.Disposable | undefined;
+/** One tab of generated text. */
+export class TextPanel {
+  readonly #panel: vscode.WebviewPanel;
+  readonly #page: PreviewPage;
+  #shown: { readonly text: GeneratedText; readonly content: ValidatedContent } | undefined;
+  /** An update that waits until nothing is selected. */
+  #held: GeneratedText | undefined;
+  #ownership: vscode.Disposable | undefined;
+  #isSelecting = false;
+  #isBusy = false;
+  #isClosed = false;
   #version = 0;
+
+  constructor(
+    extensionUri: vscode.Uri,
+    private readonly runJob: RunJob,
+    onClose: () => void,
+  ) {
+    this.#panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active, pageOptions(extensionUri));
+    this.#page = new PreviewPage(this.#panel.webview, extensionUri, runJob);
+    this.#page.onMessage((message) => void guarded(() => this.#handle(message)));
+    this.#panel.iconPath = new vscode.ThemeIcon('mcp');
+    this.#panel.onDidDispose(() => {
+      this.#isClosed = true;
+      this.#ownership?.dispose();
+      this.#page.dispose();
+      onClose();
+    });
+  }
+
+  /** From its top, and in front. */
+  async show(text: GeneratedText): Promise<void> {
+    this.#panel.reveal();
+    await this.#present(text, false);
+  }
+
+  /** In place: the tab stays where it is, and keeps its scroll position. */
+  async update(text: GeneratedText): Promise<void> {
+    if (this.#isSelecting) this.#held = text;
+    else await this.#present(text, true);
+  }
+
+  setBusy(isBusy: boolean): void {
+    this.#isBusy = isBusy;
+    this.#page.setStatus(this.#status());
+  }
+
+  close(): void {
+    this.#panel.dispose();
+  }
+
+  #status(): Status {
+    return { ...STATUS, refreshing: this.#isBusy, buttons: Object.keys(this.#shown?.text.buttons ?? {}) };
+  }
+
+  async #present(text: GeneratedText, isUpdate: boolean): Promise<void> {
+    const { title, server, description, items, madeAt = Date.now(), sources = [] } = text;
+    this.#held = undefined;
+    const version = ++this.#version;
+    const origin = { ref: { server, uri: 'text:/' }, entry: undefined, readAt: madeAt, way: 'read' } as const;
+    const content = await ValidatedContent.from(items, origin);
+    if (this.#isClosed || version !== this.#version) return;
+    this.#shown = { text, content };
+    this.#panel.title = oneLine(title);
+    const screen = {
+      type: 'content',
+      heading: { title: oneLine(title), server: oneLine(server), uri: '', description: oneLine(description, 1000) },
+      version,
+      isUpdate,
+      readAt: madeAt,
+      fromWeb: false,
+      items: itemViews(content).map((view) => ({ ...view, uri: '', isChild: false })),
+      status: this.#status(),
+    } as const;
+    this.#page.show(screen, undefined, content.items);
+    this.#ownership?.dispose();
+    this.#ownership = vscode.Disposable.from(...sources.map(({ cache }) => cache.own(() => this.close())));
+  }
+
+  async #handle(message: PageMessage): Promise<void> {
+    if (!this.#shown) return;
+    const { text, content } = this.#shown;
+    if (message.type === 'button') await text.buttons?.[message.label]?.();
+    else if (message.type === 'link') await text.links?.get(message.href)?.();
+    else if (message.type === 'selection') {
+      this.#isSelecting = message.active;
+      if (this.#held) await this.update(this.#held);
+    } else await carryOut(message, content, text.title, this.runJob);
+  }
+}
+
+/** Shows generated text where chat cannot see it. No tab comes back after a reload. */
+export class TextPreviews implements vscode.Disposable {
+  readonly #panels = new Map<string, TextPanel>();
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly runJob: RunJob,
   ) {}
 
-  async show({ title, server, description, items, madeAt = Date.now(), sources = [] }: GeneratedText): Promise<void> {
-    const origin = { ref: { server, uri: 'text:/' }, entry: undefined, readAt: madeAt, way: 'read' } as const;
-    const content = await ValidatedContent.from(items, origin);
-    const { panel, page } = this.#open ?? this.#create();
-    panel.title = oneLine(title);
-    panel.reveal();
-    this.#listeners?.dispose();
-    this.#listeners = vscode.Disposable.from(
-      page.onMessage((message) => void guarded(() => carryOut(message, content, title, this.runJob))),
-      ...sources.map(({ cache }) => cache.own(() => void panel.dispose())),
-    );
-    const screen = {
-      type: 'content',
-      heading: { title: oneLine(title), server: oneLine(server), uri: '', description: oneLine(description, 1000) },
-      version: ++this.#version,
-      isUpdate: false,
-      readAt: madeAt,
-      fromWeb: false,
-      items: itemViews(content).map((view) => ({ ...view, uri: '', isChild: false })),
-      status: STATUS,
-    } as const;
-    page.show(screen, undefined, content.items);
+  /** In the one tab that is reused for text which does not change. */
+  show(text: GeneratedText): Promise<void> {
+    return this.open('').show(text);
+  }
+
+  /** The tab with this key. `whileOpen` is called for a new one, and what it gives ends with the tab. */
+  open(key: string, whileOpen: (panel: TextPanel) => vscode.Disposable[] = () => []): TextPanel {
+    const known = this.#panels.get(key);
+    if (known) return known;
+    const panel = new TextPanel(this.extensionUri, this.runJob, () => {
+      this.#panels.delete(key);
+      owned.dispose();
+    });
+    const owned = vscode.Disposable.from(...whileOpen(panel));
+    this.#panels.set(key, panel);
+    return panel;
   }
 
   dispose(): void {
-    this.#open?.panel.dispose();
-  }
-
-  #create(): { panel: vscode.WebviewPanel; page: PreviewPage } {
-    const panel = vscode.window.createWebviewPanel(
-      VIEW_TYPE,
-      '',
-      vscode.ViewColumn.Active,
-      pageOptions(this.extensionUri),
-    );
-    const page = new PreviewPage(panel.webview, this.extensionUri, this.runJob);
-    panel.iconPath = new vscode.ThemeIcon('mcp');
-    panel.onDidDispose(() => {
-      this.#open = undefined;
-      this.#listeners?.dispose();
-      page.dispose();
-    });
-    this.#open = { panel, page };
-    return this.#open;
+    for (const panel of [...this.#panels.values()]) panel.close();
   }
 }

@@ -1,13 +1,18 @@
 import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
 import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
-import type { Failure } from '../../core/model/failure';
+import { type Failure, toFailure } from '../../core/model/failure';
+import { addressOf, type ResourceEntry } from '../../core/model/resource';
+import { rootOf, type Skill } from '../../core/model/skill';
+import { counted } from '../../core/model/wording';
 import { inShortLines } from '../../core/servers/failure-summary';
 import type { Server } from '../../core/servers/server';
+import { entriesOfSkill, outsideSkills } from '../../core/skills/skill-index';
 import { settings } from '../platform/settings';
 import { withRemedy } from '../ui/remedy';
 import type { TreeRow } from './tree-row';
 
 const TEMPLATES_PER_RANGE = 500;
+const LOST_SHOWN = 20;
 
 /** Arranging a large list takes a while, so it is done again only when the list or a setting has changed. */
 const arranged = new WeakMap<object, { readonly key: string; readonly nodes: Promise<readonly Node[]> }>();
@@ -24,10 +29,16 @@ function remembered(owner: object, size: number, arrange: () => Promise<readonly
   return nodes;
 }
 
-function toRows(server: Server, nodes: readonly Node[], parentId: string): TreeRow[] {
+function toRows(server: Server, nodes: readonly Node[], parentId: string, within = ''): TreeRow[] {
   return nodes.map((node, index): TreeRow => {
-    if (node.type === 'leaf') return { type: 'resource', server, node };
-    return { type: 'branch', server, node, id: node.type === 'folder' ? node.prefix : `${parentId}\n${index}` };
+    if (node.type !== 'leaf') {
+      const id = node.type === 'folder' ? within + node.prefix : `${parentId}\n${index}`;
+      return { type: 'branch', server, node, id, within };
+    }
+    const { entry } = node;
+    return server.skills.isDirectory(entry)
+      ? { type: 'directory', server, entry, within }
+      : { type: 'resource', server, node, within };
   });
 }
 
@@ -42,6 +53,44 @@ function failureRows(server: Server, failure: Failure): TreeRow[] {
     icon: index === 0 ? 'error' : 'blank',
     command: 'showLog',
   }));
+}
+
+function lostRows(server: Server): TreeRow[] {
+  const { lost = [] } = server.cache.listChanges ?? {};
+  const texts = lost.slice(0, LOST_SHOWN).map((entry) => `${server.session.maskUri(addressOf(entry))} is gone`);
+  if (lost.length > LOST_SHOWN) texts.push(`and ${counted(lost.length - LOST_SHOWN, 'more', 'more')}`);
+  return texts.map((text) => ({ type: 'note', server, text, icon: 'diff-removed' }));
+}
+
+/** The user has expanded it, so a server that is in use is asked. */
+async function directoryRows(server: Server, uri: string, within: string): Promise<TreeRow[]> {
+  const { session, skills } = server;
+  const isInUse = session.state === 'connected' || session.state === 'idle';
+  const listing = isInUse ? await skills.directory(uri, { interactive: false }).catch(toFailure) : undefined;
+  if (!listing) return [];
+  if (listing instanceof Error) return failureRows(server, listing);
+  if (listing.failure) return failureRows(server, listing.failure);
+  const notes = listing.findings.map(({ message }): TreeRow => ({
+    type: 'note',
+    server,
+    text: message,
+    icon: 'warning',
+  }));
+  const scope = `${within}${uri}\n`;
+  return [...notes, ...toRows(server, await topLevel(listing.entries, arrangement()), scope, scope)];
+}
+
+function skillRows(server: Server, listed: Skill): TreeRow[] | Promise<TreeRow[]> {
+  const skill = server.skills.current(listed);
+  const within = `${skill.uri}\n`;
+  if (skill.files === 'dynamic' && server.skills.readsDirectories) return directoryRows(server, rootOf(skill), within);
+  const parentPrefix = `${rootOf(skill)}/`;
+  // Under the skill's name, a file goes by its own.
+  const leafOf = (own: ResourceEntry): Node => {
+    const entry = { ...own, ...server.lists.catalog.resources.find(own.uri), name: own.name, title: undefined };
+    return { type: 'leaf', entry, parentPrefix };
+  };
+  return toRows(server, entriesOfSkill(skill).map(leafOf), within, within);
 }
 
 async function serverChildren(server: Server): Promise<TreeRow[]> {
@@ -61,7 +110,9 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
 
   const { sortBy, audience } = arrangement();
   const { entries } = catalog.resources;
-  const nodes = await remembered(entries, entries.length, () => topLevel(entries, { sortBy, audience }));
+  const nodes = await remembered(entries, entries.length, async () =>
+    topLevel(await outsideSkills(entries, catalog.skills), { sortBy, audience }),
+  );
   const templates = await sortEntries(
     catalog.templates.entries.filter((entry) => isFor(audience, entry.annotations)),
     sortBy,
@@ -69,6 +120,8 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
   const rows: TreeRow[] = [
     ...(failure && !catalog.isLoading ? failureRows(server, failure) : []),
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
+    ...lostRows(server),
+    ...(catalog.skills.entries.length > 0 ? [{ type: 'skills', server } as const] : []),
     ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
     ...toRows(server, nodes, ''),
   ];
@@ -77,12 +130,23 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
   return [note(session.info?.hasResources ? 'No resources' : 'No resources: the server does not offer any', 'info')];
 }
 
-/** The rows under a row. It shows what is known, and never starts or asks a server. */
+/** The rows under a row. It shows what is known, and asks a server for nothing but a directory. */
 export async function childRows(row: TreeRow): Promise<TreeRow[]> {
   if (row.type === 'server') return serverChildren(row.server);
   if (row.type === 'branch') {
-    return toRows(row.server, await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy)), row.id);
+    return toRows(
+      row.server,
+      await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy)),
+      row.id,
+      row.within,
+    );
   }
+  if (row.type === 'skills') {
+    const skills = await sortEntries(row.server.lists.catalog.skills.entries, arrangement().sortBy);
+    return skills.map((skill) => ({ type: 'skill', server: row.server, skill }));
+  }
+  if (row.type === 'skill') return skillRows(row.server, row.skill);
+  if (row.type === 'directory') return directoryRows(row.server, row.entry.uri, row.within);
   if (row.type !== 'templates') return [];
   const { server, entries } = row;
   if (entries.length <= 2 * TEMPLATES_PER_RANGE) return entries.map((entry) => ({ type: 'template', server, entry }));

@@ -4,6 +4,7 @@ import { titleOf } from '../../core/content/naming';
 import { oneLine } from '../../core/model/escape';
 import { maskedStart, maskText, maskUri } from '../../core/secrets/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
+import { rootOf } from '../../core/model/skill';
 import { counted, formatBytes, formatNumber } from '../../core/model/wording';
 import type { Watched } from '../../core/reading/watched';
 import type { Server } from '../../core/servers/server';
@@ -15,7 +16,8 @@ import { icon, type TreeItemFields, tooltip } from '../ui/tree-item';
 import { offersText, serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-const FEW_TEMPLATES = 8;
+/** A group of templates or skills with no more than this begins expanded. */
+const FEW = 8;
 const WATCH_STYLES = {
   changed: ['changed', icon('circle-filled', 'list.warningForeground')],
   live: ['watching', icon('eye')],
@@ -118,12 +120,49 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
       const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
       return {
         ...item,
-        id: `${ref.server}\nresource\n${entry.uri}`,
+        id: `${ref.server}\nresource\n${row.within ?? ''}${entry.uri}`,
         iconPath: item.iconPath ?? icons.of(row.server, entry.icons) ?? typeIcon,
         resourceUri: fileTypeUri(entry.uri, entry.mimeType),
         tooltip: entryTooltip(entry),
       };
     }
+    case 'skills': {
+      const count = row.server.lists.catalog.skills.entries.length;
+      return {
+        id: `${row.server.key}\nskills`,
+        label: 'Skills',
+        description: formatNumber(count),
+        iconPath: icon('library'),
+        collapsibleState: count <= FEW ? Expanded : Collapsed,
+      };
+    }
+    case 'skill': {
+      const { skill, server } = row;
+      const about = skill.description && maskedStart(skill.description, 1000, server.session.secrets);
+      const root = server.session.maskUri(rootOf(skill));
+      // Two skills can have one name, and then differ in the path before it.
+      const path = root.replace(/^[^/]*\/*/, '').replace(/\/?[^/]*$/, '');
+      const files =
+        skill.files === 'dynamic' ? 'Made on demand, so it has no digests' : counted(skill.files.length, 'file');
+      return {
+        id: `${server.key}\nskill\n${skill.uri}`,
+        label: oneLine(server.session.mask(skill.name)),
+        description: oneLine([path, about].filter(Boolean).join(' · ')),
+        tooltip: tooltip(root, about, files),
+        iconPath: icon('lightbulb'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
+    }
+    case 'directory':
+      return {
+        id: `${row.server.key}\ndirectory\n${row.within}${row.entry.uri}`,
+        label: titleOf(row.entry.uri, row.entry),
+        tooltip: entryTooltip(row.entry),
+        iconPath: icon('folder'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
     case 'branch':
       return {
         id: `${row.server.key}\nbranch\n${row.id}`,
@@ -140,7 +179,7 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
         label: row.offset === undefined ? 'Templates' : `${row.offset + 1} … ${row.offset + row.entries.length}`,
         description: formatNumber(row.entries.length),
         iconPath: icon('symbol-namespace'),
-        collapsibleState: row.entries.length <= FEW_TEMPLATES ? Expanded : Collapsed,
+        collapsibleState: row.entries.length <= FEW ? Expanded : Collapsed,
       };
     case 'template':
       return {
@@ -174,9 +213,21 @@ function clickOf(row: TreeRow): string | undefined {
   return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
 }
 
+/** Whether the last restart after an edit brought it. */
+function isGained(row: TreeRow): boolean {
+  const gained = 'server' in row ? row.server.cache.listChanges?.gained : undefined;
+  if (!gained?.size) return false;
+  if (row.type === 'resource') return gained.has(row.node.entry.uri);
+  if (row.type === 'skill') return gained.has(row.skill.uri);
+  return (row.type === 'template' || row.type === 'directory') && gained.has(addressOf(row.entry));
+}
+
 export function itemOfRow(row: TreeRow, context: ItemContext): TreeItemFields {
   const click = clickOf(row);
   const command =
     click === undefined ? undefined : { command: `mcpResources.${click}`, title: 'Open', arguments: [row] };
-  return { ...fieldsOf(row, context), command };
+  const fields = { ...fieldsOf(row, context), command };
+  if (!isGained(row)) return fields;
+  const description = ['new', fields.description].filter(Boolean).join(' · ');
+  return { ...fields, description, iconPath: icon('diff-added', 'charts.green') };
 }

@@ -74,6 +74,10 @@ export function serverItem(
   const { info } = session;
   const state = stateOf(server, offers);
   const unset = unsetVariables.length > 0 && `${someOf(unsetVariables)} not set`;
+  const { gained, lost = [] } = server.cache.listChanges ?? {};
+  const changes = [gained?.size && `${gained.size} new`, lost.length && `${lost.length} gone`]
+    .filter(Boolean)
+    .join(', ');
   const access = settings.agentAccess;
   const isOpen = isOpenToAgents(session.server, access);
   const isKeptFromModels = isBlocked(session.server, access.blocked);
@@ -100,7 +104,13 @@ export function serverItem(
   return {
     label: oneLine(name),
     description: oneLine(
-      [unset, (!state.trouble || blocked?.reason === 'broken-file') && source, state.text, isOpen && 'open to agents']
+      [
+        unset,
+        (!state.trouble || blocked?.reason === 'broken-file') && source,
+        state.text,
+        changes,
+        isOpen && 'open to agents',
+      ]
         .filter(Boolean)
         .join(' · '),
     ),

@@ -1,7 +1,8 @@
 import type { ContextSet, SetFile } from '../../app/sets/set-library';
 import type { SetItem } from '../../core/sets/set-file';
 import type { Folder, Leaf, Range } from '../../core/catalog/folders';
-import type { TemplateEntry } from '../../core/model/resource';
+import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
+import type { Skill } from '../../core/model/skill';
 import type { Server } from '../../core/servers/server';
 import type { Bookmark } from '../../core/storage/bookmarks';
 
@@ -21,8 +22,19 @@ export type TreeRow =
       readonly offset?: number;
     }
   | { readonly type: 'template'; readonly server: Server; readonly entry: TemplateEntry }
-  | { readonly type: 'branch'; readonly server: Server; readonly node: Folder | Range; readonly id: string }
-  | { readonly type: 'resource'; readonly server: Server; readonly node: Leaf }
+  | {
+      readonly type: 'branch';
+      readonly server: Server;
+      readonly node: Folder | Range;
+      readonly id: string;
+      readonly within?: string;
+    }
+  /** `within` tells apart the rows of one resource, which can be in several skills and directories. */
+  | { readonly type: 'resource'; readonly server: Server; readonly node: Leaf; readonly within?: string }
+  | { readonly type: 'skills'; readonly server: Server }
+  | { readonly type: 'skill'; readonly server: Server; readonly skill: Skill }
+  /** Its children come from `resources/directory/read`. */
+  | { readonly type: 'directory'; readonly server: Server; readonly entry: ResourceEntry; readonly within: string }
   | {
       readonly type: 'note';
       readonly server: Server;

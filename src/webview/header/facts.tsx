@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../core/content/hidden';
 import { counted, formatBytes, formatTokens } from '../../core/model/wording';
 import type { ItemView, Status } from '../../core/preview/page-messages';
+import { act } from '../host';
 import { LiveState } from './live-state';
 
 function formatAge(milliseconds: number): string {
@@ -55,6 +56,13 @@ export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Ele
       {lastModified !== undefined && (
         <li title={new Date(lastModified).toLocaleString()}>
           modified {new Date(lastModified).toLocaleDateString('en-US', { dateStyle: 'medium' })}
+        </li>
+      )}
+      {status.hasMeta && (
+        <li>
+          <button class="link" title="Show what the server attached to it" onClick={() => act('showMeta')}>
+            _meta
+          </button>
         </li>
       )}
     </ul>

@@ -4,7 +4,7 @@ import type { PageAction, Status } from '../../core/preview/page-messages';
 import { Icon } from '../controls/codicon';
 import { IconButton } from '../controls/icon-button';
 import { Menu, type MenuEntry } from '../controls/menu';
-import { act } from '../host';
+import { act, post } from '../host';
 import type { ItemSource } from '../item-source';
 
 interface Props {
@@ -24,6 +24,11 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
     const entries = [...entry('Copy Content', 'copyContent', isText), ...entry('Save As...', 'saveAs', hasBytes)];
     return (
       <div class="actions">
+        {status.buttons?.map((label) => (
+          <button class="button secondary" onClick={() => post({ type: 'button', label })}>
+            {label}
+          </button>
+        ))}
         <Menu groups={[entries]} />
       </div>
     );

@@ -32,6 +32,11 @@ function Failed({ screen }: { screen: Extract<Screen, { type: 'failed' }> }): JS
       <div role="alert" data-vscode-context='{"preventDefaultContextMenuItems":false}'>
         <h2>{FAILURE_TITLES[screen.kind]}</h2>
         <p class="cause">{revealHidden(screen.message)}</p>
+        {screen.data && (
+          <pre class="error-data" tabIndex={0}>
+            {revealHidden(screen.data)}
+          </pre>
+        )}
         <p class="detail">
           <code>{screen.kind}</code> for <code>{revealHidden(screen.heading.uri)}</code>
         </p>
@@ -41,6 +46,7 @@ function Failed({ screen }: { screen: Extract<Screen, { type: 'failed' }> }): JS
         {button('Retry', 'refresh', !screen.canSignIn)}
         {screen.canEditValues && button('Edit Values', 'editValues')}
         {screen.fetchHost && button(`Fetch from ${revealHidden(screen.fetchHost)}`, 'fetchFromWeb')}
+        {screen.wasSent && button('Show Messages', 'showExchange')}
         {button('Show Log', 'showLog')}
       </div>
     </div>

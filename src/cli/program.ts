@@ -1,0 +1,184 @@
+import { constants } from 'node:os';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { version } from '../../package.json';
+import { type App, createApp } from '../app/app';
+import { USUAL_READS } from '../core/check/check-server';
+import type { ServerConfig } from '../core/config/server-configs';
+import { Failure, isFailure } from '../core/model/failure';
+import { someOf } from '../core/model/wording';
+import type { Server } from '../core/servers/server';
+import { addressConfig, NAMED_KEY, programConfig } from './named-server';
+import { explanationOf, progressUntil, say } from './output';
+import { type ShellOptions, shellPlatform } from './shell-platform';
+import { check, EXIT, type ExitStatus, list, printSet, read, type Run } from './subcommands';
+
+const TARGET_HELP = `
+TARGET is one of:
+  -- COMMAND ARGS...   a program that speaks MCP on stdio
+  --url ADDRESS        a server on HTTP
+  --server NAME        a server of your own configuration files, or of --config
+
+Exit status: 0 when done, 1 for problems or a missing item, 2 when it could not do its work.`;
+
+const EXAMPLES = `
+Examples:
+  mcp-resources check --strict -- node dist/server.js
+  mcp-resources list --url https://wiki.example.com/mcp --header Authorization=WIKI_AUTH
+  mcp-resources read docs://runbooks/deploy.md --server wiki
+  mcp-resources set refunds --config .vscode/mcp.json`;
+
+interface Options extends ShellOptions {
+  readonly url?: string;
+  readonly server?: string;
+  readonly header?: string[];
+  readonly json?: boolean;
+  readonly strict?: boolean;
+  readonly reads?: number;
+  readonly budget?: number;
+}
+
+const stopping = new AbortController();
+let running: App | undefined;
+
+function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(text);
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+function namedIn({ url, server, config, header = [] }: Options, words: readonly string[]): ServerConfig | undefined {
+  const refuse = (message: string): Failure => new Failure('denied', message);
+  if ([words[0], url, server].filter((given) => given !== undefined).length !== 1) {
+    throw refuse('Name one server: with -- COMMAND ARGS..., with --url ADDRESS or with --server NAME.');
+  }
+  if (header.length > 0 && url === undefined) throw refuse('--header goes with --url.');
+  if (config !== undefined && server === undefined) throw refuse('--config goes with --server.');
+  if (url !== undefined) return addressConfig(url, header);
+  return server === undefined ? programConfig(words) : undefined;
+}
+
+async function start(options: Options, named?: ServerConfig): Promise<Run> {
+  const app = createApp(await shellPlatform(options, named));
+  running = app;
+  for (const { session } of await app.registry.allWithBrokenFiles()) {
+    const { blocked, summary } = session.server;
+    if (blocked?.reason !== 'broken-file') continue;
+    if (options.config !== undefined) throw new Failure('unavailable', `${summary}: ${blocked.message}`);
+    say(`${summary}: ${blocked.message}`);
+  }
+  return { app, progress: progressUntil(stopping.signal) };
+}
+
+async function serverCalled({ registry }: App, name: string): Promise<Server> {
+  const names = (await registry.all()).map((server) => server.name);
+  return registry.find(name).catch((error: unknown) => {
+    if (names.includes(name)) throw error;
+    const known = names.length > 0 ? ` There are: ${someOf(names, 10)}.` : '';
+    const next = 'A server of this folder starts only if you name its file with --config.';
+    throw new Failure('not-found', `${explanationOf(error)}${known} ${next}`);
+  });
+}
+
+/** `words` are those after `--`. */
+async function perform(args: readonly string[], words: readonly string[]): Promise<ExitStatus> {
+  let status: ExitStatus = EXIT.done;
+  const program = new Command('mcp-resources')
+    .description('List, read and check the resources of an MCP server.')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Run it with --help to see what it takes.')
+    .addHelpText('after', `${TARGET_HELP}\n${EXAMPLES}`);
+  const withCommonOptions = (command: Command): Command =>
+    command
+      .option('--config <file>', 'take the servers from this file, instead of your own files')
+      .option('--timeout <seconds>', 'the wait for one answer', positive)
+      .option('--max-megabytes <size>', 'the largest answer', positive)
+      .option('--verbose', 'show the server’s log on stderr');
+  const onServer = (
+    command: Command,
+    work: (run: Run, server: Server, options: Options) => Promise<ExitStatus>,
+  ): void => {
+    command
+      .usage(`${command.usage()} TARGET`)
+      .option('--url <address>', 'the address of a server')
+      .option(
+        '--header <name=variable>',
+        'send a header whose value is in an environment variable',
+        (header, earlier: string[] = []) => [...earlier, header],
+      )
+      .option('--server <name>', 'a configured server');
+    withCommonOptions(command)
+      .addHelpText('after', TARGET_HELP)
+      .action(async () => {
+        const options = command.opts<Options>();
+        const run = await start(options, namedIn(options, words));
+        status = await work(run, await serverCalled(run.app, options.server ?? NAMED_KEY), options);
+      });
+  };
+
+  onServer(
+    program.command('list').description('print the resources and templates').option('--json', 'print JSON'),
+    list,
+  );
+  const reading = program.command('read').description('print a resource as it came').argument('<uri>');
+  onServer(reading, (run, server) => read(run, server, reading.args[0] ?? ''));
+  const checking = program
+    .command('check')
+    .description('report what a strict client would refuse')
+    .option('--json', 'print JSON')
+    .option('--strict', 'exit with 1 for warnings too')
+    .option('--reads <count>', 'the most listed resources to read', wholeNumber, USUAL_READS);
+  onServer(checking, check);
+  withCommonOptions(program.command('set'))
+    .description('print a context set of this folder, labelled and redacted')
+    .argument('<name>')
+    .option('--budget <tokens>', 'print no more than this', positive)
+    .action(async (name: string, options: Options) => {
+      if (words.length > 0)
+        throw new Failure('denied', 'A set names its own servers. Use --config to say where they are.');
+      status = await printSet(await start(options), name, options);
+    });
+
+  await program.parseAsync(args, { from: 'user' });
+  return status;
+}
+
+/** The first status holds: what fails because of the ending is no news. */
+async function end(status: number): Promise<void> {
+  if (stopping.signal.aborted) return;
+  stopping.abort();
+  await running?.dispose();
+  process.stderr.write('', () => process.exit(status));
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.failed;
+  if (!(stopping.signal.aborted && isFailure(error))) say(`mcp-resources: ${explanationOf(error)}`);
+  return EXIT.failed;
+}
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  const status = 128 + constants.signals[signal];
+  // A second one does not wait: the exit kills what is left of the server.
+  process.on(signal, () => (stopping.signal.aborted ? process.exit(status) : void end(status)));
+}
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` has had enough. The work ends with its next step, and keeps its status.
+  if (error.code === 'EPIPE') return;
+  say(`mcp-resources: Could not write the output. ${error.message}`);
+  void end(EXIT.failed);
+});
+// With stderr gone there is nobody to tell.
+process.stderr.on('error', () => undefined);
+// The application's own timers do not keep a process alive.
+setInterval(() => undefined, 60_000);
+
+const args = process.argv.slice(2);
+const dashes = args.includes('--') ? args.indexOf('--') : args.length;
+void perform(args.slice(0, dashes), args.slice(dashes + 1))
+  .catch(statusOf)
+  .then(end);

@@ -1,0 +1,145 @@
+import { existsSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import path from 'node:path';
+import { parse as parseJsonc } from 'jsonc-parser';
+import type { Platform, SettingsSource } from '../app/platform';
+import { SET_FILE } from '../app/sets/set-library';
+import { isRecord } from '../core/config/fields';
+import { appDataOf } from '../core/config/files';
+import type { Folder, Machine } from '../core/config/machine';
+import type { ServerConfig } from '../core/config/server-configs';
+import { SOURCES } from '../core/config/sources';
+import { Failure, messageOf } from '../core/model/failure';
+import type { Store } from '../core/storage/store';
+import { readSmallFile } from '../node/disk';
+import { explanationOf, say } from './output';
+
+const BLOCKED = 'mcpResources.attach.blockedServers';
+
+export interface ShellOptions {
+  readonly config?: string;
+  readonly timeout?: number;
+  readonly maxMegabytes?: number;
+  readonly verbose?: boolean;
+}
+
+function folderAt(location: string): Folder {
+  return { name: path.basename(location), path: location };
+}
+
+/** The project that a file such as `.vscode/mcp.json` or `mcp.json` belongs to. */
+function projectOf(file: string): Folder {
+  const folder = path.dirname(file);
+  return folderAt(path.basename(folder).startsWith('.') ? path.dirname(folder) : folder);
+}
+
+/** The nearest folder with sets, from the current one upwards. */
+function setFolder(): Folder {
+  for (let folder = process.cwd(); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (existsSync(path.join(folder, SET_FILE))) return folderAt(folder);
+  }
+  return folderAt(process.cwd());
+}
+
+function editorFolderOf(machine: Machine): string {
+  const usual = path.join(appDataOf(machine), 'Code/User');
+  const others = [
+    path.join(appDataOf(machine), 'Code - Insiders/User'),
+    path.join(machine.home, '.vscode-server/data/User'),
+  ];
+  return [usual, ...others].find((folder) => existsSync(folder)) ?? usual;
+}
+
+/** Only the product's own settings: the editor's switches for its chat do not govern a terminal. */
+async function readSettings(folder: string): Promise<Record<string, unknown>> {
+  const file = path.join(folder, 'settings.json');
+  const bytes = await readSmallFile(file).catch((error: unknown) => {
+    throw new Failure('unavailable', `Cannot use ${file}. ${messageOf(error)}`);
+  });
+  const settings: unknown = parseJsonc(new TextDecoder().decode(bytes));
+  return Object.fromEntries(
+    Object.entries(isRecord(settings) ? settings : {}).filter(([key]) => key.startsWith('mcpResources.')),
+  );
+}
+
+async function settingsOf(
+  options: ShellOptions,
+  editor: string,
+  project: Folder,
+  hasNamed: boolean,
+): Promise<SettingsSource> {
+  const own = await readSettings(editor);
+  if (options.timeout) own['mcpResources.requestTimeoutSeconds'] = options.timeout;
+  if (options.maxMegabytes) own['mcpResources.maxResponseMegabytes'] = options.maxMegabytes;
+  if (options.config !== undefined || hasNamed) {
+    own['mcpResources.sources'] = Object.fromEntries(SOURCES.map(({ id }) => [id, false]));
+    own['mcpResources.additionalConfigFiles'] = options.config === undefined ? [] : [path.resolve(options.config)];
+  }
+  // A folder can keep more from a model, and has no other say.
+  const ofProject = hasNamed ? undefined : (await readSettings(path.join(project.path, '.vscode')))[BLOCKED];
+  return {
+    get: (key) => (key === BLOCKED ? ofProject : own[key]),
+    getOwn: (key) => own[key],
+    getByScope: (key) => [undefined, own[key]],
+  };
+}
+
+/** Nothing outlives a run. */
+function passingStore(): Store {
+  const held = new Map<string, unknown>();
+  return {
+    get: (area, key) => Promise.resolve(held.get(`${area} ${key}`)),
+    set: (area, key, value) => Promise.resolve(void held.set(`${area} ${key}`, value)),
+    onNewerFormat: () => undefined,
+  };
+}
+
+function inputFromEnvironment(id: string, usual: string | undefined): Promise<string> {
+  const variable = `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
+  const value = process.env[variable] ?? usual;
+  if (value !== undefined) return Promise.resolve(value);
+  return Promise.reject(
+    new Failure('denied', `The server needs the input "${id}". Put it in the variable ${variable}.`),
+  );
+}
+
+/** The current folder is no workspace: only the folder of a file given with `--config` is, so only that starts anything. */
+export async function shellPlatform(options: ShellOptions, named: ServerConfig | undefined): Promise<Platform> {
+  const machine = { platform: process.platform, home: homedir(), env: process.env };
+  const editor = editorFolderOf(machine);
+  const project = setFolder();
+  const folders = options.config === undefined ? [] : [projectOf(path.resolve(options.config))];
+  return {
+    machine,
+    workspace: () => ({ trusted: true, folders }),
+    givenServers: named && [named],
+    setFolders: [project],
+    settings: await settingsOf(options, editor, project, named !== undefined),
+    onDidChange: () => ({ dispose: () => undefined }),
+    paths: {
+      bundles: __dirname,
+      editor,
+      // No destination of the command line writes one.
+      snapshots: path.join(tmpdir(), `mcp-resources-${process.pid}`),
+      allSnapshots: () => Promise.resolve([]),
+    },
+    store: passingStore(),
+    prompts: {
+      askApproval: ({ message }) =>
+        options.config === undefined
+          ? Promise.reject(new Failure('denied', `The server needs an approval: ${message}`, { needs: 'approval' }))
+          : Promise.resolve(true),
+      askInput: ({ id, input }) => inputFromEnvironment(id, input.default),
+      askFor: () => undefined,
+      runCommand: () => Promise.reject(new Error('Only the editor has its commands.')),
+    },
+    browser: { reachable: (url) => Promise.resolve(url), open: () => Promise.resolve(false) },
+    log: {
+      server({ name }, line) {
+        if (options.verbose) say(`[${name}] ${line}`);
+      },
+      trace: () => undefined,
+      error: (error) => say(explanationOf(error)),
+    },
+  };
+}
