@@ -70,6 +70,13 @@ const bundles = {
   mcp: { ...inHost, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
   worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
   readers: { ...node, entryPoints: ['src/worker/readers/*.ts'], outdir: 'dist' },
+  cli: {
+    ...node,
+    entryPoints: ['src/cli/program.ts'],
+    outfile: 'dist/cli.js',
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [lazyMcp],
+  },
   sample: { ...node, entryPoints: ['src/sample/serve.ts'], outfile: 'dist/sample.js' },
   page: {
     ...browser,
