@@ -22,7 +22,7 @@ import { FileWatcher } from '../../node/disk';
 import { editSetFile, readSetFile } from '../../node/set-files';
 import type { Platform } from '../platform';
 
-const SET_FILE = '.vscode/mcp-context.json';
+export const SET_FILE = '.vscode/mcp-context.json';
 
 export interface SetPlace {
   readonly path: string;
