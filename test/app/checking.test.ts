@@ -226,6 +226,12 @@ test('every rule is tried here, and is in the manual as the table has it', () =>
   ).toEqual(Object.entries(RULES).map(([id, rule]) => [`\`${id}\``, severity(rule), rule.finds]));
 });
 
+test('does not pass a server whose list it was denied', async () => {
+  const intercept: Script['intercept'] = (_, response, message) =>
+    message?.method === 'resources/list' && response.writeHead(403).end();
+  await expect(problemsOf(server({ wire: 'http', intercept }))).rejects.toMatchObject({ kind: 'denied' });
+});
+
 test('reads a stated number, from all over the list', async () => {
   const resources = Array.from({ length: 30 }, (_, index) => ({ uri: `app://r${index}` }));
   const { app, wires } = await appWith({ s: server(paged(() => ({ resources }))) });

@@ -113,7 +113,9 @@ class ServerCheck {
     const field = kind === 'resource' ? 'resources' : 'resourceTemplates';
     const refusal = await exam.walk({ method }, field, checker.check, hasResources ? undefined : exam.briefly());
     if (!refusal || !hasResources) return checker.entries;
-    if (kind === 'resource' && !refusal.isTimeout) exam.report('list-failed', { method }, refusal);
+    // A list that timed out or was denied has not been checked, and must not pass for a sound one.
+    if (kind === 'resource' && refusal.failure && refusal.failure.kind !== 'upstream') throw refusal.failure;
+    if (kind === 'resource') exam.report('list-failed', { method }, refusal);
     else exam.report(refusal.code === METHOD_NOT_FOUND ? 'unserved-capability' : 'request-failed', { method }, refusal);
     return checker.entries;
   }
@@ -141,7 +143,7 @@ class ServerCheck {
       const answer = await this.#reader.read(uri, entry, holders.get(uri));
       if (answer.type === 'question') questions++;
       if (answer.type !== 'refusal') continue;
-      if (answer.isTimeout) timeouts++;
+      if (answer.failure?.kind === 'timeout') timeouts++;
       // A directory need have no content, and a client may fetch a web address by itself.
       const mayRefuse = entry?.mimeType === DIRECTORY_TYPE || /^https:/i.test(uri);
       if (!mayRefuse) exam.report('read-failed', { method: 'resources/read', uri }, answer);
@@ -171,7 +173,7 @@ class ServerCheck {
       if (answer.type !== 'result') {
         const isMissing = answer.type === 'refusal' && answer.code === METHOD_NOT_FOUND;
         if (isDeclared) exam.report(isMissing ? 'unserved-capability' : 'request-failed', place, answer);
-        return isDeclared && !isMissing && !(answer.type === 'refusal' && answer.isTimeout);
+        return isDeclared && !isMissing && !(answer.type === 'refusal' && answer.failure);
       }
       const first = checkShape(exam.problems, place, SHAPES.completion, answer.result, 'invalid-completion')?.completion
         .values[0];

@@ -24,7 +24,8 @@ export interface Refusal {
   readonly type: 'refusal';
   readonly code: number | undefined;
   readonly what: string;
-  readonly isTimeout?: boolean;
+  /** Why no reply came. */
+  readonly failure?: Failure;
 }
 export type Answer = { readonly type: 'result'; readonly result: Fields } | { readonly type: 'question' } | Refusal;
 
@@ -67,14 +68,14 @@ export class Examination {
   refusalOf(place: Place, error: unknown, patience?: AbortSignal): Refusal {
     this.signal.throwIfAborted();
     const failure = toFailure(error);
-    if (patience?.aborted) return { type: 'refusal', code: undefined, what: 'did not answer.', isTimeout: true };
+    if (patience?.aborted) return { type: 'refusal', code: undefined, what: 'did not answer.' };
     if (failure.kind === 'cancelled' || failure.needs === 'sign-in') throw failure;
     if (this.#ending) {
       this.problems.add('no-reply', place, this.#ending.message);
       throw new ServerEnded();
     }
     const what = `gave no result. ${failure.message}`;
-    return { type: 'refusal', code: failure.code, what, isTimeout: failure.kind === 'timeout' };
+    return { type: 'refusal', code: failure.code, what, failure };
   }
 
   judge(place: Place, { id, reply }: RawExchange): Answer {

@@ -4,6 +4,7 @@ import { type Exchange, type LoggedMessage, outcomeOf } from './message-log';
 
 /** More would be shown as source. */
 const SHOWN_LENGTH = 600_000;
+const REQUEST_META = /(?<=^ {4})"_meta": \{\n[^]*?^ {4}\}/m;
 const ARROWS = { sent: '→', received: '←' };
 
 function clockTime(time: number): string {
@@ -13,7 +14,9 @@ function clockTime(time: number): string {
 
 function messageBlocks({ direction, time, length, text }: LoggedMessage): string {
   const caption = `${direction === 'sent' ? 'Sent' : 'Received'} at ${clockTime(time)}, ${counted(length, 'character')}`;
-  return `${caption}\n\n${markdownBlock(text, 'json')}`;
+  // Ours is the same in every request, and would push the reply out of view.
+  const compact = direction === 'sent' ? text.replace(REQUEST_META, (meta) => meta.replace(/\n */g, ' ')) : text;
+  return `${caption}\n\n${markdownBlock(compact, 'json')}`;
 }
 
 function exchangeBlocks(exchange: Exchange): string {

@@ -180,8 +180,8 @@ export class Link implements Transport {
     for (const message of messages) this.#receive(message);
     const [first] = messages;
     if (!first && /\S/.test(text)) this.#dropStray(text, reply);
-    else if (first && !/^\s*[[{]\s*["{]/.test(text)) this.#noteStray(excerpt(text.slice(0, text.indexOf('{'))));
-    else if (first && isLogRecord(first)) this.#noteStray(excerpt(text));
+    else if (first && !/^\s*[[{]\s*["{]/.test(text)) this.#noteStray(text.slice(0, text.indexOf('{')));
+    else if (first && isLogRecord(first)) this.#noteStray(text);
   }
 
   #dropOversize(head: string, tail: string | undefined): void {
@@ -194,10 +194,8 @@ export class Link implements Transport {
   #dropStray(text: string, reply: ReturnType<typeof identifyReply>): void {
     // A piece of a broken reply is content, and content stays out of the log.
     const mayBeContent = reply ?? this.#pending.find('resources/read') ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
-    const shown = mayBeContent ? `${text.length} characters` : excerpt(text);
-    this.#log(`[not MCP] ${shown}`);
-    // The line itself may go in a report, which is kept no longer than content is.
-    this.#noteStray(excerpt(text));
+    this.#log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
+    this.#noteStray(text);
     if (reply?.id === undefined) return;
     this.#pending.fail(reply.id, new Failure('upstream', "The server's reply is not valid JSON."));
   }
@@ -205,7 +203,7 @@ export class Link implements Transport {
   #noteStray(line: string): void {
     if (this.channel.kind !== 'stdio') return;
     this.conduct.strayLines++;
-    this.conduct.firstStrayLine ??= line;
+    this.conduct.firstStrayLine ??= excerpt(line);
   }
 }
 
