@@ -33,7 +33,7 @@ test('a save restarts the server, runs the report again and marks the list', asy
   await editor.expectPreview(/1 error.*d:\/\/fresh in resources\/list: "size" is "11"/);
   await expect.poll(() => editor.row('fresh').innerText()).toContain('new');
   await editor.row('d://old is gone').waitFor();
-  await editor.preview.getByText('d://fresh').click();
+  await editor.preview.getByRole('link', { name: 'd://fresh' }).click();
   await editor.expectPreview('Fresh words');
 });
 
