@@ -108,7 +108,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
       .option(
         '--header <name=variable>',
         'send a header whose value is in an environment variable',
-        (header, earlier: string[] = []) => [...earlier, header],
+        (header, earlier: string[] | undefined) => [...(earlier ?? []), header],
       )
       .option('--server <name>', 'a configured server');
     withCommonOptions(command)

@@ -138,7 +138,7 @@ export class Examination {
         const came = `"cacheScope" is ${problems.quote(result.cacheScope)}, but was ${problems.quote(scope)} before.`;
         problems.add('cache-hints', place, came);
       }
-      const entries: unknown = result[field];
+      const entries = result[field];
       if (Array.isArray(entries)) {
         await inSlices(0, Math.min(entries.length, MOST_ENTRIES - taken), (index) => take(entries[index]), this.signal);
         taken += entries.length;

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { sentBody } from '../../core/content/digest';
 import { fileNameOf } from '../../core/content/naming';
 import { ValidatedContent } from '../../core/content/validated-content';
+import type { Disposable } from '../../core/model/emitter';
 import { oneLine } from '../../core/model/escape';
 import type { RunJob } from '../../core/model/jobs';
 import type { RawItem } from '../../core/model/resource';
@@ -166,7 +167,7 @@ export class TextPreviews implements vscode.Disposable {
   }
 
   /** The tab with this key. `whileOpen` is called for a new one, and what it gives ends with the tab. */
-  open(key: string, whileOpen: (panel: TextPanel) => vscode.Disposable[] = () => []): TextPanel {
+  open(key: string, whileOpen: (panel: TextPanel) => Disposable[] = () => []): TextPanel {
     const known = this.#panels.get(key);
     if (known) return known;
     const panel = new TextPanel(this.extensionUri, this.runJob, () => {
