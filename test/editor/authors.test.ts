@@ -23,6 +23,7 @@ test('a save restarts the server, runs the report again and marks the list', asy
   const library: Library = { 'd://old': { text: 'Words', listed: { mime_type: 'text/plain' } } };
   const source = path.join(editor.profile.workspace, 'server.js');
   await serve('mine', serving(library, { era: 'legacy' }), { dev: { watch: ['*.js', '!*.test.js'] } });
+  await editor.api.list('mine');
   await editor.expand('mine');
   await editor.row('old').waitFor();
   await run('checkServer', { server: 'mine' });
@@ -79,6 +80,7 @@ test('shows skills, and attaches and saves one without the file that fails', asy
   const entries = [entryOf('skill://refunds', files), { ...entryOf('skill://daily', files), resources: 'dynamic' }];
   files['skill://refunds/pay.md'] = 'Pay me.';
   const wire = await serve('kb', servingSkills(files, entries));
+  await editor.api.list('kb');
   await editor.expand('kb', 'daily', 'parts', 'refunds');
   await editor.row('today.md').waitFor();
   expect(await editor.row('refunds').innerText()).toContain('About refunds');
