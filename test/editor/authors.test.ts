@@ -81,7 +81,10 @@ test('shows skills, and attaches and saves one without the file that fails', asy
   files['skill://refunds/pay.md'] = 'Pay me.';
   const wire = await serve('kb', servingSkills(files, entries));
   await editor.api.list('kb');
-  await editor.expand('kb', 'daily', 'parts', 'refunds');
+  // The editor reuses rows, so each click waits until the last has brought its own.
+  await editor.expand('kb', 'refunds');
+  await editor.row('check.md').waitFor();
+  await editor.expand('daily', 'parts');
   await editor.row('today.md').waitFor();
   expect(await editor.row('refunds').innerText()).toContain('About refunds');
   expect(wire.received('resources/read')).toEqual([]);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { RpcError, type Script } from './wire-server';
 
-export const HINTS = { ttlMs: 0, cacheScope: 'private' };
+export const HINTS = { ttlMs: 600_000, cacheScope: 'private' };
 export const skillText = (name: string) => `---\nname: ${name}\ndescription: About ${name}\n---\nFollow the steps.\n`;
 
 /** The entry of the skill at `root`, for `files` as they are now. */
