@@ -3,34 +3,48 @@ import type { Span } from '../model/span';
 import { NAME_STEM, nameKind } from './secret-names';
 import { isSecretValue } from './secret-values';
 
-// Values that only the heading of their column gives away, in CSV and TSV.
+// Values that only the heading of their column gives away, in CSV, TSV and Markdown.
 
 export const LONGEST_HEADER = 4096;
 const MOST_MISFITS = 3;
-const HEADING = /^"?[\p{L}_][\p{L}\d_. -]{0,60}"?$/u;
+const PLAIN_NAME = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u;
+/** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
+const CODE = /[={}]|^[^([]*[)\]]|[([][^)\]]*$/;
 
-/** Without their quotes. */
+/** Without their quotes, and without the spaces and backticks that a table is laid out with. */
 function cellsOf(line: string, separator: string): Span[] {
-  const cell = new RegExp(`(?:^|${separator})(?: *"((?:[^"]|"")*)"|([^${separator}]*))`, 'dg');
-  return Array.from(line.matchAll(cell), ({ indices }) => {
-    const [start, end] = indices?.[1] ?? indices?.[2] ?? [0, 0];
-    return { start, end };
+  const cell = new RegExp(`(?:^|[${separator}]) *(?:"((?:[^"]|"")*)"|\`([^\`]*)\`|([^${separator}]*))`, 'dg');
+  // The empty first cell of a line would be matched twice over, and hide the second.
+  return Array.from(` ${line}`.matchAll(cell), ({ 3: bare, indices }) => {
+    const [start, end] = indices?.[1] ?? indices?.[2] ?? indices?.[3] ?? [0, 0];
+    return { start: start - 1, end: (bare === undefined ? end : start + bare.trimEnd().length) - 1 };
   });
 }
 
 interface Table {
   readonly separator: string;
+  /** Its cells may hold prose as well as values. */
+  readonly isMarkdown: boolean;
   readonly kinds: readonly ReturnType<typeof nameKind>[];
 }
 
-/** A row of names, one of which is a secret's. Prose and code have a space after their commas, and a header has none. */
+/** A row of headings, one of which is a secret's name. */
 function tableUnder(line: string): Table | undefined {
   if (line.length > LONGEST_HEADER || !NAME_STEM.test(line)) return undefined;
-  const separator = /[,;\t]/.exec(line)?.[0];
-  const headings = separator ? line.replace(/^\ufeff/, '').split(separator) : [];
-  if (!separator || !headings.every((heading) => HEADING.test(heading))) return undefined;
-  const kinds = headings.map(nameKind);
-  return kinds.some(Boolean) ? { separator, kinds } : undefined;
+  const row = line.replace(/^\ufeff/, '');
+  const separator = /[,;\t|]/.exec(row)?.[0];
+  if (!separator) return undefined;
+  const headings = cellsOf(row, separator).map(({ start, end }) => row.slice(start, end));
+  const isMarkdown = row.startsWith('|');
+  // Prose and code have a space after their commas. A header that has one too is a row of single words.
+  const isHeader =
+    !isMarkdown && row.includes(`${separator} `)
+      ? !row.startsWith(' ') && headings.every((heading) => /^[\p{L}\d_#]+$/u.test(heading))
+      : isMarkdown || (headings.filter(Boolean).length > 1 && !headings.some((heading) => CODE.test(heading)));
+  // The first column of a table in a document says what each row is about.
+  const first = isMarkdown ? 2 : 0;
+  const kinds = headings.map((text, column) => (column >= first && PLAIN_NAME.test(text) ? nameKind(text) : undefined));
+  return isHeader && kinds.some(Boolean) ? { separator, kinds, isMarkdown } : undefined;
 }
 
 export function findSecretColumns(text: string): Secret[] {
@@ -51,7 +65,7 @@ export function findSecretColumns(text: string): Secret[] {
     misfits = 0;
     for (const [column, { start, end }] of cells.entries()) {
       const kind = table.kinds[column];
-      if (!kind || !isSecretValue(line.slice(start, end), kind, true)) continue;
+      if (!kind || !isSecretValue(line.slice(start, end), kind, !table.isMarkdown)) continue;
       secrets.push({ start: index + start, end: index + end, kind: kind === 'password' ? kind : 'token or key' });
     }
   }

@@ -182,6 +182,17 @@ test.each([
   ['id,user,password\r\n1,ada,Wq81kLm3\r\n,"Byron, G","a,b;c9!x"\r\n3,eve,\r\n', ['Wq81kLm3', 'a,b;c9!x']],
   [`\ufeffname;API Key\nshop;${HEX}\nnone;NULL`, [HEX]],
   ['table\tprimary_key\ttokens\norders\tid2024x\t4096', []],
+  ...[',user,password', '#,user,password', 'cost ($),user,password'].map((header): [string, string[]] => [
+    `${header}\n1,ada,Wq81kLm3\n,eve,Zr52nPo7`,
+    ['Wq81kLm3', 'Zr52nPo7'],
+  ]),
+  ['id,password,user\n,Wq81kLm3,ada', ['Wq81kLm3']],
+  ['id, user, password\n1, ada, Wq81kLm3', ['Wq81kLm3']],
+  ['id|password|user\n1|Wq81kLm3|ada', ['Wq81kLm3']],
+  ['| User | Password |\n| --- | :---: |\n| ada | `Wq81kLm3` |\n| eve | Zr52nPo7   |', ['Wq81kLm3', 'Zr52nPo7']],
+  ['| Token | Bits |\n| --- | --- |\n| `Float16_BE` | 16 |', []],
+  ['| Field | Password |\n| --- | --- |\n| Least length | twelve letters |', []],
+  ['login(user,password,host)\ncheck(a,sha256sum2,c)', []],
   ['user, password, and token\nare, described2, below', []],
 ])('a column of %j is known by its heading', (text, secrets) => {
   expect(found(text)).toEqual(secrets);
