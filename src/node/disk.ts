@@ -3,7 +3,6 @@ import * as fs from 'node:fs/promises';
 import type { Disposable } from '../core/model/emitter';
 
 const MAX_FILE_MEGABYTES = 4;
-const MAX_FILES_IN_FOLDER = 200;
 const POLL_MS = 500;
 
 /** Undefined for a file that does not exist. */
@@ -25,10 +24,7 @@ export async function readSmallFile(path: string, maxMegabytes = MAX_FILE_MEGABY
 
 /** None for a folder that is missing or closed to us, as most of those that we try are. */
 export function namesIn(folder: string): Promise<string[]> {
-  return fs.readdir(folder).then(
-    (names) => names.slice(0, MAX_FILES_IN_FOLDER),
-    () => [],
-  );
+  return fs.readdir(folder).catch(() => []);
 }
 
 export function isFolder(path: string): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { splitCommandLine } from './command-line';
 import { isAddress, mapValues } from './definition';
 import { parseJsonDocument } from './document';
-import { isEntry, parseEntryFields, type EntryFields } from './entry-schema';
+import { isEntry, parseEntryFields, parseOAuthFields, type OAuthFields } from './entry-schema';
 import { Fault, isRecord, valueAt } from './fields';
 
 /** An entry of VS Code's `mcp.json`. */
@@ -10,13 +10,14 @@ export type NewServer =
       readonly type: 'http' | 'sse';
       readonly url: string;
       readonly headers?: Record<string, string>;
-      readonly oauth?: unknown;
+      readonly oauth?: OAuthFields;
     }
   | {
       readonly type: 'stdio';
       readonly command: string;
       readonly args: readonly string[];
-      readonly env?: Record<string, string>;
+      /** Null takes an inherited variable away. */
+      readonly env?: Record<string, string | null>;
       readonly cwd?: string;
       readonly envFile?: string;
       readonly sandboxEnabled?: true;
@@ -82,19 +83,30 @@ function entriesIn(value: unknown, name?: string): { name: string | undefined; e
   return isRecord(value) ? Object.entries(value).flatMap(([key, inner]) => entriesIn(inner, key)) : [];
 }
 
-function serverOf(fields: EntryFields, oauth: unknown): NewServer {
-  // Other clients write `${NAME}` for an environment variable.
-  const text = (value: string): string => value.replace(/\$\{([A-Z_][A-Z\d_]*)\}/g, '$${env:$1}');
-  const texts = (record: Record<string, string | null>): Record<string, string> | undefined =>
-    Object.keys(record).length > 0 ? mapValues(record, (value) => text(value ?? '')) : undefined;
-  const { command, args, env, cwd, envFile, headers } = fields;
+/** Other clients write `${NAME}` for an environment variable. */
+function withEditorVariables(value: string): string {
+  const withDefault = /\$\{\w+:-[^}]*\}/.exec(value)?.[0];
+  if (withDefault) throw new Fault(`mcp.json has no defaults for variables; replace ${withDefault} with a value`);
+  return value.replace(/\$\{([A-Z_][A-Z\d_]*)\}/g, '$${env:$1}');
+}
+
+function unlessEmpty<Fields extends object>(fields: Fields): Fields | undefined {
+  return Object.keys(fields).length > 0 ? fields : undefined;
+}
+
+function serverOf(entry: unknown): NewServer {
+  const fields = parseEntryFields(entry);
+  const { command, args, env, cwd, envFile } = fields;
+  if (fields.headersHelper ?? fields.http_headers_helper) {
+    throw new Fault('mcp.json cannot run a helper for the headers; write them under "headers"');
+  }
   if (command) {
     const sandboxEnabled = fields.sandboxEnabled || undefined;
     return {
       type: 'stdio',
-      command: text(command),
-      args: args.map(text),
-      env: texts(env),
+      command: withEditorVariables(command),
+      args: args.map(withEditorVariables),
+      env: unlessEmpty(mapValues(env, (value) => value && withEditorVariables(value))),
       cwd,
       envFile,
       sandboxEnabled,
@@ -102,7 +114,9 @@ function serverOf(fields: EntryFields, oauth: unknown): NewServer {
   }
   const url = fields.httpUrl ?? fields.url ?? fields.serverUrl;
   if (!url) throw new Fault('this server needs a "command" to run, or a "url" to connect to');
-  return { type: fields.type === 'sse' ? 'sse' : 'http', url: text(url), headers: texts(headers), oauth };
+  const headers = unlessEmpty(mapValues({ ...fields.headers, ...fields.http_headers }, withEditorVariables));
+  const oauth = unlessEmpty(parseOAuthFields(entry, 'oauth'));
+  return { type: fields.type === 'sse' ? 'sse' : 'http', url: withEditorVariables(url), headers, oauth };
 }
 
 function parseSnippet(text: string): Addition {
@@ -111,7 +125,7 @@ function parseSnippet(text: string): Addition {
   const [first, ...others] = entriesIn(value);
   if (!first) throw new Fault('no server with a "command" or a "url" is in it');
   if (others.length > 0) throw new Fault(`it holds ${others.length + 1} servers; paste one at a time`);
-  const server = serverOf(parseEntryFields(first.entry), valueAt(first.entry, 'oauth'));
+  const server = serverOf(first.entry);
   const inputs = valueAt(value, 'inputs') ?? valueAt(value, 'mcp', 'inputs');
   return { server, suggestedName: first.name ?? suggestName(server), inputs: Array.isArray(inputs) ? inputs : [] };
 }

@@ -39,14 +39,12 @@ export function withSecretsAsInputs(
       text,
     );
   };
-  const settings = (record: Record<string, string> | undefined): Record<string, string> | undefined =>
-    record &&
-    Object.fromEntries(
-      Object.entries(record).map(([name, value]) => {
-        const whole = secretsOfSetting(name, value).find((secret) => secret === value);
-        return [name, replaced(value, name, whole)];
-      }),
-    );
+  const setting = (name: string, value: string): string => {
+    const whole = secretsOfSetting(name, value).find((secret) => secret === value);
+    return replaced(value, name, whole);
+  };
+  const settings = <Unset extends null>(record: Record<string, string | Unset>): Record<string, string | Unset> =>
+    Object.fromEntries(Object.entries(record).map(([name, value]) => [name, value && setting(name, value)]));
 
   const { server } = addition;
   const changed: NewServer =
@@ -54,8 +52,16 @@ export function withSecretsAsInputs(
       ? {
           ...server,
           args: server.args.map((word, index) => replaced(word, 'Secret', credentialIn(word, server.args[index - 1]))),
-          env: settings(server.env),
+          env: server.env && settings(server.env),
         }
-      : { ...server, url: replaced(server.url, 'Secret', undefined), headers: settings(server.headers) };
+      : {
+          ...server,
+          url: replaced(server.url, 'Secret', undefined),
+          headers: server.headers && settings<never>(server.headers),
+          oauth: server.oauth && {
+            ...server.oauth,
+            clientSecret: server.oauth.clientSecret && setting('clientSecret', server.oauth.clientSecret),
+          },
+        };
   return { addition: { ...addition, server: changed, inputs }, answers };
 }

@@ -45,6 +45,7 @@ describe('what the user types', () => {
       { command: 'a', args: ['b'] },
       'db',
     ],
+    ['{"command": "a", "env": {"A": null}}', 'linux', { env: { A: null } }, 'a'],
     ['{"command": "uvx", "args": ["mcp-server-time"]}', 'linux', { type: 'stdio' }, 'time'],
   ])('%s', (typed, platform, expected, name) => {
     expect(parseNewServer(typed, platform)).toMatchObject({ server: expected, suggestedName: name });
@@ -63,6 +64,8 @@ describe('what the user types', () => {
     ['wiki --root $HOME', /Write \$\{env:HOME\}/],
     ['{"a": {"command": "a"}, "b": {"url": "b"}}', /holds 2 servers/],
     ['{"mcpServers": {', /is missing/],
+    ['{"command": "a", "args": ["${PORT:-80}"]}', /replace \$\{PORT:-80\} with a value/],
+    ['{"url": "https://h", "headersHelper": "get-token"}', /cannot run a helper/],
   ] as [string, RegExp][])('%j is explained', (typed, message) => {
     expect(parseNewServer(typed, 'linux')).toMatch(message);
   });
@@ -76,6 +79,11 @@ describe('what the user types', () => {
     [
       '{"url": "https://h/mcp?api_key=hunter2", "headers": {"Authorization": "Bearer hunter2"}}',
       { url: 'https://h/mcp?api_key=hunter2', headers: { Authorization: 'Bearer hunter2' } },
+      [],
+    ],
+    [
+      '{"url": "https://h", "oauth": {"clientId": "wiki", "clientSecret": "hunter2"}}',
+      { oauth: { clientId: 'wiki', clientSecret: 'hunter2' } },
       [],
     ],
     [
