@@ -54,8 +54,8 @@ function serverNamed(name: string, { folder }: SetPlace, servers: readonly Serve
   const rank = ({ name: own, session: { server } }: Server): number => {
     const isOfFolder =
       server.scope === 'workspace' && server.locations.some(({ file }) => file.startsWith(join(folder.path, '/')));
-    const nearness = isOfFolder ? 0 : server.scope === 'user' ? 1 : 2;
-    return (own === name ? 0 : 8) + (server.blocked ? 4 : 0) + nearness;
+    const distance = server.scope === 'user' ? 1 : 2;
+    return (own === name ? 0 : 8) + (server.blocked ? 4 : 0) + (isOfFolder ? 0 : distance);
   };
   return servers
     .filter((server) => server.name.toLowerCase() === name.toLowerCase())

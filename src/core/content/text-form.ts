@@ -90,7 +90,7 @@ async function fromDocument(item: ContentItem, document: MarkdownDocument, chang
 async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
   const notebook = await run('readNotebook', { text: item.text }).catch(toFailure);
   if (!isFailure(notebook)) return fromDocument(item, notebook, 'notebook as Markdown');
-  if (notebook.kind === 'cancelled') throw notebook;
+  if (notebook.kind === 'cancelled' || notebook.kind === 'timeout') throw notebook;
   const finding = { code: 'mime-mismatch', message: `${notebook.message} Shown as JSON.` } as const;
   return { ...item, format: 'json', findings: [...item.findings, finding] };
 }

@@ -75,7 +75,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
           ],
           [
             ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare),
-            ...entry('Compare with...', 'compareOther', isText),
+            ...entry('Compare With…', 'compareOther', isText),
           ],
           entry('Show Log', 'showLog'),
         ]}

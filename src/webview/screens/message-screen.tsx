@@ -73,7 +73,7 @@ export function MessageScreen({ screen }: { screen: Exclude<Screen, { type: 'con
         {screen.type === 'dormant' && (
           <div class="message">
             <Icon name="history" />
-            <p>Content is not kept after a reload. Load reads it again from {revealHidden(screen.heading.server)}.</p>
+            <p>This resource is not loaded. Load reads it from {revealHidden(screen.heading.server)}.</p>
             <div class="choices">{button('Load', 'refresh', true)}</div>
           </div>
         )}
