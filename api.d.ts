@@ -13,6 +13,8 @@ export interface ResourceBrowserApi {
   read(server: string, uri: string, options?: { refresh?: boolean }): Promise<{ items: Item[]; findings: Finding[] }>;
   /** Runs Check Server. It gives the first 1,000 problems of each rule. */
   check(server: string): Promise<{ problems: Problem[] }>;
+  /** The best first, 10 unless `limit` says otherwise. Connects and reads as needed, under the same approval as `read`. */
+  passages(query: string, options: { servers: string[]; limit?: number }): Promise<Passage[]>;
 }
 
 export interface ServerSummary {
@@ -42,6 +44,19 @@ export interface Item {
   sha256: string;
   text?: string;
   findings: Finding[];
+}
+
+export interface Passage {
+  /** As it was given in `servers`. */
+  server: string;
+  uri: string;
+  /** The nearest Markdown heading above it. */
+  heading?: string;
+  /** One-based, and both included. In a PDF or an Office file, of the text that is made of it. */
+  startLine: number;
+  endLine: number;
+  /** As the server sent it, with nothing redacted. */
+  text: string;
 }
 
 /** Something wrong that did not stop the call. More codes may be added. */

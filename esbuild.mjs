@@ -69,6 +69,7 @@ const bundles = {
   extension: { ...inHost, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
   mcp: { ...inHost, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
   worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
+  index: { ...node, entryPoints: ['src/worker/index-thread.ts'], outfile: 'dist/passage-index.js' },
   readers: { ...node, entryPoints: ['src/worker/readers/*.ts'], outdir: 'dist' },
   cli: {
     ...node,

@@ -1,4 +1,4 @@
-// npm run bench: measures listing and reading in core and mcp against their targets. Run it on a quiet machine.
+// npm run bench [-- search]: measures listing, reading and searching against their targets. Run it on a quiet machine.
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import path from 'node:path';
@@ -6,17 +6,21 @@ import * as esbuild from 'esbuild';
 import { build, root } from './lib/project.mjs';
 
 const RUNS = 7;
-const JOBS = [
-  { job: 'list', size: 100_000, title: 'List 100,000 entries' },
-  { job: 'list', size: 100_000, variant: ['annotated'], title: 'List 100,000 entries with annotations' },
-  { job: 'read', size: 50e6, title: 'Read 50 MB' },
-];
+const JOBS =
+  process.argv[2] === 'search'
+    ? []
+    : [
+        { job: 'list', size: 100_000, title: 'List 100,000 entries' },
+        { job: 'list', size: 100_000, variant: ['annotated'], title: 'List 100,000 entries with annotations' },
+        { job: 'read', size: 50e6, title: 'Read 50 MB' },
+      ];
 const script = path.join(root, 'node_modules/.cache/bench.cjs');
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The medians of each case's steps. The cases take turns, so that a busy moment hits them alike. */
 function measure(...cases) {
-  const once = (args) => JSON.parse(execFileSync(process.execPath, [script, ...args.map(String)], { cwd: root }));
+  const once = (args) =>
+    JSON.parse(execFileSync(process.execPath, ['--expose-gc', script, ...args.map(String)], { cwd: root }));
   const rounds = Array.from({ length: RUNS }, () => cases.map(once));
   const medians = (runs) =>
     Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
@@ -41,6 +45,7 @@ await esbuild.build({
   bundle: true,
   target: 'node20',
   platform: 'node',
+  mainFields: ['module', 'main'],
 });
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
 
@@ -60,3 +65,37 @@ for (const { job, size, variant = [], title } of JOBS) {
   for (const [step, { stallMs, ms }] of Object.entries(later))
     report(`${step}, longest stall`, stallMs, ' ms', 50, `${Math.round(ms)} ms in all`);
 }
+
+const PAGES = 2000;
+const QUESTIONS = 50;
+const [plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
+  ['bare', 'passages', PAGES, 'pages'],
+  ['ours', 'passages', PAGES, 'pages'],
+  ['ours', 'passages', PAGES / 10, 'pages'],
+  ['ours', 'index', PAGES],
+  ['ours', 'index', PAGES / 10],
+  ['ours', 'remembered', 100_000],
+);
+const compare = (what, ours, other, unit, most) =>
+  report(what, ours / other, '×', most, `${ours.toFixed(1)} ${unit} against ${other.toFixed(1)} ${unit}`);
+
+console.log('\nPassages in 2,000 pages of 8 KB');
+compare('first question against a bare client', ranked.main.ms, plain.main.ms, 'ms', 3);
+compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
+compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
+compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);
+compare('the index against that of a tenth', index.heldMb, smallIndex.heldMb, 'MB', 12);
+compare('the index against the text', index.heldMb, index.textMb, 'MB', 4);
+compare('the index against what it counts towards its limit', index.heldMb, index.countedMb, 'MB', 1);
+report('longest stall', Math.max(ranked.main.stallMs, ranked.later.stallMs), ' ms', 50);
+
+console.log('\nFind the last of 100,000 names after a reload');
+compare('time against starting the server', remembered.main.ms, remembered.cold.ms, 'ms', 0.33);
+report('longest stall', remembered.main.stallMs, ' ms', 50);
+report(
+  'writing the list, longest stall',
+  remembered.written.stallMs,
+  ' ms',
+  50,
+  `${Math.round(remembered.written.ms)} ms in all`,
+);

@@ -25,6 +25,8 @@ import { registerArrangementCommands } from './host/tree/arrangement-commands';
 import { registerSetCommands } from './host/sets/set-commands';
 import { SetEditor } from './host/sets/set-editor';
 import { registerSetProblems } from './host/sets/set-problems';
+import { registerFindPassages } from './host/passages/find-passages';
+import { registerParticipant } from './host/passages/participant';
 import { AgentTerminals } from './host/terminal/agent-terminals';
 import { ResourceTree } from './host/tree/tree';
 
@@ -59,6 +61,8 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerResourceCommands(app, { previews, tree, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
     registerContentSearch(app, previews, actions),
+    registerFindPassages(app, previews, actions),
+    registerParticipant(app, previews),
     registerAttachmentsView(app),
     registerAttachmentCommands(app, { attacher, comparer, textPreviews }),
     registerSetCommands(app, { attacher, comparer, previews, setEditor }),

@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { inSlices } from '../core/async/slices';
 import { toChip } from '../core/attach/chips';
 import { framed, joined, LONG_LINES, quoted } from '../core/attach/envelope';
 import { isFor } from '../core/catalog/order';
@@ -6,7 +7,9 @@ import type { BytesItem } from '../core/content/item';
 import { Failure, toFailure } from '../core/model/failure';
 import { maskedStart } from '../core/secrets/mask';
 import { addressOf, type Entry, labelOf } from '../core/model/resource';
+import { someOf } from '../core/model/wording';
 import { Ranking, type Source } from '../core/search/ranking';
+import type { Place } from '../core/search/scope';
 import { isOpenToAgents } from '../core/servers/access';
 import type { Registry } from '../core/servers/registry';
 import type { Server } from '../core/servers/server';
@@ -14,9 +17,12 @@ import type { Settings } from './app-settings';
 import type { Delivery } from './delivery/deliver';
 import { type Destination, unwatched } from './delivery/destination';
 import type { AttachmentHistory } from './delivery/history';
+import { type Passages, requestOfChoice } from './passages/passage-search';
 
 const MOST_MATCHES = 25;
 const FIELD_LENGTH = 300;
+/** An agent that has waited this long for the reads gets what there is, and can ask again. */
+const PASSAGES = { most: 6, tokens: 4000, patienceMs: 20_000 };
 
 export interface AgentAnswer {
   readonly text: string;
@@ -26,6 +32,8 @@ export interface AgentAnswer {
 export interface AgentRead {
   readonly server: string;
   readonly uri: string;
+  /** Such as `40-95`. */
+  readonly lines?: string | null | undefined;
   readonly cursor?: string | null | undefined;
 }
 
@@ -34,6 +42,7 @@ interface Parts {
   readonly settings: Settings;
   readonly delivery: Delivery;
   readonly history: AttachmentHistory;
+  readonly passages: Passages;
 }
 
 /** What agents may do: search and read the servers that the user has opened to them. */
@@ -47,8 +56,7 @@ export class AgentAccess {
     const notes: string[] = [];
     const sourcesOf = async ([name, { lists, session }]: [string, Server]): Promise<Source[]> => {
       try {
-        const isCurrent = lists.isLive && lists.catalog.isLoaded;
-        const { resources, templates } = isCurrent ? lists.catalog : await lists.load({ interactive: true, signal });
+        const { resources, templates } = await lists.current({ interactive: true, signal });
         session.record({ method: 'agent/search', toChat: true });
         if (!resources.isComplete) notes.push(`The list of ${quoted(name)} is partial.`);
         const isOffered = ({ annotations }: Entry): boolean => isFor('assistant', annotations);
@@ -70,10 +78,12 @@ export class AgentAccess {
       return server ? this.#describe(name, server, entry) : [];
     });
     const searched = [...servers.keys()].map(quoted).join(', ') || 'any server';
-    const answer =
-      lines.length > 0
-        ? framed(`matches=${lines.length}`, lines.join('\n'))
-        : `Nothing matches on ${searched}. Try fewer words, or none.`;
+    const passages = query.trim() === '' ? undefined : await this.#passages(query, sources, servers, notes, signal);
+    const found = [
+      ...(lines.length > 0 ? [framed(`matches=${lines.length}`, lines.join('\n'))] : []),
+      ...(passages === undefined ? [] : [`The passages that fit best, the best first:\n${passages}`]),
+    ];
+    const answer = found.join('\n\n') || `Nothing matches on ${searched}. Try other words, or none.`;
     return { text: [answer, ...notes].join('\n'), images: [] };
   }
 
@@ -85,24 +95,57 @@ export class AgentAccess {
       const names = [...servers.keys()].join(', ') || 'none';
       throw new Failure('denied', `The user has opened only these servers to agents: ${names}.`);
     }
-    const target = { server, uri: await this.#realUri(server, input.uri, signal) };
+    const target = { server, uri: await this.#realUri(server, input.uri, signal), lines: input.lines || undefined };
     const request = { targets: [target], cursor: input.cursor || undefined };
-    const { sent, leftOut, cursor } = await this.parts.delivery.deliver(request, this.#destination(signal));
+    const { sent, leftOut, cursor } = await this.parts.delivery.deliver(
+      request,
+      this.#destination('agent/read', signal),
+    );
     if (!sent) throw leftOut[0]?.failure ?? new Failure('not-found', 'There is nothing more to read.');
     const notes = [...new Set(leftOut.map(({ failure }) => `An item was withheld. ${failure.message}`))];
     if (cursor) notes.push(`There is more. For the next part, call this tool again with "cursor": "${cursor}".`);
     return { ...sent, text: [sent.text, ...notes].join('\n') };
   }
 
-  #destination(signal: AbortSignal): Destination<AgentAnswer> {
+  /** Adds to `notes` what it did not search. */
+  async #passages(
+    query: string,
+    sources: readonly Source[],
+    servers: ReadonlyMap<string, Server>,
+    notes: string[],
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const places: Place[] = [];
+    for (const { server: name, entries } of sources) {
+      const server = servers.get(name);
+      await inSlices(0, entries.length, (index) => {
+        const entry = entries[index];
+        if (server && entry && 'uri' in entry) places.push({ server, uri: entry.uri });
+      });
+    }
+    const choice = await this.parts.passages.search({ places, notSearched: [] }, 'agent', async (search) => {
+      await search.read(AbortSignal.any([signal, AbortSignal.timeout(PASSAGES.patienceMs)]));
+      signal.throwIfAborted();
+      const chosen = await search.choose([query], PASSAGES.most, signal);
+      const { notSearched, summary } = search.walk;
+      const missed = [...notSearched, ...chosen.leftOut].map(({ title }) => quoted(title));
+      if (missed.length > 0) notes.push(`${summary} for passages. Not searched: ${someOf(missed, 10)}.`);
+      return chosen;
+    });
+    if (choice.passages.length === 0) return undefined;
+    const destination = this.#destination('agent/search', signal, PASSAGES.tokens);
+    return (await this.parts.delivery.deliver(requestOfChoice(choice), destination)).sent?.text;
+  }
+
+  #destination(method: string, signal: AbortSignal, mostTokens = Infinity): Destination<AgentAnswer> {
     const { settings, history } = this.parts;
     return {
-      method: 'agent/read',
+      method,
       toChat: true,
       takesImages: true,
       alterations: [LONG_LINES],
       progress: unwatched(signal),
-      budget: () => settings.get('attach.tokenBudget'),
+      budget: () => Math.min(settings.get('attach.tokenBudget'), mostTokens),
       async send(envelopes) {
         const text = joined(envelopes);
         await history.add({ ...toChip(envelopes), text }, envelopes, { by: 'agent', isUnsent: false });

@@ -9,6 +9,7 @@ import type { ServerPorts } from '../core/servers/server';
 import { Bookmarks } from '../core/storage/bookmarks';
 import { UriSecrets } from '../core/storage/stored-ref';
 import { Trace } from '../core/trace/trace';
+import { IndexClient } from '../worker/index-client';
 import { JobRunner } from '../worker/runner';
 import { AgentAccess } from './agent-access';
 import { Settings } from './app-settings';
@@ -17,7 +18,11 @@ import { Configuration } from './configuration';
 import { Delivery } from './delivery/deliver';
 import { Gatherer } from './delivery/gather';
 import { AttachmentHistory } from './delivery/history';
+import { Answers } from './passages/answers';
+import { Passages } from './passages/passage-search';
+import { SearchPlaces } from './passages/search-places';
 import type { Log, Platform } from './platform';
+import { RememberedLists } from './remembered-lists';
 import { SetLibrary } from './sets/set-library';
 import { SetReader } from './sets/set-reader';
 
@@ -28,6 +33,7 @@ export interface App {
   readonly registry: Registry;
   readonly watched: Watched;
   readonly resourceless: Resourceless;
+  readonly rememberedLists: RememberedLists;
   readonly bookmarks: Bookmarks;
   readonly uriSecrets: UriSecrets;
   readonly runJob: RunJob;
@@ -35,6 +41,9 @@ export interface App {
   readonly delivery: Delivery;
   readonly history: AttachmentHistory;
   readonly comparisons: Comparisons;
+  readonly passages: Passages;
+  readonly places: SearchPlaces;
+  readonly answers: Answers;
   readonly agents: AgentAccess;
   readonly sets: SetLibrary;
   readonly setReader: SetReader;
@@ -64,6 +73,7 @@ export function createApp(platform: Platform): App {
     store,
   };
   const registry = new Registry(ports, () => configuration.servers());
+  const rememberedLists = new RememberedLists(platform, registry, configuration.launcher);
   const runner = new JobRunner(join(paths.bundles, 'worker.js'));
   const inspector = new Inspector(runner.run);
   const uriSecrets = new UriSecrets(store, log.error);
@@ -72,7 +82,19 @@ export function createApp(platform: Platform): App {
   const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
   const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
+  const index = new IndexClient(join(paths.bundles, 'passage-index.js'));
+  const passages = new Passages(index, gatherer, runner.run, log.error);
   const sets = new SetLibrary(platform, registry);
+  const setReader = new SetReader(platform, {
+    library: sets,
+    registry,
+    bookmarks,
+    uriSecrets,
+    gatherer,
+    history,
+    runJob: runner.run,
+  });
+  const places = new SearchPlaces(store, { registry, settings, sets, setReader });
 
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
@@ -88,6 +110,7 @@ export function createApp(platform: Platform): App {
     registry,
     watched,
     resourceless: new Resourceless(registry, store, log.error),
+    rememberedLists,
     bookmarks,
     uriSecrets,
     runJob: runner.run,
@@ -96,21 +119,17 @@ export function createApp(platform: Platform): App {
     history,
     comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
     sets,
-    setReader: new SetReader(platform, {
-      library: sets,
-      registry,
-      bookmarks,
-      uriSecrets,
-      gatherer,
-      history,
-      runJob: runner.run,
-    }),
-    agents: new AgentAccess({ registry, settings, delivery, history }),
+    setReader,
+    places,
+    answers: new Answers({ registry, settings, uriSecrets, delivery, history, passages, places }),
+    passages,
+    agents: new AgentAccess({ registry, settings, delivery, history, passages }),
     trace,
     log,
     async dispose() {
-      for (const part of [watched, sets, history, configuration, runner]) part.dispose();
-      await registry.dispose();
+      for (const part of [watched, sets, history, runner, index]) part.dispose();
+      await Promise.all([rememberedLists.flush(), registry.dispose()]);
+      configuration.dispose();
     },
   };
 }

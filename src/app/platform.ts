@@ -24,6 +24,8 @@ export interface Paths {
   readonly editor: string;
   /** Where the snapshots of this workspace go. */
   readonly snapshots: string;
+  /** Where the remembered lists of all workspaces go. Without it, none are kept. */
+  readonly lists?: string;
   /** The snapshot folders of every workspace. */
   allSnapshots(): Promise<readonly string[]>;
 }

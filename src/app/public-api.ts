@@ -1,9 +1,17 @@
+import * as z from 'zod';
 import type { Item, ResourceBrowserApi } from '../../api';
 import { checkServer } from '../core/check/check-server';
 import { whereOf } from '../core/check/problems';
 import type { ContentItem } from '../core/content/item';
-import { toFailure } from '../core/model/failure';
+import { Failure, toFailure } from '../core/model/failure';
+import { joinScopes, scopeOfServer } from '../core/search/scope';
 import type { App } from './app';
+
+const passagesInput = z.object({
+  query: z.string(),
+  servers: z.array(z.string()),
+  limit: z.int().min(1).max(1000).default(10),
+});
 
 function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
   return (...args) =>
@@ -13,7 +21,11 @@ function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>
 }
 
 /** For other extensions. They get copies, so that nothing they do changes what the user sees or attaches. */
-export function createApi({ registry, inspector }: Pick<App, 'registry' | 'inspector'>): ResourceBrowserApi {
+export function createApi({
+  passages,
+  registry,
+  inspector,
+}: Pick<App, 'passages' | 'registry' | 'inspector'>): ResourceBrowserApi {
   const describe = async (item: ContentItem): Promise<Item> => {
     const { sha256, findings } = await inspector.inspect(item);
     const { uri, kind, mimeType, size } = item;
@@ -56,6 +68,26 @@ export function createApi({ registry, inspector }: Pick<App, 'registry' | 'inspe
           })),
         ),
       };
+    }),
+    passages: withKind(async (query, options) => {
+      const input = passagesInput.safeParse({ ...options, query }).data;
+      if (!input) throw new Failure('not-found', 'This takes a question and { servers: ["…"], limit?: 1 to 1000 }.');
+      const servers = await Promise.all(input.servers.map((name) => registry.find(name)));
+      const { signal } = new AbortController();
+      // The result has no place for a server that failed, so that fails the call.
+      const scope = joinScopes(await Promise.all(servers.map((server) => scopeOfServer(server, 'all', signal))));
+      const found = await passages.search(scope, 'user', async (search) => {
+        await search.read(signal);
+        return search.find(input.query, input.limit);
+      });
+      return found.map(({ place, headings, startLine, endLine, text }) => ({
+        server: input.servers[servers.indexOf(place.server)] ?? place.server.name,
+        uri: place.uri,
+        ...(headings.length > 0 && { heading: headings.at(-1) }),
+        startLine,
+        endLine,
+        text,
+      }));
     }),
     read: withKind(async (server, uri, options) => {
       const { reader, ask } = await registry.find(server);

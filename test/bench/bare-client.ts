@@ -19,7 +19,7 @@ export async function bareClient(args: string[]) {
     });
   await request('initialize');
   return {
-    read: () => request('resources/read'),
+    read: (uri?: string) => request('resources/read', { uri }),
     async list() {
       const entries = [];
       for (let cursor: string | undefined = '0'; cursor;) {

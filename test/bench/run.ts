@@ -1,4 +1,4 @@
-// node run.cjs bare|ours list|read SIZE [annotated]: one job in a process of its own, so that its peak memory can be told.
+// node run.cjs bare|ours JOB SIZE [annotated|pages]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { Drafter } from '../../src/core/attach/draft';
 import { envelope } from '../../src/core/attach/envelope';
@@ -10,14 +10,15 @@ import { JobRunner } from '../../src/worker/runner';
 import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
 import { type Measurement, measure } from './measure';
+import { barePassages, indexSize, lastName, ourPassages } from './searching';
 
 const USER = { interactive: true };
 const [client, job, size, ...variant] = process.argv.slice(2);
-const args = [resolve('test/bench/server.mjs'), ...(job === 'list' ? [size, '0'] : ['0', size]), ...variant];
+const args = [resolve('test/bench/server.mjs'), ...(job === 'read' ? ['0', size] : [size, '0']), ...variant];
 
 async function bare(): Promise<Record<string, Measurement>> {
   const connection = await bareClient(args);
-  const main = await measure(connection[job]);
+  const main = await measure(() => connection[job]());
   connection.close();
   return { main };
 }
@@ -55,4 +56,12 @@ async function ours(): Promise<Record<string, Measurement>> {
   return measured;
 }
 
-void (client === 'bare' ? bare() : ours()).then((measured) => console.log(JSON.stringify(measured)));
+const searches = {
+  'bare passages': barePassages,
+  'ours passages': ourPassages,
+  'ours index': async () => indexSize(Number(size)),
+  'ours remembered': lastName,
+};
+const run = searches[`${client} ${job}`] ?? (client === 'bare' ? bare : ours);
+
+void run(args, Number(size)).then((measured) => console.log(JSON.stringify(measured)));

@@ -1,5 +1,6 @@
-// node server.mjs ENTRIES BYTES [annotated]: a stdio server whose answers are ready beforehand, so that only the client is measured.
+// node server.mjs ENTRIES BYTES [annotated|pages]: a stdio server whose answers are ready beforehand, so that only the client is measured.
 import { createInterface } from 'node:readline';
+import { pageText } from './prose.mjs';
 
 const PAGE_SIZE = 1000;
 const [entries, bytes] = process.argv.slice(2).map(Number);
@@ -9,17 +10,26 @@ const hints = process.argv[4] === 'annotated' && {
   annotations: { audience: ['user', 'assistant'], priority: 0.5, lastModified: '2026-03-14T09:26:53Z' },
   _meta: { source: 'ledger' },
 };
+const hasPages = process.argv[4] === 'pages';
 const json = (value) => Buffer.from(JSON.stringify(value));
 
 const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) => {
-  const resources = Array.from({ length: PAGE_SIZE }, (_, i) => {
-    const name = `invoice-${(((page * PAGE_SIZE + i) * 7919) % entries) + 1}.json`;
-    return { uri: `ledger://invoices/${name}`, name, mimeType: 'application/json', ...hints };
+  const resources = Array.from({ length: Math.min(PAGE_SIZE, entries) }, (_, i) => {
+    const name = `invoice-${(((page * PAGE_SIZE + i) * 7919) % entries) + 1}.${hasPages ? 'md' : 'json'}`;
+    return {
+      uri: `ledger://invoices/${name}`,
+      name,
+      mimeType: hasPages ? 'text/markdown' : 'application/json',
+      ...hints,
+    };
   });
   return json({ resources, nextCursor: (page + 1) * PAGE_SIZE < entries ? String(page + 1) : undefined });
 });
 const line = '2026-03-14T09:26:53Z INFO picked order 48213 from shelf 7 and sent it to packing\n';
 const body = json({ contents: [{ uri: 'ledger://log', text: line.repeat(bytes / line.length) }] });
+const texts = Array.from({ length: hasPages ? entries : 0 }, (_, page) =>
+  json({ contents: [{ uri: `ledger://invoices/invoice-${page + 1}.md`, text: pageText(page) }] }),
+);
 const greeting = {
   protocolVersion: '2025-11-25',
   capabilities: { resources: {} },
@@ -29,7 +39,7 @@ const greeting = {
 const results = {
   initialize: () => json(greeting),
   'resources/list': ({ cursor = 0 } = {}) => pages[cursor],
-  'resources/read': () => body,
+  'resources/read': ({ uri }) => (hasPages ? texts[/\d+/.exec(uri)[0] - 1] : body),
 };
 
 for await (const request of createInterface({ input: process.stdin })) {

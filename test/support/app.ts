@@ -101,6 +101,7 @@ export async function machineWith(scripts: Record<string, Script & { entry?: obj
       bundles: resolve('dist'),
       editor: join(root, 'User'),
       snapshots: join(root, 'snapshots'),
+      lists: join(root, 'lists'),
       allSnapshots: async () => [],
     },
     store,

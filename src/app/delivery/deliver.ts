@@ -1,11 +1,12 @@
 import { type Doubt, type Draft, withoutImage } from '../../core/attach/draft';
 import { type Envelope, envelope } from '../../core/attach/envelope';
 import { chosenSecrets, countTokens, tokensOf } from '../../core/attach/excerpts';
+import { firstWithin } from '../../core/attach/fitting';
 import { nextPart } from '../../core/attach/paging';
 import { withSharedSecrets } from '../../core/attach/redaction';
 import { Failure, toFailure } from '../../core/model/failure';
 import type { ResourceRef } from '../../core/model/resource';
-import { isBlocked } from '../../core/servers/access';
+import { isBlocked, keptFromModels } from '../../core/servers/access';
 import type { Registry } from '../../core/servers/registry';
 import type { TraceEvent } from '../../core/trace/trace';
 import type { Settings } from '../app-settings';
@@ -34,6 +35,8 @@ export interface Request {
   readonly refresh?: boolean | undefined;
   /** Ask which part, even within the budget. */
   readonly choosePart?: boolean | undefined;
+  /** The best come first, and as many of them as fit in the budget are taken. */
+  readonly isRanked?: boolean | undefined;
   /** Where to go on, for a destination that gets parts. */
   readonly cursor?: string | undefined;
   /** Makes other drafts of all the chosen ones, once their secrets are settled. With one withheld, nothing is sent. */
@@ -118,7 +121,7 @@ export class Delivery {
 
   async #review(
     offered: readonly Draft[],
-    { combine, choosePart, cursor }: Request,
+    { combine, choosePart, isRanked, cursor }: Request,
     destination: Destination<unknown>,
     leftOut: LeftOut[],
   ): Promise<{ drafts: readonly Draft[]; cursor?: string | undefined }> {
@@ -130,6 +133,7 @@ export class Delivery {
       drafts = await destination.progress('Comparing', (signal) => combine(settled, signal));
     }
     const budget = await destination.budget(drafts);
+    if (isRanked) drafts = await firstWithin(drafts, budget);
     const tokens = await countTokens(drafts);
     if (!reviewer) return nextPart(await settleSecrets(drafts, reviewer), cursor, budget);
     if (tokens > budget || choosePart) drafts = await reviewer.part(drafts, budget);
@@ -148,7 +152,7 @@ export class Delivery {
     if (session && !isBlocked(session.server, this.settings.blockedServers)) return true;
     session?.record({ method, uri, toChat: false, failure: 'denied' });
     const failure = session
-      ? new Failure('denied', `The content of ${session.server.name} is kept from models.`, { needs: 'unblocking' })
+      ? keptFromModels(session.server.name)
       : new Failure('not-found', 'Its server is no longer configured.');
     leftOut.push({ title, failure });
     return false;

@@ -83,6 +83,11 @@ export function bodiesIn(text: string): string[] {
   return Array.from(text.matchAll(FRAME), ([, , body = '']) => body);
 }
 
+/** The items in a text that `framed` made, each with its two label lines. */
+export function framesIn(text: string): string[] {
+  return text.match(FRAME) ?? [];
+}
+
 /** Pieces of whole lines, each of which can be altered alone: no tag or label begins in one and ends in the next. */
 function* piecesOf(text: string): Generator<string> {
   for (let from = 0; from < text.length;) {

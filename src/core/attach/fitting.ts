@@ -65,3 +65,14 @@ export async function fittedAll(
   }
   return result;
 }
+
+/** As many of the first drafts as fit whole, and at least one. */
+export async function firstWithin(drafts: readonly Draft[], budget: number): Promise<readonly Draft[]> {
+  let left = budget;
+  for (const [index, draft] of drafts.entries()) {
+    left -= tokensOf([draft]);
+    if (left < 0) return drafts.slice(0, Math.max(1, index));
+    await giveWay();
+  }
+  return drafts;
+}

@@ -6,6 +6,7 @@ import type { Annotations, ResourceEntry, TemplateEntry } from '../model/resourc
 import type { Skill } from '../model/skill';
 import { entriesOfSkill } from '../skills/skill-index';
 import { couldProduce } from '../templates/uri-template';
+import type { RememberedList } from './list-record';
 import { Listing, walkPages } from './listing';
 
 const uriOf = (entry: { readonly uri: string }): string => entry.uri;
@@ -26,6 +27,8 @@ export class Catalog {
   resources = new Listing<ResourceEntry>(uriOf);
   templates = new Listing(templateOf);
   skills = new Listing<Skill>(uriOf);
+  /** What was listed in an earlier run, until a walk has ended. */
+  remembered: RememberedList | undefined;
   #walk: Walk | undefined;
   #changes = 0;
   #loadedAtChange: number | undefined;
@@ -38,9 +41,14 @@ export class Catalog {
     return this.#loadedAtChange !== undefined;
   }
 
+  /** Whether no change has been announced since the lists were walked. */
+  get isUnchanged(): boolean {
+    return this.#loadedAtChange === this.#changes;
+  }
+
   get isFresh(): boolean {
     const freshUntil = Math.min(this.resources.freshUntil, this.templates.freshUntil, this.skills.freshUntil);
-    return this.#loadedAtChange === this.#changes && Date.now() < freshUntil;
+    return this.isUnchanged && Date.now() < freshUntil;
   }
 
   get findings(): Finding[] {
@@ -58,6 +66,17 @@ export class Catalog {
     const fits = ({ annotations, uriTemplate }: TemplateEntry): boolean =>
       annotations !== undefined && couldProduce(uriTemplate, uri);
     return (this.resources.find(uri) ?? this.templates.entries.find(fits))?.annotations;
+  }
+
+  /** What the tree and the search show. */
+  get shown(): Pick<RememberedList, 'resources' | 'templates'> {
+    return this.remembered ?? { resources: this.resources.entries, templates: this.templates.entries };
+  }
+
+  remember(list: RememberedList | undefined): void {
+    if (this.isLoaded || list === this.remembered) return;
+    this.remembered = list;
+    this.#changed.fire();
   }
 
   markStale(): void {
@@ -119,6 +138,7 @@ export class Catalog {
     this.resources = resources;
     this.templates = templates;
     this.skills = skills;
+    this.remembered = undefined;
     this.#loadedAtChange = changes;
   }
 }

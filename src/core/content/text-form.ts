@@ -8,6 +8,7 @@ import { checkItem } from './check-item';
 import type { BytesItem, ContentItem, Worksheet, TextItem } from './item';
 import { isDocumentType, WORD } from './media-type';
 
+export const EMPTY_PAGE = '(no text on this page)';
 const WORD_CHANGE = 'Word document as Markdown without page headers, equations or charts';
 
 const forms = new WeakMap<ContentItem, SharedWork<TextItem>>();
@@ -71,7 +72,7 @@ function fromPages(item: BytesItem, texts: readonly string[]): TextItem {
   const pages: Span[] = [];
   let text = '';
   for (const [index, page] of texts.entries()) {
-    const shown = page.trimEnd() || '(no text on this page)';
+    const shown = page.trimEnd() || EMPTY_PAGE;
     text += `${text && '\n'}## Page ${index + 1} of ${texts.length}\n\n`;
     pages.push({ start: text.length, end: text.length + shown.length });
     text += `${shown}\n`;

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { ValidatedContent } from '../content/validated-content';
+import { Emitter } from '../model/emitter';
 
 const MB = 1 << 20;
 const FRESH = { bytes: 64 * MB, longestMs: 24 * 3600_000 };
@@ -39,6 +40,9 @@ export class BodyPool {
 
 /** One server's part of the pool: bodies that are still fresh, and earlier versions. No other cache can reach them. */
 export class BodyCache {
+  readonly #expired = new Emitter<(uri: string) => boolean>();
+  /** What was read from the URIs that pass this test may have changed. */
+  readonly onDidExpire = this.#expired.event;
   readonly #prefix: string;
 
   constructor(private readonly pool: BodyPool) {
@@ -47,6 +51,11 @@ export class BodyCache {
 
   fresh(uri: string): ValidatedContent | undefined {
     return this.pool.fresh.get(this.#prefix + uri);
+  }
+
+  /** How long its body stays fresh. Zero where there is none. */
+  remainingMs(uri: string): number {
+    return Math.max(0, this.pool.fresh.getRemainingTTL(this.#prefix + uri));
   }
 
   /** The different versions that were read, the newest first. */
@@ -91,6 +100,7 @@ export class BodyCache {
     for (const [key, { ref }] of [...this.pool.fresh.entries()]) {
       if (key.startsWith(this.#prefix) && isAffected(ref.uri)) this.pool.fresh.delete(key);
     }
+    this.#expired.fire(isAffected);
   }
 
   clear(): void {

@@ -122,7 +122,7 @@ function summary({ items, findings, size }: ValidatedContent): Partial<TraceEven
   // The start of the largest text stands for all, because the user is waiting for the content.
   const largest = texts.reduce((a, b) => (a && a.size >= b.size ? a : b), texts[0]);
   const textBytes = texts.reduce((sum, item) => sum + item.size, 0);
-  const sample = largest?.text.slice(0, 2048);
+  const sample = largest?.text.slice(0, 256);
   const tokens = sample ? Math.round((estimateTokens(sample) * textBytes) / Buffer.byteLength(sample)) : 0;
   return { verdict: [...new Set([...items.map(({ kind }) => kind), ...codes])], bytes: size, tokens };
 }

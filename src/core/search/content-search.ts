@@ -1,12 +1,12 @@
-import pLimit from 'p-limit';
-import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
-import { Failure, isFailure, toFailure } from '../model/failure';
+import { Failure, isFailure } from '../model/failure';
 import type { LineMatch, Pattern, RunJob } from '../model/jobs';
-import type { ResourceRef } from '../model/resource';
-import { counted, formatBytes } from '../model/wording';
+import { counted } from '../model/wording';
+import type { Scope } from './scope';
+import { type PlaceRead, ScopeWalk } from './scope-walk';
 
-export const SEARCH_CAPS = { reads: 1000, bytes: 100 << 20, lines: 2000, readsAtOnce: 4 };
+/** Of one item, and what one run adds before it pauses. */
+const MOST_LINES = 2000;
 
 export interface Found {
   readonly content: ValidatedContent;
@@ -17,79 +17,56 @@ export interface Found {
   readonly lines: readonly LineMatch[];
 }
 
-/** A search through the bodies of resources. Its fields fill while `run` is under way. */
+/** A search for text or an expression through the bodies of resources. Its fields fill while `run` is under way. */
 export class ContentSearch {
   readonly found: Found[] = [];
-  readonly skipped: { readonly ref: ResourceRef; readonly failure: Failure }[] = [];
-  done = 0;
+  readonly walk: ScopeWalk;
   lineCount = 0;
-  /** Why it ended before the last resource. */
-  stoppedBy: string | undefined;
-  #bytes = 0;
 
   constructor(
-    readonly refs: readonly ResourceRef[],
+    readonly scope: Scope,
     readonly pattern: Pattern,
-  ) {}
-
-  /** `read` must not put a server's questions to the user. */
-  async run(
-    { read, runJob }: { read: (ref: ResourceRef) => Promise<ValidatedContent>; runJob: RunJob },
-    signal: AbortSignal,
-    onProgress: () => void,
-  ): Promise<void> {
-    const searchOne = async (ref: ResourceRef): Promise<void> => {
-      try {
-        await this.#search(await read(ref), runJob, signal);
-      } catch (error) {
-        if (signal.aborted) return;
-        const failure = toFailure(error);
-        this.skipped.push({ ref, failure });
-        // The user declined an approval, or disconnected the server.
-        if (failure.kind === 'cancelled') this.stoppedBy ??= failure.message;
-      }
-      this.done++;
-      onProgress();
-    };
-    const refs = this.refs.slice(0, SEARCH_CAPS.reads);
-    await pLimit(SEARCH_CAPS.readsAtOnce).map(refs, async (ref) => {
-      if (!signal.aborted && this.stoppedBy === undefined) await searchOne(ref);
-    });
-    if (signal.aborted) this.stoppedBy = 'Cancelled.';
-    if (refs.length < this.refs.length) this.#stopAt(counted(refs.length, 'read'));
+    private readonly runJob: RunJob,
+  ) {
+    this.walk = new ScopeWalk(scope, runJob);
   }
 
-  async #search(content: ValidatedContent, runJob: RunJob, signal: AbortSignal): Promise<void> {
-    for (const [item, each] of content.items.entries()) {
-      if (this.stoppedBy) break;
-      const form = await textFormOf(each, runJob, signal).catch(toFailure);
-      signal.throwIfAborted();
-      if (!form || isFailure(form)) {
-        // A picture has no text to miss, but a document that could not be read has.
-        const undecoded = each.findings.find(({ code }) => code === 'invalid-encoding');
-        const failure = form ?? (undecoded && new Failure('invalid-encoding', undecoded.message));
-        if (failure) this.skipped.push({ ref: content.ref, failure });
-        continue;
-      }
+  /** Called again, it goes on where it paused. */
+  async run(signal: AbortSignal, onProgress: () => void): Promise<void> {
+    const pauseAt = this.lineCount + MOST_LINES;
+    await this.walk.run(async (_place, read) => this.#search(await read(), pauseAt, signal), signal, onProgress);
+  }
+
+  async #search({ content, texts, failures }: PlaceRead, pauseAt: number, signal: AbortSignal): Promise<Failure[]> {
+    const found: Found[] = [];
+    const missed = [...failures];
+    let room = MOST_LINES;
+    for (const { item, form, spans } of texts) {
       const { text } = form;
-      this.#bytes += form.size;
-      try {
-        const input = { text, pattern: this.pattern, limit: SEARCH_CAPS.lines };
-        const lines = (await runJob('findLines', input, signal)).slice(0, SEARCH_CAPS.lines - this.lineCount);
-        if (lines.length > 0) this.found.push({ content, item, text, lines });
-        this.lineCount += lines.length;
-      } catch (error) {
-        if (isFailure(error, 'timeout')) this.stoppedBy ??= error.message;
-        throw error;
+      const all = await this.#linesOf(text, room + 1, signal);
+      const isChosen = (line: LineMatch): boolean =>
+        spans?.some(({ start, end }) => line.start >= start && line.end <= end) ?? true;
+      const lines = all.slice(0, room).filter(isChosen);
+      if (lines.length > 0) found.push({ content, item, text, lines });
+      if (all.length > room) {
+        missed.push(new Failure('too-large', `Only its first ${counted(MOST_LINES, 'matching line')} count.`));
+        break;
       }
-      if (this.lineCount === SEARCH_CAPS.lines) this.#stopAt(counted(this.lineCount, 'line'));
+      room -= lines.length;
     }
-    this.#bytes += content.items.reduce((sum, { kind, size }) => sum + (kind === 'text' ? 0 : size), 0);
-    if (this.#bytes >= SEARCH_CAPS.bytes && this.done + 1 < this.refs.length)
-      this.#stopAt(formatBytes(SEARCH_CAPS.bytes));
+    this.found.push(...found);
+    for (const { lines } of found) this.lineCount += lines.length;
+    if (this.lineCount >= pauseAt) this.walk.stop(`The search paused after ${counted(this.lineCount, 'line')}.`);
+    return missed;
   }
 
-  #stopAt(cap: string): void {
-    this.stoppedBy ??= `Stopped at the cap of ${cap}. Narrow the search.`;
+  async #linesOf(text: string, limit: number, signal: AbortSignal): Promise<LineMatch[]> {
+    try {
+      return await this.runJob('findLines', { text, pattern: this.pattern, limit }, signal);
+    } catch (error) {
+      // An expression that is too slow for one text would keep the user waiting at each.
+      if (isFailure(error, 'timeout')) this.walk.stop(error.message);
+      throw error;
+    }
   }
 }

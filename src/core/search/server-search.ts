@@ -1,6 +1,7 @@
 import { throttle } from '../async/throttle';
 import { type Disposable, Emitter } from '../model/emitter';
 import type { Entry } from '../model/resource';
+import { startsLikeUri } from '../model/uri-text';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import { Ranking, type Source } from './ranking';
@@ -15,7 +16,7 @@ export interface Answer {
   /** How many entries were searched. */
   readonly total: number;
   readonly isListing: boolean;
-  /** The servers that could be searched too, once the user starts them. */
+  /** The servers that do not run. Of those, only a remembered list is searched. */
   readonly unstarted: readonly Server[];
 }
 
@@ -25,7 +26,7 @@ interface Question {
   answered: Promise<void>;
 }
 
-function isSearched({ session }: Server): boolean {
+function isStarted({ session }: Server): boolean {
   return session.state === 'connecting' || session.state === 'connected' || session.state === 'idle';
 }
 
@@ -33,7 +34,12 @@ function isListing({ session, lists }: Server): boolean {
   return session.state === 'connecting' || lists.catalog.isLoading;
 }
 
-/** A search over all that the connected servers list. It answers again as their pages arrive, and starts none. */
+function entryNamed({ lists: { catalog } }: Server, typed: string): Entry | undefined {
+  if (!catalog.remembered) return catalog.resources.find(typed);
+  return startsLikeUri(typed) ? catalog.remembered.resources.find(({ uri }) => uri === typed) : undefined;
+}
+
+/** A search over all that the servers list, or last listed. It answers again as their pages arrive, and starts none. */
 export class ServerSearch implements Disposable {
   readonly #answered = new Emitter<Answer>();
   readonly onDidAnswer = this.#answered.event;
@@ -94,13 +100,13 @@ export class ServerSearch implements Disposable {
 
   async #rank({ ranking, controller: { signal } }: Question): Promise<void> {
     const { query } = ranking;
-    const searched = this.#servers.filter(isSearched);
+    const searched = this.#servers.filter((server) => isStarted(server) || server.lists.catalog.remembered);
     const sources = searched.flatMap((server) => this.#sourcesOf(server));
     const ranked = await ranking.over(sources, signal);
     signal.throwIfAborted();
     // A pasted URI means that resource, however many others hold it as a part of theirs.
     const named = (this.options.only ? [] : searched).flatMap((server) => {
-      const entry = server.lists.catalog.resources.find(query.trim());
+      const entry = entryNamed(server, query.trim());
       return entry ? [{ server, entry }] : [];
     });
     const others = ranked.hits.flatMap(({ server: key, entry }) => {
@@ -113,15 +119,13 @@ export class ServerSearch implements Disposable {
       hasExactHit: named.length + ranked.exactCount > 0,
       total: ranked.size,
       isListing: this.#servers.some(isListing),
-      unstarted: this.#servers.filter((server) => !isSearched(server) && !server.session.server.blocked),
+      unstarted: this.#servers.filter((server) => !isStarted(server) && !server.session.server.blocked),
     });
   }
 
   #sourcesOf({ key, lists: { catalog } }: Server): Source[] {
-    const templates = { server: key, entries: catalog.templates.entries };
-    const isGrowing = catalog.isLoading && !catalog.isLoaded;
-    return this.options.only
-      ? [templates]
-      : [{ server: key, entries: catalog.resources.entries, isGrowing }, templates];
+    const templates = { server: key, entries: catalog.shown.templates };
+    const isGrowing = catalog.isLoading && !catalog.isLoaded && !catalog.remembered;
+    return this.options.only ? [templates] : [{ server: key, entries: catalog.shown.resources, isGrowing }, templates];
   }
 }

@@ -1,4 +1,5 @@
 import type { ConfiguredServer } from '../model/configured-server';
+import { Failure } from '../model/failure';
 
 /** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
 export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {
@@ -7,6 +8,10 @@ export function isBlocked(server: ConfiguredServer, blockList: readonly string[]
     entry.toLowerCase() === server.name.toLowerCase() ||
     keys.some((key) => entry === key || entry.startsWith(`${key}#`));
   return blockList.some(blocks);
+}
+
+export function keptFromModels(name: string): Failure {
+  return new Failure('denied', `The content of ${name} is kept from models.`, { needs: 'unblocking' });
 }
 
 /** An invitation is for one definition. Only the user's own servers can be invited by name. */

@@ -61,6 +61,12 @@ export class Lists {
     });
   }
 
+  /** As `load`, but the lists of a server that announces changes hold until it does. */
+  async current(intent: Intent): Promise<Catalog> {
+    const { catalog } = this;
+    return this.isLive && catalog.isUnchanged && catalog.resources.isComplete ? catalog : this.load(intent);
+  }
+
   /** For when nobody waits for the result. A failure stays on the session or the catalog, and shows on the server's row. */
   async loadQuietly(intent: Intent): Promise<void> {
     await Promise.allSettled([this.load(intent)]);

@@ -11,7 +11,12 @@ import { onDidChangeSetting, settings } from '../platform/settings';
 import { signalOf } from '../ui/progress';
 
 const searchInput = z.object({ query: z.string().max(1000) });
-const readInput = z.object({ server: z.string(), uri: z.string(), cursor: z.string().nullish() });
+const readInput = z.object({
+  server: z.string(),
+  uri: z.string(),
+  lines: z.string().max(200).nullish(),
+  cursor: z.string().nullish(),
+});
 
 function tool<Input>(
   schema: z.ZodType<Input>,

@@ -137,7 +137,10 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     {
       label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
       description: formatTokens(tokens),
-      detail: tokens > budget ? 'The assistant may drop part or all of it without saying so.' : undefined,
+      detail:
+        tokens > budget
+          ? 'The assistant may drop part of it without saying so. In chat, @resources takes it whole.'
+          : undefined,
       value: () => drafts,
     },
   ];

@@ -65,7 +65,7 @@ export function askAboutCrowding({ earlier, room, canShrink }: Crowding): Return
   const detail = [
     `Chat gives each chip the same share, which would be ${formatTokens(room)}, and drops what is over it. These are not sent yet:`,
     listed(earlier.map(({ serverName, title, tokens }) => `${serverName} · ${title} (${formatTokens(tokens)})`)),
-    'Send them first, or remove them and attach everything in one action.',
+    'Send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
   ];
   return decide('With this chip, chat would cut an attachment.', detail.join('\n\n'), {
     'earlier-are-gone': 'The Earlier Ones Are Gone',

@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Request } from '../../app/delivery/deliver';
 import type { ContextSet } from '../../app/sets/set-library';
@@ -35,7 +35,7 @@ function nonEmpty(targets: readonly Target[]): [Target, ...Target[]] {
 }
 
 export function registerResourceCommands(
-  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'sets' | 'setReader'>,
+  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'rememberedLists' | 'sets' | 'setReader'>,
   { previews, tree, actions }: Features,
 ): vscode.Disposable {
   const { bookmarks, registry, uriSecrets, watched, sets, setReader } = app;
@@ -85,7 +85,9 @@ export function registerResourceCommands(
         attach: (target) => actions.attach({ targets: [target] }),
         pin: (target) => actions.pin([target]),
       });
-      await ('uri' in chosen ? previews.open(chosen) : attachSet(chosen));
+      if ('uri' in chosen) await previews.open(chosen);
+      else if (chosen.type === 'set') await attachSet(chosen.set);
+      else await vscode.commands.executeCommand('mcpResources.findPassages', { query: chosen.query });
     },
     async fillTemplate(argument) {
       if (argument === undefined)

@@ -42,7 +42,7 @@ function followStartedServers({ onDidChange }: Registry): Disposable {
 }
 
 export function registerServerCommands(
-  app: Pick<App, 'registry' | 'configuration' | 'sets' | 'trace'>,
+  app: Pick<App, 'rememberedLists' | 'registry' | 'configuration' | 'sets' | 'trace'>,
   tree: ResourceTree,
   logs: Logs,
   authorViews: AuthorViews,
@@ -111,8 +111,13 @@ export function registerServerCommands(
       const server = await serverOf(row, 'Reset Inputs', (each) => canStart(each) && hasInputs(each));
       const hadFailed = failureOf(server) !== undefined;
       await configuration.launcher.resetInputs(server.session.server);
+      await app.rememberedLists.forget(server);
       if (hadFailed) await connect(server, true);
       else flash('Inputs will be asked for again');
+    },
+    async forgetLists() {
+      await app.rememberedLists.forgetAll();
+      flash('Remembered lists forgotten');
     },
     async forgetApprovals() {
       await configuration.launcher.forgetApprovals();

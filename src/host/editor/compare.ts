@@ -14,7 +14,7 @@ import type { Documents } from './documents';
 /** Asks what to compare, and shows it: in the diff editor where a model may see it, and otherwise in a preview. */
 export class Comparer {
   constructor(
-    private readonly app: Pick<App, 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets'>,
+    private readonly app: Pick<App, 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>,
     private readonly documents: Documents,
     private readonly textPreviews: TextPreviews,
   ) {}

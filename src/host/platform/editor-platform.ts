@@ -40,6 +40,7 @@ export function editorPlatform(context: vscode.ExtensionContext, logs: Logs): Pl
       // Global storage is User/globalStorage/<extension>, wherever this installation or remote keeps its data.
       editor: path.resolve(globalStorage, '../..'),
       snapshots: snapshotFolderIn(context.storageUri?.fsPath ?? globalStorage),
+      lists: path.join(globalStorage, 'lists'),
       allSnapshots: () => snapshotFolders(globalStorage),
     },
     store: editorStore(context),

@@ -1,22 +1,20 @@
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/model/escape';
 import type { Pattern } from '../../core/model/jobs';
-import type { ResourceRef } from '../../core/model/resource';
 import { counted, formatBytes, formatNumber } from '../../core/model/wording';
-import { ContentSearch, type Found, SEARCH_CAPS } from '../../core/search/content-search';
-import type { ValidatedContent } from '../../core/content/validated-content';
-import { batchConnector } from '../../core/servers/server';
-import { rowsIn, targetsOfRows } from '../commands/arguments';
+import { ContentSearch, type Found } from '../../core/search/content-search';
+import { RUN_CAPS } from '../../core/search/scope-walk';
+import { rowsIn } from '../commands/arguments';
 import { registerCommands } from '../commands/register';
-import { whileShowingProgress } from '../ui/progress';
 import { askPattern } from '../ui/ask-pattern';
 import { choose } from '../ui/quick-input';
 import type { Previews } from '../preview/previews';
 import type { ResourceActions } from '../commands/resource-actions';
 import type { App } from '../../app/app';
-import { refOf, type Target } from '../../app/target';
+import type { Target } from '../../app/target';
 import type { TreeRow } from '../tree/tree-row';
 import { Match, MatchesView } from './matches-view';
+import { scopeOfRows } from './row-scope';
 
 async function pickScope({ registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>): Promise<TreeRow[]> {
   const servers = (await registry.all()).filter(({ session }) => !session.server.blocked);
@@ -55,17 +53,10 @@ export function registerContentSearch(
     running.abort();
     running = new AbortController();
     const { signal } = running;
-    const connect = batchConnector();
-    const intent = { interactive: true, signal };
-    const read = async ({ server: key, uri }: ResourceRef): Promise<ValidatedContent> => {
-      const server = await registry.byKey(key);
-      await connect(server, intent);
-      return server.reader.read(uri, intent);
-    };
     view.show(search, true);
     void vscode.commands.executeCommand('mcpResources.matches.focus');
     await vscode.window.withProgress({ location: { viewId: 'mcpResources.matches' } }, () =>
-      search.run({ read, runJob }, signal, view.refresh),
+      search.run(signal, view.refresh),
     );
     if (view.search === search) view.show(search, false);
   };
@@ -73,14 +64,18 @@ export function registerContentSearch(
   return vscode.Disposable.from(
     view,
     { dispose: () => running.abort() },
-    registry.onDidReplaceCache(({ key }) => view.search?.refs.some(({ server }) => server === key) && clear()),
+    registry.onDidReplaceCache(
+      ({ key }) => view.search?.scope.places.some(({ server }) => server.key === key) && clear(),
+    ),
     registerCommands({
       async searchContents(row, selection) {
         const given = rowsIn(row, selection);
         const rows = given.length > 0 ? given : await pickScope(app);
-        const refs = (await whileShowingProgress('Listing', () => targetsOfRows(app, rows))).map(refOf);
-        const { reads, bytes } = SEARCH_CAPS;
-        const prompt = `Reads ${refs.length > reads ? `the first ${formatNumber(reads)} of ` : ''}${counted(refs.length, 'resource')}, up to ${formatBytes(bytes)}.`;
+        const scope = await scopeOfRows(app, rows);
+        const { resources, bytes } = RUN_CAPS;
+        const { length } = scope.places;
+        const first = length > resources ? `the first ${formatNumber(resources)} of ` : '';
+        const prompt = `Reads ${first}${counted(length, 'resource')}, and pauses after ${formatBytes(bytes)}.`;
         const options = {
           title: 'Search in Contents',
           prompt,
@@ -88,8 +83,9 @@ export function registerContentSearch(
           initial: lastPattern,
         };
         lastPattern = (await askPattern(options)) as Pattern;
-        await run(new ContentSearch(refs, lastPattern));
+        await run(new ContentSearch(scope, lastPattern, runJob));
       },
+      continueSearch: () => view.canContinue && view.search && run(view.search),
       cancelSearch: () => running.abort(),
       clearMatches: clear,
       async openMatch(row) {

@@ -5,8 +5,9 @@ import { titleOf } from '../../core/content/naming';
 import { oneLine, plainPrompt } from '../../core/model/escape';
 import type { LineMatch } from '../../core/model/jobs';
 import { maskText, maskUri } from '../../core/secrets/mask';
-import { counted, formatNumber } from '../../core/model/wording';
+import { counted } from '../../core/model/wording';
 import type { ContentSearch, Found } from '../../core/search/content-search';
+import type { NotSearched } from '../../core/search/scope';
 import type { Registry } from '../../core/servers/registry';
 import { withRemedy } from '../ui/remedy';
 import { setContext } from '../commands/register';
@@ -25,7 +26,7 @@ export class Match {
   ) {}
 }
 
-type MatchesRow = Match | 'skipped' | ContentSearch['skipped'][number];
+type MatchesRow = Match | 'continue' | 'skipped' | NotSearched;
 
 function lineLabel({ text }: Found, { start, end, match }: LineMatch): vscode.TreeItemLabel {
   const piece = (from: number, to: number): string =>
@@ -60,6 +61,10 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
     return this.#view.selection;
   }
 
+  get canContinue(): boolean {
+    return !this.#isRunning && (this.search?.walk.remaining ?? 0) > 0;
+  }
+
   show(search: ContentSearch | undefined, isRunning: boolean): void {
     this.search = search;
     this.#isRunning = isRunning;
@@ -69,10 +74,15 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
   }
 
   getChildren(parent: MatchesRow | undefined): MatchesRow[] {
-    const { found = [], skipped = [] } = this.search ?? {};
-    if (parent === undefined)
-      return [...found.map((each) => new Match(each)), ...(skipped.length > 0 ? ['skipped' as const] : [])];
-    if (parent === 'skipped') return [...skipped];
+    const notSearched = this.search?.walk.notSearched ?? [];
+    if (parent === undefined) {
+      return [
+        ...(this.canContinue ? ['continue' as const] : []),
+        ...(this.search?.found ?? []).map((each) => new Match(each)),
+        ...(notSearched.length > 0 ? ['skipped' as const] : []),
+      ];
+    }
+    if (parent === 'skipped') return [...notSearched];
     return parent instanceof Match && !parent.line
       ? parent.found.lines.map((line) => new Match(parent.found, line))
       : [];
@@ -87,21 +97,24 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
   }
 
   #fieldsOf(row: MatchesRow): TreeItemFields {
-    if (row === 'skipped') {
-      const description = formatNumber(this.search?.skipped.length ?? 0);
-      return { id: row, label: 'Not searched', description, iconPath: icon('warning'), collapsibleState: Collapsed };
+    if (row === 'continue') {
+      const description = `${counted(this.search?.walk.remaining ?? 0, 'resource')} left`;
+      const command = { command: 'mcpResources.continueSearch', title: 'Continue Search' };
+      return { id: row, label: command.title, description, iconPath: icon('debug-continue'), command };
     }
+    if (row === 'skipped')
+      return { id: row, label: 'Not searched', iconPath: icon('warning'), collapsibleState: Collapsed };
     if (!(row instanceof Match)) {
       return {
-        label: titleOf(row.ref.uri, undefined),
+        label: oneLine(row.title),
         description: oneLine(row.failure.message),
-        tooltip: tooltip(maskUri(row.ref.uri), withRemedy(row.failure)),
+        tooltip: tooltip(row.title, withRemedy(row.failure)),
       };
     }
     const { found, line } = row;
     const { ref, entry } = found.content.origin;
     const { uri, mimeType } = found.content.items[found.item] ?? { uri: ref.uri };
-    const id = JSON.stringify([this.search?.pattern, ref, found.item, line?.line]);
+    const id = JSON.stringify([this.search?.pattern, ref, found.item, found.lines[0]?.line, line?.line]);
     if (line) {
       const command = { command: 'mcpResources.openMatch', title: 'Open', arguments: [row] };
       const label = lineLabel(found, line);
@@ -128,11 +141,9 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
     };
   }
 
-  #summary({ pattern, lineCount, found, done, refs, stoppedBy }: ContentSearch): string {
-    const searched = done === refs.length ? '' : `${formatNumber(done)} of `;
+  #summary({ pattern, lineCount, found, walk }: ContentSearch): string {
     const result =
       lineCount === 0 ? 'Nothing found' : `${counted(lineCount, 'line')} in ${counted(found.length, 'resource')}`;
-    const end = this.#isRunning ? '…' : `. ${stoppedBy ?? ''}`;
-    return `${result} for “${pattern.source}”. Searched ${searched}${formatNumber(refs.length)}${end}`;
+    return `${result} for “${pattern.source}”. ${walk.summary}${this.#isRunning ? '…' : '.'}`;
   }
 }

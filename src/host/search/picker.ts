@@ -28,11 +28,11 @@ export interface Extras {
   readonly pin: (target: Target) => Promise<void>;
 }
 
-type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets'>;
+type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>;
 
 const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}\t${row.buttons?.length ?? 0}`;
 
-/** The quick pick of a search over the connected servers. */
+/** The quick pick of a search over the servers’ lists. */
 class Picker {
   readonly #pick = vscode.window.createQuickPick<SearchItem>();
   readonly #search: ServerSearch;
@@ -45,12 +45,15 @@ class Picker {
     private readonly options: PickerOptions,
   ) {
     this.#search = new ServerSearch(app.registry, { limit: SHOWN, only: options.only });
+    void app.rememberedLists.recall();
     this.#search.onDidAnswer((answer) => this.#show(answer));
   }
 
   choose(): Promise<Choice> {
     const pick = this.#pick;
     Object.assign(pick, { title: this.options.title, matchOnDescription: true, keepScrollPosition: true });
+    // The editor would otherwise sort the rows by its own idea of a match, and push Connect out of sight.
+    Object.assign(pick, { sortByLabel: false });
     pick.placeholder = `Search by name, URI or description${this.options.only ? '' : ', or paste a URI'}`;
     return new Promise<Choice>((resolve, reject) => {
       pick.onDidChangeValue((query) => this.#search.ask(query));
@@ -139,7 +142,7 @@ class Picker {
 /** Those with a template that could make the URI are offered first. */
 async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
   const fits = ({ lists }: Server): number =>
-    Number(lists.catalog.templates.entries.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
+    Number(lists.catalog.shown.templates.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
   const servers = (await registry.all())
     .filter(({ session }) => !session.server.blocked)
     .sort((a, b) => fits(b) - fits(a));
@@ -148,7 +151,7 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
 }
 
 async function targetOf(app: Needs, choice: Choice): Promise<Target> {
-  if (choice.type === 'connect' || choice.type === 'set') throw cancelled();
+  if (choice.type === 'connect' || choice.type === 'set' || choice.type === 'passages') throw cancelled();
   if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref);
   if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri };
   const { server, entry } = choice;
@@ -165,7 +168,10 @@ export async function pickResource(app: Needs, options: PickerOptions): Promise<
 }
 
 /** The main search, which also offers the sets. */
-export async function searchResources(app: Needs, extras: Extras): Promise<Target | ContextSet> {
+export async function searchResources(
+  app: Needs,
+  extras: Extras,
+): Promise<Target | Extract<Choice, { type: 'set' | 'passages' }>> {
   const choice = await new Picker(app, { title: 'Search MCP Resources', extras }).choose();
-  return choice.type === 'set' ? choice.set : targetOf(app, choice);
+  return choice.type === 'set' || choice.type === 'passages' ? choice : targetOf(app, choice);
 }

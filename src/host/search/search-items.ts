@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { ageOf } from '../../core/catalog/list-record';
 import { titleOf } from '../../core/content/naming';
 import { plainLabel } from '../../core/model/escape';
 import { maskText, maskUri } from '../../core/secrets/mask';
@@ -7,17 +8,21 @@ import { startsLikeUri } from '../../core/model/uri-text';
 import { counted } from '../../core/model/wording';
 import { fold } from '../../core/search/search-index';
 import type { Answer } from '../../core/search/server-search';
+import { causeOf } from '../../core/servers/failure-summary';
 import type { Server } from '../../core/servers/server';
 import type { Bookmark } from '../../core/storage/bookmarks';
 import { isSameStoredRef } from '../../core/storage/stored-ref';
 import type { ContextSet } from '../../app/sets/set-library';
 import type { App } from '../../app/app';
+import { failureOf } from '../tree/server-item';
+import { withRemedy } from '../ui/remedy';
 
 export type Choice =
   | { readonly type: 'entry'; readonly server: Server; readonly entry: Entry }
   | { readonly type: 'bookmark'; readonly bookmark: Bookmark }
   | { readonly type: 'set'; readonly set: ContextSet }
   | { readonly type: 'uri'; readonly uri: string }
+  | { readonly type: 'passages'; readonly query: string }
   | { readonly type: 'connect'; readonly servers: readonly Server[] };
 
 export interface SearchItem extends vscode.QuickPickItem {
@@ -26,6 +31,9 @@ export interface SearchItem extends vscode.QuickPickItem {
 
 const ATTACH: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('attach'), tooltip: 'Attach' };
 export const PIN: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('pin'), tooltip: 'Pin' };
+
+/** So many rows are in sight in a small window, with a few to spare. */
+const ROWS_BEFORE_CONNECT = 8;
 
 type ButtonsFor = (ref: ResourceRef) => readonly vscode.QuickInputButton[];
 
@@ -49,7 +57,10 @@ function row(
 function entryRow(server: Server, entry: Entry, buttonsFor: ButtonsFor): SearchItem {
   const [icon, label] =
     'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', maskText(labelOf(entry))];
-  const description = `${server.session.server.name} · ${maskUri(addressOf(entry))}`;
+  const { remembered } = server.lists.catalog;
+  const description = [server.name, remembered && ageOf(remembered), maskUri(addressOf(entry))]
+    .filter(Boolean)
+    .join(' · ');
   return row(
     { type: 'entry', server, entry },
     icon,
@@ -68,55 +79,85 @@ function uriRow(uri: string): SearchItem {
   return row({ type: 'uri', uri }, 'link', 'Use this URI…', 'on a server of your choice, listed or not');
 }
 
-function connectRow(servers: readonly Server[]): SearchItem {
-  const names = servers.map(({ session }) => session.server.name).join(', ');
-  const label = `Connect ${counted(servers.length, 'server')} to search`;
-  return row({ type: 'connect', servers }, 'plug', label, names);
+/** One row for each server that failed, with the cause, and one for all the others. */
+function connectRows(unstarted: readonly Server[]): SearchItem[] {
+  const failed = unstarted.flatMap((server) => {
+    const failure = failureOf(server);
+    if (!failure) return [];
+    const cause = causeOf(server.session.mask(withRemedy(failure)));
+    return row({ type: 'connect', servers: [server] }, 'error', `Retry ${server.name}`, cause);
+  });
+  const servers = unstarted.filter((server) => !failureOf(server));
+  if (servers.length === 0) return failed;
+  const purpose = servers.every(({ lists }) => lists.catalog.remembered) ? 'for what is listed now' : 'to search';
+  const label = `Connect ${counted(servers.length, 'server')} ${purpose}`;
+  return [row({ type: 'connect', servers }, 'plug', label, servers.map(({ name }) => name).join(', ')), ...failed];
+}
+
+function passagesRow(query: string): SearchItem {
+  return row(
+    { type: 'passages', query },
+    'question',
+    'Find Passages',
+    'no name holds these words: look in the contents',
+  );
+}
+
+function holdsEveryWord(text: string, query: string): boolean {
+  const folded = fold(text);
+  return fold(query)
+    .split(/\s+/)
+    .every((word) => folded.includes(word));
 }
 
 function under(heading: string, rows: readonly SearchItem[]): SearchItem[] {
   return rows.length === 0 ? [] : [{ label: heading, kind: vscode.QuickPickItemKind.Separator }, ...rows];
 }
 
-/** With nothing typed: pins, then recents, then the rest. None appears twice. */
-function openingRows(
-  { hits }: Answer,
+/** The pins, then the recents that hold what is typed, then the rest. None appears twice. */
+function resourceRows(
+  { query, hits }: Answer,
   { registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>,
   buttonsFor: ButtonsFor,
 ): SearchItem[] {
-  const pins = bookmarks.pins.items;
-  const recents = bookmarks.recents.items.filter(({ ref }) => !pins.some((pin) => isSameStoredRef(pin.ref, ref)));
+  const fits = ({ title, ref }: Bookmark): boolean => holdsEveryWord(`${title} ${maskUri(ref.uri)}`, query);
+  // A pasted URI means the resource that has just that one.
+  const isPasted = ({ entry }: Answer['hits'][number]): boolean => addressOf(entry) === query.trim();
+  const pasted = hits.filter(isPasted);
+  const isAmong = (found: Answer['hits'], { ref }: Bookmark): boolean =>
+    found.some(({ server, entry }) => server.key === ref.server && addressOf(entry) === ref.uri);
+  const isShown = (bookmark: Bookmark): boolean => fits(bookmark) && !isAmong(pasted, bookmark);
+  const pins = bookmarks.pins.items.filter(isShown);
+  const recents = bookmarks.recents.items.filter(
+    (recent) => isShown(recent) && !bookmarks.pins.items.some((pin) => isSameStoredRef(pin.ref, recent.ref)),
+  );
   const rowsOfList = (list: readonly Bookmark[], icon: string): SearchItem[] =>
     list.flatMap((bookmark) => {
       const server = registry.get(bookmark.ref.server);
       return server ? [bookmarkRow(server, bookmark, icon, buttonsFor)] : [];
     });
-  const rest = hits.filter(({ server, entry }) => {
-    const ref = { server: server.key, uri: addressOf(entry) };
-    return !bookmarks.isPinned(ref) && !bookmarks.isRecent(ref);
-  });
+  const rowsOfHits = (found: Answer['hits']): SearchItem[] =>
+    found.map(({ server, entry }) => entryRow(server, entry, buttonsFor));
+  const marked = [...pins, ...recents];
+  const rest = rowsOfHits(hits.filter((hit) => !isPasted(hit) && !marked.some((bookmark) => isAmong([hit], bookmark))));
   return [
+    ...rowsOfHits(pasted),
     ...under('pinned', rowsOfList(pins, 'pinned')),
     ...under('recently opened', rowsOfList(recents, 'history')),
-    ...under(
-      'listed',
-      rest.map(({ server, entry }) => entryRow(server, entry, buttonsFor)),
-    ),
+    ...(marked.length > 0 ? under('listed', rest) : rest),
   ];
 }
 
-function foundRows({ query, hits, hasExactHit }: Answer, buttonsFor: ButtonsFor, takesUri: boolean): SearchItem[] {
-  const found = hits.map(({ server, entry }) => entryRow(server, entry, buttonsFor));
-  if (!takesUri || !startsLikeUri(query.trim())) return found;
+function withUriRow(rows: readonly SearchItem[], query: string, hasExactHit: boolean): SearchItem[] {
+  if (!startsLikeUri(query.trim())) return [...rows];
   // Enter on a URI that no server lists must not open one that only resembles it.
-  return hasExactHit ? [...found, uriRow(query.trim())] : [uriRow(query.trim()), ...found];
+  return hasExactHit ? [...rows, uriRow(query.trim())] : [uriRow(query.trim()), ...rows];
 }
 
 /** Those whose name or description holds every word. */
 function setRows(sets: readonly ContextSet[], query: string): SearchItem[] {
-  const words = fold(query).split(/\s+/);
   return sets
-    .filter(({ name, description = '' }) => words.every((word) => fold(`${name} ${description}`).includes(word)))
+    .filter(({ name, description = '' }) => holdsEveryWord(`${name} ${description}`, query))
     .map((set) => {
       const description = [`attach this set of ${counted(set.items.length, 'item')}`, set.description].filter(Boolean);
       return row({ type: 'set', set }, 'layers', set.name, description.join(' · '));
@@ -133,10 +174,22 @@ export function searchItemsOf(
     if (!sets) return [];
     return app.bookmarks.isPinned(ref) ? [ATTACH] : [PIN, ATTACH];
   };
-  const isOpening = answer.query.trim() === '' && !only;
+  const { query, hits, total } = answer;
+  const resources = only
+    ? hits.map(({ server, entry }) => entryRow(server, entry, buttonsFor))
+    : resourceRows(answer, app, buttonsFor);
+  const hasExactHit = answer.hasExactHit || resources.some(({ choice }) => choice?.type === 'bookmark');
+  const rows = [...setRows(sets ?? [], query), ...(only ? resources : withUriRow(resources, query, hasExactHit))];
+  const isQuestion = sets && !hasExactHit && !answer.isListing && query.trim() !== '' && !startsLikeUri(query.trim());
+  const passages = isQuestion ? [passagesRow(query)] : [];
+  const connects = connectRows(answer.unstarted);
+  // While no name at all is known, that none holds the words says little.
+  const offers = total > 0 ? [...passages, ...connects] : [...connects, ...passages];
+  const later = rows.slice(ROWS_BEFORE_CONNECT);
+  if (offers.length === 0 || later.length === 0) return [...rows, ...offers];
   return [
-    ...setRows(sets ?? [], answer.query),
-    ...(isOpening ? openingRows(answer, app, buttonsFor) : foundRows(answer, buttonsFor, !only)),
-    ...(answer.unstarted.length > 0 ? [connectRow(answer.unstarted)] : []),
+    ...rows.slice(0, ROWS_BEFORE_CONNECT),
+    ...under('', offers),
+    ...(later[0]?.choice ? under('more', later) : later),
   ];
 }

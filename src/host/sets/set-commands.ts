@@ -54,7 +54,10 @@ function setRow(row: unknown): Extract<TreeRow, { set: ContextSet }> {
 }
 
 export function registerSetCommands(
-  app: Pick<App, 'sets' | 'setReader' | 'history' | 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets'>,
+  app: Pick<
+    App,
+    'sets' | 'setReader' | 'history' | 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'
+  >,
   { attacher, comparer, previews, setEditor }: Features,
 ): vscode.Disposable {
   const { setReader, history, comparisons } = app;

@@ -1,4 +1,5 @@
 import { childrenOf, type Node, topLevel } from '../../core/catalog/folders';
+import { ageOf } from '../../core/catalog/list-record';
 import { type Arrangement, isFor, sortEntries } from '../../core/catalog/order';
 import { type Failure, toFailure } from '../../core/model/failure';
 import { addressOf, type ResourceEntry } from '../../core/model/resource';
@@ -109,16 +110,17 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
   if (session.state === 'connecting' && failure) return [];
 
   const { sortBy, audience } = arrangement();
-  const { entries } = catalog.resources;
+  const entries = catalog.shown.resources;
   const nodes = await remembered(entries, entries.length, async () =>
     topLevel(await outsideSkills(entries, catalog.skills), { sortBy, audience }),
   );
   const templates = await sortEntries(
-    catalog.templates.entries.filter((entry) => isFor(audience, entry.annotations)),
+    catalog.shown.templates.filter((entry) => isFor(audience, entry.annotations)),
     sortBy,
   );
   const rows: TreeRow[] = [
     ...(failure && !catalog.isLoading ? failureRows(server, failure) : []),
+    ...(catalog.remembered ? [note(`As ${ageOf(catalog.remembered)}`, 'history')] : []),
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
     ...lostRows(server),
     ...(catalog.skills.entries.length > 0 ? [{ type: 'skills', server } as const] : []),

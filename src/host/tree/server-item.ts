@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { ageOf } from '../../core/catalog/list-record';
 import { oneLine } from '../../core/model/escape';
 import type { Failure } from '../../core/model/failure';
 import { counted, someOf } from '../../core/model/wording';
@@ -54,7 +55,8 @@ function stateOf(server: Server, offers: readonly string[] | undefined): State {
     return { text: `listing… ${count}`, icon: spinner };
   }
   if (offers) return { text: offersText(offers), icon: session.connection ? undefined : icon('server') };
-  if (session.state === 'stopped') return { icon: icon('server') };
+  if (session.state === 'stopped')
+    return { text: catalog.remembered && ageOf(catalog.remembered), icon: icon('server') };
   if (session.state === 'idle') return { text: `idle · ${count}`, icon: icon('server') };
   if (!catalog.isLoaded) return { text: 'connected' };
   const templates = catalog.templates.entries.length;

@@ -39,7 +39,15 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   constructor(
     private readonly app: Pick<
       App,
-      'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'sets' | 'setReader' | 'log'
+      | 'registry'
+      | 'bookmarks'
+      | 'uriSecrets'
+      | 'watched'
+      | 'resourceless'
+      | 'rememberedLists'
+      | 'sets'
+      | 'setReader'
+      | 'log'
     >,
   ) {
     const { registry, bookmarks, watched, resourceless, log } = app;
@@ -95,6 +103,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
     if (parent) return (await childRows(parent)).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
+    void this.app.rememberedLists.recall();
     setContext('hasNoServers', servers.length === 0);
     const isGathered = (server: Server): boolean =>
       !server.session.server.blocked && this.app.resourceless.offersOf(server) !== undefined;

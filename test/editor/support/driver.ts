@@ -17,6 +17,7 @@ export class Driver {
   readonly api: ResourceBrowserApi = {
     servers: () => this.call('api', 'servers'),
     list: (...args) => this.call('api', 'list', ...args),
+    passages: (...args) => this.call('api', 'passages', ...args),
     read: (...args) => this.call('api', 'read', ...args),
   };
 

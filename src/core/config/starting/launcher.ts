@@ -57,6 +57,19 @@ export class GuardedLauncher implements Launcher {
     }
   }
 
+  /**
+   * Changes with the definition and with the values of its variables and files. It asks nothing and runs nothing, so
+   * inputs are no part of it. Undefined for a server that cannot start as it is.
+   */
+  async identityOf(server: ConfiguredServer): Promise<string | undefined> {
+    try {
+      return await this.#fingerprint([server.id, await this.#resolve(await this.#startable(server), {})]);
+    } catch {
+      // Its next start says why.
+      return undefined;
+    }
+  }
+
   /** Call when something that definitions draw on may have changed: an env file, a setting, the folders. */
   async recheck(): Promise<void> {
     const ids = new Set((await this.host.configs()).map(({ server }) => server.id));

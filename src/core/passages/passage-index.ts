@@ -1,0 +1,252 @@
+import type { Span } from '../model/span';
+import { type PassageSpan, passagesOf, sentencesOf } from './splitting';
+import { TermIndex } from './term-index';
+import { ACCENTED, isPiece, termsOf, wordsOf } from './words';
+
+/** The usual constants of BM25. */
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.75;
+/** How many of the best are looked at again, sentence by sentence. */
+const RERANKED = 20;
+/** A passage must hold this share of a question, by weight. Less is what any text has in common with it. */
+const LEAST_SHARE = 0.1;
+/** Where less of a question's terms stand anywhere, it is about something else. */
+const LEAST_KNOWN = 0.2;
+/** A piece of a word that is used more often, such as `tion`, costs the most time and says the least. */
+const COMMON_PIECE = { uses: 2000, usesPerPassage: 0.05 };
+const MOST_QUERY_WORDS = 200;
+const PASSAGE_BYTES = 120;
+
+/** The text of one item of a resource. */
+export interface IndexedText {
+  readonly item: number;
+  readonly text: string;
+  readonly isMarkdown: boolean;
+  /** The parts to search, where that is not all of it. */
+  readonly spans?: readonly Span[] | undefined;
+}
+
+export interface IndexedResource {
+  /** Its words count as a part of each passage. */
+  readonly name: string;
+  readonly texts: readonly IndexedText[];
+}
+
+export interface RankedPassage extends PassageSpan {
+  readonly resource: number;
+  readonly item: number;
+  readonly text: string;
+  /** The sentence that fits the question best. */
+  readonly sentence: string;
+  readonly score: number;
+}
+
+interface StoredPassage {
+  readonly resource: number;
+  readonly source: IndexedText;
+  readonly span: PassageSpan;
+}
+
+interface StoredResource {
+  readonly resource: IndexedResource;
+  /** The numbers of its passages, without `to`. */
+  readonly from: number;
+  readonly to: number;
+  readonly bytes: number;
+}
+
+function isSame(a: IndexedResource, b: IndexedResource): boolean {
+  const outlineOf = ({ name, texts }: IndexedResource): string =>
+    JSON.stringify([name, texts.map((each) => ({ ...each, text: undefined }))]);
+  return outlineOf(a) === outlineOf(b) && a.texts.every(({ text }, at) => text === b.texts[at]?.text);
+}
+
+/** A word's terms share its weight in part: a long word says more than a short one, but not ten times as much. */
+function weightedTermsOf(question: string): Map<string, number> {
+  const weights = new Map<string, number>();
+  for (const word of wordsOf(question).slice(0, MOST_QUERY_WORDS)) {
+    const terms = termsOf(word);
+    for (const term of terms)
+      weights.set(
+        term,
+        Math.max(weights.get(term) ?? 0, term.startsWith(ACCENTED) ? 1.5 : 1 / Math.sqrt(terms.length)),
+      );
+  }
+  return weights;
+}
+
+/** The positions of the highest scores, the highest first. */
+function highest(scores: Float32Array, count: number): number[] {
+  const best: number[] = [];
+  let least = 0;
+  scores.forEach((score, at) => {
+    if (score <= least) return;
+    best.splice(best.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, at);
+    if (best.length > count) least = scores[best.pop() ?? 0] ?? 0;
+  });
+  return best;
+}
+
+/** Ranks passages by BM25 over words and their pieces, and then by how much of the question one sentence holds. */
+export class PassageIndex {
+  #resources = new Map<number, StoredResource>();
+  #passages: StoredPassage[] = [];
+  /** In words. */
+  #lengths: number[] = [];
+  #terms = new TermIndex();
+  #storedBytes = 0;
+  #removedBytes = 0;
+
+  constructor(private readonly mostBytes: number) {}
+
+  get bytes(): number {
+    return this.#storedBytes + this.#terms.bytes;
+  }
+
+  /** Replaces what has that id. False where there is no room. */
+  put(id: number, resource: IndexedResource): boolean {
+    const known = this.#resources.get(id);
+    if (known && isSame(known.resource, resource)) return true;
+    this.remove([id]);
+    const textBytes = resource.texts.reduce((sum, { text }) => sum + 2 * text.length, 0);
+    if (this.bytes + textBytes > this.mostBytes && this.#removedBytes > 0) this.#rebuild();
+    return this.#add(id, resource, textBytes);
+  }
+
+  remove(ids: readonly number[]): void {
+    for (const id of ids) {
+      this.#removedBytes += this.#resources.get(id)?.bytes ?? 0;
+      this.#resources.delete(id);
+    }
+    if (this.#removedBytes > this.#storedBytes / 2) this.#rebuild();
+  }
+
+  /** The best first. Only the resources `within` count, for how rare a word is too, so no other shows in a result. */
+  search(question: string, within: Iterable<number>, limit: number): RankedPassage[] {
+    const { scores, weights } = this.#score(question, within);
+    const whole = [...weights.values()].reduce((sum, weight) => sum + weight, 0);
+    const weightOf = this.#weigher(question, weights);
+    const best = highest(scores, Math.max(limit, RERANKED)).filter((at) => (scores[at] ?? 0) >= LEAST_SHARE * whole);
+    const ranked = best.map((at): RankedPassage => {
+      const { resource, source, span } = this.#passages[at] as StoredPassage;
+      const text = source.text.slice(span.start, span.end);
+      const sentences = sentencesOf(text).map((sentence) => ({ sentence, weight: weightOf(sentence) }));
+      const { sentence, weight } = sentences.reduce((a, b) => (b.weight > a.weight ? b : a));
+      return { ...span, resource, item: source.item, text, sentence, score: (scores[at] ?? 0) + weight };
+    });
+    return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
+  }
+
+  /** How much of the question a sentence holds: its terms, and its words that stand together in both. */
+  #weigher(question: string, weights: ReadonlyMap<string, number>): (sentence: string) => number {
+    const termsIn = this.#terms.matcherOf([...weights].flatMap(([term, weight]) => (weight > 0 ? term : [])));
+    const sumOf = (terms: Iterable<string>): number =>
+      [...terms].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
+    const asked = wordsOf(question.toLowerCase()).slice(0, MOST_QUERY_WORDS);
+    const pairs = new Set(asked.map((word, at) => `${asked[at - 1] ?? ''} ${word}`).slice(1));
+    return (sentence) => {
+      const held = new Set<string>();
+      const together = new Set<string>();
+      const words = wordsOf(sentence);
+      for (const [at, word] of words.entries()) {
+        const terms = termsIn(word);
+        if (!terms) continue;
+        const previous = words[at - 1] ?? '';
+        for (const term of terms) held.add(term);
+        if (!pairs.has(`${previous} ${word}`.toLowerCase())) continue;
+        for (const term of [...terms, ...(termsIn(previous) ?? [])]) together.add(term);
+      }
+      return sumOf(held) + sumOf(together) / 2;
+    };
+  }
+
+  /** For each passage that is searched, the count of a term that earns half of its weight. Zero for the others. */
+  #dampingOf(within: Iterable<number>): { damping: Float32Array; total: number } {
+    const damping = new Float32Array(this.#passages.length);
+    const searched = [...within].flatMap((id) => this.#resources.get(id) ?? []);
+    let total = 0;
+    let words = 0;
+    for (const { from, to } of searched) {
+      total += to - from;
+      for (let at = from; at < to; at++) words += this.#lengths[at] ?? 0;
+    }
+    const perWord = (LENGTH_EFFECT * total) / Math.max(words, 1);
+    for (const { from, to } of searched) {
+      for (let at = from; at < to; at++) {
+        damping[at] = SATURATION * (1 - LENGTH_EFFECT + perWord * (this.#lengths[at] ?? 0));
+      }
+    }
+    return { damping, total };
+  }
+
+  /** Also gives the weight of each term, with its rarity. */
+  #score(question: string, within: Iterable<number>): { scores: Float32Array; weights: Map<string, number> } {
+    const { damping, total } = this.#dampingOf(within);
+    const scores = new Float32Array(damping.length);
+    const counts = new Uint32Array(damping.length);
+    const holders = new Uint32Array(damping.length);
+    const weights = weightedTermsOf(question);
+    let known = 0;
+    for (const [term, share] of weights) {
+      let held = 0;
+      let uses = 0;
+      const mostUses = isPiece(term) ? Math.max(COMMON_PIECE.uses, total * COMMON_PIECE.usesPerPassage) : Infinity;
+      for (const passages of this.#terms.usesOf(term)) {
+        for (const at of passages) {
+          if (damping[at] === 0) continue;
+          if (counts[at] === 0) holders[held++] = at;
+          counts[at] = (counts[at] ?? 0) + 1;
+          if (++uses > mostUses) break;
+        }
+        if (uses > mostUses) break;
+      }
+      const weight = uses > mostUses ? 0 : share * Math.log(1 + (total - held + 0.5) / (Math.max(held, 1) + 0.5));
+      weights.set(term, weight);
+      if (held > 0) known++;
+      for (const at of holders.subarray(0, held)) {
+        const count = counts[at] ?? 0;
+        scores[at] = (scores[at] ?? 0) + (weight * count * (SATURATION + 1)) / (count + (damping[at] ?? 0));
+        counts[at] = 0;
+      }
+    }
+    if (known < LEAST_KNOWN * weights.size) scores.fill(0);
+    return { scores, weights };
+  }
+
+  #add(id: number, resource: IndexedResource, textBytes: number): boolean {
+    if (this.bytes + textBytes > this.mostBytes) return false;
+    const from = this.#passages.length;
+    const before = this.#storedBytes;
+    const name = wordsOf(resource.name);
+    this.#storedBytes += textBytes;
+    for (const source of resource.texts) {
+      for (const span of passagesOf(source.text, source.isMarkdown)) {
+        if (source.spans?.every(({ start, end }) => span.end <= start || span.end > end)) continue;
+        if (this.bytes > this.mostBytes) {
+          this.#removedBytes += this.#storedBytes - before;
+          return false;
+        }
+        const at = this.#passages.push({ resource: id, source, span }) - 1;
+        const words = wordsOf(source.text.slice(span.start, span.end));
+        for (const each of [name, wordsOf(span.headings.join(' ')), words]) this.#terms.add(at, each);
+        this.#lengths.push(words.length);
+        this.#storedBytes += PASSAGE_BYTES;
+      }
+    }
+    this.#resources.set(id, { resource, from, to: this.#passages.length, bytes: this.#storedBytes - before });
+    return true;
+  }
+
+  /** Postings cannot be taken out, so what was removed holds its memory until this. */
+  #rebuild(): void {
+    const kept = this.#resources;
+    this.#resources = new Map();
+    this.#passages = [];
+    this.#lengths = [];
+    this.#terms = new TermIndex();
+    this.#storedBytes = 0;
+    this.#removedBytes = 0;
+    for (const [id, { resource, from, to, bytes }] of kept)
+      this.#add(id, resource, bytes - (to - from) * PASSAGE_BYTES);
+  }
+}

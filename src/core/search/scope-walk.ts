@@ -1,0 +1,181 @@
+import pLimit from 'p-limit';
+import { giveWay } from '../async/slices';
+import { sectionNamed } from '../attach/excerpts';
+import type { ContentItem, TextItem } from '../content/item';
+import { titleOf } from '../content/naming';
+import { EMPTY_PAGE, textFormOf } from '../content/text-form';
+import type { ValidatedContent } from '../content/validated-content';
+import { Failure, isFailure, toFailure } from '../model/failure';
+import type { RunJob } from '../model/jobs';
+import { refKey } from '../model/resource';
+import type { Span } from '../model/span';
+import { counted, formatBytes, formatNumber } from '../model/wording';
+import { batchConnector } from '../servers/server';
+import type { NotSearched, Place, Scope } from './scope';
+
+/** How far one run goes. The next goes on from there. */
+export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
+const READS_AT_ONCE = 4;
+/** More than the reads, so that the server has work while the last answers are being searched. */
+const VISITS_AT_ONCE = 8;
+const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
+
+export interface PlaceText {
+  /** The index of the item whose text form this is. */
+  readonly item: number;
+  readonly form: TextItem;
+  /** The place's sections. */
+  readonly spans: readonly Span[] | undefined;
+}
+
+export interface PlaceRead {
+  readonly content: ValidatedContent;
+  readonly texts: readonly PlaceText[];
+  /** Why an item is not among the texts. */
+  readonly failures: readonly Failure[];
+}
+
+/** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
+type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+
+export function titleOfPlace({ server, uri }: Place): string {
+  return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
+}
+
+async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): Promise<TextItem> {
+  const form = await textFormOf(item, runJob, signal);
+  if (!form) {
+    const undecoded = item.findings.find(({ code }) => code === 'invalid-encoding');
+    throw new Failure('invalid-encoding', undecoded?.message ?? `It is ${item.mimeType}, which has no text.`);
+  }
+  if (form.pages?.every(({ start, end }) => form.text.slice(start, end) === EMPTY_PAGE)) {
+    throw new Failure('invalid-encoding', 'Its pages hold no text. They may be scans.');
+  }
+  return form;
+}
+
+/** Never puts a server's question to the user. Fails where the place has no text at all. */
+export async function readPlace(place: Place, runJob: RunJob, signal: AbortSignal): Promise<PlaceRead> {
+  const content = await place.server.reader.read(place.uri, { interactive: true, signal });
+  const texts: PlaceText[] = [];
+  const failures: Failure[] = [];
+  for (const [item, each] of (place.sections ? content.items.slice(0, 1) : content.items).entries()) {
+    const form = await textOf(each, runJob, signal).catch(toFailure);
+    signal.throwIfAborted();
+    if (isFailure(form)) {
+      failures.push(form);
+      continue;
+    }
+    const outline = place.sections ? await runJob('markdownSections', { text: form.text }, signal) : [];
+    texts.push({ item, form, spans: place.sections?.map((name) => sectionNamed(outline, name)) });
+  }
+  if (failures[0] && texts.length === 0) throw failures[0];
+  return { content, texts, failures };
+}
+
+/** Takes a search through its scope, a few resources at a time, and keeps account of what was not searched. */
+export class ScopeWalk {
+  readonly #notSearched: NotSearched[];
+  /** Those that a cancellation interrupted. */
+  readonly #interrupted: Place[] = [];
+  readonly #seen = new Set<string>();
+  #next = 0;
+  #stoppedBy: string | undefined;
+  searched = 0;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly runJob: RunJob,
+  ) {
+    this.#notSearched = [...scope.notSearched];
+  }
+
+  /** How many resources no run has reached. */
+  get remaining(): number {
+    return this.scope.places.length - this.#next + this.#interrupted.length;
+  }
+
+  /** `Searched 40 of 247 resources` */
+  get summary(): string {
+    const total = this.#seen.size + this.scope.places.length - this.#next;
+    return `Searched ${this.searched === total ? '' : `${formatNumber(this.searched)} of `}${counted(total, 'resource')}`;
+  }
+
+  get notSearched(): readonly NotSearched[] {
+    const first = this.#interrupted[0] ?? this.scope.places[this.#next];
+    if (!first || this.#stoppedBy === undefined) return this.#notSearched;
+    const others = this.remaining > 1 ? ` and the ${formatNumber(this.remaining - 1)} after it` : '';
+    return [
+      { title: titleOfPlace(first) + others, failure: new Failure('too-large', this.#stoppedBy) },
+      ...this.#notSearched,
+    ];
+  }
+
+  /** Ends this run after the visits that are under way. */
+  stop(reason: string): void {
+    this.#stoppedBy ??= reason;
+  }
+
+  /** Goes on where the last run ended. A cancellation only ends it. */
+  async run(visit: Visit, signal: AbortSignal, onProgress: () => void): Promise<void> {
+    const connect = batchConnector();
+    const reads = pLimit(READS_AT_ONCE);
+    let visits = 0;
+    let bytes = 0;
+    const read = async (place: Place): Promise<PlaceRead> => {
+      const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
+      if (MEDIA_TYPE.test(listedType))
+        throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
+      const result = await reads(() => readPlace(place, this.runJob, signal));
+      bytes += result.content.size;
+      if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
+      return result;
+    };
+    const visitInTurn = async (): Promise<void> => {
+      while (!signal.aborted && this.#stoppedBy === undefined) {
+        const place = this.#interrupted.shift() ?? this.#nextPlace();
+        if (!place) return;
+        if (++visits === RUN_CAPS.resources) this.stop(`The search paused after ${counted(visits, 'resource')}.`);
+        const connected = connect(place.server, { interactive: true, signal });
+        await this.#account(
+          place,
+          connected.then(() => visit(place, () => read(place))),
+          signal,
+        );
+        onProgress();
+        await giveWay();
+      }
+    };
+    this.#stoppedBy = undefined;
+    await Promise.all(Array.from({ length: VISITS_AT_ONCE }, visitInTurn));
+    if (signal.aborted) this.stop('The search was stopped.');
+  }
+
+  /** What the scope holds twice is searched once. */
+  #nextPlace(): Place | undefined {
+    while (this.#next < this.scope.places.length) {
+      const place = this.scope.places[this.#next++] as Place;
+      const key = `${refKey({ server: place.server.key, uri: place.uri })}\n${place.sections?.join('\n') ?? ''}`;
+      if (this.#seen.has(key)) continue;
+      this.#seen.add(key);
+      return place;
+    }
+    return undefined;
+  }
+
+  async #account(place: Place, visit: ReturnType<Visit>, signal: AbortSignal): Promise<void> {
+    try {
+      for (const failure of await visit) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
+      this.searched++;
+    } catch (error) {
+      const failure = toFailure(error);
+      if (!signal.aborted && failure.kind !== 'cancelled') {
+        this.#notSearched.push({ title: titleOfPlace(place), failure });
+        return;
+      }
+      // The user pressed Cancel, declined an approval, or disconnected the server.
+      this.#interrupted.push(place);
+      this.stop('The search was stopped.');
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { Worker } from 'node:worker_threads';
+import { Emitter } from '../core/model/emitter';
+import { cancelled, Failure, messageOf } from '../core/model/failure';
+import type { IndexMethods, IndexRequest } from './index-messages';
+
+interface Waiting {
+  readonly resolve: (result: unknown) => void;
+  readonly reject: (failure: Failure) => void;
+}
+
+/** The index of passages, in a thread of its own: the worker for jobs is ended when it is idle or late. */
+export class IndexClient {
+  readonly #emptied = new Emitter();
+  /** The thread has ended, and all that was put is gone. */
+  readonly onDidEmpty = this.#emptied.event;
+  readonly #waiting: Waiting[] = [];
+  #worker: Worker | undefined;
+
+  constructor(private readonly script: string) {}
+
+  /** Starting takes a while, which can pass during the first reads. */
+  start(): Worker {
+    if (this.#worker) return this.#worker;
+    const worker = new Worker(this.script);
+    worker.on('message', (result) => this.#worker === worker && this.#waiting.shift()?.resolve(result));
+    worker.on('error', (error) => {
+      if (this.#worker === worker) this.#end(new Failure('unavailable', `The index failed: ${messageOf(error)}`));
+    });
+    this.#worker = worker;
+    return worker;
+  }
+
+  call<Method extends keyof IndexMethods>(
+    method: Method,
+    ...args: Parameters<IndexMethods[Method]>
+  ): Promise<ReturnType<IndexMethods[Method]>> {
+    return new Promise((resolve, reject) => {
+      this.start().postMessage({ method, args } satisfies IndexRequest);
+      this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
+    });
+  }
+
+  /** The next call starts an empty one. */
+  dispose(): void {
+    this.#end(cancelled());
+  }
+
+  #end(failure: Failure): void {
+    void this.#worker?.terminate();
+    this.#worker = undefined;
+    for (const { reject } of this.#waiting.splice(0)) reject(failure);
+    this.#emptied.fire();
+  }
+}

@@ -1,0 +1,112 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { Chat, HAS_COPILOT } from './support/chat';
+import { useEditor } from './support/editor';
+import { journal, notesServer } from './support/servers';
+
+const QUESTION = 'How often are failed webhooks retried?';
+const DELIVERY = `# Delivery\n\n${'Each event is signed before it leaves.\n\n'.repeat(40)}## Failures\n\nA webhook that fails is retried six times.\n`;
+
+const editor = useEditor((profile) => ({
+  wiki: notesServer(profile, 'wiki', {
+    'delivery.md': DELIVERY,
+    'groups.md': '# Groups\n\nMemberships are copied nightly.\n',
+    'logo.png': Buffer.from('not read'),
+  }),
+  logs: notesServer(
+    profile,
+    'logs',
+    Object.fromEntries(Array.from({ length: 30 }, (_, day) => [`${day}.txt`, 'tick\n'.repeat(150)])),
+  ),
+  broken: { command: 'no-such-program' },
+}));
+const chat = new Chat(editor);
+const type = (text: string) => editor.picker.locator('input[type=text]:visible').fill(text);
+const markedLine = () => editor.preview.locator('.line.marked').innerText();
+
+beforeAll(async () => {
+  if (HAS_COPILOT) await chat.enableCopilot();
+});
+
+describe('Find Passages', () => {
+  it('asks once where to look, names what it did not search, and previews at the lines', async () => {
+    void editor.command('mcpResources.findPassages', { query: QUESTION });
+    await editor.choice('wiki').click();
+    await editor.picker.getByRole('button', { name: 'OK' }).click();
+    await editor.choice('Delivery › Failures').waitFor();
+    await expect.poll(() => editor.picker.innerText()).toContain('Searched 2 of 3 resources. Not searched: logo.png');
+    await editor.page.keyboard.press('Enter');
+    await expect.poll(markedLine).toContain('## Failures');
+  });
+
+  it('is offered by the search where no name fits, and attaches the best as one chip', async () => {
+    await chat.startDraft();
+    void editor.command('mcpResources.search');
+    await type(QUESTION);
+    await editor.choice('Find Passages').click();
+    await editor.choice('Attach the Best').click();
+    await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('wiki · delivery.md')]);
+  });
+
+  it('adds the section of a passage to a set, and pins its resource', async () => {
+    void editor.command('mcpResources.findPassages', { query: QUESTION });
+    const press = async (name: string) => {
+      await editor.choice('Failures').hover();
+      await editor.choice('Failures').getByRole('button', { name }).click();
+    };
+    await press('Add to Set');
+    await editor.picker.getByText('New Set').first().waitFor();
+    await type('hooks');
+    await editor.page.keyboard.press('Enter');
+    await press('Pin');
+    await editor.page.getByText('Pinned', { exact: true }).first().waitFor();
+    await editor.dismissQuestions();
+    await editor.expand('hooks');
+    await editor.row('delivery.md § Failures').waitFor();
+  });
+});
+
+it.skipIf(!HAS_COPILOT)('@resources sends numbered passages, and its sources open at their lines', async () => {
+  await chat.startDraft();
+  await editor.command('workbench.action.chat.open', { query: `@resources in:wiki ${QUESTION}` });
+  await editor.page.locator('.interactive-response').getByText('Failures, lines 83-85').click();
+  await expect.poll(markedLine).toContain('## Failures');
+  const prompts = await editor.driver.call<{ text: string }[]>('prompts');
+  expect(prompts.map(({ text }) => text).join()).toMatch(/Source \[1\]:\n\[MCP resource.*delivery\.md.*\n## Failures/);
+});
+
+it('Search in Contents pauses, and goes on', async () => {
+  void editor.command('mcpResources.searchContents');
+  await editor.choice('logs').click();
+  await editor.picker.getByPlaceholder('Text or a regular expression').fill('tick');
+  await editor.page.keyboard.press('Enter');
+  await editor.page.getByRole('treeitem', { name: /^Continue Search/ }).click();
+  await editor.page.getByText('4,500 lines in 30 resources').waitFor();
+  await editor.command('mcpResources.clearMatches');
+});
+
+describe('the search, with servers that do not run', () => {
+  it('answers from a remembered list and from the pins, until the lists are forgotten', async () => {
+    for (const server of ['wiki', 'logs']) await editor.command('mcpResources.disconnect', { server });
+    const before = journal(editor.profile, 'wiki');
+    void editor.command('mcpResources.search');
+    await type('groups');
+    await editor.choice(/groups\.md.*listed /).waitFor();
+    await type('txt');
+    await editor.choice(/^Connect 3 servers/).waitFor();
+    await editor.dismissQuestions();
+
+    await editor.command('mcpResources.forgetLists');
+    void editor.command('mcpResources.search');
+    await type('deliv');
+    await editor.choice(/delivery\.md.*pinned/).waitFor();
+    await type('groups');
+    await expect.poll(() => editor.choice('').innerText()).toMatch(/^Connect 3 servers to search/);
+    expect(journal(editor.profile, 'wiki')).toEqual(before);
+  });
+
+  it('says why a connection failed', async () => {
+    void editor.command('mcpResources.search');
+    await editor.choice('Connect 3 servers').click();
+    await editor.choice(/Retry broken.*not found/).waitFor();
+  });
+});

@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { PassageIndex } from '../../../src/core/passages/passage-index';
+import { passagesOf } from '../../../src/core/passages/splitting';
+
+const resource = (text: string, name = '') => ({ name, texts: [{ item: 0, text, isMarkdown: true }] });
+
+function indexOf(texts: string[]) {
+  const index = new PassageIndex(Infinity);
+  texts.forEach((text, id) => index.put(id, resource(text)));
+  return index;
+}
+
+test.each([
+  ['a word form', 'retries', 'A failure is retried.', 'A failure is logged.'],
+  ['a part of a compound', 'Frist', 'Die Zahlungsfrist endet.', 'Die Zahlung endet.'],
+  ['a part of an identifier', 'retry count', 'Set maxRetryCount.', 'Set maxDelay.'],
+  ['a word without its accents', 'delai', 'Le délai est court.', 'Le prix est bas.'],
+  ['the accents that were typed', 'má', 'má đi chợ', 'ma đi chợ'],
+  ['a Russian case', 'возврата', 'Возврат занимает день.', 'Оплата занимает день.'],
+  ['an Arabic word with its article', 'فاتورة', 'نرسل الفاتورة غدا', 'نرسل الطرد غدا'],
+  ['Chinese', '退款要多久', '退款需要三天。', '发货需要三天。'],
+  ['Japanese', 'サーバーの再起動', 'サーバーを再起動します。', 'ファイルを保存します。'],
+  ['Korean with another particle', '환불은', '환불을 요청합니다.', '배송을 요청합니다.'],
+  ['Thai', 'คืนเงิน', 'การคืนเงินใช้เวลาสามวัน', 'การจัดส่งใช้เวลาสามวัน'],
+  ['a name inside Chinese', 'webhook', '每个Webhook都会重试。', '每个请求都会重试。'],
+])('it finds %s', (_what, question, right, wrong) => {
+  expect(indexOf([wrong, right]).search(question, [0, 1], 1)[0]?.text).toBe(right);
+});
+
+test('names and headings count, and words in one sentence count more', () => {
+  const index = indexOf([
+    '# Refunds\n\n## Time\n\nNone.\n\n## Cost\n\nNone.',
+    'Red sky. Calm sea.',
+    'Red sea. Calm sky.',
+  ]);
+  index.put(3, resource('Nothing.', 'harbour rules'));
+  const best = (question: string) => index.search(question, [0, 1, 2, 3], 1)[0];
+  expect(best('refund cost')).toMatchObject({ headings: ['Refunds', 'Cost'], startLine: 7 });
+  expect(best('harbour').resource).toBe(3);
+  expect(best('red sea')).toMatchObject({ resource: 2, sentence: 'Red sea.' });
+});
+
+test('what is out of scope, replaced or removed changes no score', () => {
+  const alone = indexOf(['The tide is high.', 'The wind is low.']).search('high tide', [0, 1], 5);
+  const index = indexOf(['Old tide.', 'The wind is low.', 'Tide, tide, high tide.']);
+  index.put(0, resource('The tide is high.'));
+  expect(index.search('high tide', [0, 1], 5)).toEqual(alone);
+  index.remove([2]);
+  expect(index.search('high tide', [0, 1, 2], 5)).toEqual(alone);
+});
+
+test('it refuses what would pass its limit, and has room again after a removal', () => {
+  const index = new PassageIndex(600_000);
+  const page = resource('The tide is high.\n\n'.repeat(8000));
+  const unlike = resource(Array.from({ length: 30_000 }, (_, at) => `id${at}`).join(' '));
+  expect([index.put(0, unlike), index.put(1, page), index.put(2, page)]).toEqual([false, true, false]);
+  index.remove([1]);
+  expect([index.put(2, page), index.bytes < 600_000]).toEqual([true, true]);
+});
+
+test('a heading is none in code or front matter, and may be underlined', () => {
+  const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
+  expect(passagesOf(text, true).map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
+});
+
+test('the passages of any text hold all of it once, within their lines', () => {
+  const pieces = [
+    'word ',
+    'End. ',
+    '\n',
+    '\r\n',
+    '\n\n',
+    '# Head\n',
+    '```\n',
+    '---\n',
+    '字😀'.repeat(300),
+    'x'.repeat(2000),
+    ' '.repeat(1700),
+  ];
+  let seed = 17;
+  const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+  for (let round = 0; round < 200; round++) {
+    const text = Array.from({ length: next(40) }, () => pieces[next(pieces.length)]).join('');
+    const passages = passagesOf(text, round % 2 === 0);
+    const parts = passages.map(({ start, end }) => text.slice(start, end));
+    expect(parts.join('').replace(/\s/g, '')).toBe(text.replace(/\s/g, ''));
+    expect(parts.every((part) => part.isWellFormed() && part.length <= 1501)).toBe(true);
+    const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
+    expect(passages.map(({ startLine, endLine }) => [startLine, endLine])).toEqual(
+      passages.map(({ start, end }) => [lineAt(start), lineAt(end - 1)]),
+    );
+  }
+});
