@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Catalog } from '../core/catalog/catalog';
-import { linesOfList, listOfLines, type RememberedList } from '../core/catalog/list-record';
+import { linesOfList, LIST_RECORD_VERSION, listOfLines, type RememberedList } from '../core/catalog/list-record';
 import type { GuardedLauncher } from '../core/config/starting/launcher';
 import type { Registry } from '../core/servers/registry';
 import type { Server } from '../core/servers/server';
@@ -73,7 +73,7 @@ export class RememberedLists {
   /** One definition can list other things in another workspace, through `${workspaceFolder}` or its working folder. */
   get #workspaceName(): string {
     const { folders, file } = this.platform.workspace();
-    return shortHash(JSON.stringify([file, folders.map(({ path }) => path)]));
+    return shortHash(JSON.stringify([LIST_RECORD_VERSION, file, folders.map(({ path }) => path)]));
   }
 
   #nameOf({ key }: Server): string {

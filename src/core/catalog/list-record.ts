@@ -4,7 +4,7 @@ import { addressOf, type Entry, type ResourceEntry, type TemplateEntry } from '.
 import { formatAge } from '../model/wording';
 import { maskText, maskUri } from '../secrets/mask';
 
-const LIST_RECORD_VERSION = 1;
+export const LIST_RECORD_VERSION = 1;
 /** Few enough that writing or parsing one line holds up nothing. */
 const ENTRIES_PER_LINE = 500;
 const LONGEST = { address: 4000, text: 1000 };

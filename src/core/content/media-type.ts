@@ -80,8 +80,9 @@ const TEXT_IN_BINARY_FAMILY = /\+xml$|mpegurl$|x-portable-|x-x(?:pix|bit)map$/;
 
 /** Undefined where the server does not know the type, or what it wrote is none. */
 export function parseMediaType(declared: string | undefined): MediaType | undefined {
+  if (!declared) return undefined;
   try {
-    const { essence, params } = new MIMEType(declared ?? '');
+    const { essence, params } = new MIMEType(declared);
     if (SAYS_NOTHING.test(essence) || essence.length > 255) return undefined;
     return { essence: ALIASES[essence] ?? essence, charset: params.get('charset') ?? undefined };
   } catch {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { giveWay } from '../async/slices';
 import { sectionNamed } from '../attach/excerpts';
-import type { ContentItem, TextItem } from '../content/item';
+import { type ContentItem, failedVerification, type TextItem } from '../content/item';
 import { titleOf } from '../content/naming';
 import { EMPTY_PAGE, textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
@@ -43,6 +43,8 @@ export function titleOfPlace({ server, uri }: Place): string {
 }
 
 async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): Promise<TextItem> {
+  const mismatch = failedVerification(item);
+  if (mismatch) throw new Failure('denied', mismatch.message);
   const form = await textFormOf(item, runJob, signal);
   if (!form) {
     const undecoded = item.findings.find(({ code }) => code === 'invalid-encoding');

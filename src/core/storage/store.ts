@@ -27,10 +27,11 @@ export interface Format<Fields> {
 const versioned = z.looseObject({ version: z.number() });
 
 function parseRecord(stored: unknown): z.output<typeof versioned> | undefined {
+  if (stored === undefined) return undefined;
   try {
     return versioned.parse(typeof stored === 'string' ? JSON.parse(stored) : stored);
   } catch {
-    // Nothing is stored, or nothing that any release wrote.
+    // It is nothing that any release wrote.
     return undefined;
   }
 }
@@ -84,7 +85,7 @@ export class StoredValue<Fields extends object> {
   async #load(): Promise<{ fields: Fields | undefined; isNewer: boolean }> {
     const record = parseRecord(await this.store.get(this.format.area, this.format.key));
     if (record && record.version > this.#version) return { fields: this.#unsaved, isNewer: true };
-    return { fields: this.format.schema.safeParse(record).data, isNewer: false };
+    return { fields: record && this.format.schema.safeParse(record).data, isNewer: false };
   }
 }
 
