@@ -6,5 +6,6 @@ import type { IndexRequest } from './index-messages';
 const index = new PassageIndex(LIMITS.passageIndexBytes);
 
 parentPort?.on('message', ({ method, args }: IndexRequest) => {
-  parentPort?.postMessage(Reflect.apply(index[method], index, args));
+  const call = index[method].bind(index) as (...given: readonly unknown[]) => unknown;
+  parentPort?.postMessage(call(...args));
 });

@@ -87,10 +87,10 @@ describe('the index', () => {
     expect((await small.ask('anchors')).map(({ uri }) => uri)).toEqual(['docs://1.md']);
     expect((await small.ask('tides')).map(({ uri }) => uri)).toEqual(['docs://0.md']);
 
-    const large = await wikiWith(manyPages(101), { capabilities: { resources: {} } });
+    const large = await wikiWith(manyPages(26), { capabilities: { resources: {} } });
     await large.ask('tides');
     await large.ask('page 7');
-    expect(large.reads()).toBe(101);
+    expect(large.reads()).toBe(26);
   });
 
   test('bad input to the API is refused with its cause', async () => {

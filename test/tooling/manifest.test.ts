@@ -40,7 +40,7 @@ test('the manifest declares exactly the commands that the code registers', () =>
 test('an editor test runs every command, by its id or by its title', () => {
   const tests = filesIn('test/editor', /\.ts$/).map(read).join('\n');
   // A click on a row runs these.
-  const onClick = ['mcpResources.openSnapshot', 'mcpResources.openMatch'];
+  const onClick = ['mcpResources.openSnapshot', 'mcpResources.openMatch', 'mcpResources.openSource'];
   const isRun = ({ command, title }) =>
     onClick.includes(command) ||
     new RegExp(`['./^](?:${command.replace('mcpResources.', '')}|${title.replace('…', '')})['/]`).test(tests);

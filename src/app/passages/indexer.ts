@@ -15,7 +15,7 @@ import type { IndexClient } from '../../worker/index-client';
 import type { Gatherer } from '../delivery/gather';
 
 /** Most servers give no `ttlMs`. A small one is then read for each question, but a large one would keep each waiting. */
-const WITHOUT_TTL = { largeFrom: 101, keptMs: 5 * 60_000 };
+const WITHOUT_TTL = { largeFrom: 26, keptMs: 5 * 60_000 };
 const LONGEST_NAME = 300;
 
 /** Who asks. An agent's questions run over other texts, which hold nothing that an agent may not read. */

@@ -10,7 +10,7 @@ const HAS_SYLLABLES = new RegExp(`[${SYLLABLE}]`, 'u');
 const SYLLABLE_RUN = new RegExp(`([${SYLLABLE}]+)`, 'u');
 /** Scripts that leave vowels unwritten, so that three letters say as much as four do elsewhere. */
 const ABJAD = /[\p{sc=Arabic}\p{sc=Hebrew}]/u;
-const OPTIONAL_MARKS = /[\u0591-\u05c7\u0640\u064b-\u065f\u0670]/g;
+const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/g;
 const ASCII_WORD = /[a-z\d]+/gi;
 const WORD = /[\p{L}\p{N}\p{M}]+/gu;
 const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;

@@ -83,7 +83,9 @@ async function inquiryOf(
 function progressIn(stream: vscode.ChatResponseStream, signal: AbortSignal): Progress {
   return async (title, work) => {
     let message: string | undefined = title;
-    const show = throttle(PROGRESS_REST_MS, () => void (message && stream.progress(`${message}…`)));
+    const show = throttle(PROGRESS_REST_MS, () => {
+ if (message) stream.progress(`${message}…`);
+});
     show();
     try {
       return await work(signal, (news) => {

@@ -50,12 +50,12 @@ test('what is out of scope, replaced or removed changes no score', () => {
 });
 
 test('it refuses what would pass its limit, and has room again after a removal', () => {
-  const index = new PassageIndex(600_000);
-  const page = resource('The tide is high.\n\n'.repeat(8000));
-  const unlike = resource(Array.from({ length: 30_000 }, (_, at) => `id${at}`).join(' '));
+  const index = new PassageIndex(1e6);
+  const page = resource(`${'tide'.repeat(75)}\n\n`.repeat(900));
+  const unlike = resource(Array.from({ length: 40_000 }, (_, at) => `id${at}`).join(' '));
   expect([index.put(0, unlike), index.put(1, page), index.put(2, page)]).toEqual([false, true, false]);
   index.remove([1]);
-  expect([index.put(2, page), index.bytes < 600_000]).toEqual([true, true]);
+  expect([index.put(2, page), index.bytes < 1e6]).toEqual([true, true]);
 });
 
 test('a heading is none in code or front matter, and may be underlined', () => {
