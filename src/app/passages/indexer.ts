@@ -7,7 +7,7 @@ import { labelOf } from '../../core/model/resource';
 import type { Span } from '../../core/model/span';
 import { formatBytes } from '../../core/model/wording';
 import type { IndexedText } from '../../core/passages/passage-index';
-import type { Place } from '../../core/search/scope';
+import { keyOfPlace, type Place } from '../../core/search/scope';
 import type { PlaceRead } from '../../core/search/scope-walk';
 import { maskUri } from '../../core/secrets/mask';
 import type { ServerCache } from '../../core/servers/server-cache';
@@ -26,6 +26,7 @@ interface Entry {
   readonly id: number;
   readonly uri: string;
   freshUntil: number;
+  isIndexed: boolean;
   /** How often the server has said, or it has to be assumed, that the resource changed. */
   changes: number;
   /** Why none of it can be searched, or else why some of its items cannot. */
@@ -33,7 +34,7 @@ interface Entry {
 }
 
 interface ServerEntries {
-  readonly byPlace: Map<string, Entry>;
+  readonly byPlace: Readonly<Record<Asker, Map<string, Entry>>>;
   readonly listeners: readonly Disposable[];
 }
 
@@ -55,6 +56,19 @@ function nameOf({ server, uri }: Place): string {
   const entry = server.lists.catalog.resources.find(uri);
   const path = maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '');
   return server.session.mask(`${entry ? labelOf(entry) : ''} ${path}`).slice(0, LONGEST_NAME);
+}
+
+function userTexts({ texts }: PlaceRead): IndexedText[] {
+  return texts.map(({ item, form, spans }) => ({
+    item,
+    spans,
+    text: form.text,
+    isMarkdown: form.format === 'markdown',
+  }));
+}
+
+function allOf({ user, agent }: ServerEntries['byPlace']): Entry[] {
+  return [...user.values(), ...agent.values()];
 }
 
 /** Keeps the index true to the servers: it follows announced changes, `ttlMs` and credentials. */
@@ -96,8 +110,9 @@ export class Indexer {
     try {
       const result = await read();
       const texts = asker === 'agent' ? await this.#agentTexts(place, result, signal) : userTexts(result);
-      if (this.#byCache.get(cache)?.byPlace.get(keyOf(place, asker)) !== entry) throw cancelled();
+      if (this.#byCache.get(cache)?.byPlace[asker].get(keyOfPlace(place)) !== entry) throw cancelled();
       await this.#put(id, nameOf(place), texts);
+      entry.isIndexed = true;
       settle(result.failures);
       return { id, failures: result.failures };
     } catch (error) {
@@ -134,32 +149,39 @@ export class Indexer {
 
   /** Whether there were any. */
   #evictUnused(): boolean {
-    const entries = [...this.#byCache.values()].flatMap(({ byPlace }) => [...byPlace.values()]);
-    const unused = entries.filter(({ id, freshUntil }) => freshUntil > 0 && !this.isInUse(id));
-    for (const entry of unused) entry.freshUntil = 0;
+    const entries = [...this.#byCache.values()].flatMap(({ byPlace }) => allOf(byPlace));
+    const unused = entries.filter(({ id, isIndexed }) => isIndexed && !this.isInUse(id));
+    for (const entry of unused) Object.assign(entry, { isIndexed: false, freshUntil: 0 });
     this.#remove(unused);
     return unused.length > 0;
   }
 
   #entryOf(place: Place, asker: Asker): Entry {
     const { byPlace } = this.#byCache.get(place.server.cache) ?? this.#follow(place);
-    const key = keyOf(place, asker);
-    const entry = byPlace.get(key) ?? { id: ++this.#lastId, uri: place.uri, freshUntil: 0, changes: 0, outcome: [] };
-    byPlace.set(key, entry);
+    const key = keyOfPlace(place);
+    const entry = byPlace[asker].get(key) ?? {
+      id: ++this.#lastId,
+      uri: place.uri,
+      freshUntil: 0,
+      isIndexed: false,
+      changes: 0,
+      outcome: [],
+    };
+    byPlace[asker].set(key, entry);
     return entry;
   }
 
   #follow({ server: { cache, session } }: Place): ServerEntries {
-    const byPlace = new Map<string, Entry>();
+    const byPlace = { user: new Map<string, Entry>(), agent: new Map<string, Entry>() };
     const drop = (): void => {
       this.#forget(cache);
-      this.#remove([...byPlace.values()]);
+      this.#remove(allOf(byPlace));
     };
     const expire = (isAffected: (uri: string) => boolean): void => {
-      for (const entry of byPlace.values()) {
+      for (const entry of allOf(byPlace)) {
         if (!isAffected(entry.uri)) continue;
         entry.changes++;
-        entry.freshUntil = Math.min(entry.freshUntil, 1);
+        entry.freshUntil = 0;
       }
     };
     const listeners = [
@@ -181,17 +203,4 @@ export class Indexer {
     if (this.#byCache.size === 0) this.index.dispose();
     else if (ids.length > 0) this.index.call('remove', ids).catch(this.onError);
   }
-}
-
-function keyOf({ uri, sections }: Place, asker: Asker): string {
-  return sections ? JSON.stringify([asker, uri, sections]) : `${asker} ${uri}`;
-}
-
-function userTexts({ texts }: PlaceRead): IndexedText[] {
-  return texts.map(({ item, form, spans }) => ({
-    item,
-    spans,
-    text: form.text,
-    isMarkdown: form.format === 'markdown',
-  }));
 }

@@ -7,7 +7,6 @@ import { EMPTY_PAGE, textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
 import { Failure, isFailure, toFailure } from '../model/failure';
 import type { RunJob } from '../model/jobs';
-import { refKey } from '../model/resource';
 import type { Span } from '../model/span';
 import { counted, formatBytes, formatNumber } from '../model/wording';
 import { batchConnector } from '../servers/server';
@@ -80,7 +79,6 @@ export class ScopeWalk {
   readonly #notSearched: NotSearched[];
   /** Those that a cancellation interrupted. */
   readonly #interrupted: Place[] = [];
-  readonly #seen = new Set<string>();
   #next = 0;
   #stoppedBy: string | undefined;
   searched = 0;
@@ -99,7 +97,7 @@ export class ScopeWalk {
 
   /** `Searched 40 of 247 resources` */
   get summary(): string {
-    const total = this.#seen.size + this.scope.places.length - this.#next;
+    const total = this.scope.places.length;
     return `Searched ${this.searched === total ? '' : `${formatNumber(this.searched)} of `}${counted(total, 'resource')}`;
   }
 
@@ -153,16 +151,8 @@ export class ScopeWalk {
     if (signal.aborted) this.stop('The search was stopped.');
   }
 
-  /** What the scope holds twice is searched once. */
   #nextPlace(): Place | undefined {
-    while (this.#next < this.scope.places.length) {
-      const place = this.scope.places[this.#next++] as Place;
-      const key = `${refKey({ server: place.server.key, uri: place.uri })}\n${place.sections?.join('\n') ?? ''}`;
-      if (this.#seen.has(key)) continue;
-      this.#seen.add(key);
-      return place;
-    }
-    return undefined;
+    return this.remaining > 0 ? this.scope.places[this.#next++] : undefined;
   }
 
   async #account(place: Place, visit: ReturnType<Visit>, signal: AbortSignal): Promise<void> {

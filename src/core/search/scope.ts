@@ -1,4 +1,4 @@
-import { inSlices } from '../async/slices';
+import { inSlices, mapInSlices } from '../async/slices';
 import { isFor } from '../catalog/order';
 import { Failure, toFailure } from '../model/failure';
 import type { Audience } from '../model/resource';
@@ -23,11 +23,20 @@ export interface Scope {
   readonly notSearched: readonly NotSearched[];
 }
 
-export function joinScopes(scopes: readonly Scope[]): Scope {
-  return {
-    places: ([] as Place[]).concat(...scopes.map(({ places }) => places)),
-    notSearched: scopes.flatMap(({ notSearched }) => notSearched),
-  };
+export function keyOfPlace({ uri, sections }: Place): string {
+  return sections ? `\n${JSON.stringify([uri, sections])}` : uri;
+}
+
+/** What several of them hold is searched once. */
+export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
+  const notSearched = scopes.flatMap((scope) => scope.notSearched);
+  const filled = scopes.filter(({ places }) => places.length > 0);
+  if (filled.length <= 1) return { places: filled[0]?.places ?? [], notSearched };
+  const distinct = new Map<string, Place>();
+  for (const { places } of filled) {
+    await mapInSlices(places, (place) => distinct.set(`${place.server.key}\n${keyOfPlace(place)}`, place));
+  }
+  return { places: [...distinct.values()], notSearched };
 }
 
 /** All that a server lists for this audience. Fails where it cannot be listed. */
