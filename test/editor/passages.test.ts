@@ -41,7 +41,7 @@ describe('Find Passages', () => {
   it('is offered by the search where no name fits, and attaches the best as one chip', async () => {
     await chat.startDraft();
     void editor.command('mcpResources.search');
-    await type(QUESTION);
+    await type('failed webhooks retried');
     await editor.choice('Find Passages').click();
     await editor.choice('Attach the Best').click();
     await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('wiki · delivery.md')]);

@@ -1,7 +1,7 @@
 import type { Span } from '../model/span';
 import { type PassageSpan, passagesOf, sentencesOf } from './splitting';
 import { TermIndex } from './term-index';
-import { ACCENTED, isPiece, termsOf, wordsOf } from './words';
+import { SPELLED, isPiece, termsOf, wordsOf } from './words';
 
 /** The usual constants of BM25. */
 const SATURATION = 1.2;
@@ -64,13 +64,14 @@ function isSame(a: IndexedResource, b: IndexedResource): boolean {
 /** A word's terms share its weight in part: a long word says more than a short one, but not ten times as much. */
 function weightedTermsOf(question: string): Map<string, number> {
   const weights = new Map<string, number>();
+  // People leave accents out, but where they type them, those tell words apart.
+  const hasAccents = /\p{sc=Latin}\p{M}/u.test(question.normalize('NFD'));
   for (const word of wordsOf(question).slice(0, MOST_QUERY_WORDS)) {
-    const terms = termsOf(word);
-    for (const term of terms)
-      weights.set(
-        term,
-        Math.max(weights.get(term) ?? 0, term.startsWith(ACCENTED) ? 1.5 : 1 / Math.sqrt(terms.length)),
-      );
+    const terms = termsOf(word).filter((term) => hasAccents || !term.startsWith(SPELLED));
+    for (const term of terms) {
+      const weight = term.startsWith(SPELLED) ? 1 : 1 / Math.sqrt(terms.length);
+      weights.set(term, Math.max(weights.get(term) ?? 0, weight));
+    }
   }
   return weights;
 }

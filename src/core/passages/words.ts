@@ -17,8 +17,8 @@ const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p
 /** What is longer is data, in which pieces would only fill the index. */
 const LONGEST_WORD = 48;
 
-/** Begins the term of a word with its accents. */
-export const ACCENTED = '=';
+/** Begins the term of a word with just the accents that it has. */
+export const SPELLED = '=';
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
@@ -65,8 +65,7 @@ export function termsOf(word: string): string[] {
     const folded = fold(part).replace(OPTIONAL_MARKS, '').replaceAll('ı', 'i');
     const padded = ` ${folded} `;
     terms.add(padded);
-    // People leave accents out, but where they type them, those tell words apart.
-    if (folded !== part.toLowerCase() && /\p{sc=Latin}/u.test(part)) terms.add(ACCENTED + part.toLowerCase());
+    terms.add(SPELLED + part.toLowerCase());
     if (part.length > LONGEST_WORD || /\d/.test(part) || HAS_SYLLABLES.test(part)) continue;
     const length = ABJAD.test(part) ? 3 : 4;
     for (let at = 0; at + length <= padded.length; at++) terms.add(padded.slice(at, at + length));
@@ -75,5 +74,5 @@ export function termsOf(word: string): string[] {
 }
 
 export function isPiece(term: string): boolean {
-  return !term.startsWith(ACCENTED) && !(term.startsWith(' ') && term.endsWith(' '));
+  return !term.startsWith(SPELLED) && !(term.startsWith(' ') && term.endsWith(' '));
 }

@@ -195,7 +195,7 @@ export class PassagePicker {
     const moved = isSameQuestion ? pick.activeItems.find((row) => row !== pick.items[0]) : undefined;
     this.#shown = { question, keys };
     pick.items = rows;
-    const active = rows.find((row) => moved && keyOf(row) === keyOf(moved));
+    const active = rows.find((row) => moved && keyOf(row) === keyOf(moved)) ?? rows[0];
     if (active) pick.activeItems = [active];
   }
 }
