@@ -23,7 +23,6 @@ test('a save restarts the server, runs the report again and marks the list', asy
   const library: Library = { 'd://old': { text: 'Words', listed: { mime_type: 'text/plain' } } };
   const source = path.join(editor.profile.workspace, 'server.js');
   await serve('mine', serving(library, { era: 'legacy' }), { dev: { watch: ['*.js', '!*.test.js'] } });
-  await editor.api.list('mine');
   await editor.expand('mine');
   await editor.row('old').waitFor();
   await run('checkServer', { server: 'mine' });
@@ -80,7 +79,6 @@ test('shows skills, and attaches and saves one without the file that fails', asy
   const entries = [entryOf('skill://refunds', files), { ...entryOf('skill://daily', files), resources: 'dynamic' }];
   files['skill://refunds/pay.md'] = 'Pay me.';
   const wire = await serve('kb', servingSkills(files, entries));
-  await editor.api.list('kb');
   // The editor reuses rows, so each click waits until the last has brought its own.
   await editor.expand('kb', 'refunds');
   await editor.row('check.md').waitFor();

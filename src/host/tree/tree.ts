@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { throttle } from '../../core/async/throttle';
 import { counted } from '../../core/model/wording';
@@ -16,11 +17,16 @@ import { issue, type TreeRow } from './tree-row';
 const REFRESH_REST = { leastMs: 100, msPerEntry: 0.006 };
 
 interface ServerRow {
-  readonly row: TreeRow;
-  readonly refresh: () => void;
-  /** Part of the row's id. A new one makes the editor show it collapsed, so that expanding it connects again. */
-  generation: number;
+  row: TreeRow;
+  /** A new one makes the editor show the row collapsed, so that only the user's expanding it connects. */
+  id: string;
+  wasExpanded: boolean;
   wasStopped: boolean;
+  readonly refresh: () => void;
+}
+
+function collapsedRow(server: Server): Pick<ServerRow, 'row' | 'id' | 'wasExpanded'> {
+  return { row: issue({ type: 'server', server }), id: randomUUID(), wasExpanded: false };
 }
 
 /** The Resources view. */
@@ -60,12 +66,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     this.#describe();
     this.#registrations = vscode.Disposable.from(
       this.#view,
-      // Only the user expands a row: the editor does not restore that.
-      this.#view.onDidExpandElement(({ element }) => {
-        const isListed =
-          element.type !== 'server' || (element.server.lists.catalog.isLoaded && element.server.lists.isLive);
-        if (!isListed) void element.server.lists.loadQuietly({ interactive: true });
-      }),
+      this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
       registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
       watched.onDidChange(refreshAll),
       app.sets.onDidChange(refreshAll),
@@ -101,6 +102,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     if (parent?.type === 'set')
       return parent.set.items.map((item) => issue({ type: 'setItem', set: parent.set, item }));
     if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
+    // The editor drops the event of an expansion that meets a refresh, but still asks for the children.
+    if (parent?.type === 'server' && !this.#rowOf(parent.server).wasExpanded) this.#onExpanded(parent);
     if (parent) return (await childRows(parent)).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
     void this.app.rememberedLists.recall();
@@ -125,9 +128,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       icons: this.#icons,
       gathered: this.#gathered,
     });
-    return toTreeItem(
-      row.type === 'server' ? { ...fields, id: `${row.server.key}\n${this.#rowOf(row.server).generation}` } : fields,
-    );
+    return toTreeItem(row.type === 'server' ? { ...fields, id: this.#rowOf(row.server).id } : fields);
   }
 
   dispose(): void {
@@ -141,13 +142,12 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       REFRESH_REST.leastMs + server.lists.catalog.resources.entries.length * REFRESH_REST.msPerEntry;
     const refresh = throttle(restMs, () => this.#changed.fire(made.row));
     const made: ServerRow = {
-      row: issue({ type: 'server', server }),
-      generation: 0,
+      ...collapsedRow(server),
       wasStopped: true,
       refresh: () => {
         const isStopped = server.session.state === 'stopped';
         if (isStopped && !made.wasStopped) {
-          made.generation++;
+          Object.assign(made, collapsedRow(server));
           this.#refreshAll();
         } else refresh();
         made.wasStopped = isStopped;
@@ -155,6 +155,16 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     };
     this.#servers.set(server, made);
     return made;
+  }
+
+  #onExpanded(row: TreeRow): void {
+    if (row.type !== 'server') return;
+    const current = this.#rowOf(row.server);
+    // A row from before its server was stopped must not start it again.
+    if (current.row !== row) return;
+    current.wasExpanded = true;
+    const { lists } = row.server;
+    if (!lists.catalog.isLoaded || !lists.isLive) void lists.loadQuietly({ interactive: true });
   }
 
   #refreshAll(): void {
