@@ -1,0 +1,113 @@
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import path from 'node:path';
+import * as esbuild from 'esbuild';
+import { build, root } from './project.mjs';
+
+const RUNS = Number(process.env.BENCH_RUNS ?? 7);
+const JOBS = [
+  { job: 'list', size: 100_000, title: 'List 100,000 entries' },
+  { job: 'list', size: 100_000, variant: ['annotated'], title: 'List 100,000 entries with annotations' },
+  { job: 'read', size: 50e6, title: 'Read 50 MB' },
+];
+const PAGES = 2000;
+const QUESTIONS = 50;
+const script = path.join(root, 'node_modules/.cache/bench.cjs');
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The medians of each case's steps. The cases take turns, so that a busy moment hits them alike. */
+function measure(...cases) {
+  const once = (args) =>
+    JSON.parse(execFileSync(process.execPath, ['--expose-gc', script, ...args.map(String)], { cwd: root }));
+  const rounds = Array.from({ length: RUNS }, () => cases.map(once));
+  const medians = (runs) =>
+    Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
+  return cases.map((_, at) =>
+    Object.fromEntries(
+      Object.keys(rounds[0][at]).map((step) => [step, medians(rounds.map((round) => round[at][step]))]),
+    ),
+  );
+}
+
+function report(what, value, unit, most, detail = '') {
+  if (value > most) process.exitCode = 1;
+  console.log(
+    `${value > most ? 'MISSED' : 'ok    '} ${what}: ${value.toFixed(1)}${unit} (at most ${most}${unit}) ${detail}`,
+  );
+}
+
+function benchmarkListsAndReads() {
+  for (const { job, size, variant = [], title } of JOBS) {
+    const [{ main: bare }, { main, ...later }, { main: tenth }] = measure(
+      ['bare', job, size, ...variant],
+      ['ours', job, size, ...variant],
+      ['ours', job, size / 10, ...variant],
+    );
+    const against = (other, key, unit) => `${Math.round(main[key])} ${unit} against ${Math.round(other[key])} ${unit}`;
+    console.log(`\n${title}`);
+    report('time against a bare client', main.ms / bare.ms, '×', 2, against(bare, 'ms', 'ms'));
+    report('time against a tenth of the size', main.ms / tenth.ms, '×', 12, against(tenth, 'ms', 'ms'));
+    report(
+      'memory against a tenth of the size',
+      main.extraMb / tenth.extraMb,
+      '×',
+      12,
+      against(tenth, 'extraMb', 'MB'),
+    );
+    if (job === 'read') report('extra peak memory against the body', (main.extraMb * 1e6) / size, '×', 4);
+    report('longest stall', main.stallMs, ' ms', 50);
+    for (const [step, { stallMs, ms }] of Object.entries(later))
+      report(`${step}, longest stall`, stallMs, ' ms', 50, `${Math.round(ms)} ms in all`);
+  }
+}
+
+function benchmarkSearch() {
+  const [plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
+    ['bare', 'passages', PAGES, 'pages'],
+    ['ours', 'passages', PAGES, 'pages'],
+    ['ours', 'passages', PAGES / 10, 'pages'],
+    ['ours', 'index', PAGES],
+    ['ours', 'index', PAGES / 10],
+    ['ours', 'remembered', 100_000],
+  );
+  const compare = (what, ours, other, unit, most) =>
+    report(what, ours / other, '×', most, `${ours.toFixed(1)} ${unit} against ${other.toFixed(1)} ${unit}`);
+
+  console.log('\nPassages in 2,000 pages of 8 KB');
+  compare('first question against a bare client', ranked.main.ms, plain.main.ms, 'ms', 3);
+  compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
+  compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
+  compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);
+  compare('the index against that of a tenth', index.heldMb, smallIndex.heldMb, 'MB', 12);
+  compare('the index against the text', index.heldMb, index.textMb, 'MB', 4);
+  compare('the index against what it counts towards its limit', index.heldMb, index.countedMb, 'MB', 1);
+  report('longest stall', Math.max(ranked.main.stallMs, ranked.later.stallMs), ' ms', 50);
+
+  console.log('\nFind the last of 100,000 names after a reload');
+  compare('time against starting the server', remembered.main.ms, remembered.cold.ms, 'ms', 0.33);
+  report('longest stall', remembered.main.stallMs, ' ms', 50);
+  report(
+    'writing the list, longest stall',
+    remembered.written.stallMs,
+    ' ms',
+    50,
+    `${Math.round(remembered.written.ms)} ms in all`,
+  );
+}
+
+/** `only` may be `search` or `lists`. */
+export async function benchmarkWithoutEditor(only) {
+  await build(root);
+  await esbuild.build({
+    entryPoints: [path.join(root, 'test/bench/run.ts')],
+    outfile: script,
+    bundle: true,
+    target: 'node20',
+    platform: 'node',
+    mainFields: ['module', 'main'],
+  });
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
+
+  if (only !== 'search') benchmarkListsAndReads();
+  if (only !== 'lists') benchmarkSearch();
+}
