@@ -5,6 +5,7 @@ import { createApi } from '../../src/app/public-api';
 import { ContentSearch } from '../../src/core/search/content-search';
 import { scopeOfServers } from '../../src/core/search/scope';
 import { RUN_CAPS, ScopeWalk } from '../../src/core/search/scope-walk';
+import { pdf } from '../browser/support/content';
 import { appWith, type Library, NEVER, serving } from '../support/app';
 import { docx, paragraph, xlsx } from '../support/documents';
 import { never, RpcError } from '../support/wire-server';
@@ -51,12 +52,14 @@ describe('the index', () => {
     });
   });
 
-  test('it holds the text of Office files', async () => {
+  test('it holds the text of PDFs and Office files', async () => {
     const { ask } = await wikiWith({
       'docs://terms.docx': { blob: docx(paragraph('Refunds take nine days.')).toString('base64') },
+      'docs://lease.pdf': { blob: pdf(['Cover', 'The lease ends in May.']).toString('base64') },
       'docs://stock.xlsx': { blob: xlsx({ Stock: [['anchors', 12]] }).toString('base64') },
     });
     expect((await ask('how long do refunds take'))[0].uri).toBe('docs://terms.docx');
+    expect((await ask('when does the lease end'))[0].text).toContain('The lease ends in May.');
     expect((await ask('anchor'))[0].uri).toBe('docs://stock.xlsx');
   });
 
