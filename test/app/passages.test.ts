@@ -163,6 +163,29 @@ describe('the walk that both searches share', () => {
     });
   });
 
+  test('it reads documents, and names text that it cannot decode', async () => {
+    const { app, scope } = await wikiWith({
+      'docs://a.docx': { blob: docx(paragraph('north desk')).toString('base64') },
+      'docs://b.pdf': { blob: pdf(['One', 'north gate']).toString('base64') },
+      'docs://c.csv': { blob: Buffer.from('north,caf\xe9\n', 'latin1').toString('base64'), mimeType: 'text/csv' },
+    });
+    const search = new ContentSearch(await scope(), { ...pattern, source: 'north' }, app.runJob);
+    await search.run(NEVER, () => undefined);
+    const lines = search.found.flatMap(({ text, lines }) => lines.map(({ start, end }) => text.slice(start, end)));
+    expect(lines.sort()).toEqual(['north desk\n', 'north gate\n']);
+    expect(search.walk.notSearched).toMatchObject([{ failure: { kind: 'invalid-encoding' } }]);
+  });
+
+  test('it takes text literally, and pauses after 2,000 lines', async () => {
+    const { app, scope } = await wikiWith(manyPages(40, () => 'a.b\naxb\n'.repeat(300)));
+    const search = new ContentSearch(await scope(), { ...pattern, source: 'A.B' }, app.runJob);
+    await search.run(NEVER, () => undefined);
+    expect(search.found[0].lines.slice(0, 2).map(({ line }) => line)).toEqual([1, 3]);
+    expect(search.lineCount).toBeGreaterThanOrEqual(2000);
+    expect(search.lineCount).toBe(300 * (40 - search.walk.remaining));
+    expect(search.walk.remaining).toBeGreaterThan(25);
+  });
+
   test('it can be cancelled while it lists', async () => {
     const { server, wires } = await wikiWith({}, { handlers: { 'resources/list': never } });
     const controller = new AbortController();

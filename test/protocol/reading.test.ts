@@ -1,13 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Ask } from '../../src/core/model/question';
-import { ContentSearch } from '../../src/core/search/content-search';
 import { batchConnector } from '../../src/core/servers/server';
 import { coreFor } from '../support/core';
-import { realJobs } from '../support/jobs';
 import { never, RpcError } from '../support/wire-server';
 import { USER, world } from '../support/world';
 
-const runJob = realJobs();
 const FORM = {
   method: 'elicitation/create',
   params: { message: 'Sure?', requestedSchema: { type: 'object', properties: {} } },
@@ -117,22 +114,6 @@ test('the trace, the log and failures hold no body, secret or URI', async () => 
     { cache: 'hit', uriDigest: reads[0].uriDigest, credentials: expect.any(String) },
     { failure: 'upstream' },
   ]);
-});
-
-test('a search of contents skips what asks a question, and stops at its cap', async () => {
-  const { reader, key } = await counter(({ uri }) =>
-    uri === 'x://0' ? ASKS : { contents: [{ uri, text: 'a.b\naxb\n'.repeat(300) }] },
-  );
-  const refs = Array.from({ length: 40 }, (_, i) => ({ server: key, uri: `x://${i}` }));
-  const search = new ContentSearch(refs, { source: 'A.B', isRegExp: false, matchCase: false });
-  await search.run({ read: ({ uri }) => reader.read(uri, USER), runJob }, new AbortController().signal, () => {});
-  expect(search.found[0].lines.slice(0, 2).map(({ line }) => line)).toEqual([1, 3]);
-  expect(search).toMatchObject({
-    lineCount: 2000,
-    skipped: [{ ref: refs[0] }],
-    stoppedBy: expect.stringContaining('2,000 lines'),
-  });
-  expect(search.done).toBeLessThan(refs.length);
 });
 
 test('a batch starts a broken server once', async () => {

@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { EXCEL, WORD } from '../../../src/core/content/media-type';
 import { textFormOf } from '../../../src/core/content/text-form';
 import type { RawItem } from '../../../src/core/model/resource';
-import { ContentSearch } from '../../../src/core/search/content-search';
 import { pdf, png } from '../../browser/support/content';
 import { blob, SEED, TOKEN, validated } from '../../support/contents';
 import { docx, notebook, paragraph, PICTURE, xlsx } from '../../support/documents';
@@ -136,23 +135,4 @@ test('a damaged document gives text or a reason, and the next one opens', async 
     { ...SEED, numRuns: 60 },
   );
   expect((await formOf(blob(files[0]))).text).toBe('a\n');
-});
-
-test('Search in Contents reads documents, and lists what it could not read', async () => {
-  const bodies = {
-    'a.docx': blob(docx(paragraph('north desk'))),
-    'b.pdf': blob(pdf(['One', 'north gate'])),
-    'c.csv': blob(WINDOWS, 'text/csv'),
-    'd.png': blob(png(2, 2)),
-  };
-  const refs = Object.keys(bodies).map((uri) => ({ server: 'user/wiki', uri }));
-  const search = new ContentSearch(refs, { source: 'north', isRegExp: false, matchCase: false });
-  await search.run(
-    { read: ({ uri }) => validated(bodies[uri], uri), runJob: run },
-    new AbortController().signal,
-    () => {},
-  );
-  const lines = search.found.flatMap(({ text, lines }) => lines.map(({ start, end }) => text.slice(start, end)));
-  expect(lines.sort()).toEqual(['north desk\n', 'north gate\n']);
-  expect(search.skipped).toMatchObject([{ ref: { uri: 'c.csv' }, failure: { kind: 'invalid-encoding' } }]);
 });
