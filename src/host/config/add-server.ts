@@ -13,7 +13,7 @@ import { plainLabel } from '../../core/model/escape';
 import { cancelled, Failure, messageOf } from '../../core/model/failure';
 import { readSmallFile } from '../../node/disk';
 import { openAtLine } from '../ui/open-file';
-import { type Check, pickOne, type StepOptions, typeText } from '../ui/quick-input';
+import { type Check, choose, type StepOptions, typeText } from '../ui/quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
 const refusal = (message: string): Check => ({ message, isValid: false });
@@ -77,14 +77,14 @@ async function askName(suggested: string, existing: readonly ConfiguredServer[])
   return String(name).trim();
 }
 
-async function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<string> {
+function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<string> {
   const items = files.map(({ label, scope, path }) => ({
     value: path,
     label: plainLabel(label),
     description: scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
     detail: plainLabel(path),
   }));
-  return String(await pickOne(items, { ...step(3), prompt: obstacle, placeholder: 'Where to save the server' }));
+  return choose(items, { ...step(3), prompt: obstacle, placeholder: 'Where to save the server' });
 }
 
 /** Resolves with the typed secrets, which are left out of the file. */

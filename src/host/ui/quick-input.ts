@@ -65,19 +65,9 @@ export function pickOne<T>(
   );
 }
 
-/** A question of one step. It closes at the choice, however busy the answer keeps the extension host. */
-export async function choose<T>(
-  items: readonly Option<T>[],
-  { title, placeholder }: Pick<StepOptions, 'title' | 'placeholder'>,
-): Promise<T> {
-  const chosen = await vscode.window.showQuickPick(items, {
-    title: oneLine(title),
-    placeHolder: placeholder && oneLine(placeholder),
-    matchOnDescription: true,
-    ignoreFocusOut: true,
-  });
-  if (!chosen) throw cancelled();
-  return chosen.value;
+/** A question of one step, which has no way back. */
+export async function choose<T>(items: readonly Option<T>[], options: StepOptions): Promise<T> {
+  return (await pickOne(items, options)) as T;
 }
 
 export interface Check {
