@@ -120,11 +120,12 @@ describe('a resource', () => {
     await editor.row('Pinned').waitFor({ state: 'detached' });
   });
 
-  it('is marked while it is watched and has changed', async () => {
+  it('is marked while it is watched', async () => {
     await editor.expand('notes');
-    await editor.chooseFromMenu('tides.txt', 'Watch');
+    // Not by the row's menu: the editor loses the row of a command that meets a refresh of the tree.
+    await answering('watch', 'tides.txt');
     await expect.poll(() => editor.row('tides.txt').innerText()).toContain('watching');
-    await editor.chooseFromMenu('tides.txt', 'Stop Watching');
+    await answering('unwatch', 'tides.txt');
     await expect.poll(() => editor.row('tides.txt').innerText()).not.toContain('watching');
   });
 });
@@ -162,10 +163,7 @@ describe('matches', () => {
     await editor.type('Text or a regular expression', 'a');
     await expect.poll(() => slow.received('resources/read')).toHaveLength(1);
     await run('cancelSearch');
-    await editor.page
-      .locator('.part.sidebar')
-      .getByText(/Cancelled/)
-      .waitFor();
+    await editor.page.getByRole('treeitem', { name: /^Continue Search/ }).waitFor();
     await run('clearMatches');
   });
 });

@@ -48,10 +48,13 @@ export function registerResourceCommands(
     );
   };
   /** For the others: the rows, or the active preview, or what the user picks. A key in the tree passes `"tree"`. */
-  const atHand = async (title: string, [argument, selection]: unknown[]): Promise<[Target, ...Target[]]> => {
+  const atHand = async (title: string, args: unknown[]): Promise<[Target, ...Target[]]> => {
+    const [argument, selection] = args;
     const rows = argument === 'tree' ? tree.selection : rowsIn(argument, selection);
     if (rows.length > 0) return nonEmpty(await targetsOfRows(app, rows));
-    return [previews.active?.target ?? (await pickResource(app, { title }))];
+    // While the tree refreshes, the editor passes undefined for a row. The preview is not what the user meant then.
+    const preview = args.length > 0 && argument === undefined ? undefined : previews.active;
+    return [preview?.target ?? (await pickResource(app, { title }))];
   };
   /** As the two above, for the commands that attach: a set keeps its name, and what it is missing. */
   const toAttach = async (title: string, args: unknown[], otherwise: typeof named): Promise<Request> => {
