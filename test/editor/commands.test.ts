@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startAuthorizationServer } from '../protocol/authorization-server';
 import { startWireServer } from '../support/wire-server';
 import { useEditor } from './support/editor';
+import { EDITOR } from './support/launch';
 import { journal, notesServer, writeNote } from './support/servers';
 
 let userServers: object;
@@ -202,34 +203,38 @@ describe('a server', () => {
     await expect.poll(() => editor.row('notes').innerText()).not.toContain('open to agents');
   });
 
-  it('is signed in to in the browser, and signed out of', async () => {
-    const authority = await startAuthorizationServer();
-    const { launch } = await startWireServer({
-      wire: 'http',
-      era: 'modern',
-      texts: { 'doc://a': 'A' },
-      intercept({ url, headers }, response) {
-        const own = (launch as { url: string }).url;
-        if (url === '/mcp/about')
-          return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
-        if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
-        return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${own}/about"` }).end();
-      },
-    });
-    await withServer('guarded', launch);
-    await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
-    // The editor under test forwards no ports, so the test follows the browser's way to each port itself.
-    const direct = (url: string) => url.replace(/^.*?\/proxy\/(\d+)/, 'http://127.0.0.1:$1');
-    await editor.page.context().route(/\/authorize\?/, async (route) => {
-      const { headers } = await fetch(direct(route.request().url()), { redirect: 'manual' });
-      await route.fulfill({ body: await (await fetch(direct(headers.get('location')!))).text() });
-    });
-    await answering('signIn', 'guarded');
-    await editor.page.bringToFront();
-    expect(await editor.readText('guarded', 'doc://a')).toBe('A');
-    await answering('signOut', 'guarded');
-    await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
-  });
+  // On a desktop the browser is out of the test's reach, and code-server 4.114 drops the path of a loopback address.
+  it.runIf(EDITOR.inBrowser && EDITOR.version !== '1.114')(
+    'is signed in to in the browser, and signed out of',
+    async () => {
+      const authority = await startAuthorizationServer();
+      const { launch } = await startWireServer({
+        wire: 'http',
+        era: 'modern',
+        texts: { 'doc://a': 'A' },
+        intercept({ url, headers }, response) {
+          const own = (launch as { url: string }).url;
+          if (url === '/mcp/about')
+            return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
+          if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
+          return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${own}/about"` }).end();
+        },
+      });
+      await withServer('guarded', launch);
+      await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
+      // The editor under test forwards no ports, so the test follows the browser's way to each port itself.
+      const direct = (url: string) => url.replace(/^.*?\/proxy\/(\d+)/, 'http://127.0.0.1:$1');
+      await editor.page.context().route(/\/authorize\?/, async (route) => {
+        const { headers } = await fetch(direct(route.request().url()), { redirect: 'manual' });
+        await route.fulfill({ body: await (await fetch(direct(headers.get('location')!))).text() });
+      });
+      await answering('signIn', 'guarded');
+      await editor.page.bringToFront();
+      expect(await editor.readText('guarded', 'doc://a')).toBe('A');
+      await answering('signOut', 'guarded');
+      await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });
+    },
+  );
 
   it('of the workspace asks again once approvals are forgotten', async () => {
     editor.profile.write('workspace/.vscode/mcp.json', {
