@@ -84,8 +84,8 @@ function progressIn(stream: vscode.ChatResponseStream, signal: AbortSignal): Pro
   return async (title, work) => {
     let message: string | undefined = title;
     const show = throttle(PROGRESS_REST_MS, () => {
- if (message) stream.progress(`${message}…`);
-});
+      if (message) stream.progress(`${message}…`);
+    });
     show();
     try {
       return await work(signal, (news) => {
