@@ -119,10 +119,11 @@ export function registerResourceCommands(
     copyWithProvenance: async (...args) =>
       actions.attach(await toAttach('Copy with Provenance', args, atHand), 'clipboard'),
     copyUri: async (...args) => actions.copyUri(await atHand('Copy URI', args)),
-    copyContent: async (row) => actions.copyContent((await atHand('Copy Content', [row]))[0]),
-    openInEditor: async (row) => actions.openInEditor((await atHand('Open in Editor', [row]))[0]),
+    copyContent: async (...args) => actions.copyContent((await atHand('Copy Content', args.slice(0, 1)))[0]),
+    openInEditor: async (...args) => actions.openInEditor((await atHand('Open in Editor', args.slice(0, 1)))[0]),
     saveAs: async (...args) => actions.saveAs(await atHand('Save As', args)),
-    comparePrevious: async (row) => actions.comparePrevious((await atHand('Compare with Previous Version', [row]))[0]),
+    comparePrevious: async (...args) =>
+      actions.comparePrevious((await atHand('Compare with Previous Version', args.slice(0, 1)))[0]),
     async compare(...args) {
       const [target, other] = await atHand('Compare', args);
       await actions.compare(target, other);

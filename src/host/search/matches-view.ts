@@ -51,8 +51,9 @@ export class MatchesView implements vscode.TreeDataProvider<MatchesRow>, vscode.
   #isRunning = false;
 
   readonly refresh = throttle(300, () => {
-    this.#view.message = this.search && plainPrompt(this.#summary(this.search));
+    // The editor delays the second of two changes, and the summary should not come before its rows.
     this.#changed.fire(undefined);
+    this.#view.message = this.search && plainPrompt(this.#summary(this.search));
   });
 
   constructor(private readonly registry: Registry) {}
