@@ -56,6 +56,7 @@ export class Editor {
 
   /** A row shows its buttons only under the pointer, and may move from there while the list above it fills. */
   async clickRowAction(label: string, action: string) {
+    await this.#rowAtRest(label);
     const row = this.row(label);
     await vi.waitFor(async () => {
       await row.hover();
@@ -64,10 +65,32 @@ export class Editor {
   }
 
   async chooseFromMenu(label: string, entry: string) {
+    await this.#rowAtRest(label);
     await this.row(label).click({ button: 'right' });
     // A menu ignores the mouse for a moment after it opens, but not the keyboard.
     await this.page.getByRole('menuitem', { name: new RegExp(`^${entry}…?$`) }).hover();
     await this.page.keyboard.press('Enter');
+  }
+
+  /**
+   * The editor loses the row of a command that meets a refresh, and tells nobody when one is due. The last refresh that
+   * an edit causes comes after a poll of the file, a throttle and the editor's own delay, which take 800 ms together.
+   */
+  async #rowAtRest(label: string) {
+    await this.row(label).waitFor();
+    await this.page.locator('.part.sidebar').evaluate(
+      (sidebar) =>
+        new Promise<void>((resolve) => {
+          const observer = new MutationObserver(() => restart());
+          let timer: number | undefined;
+          const restart = () => {
+            window.clearTimeout(timer);
+            timer = window.setTimeout(() => resolve(observer.disconnect()), 1500);
+          };
+          observer.observe(sidebar, { childList: true, subtree: true });
+          restart();
+        }),
+    );
   }
 
   /** Answers the input box that shows `prompt`, as its text or as its placeholder. */
