@@ -62,5 +62,8 @@ export async function launch(profile: Profile, driverSocket: string): Promise<La
   const home = path.join(profile.root, 'home');
   fs.mkdirSync(home, { recursive: true });
   const homes = { HOME: home, USERPROFILE: home, APPDATA: home, XDG_CONFIG_HOME: path.join(home, '.config') };
-  return (EDITOR.inBrowser ? inBrowser : onDesktop)(profile, { ...homes, TEST_DRIVER_SOCKET: driverSocket });
+  // The window stands for a person's. A terminal agent that finds the marks of a build server shows no prompt.
+  const unmarked = { CI: undefined, GITHUB_ACTIONS: undefined };
+  const env = { ...homes, ...unmarked, TEST_DRIVER_SOCKET: driverSocket };
+  return (EDITOR.inBrowser ? inBrowser : onDesktop)(profile, env);
 }
