@@ -8,6 +8,8 @@ import { isSecretValue } from './secret-values';
 export const LONGEST_HEADER = 4096;
 const MOST_MISFITS = 3;
 const PLAIN_NAME = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u;
+const SINGLE_WORD = /^[\p{L}\d_#]+$/u;
+const AFTER_BLANK_LINE = /\n\r?\n$|\r\r$/;
 /** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
 const CODE = /[={}]|^[^([]*[)\]]|[([][^)\]]*$/;
 
@@ -28,6 +30,13 @@ interface Table {
   readonly kinds: readonly ReturnType<typeof nameKind>[];
 }
 
+function isHeader(row: string, separator: string, headings: readonly string[]): boolean {
+  if (row.startsWith('|')) return true;
+  // Prose and code have a space after their commas. A header that has one too is a row of single words.
+  if (row.includes(`${separator} `)) return !row.startsWith(' ') && headings.every((text) => SINGLE_WORD.test(text));
+  return headings.filter(Boolean).length > 1 && !headings.some((text) => CODE.test(text));
+}
+
 /** A row of headings, one of which is a secret's name. */
 function tableUnder(line: string): Table | undefined {
   if (line.length > LONGEST_HEADER || !NAME_STEM.test(line)) return undefined;
@@ -35,16 +44,17 @@ function tableUnder(line: string): Table | undefined {
   const separator = /[,;\t|]/.exec(row)?.[0];
   if (!separator) return undefined;
   const headings = cellsOf(row, separator).map(({ start, end }) => row.slice(start, end));
+  if (!isHeader(row, separator, headings)) return undefined;
   const isMarkdown = row.startsWith('|');
-  // Prose and code have a space after their commas. A header that has one too is a row of single words.
-  const isHeader =
-    !isMarkdown && row.includes(`${separator} `)
-      ? !row.startsWith(' ') && headings.every((heading) => /^[\p{L}\d_#]+$/u.test(heading))
-      : isMarkdown || (headings.filter(Boolean).length > 1 && !headings.some((heading) => CODE.test(heading)));
   // The first column of a table in a document says what each row is about.
   const first = isMarkdown ? 2 : 0;
   const kinds = headings.map((text, column) => (column >= first && PLAIN_NAME.test(text) ? nameKind(text) : undefined));
-  return isHeader && kinds.some(Boolean) ? { separator, kinds, isMarkdown } : undefined;
+  return kinds.some(Boolean) ? { separator, kinds, isMarkdown } : undefined;
+}
+
+/** Among the rows, one that reads as headings may begin another table or be one more row. So the columns of both count. */
+function joined(table: Table, other: Table): Table {
+  return { ...table, kinds: table.kinds.map((kind, column) => kind ?? other.kinds[column]) };
 }
 
 export function findSecretColumns(text: string): Secret[] {
@@ -53,12 +63,12 @@ export function findSecretColumns(text: string): Secret[] {
   let table: Table | undefined;
   let misfits = 0;
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
+    const next = tableUnder(line);
+    if (next && AFTER_BLANK_LINE.test(text.slice(Math.max(0, index - 3), index))) table = undefined;
     const cells = table ? cellsOf(line, table.separator) : [];
     if (cells.length !== table?.kinds.length) {
       // A row that is cut off, or a cell with line ends in it, does not end the table.
-      misfits = line.includes('"') ? 0 : misfits + 1;
-      const next = tableUnder(line);
-      if (next) misfits = 0;
+      misfits = next || line.includes('"') ? 0 : misfits + 1;
       table = next ?? (misfits <= MOST_MISFITS ? table : undefined);
       continue;
     }
@@ -68,6 +78,7 @@ export function findSecretColumns(text: string): Secret[] {
       if (!kind || !isSecretValue(line.slice(start, end), kind, !table.isMarkdown)) continue;
       secrets.push({ start: index + start, end: index + end, kind: kind === 'password' ? kind : 'token or key' });
     }
+    if (next) table = joined(table, next);
   }
   return secrets;
 }

@@ -190,6 +190,12 @@ test.each([
   ['id, user, password\n1, ada, Wq81kLm3', ['Wq81kLm3']],
   ['id|password|user\n1|Wq81kLm3|ada', ['Wq81kLm3']],
   ['| User | Password |\n| --- | :---: |\n| ada | `Wq81kLm3` |\n| eve | Zr52nPo7   |', ['Wq81kLm3', 'Zr52nPo7']],
+  ['user,password\r\nada,Wq81kLm3\r\n\r\npassword,owner\r\nZr52nPo7,evelyn', ['Wq81kLm3', 'Zr52nPo7']],
+  ['id,password,note\n1,Wq81kLm3,\nid,pin,passphrase\n2,,Zr52nPo7', ['Wq81kLm3', 'Zr52nPo7']],
+  [
+    '| User | Password | Host |\n|-|-|-|\n| ada | Wq81kLm3 | a |\n\n## Test\n\n| User | Host | Password |\n|-|-|-|\n| eve | test01 | Zr52nPo7 |',
+    ['Wq81kLm3', 'Zr52nPo7'],
+  ],
   ['| Token | Bits |\n| --- | --- |\n| `Float16_BE` | 16 |', []],
   ['| Field | Password |\n| --- | --- |\n| Least length | twelve letters |', []],
   ['login(user,password,host)\ncheck(a,sha256sum2,c)', []],
