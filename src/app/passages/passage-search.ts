@@ -6,7 +6,7 @@ import type { RunJob } from '../../core/model/jobs';
 import { formatNumber } from '../../core/model/wording';
 import type { RankedPassage } from '../../core/passages/passage-index';
 import type { Place, Scope } from '../../core/search/scope';
-import { type PlaceRead, readPlace, ScopeWalk, titleOfPlace } from '../../core/search/scope-walk';
+import { type PlaceRead, READS_AT_ONCE, readPlace, ScopeWalk, titleOfPlace } from '../../core/search/scope-walk';
 import type { IndexClient } from '../../worker/index-client';
 import type { Request } from '../delivery/deliver';
 import type { LeftOut } from '../delivery/destination';
@@ -15,7 +15,6 @@ import type { Target } from '../target';
 import { type Asker, Indexer } from './indexer';
 
 const LONGEST_QUESTION = 10_000;
-const READS_AT_ONCE = 4;
 /** Beside the best passage, one with less than this share of its score only takes up a model's attention. */
 const LEAST_SHARE_OF_BEST = 0.3;
 

@@ -14,7 +14,7 @@ import type { NotSearched, Place, Scope } from './scope';
 
 /** How far one run goes. The next goes on from there. */
 export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
-const READS_AT_ONCE = 4;
+export const READS_AT_ONCE = 4;
 /** More than the reads, so that the server has work while the last answers are being searched. */
 const VISITS_AT_ONCE = 8;
 const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;

@@ -26,8 +26,7 @@ const WATCH_STYLES = {
 } as const;
 
 export interface ItemContext {
-  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'resourceless' | 'setReader'>;
-  readonly watched: Watched;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'setReader'>;
   readonly icons: ServerIcons;
   /** The servers under the row for those without resources. */
   readonly gathered: readonly Server[];
@@ -64,7 +63,7 @@ function resourceItem(
   };
 }
 
-function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext): TreeItemFields {
+function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItemFields {
   switch (row.type) {
     case 'server':
       return serverItem(
@@ -103,7 +102,7 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
       const owner = app.registry.get(ref.server);
       const server = owner?.name ?? 'its server is not configured';
       const real = { server: owner?.key ?? ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
-      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, watched);
+      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, app.watched);
       return {
         ...item,
         id: JSON.stringify(ref),
@@ -116,7 +115,7 @@ function fieldsOf(row: TreeRow, { app, watched, icons, gathered }: ItemContext):
       const { entry } = row.node;
       const ref = { server: row.server.key, uri: entry.uri };
       const isPinned = app.bookmarks.isPinned(ref);
-      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, watched);
+      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, app.watched);
       const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
       return {
         ...item,

@@ -122,12 +122,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   }
 
   getTreeItem(row: TreeRow): vscode.TreeItem {
-    const fields = itemOfRow(row, {
-      app: this.app,
-      watched: this.app.watched,
-      icons: this.#icons,
-      gathered: this.#gathered,
-    });
+    const fields = itemOfRow(row, { app: this.app, icons: this.#icons, gathered: this.#gathered });
     return toTreeItem(row.type === 'server' ? { ...fields, id: this.#rowOf(row.server).id } : fields);
   }
 
