@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, Failure } from '../core/model/failure';
 
 export interface Deferred<T> {
@@ -12,6 +13,14 @@ export function deferred<T = void>(): Deferred<T> {
   let settle!: Omit<Deferred<T>, 'promise'>;
   const promise = new Promise<T>((resolve, reject) => (settle = { resolve, reject }));
   return { promise, ...settle };
+}
+
+/** Runs a module's code in a turn of its own. All at once, those of a first connection hold up the editor for 130 ms. */
+export async function loadInTurn<Module>(load: () => Promise<Module>): Promise<Module> {
+  await sleep(0);
+  const module = await load();
+  await sleep(0);
+  return module;
 }
 
 /** Calls `listener` when, or if already, `signal` is aborted, until it is disposed. */

@@ -1,9 +1,7 @@
 import type { Connect, Connection, ConnectOptions, RequestLimits } from '../core/model/connection';
 import { cancelled, toFailure } from '../core/model/failure';
 import type { Launch } from '../core/model/configured-server';
-import { openDiscoveryCache } from './discovery-cache';
-import { negotiate } from './negotiate';
-import { openStdio } from './transport/stdio';
+import { loadInTurn } from './async';
 import { MAX_TEXT_BYTES } from './transport/framing';
 
 /** Whatever needs the SDK is imported late, so that a server's process can start first. */
@@ -18,8 +16,14 @@ export const connect: Connect = async (launch, options) => {
 };
 
 async function open(launch: Launch, options: ConnectOptions): Promise<Connection> {
+  const { openDiscoveryCache } = await loadInTurn(() => import('./discovery-cache'));
   const cache = openDiscoveryCache(options.remembered);
-  if (launch.transport !== 'stdio') return (await import('./remote')).openRemote(launch, cache, options);
+  if (launch.transport !== 'stdio') {
+    const { openRemote } = await loadInTurn(() => import('./remote'));
+    return openRemote(launch, cache, options);
+  }
+  const { negotiate } = await loadInTurn(() => import('./negotiate'));
+  const { openStdio } = await import('./transport/stdio');
   return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], cache, options);
 }
 

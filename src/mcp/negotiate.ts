@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectOptions } from '../core/model/connection';
 import { cancelled, type Failure, toFailure } from '../core/model/failure';
+import { loadInTurn } from './async';
 import type { DiscoveryCache } from './discovery-cache';
 import type { Era } from './client/handshake';
 import { asConnectFailure, isFinal, mostTelling } from './client/handshake-failures';
@@ -61,9 +61,9 @@ async function detectEra(
     if (link?.failure) await link.end();
     if (!link || link.failure) link = new Link(route.open, options);
     try {
-      // The SDK loads while the server's process starts, instead of before it, and after other work has had its turn.
-      await sleep(0);
-      const { shakeHands } = await import('./client/handshake');
+      // The schemas of lists and the SDK load while the server's process starts, instead of before it.
+      await loadInTurn(() => import('./wire/pages'));
+      const { shakeHands } = await loadInTurn(() => import('./client/handshake'));
       return await shakeHands(link, era, waitMs, options);
     } catch (error) {
       const failure = toFailure(error);
