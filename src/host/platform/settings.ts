@@ -3,7 +3,12 @@ import { type SettingName, Settings, type SettingValue } from '../../app/app-set
 import type { SettingsSource } from '../../app/platform';
 
 export const editorSettings: SettingsSource = {
-  get: (key, folder) => vscode.workspace.getConfiguration(undefined, folder && vscode.Uri.file(folder.path)).get(key),
+  get(key, folder) {
+    // Without a section, the editor copies all of its settings for each call, and every request makes several.
+    const dot = key.indexOf('.');
+    const section = dot < 0 ? undefined : key.slice(0, dot);
+    return vscode.workspace.getConfiguration(section, folder && vscode.Uri.file(folder.path)).get(key.slice(dot + 1));
+  },
   getOwn(key) {
     const values = vscode.workspace.getConfiguration().inspect(key);
     return values?.globalValue ?? values?.defaultValue;
