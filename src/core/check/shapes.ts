@@ -1,4 +1,6 @@
 import * as z from 'zod';
+// As `z.core.toDotPath`, it would bring zod's messages in every language into the bundle.
+import { toDotPath } from 'zod/v4/core';
 import { isRecord, looseName } from '../config/fields';
 import type { Place, Problems } from './problems';
 import { MODERN_REVISION, type RuleId } from './rules';
@@ -163,7 +165,7 @@ export function checkShape<T>(
   checkSpelling(problems, place, shape, value);
   const { data, error } = shape.safeParse(value, { reportInput: true });
   for (const { path, input, message } of error?.issues.slice(0, MOST_ISSUES) ?? []) {
-    const field = path.length > 0 ? `"${z.core.toDotPath(path)}"` : 'It';
+    const field = path.length > 0 ? `"${toDotPath(path)}"` : 'It';
     const isMissing = input === undefined;
     const came = isMissing ? `${field} is missing.` : `${field} is ${problems.quote(input)}. It must be ${message}.`;
     const since = path
