@@ -26,7 +26,7 @@ const DESCRIPTIONS: Readonly<Record<NameKind, string>> = { password: 'password',
 const STARTS_LINE = /(?:^|[\n\r\ufeff])[ \t]*(?:(?:[-*#>]|export|set|ENV|ARG) +)?$/;
 const STARTS_STRING = /["'`]$/;
 /** `: `, `" = `, `"] = `, `=> `, `:** ` and `: string = `. */
-const ASSIGNS = /^(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] )|:(?!:|\/\/)(?:\*\*)?)[ \t]*/;
+const ASSIGNS = /^(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] )|:(?!:|\/\/)(?:\*\*)?|：)[ \t]*/;
 /** The name is itself a value, and the secret is that of the next field: Kubernetes, .NET, Maven, property lists. */
 const NEXT_FIELD = /^["']?,?\s+["']?value["']?\s*[:=]\s*|^","value":|^<\/(?:key|name)>\s*<(?:string|value)>/i;
 /** `PASSWORD 'x'`, `setPassword("x")`, `('DB_PASSWORD', 'x')` and `"--token", "x"`. */
@@ -155,7 +155,7 @@ function* secretNames(text: string): Generator<Name> {
   for (let stem = stems.exec(text); stem; stem = stems.exec(text)) {
     let start = stem.index;
     while (/[\w.-]/.test(text.charAt(start - 1))) start--;
-    rest.lastIndex = stem.index;
+    rest.lastIndex = stems.lastIndex;
     rest.test(text);
     const end = rest.lastIndex;
     stems.lastIndex = end;

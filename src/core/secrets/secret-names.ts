@@ -4,8 +4,16 @@
  */
 export type NameKind = 'password' | 'token' | 'key';
 
+/** The word for a password in other languages. Tokens and keys mostly keep their English names. */
+export const FOREIGN_PASSWORD =
+  /passwort|kennwort|wachtwoord|mot[ _-]?de[ _-]?passe|contrase[ñn]a|(?<![a-z]e)senha|has[łl]o|heslo|lösenord|salasana|şifre|пароль|密[码碼]|パスワード|비밀번호/i;
+const ENDS_AS_FOREIGN_PASSWORD = new RegExp(`(?:${FOREIGN_PASSWORD.source})\\d*$`, 'i');
+
 /** Every secret name holds one of these, so a search can start from them. */
-export const NAME_STEM = /pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code/i;
+export const NAME_STEM = new RegExp(
+  `${FOREIGN_PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code`,
+  'i',
+);
 
 const KINDS: readonly (readonly [NameKind, RegExp])[] = [
   ['password', /pass(?:word|wd|phrase|code)$|(?:^|_)(?:pass|pwd?)$|(?:require|store|key|db|ssh)pass$|.secret$/],
@@ -28,6 +36,7 @@ const NO_SECRET = [
 
 export function nameKind(name: string): NameKind | undefined {
   if (!NAME_STEM.test(name)) return undefined;
+  if (ENDS_AS_FOREIGN_PASSWORD.test(name)) return 'password';
   const words = name
     .slice(-100)
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')

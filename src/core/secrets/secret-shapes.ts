@@ -75,6 +75,13 @@ const SHAPES: readonly Shape[] = [
     ),
     isSecret: isPassword,
   },
+  {
+    kind: 'password',
+    // Oracle's `user/password@host`.
+    pattern:
+      /\b(?:(?:sqlplus|sqlldr|expdp|impdp|target|connect|conn)(?: -\w+){0,3} +(?:userid=)?['"]?|jdbc:oracle:\w{1,9}:)[\w#$]{1,128}\/(?:"([^"\n]{1,128})"|([^\s"/@]{1,128}))@/dgi,
+    isSecret: isPassword,
+  },
   { kind: 'password', pattern: /(?<=\w):([^\s:"'`]{4,99})@(?:tcp|unix)\(/dg, isSecret: isPassword },
 ];
 
