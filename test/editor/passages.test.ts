@@ -4,7 +4,7 @@ import { useEditor } from './support/editor';
 import { journal, notesServer } from './support/servers';
 
 const QUESTION = 'How often are failed webhooks retried?';
-const DELIVERY = `# Delivery\n\n${'Each event is signed before it leaves.\n\n'.repeat(40)}## Failures\n\nA webhook that fails is retried six times.\n`;
+const DELIVERY = `# Delivery\n\n${'Each event is signed before it leaves.\n\n'.repeat(40)}## Failures\n\nA webhook that fails is retried **six times**.\n`;
 
 const editor = useEditor((profile) => ({
   wiki: notesServer(profile, 'wiki', {
@@ -32,7 +32,7 @@ describe('Find Passages', () => {
     void editor.command('mcpResources.findPassages', { query: QUESTION });
     await editor.choice('wiki').click();
     await editor.picker.getByRole('button', { name: 'OK' }).click();
-    await editor.choice('Delivery › Failures').waitFor();
+    await editor.choice(/Delivery › Failures.*is retried six times\./).waitFor();
     await expect.poll(() => editor.picker.innerText()).toContain('Searched 2 of 3 resources. Not searched: logo.png');
     await editor.page.keyboard.press('Enter');
     await expect.poll(markedLine).toContain('## Failures');
@@ -94,6 +94,7 @@ describe('the search, with servers that do not run', () => {
     await type('txt');
     await editor.choice(/^Connect 3 servers/).waitFor();
     await editor.dismissQuestions();
+    await expect.poll(() => editor.row('wiki').innerText()).toMatch(/listed /);
 
     await editor.command('mcpResources.forgetLists');
     void editor.command('mcpResources.search');

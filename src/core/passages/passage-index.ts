@@ -36,6 +36,7 @@ export interface RankedPassage extends PassageSpan {
   readonly resource: number;
   readonly item: number;
   readonly text: string;
+  readonly isMarkdown: boolean;
   /** The sentence that fits the question best. */
   readonly sentence: string;
   readonly score: number;
@@ -133,7 +134,8 @@ export class PassageIndex {
       const text = source.text.slice(span.start, span.end);
       const sentences = sentencesOf(text).map((sentence) => ({ sentence, weight: weightOf(sentence) }));
       const { sentence, weight } = sentences.reduce((a, b) => (b.weight > a.weight ? b : a));
-      return { ...span, resource, item: source.item, text, sentence, score: (scores[at] ?? 0) + weight };
+      const { item, isMarkdown } = source;
+      return { ...span, resource, item, text, isMarkdown, sentence, score: (scores[at] ?? 0) + weight };
     });
     return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
   }

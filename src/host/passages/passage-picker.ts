@@ -4,6 +4,7 @@ import { throttle } from '../../core/async/throttle';
 import { oneLine, plainLabel, plainPrompt } from '../../core/model/escape';
 import { cancelled } from '../../core/model/failure';
 import { counted, formatNumber } from '../../core/model/wording';
+import { withoutInlineMarks } from '../../core/passages/inline-marks';
 import { titleOfPlace } from '../../core/search/scope-walk';
 import { maskedStart } from '../../core/secrets/mask';
 import { guarded } from '../commands/register';
@@ -39,17 +40,18 @@ interface PassageItem extends vscode.QuickPickItem {
 }
 
 function passageItem(passage: Passage): PassageItem {
-  const { place, headings, startLine, endLine, sentence, text } = passage;
+  const { place, headings, startLine, endLine, sentence, text, isMarkdown } = passage;
   const { session } = place.server;
   const title = titleOfPlace(place);
   const lines = startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;
   // A heading is shown already, and a short sentence leaves room for the next.
-  const excerpt = text.slice(text.indexOf(sentence)).replace(/^(?:#+ .*\s+)+(?=\S)/, '');
+  const rest = text.slice(text.indexOf(sentence)).replace(/^(?:#+ .*\s+)+(?=\S)/, '');
+  const excerpt = maskedStart(rest, SENTENCE_LENGTH, session.secrets).replace(/\s+/g, ' ').trim();
   return {
     value: passage,
-    label: plainLabel(session.mask(headings.slice(-2).join(' › ')) || title),
+    label: plainLabel(withoutInlineMarks(session.mask(headings.slice(-2).join(' › '))) || title),
     description: plainLabel([place.server.name, headings.length > 0 && title, lines].filter(Boolean).join(' · ')),
-    detail: plainLabel(maskedStart(excerpt, SENTENCE_LENGTH, session.secrets).replace(/\s+/g, ' ').trim()),
+    detail: plainLabel(isMarkdown ? withoutInlineMarks(excerpt) : excerpt),
     buttons: Object.values(ROW_BUTTONS),
     alwaysShow: true,
   };
