@@ -48,8 +48,15 @@ export function runStep<T>(
   }).finally(() => {
     signal?.removeEventListener('abort', hide);
     // By then the next step has taken its place, so that the box does not blink.
-    setTimeout(() => input.dispose());
+    setTimeout(() => close(input));
   });
+}
+
+/** The box stays on screen while it fades out. It no longer takes an answer then, so it offers none. */
+function close(input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox): void {
+  if ('items' in input) input.items = [];
+  input.hide();
+  input.dispose();
 }
 
 export function pickOne<T>(
