@@ -47,14 +47,15 @@ function benchmarkListsAndReads() {
     console.log(`\n${title}`);
     report('time against a bare client', main.ms / bare.ms, '×', 2, against(bare, 'ms', 'ms'));
     report('time against a tenth of the size', main.ms / tenth.ms, '×', 12, against(tenth, 'ms', 'ms'));
-    report(
-      'memory against a tenth of the size',
-      main.extraMb / tenth.extraMb,
-      '×',
-      12,
-      against(tenth, 'extraMb', 'MB'),
-    );
-    if (job === 'read') report('extra peak memory against the body', (main.extraMb * 1e6) / size, '×', 4);
+    report('memory held against a tenth', main.heldMb / tenth.heldMb, '×', 12, against(tenth, 'heldMb', 'MB'));
+    if (job === 'read')
+      report(
+        'extra peak memory against the body',
+        (main.extraMb * 1e6) / size,
+        '×',
+        4,
+        `${Math.round(main.extraMb)} MB`,
+      );
     report('longest stall', main.stallMs, ' ms', 50);
     for (const [step, { stallMs, ms }] of Object.entries(later))
       report(`${step}, longest stall`, stallMs, ' ms', 50, `${Math.round(ms)} ms in all`);
@@ -62,7 +63,9 @@ function benchmarkListsAndReads() {
 }
 
 function benchmarkSearch() {
-  const [plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
+  const [plainOnSdk, rankedOnSdk, plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
+    ['bare', 'passages', PAGES, 'sdk'],
+    ['ours', 'passages', PAGES, 'sdk'],
     ['bare', 'passages', PAGES, 'pages'],
     ['ours', 'passages', PAGES, 'pages'],
     ['ours', 'passages', PAGES / 10, 'pages'],
@@ -75,6 +78,7 @@ function benchmarkSearch() {
 
   console.log('\nPassages in 2,000 pages of 8 KB');
   compare('first question against a bare client', ranked.main.ms, plain.main.ms, 'ms', 3);
+  compare('the same, from a server on the official SDK', rankedOnSdk.main.ms, plainOnSdk.main.ms, 'ms', 3);
   compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
   compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
   compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);

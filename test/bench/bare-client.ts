@@ -17,7 +17,8 @@ export async function bareClient(args: string[]) {
       settle = resolve;
       child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
     });
-  await request('initialize');
+  const clientInfo = { name: 'bare', version: '1' };
+  await request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
   return {
     read: (uri?: string) => request('resources/read', { uri }),
     async list() {

@@ -4,8 +4,18 @@ export interface Measurement {
   ms: number;
   /** How far the process's peak rose above its size at the start. */
   extraMb: number;
+  /** How much more the heap and the buffers hold afterwards, once garbage is collected. */
+  heldMb: number;
   /** The longest wait of a timer, less the time in which a response went from bytes to JSON during that wait. */
   stallMs: number;
+}
+
+/** The second collection waits for the buffers that the first one frees in the background. */
+export function heldBytes() {
+  globalThis.gc();
+  globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
 }
 
 export async function measure(work: () => Promise<unknown>): Promise<Measurement> {
@@ -21,6 +31,7 @@ export async function measure(work: () => Promise<unknown>): Promise<Measurement
     return () => (owner[method] = original);
   };
   const restorers = [countAsParsing(JSON, 'parse'), countAsParsing(Buffer.prototype, 'toString')];
+  const heldBefore = heldBytes();
   const before = process.memoryUsage.rss();
   const start = performance.now();
   let lastTick = start;
@@ -33,5 +44,6 @@ export async function measure(work: () => Promise<unknown>): Promise<Measurement
   await sleep(5);
   clearInterval(timer);
   for (const restore of restorers) restore();
-  return { ms, stallMs, extraMb: (process.resourceUsage().maxRSS * 1024 - before) / 1e6 };
+  const extraMb = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
+  return { ms, stallMs, extraMb, heldMb: (heldBytes() - heldBefore) / 1e6 };
 }

@@ -1,4 +1,4 @@
-// node run.cjs bare|ours JOB SIZE [annotated|pages]: one job in a process of its own, so that its peak memory can be told.
+// node run.cjs bare|ours JOB SIZE [annotated|pages|sdk]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { Drafter } from '../../src/core/attach/draft';
 import { envelope } from '../../src/core/attach/envelope';
@@ -14,7 +14,9 @@ import { barePassages, indexSize, lastName, ourPassages } from './searching';
 
 const USER = { interactive: true };
 const [client, job, size, ...variant] = process.argv.slice(2);
-const args = [resolve('test/bench/server.mjs'), ...(job === 'read' ? ['0', size] : [size, '0']), ...variant];
+const args = variant.includes('sdk')
+  ? [resolve('test/bench/sdk-server.mjs'), size]
+  : [resolve('test/bench/server.mjs'), ...(job === 'read' ? ['0', size] : [size, '0']), ...variant];
 
 async function bare(): Promise<Record<string, Measurement>> {
   const connection = await bareClient(args);

@@ -10,7 +10,7 @@ import { PassageIndex } from '../../src/core/passages/passage-index';
 import { ServerSearch } from '../../src/core/search/server-search';
 import { MemoryStore } from '../support/memory-store';
 import { bareClient } from './bare-client';
-import { measure } from './measure';
+import { heldBytes, measure } from './measure';
 import { plainBm25 } from './plain-bm25';
 import { pageText, QUESTIONS } from './prose.mjs';
 
@@ -62,8 +62,7 @@ export async function ourPassages(args: string[]) {
 
 /** What the index holds once garbage is collected, with its copy of the text. */
 export function indexSize(size: number) {
-  const used = () => (globalThis.gc(), process.memoryUsage().heapUsed + process.memoryUsage().arrayBuffers);
-  const before = used();
+  const before = heldBytes();
   const index = new PassageIndex(Infinity);
   let textBytes = 0;
   for (let page = 0; page < size; page++) {
@@ -72,7 +71,7 @@ export function indexSize(size: number) {
     index.put(page, { name: `page ${page}`, texts: [{ item: 0, text, isMarkdown: true }] });
   }
   index.search(QUESTIONS[0], [0], 1);
-  return { main: { heldMb: (used() - before) / 1e6, countedMb: index.bytes / 1e6, textMb: textBytes / 1e6 } };
+  return { main: { heldMb: (heldBytes() - before) / 1e6, countedMb: index.bytes / 1e6, textMb: textBytes / 1e6 } };
 }
 
 /** Finds the last name twice, as the search does: by starting the server, and in a new window from what was remembered. */
