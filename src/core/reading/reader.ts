@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SharedWork } from '../async/shared-work';
-import { estimateTokens } from '../content/tokens';
 import { ValidatedContent } from '../content/validated-content';
 import type { Connection, ReadRequest } from '../model/connection';
 import { Emitter } from '../model/emitter';
@@ -35,6 +34,8 @@ interface PendingRead {
   readonly work: SharedWork<ValidatedContent>;
 }
 
+/** Only for the trace of a read: a search makes thousands. What goes to a model is estimated with care. */
+const BYTES_PER_TOKEN = 4;
 const NOT_YET = { firstMs: 250, longestMs: 4000 };
 
 interface Outcome {
@@ -118,12 +119,8 @@ async function readInRounds(
 
 function summary({ items, findings, size }: ValidatedContent): Partial<TraceEvent> {
   const codes = [...findings, ...items.flatMap((item) => item.findings)].map(({ code }) => code);
-  const texts = items.filter((item) => item.kind === 'text');
-  // The start of the largest text stands for all, because the user is waiting for the content.
-  const largest = texts.reduce((a, b) => (a && a.size >= b.size ? a : b), texts[0]);
-  const textBytes = texts.reduce((sum, item) => sum + item.size, 0);
-  const sample = largest?.text.slice(0, 256);
-  const tokens = sample ? Math.round((estimateTokens(sample) * textBytes) / Buffer.byteLength(sample)) : 0;
+  const textBytes = items.reduce((sum, item) => sum + (item.kind === 'text' ? item.size : 0), 0);
+  const tokens = Math.ceil(textBytes / BYTES_PER_TOKEN);
   return { verdict: [...new Set([...items.map(({ kind }) => kind), ...codes])], bytes: size, tokens };
 }
 

@@ -29,8 +29,8 @@ export function parseReadReply(result: Readonly<Record<string, unknown>>): ReadR
   return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) ?? 0 };
 }
 
-function itemsOf(result: unknown): RawItem[] {
-  const tool = toolResult.safeParse(result).data;
+function itemsOf(result: Readonly<Record<string, unknown>>): RawItem[] {
+  const tool = 'content' in result && toolResult.safeParse(result).data;
   if (tool) {
     const items = withinLimit(tool.content).map(parseToolBlock);
     if (tool.isError) throw new Failure('upstream', `The server says: ${excerpt(items[0]?.text ?? 'no reason given')}`);
