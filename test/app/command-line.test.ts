@@ -170,6 +170,33 @@ test('prints a set labelled and redacted, without what no model may get', async 
   expect((await run(['set', 'none'])).status).toBe(2);
 });
 
+test('cuts a set to its budget, and says so in the label and the status', async () => {
+  const log = Array.from({ length: 2000 }, (_, line) => `Order ${line + 1} was packed.\n`).join('');
+  const { run, write } = await shellWith({ s: serving({ 'd://log': log }) });
+  write('shop/.vscode/mcp-context.json', { version: 1, sets: { one: { items: [{ server: 's', uri: 'd://log' }] } } });
+  expect((await run(['set', 'one'])).out).toContain(log);
+  const { status, out, err } = await run(['set', 'one', '--budget', '1000']);
+  expect([status, err]).toEqual([1, expect.stringContaining('does not fit in --budget')]);
+  const lines = out.match(/^Order \d+ was packed\.$/gm)!;
+  expect(lines.length).toBeLessThan(200);
+  expect(out).toMatch(new RegExp(`part=.*\\b1-${lines.length}\\b`));
+});
+
+test('takes an input from the environment, and names the variable when it is missing', async () => {
+  const { run, write, editor } = await shellWith();
+  const args = ['${input:the-program}'];
+  write(join(editor, 'mcp.json'), {
+    inputs: [{ id: 'the-program', type: 'promptString', description: 'Which?' }],
+    servers: { s: { command: process.execPath, args } },
+  });
+  const list = ['list', '--server', 's'];
+  expect(await run(list)).toMatchObject({ status: 2, err: expect.stringContaining('MCP_INPUT_THE_PROGRAM') });
+  expect(await run(list, { MCP_INPUT_THE_PROGRAM: resolve('dist/sample.js') })).toMatchObject({
+    status: 0,
+    out: expect.stringContaining('file:///welcome.md'),
+  });
+});
+
 test('starts a server of the folder only when its file is named', async () => {
   const { run, write, servers, editor, wires } = await shellWith({
     s: serving({ 'd://a': 'Words' }, { wire: 'stdio' }),
