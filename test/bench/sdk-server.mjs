@@ -1,4 +1,4 @@
-// node sdk-server.mjs PAGES: the pages of server.mjs, from a server that is built on the official SDK, as most are.
+// node sdk-server.mjs PAGES: the pages of server.mjs, from a server that is built on the official SDK.
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { pageText } from './prose.mjs';

@@ -82,7 +82,8 @@ function isVariable({ text }: Name): boolean {
 }
 
 function bareValue(text: string, offset: number, name: Name, link: string): Value | undefined {
-  const isOwnLine = STARTS_LINE.test(name.before) && !/^["'`]/.test(link);
+  // A full-width colon is the punctuation of running text.
+  const isOwnLine = STARTS_LINE.test(name.before) && !/^["'`：]/.test(link);
   const isShell = isVariable(name) && link === '=';
   const isWholeWord = isOwnLine && (isShell || link.includes(' '));
   const word = spanAt(text, offset, isWholeWord ? WORD_OF_LINE : WORD_IN_TEXT);

@@ -5,9 +5,8 @@
 export type NameKind = 'password' | 'token' | 'key';
 
 /** The word for a password in other languages. Tokens and keys mostly keep their English names. */
-export const FOREIGN_PASSWORD =
+const FOREIGN_PASSWORD =
   /passwort|kennwort|wachtwoord|mot[ _-]?de[ _-]?passe|contrase[ñn]a|(?<![a-z]e)senha|has[łl]o|heslo|lösenord|salasana|şifre|пароль|密[码碼]|パスワード|비밀번호/i;
-const ENDS_AS_FOREIGN_PASSWORD = new RegExp(`(?:${FOREIGN_PASSWORD.source})\\d*$`, 'i');
 
 /** Every secret name holds one of these, so a search can start from them. */
 export const NAME_STEM = new RegExp(
@@ -36,9 +35,9 @@ const NO_SECRET = [
 
 export function nameKind(name: string): NameKind | undefined {
   if (!NAME_STEM.test(name)) return undefined;
-  if (ENDS_AS_FOREIGN_PASSWORD.test(name)) return 'password';
   const words = name
     .slice(-100)
+    .replace(FOREIGN_PASSWORD, 'password')
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '_')

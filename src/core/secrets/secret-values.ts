@@ -1,4 +1,4 @@
-import { FOREIGN_PASSWORD, type NameKind } from './secret-names';
+import type { NameKind } from './secret-names';
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** A variable of a shell or a template, or the mark of something left out. */
@@ -23,7 +23,6 @@ const COMMON_WORDS = new Set(
 );
 const NAMES_ITSELF = /pass(?:word|wd|phrase)?|pwd|secret|token|key|credential/i;
 const SENTENCE = /(?:^| )(?:the|an?|is|are|be|must|should|at|of|to|for|if|or|not|no|in|with|when|see|from|by) |[.:?]$/i;
-const UNSPACED_PROSE = /[\p{sc=Han}\p{sc=Hiragana}]/u;
 
 /** Made by a machine: little of it is words, and letters alternate with digits or change their case. */
 export function looksRandom(value: string): boolean {
@@ -54,7 +53,6 @@ export function isCommonplace(value: string): boolean {
 
 /** `accessToken`, `my-secret` or `s3_password`, but neither `Password123` nor `topsecret`. */
 function isNameOfSecret(value: string): boolean {
-  if (FOREIGN_PASSWORD.test(value)) return !/\d/.test(value);
   if (!NAMES_ITSELF.test(value) || looksRandom(value)) return false;
   if (/^[a-z]+$/i.test(value))
     return /^(?:my|the|some|user|db|api|new|old|access|auth|client|pass|secret)/i.test(value);
@@ -75,6 +73,5 @@ export function isSecretValue(value: string, kind: NameKind, isPlain: boolean): 
   const isMixed = /\d/.test(value) && /\p{L}/u.test(value) && !/\s/.test(value);
   if (kind === 'token') return isMixed ? value.length >= 8 : isPlain && isGibberish(value);
   if (!isPlain) return isMixed && value.length >= 6;
-  const isProse = /\s/.test(value) ? SENTENCE.test(value) : !isMixed && UNSPACED_PROSE.test(value);
-  return /[\p{L}\d]/u.test(value) && !isProse;
+  return /[\p{L}\d]/u.test(value) && !(/\s/.test(value) && SENTENCE.test(value));
 }

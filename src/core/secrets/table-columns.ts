@@ -64,7 +64,9 @@ export function findSecretColumns(text: string): Secret[] {
   let misfits = 0;
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
     const next = tableUnder(line);
-    if (next && AFTER_BLANK_LINE.test(text.slice(Math.max(0, index - 3), index))) table = undefined;
+    const followsBlankLine = AFTER_BLANK_LINE.test(text.slice(Math.max(0, index - 3), index));
+    // With a digit it may be a row that only reads as headings, such as `ada,MyPassword1`.
+    if (next && followsBlankLine && !/\d/.test(line)) table = undefined;
     const cells = table ? cellsOf(line, table.separator) : [];
     if (cells.length !== table?.kinds.length) {
       // A row that is cut off, or a cell with line ends in it, does not end the table.
