@@ -9,7 +9,11 @@ export const LONGEST_HEADER = 4096;
 const MOST_MISFITS = 3;
 const PLAIN_NAME = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u;
 const SINGLE_WORD = /^[\p{L}\d_#]+$/u;
-const AFTER_BLANK_LINE = /\n\r?\n$|\r\r$/;
+/** The headings of a table in Markdown stand between a blank line and a rule. */
+const MARKDOWN_HEADINGS = /(?<=\n\r?\n)\|.*\r?\n\|[ :|]*-[ :|-]*$/my;
+/** What stands beside a secret's column, and is nobody's password. */
+const USUAL_HEADING =
+  /^(?:\w+[ _-])?(?:id|name|user(?:name)?|login|owner|account|e-?mail|host|server|service|url|role|notes?|comment)$/i;
 /** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
 const CODE = /[={}]|^[^([]*[)\]]|[([][^)\]]*$/;
 
@@ -52,9 +56,13 @@ function tableUnder(line: string): Table | undefined {
   return kinds.some(Boolean) ? { separator, kinds, isMarkdown } : undefined;
 }
 
-/** Among the rows, one that reads as headings may begin another table or be one more row. So the columns of both count. */
-function joined(table: Table, other: Table): Table {
-  return { ...table, kinds: table.kinds.map((kind, column) => kind ?? other.kinds[column]) };
+/**
+ * Among the rows, one that reads as headings may begin another table or be one more row, as `token,swordfish` is. So the
+ * old columns count on beside the new ones, unless each of them has a usual heading in that row.
+ */
+function afterHeadings(table: Table, next: Table, cells: readonly string[]): Table {
+  const isRenamed = table.kinds.every((kind, column) => !kind || USUAL_HEADING.test(cells[column] ?? ''));
+  return isRenamed ? next : { ...table, kinds: table.kinds.map((kind, column) => kind ?? next.kinds[column]) };
 }
 
 export function findSecretColumns(text: string): Secret[] {
@@ -64,9 +72,8 @@ export function findSecretColumns(text: string): Secret[] {
   let misfits = 0;
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
     const next = tableUnder(line);
-    const followsBlankLine = AFTER_BLANK_LINE.test(text.slice(Math.max(0, index - 3), index));
-    // With a digit it may be a row that only reads as headings, such as `ada,MyPassword1`.
-    if (next && followsBlankLine && !/\d/.test(line)) table = undefined;
+    MARKDOWN_HEADINGS.lastIndex = index;
+    if (MARKDOWN_HEADINGS.test(text)) table = undefined;
     const cells = table ? cellsOf(line, table.separator) : [];
     if (cells.length !== table?.kinds.length) {
       // A row that is cut off, or a cell with line ends in it, does not end the table.
@@ -75,12 +82,15 @@ export function findSecretColumns(text: string): Secret[] {
       continue;
     }
     misfits = 0;
+    const values = cells.map(({ start, end }) => line.slice(start, end));
+    const { kinds, isMarkdown } = table;
+    if (next) table = afterHeadings(table, next, values);
+    if (table === next) continue;
     for (const [column, { start, end }] of cells.entries()) {
-      const kind = table.kinds[column];
-      if (!kind || !isSecretValue(line.slice(start, end), kind, !table.isMarkdown)) continue;
+      const kind = kinds[column];
+      if (!kind || !isSecretValue(values[column] ?? '', kind, !isMarkdown)) continue;
       secrets.push({ start: index + start, end: index + end, kind: kind === 'password' ? kind : 'token or key' });
     }
-    if (next) table = joined(table, next);
   }
   return secrets;
 }
