@@ -8,7 +8,7 @@ import { openStdio } from '../../src/mcp/transport/stdio';
 import { parseMessages } from '../../src/mcp/wire/messages';
 import { parseResourcePage, parseSuggestions } from '../../src/mcp/wire/pages';
 import { parseQuestion } from '../../src/mcp/wire/questions';
-import { parseReadReply } from '../../src/mcp/wire/read-results';
+import { parseInputRequired } from '../../src/mcp/wire/read-results';
 import { hasMoreValues } from '../../src/mcp/wire/value-count';
 import { SEED } from '../support/contents';
 import { EVERY_WIRE, never } from '../support/wire-server';
@@ -131,7 +131,7 @@ test('a server cannot ask for everything at once', () => {
   const many = (value: object) => Object.fromEntries(Array.from({ length: 101 }, (_, i) => [`k${i}`, value]));
   expect(() => parseQuestion({ requestedSchema: { properties: many({ type: 'string' }) } })).toThrow('more than 100');
   const inputRequests = many({ method: 'elicitation/create', params: { requestedSchema: {} } });
-  expect(() => parseReadReply({ resultType: 'input_required', inputRequests })).toThrow('more than 100');
+  expect(() => parseInputRequired({ resultType: 'input_required', inputRequests })).toThrow('more than 100');
 });
 
 test('only the first fields of a result or of parameters go on to be checked', () => {

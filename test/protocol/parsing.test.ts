@@ -6,7 +6,7 @@ import { type Frame, LineSplitter } from '../../src/mcp/transport/framing';
 import { identifyReply, parseMessages } from '../../src/mcp/wire/messages';
 import { parseResourcePage, parseSuggestions, parseTemplatePage } from '../../src/mcp/wire/pages';
 import { parseQuestion } from '../../src/mcp/wire/questions';
-import { parseReadReply } from '../../src/mcp/wire/read-results';
+import { parseContents, parseInputRequired } from '../../src/mcp/wire/read-results';
 
 fc.configureGlobal({ seed: 20260728, numRuns: 300 });
 
@@ -141,7 +141,7 @@ test('keeps sound hints', async () => {
 test('a read keeps every item in its place', () => {
   fc.assert(
     fc.property(fc.array(fc.oneof(anything, sloppy('uri', 'text', 'blob'))), line, (before, blob) => {
-      const reply = parseReadReply({ contents: [...before, { blob, text: null }] });
+      const reply = parseContents({ contents: [...before, { blob, text: null }] });
       expect(reply.type === 'contents' && reply.items[before.length]).toEqual({ blob });
     }),
   );
@@ -149,7 +149,7 @@ test('a read keeps every item in its place', () => {
 
 test('any result parses or fails with a Failure', async () => {
   const result = sloppy('resources', 'nextCursor', 'contents', 'completion', 'requestedSchema', 'ttlMs');
-  const parser = fc.constantFrom(parseResourcePage, parseReadReply, parseSuggestions, parseQuestion);
+  const parser = fc.constantFrom(parseResourcePage, parseContents, parseInputRequired, parseSuggestions, parseQuestion);
   await fc.assert(
     fc.asyncProperty(parser, result, async (parse, value) => {
       try {

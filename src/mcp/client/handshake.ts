@@ -1,12 +1,11 @@
 import { Client, ProtocolError, SdkError, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client';
-import * as z from 'zod';
 import { unlessAborted } from '../../core/async/shared-work';
 import type { ConnectOptions } from '../../core/model/connection';
 import { type Failure, toFailure } from '../../core/model/failure';
 import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from '../async';
 import { Refusal } from '../transport/http-failures';
-import { ERROR_CODES } from '../wire/messages';
+import { ERROR_CODES, supportedIn } from '../wire/messages';
 import { explain, McpConnection } from './mcp-connection';
 import { NotModern } from './handshake-failures';
 import type { Link } from './link';
@@ -17,8 +16,6 @@ export type Era = 'modern' | 'legacy';
 const MODERN_REVISION = '2026-07-28';
 /** The newest first. */
 const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
-
-const refusalData = z.object({ supported: z.array(z.string()).min(1) });
 
 /** Tries one era. After a failure the link is free for another try, unless its channel broke. */
 export async function shakeHands(
@@ -46,7 +43,7 @@ export async function shakeHands(
 function olderRevision(refused: string, failure: Failure): string | undefined {
   const { code, cause, message } = failure;
   const older = LEGACY_REVISIONS.filter((revision) => revision < refused);
-  const named = refusalData.safeParse(cause instanceof ProtocolError && cause.data).data?.supported;
+  const named = supportedIn(cause instanceof ProtocolError && cause.data);
   if (named) return older.find((revision) => named.includes(revision));
   const isBadRequest = code === ERROR_CODES.invalidParams || (failure instanceof Refusal && failure.status === 400);
   const speaksOfRevision = code !== undefined && /version|revision|protocol|\d{4}-\d\d-\d\d/i.test(message);

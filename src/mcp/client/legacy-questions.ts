@@ -31,7 +31,7 @@ interface Outcome {
 export class LegacyQuestions {
   readonly #reads = new Set<Read>();
   /** What any read has to wait for, so that those that run again run alone. */
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> | undefined;
 
   constructor(private readonly requester: Requester) {
     // The handler for the method itself would refuse a whole form for one sloppy field.
@@ -60,12 +60,15 @@ export class LegacyQuestions {
   }
 
   #enqueue(work: Promise<unknown>): void {
-    this.#queue = Promise.allSettled([this.#queue, work]).then(() => undefined);
+    const queue = Promise.allSettled([this.#queue, work]).then(() => {
+      if (this.#queue === queue) this.#queue = undefined;
+    });
+    this.#queue = queue;
   }
 
   /** Undefined when the read has to run again. */
   async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome | undefined> {
-    await unlessAborted(this.#queue, signal);
+    if (this.#queue) await unlessAborted(this.#queue, signal);
     using deadline = this.requester.deadline(signal);
     const finished = deferred();
     const read: Read = { ask, deadline, finished: finished.promise, question: 'none' };

@@ -20,6 +20,11 @@ import { limitRate } from './log-rate';
 /** While this many of our replies wait to be taken, the server's further requests are ignored. */
 const MAX_UNSENT_REPLIES = 100;
 
+export interface Exchange {
+  readonly id: number;
+  readonly reply: JSONRPCResponse;
+}
+
 /**
  * A channel as the SDK's `Transport`. It outlives a failed handshake, so that the next needs no new process, and its
  * `send` rejects whenever a request can no longer be answered.
@@ -44,6 +49,8 @@ export class Link implements Transport {
 
   readonly #pending = new PendingRequests();
   readonly #log: (line: string) => void;
+  /** The SDK needs no number but 0, for the handshake. */
+  #nextId = 1;
   #unsentReplies = 0;
   #closed: Promise<void> | undefined;
 
@@ -77,19 +84,26 @@ export class Link implements Transport {
     await outcome.promise.finally(listener[Symbol.dispose]);
   }
 
-  /** A request that the SDK knows nothing of. Gives its reply as the server wrote it. */
-  async exchange(message: JSONRPCRequest, signal: AbortSignal): Promise<unknown> {
+  /** A request that the SDK knows nothing of. Gives its id and its reply. */
+  async exchange(method: string, params: JSONRPCRequest['params'], signal: AbortSignal): Promise<Exchange> {
     signal.throwIfAborted();
     if (this.failure) throw this.failure;
-    const { id, outcome } = this.#request(message, true);
-    const listener = onAbort(signal, () => {
-      const params = { requestId: id, _meta: message.params?._meta };
+    const id = this.#nextId++;
+    const { outcome } = this.#request({ jsonrpc: '2.0', id, method, params }, true);
+    const cancel = (): void => {
+      const about = { requestId: id, _meta: params?._meta };
       // A server that does not hear this sends a reply that nobody takes.
-      this.#notify({ jsonrpc: '2.0', method: 'notifications/cancelled', params }).catch(() => undefined);
-    });
-    const reply = await outcome.promise.finally(listener[Symbol.dispose]);
-    signal.throwIfAborted();
-    return reply;
+      this.#notify({ jsonrpc: '2.0', method: 'notifications/cancelled', params: about }).catch(() => undefined);
+    };
+    signal.addEventListener('abort', cancel);
+    try {
+      const reply = await outcome.promise;
+      signal.throwIfAborted();
+      if (!reply) throw cancelled();
+      return { id, reply };
+    } finally {
+      signal.removeEventListener('abort', cancel);
+    }
   }
 
   /** Lets go of the client, and leaves the channel open. */
@@ -117,8 +131,8 @@ export class Link implements Transport {
     return this.channel.send(message, unwanted);
   }
 
-  #request(message: JSONRPCRequest, isRaw: boolean): PendingRequest {
-    const request = this.#pending.add(message, isRaw);
+  #request(message: JSONRPCRequest, isOurs: boolean): PendingRequest {
+    const request = this.#pending.add(message, isOurs);
     const { signal } = request.unwanted;
     this.#transmit(message, signal).catch((error: unknown) => {
       if (!signal.aborted) this.#pending.fail(request.id, error);
@@ -151,10 +165,9 @@ export class Link implements Transport {
 
   #receiveReply(message: JSONRPCResponse): void {
     // An old server may refuse the probe without an id.
-    const reply = originalOf(message);
-    const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id, reply);
-    if (request?.isRaw) return;
-    if (request && isHandshake(request.method)) this.handshake = { id: request.id, reply };
+    const request = this.#pending.answer(message.id ?? this.#pending.find('server/discover')?.id, message);
+    if (request?.isOurs) return;
+    if (request && isHandshake(request.method)) this.handshake = { id: request.id, reply: originalOf(message) };
     if (!request) this.answeredProbeLate ||= 'result' in message && 'supportedVersions' in message.result;
     else if ('error' in message) this.onmessage?.({ ...message, id: request.id });
     else this.onmessage?.({ ...message, id: request.id, result: mendResult(request.method, message.result) });
@@ -216,9 +229,9 @@ interface PendingRequest {
   readonly id: RequestId;
   readonly method: string;
   /** Its reply is not for the SDK. */
-  readonly isRaw: boolean;
-  /** The reply as it came. Rejects when the request fails without one. */
-  readonly outcome: Deferred<unknown>;
+  readonly isOurs: boolean;
+  /** Undefined when it was abandoned. Rejects when it fails without a reply. */
+  readonly outcome: Deferred<JSONRPCResponse | undefined>;
   readonly unwanted: AbortController;
 }
 
@@ -228,8 +241,14 @@ class PendingRequests {
   readonly #requests = new Map<string, PendingRequest>();
   #mayGetLateReply = false;
 
-  add({ id, method }: JSONRPCRequest, isRaw: boolean): PendingRequest {
-    const request = { id, method, isRaw, outcome: deferred<unknown>(), unwanted: new AbortController() };
+  add({ id, method }: JSONRPCRequest, isOurs: boolean): PendingRequest {
+    const request = {
+      id,
+      method,
+      isOurs,
+      outcome: deferred<JSONRPCResponse | undefined>(),
+      unwanted: new AbortController(),
+    };
     this.#requests.set(String(id), request);
     return request;
   }
@@ -248,7 +267,7 @@ class PendingRequests {
     return candidates.length === 1 && !this.#mayGetLateReply ? candidates[0] : undefined;
   }
 
-  answer(id: RequestId | undefined, reply?: unknown): PendingRequest | undefined {
+  answer(id: RequestId | undefined, reply?: JSONRPCResponse): PendingRequest | undefined {
     const request = this.#take(id);
     request?.outcome.resolve(reply);
     return request;

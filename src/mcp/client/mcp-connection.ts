@@ -1,10 +1,4 @@
-import {
-  type Client,
-  ProtocolError,
-  SdkError,
-  SdkErrorCode,
-  UnsupportedProtocolVersionError,
-} from '@modelcontextprotocol/client';
+import { type Client, ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import type {
   CompletionRequest,
   Connection,
@@ -21,16 +15,17 @@ import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../.
 import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
 import type { Skill } from '../../core/model/skill';
 import { shortJson } from '../../core/secrets/short-json';
-import { Deadline, FOREVER_MS } from '../async';
+import { Deadline } from '../async';
+import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Interruption } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
 import { excerpt, jsonObject } from '../wire/schemas';
-import { ERROR_CODES, errorDataOf, meansAbsent } from '../wire/messages';
+import { assertKnownType, ERROR_CODES, meansAbsent, supportedIn } from '../wire/messages';
 import { parseResourcePage, parseSkillPage, parseSuggestions, parseTemplatePage } from '../wire/pages';
-import { parsePagesToVisit, parseReadReply } from '../wire/read-results';
+import { parseContents, parseInputRequired, parsePagesToVisit } from '../wire/read-results';
 import { parseSkill, skillSettingsIn } from '../wire/skill-entries';
 import { LegacyQuestions } from './legacy-questions';
-import type { Link } from './link';
+import type { Exchange, Link } from './link';
 import { rawAccess } from './raw-access';
 import type { Call, Requester } from './requester';
 import { legacySubscriptions, modernSubscriptions, type Subscribe } from './subscriptions';
@@ -40,15 +35,21 @@ const READ_ERRORS: Call['kinds'] = {
   [ERROR_CODES.resourceNotFound]: 'not-found',
 };
 
+const META = 'io.modelcontextprotocol/';
 /** From 2026-07-28 on, a server logs only for a request that asks it to. */
-const ASK_FOR_LOG = { 'io.modelcontextprotocol/logLevel': 'info' };
+const ASK_FOR_LOG = { [`${META}logLevel`]: 'info' };
 
-/** The SDK's client after its handshake, as the `Connection` that core knows. */
+/**
+ * A link after its handshake, as the `Connection` that core knows. The SDK's client has made the handshake, and takes
+ * what the server sends unasked. Requests go past it: it would refuse a whole result for one sloppy field.
+ */
 export class McpConnection implements Connection, Requester {
   readonly info: ServerInfo;
   readonly raw: RawAccess;
   readonly ended: Connection['ended'];
   readonly isModern: boolean;
+  readonly envelope: Requester['envelope'];
+  readonly #meta: Requester['envelope'];
   readonly #subscribe: Subscribe;
   readonly #legacyQuestions: LegacyQuestions | undefined;
 
@@ -61,6 +62,9 @@ export class McpConnection implements Connection, Requester {
     this.info = { ...describe(client), skills };
     this.ended = link.ended;
     this.isModern = client.getProtocolEra() === 'modern';
+    this.envelope = this.isModern ? envelopeOf(this.info.revision) : undefined;
+    const mayLog = this.isModern && client.getServerCapabilities()?.logging;
+    this.#meta = mayLog ? { ...this.envelope, ...ASK_FOR_LOG } : this.envelope;
     this.#subscribe = this.isModern ? modernSubscriptions(this) : legacySubscriptions(this);
     this.#legacyQuestions = this.isModern ? undefined : new LegacyQuestions(this);
     this.raw = rawAccess(this, this.#subscribe);
@@ -101,7 +105,8 @@ export class McpConnection implements Connection, Requester {
     const inputResponses = round && Object.keys(round.answers).length > 0 ? round.answers : undefined;
     const params = { uri, inputResponses, requestState: round?.state };
     const result = await this.request({ method: 'resources/read', params, kinds: READ_ERRORS }, signal);
-    return parseReadReply(round ? { ...result, ttlMs: 0 } : result);
+    if (result.resultType === 'input_required') return parseInputRequired(result);
+    return parseContents(round ? { ...result, ttlMs: 0 } : result);
   }
 
   async complete({ uriTemplate, variable, typed, earlier, signal }: CompletionRequest): Promise<Suggestions> {
@@ -137,19 +142,17 @@ export class McpConnection implements Connection, Requester {
     return await this.requestWithin(deadline, call);
   }
 
-  async requestWithin({ signal }: Deadline, { method, params: own, kinds }: Call): Promise<Record<string, unknown>> {
-    const mayLog = this.isModern && this.client.getServerCapabilities()?.logging;
-    const params = mayLog ? { ...own, _meta: ASK_FOR_LOG } : own;
-    // Without this, the SDK would check the result strictly, and decode each blob to do so.
-    this.client.acceptResultType(method, 'complete');
-    const options = { signal, timeout: FOREVER_MS, allowInputRequired: true };
-    const send = (): Promise<Record<string, unknown>> => this.client.request({ method, params }, jsonObject, options);
+  async requestWithin({ signal }: Deadline, { method, params, kinds }: Call): Promise<Record<string, unknown>> {
+    const send = (): Promise<Exchange> => this.link.exchange(method, { ...params, _meta: this.#meta }, signal);
     try {
       // No request of ours changes anything, so one whose reply was lost can go again.
-      return await send().catch((error: unknown) => {
+      const { reply } = await send().catch((error: unknown) => {
         if (error instanceof Interruption) return send();
         throw error;
       });
+      if ('error' in reply) throw new ProtocolError(reply.error.code, reply.error.message, reply.error.data);
+      if (this.isModern) assertKnownType(reply.result, method);
+      return reply.result;
     } catch (error) {
       throw this.explain(signal.aborted ? signal.reason : error, kinds);
     }
@@ -166,16 +169,16 @@ export class McpConnection implements Connection, Requester {
   }
 }
 
-/** Whatever the SDK threw, in our words. `kinds` says what an error code means for the request at hand. */
+/** Whatever a request threw, in our words. `kinds` says what an error code means for the request at hand. */
 export function explain(error: unknown, kinds: Readonly<Record<number, FailureKind>> = {}): Failure {
   if (isFailure(error)) return error;
-  if (error instanceof UnsupportedProtocolVersionError) {
-    const message = `The server speaks only MCP ${excerpt(error.supported.join(', '), 100)}.`;
-    return new Failure('upstream', message, { code: error.code, cause: error });
-  }
   if (error instanceof ProtocolError) {
     const { code, message } = error;
-    const data = errorDataOf(error) ?? undefined;
+    const data = error.data ?? undefined;
+    const revisions = code === ERROR_CODES.unsupportedRevision ? supportedIn(data)?.join(', ') : undefined;
+    if (revisions) {
+      return new Failure('upstream', `The server speaks only MCP ${excerpt(revisions, 100)}.`, { code, cause: error });
+    }
     return new Failure(kinds[code] ?? 'upstream', `The server says: ${excerpt(message)} (${code})`, {
       code,
       data: data === undefined ? undefined : shortJson(data),
@@ -196,7 +199,7 @@ async function readLegacy(questions: LegacyQuestions, request: ReadRequest): Pro
       { method: 'resources/read', params: { uri }, kinds: READ_ERRORS },
       request,
     );
-    return parseReadReply(asked || round ? { ...result, ttlMs: 0 } : result);
+    return parseContents(asked || round ? { ...result, ttlMs: 0 } : result);
   } catch (error) {
     if (isFailure(error) && error.code === ERROR_CODES.visitPageFirst && error.cause instanceof ProtocolError) {
       return parsePagesToVisit(error.cause.data);
@@ -219,6 +222,14 @@ function describe(client: Client): ServerInfo {
     alsoOffers: alsoOffers.length > 0 ? alsoOffers : undefined,
     // The first revision had completion, but no capability to announce it.
     hasCompletions: completions !== undefined || revision < '2025-03-26',
+  };
+}
+
+function envelopeOf(revision: string): Record<string, unknown> {
+  return {
+    [`${META}protocolVersion`]: revision,
+    [`${META}clientInfo`]: CLIENT_INFO,
+    [`${META}clientCapabilities`]: CLIENT_CAPABILITIES,
   };
 }
 

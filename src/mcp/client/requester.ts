@@ -14,6 +14,8 @@ export interface Call {
 export interface Requester {
   readonly client: Client;
   readonly link: Link;
+  /** The `_meta` of each request, from 2026-07-28 on. */
+  readonly envelope: Record<string, unknown> | undefined;
   deadline(caller?: AbortSignal): Deadline;
   request(call: Call, caller?: AbortSignal): Promise<Record<string, unknown>>;
   requestWithin(deadline: Deadline, call: Call): Promise<Record<string, unknown>>;

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams, SpawnOptions } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { StdioLaunch } from '../../core/model/configured-server';
 import { Failure, messageOf } from '../../core/model/failure';
@@ -55,12 +55,19 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   return {
     kind: 'stdio',
     broken: broken.promise,
-    send: (message) => new Promise((taken) => child.stdin.write(`${JSON.stringify(message)}\n`, () => taken())),
+    send: (message) => writeSoon(child.stdin, `${JSON.stringify(message)}\n`),
     async close() {
       await tree.end(() => child.stdin.end());
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     },
   };
+}
+
+/** What is sent in one turn goes in one write, since waking the server costs more than a small request does. */
+function writeSoon(pipe: Writable, line: string): Promise<void> {
+  pipe.cork();
+  process.nextTick(() => pipe.uncork());
+  return new Promise((taken) => pipe.write(line, () => taken()));
 }
 
 /** Takes no chunk before the last is dealt with, so that a server which writes too fast waits for its pipe. */

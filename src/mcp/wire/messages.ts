@@ -1,5 +1,6 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { Failure } from '../../core/model/failure';
 import { shortJson } from '../../core/secrets/short-json';
 import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
 import { assertFewValues } from './value-count';
@@ -17,6 +18,21 @@ export const ERROR_CODES = {
 export function meansAbsent(code: number | undefined): boolean {
   const { methodNotFound, invalidParams, resourceNotFound } = ERROR_CODES;
   return code === methodNotFound || code === invalidParams || code === resourceNotFound;
+}
+
+const refusalData = z.object({ supported: z.array(z.string()).min(1) });
+
+/** The revisions that the data of an error names. */
+export function supportedIn(data: unknown): string[] | undefined {
+  return refusalData.safeParse(data).data?.supported;
+}
+
+/** From 2026-07-28 on, a result says what it is. One that does not counts as complete, and only a read can ask for input. */
+export function assertKnownType({ resultType }: Readonly<Record<string, unknown>>, method: string): void {
+  const type = resultType ?? 'complete';
+  if (type === 'complete' || (type === 'input_required' && method === 'resources/read')) return;
+  const named = excerpt(shortJson(type), 80);
+  throw new Failure('upstream', `The server's reply has the "resultType" ${named}, which ${method} cannot have.`);
 }
 
 const error = z
@@ -64,7 +80,7 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   const values: unknown[] = Array.isArray(parsed) ? parsed.slice(0, MAX_BATCH) : [parsed];
   return values.flatMap((value) => {
     const message = toMessage(value, json.length);
-    return message ? { ...message, [ORIGINAL]: value } : [];
+    return message ? Object.assign(message, { [ORIGINAL]: value }) : [];
   });
 }
 
@@ -76,20 +92,14 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** A result gains `replyLength`, since nothing else travels with it through the SDK. */
+/** A result gains `replyLength`, which is what a page counts towards the size of a list. */
 function toMessage(value: unknown, replyLength: number): JSONRPCMessage | undefined {
   const { id, method, params, result, error } = envelope.safeParse(value).data ?? {};
   const jsonrpc = '2.0';
   if (method !== undefined) return { jsonrpc, ...(id !== undefined && { id }), method, params };
-  // Given the data as it is, the SDK would report this code as another. `errorDataOf` unwraps it.
-  if (error?.code === ERROR_CODES.resourceNotFound) return { jsonrpc, id, error: { ...error, data: [error.data] } };
   if (error) return { jsonrpc, id, error };
   if (id === undefined || result === undefined) return undefined;
-  return { jsonrpc, id, result: { ...jsonObject.safeParse(result).data, replyLength } };
-}
-
-export function errorDataOf({ code, data }: { readonly code: number; readonly data?: unknown }): unknown {
-  return code === ERROR_CODES.resourceNotFound && Array.isArray(data) ? data[0] : data;
+  return { jsonrpc, id, result: Object.assign(jsonObject.safeParse(result).data ?? {}, { replyLength }) };
 }
 
 const logMessage = z

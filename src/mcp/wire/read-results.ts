@@ -17,15 +17,14 @@ const readResult = z.object({ contents: z.union([list, jsonObject]).nullable() }
 const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
 const toolBlock = jsonObject.catch({});
 const inputRequired = z.object({
-  inputRequests: jsonObject.pipe(
-    z.record(z.string(), z.object({ method: z.string(), params: z.unknown().optional() })),
-  ),
+  inputRequests: jsonObject
+    .catch({})
+    .pipe(z.record(z.string(), z.object({ method: z.string(), params: z.unknown().optional() }))),
   requestState: hint(z.string()),
 });
 const pagesToVisit = z.object({ elicitations: z.array(z.unknown()).min(1) });
 
-export function parseReadReply(result: Readonly<Record<string, unknown>>): ReadReply {
-  if (result.resultType === 'input_required') return parseInputRequired(result);
+export function parseContents(result: Readonly<Record<string, unknown>>): ReadReply {
   return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) ?? 0 };
 }
 
@@ -67,8 +66,11 @@ export function parsePagesToVisit(data: unknown): ReadReply {
   return { type: 'questions', questions: Object.fromEntries(questions), state: undefined };
 }
 
-function parseInputRequired(result: unknown): ReadReply {
+export function parseInputRequired(result: unknown): ReadReply {
   const { inputRequests, requestState } = parseResult(inputRequired, result);
+  if (Object.keys(inputRequests).length === 0 && requestState === undefined) {
+    throw new Failure('upstream', 'The server wants input, but sent neither a question nor a "requestState".');
+  }
   const questions = withinQuestionLimit(Object.entries(inputRequests)).map(([key, { method, params }]) => {
     if (method === 'elicitation/create') return [key, parseQuestion(params)] as const;
     throw new Failure('upstream', `The server asks for "${excerpt(method, 80)}", which this extension does not offer.`);
