@@ -220,7 +220,6 @@ export class PassageIndex {
     if (this.bytes + textBytes > this.mostBytes) return false;
     const from = this.#passages.length;
     const before = this.#storedBytes;
-    const name = wordsOf(resource.name);
     this.#storedBytes += textBytes;
     for (const source of resource.texts) {
       for (const span of passagesOf(source.text, source.isMarkdown)) {
@@ -230,9 +229,8 @@ export class PassageIndex {
           return false;
         }
         const at = this.#passages.push({ resource: id, source, span }) - 1;
-        const words = wordsOf(source.text.slice(span.start, span.end));
-        for (const each of [name, wordsOf(span.headings.join(' ')), words]) this.#terms.add(at, each);
-        this.#lengths.push(words.length);
+        this.#terms.add(at, `${resource.name} ${span.headings.join(' ')}`);
+        this.#lengths.push(this.#terms.add(at, source.text.slice(span.start, span.end)));
         this.#storedBytes += PASSAGE_BYTES;
       }
     }

@@ -1,64 +1,105 @@
-const LEAST_PENDING = 1 << 12;
-const MOST_PENDING = 1 << 21;
+const CHUNK = 1 << 13;
+/** A run begins with its value and the count of its keys. */
+const RUN_HEAD = 2;
+
+/** Calls `visit` with each run of a chunk. */
+function forEachRun(chunk: Uint32Array, visit: (value: number, start: number, end: number) => void): void {
+  for (let at = 0; at < chunk.length;) {
+    const start = at + RUN_HEAD;
+    const end = start + (chunk[at + 1] ?? 0);
+    visit(chunk[at] ?? 0, start, end);
+    at = end;
+  }
+}
+
+function countKeys(chunk: Uint32Array, counts: Uint32Array): void {
+  forEachRun(chunk, (_value, start, end) => {
+    for (let at = start; at < end; at++) {
+      const key = chunk[at] ?? 0;
+      counts[key] = (counts[key] ?? 0) + 1;
+    }
+  });
+}
+
+/** `next` says where each key's next value goes. */
+function placeValues(chunk: Uint32Array, next: Uint32Array, values: Uint32Array): void {
+  forEachRun(chunk, (value, start, end) => {
+    for (let at = start; at < end; at++) {
+      const key = chunk[at] ?? 0;
+      const position = next[key] ?? 0;
+      values[position] = value;
+      next[key] = position + 1;
+    }
+  });
+}
 
 /**
- * A list of numbers for each key, at four bytes a number. What is added waits in one array, and is sorted in when a list
- * is asked for: adding to each list at once would wait for memory at every word.
+ * A list of numbers for each key, at four bytes a number. What is added waits in the order in which it came, and is sorted
+ * in when a list is asked for: adding to each list at once would wait for memory at every word.
  */
 export class Postings {
   /** Where each key's list begins in `#values`, and where the last one ends. */
   #starts = new Uint32Array(1);
   #values = new Uint32Array(0);
-  /** Pairs of a key and a value. */
-  #pending = new Uint32Array(LEAST_PENDING);
-  #pendingLength = 0;
-  #keyCount = 0;
+  /** The runs that wait: in full chunks, and in the one that is being filled. */
+  #full: Uint32Array[] = [];
+  #fullBytes = 0;
+  #chunk = new Uint32Array(CHUNK);
+  #filled = 0;
+
+  /** The keys are the numbers below its size. */
+  constructor(private readonly keys: { readonly size: number }) {}
 
   get bytes(): number {
-    return this.#starts.byteLength + this.#values.byteLength + this.#pending.byteLength;
+    return this.#starts.byteLength + this.#values.byteLength + this.#fullBytes + this.#chunk.byteLength;
   }
 
-  add(key: number, value: number): void {
-    if (this.#pendingLength === this.#pending.length) this.#sortIn(Math.min(4 * this.#pendingLength, MOST_PENDING));
-    this.#pending[this.#pendingLength++] = key;
-    this.#pending[this.#pendingLength++] = value;
-    if (key >= this.#keyCount) this.#keyCount = key + 1;
+  /** Adds the value to the list of each key, as often as the key comes. */
+  add(value: number, keys: ArrayLike<number>): void {
+    const length = RUN_HEAD + keys.length;
+    if (this.#filled + length > this.#chunk.length) {
+      this.#full.push(this.#chunk.subarray(0, this.#filled));
+      this.#fullBytes += this.#chunk.byteLength;
+      this.#chunk = new Uint32Array(Math.max(CHUNK, length));
+      this.#filled = 0;
+    }
+    this.#chunk[this.#filled] = value;
+    this.#chunk[this.#filled + 1] = keys.length;
+    this.#chunk.set(keys, this.#filled + RUN_HEAD);
+    this.#filled += length;
   }
 
   of(key: number): Uint32Array {
-    if (this.#pendingLength > 0) this.#sortIn(LEAST_PENDING);
+    if (this.#filled > 0) this.#sortIn();
     return this.#values.subarray(this.#starts[key] ?? 0, this.#starts[key + 1] ?? 0);
   }
 
   /** A counting sort. */
-  #sortIn(nextCapacity: number): void {
-    const pending = this.#pending.subarray(0, this.#pendingLength);
-    const old = { starts: this.#starts, values: this.#values };
-    const starts = new Uint32Array(this.#keyCount + 1);
-    const values = new Uint32Array(old.values.length + pending.length / 2);
-    // First the count of each key's new values, then where its next one goes.
-    const next = new Uint32Array(this.#keyCount);
-    for (let at = 0; at < pending.length; at += 2) {
-      const key = pending[at] ?? 0;
-      next[key] = (next[key] ?? 0) + 1;
-    }
-    for (let key = 0, end = 0; key < this.#keyCount; key++) {
-      const oldEnd = old.starts[key + 1] ?? 0;
-      for (let at = old.starts[key] ?? 0; at < oldEnd; at++) values[end++] = old.values[at] ?? 0;
-      const added = next[key] ?? 0;
+  #sortIn(): void {
+    const chunks = [...this.#full, this.#chunk.subarray(0, this.#filled)];
+    const counts = new Uint32Array(this.keys.size);
+    for (const chunk of chunks) countKeys(chunk, counts);
+    const next = this.#makeRoom(counts);
+    for (const chunk of chunks) placeValues(chunk, next, this.#values);
+    this.#full = [];
+    this.#fullBytes = 0;
+    this.#filled = 0;
+  }
+
+  /** Lengthens each list by its count, and gives the places where the new values begin. */
+  #makeRoom(counts: Uint32Array): Uint32Array {
+    const starts = new Uint32Array(counts.length + 1);
+    const values = new Uint32Array(counts.reduce((sum, count) => sum + count, this.#values.length));
+    const next = new Uint32Array(counts.length);
+    for (let key = 0, end = 0; key < counts.length; key++) {
+      const oldEnd = this.#starts[key + 1] ?? 0;
+      for (let at = this.#starts[key] ?? 0; at < oldEnd; at++) values[end++] = this.#values[at] ?? 0;
       next[key] = end;
-      end += added;
+      end += counts[key] ?? 0;
       starts[key + 1] = end;
-    }
-    for (let at = 0; at < pending.length; at += 2) {
-      const key = pending[at] ?? 0;
-      const position = next[key] ?? 0;
-      values[position] = pending[at + 1] ?? 0;
-      next[key] = position + 1;
     }
     this.#starts = starts;
     this.#values = values;
-    this.#pending = new Uint32Array(nextCapacity);
-    this.#pendingLength = 0;
+    return next;
   }
 }

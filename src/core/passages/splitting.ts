@@ -45,6 +45,13 @@ function* linesOf(text: string, most: number): Generator<Line> {
   }
 }
 
+/** The character of which the line that begins here is made, where that line is an underline. */
+function underlineAt(text: string, start: number): string | undefined {
+  const mark = text.charAt(start);
+  if (mark !== '=' && mark !== '-') return undefined;
+  return UNDERLINE.test(text.slice(start, start + LONGEST_HEADING).split('\n', 1)[0] ?? '') ? mark : undefined;
+}
+
 /** Follows the headings and code blocks of Markdown, line by line. The parser of the outline takes 20 times as long. */
 class Outline {
   headings: readonly string[] = [];
@@ -56,7 +63,7 @@ class Outline {
   }
 
   /** Whether the line begins a section. */
-  take(line: string, next: string): boolean {
+  take(line: string, underline: string | undefined): boolean {
     const fence = FENCE.exec(line)?.[1];
     if (this.#fence !== undefined) {
       if (fence?.startsWith(this.#fence) && line.trim() === fence) this.#fence = undefined;
@@ -65,8 +72,8 @@ class Outline {
     this.#fence = fence;
     const [, marks, title] = HEADING.exec(line) ?? [];
     if (marks && title) return this.#enter(marks.length, title.slice(0, LONGEST_HEADING).replace(/\s#+\s*$/, ''));
-    const isUnderlined = UNDERLINE.test(next) && /^[\p{L}\p{N}]/u.test(line);
-    return isUnderlined && this.#enter(next.startsWith('=') ? 1 : 2, line.slice(0, LONGEST_HEADING));
+    const isUnderlined = underline !== undefined && /^[\p{L}\p{N}]/u.test(line);
+    return isUnderlined && this.#enter(underline === '=' ? 1 : 2, line.slice(0, LONGEST_HEADING));
   }
 
   #enter(level: number, title: string): true {
@@ -100,8 +107,7 @@ export function passagesOf(text: string, isMarkdown: boolean): PassageSpan[] {
       if (mayEnd && first && (line.start - first.start) * density >= LENGTH.least) close(headings);
       continue;
     }
-    const next = text.slice(line.end, line.end + LONGEST_HEADING).split('\n', 1)[0] ?? '';
-    const isHeading = isMarkdown && line.start >= bodyStart && outline.take(line.text, next);
+    const isHeading = isMarkdown && line.start >= bodyStart && outline.take(line.text, underlineAt(text, line.end));
     if ((isHeading && hasBody) || (first && line.end - first.start > most)) close(headings);
     first ??= line;
     last = line;

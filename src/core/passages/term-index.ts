@@ -1,6 +1,6 @@
 import { Postings } from './postings';
 import { Vocabulary } from './vocabulary';
-import { termsOf } from './words';
+import { forEachTerm, spaced } from './words';
 
 /**
  * Which passages hold a term. It takes two steps, from a term to the words that have it and from those to their
@@ -9,20 +9,18 @@ import { termsOf } from './words';
 export class TermIndex {
   readonly #words = new Vocabulary();
   readonly #terms = new Vocabulary();
-  readonly #wordsOfTerm = new Postings();
-  readonly #passagesOfWord = new Postings();
+  readonly #wordsOfTerm = new Postings(this.#terms);
+  readonly #passagesOfWord = new Postings(this.#words);
 
   get bytes(): number {
     return this.#words.bytes + this.#terms.bytes + this.#wordsOfTerm.bytes + this.#passagesOfWord.bytes;
   }
 
-  add(passage: number, spellings: readonly string[]): void {
-    for (const spelling of spellings) {
-      const next = this.#words.size;
-      const word = this.#words.add(spelling);
-      if (word === next) for (const term of termsOf(spelling)) this.#wordsOfTerm.add(this.#terms.add(term), word);
-      this.#passagesOfWord.add(word, passage);
-    }
+  /** Gives the count of the text's words. */
+  add(passage: number, text: string): number {
+    const words = this.#words.addWords(spaced(text), this.#addTermsOf);
+    this.#passagesOfWord.add(passage, words);
+    return words.length;
   }
 
   /** For each word that has the term, a passage for each use of it. */
@@ -38,6 +36,15 @@ export class TermIndex {
     }
     return (spelling) => byWord.get(this.#words.find(spelling));
   }
+
+  readonly #addTermsOf = (spelling: string, word: number): void => {
+    const terms: number[] = [];
+    forEachTerm(spelling, (text, start, end) => {
+      const term = this.#terms.add(text, start, end);
+      if (!terms.includes(term)) terms.push(term);
+    });
+    this.#wordsOfTerm.add(word, terms);
+  };
 
   #wordsWith(term: string): Iterable<number> {
     const id = this.#terms.find(term);

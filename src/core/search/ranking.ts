@@ -1,7 +1,8 @@
 import fuzzysort from 'fuzzysort';
 import { giveWay } from '../async/slices';
 import { addressOf, type Entry, labelOf } from '../model/resource';
-import { blocksOf, exactCost, fold, scatteredCost } from './search-index';
+import { fold } from './fold';
+import { blocksOf, exactCost, scatteredCost } from './search-index';
 
 /** A list that may still be growing. */
 export interface Source {

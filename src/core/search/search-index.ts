@@ -2,19 +2,9 @@ import { unescape } from 'node:querystring';
 import { giveWay } from '../async/slices';
 import { maskUri } from '../secrets/mask';
 import { addressOf, type Entry, labelOf } from '../model/resource';
+import { fold } from './fold';
 
 const SEARCHED_LENGTH = { name: 1000, address: 4000, description: 1000 };
-
-/** Takes away what people do not type: letter case, Latin accents and compatibility forms. */
-export function fold(text: string): string {
-  const lower = text.toLowerCase();
-  if (!/[^\0-~]/.test(lower)) return lower;
-  return lower
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .normalize('NFC')
-    .replaceAll('ς', 'σ');
-}
 
 const nameOf = (name = ''): string => name.slice(0, SEARCHED_LENGTH.name);
 const descriptionOf = ({ description = '' }: Entry): string => description.slice(0, SEARCHED_LENGTH.description);

@@ -6,7 +6,7 @@ import { maskText, maskUri } from '../../core/secrets/mask';
 import { addressOf, type Entry, labelOf, type ResourceRef } from '../../core/model/resource';
 import { startsLikeUri } from '../../core/model/uri-text';
 import { counted } from '../../core/model/wording';
-import { fold } from '../../core/search/search-index';
+import { fold } from '../../core/search/fold';
 import type { Answer } from '../../core/search/server-search';
 import { causeOf } from '../../core/servers/failure-summary';
 import type { Server } from '../../core/servers/server';
