@@ -25,10 +25,18 @@ export type SettingValue<Name extends SettingName> = z.infer<(typeof SCHEMAS)[Na
 
 /** The product's own settings, checked. Each is read at each use, so that a change applies at once. */
 export class Settings {
+  /** A search asks for the limits several times for each of its thousands of reads. */
+  readonly #checked = new Map<SettingName, { readonly raw: unknown; readonly value: unknown }>();
+
   constructor(private readonly source: SettingsSource) {}
 
   get<Name extends SettingName>(name: Name): SettingValue<Name> {
-    return SCHEMAS[name].parse(this.source.get(`mcpResources.${name}`)) as SettingValue<Name>;
+    const raw = this.source.get(`mcpResources.${name}`);
+    const last = this.#checked.get(name);
+    if (last && last.raw === raw) return last.value as SettingValue<Name>;
+    const value = SCHEMAS[name].parse(raw);
+    this.#checked.set(name, { raw, value });
+    return value as SettingValue<Name>;
   }
 
   get requestLimits(): RequestLimits {

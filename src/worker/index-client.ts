@@ -3,6 +3,9 @@ import { Emitter } from '../core/model/emitter';
 import { cancelled, Failure, messageOf } from '../core/model/failure';
 import type { IndexMethods, IndexRequest } from './index-messages';
 
+/** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 60 MB. */
+const WORKER_OPTIONS = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
+
 interface Waiting {
   readonly resolve: (result: unknown) => void;
   readonly reject: (failure: Failure) => void;
@@ -14,6 +17,7 @@ export class IndexClient {
   /** The thread has ended, and all that was put is gone. */
   readonly onDidEmpty = this.#emptied.event;
   readonly #waiting: Waiting[] = [];
+  readonly #unsent: IndexRequest[] = [];
   #worker: Worker | undefined;
 
   constructor(private readonly script: string) {}
@@ -21,8 +25,10 @@ export class IndexClient {
   /** Starting takes a while, which can pass during the first reads. */
   start(): Worker {
     if (this.#worker) return this.#worker;
-    const worker = new Worker(this.script);
-    worker.on('message', (result) => this.#worker === worker && this.#waiting.shift()?.resolve(result));
+    const worker = new Worker(this.script, WORKER_OPTIONS);
+    worker.on('message', (results: readonly unknown[]) => {
+      if (this.#worker === worker) for (const result of results) this.#waiting.shift()?.resolve(result);
+    });
     worker.on('error', (error) => {
       if (this.#worker === worker) this.#end(new Failure('unavailable', `The index failed: ${messageOf(error)}`));
     });
@@ -35,7 +41,9 @@ export class IndexClient {
     ...args: Parameters<IndexMethods[Method]>
   ): Promise<ReturnType<IndexMethods[Method]>> {
     return new Promise((resolve, reject) => {
-      this.start().postMessage({ method, args } satisfies IndexRequest);
+      this.start();
+      if (this.#unsent.push({ method, args }) === 1)
+        setImmediate(() => this.#worker?.postMessage(this.#unsent.splice(0)));
       this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
     });
   }
@@ -48,6 +56,7 @@ export class IndexClient {
   #end(failure: Failure): void {
     void this.#worker?.terminate();
     this.#worker = undefined;
+    this.#unsent.length = 0;
     for (const { reject } of this.#waiting.splice(0)) reject(failure);
     this.#emptied.fire();
   }

@@ -5,7 +5,9 @@ import type { IndexRequest } from './index-messages';
 
 const index = new PassageIndex(LIMITS.passageIndexBytes);
 
-parentPort?.on('message', ({ method, args }: IndexRequest) => {
+function answer({ method, args }: IndexRequest): unknown {
   const call = index[method].bind(index) as (...given: readonly unknown[]) => unknown;
-  parentPort?.postMessage(call(...args));
-});
+  return call(...args);
+}
+
+parentPort?.on('message', (requests: readonly IndexRequest[]) => parentPort?.postMessage(requests.map(answer)));

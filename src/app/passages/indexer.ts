@@ -52,10 +52,11 @@ function blanked(text: string, spans: readonly Span[]): string {
   return result + text.slice(result.length);
 }
 
-function nameOf({ server, uri }: Place): string {
+/** A name is only ranked by, and never shown. So only an agent, which could confirm a guess, goes without its secrets. */
+function nameOf({ server, uri }: Place, asker: Asker): string {
   const entry = server.lists.catalog.resources.find(uri);
-  const path = maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '');
-  return server.session.mask(`${entry ? labelOf(entry) : ''} ${path}`).slice(0, LONGEST_NAME);
+  const name = `${entry ? labelOf(entry) : ''} ${maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '')}`;
+  return (asker === 'agent' ? server.session.mask(name) : name).slice(0, LONGEST_NAME);
 }
 
 function userTexts({ texts }: PlaceRead): IndexedText[] {
@@ -111,7 +112,7 @@ export class Indexer {
       const result = await read();
       const texts = asker === 'agent' ? await this.#agentTexts(place, result, signal) : userTexts(result);
       if (this.#byCache.get(cache)?.byPlace[asker].get(keyOfPlace(place)) !== entry) throw cancelled();
-      await this.#put(id, nameOf(place), texts);
+      await this.#put(id, nameOf(place, asker), texts);
       entry.isIndexed = true;
       settle(result.failures);
       return { id, failures: result.failures };

@@ -15,6 +15,8 @@ import type { Target } from '../target';
 import { type Asker, Indexer } from './indexer';
 
 const LONGEST_QUESTION = 10_000;
+/** Enough for the reading to go on while the index's thread starts. */
+const MOST_AHEAD = 256;
 /** Beside the best passage, one with less than this share of its score only takes up a model's attention. */
 const LEAST_SHARE_OF_BEST = 0.3;
 
@@ -58,7 +60,7 @@ export class PassageSearch {
     private readonly asker: Asker,
     private readonly parts: Parts,
   ) {
-    this.walk = new ScopeWalk(scope, parts.runJob);
+    this.walk = new ScopeWalk(scope, parts.runJob, MOST_AHEAD);
   }
 
   uses(id: number): boolean {

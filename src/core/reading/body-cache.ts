@@ -73,18 +73,22 @@ export class BodyCache {
   remember(content: ValidatedContent, ttlMs: number): void {
     const key = this.#prefix + content.ref.uri;
     this.pool.fresh.delete(key);
-    if (content.origin.way !== 'read') return;
     // To the pool, a time of zero means for ever.
-    if (ttlMs >= 1) this.pool.fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, FRESH.longestMs)) });
+    if (content.origin.way !== 'read' || ttlMs < 1) return;
+    this.pool.fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, FRESH.longestMs)) });
+  }
+
+  /** For later comparisons. What answers shaped is not kept. */
+  keepVersion(content: ValidatedContent): void {
     const earlier = this.versionsOf(content.ref.uri);
-    if (earlier[0]?.isSameAs(content)) return;
+    if (content.origin.way !== 'read' || earlier[0]?.isSameAs(content)) return;
     const kept: ValidatedContent[] = [];
     let bytes = 0;
     for (const version of [content, ...earlier].slice(0, VERSIONS.most)) {
       bytes += weightOf(version);
       if (bytes <= VERSIONS.bytesPerResource) kept.push(version);
     }
-    this.pool.versions.set(key, kept);
+    this.pool.versions.set(this.#prefix + content.ref.uri, kept);
   }
 
   /** Replaces each kept version of a resource. Fresh bodies go, since those of its folders may hold it too. */

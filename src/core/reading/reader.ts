@@ -26,11 +26,14 @@ export interface ReadOptions extends Intent {
   readonly refresh?: boolean;
   /** Puts the server's questions to the user. A read in the background has none. */
   readonly ask?: Ask | undefined;
+  /** One of the many reads of a search. Kept as versions, those would push out the ones that the user has seen. */
+  readonly isUnseen?: boolean;
 }
 
 interface PendingRead {
   readonly uri: string;
   readonly mayAsk: boolean;
+  isUnseen: boolean;
   readonly work: SharedWork<ValidatedContent>;
 }
 
@@ -147,26 +150,27 @@ export class Reader {
   }
 
   read(uri: string, options: ReadOptions): Promise<ValidatedContent> {
-    const { refresh, ask, signal } = options;
+    const { refresh, ask, signal, isUnseen = false } = options;
     const recorded = (cache: TraceEvent['cache'], work: () => Promise<ValidatedContent>): Promise<ValidatedContent> =>
       timed(this.session.record, { method: 'resources/read', uri, cache }, work, summary);
     if (refresh) this.#expire((other) => other === uri);
     const cached = this.cache().bodies.fresh(uri);
+    if (cached && !isUnseen) this.cache().bodies.keepVersion(cached);
     if (cached) return recorded('hit', () => Promise.resolve(cached));
 
     const mayAsk = ask !== undefined;
     const shared = [...this.#pending].find(
       (each) => each.uri === uri && each.mayAsk === mayAsk && !each.work.isCancelled,
     );
-    if (shared) return recorded('joined', () => shared.work.join(signal));
+    if (shared) {
+      shared.isUnseen &&= isUnseen;
+      return recorded('joined', () => shared.work.join(signal));
+    }
     const pending: PendingRead = {
       uri,
       mayAsk,
-      work: new SharedWork((cancel) =>
-        this.#fetch(uri, { ...options, signal: cancel }, () => this.#pending.has(pending)).finally(() =>
-          this.#pending.delete(pending),
-        ),
-      ),
+      isUnseen,
+      work: new SharedWork((cancel) => this.#fetch(uri, { ...options, signal: cancel }, () => pending)),
     };
     this.#pending.add(pending);
     return recorded(refresh ? 'bypassed' : 'miss', () => pending.work.join(signal));
@@ -196,7 +200,7 @@ export class Reader {
   async #fetch(
     uri: string,
     options: ReadOptions & { signal: AbortSignal },
-    isCurrent: () => boolean,
+    pendingOf: () => PendingRead,
   ): Promise<ValidatedContent> {
     const { session } = this;
     const ref = { server: session.server.key, uri };
@@ -211,7 +215,8 @@ export class Reader {
         const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
-        cache.bodies.remember(content, isCurrent() ? ttlMs : 0);
+        cache.bodies.remember(content, this.#pending.has(pendingOf()) ? ttlMs : 0);
+        if (!pendingOf().isUnseen) cache.bodies.keepVersion(content);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
         return content;
       });
@@ -219,6 +224,8 @@ export class Reader {
       if (!isFailure(error, 'cancelled')) session.log(`Could not read ${session.maskUri(uri)}. ${messageOf(error)}`);
       if (isFailure(error, 'not-found')) this.#events.fire({ type: 'missing', ref });
       throw error;
+    } finally {
+      this.#pending.delete(pendingOf());
     }
   }
 

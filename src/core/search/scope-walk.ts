@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import { giveWay } from '../async/slices';
 import { sectionNamed } from '../attach/excerpts';
 import { type ContentItem, failedVerification, type TextItem } from '../content/item';
@@ -15,8 +14,8 @@ import type { NotSearched, Place, Scope } from './scope';
 /** How far one run goes. The next goes on from there. */
 export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
 export const READS_AT_ONCE = 4;
-/** More than the reads, so that the server has work while the last answers are being searched. */
-const VISITS_AT_ONCE = 8;
+/** Reading runs ahead of searching by this much at most, so that the server and the worker both have work. */
+const AHEAD_BYTES = 4 << 20;
 const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
 
 export interface PlaceText {
@@ -35,7 +34,7 @@ export interface PlaceRead {
 }
 
 /** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
-type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+export type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
 
 export function titleOfPlace({ server, uri }: Place): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
@@ -56,8 +55,13 @@ async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): P
 }
 
 /** Never puts a server's question to the user. Fails where the place has no text at all. */
-export async function readPlace(place: Place, runJob: RunJob, signal: AbortSignal): Promise<PlaceRead> {
-  const content = await place.server.reader.read(place.uri, { interactive: true, signal });
+export async function readPlace(
+  place: Place,
+  runJob: RunJob,
+  signal: AbortSignal,
+  isUnseen = false,
+): Promise<PlaceRead> {
+  const content = await place.server.reader.read(place.uri, { interactive: true, signal, isUnseen });
   const texts: PlaceText[] = [];
   const failures: Failure[] = [];
   for (const [item, each] of (place.sections ? content.items.slice(0, 1) : content.items).entries()) {
@@ -83,9 +87,11 @@ export class ScopeWalk {
   #stoppedBy: string | undefined;
   searched = 0;
 
+  /** `mostAhead` is how many resources may wait to be searched. They are all searched before a pause. */
   constructor(
     private readonly scope: Scope,
     private readonly runJob: RunJob,
+    private readonly mostAhead = READS_AT_ONCE,
   ) {
     this.#notSearched = [...scope.notSearched];
   }
@@ -119,35 +125,50 @@ export class ScopeWalk {
   /** Goes on where the last run ended. A cancellation only ends it. */
   async run(visit: Visit, signal: AbortSignal, onProgress: () => void): Promise<void> {
     const connect = batchConnector();
-    const reads = pLimit(READS_AT_ONCE);
+    const underWay = new Set<Promise<void>>();
     let visits = 0;
     let bytes = 0;
-    const read = async (place: Place): Promise<PlaceRead> => {
-      const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
-      if (MEDIA_TYPE.test(listedType))
-        throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
-      const result = await reads(() => readPlace(place, this.runJob, signal));
-      bytes += result.content.size;
-      if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
-      return result;
+    let aheadBytes = 0;
+    /** Calls `goOn` when the next place may be read. */
+    const begin = async (place: Place, goOn: () => void): Promise<void> => {
+      let size = 0;
+      const read = async (): Promise<PlaceRead> => {
+        const result = await this.#read(place, signal);
+        size = result.content.size;
+        bytes += size;
+        aheadBytes += size;
+        if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
+        if (aheadBytes <= AHEAD_BYTES && underWay.size < READS_AT_ONCE + this.mostAhead) goOn();
+        return result;
+      };
+      try {
+        await connect(place.server, { interactive: true, signal });
+        this.#noteSearched(place, await visit(place, read));
+      } catch (error) {
+        this.#noteFailed(place, toFailure(error), signal);
+      }
+      aheadBytes -= size;
+      onProgress();
     };
-    const visitInTurn = async (): Promise<void> => {
+    const readInTurn = async (): Promise<void> => {
       while (!signal.aborted && this.#stoppedBy === undefined) {
         const place = this.#interrupted.shift() ?? this.#nextPlace();
         if (!place) return;
         if (++visits === RUN_CAPS.resources) this.stop(`The search paused after ${counted(visits, 'resource')}.`);
-        const connected = connect(place.server, { interactive: true, signal });
-        await this.#account(
-          place,
-          connected.then(() => visit(place, () => read(place))),
-          signal,
-        );
-        onProgress();
+        await new Promise<void>((goOn, fail) => {
+          const visited = begin(place, goOn);
+          underWay.add(visited);
+          visited.then(() => {
+            underWay.delete(visited);
+            goOn();
+          }, fail);
+        });
         await giveWay();
       }
     };
     this.#stoppedBy = undefined;
-    await Promise.all(Array.from({ length: VISITS_AT_ONCE }, visitInTurn));
+    await Promise.all(Array.from({ length: READS_AT_ONCE }, readInTurn));
+    await Promise.all(underWay);
     if (signal.aborted) this.stop('The search was stopped.');
   }
 
@@ -155,19 +176,24 @@ export class ScopeWalk {
     return this.remaining > 0 ? this.scope.places[this.#next++] : undefined;
   }
 
-  async #account(place: Place, visit: ReturnType<Visit>, signal: AbortSignal): Promise<void> {
-    try {
-      for (const failure of await visit) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
-      this.searched++;
-    } catch (error) {
-      const failure = toFailure(error);
-      if (!signal.aborted && failure.kind !== 'cancelled') {
-        this.#notSearched.push({ title: titleOfPlace(place), failure });
-        return;
-      }
-      // The user pressed Cancel, declined an approval, or disconnected the server.
-      this.#interrupted.push(place);
-      this.stop('The search was stopped.');
+  #read(place: Place, signal: AbortSignal): Promise<PlaceRead> {
+    const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
+    if (MEDIA_TYPE.test(listedType)) throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
+    return readPlace(place, this.runJob, signal, true);
+  }
+
+  #noteSearched(place: Place, missed: readonly Failure[]): void {
+    for (const failure of missed) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
+    this.searched++;
+  }
+
+  #noteFailed(place: Place, failure: Failure, signal: AbortSignal): void {
+    if (!signal.aborted && failure.kind !== 'cancelled') {
+      this.#notSearched.push({ title: titleOfPlace(place), failure });
+      return;
     }
+    // The user pressed Cancel, declined an approval, or disconnected the server.
+    this.#interrupted.push(place);
+    this.stop('The search was stopped.');
   }
 }

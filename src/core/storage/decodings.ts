@@ -11,9 +11,17 @@ const schema = z.object({
   choices: z.array(z.object({ id: z.string(), encoding: z.string().optional(), isBase64: z.boolean().optional() })),
 });
 
+type Stored = z.infer<typeof schema>;
+
+function byId(stored: Stored | undefined): ReadonlyMap<string, Decoding> {
+  return new Map(stored?.choices.map((choice) => [choice.id, choice]));
+}
+
 /** How the user chose to read some of one server's resources. No URI is stored, only a hash. */
 export class Decodings {
-  readonly #stored: StoredValue<z.infer<typeof schema>>;
+  readonly #stored: StoredValue<Stored>;
+  /** Read once, since every read asks. Only this object changes the choices for its server. */
+  #byId: Promise<ReadonlyMap<string, Decoding>> | undefined;
 
   constructor(
     store: Store,
@@ -25,17 +33,16 @@ export class Decodings {
   /** Adds to what was chosen for that item before. */
   async choose(uri: string, decoding: Decoding): Promise<void> {
     const id = this.#idOf(uri);
-    await this.#stored.update(({ choices } = { choices: [] }) => {
+    const stored = await this.#stored.update(({ choices } = { choices: [] }) => {
       const choice = { ...choices.find((each) => each.id === id), ...decoding, id };
       return { choices: [choice, ...choices.filter((each) => each.id !== id)].slice(0, MOST) };
     });
+    this.#byId = Promise.resolve(byId(stored));
   }
 
   async apply(content: ValidatedContent): Promise<ValidatedContent> {
-    const choices = (await this.#stored.read())?.choices ?? [];
-    if (choices.length === 0) return content;
-    const byId = new Map(choices.map((choice) => [choice.id, choice]));
-    return content.decoded((uri) => byId.get(this.#idOf(uri)));
+    const choices = await (this.#byId ??= this.#stored.read().then(byId));
+    return choices.size === 0 ? content : content.decoded((uri) => choices.get(this.#idOf(uri)));
   }
 
   #idOf(uri: string): string {

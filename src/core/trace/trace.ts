@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { ServerInfo } from '../model/connection';
 import { oneLine } from '../model/escape';
 import { Emitter } from '../model/emitter';
@@ -32,7 +32,7 @@ export interface TraceEvent {
 
 export type Recorder = (event: TraceEvent) => void;
 
-interface Subject {
+export interface Subject {
   readonly server: ConfiguredServer;
   readonly info: ServerInfo | undefined;
   readonly fingerprint: string | undefined;
@@ -43,7 +43,7 @@ export class Trace {
   readonly #recorded = new Emitter<string>();
   readonly onDidRecord = this.#recorded.event;
   /** Digests match within a window, but nobody can try guesses against them. */
-  readonly #key = randomBytes(32);
+  readonly #key = randomBytes(16).toString('hex');
   readonly #pending: [Date, Subject, TraceEvent][] = [];
   #lines: string[] = [];
 
@@ -58,26 +58,31 @@ export class Trace {
   }
 
   #flush(): void {
-    for (const noted of this.#pending.splice(0)) this.#write(...noted);
+    const heads = new Map<Subject, object>();
+    for (const [time, subject, { uri, latencyMs, ...event }] of this.#pending.splice(0)) {
+      const head = heads.get(subject) ?? this.#describe(subject);
+      heads.set(subject, head);
+      const tail = { uriDigest: this.#digest(uri), latencyMs: latencyMs && Math.round(latencyMs) };
+      this.#keep(JSON.stringify(Object.assign({ time: time.toISOString() }, head, event, tail)));
+    }
   }
 
-  #write(time: Date, { server, info, fingerprint }: Subject, { uri, latencyMs, ...event }: TraceEvent): void {
-    const line = JSON.stringify({
-      time: time.toISOString(),
+  #describe({ server, info, fingerprint }: Subject): object {
+    return {
       server: server.name,
       source: server.source,
       serverVersion: info?.version && oneLine(maskText(info.version), 40),
       revision: info?.revision,
       credentials: this.#digest(fingerprint),
-      ...event,
-      uriDigest: this.#digest(uri),
-      latencyMs: latencyMs && Math.round(latencyMs),
-    });
+    };
+  }
+
+  #keep(line: string): void {
     if (this.#lines.push(line) > 2 * KEPT_RECORDS) this.#lines = this.#lines.slice(-KEPT_RECORDS);
     this.#recorded.fire(line);
   }
 
   #digest(value: string | undefined): string | undefined {
-    return value === undefined ? undefined : createHmac('sha256', this.#key).update(value).digest('hex').slice(0, 12);
+    return value === undefined ? undefined : hash('sha256', this.#key + value).slice(0, 12);
   }
 }
