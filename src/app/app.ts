@@ -3,6 +3,7 @@ import { Drafter } from '../core/attach/draft';
 import { Inspector } from '../core/content/inspector';
 import type { RunJob } from '../core/model/jobs';
 import { Watched } from '../core/reading/watched';
+import { LIMITS } from '../core/model/limits';
 import { Registry } from '../core/servers/registry';
 import { Resourceless } from '../core/servers/resourceless';
 import type { ServerPorts } from '../core/servers/server';
@@ -82,7 +83,7 @@ export function createApp(platform: Platform): App {
   const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
   const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
-  const index = new IndexClient(join(paths.bundles, 'passage-index.js'));
+  const index = new IndexClient(join(paths.bundles, 'passage-index.js'), LIMITS.passageIndexBytes);
   const passages = new Passages(index, gatherer, runner.run, log.error);
   const sets = new SetLibrary(platform, registry);
   const setReader = new SetReader(platform, {

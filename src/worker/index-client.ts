@@ -3,8 +3,8 @@ import { Emitter } from '../core/model/emitter';
 import { cancelled, Failure, messageOf } from '../core/model/failure';
 import type { IndexMethods, IndexRequest } from './index-messages';
 
-/** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 60 MB. */
-const WORKER_OPTIONS = { resourceLimits: { maxYoungGenerationSizeMb: 6 } };
+/** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 100 MB. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
 
 interface Waiting {
   readonly resolve: (result: unknown) => void;
@@ -20,12 +20,15 @@ export class IndexClient {
   readonly #unsent: IndexRequest[] = [];
   #worker: Worker | undefined;
 
-  constructor(private readonly script: string) {}
+  constructor(
+    private readonly script: string,
+    readonly mostBytes: number,
+  ) {}
 
   /** Starting takes a while, which can pass during the first reads. */
   start(): Worker {
     if (this.#worker) return this.#worker;
-    const worker = new Worker(this.script, WORKER_OPTIONS);
+    const worker = new Worker(this.script, { resourceLimits: RESOURCE_LIMITS, workerData: this.mostBytes });
     worker.on('message', (results: readonly unknown[]) => {
       if (this.#worker === worker) for (const result of results) this.#waiting.shift()?.resolve(result);
     });
@@ -42,8 +45,7 @@ export class IndexClient {
   ): Promise<ReturnType<IndexMethods[Method]>> {
     return new Promise((resolve, reject) => {
       this.start();
-      if (this.#unsent.push({ method, args }) === 1)
-        setImmediate(() => this.#worker?.postMessage(this.#unsent.splice(0)));
+      if (this.#unsent.push({ method, args }) === 1) setImmediate(() => this.#send());
       this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
     });
   }
@@ -51,6 +53,11 @@ export class IndexClient {
   /** The next call starts an empty one. */
   dispose(): void {
     this.#end(cancelled());
+  }
+
+  /** The calls of one turn go in one message, which wakes the thread once. */
+  #send(): void {
+    this.#worker?.postMessage(this.#unsent.splice(0));
   }
 
   #end(failure: Failure): void {

@@ -1,9 +1,8 @@
-import { parentPort } from 'node:worker_threads';
-import { LIMITS } from '../core/model/limits';
+import { parentPort, workerData } from 'node:worker_threads';
 import { PassageIndex } from '../core/passages/passage-index';
 import type { IndexRequest } from './index-messages';
 
-const index = new PassageIndex(LIMITS.passageIndexBytes);
+const index = new PassageIndex(workerData as number);
 
 function answer({ method, args }: IndexRequest): unknown {
   const call = index[method].bind(index) as (...given: readonly unknown[]) => unknown;

@@ -1,10 +1,12 @@
-import { describe, expect, test } from 'vitest';
+import { resolve } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { unwatched } from '../../src/app/delivery/destination';
-import { requestOfChoice } from '../../src/app/passages/passage-search';
+import { Passages, requestOfChoice } from '../../src/app/passages/passage-search';
 import { createApi } from '../../src/app/public-api';
 import { ContentSearch } from '../../src/core/search/content-search';
 import { scopeOfServers } from '../../src/core/search/scope';
 import { RUN_CAPS, ScopeWalk } from '../../src/core/search/scope-walk';
+import { IndexClient } from '../../src/worker/index-client';
 import { pdf } from '../browser/support/content';
 import { appWith, type Library, NEVER, serving } from '../support/app';
 import { docx, paragraph, xlsx } from '../support/documents';
@@ -50,6 +52,37 @@ describe('the index', () => {
       endLine: 85,
       text: '## Failures\n\nA webhook that fails is retried six times.\n',
     });
+  });
+
+  test('when it is full, what no open search needs makes room for all that the new search reads', async () => {
+    const { app, scope } = await wikiWith(manyPages(200, (page) => `Page${page} ${'is about tides. '.repeat(250)}`));
+    const index = new IndexClient(resolve('dist/passage-index.js'), 1.5e6);
+    onTestFinished(() => index.dispose());
+    const passages = new Passages(index, undefined, app.runJob, expect.unreachable);
+    const { places } = await scope();
+    const found = (some) =>
+      passages.search({ places: some, notSearched: [] }, 'user', async (search) => {
+        await search.read(NEVER);
+        const hits = await search.find('tides', 1000);
+        return { uris: new Set(hits.map(({ place }) => place.uri)), notSearched: search.walk.notSearched };
+      });
+    for (const some of [places.slice(0, 120), places.slice(80).reverse()]) {
+      expect(await found(some)).toEqual({ uris: new Set(some.map(({ uri }) => uri)), notSearched: [] });
+    }
+    const all = await found(places);
+    expect(all.uris.size + all.notSearched.length).toBe(200);
+    expect(all.notSearched[0].failure.message).toContain('The index has no room');
+  });
+
+  test('only what the user opens or finds is kept as a version', async () => {
+    const { app, server, ask, scope } = await wikiWith(manyPages(3));
+    const kept = () => [0, 1, 2].map((page) => server.cache.bodies.versionsOf(`docs://${page}.md`).length);
+    await ask('tides');
+    expect(kept()).toEqual([0, 0, 0]);
+    await server.reader.read('docs://0.md', { interactive: true });
+    const pattern = { source: 'Page 2', isRegExp: false, matchCase: false };
+    await new ContentSearch(await scope(), pattern, app.runJob).run(NEVER, () => undefined);
+    expect(kept()).toEqual([1, 0, 1]);
   });
 
   test('it holds the text of PDFs and Office files', async () => {
@@ -211,6 +244,30 @@ describe('the walk that both searches share', () => {
     expect([search.walk.summary, search.lineCount, search.walk.notSearched]).toEqual(['Searched 20 resources', 20, []]);
   });
 
+  test.each([
+    ['resources', 'A tide.', 14],
+    ['bytes', 'x'.repeat(5e6), 4],
+  ])('reading runs ahead of searching by a limited number of %s', async (_what, text, most) => {
+    const { app, scope, reads } = await wikiWith(manyPages(most + 2, () => text));
+    const walk = new ScopeWalk(await scope(), app.runJob, 10);
+    let waiting = 0;
+    let mostWaiting = 0;
+    let release;
+    const released = new Promise((done) => (release = done));
+    const visit = async (_place, read) => {
+      mostWaiting = Math.max(mostWaiting, ++waiting);
+      await read();
+      await released;
+      waiting--;
+      return [];
+    };
+    const run = walk.run(visit, NEVER, () => undefined);
+    await expect.poll(reads, { timeout: 10_000 }).toBe(most);
+    release();
+    await run;
+    expect([mostWaiting, walk.searched]).toEqual([most, most + 2]);
+  });
+
   test('it pauses after 10,000 resources, names the rest, and goes on', async () => {
     const { app, server } = await wikiWith({});
     const places = Array.from({ length: RUN_CAPS.resources + 5 }, (_, page) => ({ server, uri: `docs://all/${page}` }));
@@ -254,6 +311,14 @@ describe('agents', () => {
     const wrong = await search('Zz11aaBb2c');
     expect(wrong).toContain('Nothing matches');
     for (const guess of ['Kq82mmTz4x', 'kq82mm', 'band seven']) expect(await search(guess)).toBe(wrong);
+  });
+
+  test('a secret in a name confirms no guess', async () => {
+    const { app, set } = await wikiWith({ 'docs://a.md': { text: 'Tides.', listed: { name: 'password=Kq82mmTz4x' } } });
+    set('agent.servers', ['wiki']);
+    const search = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    expect(await search('tides')).toContain('Tides.');
+    expect(await search('Kq82mmTz4x zzz')).toBe(await search('Zz11aaBb2c zzz'));
   });
 
   test('a blocked server is not read', async () => {

@@ -77,6 +77,18 @@ test('earlier versions outlive a restart, but not a change of credentials', asyn
   expect(await earlier()).toBe(0);
 });
 
+test.each(['cached', 'under way'])(
+  "a search's read that is %s becomes a version once the user wants it",
+  async (state) => {
+    const { text, server } = await counter();
+    const unseen = text({ isUnseen: true });
+    if (state === 'cached') await unseen;
+    expect(server.cache.bodies.versionsOf('x://a')).toEqual([]);
+    expect([await text(), await unseen]).toEqual(['read 1', 'read 1']);
+    expect(server.cache.bodies.versionsOf('x://a')).toHaveLength(1);
+  },
+);
+
 test('an answered read is never cached, and a background read asks nothing', async () => {
   const { text, wire } = await counter(({ requestState }) => (requestState === 'state' ? {} : ASKS));
   expect([await text({ ask: accept }), await text({ ask: accept })]).toEqual(['read 2', 'read 4']);

@@ -15,6 +15,7 @@ const faults: Script['handlers'] = {
     if (uri === 'crowded') return { contents: Array(10_001).fill({ text: '' }) };
     if (uri === 'shapeless') return { contents: 'text' };
     if (uri === 'future') return { resultType: 'postponed', contents: [] };
+    if (uri === 'wordless') return { resultType: 'input_required' };
     return never();
   },
 };
@@ -45,7 +46,10 @@ describe.each(EVERY_WIRE)('$era over $wire', (wire) => {
       'huge, id last': { kind: 'too-large' },
       crowded: { kind: 'too-large', message: expect.stringContaining('10,000') },
       shapeless: { kind: 'upstream', message: expect.stringContaining('"contents"') },
-      ...(wire.era === 'modern' && { future: { kind: 'upstream' } }),
+      ...(wire.era === 'modern' && {
+        future: { kind: 'upstream', message: expect.stringContaining('"resultType" "postponed"') },
+        wordless: { kind: 'upstream', message: expect.stringContaining('neither a question') },
+      }),
       silent: { kind: 'timeout', needs: 'longer-timeout' },
     };
     for (const [uri, failure] of Object.entries(expected)) {

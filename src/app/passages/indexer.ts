@@ -2,7 +2,6 @@ import { hasText } from '../../core/attach/draft';
 import { withSharedSecrets } from '../../core/attach/redaction';
 import type { Disposable } from '../../core/model/emitter';
 import { cancelled, Failure, toFailure } from '../../core/model/failure';
-import { LIMITS } from '../../core/model/limits';
 import { labelOf } from '../../core/model/resource';
 import type { Span } from '../../core/model/span';
 import { formatBytes } from '../../core/model/wording';
@@ -76,6 +75,7 @@ function allOf({ user, agent }: ServerEntries['byPlace']): Entry[] {
 export class Indexer {
   readonly #byCache = new Map<ServerCache, ServerEntries>();
   #lastId = 0;
+  #evictions = 0;
 
   /** `isInUse` tells whether a search that is open needs this id. */
   constructor(
@@ -112,6 +112,8 @@ export class Indexer {
       const result = await read();
       const texts = asker === 'agent' ? await this.#agentTexts(place, result, signal) : userTexts(result);
       if (this.#byCache.get(cache)?.byPlace[asker].get(keyOfPlace(place)) !== entry) throw cancelled();
+      // On its way in, it must not be taken for unused.
+      entry.isIndexed = false;
       await this.#put(id, nameOf(place, asker), texts);
       entry.isIndexed = true;
       settle(result.failures);
@@ -142,19 +144,21 @@ export class Indexer {
   }
 
   async #put(id: number, name: string, texts: readonly IndexedText[]): Promise<void> {
+    const evictions = this.#evictions;
     if (await this.index.call('put', id, { name, texts })) return;
-    if (this.#evictUnused() && (await this.index.call('put', id, { name, texts }))) return;
-    const limit = formatBytes(LIMITS.passageIndexBytes);
+    this.#evictUnused();
+    // Another text that was refused just before may have made the room.
+    if (this.#evictions > evictions && (await this.index.call('put', id, { name, texts }))) return;
+    const limit = formatBytes(this.index.mostBytes);
     throw new Failure('too-large', `The index has no room for it in its ${limit}. Search a folder or a set.`);
   }
 
-  /** Whether there were any. */
-  #evictUnused(): boolean {
+  #evictUnused(): void {
     const entries = [...this.#byCache.values()].flatMap(({ byPlace }) => allOf(byPlace));
     const unused = entries.filter(({ id, isIndexed }) => isIndexed && !this.isInUse(id));
     for (const entry of unused) Object.assign(entry, { isIndexed: false, freshUntil: 0 });
     this.#remove(unused);
-    return unused.length > 0;
+    this.#evictions += unused.length;
   }
 
   #entryOf(place: Place, asker: Asker): Entry {

@@ -58,8 +58,8 @@ export function decodeText(bytes: Buffer, encoding: string, replacesInvalid: boo
 export async function utf8Length(text: string): Promise<number> {
   let length = 0;
   for (const chunk of chunksOf(text)) {
+    if (length > 0) await giveWay();
     length += Buffer.byteLength(chunk);
-    await giveWay();
   }
   return length;
 }

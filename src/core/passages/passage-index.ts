@@ -89,6 +89,41 @@ function highest(scores: Float32Array, count: number): number[] {
   return best;
 }
 
+/** Adds up the scores of BM25, one term after the other. */
+class Tally {
+  readonly scores: Float32Array;
+  /** How many passages hold the term at hand. */
+  held = 0;
+  readonly #holders: Uint32Array;
+  readonly #counts: Uint32Array;
+
+  constructor(private readonly damping: Float32Array) {
+    this.scores = new Float32Array(damping.length);
+    this.#holders = new Uint32Array(damping.length);
+    this.#counts = new Uint32Array(damping.length);
+  }
+
+  /** Counts one use of the term. False for a passage that is not searched. */
+  count(passage: number): boolean {
+    if (this.damping[passage] === 0) return false;
+    const count = this.#counts[passage] ?? 0;
+    if (count === 0) this.#holders[this.held++] = passage;
+    this.#counts[passage] = count + 1;
+    return true;
+  }
+
+  /** Ends the term. */
+  settle(weight: number): void {
+    while (this.held > 0) {
+      const at = this.#holders[--this.held] ?? 0;
+      const count = this.#counts[at] ?? 0;
+      this.scores[at] =
+        (this.scores[at] ?? 0) + (weight * count * (SATURATION + 1)) / (count + (this.damping[at] ?? 0));
+      this.#counts[at] = 0;
+    }
+  }
+}
+
 /** Ranks passages by BM25 over words and their pieces, and then by how much of the question one sentence holds. */
 export class PassageIndex {
   #resources = new Map<number, StoredResource>();
@@ -185,33 +220,19 @@ export class PassageIndex {
   /** Also gives the weight of each term, with its rarity. */
   #score(question: string, within: Iterable<number>): { scores: Float32Array; weights: Map<string, number> } {
     const { damping, total } = this.#dampingOf(within);
-    const scores = new Float32Array(damping.length);
-    const counts = new Uint32Array(damping.length);
-    const holders = new Uint32Array(damping.length);
+    const tally = new Tally(damping);
     const weights = weightedTermsOf(question);
     let known = 0;
     for (const [term, share] of weights) {
-      let held = 0;
-      let uses = 0;
-      const mostUses = isPiece(term) ? Math.max(COMMON_PIECE.uses, total * COMMON_PIECE.usesPerPassage) : Infinity;
-      for (const passages of this.#terms.usesOf(term)) {
-        for (const at of passages) {
-          if (damping[at] === 0) continue;
-          if (counts[at] === 0) holders[held++] = at;
-          counts[at] = (counts[at] ?? 0) + 1;
-          if (++uses > mostUses) break;
-        }
-        if (uses > mostUses) break;
-      }
-      const weight = uses > mostUses ? 0 : share * Math.log(1 + (total - held + 0.5) / (Math.max(held, 1) + 0.5));
+      let usesLeft = isPiece(term) ? Math.max(COMMON_PIECE.uses, total * COMMON_PIECE.usesPerPassage) : Infinity;
+      const isRare = this.#terms.everyUse(term, (passage) => !tally.count(passage) || --usesLeft >= 0);
+      const { held } = tally;
+      const weight = isRare ? share * Math.log(1 + (total - held + 0.5) / (Math.max(held, 1) + 0.5)) : 0;
       weights.set(term, weight);
       if (held > 0) known++;
-      for (const at of holders.subarray(0, held)) {
-        const count = counts[at] ?? 0;
-        scores[at] = (scores[at] ?? 0) + (weight * count * (SATURATION + 1)) / (count + (damping[at] ?? 0));
-        counts[at] = 0;
-      }
+      tally.settle(weight);
     }
+    const { scores } = tally;
     if (known < LEAST_KNOWN * weights.size) scores.fill(0);
     return { scores, weights };
   }
@@ -220,6 +241,7 @@ export class PassageIndex {
     if (this.bytes + textBytes > this.mostBytes) return false;
     const from = this.#passages.length;
     const before = this.#storedBytes;
+    let title: { headings: readonly string[]; words: Uint32Array } | undefined;
     this.#storedBytes += textBytes;
     for (const source of resource.texts) {
       for (const span of passagesOf(source.text, source.isMarkdown)) {
@@ -229,8 +251,16 @@ export class PassageIndex {
           return false;
         }
         const at = this.#passages.push({ resource: id, source, span }) - 1;
-        this.#terms.add(at, `${resource.name} ${span.headings.join(' ')}`);
-        this.#lengths.push(this.#terms.add(at, source.text.slice(span.start, span.end)));
+        if (title?.headings !== span.headings) {
+          title = {
+            headings: span.headings,
+            words: this.#terms.wordsIn([resource.name, ...span.headings].join(' ')).slice(),
+          };
+        }
+        const words = this.#terms.wordsIn(source.text.slice(span.start, span.end));
+        this.#terms.add(at, title.words);
+        this.#terms.add(at, words);
+        this.#lengths.push(words.length);
         this.#storedBytes += PASSAGE_BYTES;
       }
     }

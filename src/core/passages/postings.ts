@@ -69,6 +69,14 @@ export class Postings {
     this.#filled += length;
   }
 
+  /** Calls `visit` with each value of the key's list, for as long as it answers true. Tells whether it always did. */
+  every(key: number, visit: (value: number) => boolean): boolean {
+    if (this.#filled > 0) this.#sortIn();
+    const end = this.#starts[key + 1] ?? 0;
+    for (let at = this.#starts[key] ?? 0; at < end; at++) if (!visit(this.#values[at] ?? 0)) return false;
+    return true;
+  }
+
   of(key: number): Uint32Array {
     if (this.#filled > 0) this.#sortIn();
     return this.#values.subarray(this.#starts[key] ?? 0, this.#starts[key + 1] ?? 0);

@@ -16,16 +16,18 @@ export class TermIndex {
     return this.#words.bytes + this.#terms.bytes + this.#wordsOfTerm.bytes + this.#passagesOfWord.bytes;
   }
 
-  /** Gives the count of the text's words. */
-  add(passage: number, text: string): number {
-    const words = this.#words.addWords(spaced(text), this.#addTermsOf);
-    this.#passagesOfWord.add(passage, words);
-    return words.length;
+  /** The words of a text, as `add` takes them. The result holds until the next call. */
+  wordsIn(text: string): Uint32Array {
+    return this.#words.addWords(spaced(text), this.#addTermsOf);
   }
 
-  /** For each word that has the term, a passage for each use of it. */
-  *usesOf(term: string): Generator<Uint32Array> {
-    for (const word of this.#wordsWith(term)) yield this.#passagesOfWord.of(word);
+  add(passage: number, words: Uint32Array): void {
+    this.#passagesOfWord.add(passage, words);
+  }
+
+  /** Calls `visit` with the passage of each use of the term, for as long as it answers true. Tells whether it always did. */
+  everyUse(term: string, visit: (passage: number) => boolean): boolean {
+    return this.#wordsWith(term).every((word) => this.#passagesOfWord.every(word, visit));
   }
 
   /** Tells, for any word that was added, which of these terms it has. */
@@ -46,8 +48,8 @@ export class TermIndex {
     this.#wordsOfTerm.add(word, terms);
   };
 
-  #wordsWith(term: string): Iterable<number> {
+  #wordsWith(term: string): Uint32Array {
     const id = this.#terms.find(term);
-    return id === undefined ? [] : this.#wordsOfTerm.of(id);
+    return id === undefined ? new Uint32Array() : this.#wordsOfTerm.of(id);
   }
 }

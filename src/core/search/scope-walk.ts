@@ -14,8 +14,7 @@ import type { NotSearched, Place, Scope } from './scope';
 /** How far one run goes. The next goes on from there. */
 export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
 export const READS_AT_ONCE = 4;
-/** Reading runs ahead of searching by this much at most, so that the server and the worker both have work. */
-const AHEAD_BYTES = 4 << 20;
+const BACKLOG_BYTES = 8 << 20;
 const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
 
 export interface PlaceText {
@@ -78,6 +77,30 @@ export async function readPlace(
   return { content, texts, failures };
 }
 
+/** What has been read and waits to be searched. Reading runs ahead, so that the server and the worker both have work. */
+class Backlog {
+  readonly #sizes = new Map<Place, number>();
+  #bytes = 0;
+
+  constructor(private readonly most: number) {}
+
+  get hasRoom(): boolean {
+    return this.#sizes.size <= this.most && this.#bytes <= BACKLOG_BYTES;
+  }
+
+  add(place: Place, { content, texts }: PlaceRead): void {
+    // The text of a packed document can be far longer than its bytes.
+    const size = texts.reduce((sum, { form }) => sum + form.text.length, content.size);
+    this.#sizes.set(place, size);
+    this.#bytes += size;
+  }
+
+  delete(place: Place): void {
+    this.#bytes -= this.#sizes.get(place) ?? 0;
+    this.#sizes.delete(place);
+  }
+}
+
 /** Takes a search through its scope, a few resources at a time, and keeps account of what was not searched. */
 export class ScopeWalk {
   readonly #notSearched: NotSearched[];
@@ -125,20 +148,17 @@ export class ScopeWalk {
   /** Goes on where the last run ended. A cancellation only ends it. */
   async run(visit: Visit, signal: AbortSignal, onProgress: () => void): Promise<void> {
     const connect = batchConnector();
-    const underWay = new Set<Promise<void>>();
-    let visits = 0;
+    const backlog = new Backlog(this.mostAhead);
+    const visits: Promise<void>[] = [];
     let bytes = 0;
-    let aheadBytes = 0;
     /** Calls `goOn` when the next place may be read. */
     const begin = async (place: Place, goOn: () => void): Promise<void> => {
-      let size = 0;
       const read = async (): Promise<PlaceRead> => {
         const result = await this.#read(place, signal);
-        size = result.content.size;
-        bytes += size;
-        aheadBytes += size;
+        bytes += result.content.size;
         if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
-        if (aheadBytes <= AHEAD_BYTES && underWay.size < READS_AT_ONCE + this.mostAhead) goOn();
+        backlog.add(place, result);
+        if (backlog.hasRoom) goOn();
         return result;
       };
       try {
@@ -147,28 +167,23 @@ export class ScopeWalk {
       } catch (error) {
         this.#noteFailed(place, toFailure(error), signal);
       }
-      aheadBytes -= size;
+      backlog.delete(place);
+      goOn();
       onProgress();
     };
     const readInTurn = async (): Promise<void> => {
       while (!signal.aborted && this.#stoppedBy === undefined) {
         const place = this.#interrupted.shift() ?? this.#nextPlace();
         if (!place) return;
-        if (++visits === RUN_CAPS.resources) this.stop(`The search paused after ${counted(visits, 'resource')}.`);
-        await new Promise<void>((goOn, fail) => {
-          const visited = begin(place, goOn);
-          underWay.add(visited);
-          visited.then(() => {
-            underWay.delete(visited);
-            goOn();
-          }, fail);
-        });
+        if (visits.length + 1 === RUN_CAPS.resources)
+          this.stop(`The search paused after ${counted(RUN_CAPS.resources, 'resource')}.`);
+        await new Promise<void>((goOn) => visits.push(begin(place, goOn)));
         await giveWay();
       }
     };
     this.#stoppedBy = undefined;
     await Promise.all(Array.from({ length: READS_AT_ONCE }, readInTurn));
-    await Promise.all(underWay);
+    await Promise.all(visits);
     if (signal.aborted) this.stop('The search was stopped.');
   }
 

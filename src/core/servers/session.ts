@@ -15,7 +15,7 @@ import { connectionRecords, type ConnectionRecords } from '../storage/connection
 import type { Store } from '../storage/store';
 import { MessageLog } from '../trace/message-log';
 import { traced } from '../trace/traced-connection';
-import type { Recorder, Subject, Trace } from '../trace/trace';
+import type { Recorder, Trace } from '../trace/trace';
 
 const STDERR_PREFIX = '[stderr] ';
 
@@ -62,7 +62,6 @@ export class Session {
   #attempt: SharedWork<Connection> | undefined;
   #prepared: PreparedLaunch | undefined;
   #closing: Promise<void> = Promise.resolve();
-  #subject: Subject | undefined;
   #holders = 0;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -91,12 +90,7 @@ export class Session {
   }
 
   readonly record: Recorder = (event) => {
-    const { server, info } = this;
-    const fingerprint = this.#prepared?.fingerprint;
-    let subject = this.#subject;
-    if (subject?.server !== server || subject.info !== info || subject.fingerprint !== fingerprint)
-      subject = this.#subject = { server, info, fingerprint };
-    this.ports.trace.record(subject, event);
+    this.ports.trace.record({ server: this.server, info: this.info, fingerprint: this.#prepared?.fingerprint }, event);
   };
 
   /** Runs `work` on the connection, connecting first where needed. */

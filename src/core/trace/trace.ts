@@ -32,10 +32,14 @@ export interface TraceEvent {
 
 export type Recorder = (event: TraceEvent) => void;
 
-export interface Subject {
+interface Subject {
   readonly server: ConfiguredServer;
   readonly info: ServerInfo | undefined;
   readonly fingerprint: string | undefined;
+}
+
+function isSameSubject(a: Subject, b: Subject): boolean {
+  return a.server === b.server && a.info === b.info && a.fingerprint === b.fingerprint;
 }
 
 /** What happened, as JSON lines that are safe to share: no body, secret or URI. */
@@ -58,12 +62,12 @@ export class Trace {
   }
 
   #flush(): void {
-    const heads = new Map<Subject, object>();
+    // A search makes thousands of records about one server.
+    let last: { readonly subject: Subject; readonly fields: object } | undefined;
     for (const [time, subject, { uri, latencyMs, ...event }] of this.#pending.splice(0)) {
-      const head = heads.get(subject) ?? this.#describe(subject);
-      heads.set(subject, head);
-      const tail = { uriDigest: this.#digest(uri), latencyMs: latencyMs && Math.round(latencyMs) };
-      this.#keep(JSON.stringify(Object.assign({ time: time.toISOString() }, head, event, tail)));
+      if (!last || !isSameSubject(last.subject, subject)) last = { subject, fields: this.#describe(subject) };
+      const measured = { uriDigest: this.#digest(uri), latencyMs: latencyMs && Math.round(latencyMs) };
+      this.#keep(JSON.stringify(Object.assign({ time: time.toISOString() }, last.fields, event, measured)));
     }
   }
 

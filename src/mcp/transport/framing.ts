@@ -93,12 +93,18 @@ export class TextCollector {
   }
 
   #drain<T>(copy: (all: Buffer) => T): T {
-    const kept = copy(this.#spilled ? this.#spill() : Buffer.concat(this.#chunks));
+    const kept = copy(this.#joined());
     this.#spilled?.resize(0);
     this.#spilled = undefined;
     this.#chunks = [];
     this.bytes = 0;
     return kept;
+  }
+
+  #joined(): Buffer {
+    if (this.#spilled) return this.#spill();
+    const [first, second] = this.#chunks;
+    return first && !second ? first : Buffer.concat(this.#chunks);
   }
 
   #spill(): Buffer {

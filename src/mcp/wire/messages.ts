@@ -35,24 +35,27 @@ export function assertKnownType({ resultType }: Readonly<Record<string, unknown>
   throw new Failure('upstream', `The server's reply has the "resultType" ${named}, which ${method} cannot have.`);
 }
 
+const UNEXPLAINED = { code: ERROR_CODES.internal, message: 'no reason given' };
 const error = z
-  .object({
-    code: z.int().catch(ERROR_CODES.internal),
-    message: z.string().catch('no reason given'),
-    data: z.unknown().optional(),
-  })
-  .catch(({ value }) => ({
-    code: ERROR_CODES.internal,
-    message: typeof value === 'string' ? value : 'no reason given',
-  }));
+  .union([
+    z.object({
+      code: z.int().catch(UNEXPLAINED.code),
+      message: z.string().catch(UNEXPLAINED.message),
+      data: z.unknown().optional(),
+    }),
+    z.string().transform((message) => ({ ...UNEXPLAINED, message })),
+  ])
+  .catch(UNEXPLAINED);
 const params = hint(jsonObject.pipe(z.looseObject({ _meta: hint(jsonObject) })));
-const envelope = z.object({
-  id: hint(z.union([z.string(), z.int()])),
-  method: hint(z.string()),
-  params,
-  result: z.unknown().optional(),
-  error: error.nullish(),
-});
+const envelope = z.compile(
+  z.object({
+    id: hint(z.union([z.string(), z.int()])),
+    method: hint(z.string()),
+    params,
+    result: z.unknown().optional(),
+    error: error.nullish(),
+  }),
+);
 
 /** A symbol, so that it travels with a message and the SDK does not see it. */
 const ORIGINAL = Symbol('original');

@@ -9,11 +9,13 @@ import { annotations, excerpt, hint, jsonObject, label, meta, parseResult, ttlMs
 import { parseQuestion, withinQuestionLimit } from './questions';
 
 /** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
-const item = z
-  .object({ uri: label, mimeType: label, annotations, _meta: meta, text: hint(z.string()), blob: hint(z.string()) })
-  .catch({});
+const item = z.compile(
+  z
+    .object({ uri: label, mimeType: label, annotations, _meta: meta, text: hint(z.string()), blob: hint(z.string()) })
+    .catch({}),
+);
 const list = z.custom<unknown[]>(Array.isArray);
-const readResult = z.object({ contents: z.union([list, jsonObject]).nullable() });
+const readResult = z.compile(z.object({ contents: z.union([list, jsonObject]).nullable() }));
 const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
 const toolBlock = jsonObject.catch({});
 const inputRequired = z.object({

@@ -1,6 +1,10 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PassageIndex } from '../../../src/core/passages/passage-index';
+import { Postings } from '../../../src/core/passages/postings';
 import { passagesOf } from '../../../src/core/passages/splitting';
+import { Vocabulary } from '../../../src/core/passages/vocabulary';
+import { spaced, wordsOf } from '../../../src/core/passages/words';
 
 const resource = (text: string, name = '') => ({ name, texts: [{ item: 0, text, isMarkdown: true }] });
 
@@ -90,4 +94,40 @@ test('the passages of any text hold all of it once, within their lines', () => {
       passages.map(({ start, end }) => [lineAt(start), lineAt(end - 1)]),
     );
   }
+});
+
+test('words end at the punctuation of any script', () => {
+  expect(wordsOf('It’s ｗide—«да»\u00a0e\u0301té 😀x_1 退款。𝒜')).toEqual(
+    'It s wide да été x 1 退 款 退款 A'.split(' '),
+  );
+});
+
+test('the words of any texts are numbered in the order in which they first come', () => {
+  const vocabulary = new Vocabulary();
+  const known: string[] = [];
+  const numbersAreRight = (text: string) => {
+    const numbers = vocabulary.addWords(spaced(text), (spelling, word) => expect(known.push(spelling)).toBe(word + 1));
+    expect(Array.from(numbers, (word) => known[word])).toEqual(wordsOf(text));
+    expect(wordsOf(text).map((word) => vocabulary.find(word))).toEqual([...numbers]);
+  };
+  const texts = (['grapheme-ascii', 'grapheme', 'binary'] as const).map((unit) => fc.string({ unit, size: 'medium' }));
+  fc.assert(fc.property(fc.oneof(...texts), numbersAreRight), { seed: 17, numRuns: 400 });
+  expect([new Set(known).size, known.length > 1024]).toEqual([known.length, true]);
+});
+
+test('postings keep every value, whenever they are asked for and however long a run is', () => {
+  const run = fc.record({ keys: fc.array(fc.nat(4)), times: fc.constantFrom(1, 300, 3000), asks: fc.boolean() });
+  const listsAreRight = (runs) => {
+    const postings = new Postings({ size: 5 });
+    const lists: number[][] = [[], [], [], [], []];
+    const expectLists = () => expect(lists.map((_, key) => postings.of(key).join())).toEqual(lists.map(String));
+    for (const [value, { keys, times, asks }] of runs.entries()) {
+      const all = Array(times).fill(keys).flat();
+      postings.add(value, all);
+      for (const key of all) lists[key].push(value);
+      if (asks) expectLists();
+    }
+    expectLists();
+  };
+  fc.assert(fc.property(fc.array(run), listsAreRight), { seed: 17, numRuns: 30 });
 });
