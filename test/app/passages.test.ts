@@ -55,7 +55,9 @@ describe('the index', () => {
   });
 
   test('when it is full, what no open search needs makes room for all that the new search reads', async () => {
-    const { app, scope } = await wikiWith(manyPages(200, (page) => `Page${page} ${'is about tides. '.repeat(250)}`));
+    const { app, server, scope } = await wikiWith(
+      manyPages(200, (page) => `Page${page} ${'is about tides. '.repeat(250)}`),
+    );
     const index = new IndexClient(resolve('dist/passage-index.js'), 1.5e6);
     onTestFinished(() => index.dispose());
     const passages = new Passages(index, undefined, app.runJob, expect.unreachable);
@@ -66,7 +68,9 @@ describe('the index', () => {
         const hits = await search.find('tides', 1000);
         return { uris: new Set(hits.map(({ place }) => place.uri)), notSearched: search.walk.notSearched };
       });
-    for (const some of [places.slice(0, 120), places.slice(80).reverse()]) {
+    const oldAndNew = places.slice(140).flatMap((place, at) => [place, places[at]]);
+    for (const some of [places.slice(0, 120), oldAndNew]) {
+      server.cache.bodies.expire(() => true);
       expect(await found(some)).toEqual({ uris: new Set(some.map(({ uri }) => uri)), notSearched: [] });
     }
     const all = await found(places);
