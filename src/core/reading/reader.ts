@@ -34,7 +34,6 @@ interface PendingRead {
   readonly uri: string;
   readonly mayAsk: boolean;
   isUnseen: boolean;
-  readonly work: SharedWork<ValidatedContent>;
 }
 
 /** Only for the trace of a read: a search makes thousands. What goes to a model is estimated with care. */
@@ -130,7 +129,7 @@ function summary({ items, findings, size }: ValidatedContent): Partial<TraceEven
 /** The way of a read from one server: cache, a request shared by all who want it, questions, checks. */
 export class Reader {
   /** The reads that others may join, and whose results may be cached. */
-  readonly #pending = new Set<PendingRead>();
+  readonly #pending = new Map<PendingRead, SharedWork<ValidatedContent>>();
   readonly #events = new Emitter<ResourceEvent>();
   readonly onResourceEvent = this.#events.event;
 
@@ -159,21 +158,15 @@ export class Reader {
     if (cached) return recorded('hit', () => Promise.resolve(cached));
 
     const mayAsk = ask !== undefined;
-    const shared = [...this.#pending].find(
-      (each) => each.uri === uri && each.mayAsk === mayAsk && !each.work.isCancelled,
-    );
-    if (shared) {
-      shared.isUnseen &&= isUnseen;
-      return recorded('joined', () => shared.work.join(signal));
+    for (const [other, work] of this.#pending) {
+      if (other.uri !== uri || other.mayAsk !== mayAsk || work.isCancelled) continue;
+      other.isUnseen &&= isUnseen;
+      return recorded('joined', () => work.join(signal));
     }
-    const pending: PendingRead = {
-      uri,
-      mayAsk,
-      isUnseen,
-      work: new SharedWork((cancel) => this.#fetch(uri, { ...options, signal: cancel }, () => pending)),
-    };
-    this.#pending.add(pending);
-    return recorded(refresh ? 'bypassed' : 'miss', () => pending.work.join(signal));
+    const pending = { uri, mayAsk, isUnseen };
+    const work = new SharedWork((cancel) => this.#fetch(pending, { ...options, signal: cancel }));
+    this.#pending.set(pending, work);
+    return recorded(refresh ? 'bypassed' : 'miss', () => work.join(signal));
   }
 
   /** Subscribes to a resource. The cached copy is gone by the time that `onUpdate` is called. */
@@ -197,12 +190,9 @@ export class Reader {
     return watch;
   }
 
-  async #fetch(
-    uri: string,
-    options: ReadOptions & { signal: AbortSignal },
-    pendingOf: () => PendingRead,
-  ): Promise<ValidatedContent> {
+  async #fetch(pending: PendingRead, options: ReadOptions & { signal: AbortSignal }): Promise<ValidatedContent> {
     const { session } = this;
+    const { uri } = pending;
     const ref = { server: session.server.key, uri };
     try {
       return await session.use(options, async (connection) => {
@@ -215,8 +205,8 @@ export class Reader {
         const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
-        cache.bodies.remember(content, this.#pending.has(pendingOf()) ? ttlMs : 0);
-        if (!pendingOf().isUnseen) cache.bodies.keepVersion(content);
+        cache.bodies.remember(content, this.#pending.has(pending) ? ttlMs : 0);
+        if (!pending.isUnseen) cache.bodies.keepVersion(content);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
         return content;
       });
@@ -225,12 +215,12 @@ export class Reader {
       if (isFailure(error, 'not-found')) this.#events.fire({ type: 'missing', ref });
       throw error;
     } finally {
-      this.#pending.delete(pendingOf());
+      this.#pending.delete(pending);
     }
   }
 
   #expire(isAffected: (uri: string) => boolean): void {
     this.cache().bodies.expire(isAffected);
-    for (const pending of this.#pending) if (isAffected(pending.uri)) this.#pending.delete(pending);
+    for (const pending of this.#pending.keys()) if (isAffected(pending.uri)) this.#pending.delete(pending);
   }
 }
