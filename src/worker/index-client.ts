@@ -43,9 +43,9 @@ export class IndexClient {
     method: Method,
     ...args: Parameters<IndexMethods[Method]>
   ): Promise<ReturnType<IndexMethods[Method]>> {
+    this.start();
+    if (this.#unsent.push({ method, args }) === 1) setImmediate(() => this.#send());
     return new Promise((resolve, reject) => {
-      this.start();
-      if (this.#unsent.push({ method, args }) === 1) setImmediate(() => this.#send());
       this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
     });
   }

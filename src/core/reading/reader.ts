@@ -128,8 +128,8 @@ function summary({ items, findings, size }: ValidatedContent): Partial<TraceEven
 
 /** The way of a read from one server: cache, a request shared by all who want it, questions, checks. */
 export class Reader {
-  /** The reads that others may join, and whose results may be cached. */
-  readonly #pending = new Map<PendingRead, SharedWork<ValidatedContent>>();
+  /** The reads that others may join, and whose results may be cached. A `Map` would keep their bodies for long after. */
+  #pending: readonly { readonly read: PendingRead; readonly work: SharedWork<ValidatedContent> }[] = [];
   readonly #events = new Emitter<ResourceEvent>();
   readonly onResourceEvent = this.#events.event;
 
@@ -158,14 +158,14 @@ export class Reader {
     if (cached) return recorded('hit', () => Promise.resolve(cached));
 
     const mayAsk = ask !== undefined;
-    for (const [other, work] of this.#pending) {
+    for (const { read: other, work } of this.#pending) {
       if (other.uri !== uri || other.mayAsk !== mayAsk || work.isCancelled) continue;
       other.isUnseen &&= isUnseen;
       return recorded('joined', () => work.join(signal));
     }
     const pending = { uri, mayAsk, isUnseen };
     const work = new SharedWork((cancel) => this.#fetch(pending, { ...options, signal: cancel }));
-    this.#pending.set(pending, work);
+    this.#pending = [...this.#pending, { read: pending, work }];
     return recorded(refresh ? 'bypassed' : 'miss', () => work.join(signal));
   }
 
@@ -205,7 +205,8 @@ export class Reader {
         const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
-        cache.bodies.remember(content, this.#pending.has(pending) ? ttlMs : 0);
+        const isCurrent = this.#pending.some(({ read }) => read === pending);
+        cache.bodies.remember(content, isCurrent ? ttlMs : 0);
         if (!pending.isUnseen) cache.bodies.keepVersion(content);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
         return content;
@@ -215,12 +216,12 @@ export class Reader {
       if (isFailure(error, 'not-found')) this.#events.fire({ type: 'missing', ref });
       throw error;
     } finally {
-      this.#pending.delete(pending);
+      this.#pending = this.#pending.filter(({ read }) => read !== pending);
     }
   }
 
   #expire(isAffected: (uri: string) => boolean): void {
     this.cache().bodies.expire(isAffected);
-    for (const pending of this.#pending.keys()) if (isAffected(pending.uri)) this.#pending.delete(pending);
+    this.#pending = this.#pending.filter(({ read }) => !isAffected(read.uri));
   }
 }

@@ -237,8 +237,8 @@ interface PendingRequest {
 
 /** The requests that await a reply, so that one can fail alone and at once instead of timing out. */
 class PendingRequests {
-  /** By the id as text: some servers answer 7 with "7". */
-  readonly #requests = new Map<string, PendingRequest>();
+  /** No `Map`: the tables that one outgrows keep their entries, and so each reply, until a full collection. */
+  #requests: readonly PendingRequest[] = [];
   #mayGetLateReply = false;
 
   add({ id, method }: JSONRPCRequest, isOurs: boolean): PendingRequest {
@@ -249,21 +249,22 @@ class PendingRequests {
       outcome: deferred<JSONRPCResponse | undefined>(),
       unwanted: new AbortController(),
     };
-    this.#requests.set(String(id), request);
+    this.#requests = [...this.#requests, request];
     return request;
   }
 
+  /** Some servers answer 7 with "7". */
   get(id: RequestId | undefined): PendingRequest | undefined {
-    return this.#requests.get(String(id));
+    return this.#requests.find((request) => String(request.id) === String(id));
   }
 
   find(method: string): PendingRequest | undefined {
-    return [...this.#requests.values()].find((request) => request.method === method);
+    return this.#requests.find((request) => request.method === method);
   }
 
   /** The only request that a reply of unknown id can be for, if that is certain. */
   sole(): PendingRequest | undefined {
-    const candidates = [...this.#requests.values()].filter(({ method }) => method !== 'subscriptions/listen');
+    const candidates = this.#requests.filter(({ method }) => method !== 'subscriptions/listen');
     return candidates.length === 1 && !this.#mayGetLateReply ? candidates[0] : undefined;
   }
 
@@ -286,12 +287,12 @@ class PendingRequests {
   }
 
   failAll(failure: Failure): void {
-    for (const id of [...this.#requests.keys()]) this.fail(id, failure);
+    for (const { id } of this.#requests) this.fail(id, failure);
   }
 
   #take(id: RequestId | undefined): PendingRequest | undefined {
     const request = this.get(id);
-    this.#requests.delete(String(id));
+    this.#requests = this.#requests.filter((other) => other !== request);
     return request;
   }
 }

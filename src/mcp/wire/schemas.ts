@@ -19,13 +19,18 @@ export function sifted<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
     .transform((values) => values.filter((value) => value !== undefined));
 }
 
-/** An object with its first fields, whatever they hold. */
-export const jsonObject = z
-  .custom<Record<string, unknown>>((value) => typeof value === 'object' && value !== null && !Array.isArray(value))
-  .transform((fields): Record<string, unknown> => {
-    const names = Object.keys(fields).slice(0, MAX_SIFTED);
-    return Object.fromEntries(names.map((name) => [name, fields[name]]));
-  });
+/**
+ * An object with its first fields, whatever they hold. Compiled, because zod's own way to run a transform keeps the
+ * input until a full collection, and this one sees every body.
+ */
+export const jsonObject = z.compile(
+  z
+    .custom<Record<string, unknown>>((value) => typeof value === 'object' && value !== null && !Array.isArray(value))
+    .transform((fields): Record<string, unknown> => {
+      const names = Object.keys(fields).slice(0, MAX_SIFTED);
+      return Object.fromEntries(names.map((name) => [name, fields[name]]));
+    }),
+);
 
 export const label = hint(z.string().transform((text) => (/\S/.test(text) ? text : undefined)));
 export const meta = z.unknown().optional();
