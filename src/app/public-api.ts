@@ -75,7 +75,7 @@ export function createApi({
       const servers = await Promise.all(input.servers.map((name) => registry.find(name)));
       const { signal } = new AbortController();
       // The result has no place for a server that failed, so that fails the call.
-      const scope = await joinScopes(await Promise.all(servers.map((server) => scopeOfServer(server, 'all', signal))));
+      const scope = Promise.all(servers.map((server) => scopeOfServer(server, 'all', signal))).then(joinScopes);
       const found = await passages.search(scope, 'user', async (search) => {
         await search.read(signal);
         return search.find(input.query, input.limit);

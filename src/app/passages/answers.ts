@@ -204,7 +204,7 @@ export class Answers {
       };
     }
     const { open, blocked } = this.#withoutBlocked(where);
-    const scope = await places.scopeOf(open, user);
+    const scope = places.scopeOf(open, user);
     // "And after that?" finds nothing by itself.
     const questions = [question, ...earlier.slice(-1).map((last) => `${last.question} ${question}`)];
     const { choice, walk } = await passages.search(scope, 'user', (search) =>

@@ -89,6 +89,10 @@ export class Indexer {
     });
   }
 
+  get isEmpty(): boolean {
+    return this.#byCache.size === 0;
+  }
+
   /** Reads the place unless what the index has of it is fresh. */
   async ensure(place: Place, asker: Asker, read: () => Promise<PlaceRead>, signal: AbortSignal): Promise<Indexed> {
     const { id, freshUntil, outcome } = this.#entryOf(place, asker);
@@ -205,7 +209,7 @@ export class Indexer {
 
   #remove(entries: readonly Entry[]): void {
     const ids = entries.map(({ id }) => id);
-    if (this.#byCache.size === 0) this.index.dispose();
+    if (this.isEmpty) this.index.dispose();
     else if (ids.length > 0) this.index.call('remove', ids).catch(this.onError);
   }
 }

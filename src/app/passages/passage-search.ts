@@ -154,15 +154,25 @@ export class Passages {
     this.#parts = { index, runJob, indexer: new Indexer(index, gatherer, isInUse, onError) };
   }
 
-  /** What the search has read stays in the index for as long as `work` runs, and after that while there is room. */
-  async search<T>(scope: Scope, asker: Asker, work: (search: PassageSearch) => Promise<T>): Promise<T> {
-    const search = new PassageSearch(scope, asker, this.#parts);
-    if (scope.places.length > 0) this.#parts.index.start();
-    this.#open.add(search);
+  /**
+   * The index's thread starts while the scope is being listed. What the search has read stays in the index for as long as
+   * `work` runs, and after that while there is room.
+   */
+  async search<T>(
+    scope: Scope | Promise<Scope>,
+    asker: Asker,
+    work: (search: PassageSearch) => Promise<T>,
+  ): Promise<T> {
+    const { index, indexer } = this.#parts;
+    let search: PassageSearch | undefined;
+    index.start();
     try {
+      search = new PassageSearch(await scope, asker, this.#parts);
+      this.#open.add(search);
       return await work(search);
     } finally {
-      this.#open.delete(search);
+      if (search) this.#open.delete(search);
+      if (this.#open.size === 0 && indexer.isEmpty) index.dispose();
     }
   }
 }

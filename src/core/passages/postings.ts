@@ -2,35 +2,28 @@ const CHUNK = 1 << 13;
 /** A run begins with its value and the count of its keys. */
 const RUN_HEAD = 2;
 
-/** Calls `visit` with each run of a chunk. */
-function forEachRun(chunk: Uint32Array, visit: (value: number, start: number, end: number) => void): void {
-  for (let at = 0; at < chunk.length;) {
-    const start = at + RUN_HEAD;
-    const end = start + (chunk[at + 1] ?? 0);
-    visit(chunk[at] ?? 0, start, end);
-    at = end;
-  }
-}
-
 function countKeys(chunk: Uint32Array, counts: Uint32Array): void {
-  forEachRun(chunk, (_value, start, end) => {
-    for (let at = start; at < end; at++) {
+  for (let at = 0; at < chunk.length;) {
+    const end = at + RUN_HEAD + (chunk[at + 1] ?? 0);
+    for (at += RUN_HEAD; at < end; at++) {
       const key = chunk[at] ?? 0;
       counts[key] = (counts[key] ?? 0) + 1;
     }
-  });
+  }
 }
 
 /** `next` says where each key's next value goes. */
 function placeValues(chunk: Uint32Array, next: Uint32Array, values: Uint32Array): void {
-  forEachRun(chunk, (value, start, end) => {
-    for (let at = start; at < end; at++) {
+  for (let at = 0; at < chunk.length;) {
+    const value = chunk[at] ?? 0;
+    const end = at + RUN_HEAD + (chunk[at + 1] ?? 0);
+    for (at += RUN_HEAD; at < end; at++) {
       const key = chunk[at] ?? 0;
       const position = next[key] ?? 0;
       values[position] = value;
       next[key] = position + 1;
     }
-  });
+  }
 }
 
 /**

@@ -46,7 +46,7 @@ export function registerFindPassages(
     else
       await previews.open({ ...target, spans: undefined }, { reveal: { item: passage.item, line: passage.startLine } });
   };
-  const find = (scope: Scope, name: string, question: string): Promise<void> =>
+  const find = (scope: Promise<Scope>, name: string, question: string): Promise<void> =>
     app.passages.search(scope, 'user', async (search) => {
       const picked = await new PassagePicker(search, (...args) => act(search, ...args)).choose(name, question);
       if (picked.type === 'open') return act(search, 'open', picked.passage);
@@ -56,13 +56,13 @@ export function registerFindPassages(
       );
       return actions.attach(requestOfChoice(best));
     });
-  const findIn = async (where: Where, question: string): Promise<void> =>
-    find(await app.places.scopeOf(where, setUser('Read')), namesOf(where), question);
+  const findIn = (where: Where, question: string): Promise<void> =>
+    find(app.places.scopeOf(where, setUser('Read')), namesOf(where), question);
 
   return registerCommands({
     async findPassages(argument, selection) {
       const rows = rowsIn(argument, selection);
-      if (rows.length > 0) return find(await scopeOfRows(app, rows), nameOfRows(rows), '');
+      if (rows.length > 0) return find(scopeOfRows(app, rows), nameOfRows(rows), '');
       const { query } = parseArgument(input, argument, '{ "query": "…" }');
       return findIn(await usualPlaces(app), query);
     },
