@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
+import { writePages } from '../../test/bench/pages-file.mjs';
+import { pageText } from '../../test/bench/prose.mjs';
 import { build, root } from './project.mjs';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
@@ -63,9 +65,10 @@ function benchmarkListsAndReads() {
 }
 
 function benchmarkSearch() {
-  const [plainOnSdk, rankedOnSdk, plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
-    ['bare', 'passages', PAGES, 'sdk'],
-    ['ours', 'passages', PAGES, 'sdk'],
+  writePages(Array.from({ length: PAGES }, (_, page) => pageText(page)));
+  const both = (...variant) =>
+    measure(['bare', 'passages', PAGES, ...variant], ['ours', 'passages', PAGES, ...variant]);
+  const [plain, ranked, tenth, { main: index }, { main: smallIndex }, remembered] = measure(
     ['bare', 'passages', PAGES, 'pages'],
     ['ours', 'passages', PAGES, 'pages'],
     ['ours', 'passages', PAGES / 10, 'pages'],
@@ -73,12 +76,18 @@ function benchmarkSearch() {
     ['ours', 'index', PAGES / 10],
     ['ours', 'remembered', 100_000],
   );
+  const firstQuestions = {
+    'from cold, server on the official SDK': both('sdk', 'cold'),
+    'from cold, ready replies': both('pages', 'cold'),
+    'running server on the official SDK': both('sdk'),
+    'running server, ready replies': [plain, ranked],
+  };
   const compare = (what, ours, other, unit, most) =>
     report(what, ours / other, '×', most, `${ours.toFixed(1)} ${unit} against ${other.toFixed(1)} ${unit}`);
 
   console.log('\nPassages in 2,000 pages of 8 KB');
-  compare('first question against a bare client', ranked.main.ms, plain.main.ms, 'ms', 3);
-  compare('the same, from a server on the official SDK', rankedOnSdk.main.ms, plainOnSdk.main.ms, 'ms', 3);
+  for (const [title, [bare, ours]] of Object.entries(firstQuestions))
+    compare(`first question against a bare client (${title})`, ours.main.ms, bare.main.ms, 'ms', 3);
   compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
   compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
   compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);

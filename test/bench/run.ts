@@ -1,4 +1,4 @@
-// node run.cjs bare|ours JOB SIZE [annotated|pages|sdk]: one job in a process of its own, so that its peak memory can be told.
+// node run.cjs bare|ours JOB SIZE [annotated|pages|sdk] [cold]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { Drafter } from '../../src/core/attach/draft';
 import { envelope } from '../../src/core/attach/envelope';
@@ -66,4 +66,4 @@ const searches = {
 };
 const run = searches[`${client} ${job}`] ?? (client === 'bare' ? bare : ours);
 
-void run(args, Number(size)).then((measured) => console.log(JSON.stringify(measured)));
+void run(args, Number(size), variant.includes('cold')).then((measured) => console.log(JSON.stringify(measured)));

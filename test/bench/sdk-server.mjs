@@ -1,9 +1,9 @@
 // node sdk-server.mjs PAGES: the pages of server.mjs, from a server that is built on the official SDK.
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { pageText } from './prose.mjs';
+import { readPages } from './pages-file.mjs';
 
-const texts = Array.from({ length: Number(process.argv[2]) }, (_, page) => pageText(page));
+const texts = readPages(Number(process.argv[2]));
 
 serveStdio(() => {
   const server = new McpServer({ name: 'bench', version: '1' });

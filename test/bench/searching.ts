@@ -37,21 +37,23 @@ function platformFor(args: string[]) {
   } as unknown as Platform;
 }
 
-/** Reads every page, and ranks as plainly as can be. The server has started before the clock does, as for ours. */
-export async function barePassages(args: string[], size: number) {
-  const connection = await bareClient(args);
+/** Reads every page, and ranks as plainly as can be. From cold, starting the server counts too. */
+export async function barePassages(args: string[], size: number, isCold: boolean) {
+  let connection = isCold ? undefined : await bareClient(args);
   const main = await measure(async () => {
+    connection ??= await bareClient(args);
     for (const { uri } of await connection.list()) await connection.read(uri);
   });
   connection.close();
+  if (isCold) return { main };
   const rank = plainBm25(pagesOf(size).flatMap((page) => page.split('\n\n')));
   return { main, later: await measure(async () => QUESTIONS.forEach(rank)) };
 }
 
-export async function ourPassages(args: string[]) {
+export async function ourPassages(args: string[], _size: number, isCold: boolean) {
   const app = createApp(platformFor(args));
   const ask = (question: string) => createApi(app).passages(question, { servers: ['wiki'] });
-  await (await app.registry.find('wiki')).session.connect({ interactive: true });
+  if (!isCold) await (await app.registry.find('wiki')).session.connect({ interactive: true });
   const main = await measure(() => ask(QUESTIONS[0]));
   const later = await measure(async () => {
     for (const question of QUESTIONS) await ask(question);

@@ -1,6 +1,6 @@
 // node server.mjs ENTRIES BYTES [annotated|pages]: a stdio server whose answers are ready beforehand, so that only the client is measured.
 import { createInterface } from 'node:readline';
-import { pageText } from './prose.mjs';
+import { readPages } from './pages-file.mjs';
 
 const PAGE_SIZE = 1000;
 const [entries, bytes] = process.argv.slice(2).map(Number);
@@ -27,8 +27,8 @@ const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) =
 });
 const line = '2026-03-14T09:26:53Z INFO picked order 48213 from shelf 7 and sent it to packing\n';
 const body = json({ contents: [{ uri: 'ledger://log', text: line.repeat(bytes / line.length) }] });
-const texts = Array.from({ length: hasPages ? entries : 0 }, (_, page) =>
-  json({ contents: [{ uri: `ledger://invoices/invoice-${page + 1}.md`, text: pageText(page) }] }),
+const texts = (hasPages ? readPages(entries) : []).map((text, page) =>
+  json({ contents: [{ uri: `ledger://invoices/invoice-${page + 1}.md`, text }] }),
 );
 const greeting = {
   protocolVersion: '2025-11-25',
