@@ -47,7 +47,7 @@ export class Trace {
   readonly #recorded = new Emitter<string>();
   readonly onDidRecord = this.#recorded.event;
   /** Digests match within a window, but nobody can try guesses against them. */
-  readonly #key = randomBytes(16).toString('hex');
+  readonly #key = randomBytes(32).toString('hex');
   readonly #pending: [Date, Subject, TraceEvent][] = [];
   #lines: string[] = [];
 

@@ -90,20 +90,15 @@ export class Link implements Transport {
     if (this.failure) throw this.failure;
     const id = this.#nextId++;
     const { outcome } = this.#request({ jsonrpc: '2.0', id, method, params }, true);
-    const cancel = (): void => {
+    const listener = onAbort(signal, () => {
       const about = { requestId: id, _meta: params?._meta };
       // A server that does not hear this sends a reply that nobody takes.
       this.#notify({ jsonrpc: '2.0', method: 'notifications/cancelled', params: about }).catch(() => undefined);
-    };
-    signal.addEventListener('abort', cancel);
-    try {
-      const reply = await outcome.promise;
-      signal.throwIfAborted();
-      if (!reply) throw cancelled();
-      return { id, reply };
-    } finally {
-      signal.removeEventListener('abort', cancel);
-    }
+    });
+    const reply = await outcome.promise.finally(listener[Symbol.dispose]);
+    signal.throwIfAborted();
+    if (!reply) throw cancelled();
+    return { id, reply };
   }
 
   /** Lets go of the client, and leaves the channel open. */
