@@ -18,6 +18,8 @@ await main(async () => {
   if (paths.length === 0 || !paths.every(inEditor)) runs.push(await testOutsideEditor(args));
   if (paths.length === 0 || paths.some(inEditor)) runs.push(await testInEditor(args, options));
 
+  // By now, the failures of the first run are far up in the log, or cut off from it.
+  for (const failure of runs.flatMap(({ failures }) => failures)) console.log(`${failure}\n`);
   const total = (outcome) => runs.reduce((sum, counts) => sum + counts[outcome], 0);
   const skipped = total('skipped') > 0 ? `, ${total('skipped')} skipped` : '';
   console.log(`${total('passed')} passed, ${total('failed')} failed${skipped}`);

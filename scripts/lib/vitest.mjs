@@ -11,7 +11,17 @@ const VITEST = path.join(root, 'node_modules/vitest/vitest.mjs');
 const scratch = fs.mkdtempSync(path.join(tmpdir(), 'mcprb-test-'));
 process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
 
-/** Runs vitest and returns its counts. A run that fails outside any test counts as one failure. */
+/** Each failed test of a report, with the start of its error. */
+function failuresIn(files) {
+  return files.flatMap(({ name, message, assertionResults }) => {
+    const file = path.relative(root, name);
+    const failed = assertionResults.filter(({ status }) => status === 'failed');
+    const errors = failed.map(({ fullName, failureMessages }) => `${fullName}\n${failureMessages[0]}`);
+    return [message, ...errors].filter(Boolean).map((error) => `FAIL ${file}: ${error.slice(0, 1000)}`);
+  });
+}
+
+/** Runs vitest and returns its counts and failures. A run that fails outside any test counts as one failure. */
 async function vitest(args, { env, wrapper = [] } = {}) {
   const report = path.join(fs.mkdtempSync(path.join(scratch, 'run-')), 'report.json');
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
@@ -21,8 +31,9 @@ async function vitest(args, { env, wrapper = [] } = {}) {
     () => 1,
   );
   const counts = fs.existsSync(report) ? JSON.parse(fs.readFileSync(report, 'utf8')) : {};
-  const { numPassedTests = 0, numFailedTests = 0, numPendingTests = 0 } = counts;
-  return { passed: numPassedTests, failed: Math.max(numFailedTests, leastFailed), skipped: numPendingTests };
+  const { numPassedTests = 0, numFailedTests = 0, numPendingTests = 0, testResults = [] } = counts;
+  const failed = Math.max(numFailedTests, leastFailed);
+  return { passed: numPassedTests, failed, skipped: numPendingTests, failures: failuresIn(testResults) };
 }
 
 export async function testOutsideEditor(args) {
