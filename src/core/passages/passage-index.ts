@@ -16,6 +16,8 @@ const LEAST_KNOWN = 0.2;
 const COMMON_PIECE = { uses: 2000, usesPerPassage: 0.05 };
 const MOST_QUERY_WORDS = 200;
 const PASSAGE_BYTES = 120;
+/** A rebuild takes as long as all the indexing did. For room, it has to free this share of the limit. */
+const LEAST_FREED = 0.02;
 
 /** The text of one item of a resource. */
 export interface IndexedText {
@@ -145,9 +147,11 @@ export class PassageIndex {
     const known = this.#resources.get(id);
     if (known && isSame(known.resource, resource)) return true;
     this.remove([id]);
-    const textBytes = resource.texts.reduce((sum, { text }) => sum + 2 * text.length, 0);
-    if (this.bytes + textBytes > this.mostBytes && this.#removedBytes > 0) this.#rebuild();
-    return this.#add(id, resource, textBytes);
+    const canFree = this.#removedBytes >= LEAST_FREED * this.mostBytes;
+    if (this.#add(id, resource, this.mostBytes)) return true;
+    if (!canFree) return false;
+    this.#rebuild();
+    return this.#add(id, resource, this.mostBytes);
   }
 
   remove(ids: readonly number[]): void {
@@ -237,8 +241,9 @@ export class PassageIndex {
     return { scores, weights };
   }
 
-  #add(id: number, resource: IndexedResource, textBytes: number): boolean {
-    if (this.bytes + textBytes > this.mostBytes) return false;
+  #add(id: number, resource: IndexedResource, mostBytes: number): boolean {
+    const textBytes = resource.texts.reduce((sum, { text }) => sum + 2 * text.length, 0);
+    if (this.bytes + textBytes > mostBytes) return false;
     const from = this.#passages.length;
     const before = this.#storedBytes;
     let title: { headings: readonly string[]; words: Uint32Array } | undefined;
@@ -246,7 +251,7 @@ export class PassageIndex {
     for (const source of resource.texts) {
       for (const span of passagesOf(source.text, source.isMarkdown)) {
         if (source.spans?.every(({ start, end }) => span.end <= start || span.end > end)) continue;
-        if (this.bytes > this.mostBytes) {
+        if (this.bytes > mostBytes) {
           this.#removedBytes += this.#storedBytes - before;
           return false;
         }
@@ -277,7 +282,7 @@ export class PassageIndex {
     this.#terms = new TermIndex();
     this.#storedBytes = 0;
     this.#removedBytes = 0;
-    for (const [id, { resource, from, to, bytes }] of kept)
-      this.#add(id, resource, bytes - (to - from) * PASSAGE_BYTES);
+    // Until the next question, their postings take a little more room than they did. None may be lost for that.
+    for (const [id, { resource }] of kept) this.#add(id, resource, Infinity);
   }
 }

@@ -62,6 +62,25 @@ test('it refuses what would pass its limit, and has room again after a removal',
   expect([index.put(2, page), index.bytes < 1e6]).toEqual([true, true]);
 });
 
+test('a full index keeps all that it took, and a removal makes room', () => {
+  const step = fc.record({ id: fc.nat(30), words: fc.integer({ min: 1, max: 6000 }), asks: fc.boolean() });
+  const page = (words: number) => resource(`Tide ${'a '.repeat(words)}`);
+  const holdsWhatItTook = (steps, mostBytes, words) => {
+    const index = new PassageIndex(mostBytes);
+    const taken = new Set<number>();
+    for (const { id, words, asks } of steps) {
+      if (index.put(id, page(words))) taken.add(id);
+      else taken.delete(id);
+      if (asks) index.search('tide', [], 1);
+    }
+    expect([...taken].filter((id) => index.search('tide', [id], 1).length === 0)).toEqual([]);
+    index.remove([...taken].filter((_, at) => at % 5 < 2));
+    expect(index.put(31, page(words))).toBe(true);
+  };
+  const inputs = [fc.array(step, { minLength: 40 }), fc.integer({ min: 4e5, max: 6e5 }), fc.nat(3000)] as const;
+  fc.assert(fc.property(...inputs, holdsWhatItTook), { seed: 17, numRuns: 40, endOnFailure: true });
+});
+
 test('a heading is none in code or front matter, and may be underlined', () => {
   const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
   expect(passagesOf(text, true).map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
