@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { bodiesIn } from '../../src/core/attach/envelope';
 import { ItemStatuses } from '../../src/core/preview/item-statuses';
 import { png } from '../browser/support/content';
@@ -28,6 +28,15 @@ test('a chosen encoding holds for that resource alone: in earlier versions, afte
   expect(chat.text()).toContain('decoded as windows-1252');
 
   expect((await server.decode(decoded, 'd://a.csv', { encoding: undefined })).items[0].kind).toBe('binary');
+});
+
+test('a store that fails once fails one read', async () => {
+  const { app, store } = await appWith({ wiki: serving({ 'd://a': 'Tides.' }) });
+  const server = await app.registry.find('wiki');
+  await server.lists.load(READ);
+  vi.spyOn(store, 'get').mockRejectedValueOnce(new Error('The store is busy.'));
+  await expect(server.reader.read('d://a', READ)).rejects.toThrow('The store is busy.');
+  expect((await server.reader.read('d://a', READ)).items).toMatchObject([{ text: 'Tides.' }]);
 });
 
 test('base64 that was decoded once is decoded in every later read', async () => {

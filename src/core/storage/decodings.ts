@@ -21,7 +21,7 @@ function byId(stored: Stored | undefined): ReadonlyMap<string, Decoding> {
 export class Decodings {
   readonly #stored: StoredValue<Stored>;
   /** Read once, since every read asks. Only this object changes the choices for its server. */
-  #byId: Promise<ReadonlyMap<string, Decoding>> | undefined;
+  #byId: ReadonlyMap<string, Decoding> | undefined;
 
   constructor(
     store: Store,
@@ -37,11 +37,11 @@ export class Decodings {
       const choice = { ...choices.find((each) => each.id === id), ...decoding, id };
       return { choices: [choice, ...choices.filter((each) => each.id !== id)].slice(0, MOST) };
     });
-    this.#byId = Promise.resolve(byId(stored));
+    this.#byId = byId(stored);
   }
 
   async apply(content: ValidatedContent): Promise<ValidatedContent> {
-    const choices = await (this.#byId ??= this.#stored.read().then(byId));
+    const choices = (this.#byId ??= byId(await this.#stored.read()));
     return choices.size === 0 ? content : content.decoded((uri) => choices.get(this.#idOf(uri)));
   }
 
