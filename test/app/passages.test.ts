@@ -78,7 +78,7 @@ describe('the index', () => {
     expect(all.notSearched[0].failure.message).toContain('The index has no room');
   });
 
-  test('only what the user opens or finds is kept as a version', async () => {
+  test('only what the user opens is kept as a version', async () => {
     const { app, server, ask, scope } = await wikiWith(manyPages(3));
     const kept = () => [0, 1, 2].map((page) => server.cache.bodies.versionsOf(`docs://${page}.md`).length);
     await ask('tides');
@@ -86,7 +86,7 @@ describe('the index', () => {
     await server.reader.read('docs://0.md', { interactive: true });
     const pattern = { source: 'Page 2', isRegExp: false, matchCase: false };
     await new ContentSearch(await scope(), pattern, app.runJob).run(NEVER, () => undefined);
-    expect(kept()).toEqual([1, 0, 1]);
+    expect(kept()).toEqual([1, 0, 0]);
   });
 
   test('it holds the text of PDFs and Office files', async () => {

@@ -9,6 +9,7 @@ const editor = useEditor((profile) => ({
   idle: notesServer(profile, 'idle', { 'tides.txt': 'Never read.' }),
   notes: notesServer(profile, 'notes', {
     'tides.txt': 'High tide at noon.',
+    'mooring.txt': 'Buoy three',
     'chart.png': '<!doctype html><title>Sign in</title><p>Not a picture</p>',
     'active.md': '# Harmless heading\n\n<img src="x" onerror="document.body.textContent = \'ran\'">\n\n[go](command:x)',
   }),
@@ -188,6 +189,23 @@ describe('Search in Contents', () => {
 
     await editor.page.getByRole('treeitem', { name: /^CREATE TABLE products/ }).click();
     await expect.poll(() => editor.preview.locator('.line.marked').innerText()).toContain('CREATE TABLE products');
+    await editor.command('mcpResources.clearMatches');
+  });
+
+  it('keeps an opened match as a version to compare with', async () => {
+    void editor.command('mcpResources.searchContents');
+    await editor.choice('notes').click();
+    await editor.picker.getByPlaceholder('Text or a regular expression').fill('buoy');
+    await editor.page.keyboard.press('Enter');
+    const match = editor.page.getByRole('treeitem', { name: /^Buoy three/ });
+    await match.waitFor();
+    writeNote(editor.profile, 'notes', 'mooring.txt', 'Buoy eight');
+    await match.click();
+    await editor.expectPreview('Buoy');
+
+    await editor.command('mcpResources.comparePrevious', { server: 'notes', uri: 'notes://mooring.txt' });
+    const diff = editor.page.locator('.part.editor .monaco-diff-editor');
+    await expect.poll(() => diff.innerText()).toMatch(/Buoy\sthree[^]*Buoy\seight/);
     await editor.command('mcpResources.clearMatches');
   });
 });

@@ -89,6 +89,19 @@ test.each(['cached', 'under way'])(
   },
 );
 
+test('a version that is kept late takes its place by the time of its read, and once', async () => {
+  const { reader, text, server } = await counter(() => ({ ttlMs: 0 }));
+  const match = await reader.read('x://a', { ...USER, isUnseen: true });
+  await expect.poll(Date.now).toBeGreaterThan(match.origin.readAt);
+  await text();
+  server.cache.bodies.keepVersion(match);
+  server.cache.bodies.keepVersion(match);
+  expect(server.cache.bodies.versionsOf('x://a').map(({ items }) => items[0])).toMatchObject([
+    { text: 'read 2' },
+    { text: 'read 1' },
+  ]);
+});
+
 test('an answered read is never cached, and a background read asks nothing', async () => {
   const { text, wire } = await counter(({ requestState }) => (requestState === 'state' ? {} : ASKS));
   expect([await text({ ask: accept }), await text({ ask: accept })]).toEqual(['read 2', 'read 4']);

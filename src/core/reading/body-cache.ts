@@ -80,11 +80,13 @@ export class BodyCache {
 
   /** For later comparisons. What answers shaped is not kept. */
   keepVersion(content: ValidatedContent): void {
-    const earlier = this.versionsOf(content.ref.uri);
-    if (content.origin.way !== 'read' || earlier[0]?.isSameAs(content)) return;
+    if (content.origin.way !== 'read') return;
+    // The match of a search can be opened long after it was read.
+    const all = [content, ...this.versionsOf(content.ref.uri)].sort((a, b) => b.origin.readAt - a.origin.readAt);
+    const different = all.filter((version, at) => !all[at + 1]?.isSameAs(version));
     const kept: ValidatedContent[] = [];
     let bytes = 0;
-    for (const version of [content, ...earlier].slice(0, VERSIONS.most)) {
+    for (const version of different.slice(0, VERSIONS.most)) {
       bytes += weightOf(version);
       if (bytes <= VERSIONS.bytesPerResource) kept.push(version);
     }

@@ -2,9 +2,8 @@ import type { ValidatedContent } from '../content/validated-content';
 import { Failure, isFailure } from '../model/failure';
 import type { LineMatch, Pattern, RunJob } from '../model/jobs';
 import { counted } from '../model/wording';
-import type { ServerCache } from '../servers/server-cache';
 import type { Scope } from './scope';
-import { type PlaceRead, ScopeWalk, type Visit } from './scope-walk';
+import { type PlaceRead, ScopeWalk } from './scope-walk';
 
 /** Of one item, and what one run adds before it pauses. */
 const MOST_LINES = 2000;
@@ -35,16 +34,10 @@ export class ContentSearch {
   /** Called again, it goes on where it paused. */
   async run(signal: AbortSignal, onProgress: () => void): Promise<void> {
     const pauseAt = this.lineCount + MOST_LINES;
-    const visit: Visit = async ({ server: { cache } }, read) => this.#search(await read(), cache, pauseAt, signal);
-    await this.walk.run(visit, signal, onProgress);
+    await this.walk.run(async (_place, read) => this.#search(await read(), pauseAt, signal), signal, onProgress);
   }
 
-  async #search(
-    { content, texts, failures }: PlaceRead,
-    cache: ServerCache,
-    pauseAt: number,
-    signal: AbortSignal,
-  ): Promise<Failure[]> {
+  async #search({ content, texts, failures }: PlaceRead, pauseAt: number, signal: AbortSignal): Promise<Failure[]> {
     const found: Found[] = [];
     const missed = [...failures];
     let room = MOST_LINES;
@@ -62,7 +55,6 @@ export class ContentSearch {
       room -= lines.length;
     }
     this.found.push(...found);
-    if (found.length > 0 && !cache.isDiscarded) cache.bodies.keepVersion(content);
     for (const { lines } of found) this.lineCount += lines.length;
     if (this.lineCount >= pauseAt) this.walk.stop(`The search paused after ${counted(this.lineCount, 'line')}.`);
     return missed;

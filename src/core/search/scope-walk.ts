@@ -33,7 +33,7 @@ export interface PlaceRead {
 }
 
 /** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
-export type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
 
 export function titleOfPlace({ server, uri }: Place): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));

@@ -43,12 +43,14 @@ export function registerContentSearch(
     running.abort();
     view.show(undefined, false);
   };
-  const targetOf = async ({ content, item }: Found): Promise<Target> => ({
-    server: await registry.byKey(content.ref.server),
-    uri: content.ref.uri,
-    content,
-    item,
-  });
+  /** A match that the user acts on has been seen, so it becomes a version to compare with. */
+  const targetOf = async (found: Found): Promise<Target> => {
+    const { content, item } = found;
+    const server = await registry.byKey(content.ref.server);
+    // New credentials clear the view, and what was read with the old ones must not come back.
+    if (view.search?.found.includes(found)) server.cache.bodies.keepVersion(content);
+    return { server, uri: content.ref.uri, content, item };
+  };
   const run = async (search: ContentSearch): Promise<void> => {
     running.abort();
     running = new AbortController();
