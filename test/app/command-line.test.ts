@@ -13,7 +13,6 @@ import { never, type Script } from '../support/wire-server';
 const CLI = resolve('dist/cli.js');
 const SAMPLE = ['--', process.execPath, resolve('dist/sample.js')];
 const SECRET = 'Wq81kLm3zzA9xT4v';
-const PATIENTLY = { timeout: 30_000 };
 
 async function shellWith(scripts: Record<string, Script> = {}) {
   const machine = await machineWith(scripts);
@@ -218,10 +217,10 @@ test.skipIf(process.platform === 'win32')('ends its server on Ctrl+C', async () 
     s: serving({}, { wire: 'stdio', era: 'legacy', handlers: { 'resources/read': never } }),
   });
   const child = start(['read', 'd://a', ...words('s')]);
-  await expect.poll(() => wires.s.received('resources/read'), PATIENTLY).toHaveLength(1);
+  await expect.poll(() => wires.s.received('resources/read')).toHaveLength(1);
   child.kill('SIGINT');
   expect(await Promise.all([text(child.stderr), once(child, 'close')])).toEqual(['', [130, null]]);
-  await expect.poll(wires.s.subscribers, PATIENTLY).toBe(0);
+  await expect.poll(wires.s.subscribers).toBe(0);
 });
 
 test('ends its server, quietly, when the pipe closes', async () => {
@@ -231,5 +230,5 @@ test('ends its server, quietly, when the pipe closes', async () => {
   const child = start(['read', 'd://a', ...words('s')]);
   child.stdout.once('data', () => child.stdout.destroy());
   expect(await Promise.all([text(child.stderr), once(child, 'close')])).toEqual(['', [0, null]]);
-  await expect.poll(wires.s.subscribers, PATIENTLY).toBe(0);
+  await expect.poll(wires.s.subscribers).toBe(0);
 });

@@ -12,7 +12,6 @@ import type { Script } from '../support/wire-server';
 const URI = 'docs://a';
 const WIKI: Script = { wire: 'stdio', era: 'modern', texts: { [URI]: 'A' } };
 const ASKED = { interactive: true };
-const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
 
 test('a typo in a file ends no connection and erases nothing, and removing the file does', async () => {
   const { app, root, write, servers, target, wires } = await appWith({ wiki: WIKI });
@@ -44,7 +43,7 @@ test("each file that appears in Continue's folder is read", async () => {
   write('.continue/mcpServers/a.yaml', 'mcpServers:\n  - name: wiki\n    command: wiki');
   expect(await keys()).toEqual(['continue:a.yaml/wiki']);
   write('.continue/mcpServers/b.json', { mcpServers: { db: { command: 'db' } } });
-  await eventually(keys).toEqual(['continue:a.yaml/wiki', 'continue:b.json/db']);
+  await expect.poll(keys).toEqual(['continue:a.yaml/wiki', 'continue:b.json/db']);
 });
 
 test('a variable that nothing sets is named, until something does', async () => {
@@ -54,7 +53,7 @@ test('a variable that nothing sets is named, until something does', async () => 
   const unset = async () => (await app.configuration.servers())[0].unsetVariables;
   expect(await unset()).toEqual(['STOCK_DB']);
   write('.gemini/.env', 'STOCK_DB=main');
-  await eventually(unset).toEqual([]);
+  await expect.poll(unset).toEqual([]);
 });
 
 test('a pin and a block hold when their server is also added to a second file', async () => {
@@ -98,17 +97,17 @@ test('a watch outlives its window, starts no server, and ends for good when it i
 
   const { app: next } = await openWindow();
   const server = await next.registry.find('wiki');
-  await eventually(() => next.watched.statusOf(ref)).toBe('off');
+  await expect.poll(() => next.watched.statusOf(ref)).toBe('off');
   expect([server.session.state, wires.wiki.starts()]).toEqual(['stopped', 1]);
   await server.session.connect(ASKED);
-  await eventually(() => next.watched.statusOf(ref)).toBe('live');
-  await eventually(() => wires.wiki.received('resources/read')).toHaveLength(2);
+  await expect.poll(() => next.watched.statusOf(ref)).toBe('live');
+  await expect.poll(() => wires.wiki.received('resources/read')).toHaveLength(2);
   await server.reader.read(URI, ASKED);
   wires.wiki.updated(URI);
-  await eventually(() => next.watched.statusOf(ref)).toBe('changed');
+  await expect.poll(() => next.watched.statusOf(ref)).toBe('changed');
 
   next.watched.stop(ref);
-  await eventually(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
+  await expect.poll(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
 });
 
 test('a server without resources is known as such in the next window, until it has some', async () => {
@@ -117,14 +116,14 @@ test('a server without resources is known as such in the next window, until it h
   const server = await app.registry.find('wiki');
   expect(app.resourceless.offersOf(server)).toBeUndefined();
   await server.lists.load(ASKED);
-  await eventually(() => app.resourceless.offersOf(server)).toEqual(['tools']);
+  await expect.poll(() => app.resourceless.offersOf(server)).toEqual(['tools']);
 
   const { app: next } = await openWindow();
   const again = await next.registry.find('wiki');
   expect(next.resourceless.offersOf(again)).toEqual(['tools']);
   Object.assign(library, { [URI]: 'A' });
   await again.lists.load(ASKED);
-  await eventually(() => next.resourceless.offersOf(again)).toBeUndefined();
+  await expect.poll(() => next.resourceless.offersOf(again)).toBeUndefined();
 });
 
 test("a template's value is offered again only under the same parent, and while it leads somewhere", async () => {
@@ -143,12 +142,12 @@ test("a template's value is offered again only under the same parent, and while 
   const tables = (db: string) => app.bookmarks.recentValues(answers({ db }), 'table');
   await open('shop', 'typo');
   await open('shop', 'orders');
-  await eventually(() => tables('shop')).toEqual(['orders']);
+  await expect.poll(() => tables('shop')).toEqual(['orders']);
   expect([tables('crm'), app.bookmarks.recentValues(answers({}), 'db')]).toEqual([[], ['shop']]);
 
   delete library['db://shop/orders'];
   await open('shop', 'orders');
-  await eventually(() => tables('shop')).toEqual([]);
+  await expect.poll(() => tables('shop')).toEqual([]);
 });
 
 test('a slow start has its last line of stderr, masked', async () => {
@@ -159,7 +158,7 @@ test('a slow start has its last line of stderr, masked', async () => {
   });
   const { session } = await app.registry.find('slow');
   void session.start();
-  await eventually(() => session.startOutput).toBe('Fetching with ***');
+  await expect.poll(() => session.startOutput).toBe('Fetching with ***');
 });
 
 test.each([

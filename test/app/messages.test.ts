@@ -116,7 +116,7 @@ test('a restart after an edit marks what the list gained and lost, and mends a f
   expect(wires.s.starts()).toBe(2);
   expect(server.cache.listChanges).toMatchObject({ gained: new Set(['d://new']), lost: [{ uri: 'd://lost' }] });
   await expect
-    .poll(() => shown.map(({ content }) => content?.items[0]), { timeout: 30_000 })
+    .poll(() => shown.map(({ content }) => content?.items[0]))
     .toMatchObject([{ text: 'Edited' }, { text: 'Added' }]);
   await server.session.disconnect();
   expect(server.cache.listChanges).toBeUndefined();

@@ -266,7 +266,7 @@ describe('the walk that both searches share', () => {
       return [];
     };
     const run = walk.run(visit, NEVER, () => undefined);
-    await expect.poll(reads, { timeout: 10_000 }).toBe(most);
+    await expect.poll(reads).toBe(most);
     release();
     await run;
     expect([mostWaiting, walk.searched]).toEqual([most, most + 2]);

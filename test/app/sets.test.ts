@@ -165,7 +165,7 @@ test('the file is watched', async () => {
   const { app, writeSet } = await workspaceWith();
   expect(await app.sets.all()).toEqual([]);
   // Repeated, because a write before the watcher's first look is no change to it.
-  await expect.poll(async () => (writeSet([SECTION]), (await app.sets.all()).length), { timeout: 30_000 }).toBe(1);
+  await expect.poll(async () => (writeSet([SECTION]), (await app.sets.all()).length)).toBe(1);
 });
 
 test('the sample server comes with a set, all of which can be attached', async () => {

@@ -8,7 +8,6 @@ import type { Script } from '../support/wire-server';
 import { world } from '../support/world';
 
 const URI = 'x://status';
-const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 20_000 });
 
 async function viewed(script: Script) {
   const texts = { [URI]: 'v1' };
@@ -32,21 +31,21 @@ describe.each<Script>([
 ])('$era $wire', (script) => {
   test('a storm of changes causes few reads, and the last state is shown', async () => {
     const { resource, change, shown, wire } = await viewed(script);
-    await eventually(() => resource.liveness).toBe('live');
+    await expect.poll(() => resource.liveness).toBe('live');
     for (let i = 2; i <= 1000; i++) change(`v${i}`);
-    await eventually(shown).toBe('v1000');
+    await expect.poll(shown).toBe('v1000');
     expect(wire.received('resources/read').length).toBeLessThan(10);
   });
 
   test('after a crash it subscribes again, and shows what it missed', async () => {
     const { resource, change, shown, wire, texts } = await viewed(script);
-    await eventually(() => resource.liveness).toBe('live');
+    await expect.poll(() => resource.liveness).toBe('live');
     wire.crash();
     texts[URI] = 'missed';
-    await eventually(shown).toBe('missed');
-    await eventually(() => resource.liveness).toBe('live');
+    await expect.poll(shown).toBe('missed');
+    await expect.poll(() => resource.liveness).toBe('live');
     change('after');
-    await eventually(shown).toBe('after');
+    await expect.poll(shown).toBe('after');
   });
 });
 
@@ -54,33 +53,33 @@ const STDIO: Script = { wire: 'stdio', era: 'modern' };
 
 test.each(['paused', 'selecting'])('a change waits while %s', async (hold) => {
   const { resource, change, shown } = await viewed(STDIO);
-  await eventually(() => resource.liveness).toBe('live');
+  await expect.poll(() => resource.liveness).toBe('live');
   resource.hold({ [hold]: true });
   change('v2');
-  await eventually(() => resource.isChanged).toBe(true);
+  await expect.poll(() => resource.isChanged).toBe(true);
   expect(shown()).toBe('v1');
   resource.hold({ [hold]: false });
-  await eventually(shown).toBe('v2');
+  await expect.poll(shown).toBe('v2');
 });
 
 test('a paused preview shows that its server went down, and is still paused when it is back', async () => {
   const { resource, wire } = await viewed(STDIO);
-  await eventually(() => resource.liveness).toBe('live');
+  await expect.poll(() => resource.liveness).toBe('live');
   resource.hold({ paused: true });
   const states = new Set<string>();
   resource.onDidChange(() => states.add(resource.liveness));
   wire.crash();
-  await eventually(() => states.has('reconnecting')).toBe(true);
-  await eventually(() => resource.liveness).toBe('paused');
+  await expect.poll(() => states.has('reconnecting')).toBe(true);
+  await expect.poll(() => resource.liveness).toBe('paused');
 });
 
 test('a hidden preview unsubscribes, and catches up when it shows again', async () => {
   const { resource, change, shown, wire } = await viewed(STDIO);
   resource.setVisible(false);
-  await eventually(() => wire.subscribers()).toBe(0);
+  await expect.poll(() => wire.subscribers()).toBe(0);
   change('v2');
   resource.setVisible(true);
-  await eventually(shown).toBe('v2');
+  await expect.poll(shown).toBe('v2');
 });
 
 test('a disconnect is final, and new credentials take the content off the screen', async () => {
@@ -114,7 +113,7 @@ test('a watched row is marked until the resource is read', async () => {
   onTestFinished(() => watched.dispose());
   await watched.start(server, URI);
   wire.updated(URI);
-  await eventually(() => watched.statusOf({ server: key, uri: URI })).toBe('changed');
+  await expect.poll(() => watched.statusOf({ server: key, uri: URI })).toBe('changed');
   await reader.read(URI, { interactive: true });
   expect(watched.statusOf({ server: key, uri: URI })).toBe('live');
 });

@@ -79,7 +79,7 @@ test.each(['http', 'socket', 'sse'] as const)('ends when the server behind %s is
   server.stop();
   await vi.waitFor(async () => {
     await expect(readText(connection, 'doc://a')).rejects.toThrow(/is running|ended its event stream/);
-  });
+  }, 20_000);
   expect(await connection.ended).toMatchObject({ kind: 'unavailable' });
 });
 

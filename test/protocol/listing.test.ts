@@ -77,7 +77,7 @@ test('a list is kept for the shortest time of its pages, until a change is annou
   names = 'bc';
   expect((await lists.load(USER)).resources.entries).toHaveLength(2);
   wire.listChanged();
-  await expect.poll(() => lists.catalog.resources.entries.length, { timeout: 10_000 }).toBe(3);
+  await expect.poll(() => lists.catalog.resources.entries.length).toBe(3);
 });
 
 test('an idle server disconnects with its lists on show, and connects again on use', async () => {
@@ -88,7 +88,7 @@ test('an idle server disconnects with its lists on show, and connects again on u
   });
   settings.idleMs = 50;
   await lists.load(USER);
-  await expect.poll(() => session.state, { timeout: 10_000 }).toBe('idle');
+  await expect.poll(() => session.state).toBe('idle');
   expect(lists.catalog.resources.entries).toHaveLength(1);
   expect((await reader.read('x://a', USER)).items).toHaveLength(1);
   expect(wire.starts()).toBe(2);

@@ -81,7 +81,7 @@ test.each([400, 404, 502, 'nothing'])('goes on when the initialized notification
   });
   expect(await readText(connection, 'doc://a')).toBe('A');
   server.crash();
-  await expect.poll(() => readText(connection, 'doc://a'), { timeout: 20_000 }).toBe('A');
+  await expect.poll(() => readText(connection, 'doc://a')).toBe('A');
   expect(server.received('initialize')).toHaveLength(2);
 });
 

@@ -43,11 +43,11 @@ test('a shared read is cancelled only by the last who waits for it', async () =>
   const { text, wire } = await counter(never);
   const callers = [new AbortController(), new AbortController()];
   const outcomes = callers.map(({ signal }) => text({ signal }).catch(({ kind }) => kind));
-  await expect.poll(() => wire.received('resources/read'), { timeout: 10_000 }).toHaveLength(1);
+  await expect.poll(() => wire.received('resources/read')).toHaveLength(1);
   callers[0].abort();
   expect([await outcomes[0], wire.received('notifications/cancelled')]).toEqual(['cancelled', []]);
   callers[1].abort();
-  await expect.poll(() => wire.received('notifications/cancelled'), { timeout: 10_000 }).toHaveLength(1);
+  await expect.poll(() => wire.received('notifications/cancelled')).toHaveLength(1);
 });
 
 test('a read that a change overtakes is not cached', async () => {
@@ -58,9 +58,9 @@ test('a read that a change overtakes is not cached', async () => {
   let updates = 0;
   await reader.watch('x://a', { onUpdate: () => updates++, onLiveness: () => {} }).answered();
   const first = text();
-  await expect.poll(() => wire.received('resources/read'), { timeout: 10_000 }).toHaveLength(1);
+  await expect.poll(() => wire.received('resources/read')).toHaveLength(1);
   wire.updated('x://a/child', 'x://a');
-  await expect.poll(() => updates, { timeout: 10_000 }).toBe(1);
+  await expect.poll(() => updates).toBe(1);
   release({});
   expect([await first, await text()]).toEqual(['read 1', 'read 2']);
 });

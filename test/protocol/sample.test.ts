@@ -103,7 +103,7 @@ describe.each(['legacy', 'modern'])('the sample server, %s era', (era) => {
     client.setNotificationHandler('notifications/resources/updated', updated);
     const before = json(await read(client, QUEUE));
 
-    await expect.poll(async () => json(await read(client, QUEUE)), { timeout: 30_000 }).not.toEqual(before);
+    await expect.poll(async () => json(await read(client, QUEUE))).not.toEqual(before);
     expect(updated).not.toHaveBeenCalled();
   });
 

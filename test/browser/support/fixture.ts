@@ -58,5 +58,5 @@ export const test = base.extend<{ preview: Preview }>({
 });
 
 export function eventually<T>(read: () => T): ReturnType<typeof expect.poll<T>> {
-  return expect.poll(read, { timeout: PATIENCE_MS });
+  return expect.poll(read);
 }
