@@ -1,10 +1,10 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import * as vscode from 'vscode';
+import { join } from 'node:path';
+import type * as vscode from 'vscode';
 import type { ContentItem } from '../../core/content/item';
-import { textFormOf } from '../../core/content/text-form';
 import { Emitter, type Event } from '../../core/model/emitter';
-import { Failure, messageOf } from '../../core/model/failure';
+import { messageOf } from '../../core/model/failure';
 import type { RunJob } from '../../core/model/jobs';
 import { pageDocument } from '../../core/preview/page-html';
 import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../../core/preview/page-messages';
@@ -12,26 +12,6 @@ import { Pager } from '../../core/preview/pager';
 import { pageRequest, type PageRequest } from '../../core/preview/requests';
 
 export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
-
-const assetFolder = (extensionUri: vscode.Uri): vscode.Uri => vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
-
-export function pageOptions(extensionUri: vscode.Uri): vscode.WebviewOptions {
-  return { enableScripts: true, enableForms: false, localResourceRoots: [assetFolder(extensionUri)] };
-}
-
-/** Carries out a message that asks for a selection to be copied, and no other. */
-export async function copySelection(
-  message: PageMessage,
-  items: readonly ContentItem[],
-  runJob: RunJob,
-): Promise<void> {
-  if (message.type === 'copyRefused') throw new Failure('too-large', `Nothing was copied. ${message.reason}`);
-  if (message.type === 'copy') await vscode.env.clipboard.writeText(message.text);
-  if (message.type !== 'excerpt') return;
-  const item = items[message.item];
-  const form = item && (await textFormOf(item, runJob));
-  if (form) await vscode.env.clipboard.writeText(form.text.slice(message.start, message.end));
-}
 
 /** The host's end of one preview page. The page may be thrown away and rebuilt at any time. */
 export class PreviewPage {
@@ -45,11 +25,10 @@ export class PreviewPage {
 
   constructor(
     private readonly webview: vscode.Webview,
-    extensionUri: vscode.Uri,
+    assets: vscode.Uri,
     private readonly runJob: RunJob,
   ) {
-    const assets = assetFolder(extensionUri);
-    const read = (name: string): string => readFileSync(vscode.Uri.joinPath(assets, name).fsPath, 'utf8');
+    const read = (name: string): string => readFileSync(join(assets.fsPath, name), 'utf8');
     this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
     webview.html = pageDocument({
       nonce: randomBytes(16).toString('base64'),

@@ -16,6 +16,7 @@ import type { App } from '../../app/app';
 import { settings } from '../platform/settings';
 import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../app/target';
 import { type PageMessage, PreviewPage } from './page';
+import { assetFolder } from './page-support';
 
 const STATUS_REST_MS = 300;
 
@@ -50,7 +51,7 @@ export class Preview implements Disposable {
     target: Target,
     presentation: Presentation,
   ) {
-    this.#page = new PreviewPage(panel.webview, extensionUri, app.runJob);
+    this.#page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob);
     this.#page.onMessage((message) => this.#messages.fire(message));
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
     this.resource = this.#view(target, presentation);

@@ -4,7 +4,8 @@ import type { ValidatedContent } from '../../core/content/validated-content';
 import { Emitter } from '../../core/model/emitter';
 import type { App } from '../../app/app';
 import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../../app/target';
-import { type PageMessage, pageOptions } from './page';
+import type { PageMessage } from './page';
+import { pageOptions } from './page-support';
 import { type Presentation, Preview, savedPreview } from './preview';
 
 const VIEW_TYPE = 'mcpResources.preview';

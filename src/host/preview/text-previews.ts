@@ -12,7 +12,8 @@ import type { Server } from '../../core/servers/server';
 import { guarded } from '../commands/register';
 import { saveFile } from '../editor/export';
 import { flash } from '../ui/progress';
-import { copySelection, type PageMessage, pageOptions, PreviewPage } from './page';
+import { type PageMessage, PreviewPage } from './page';
+import { assetFolder, copySelection, pageOptions } from './page-support';
 
 const VIEW_TYPE = 'mcpResources.text';
 
@@ -80,7 +81,7 @@ export class TextPanel {
     onClose: () => void,
   ) {
     this.#panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active, pageOptions(extensionUri));
-    this.#page = new PreviewPage(this.#panel.webview, extensionUri, runJob);
+    this.#page = new PreviewPage(this.#panel.webview, assetFolder(extensionUri), runJob);
     this.#page.onMessage((message) => void guarded(() => this.#handle(message)));
     this.#panel.iconPath = new vscode.ThemeIcon('mcp');
     this.#panel.onDidDispose(() => {

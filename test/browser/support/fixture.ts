@@ -3,15 +3,9 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
-import { afterAll, beforeAll, test as base, expect, vi } from 'vitest';
+import { afterAll, beforeAll, test as base, expect } from 'vitest';
 import { realJobs } from '../../support/jobs';
 import { Preview } from './preview';
-
-vi.mock('vscode', () => ({
-  Uri: {
-    joinPath: (folder: { fsPath: string }, ...names: string[]) => ({ fsPath: [folder.fsPath, ...names].join('/') }),
-  },
-}));
 
 const PROJECT = path.resolve(import.meta.dirname, '../../..');
 const PATIENCE_MS = 20_000;

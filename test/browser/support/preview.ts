@@ -44,7 +44,7 @@ export class Preview {
     };
     this.host = new PreviewPage(
       this.#webview as unknown as vscode.Webview,
-      { fsPath: extensionPath } as vscode.Uri,
+      { fsPath: `${extensionPath}/dist/webview` } as vscode.Uri,
       runJob,
     );
     this.host.onMessage((message) => this.messages.push(message));
