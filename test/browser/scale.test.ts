@@ -28,9 +28,16 @@ test('dragging the scroll bar reaches the middle and both ends', async ({ previe
   preview.show(textItem(LOG));
   await preview.shows('1 the worker');
   const { x = 0, y = 0, width = 0, height = 0 } = (await preview.scroller.boundingBox()) ?? {};
-  const dragTo = (share: number): Promise<void> =>
-    preview.page.mouse.move(x + width - 7, y + height * share, { steps: 12 });
-  await preview.page.mouse.move(x + width - 7, y + 24);
+  let at = y + 24;
+  const dragTo = async (share: number): Promise<void> => {
+    const step = (y + height * share - at) / 12;
+    for (let count = 0; count < 12; count++) {
+      // Chromium moves the thumb once in a frame, and drops any later move of that frame.
+      await preview.page.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))');
+      await preview.page.mouse.move(x + width - 7, (at += step));
+    }
+  };
+  await preview.page.mouse.move(x + width - 7, at);
   await preview.page.mouse.down();
   await dragTo(0.5);
   await eventually(async () => Math.abs((await topNumber(preview)) - 320_000)).toBeLessThan(30_000);
