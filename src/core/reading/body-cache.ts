@@ -81,12 +81,15 @@ export class BodyCache {
   /** For later comparisons. What answers shaped is not kept. */
   keepVersion(content: ValidatedContent): void {
     if (content.origin.way !== 'read') return;
+    const versions = this.versionsOf(content.ref.uri);
     // The match of a search can be opened long after it was read.
-    const all = [content, ...this.versionsOf(content.ref.uri)].sort((a, b) => b.origin.readAt - a.origin.readAt);
-    const different = all.filter((version, at) => !all[at + 1]?.isSameAs(version));
+    const newer = versions.filter(({ origin }) => origin.readAt > content.origin.readAt);
+    const older = versions.slice(newer.length);
+    if (older[0]?.isSameAs(content)) return;
+    if (newer.at(-1)?.isSameAs(content)) newer.pop();
     const kept: ValidatedContent[] = [];
     let bytes = 0;
-    for (const version of different.slice(0, VERSIONS.most)) {
+    for (const version of [...newer, content, ...older].slice(0, VERSIONS.most)) {
       bytes += weightOf(version);
       if (bytes <= VERSIONS.bytesPerResource) kept.push(version);
     }
