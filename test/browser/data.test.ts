@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { lines, textItem } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 
 const json = (text: string) => textItem(text, { format: 'json' });
 
@@ -8,7 +8,7 @@ test('JSON folds, and copies as it is formatted', async ({ preview }) => {
   preview.show(json('{"id":12345678901234567890,"list":["inner"]}'));
   await preview.shows('"id": 12345678901234567890,');
   await preview.button('Line 3').press('Enter');
-  await eventually(() => preview.text()).not.toContain('inner');
+  await expect.poll(() => preview.text()).not.toContain('inner');
   await preview.page.keyboard.press('ControlOrMeta+a');
   await preview.page.keyboard.press('ControlOrMeta+c');
   expect(await preview.page.evaluate(() => navigator.clipboard.readText())).toBe(
@@ -21,11 +21,11 @@ test('JSON folds, and copies as it is formatted', async ({ preview }) => {
 test('find opens the folds around a match, and takes the spacing that is shown', async ({ preview }) => {
   preview.show(json(JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id, tags: [`tag-${id}-end`] })))));
   await preview.button('Fold All').click();
-  await eventually(() => preview.text()).not.toContain('tag-0-end');
+  await expect.poll(() => preview.text()).not.toContain('tag-0-end');
   await preview.find('tag-4000-end');
-  await eventually(() => preview.currentMatch()).toBe('tag-4000-end');
+  await expect.poll(() => preview.currentMatch()).toBe('tag-4000-end');
   await preview.find('"id": 1234,');
-  await eventually(() => preview.currentMatch()).toBe('"id": 1234,');
+  await expect.poll(() => preview.currentMatch()).toBe('"id": 1234,');
 });
 
 test('broken JSON is shown as source until an update mends it', async ({ preview }) => {
@@ -45,16 +45,14 @@ test('large JSON opens as source, and is formatted when asked', async ({ preview
 
 test('XML is formatted', async ({ preview }) => {
   preview.show(textItem('<a><b c="d">e\u200bf</b></a>', { format: 'xml' }));
-  await eventually(() => preview.page.locator('.line').allTextContents()).toEqual([
-    '<a>',
-    '<b c="d">eU+200Bf</b>',
-    '</a>',
-  ]);
+  await expect
+    .poll(() => preview.page.locator('.line').allTextContents())
+    .toEqual(['<a>', '<b c="d">eU+200Bf</b>', '</a>']);
 });
 
 test('a table shows values without their quoting', async ({ preview }) => {
   preview.show(textItem('name;note\r\nAda;"a ""b""; c"\r\n;<b>\r\n', { format: 'table' }));
-  await eventually(() => preview.page.getByRole('cell').allTextContents()).toEqual(['Ada', 'a "b"; c', '', '<b>']);
+  await expect.poll(() => preview.page.getByRole('cell').allTextContents()).toEqual(['Ada', 'a "b"; c', '', '<b>']);
   expect(await preview.page.getByRole('columnheader').allTextContents()).toEqual(['name', 'note']);
 });
 
@@ -78,5 +76,5 @@ test('a table with too many columns is shown as source', async ({ preview }) => 
 test('the entries of a folder are links', async ({ preview }) => {
   preview.show(textItem('docs://a/one.md\r\ndocs://a/sub/\r\n', { format: 'directory' }));
   await preview.button('docs://a/sub/').click();
-  await eventually(() => preview.messages).toEqual([{ type: 'link', href: 'docs://a/sub/', item: 0 }]);
+  await expect.poll(() => preview.messages).toEqual([{ type: 'link', href: 'docs://a/sub/', item: 0 }]);
 });

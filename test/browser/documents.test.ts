@@ -4,7 +4,7 @@ import { textFormOf } from '../../src/core/content/text-form';
 import { blob } from '../support/contents';
 import { notebook, xlsx } from '../support/documents';
 import { bytesItem, pdf, png, textItem } from './support/content';
-import { eventually, runJob, test } from './support/fixture';
+import { runJob, test } from './support/fixture';
 import { showChecked } from './support/gallery';
 
 const PAGES = Array.from({ length: 12 }, (_, page) => `Words of page ${page + 1}`);
@@ -23,7 +23,7 @@ test('a workbook shows each sheet as a table, whose selection is a part of the t
       }),
     ),
   );
-  await eventually(() => preview.page.getByRole('cell').allTextContents()).toEqual(['x;y']);
+  await expect.poll(() => preview.page.getByRole('cell').allTextContents()).toEqual(['x;y']);
   await preview.button('Staff').click();
   await preview.shows('Ada');
   await preview.rebuild();
@@ -38,11 +38,11 @@ test('a workbook shows each sheet as a table, whose selection is a part of the t
 
 test('a notebook shows its cells, and its plot as a picture', async ({ preview }) => {
   await showChecked(preview, { text: notebook(png(70, 30)) }, 'a.ipynb');
-  await eventually(() =>
-    preview.page.locator('article img').evaluate((image: HTMLImageElement) => image.naturalWidth),
-  ).toBe(70);
+  await expect
+    .poll(() => preview.page.locator('article img').evaluate((image: HTMLImageElement) => image.naturalWidth))
+    .toBe(70);
   await preview.find('draw(sales)');
-  await eventually(() => preview.currentMatch()).toBe('draw(sales)');
+  await expect.poll(() => preview.currentMatch()).toBe('draw(sales)');
 });
 
 test('a document that cannot be read is shown as hex', async ({ preview }) => {
@@ -52,7 +52,7 @@ test('a document that cannot be read is shown as hex', async ({ preview }) => {
 
 test('a line of a PDF’s text can be revealed', async ({ preview }) => {
   preview.show(bytesItem('pdf', 'application/pdf', pdf(PAGES)), { reveal: { item: 0, line: 7 } });
-  await eventually(() => preview.page.locator('.marked').textContent()).toBe('Words of page 2');
+  await expect.poll(() => preview.page.locator('.marked').textContent()).toBe('Words of page 2');
 });
 
 test('a copy of a PDF holds the pages that are not drawn, and the last page is counted', async ({ preview }) => {
@@ -74,10 +74,12 @@ test('a selection on a page of a PDF is attached as that part of its text form',
   preview.show(item);
   await preview.page.getByText('One', { exact: true }).waitFor();
   await preview.scroller.press('End');
-  await eventually(async () => {
-    await preview.page.getByText('Two chosen').dblclick();
-    return preview.button('Attach Selection').count();
-  }).toBe(1);
+  await expect
+    .poll(async () => {
+      await preview.page.getByText('Two chosen').dblclick();
+      return preview.button('Attach Selection').count();
+    })
+    .toBe(1);
   await preview.button('Attach Selection').click();
   const { start, end } = await vi.waitUntil(
     () => preview.messages.find((message) => message.type === 'excerpt'),
@@ -88,19 +90,14 @@ test('a selection on a page of a PDF is attached as that part of its text form',
 
 test('JSON Lines is formatted', async ({ preview }) => {
   await showChecked(preview, { text: '{"a":1}\n{"a":2}\n' }, 'events.jsonl');
-  await eventually(() => preview.page.locator('.outline .line').allTextContents()).toEqual([
-    '{',
-    '"a": 1',
-    '}',
-    '{',
-    '"a": 2',
-    '}',
-  ]);
+  await expect
+    .poll(() => preview.page.locator('.outline .line').allTextContents())
+    .toEqual(['{', '"a": 1', '}', '{', '"a": 2', '}']);
 });
 
 test('a title stands above the table, and CR ends a row', async ({ preview }) => {
   preview.show(textItem('Sales, March\r\rname;total\rAda;7,25\r', { format: 'table' }));
-  await eventually(() => preview.page.getByRole('cell').allTextContents()).toEqual(['Ada', '7,25']);
+  await expect.poll(() => preview.page.getByRole('cell').allTextContents()).toEqual(['Ada', '7,25']);
   expect(await preview.page.getByRole('columnheader').allTextContents()).toEqual(['name', 'total']);
   expect(await preview.page.getByRole('caption').textContent()).toBe('Sales, March');
 });
@@ -126,7 +123,7 @@ test('a fold stays with its key through an update', async ({ preview }) => {
 test('bytes that are not text offer an encoding, and blocked content offers no editor', async ({ preview }) => {
   await showChecked(preview, blob([0x5a, 0xfc, 0x72], 'text/csv'));
   await preview.button('Reopen with Encoding').click();
-  await eventually(() => preview.messages).toEqual([{ type: 'action', action: 'reopenWithEncoding', item: 0 }]);
+  await expect.poll(() => preview.messages).toEqual([{ type: 'action', action: 'reopenWithEncoding', item: 0 }]);
   const { status } = preview.show(textItem('plain'));
   await preview.button('Open in Editor').waitFor();
   preview.host.setStatus({ ...status, canAttach: false });

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { lines, textItem } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 import type { Preview } from './support/preview';
 
 async function show(preview: Preview, text: string): Promise<void> {
@@ -30,7 +30,7 @@ test('links go to the host as they were written, and headings are reached in the
   );
   await preview.page.getByRole('link', { name: 'menu' }).press('Enter');
   await preview.page.getByRole('link', { name: 'down' }).click();
-  await eventually(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
+  await expect.poll(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
   expect(preview.messages).toEqual([{ type: 'link', href: 'Docs://A/café menu.md', item: 0 }]);
 });
 
@@ -107,7 +107,7 @@ test.for([
 ])('the link %s reaches %s', async ([link, target], { preview }) => {
   await show(preview, `## Notes\n\n${link}\n\n${lines(80, () => 'Text.\n')}${target}`);
   await preview.page.getByRole('link').first().click();
-  await eventually(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
+  await expect.poll(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
 });
 
 test('a hidden character is drawn even when it is written as an entity', async ({ preview }) => {
@@ -118,7 +118,7 @@ test('a hidden character is drawn even when it is written as an entity', async (
 test('find searches the rendered text', async ({ preview }) => {
   await show(preview, `${lines(80, () => 'Text.\n')}one **bold**\nword`);
   await preview.find('one bold word');
-  await eventually(() => preview.currentMatch()).toBe('one bold\nword');
+  await expect.poll(() => preview.currentMatch()).toBe('one bold\nword');
 });
 
 test('a selection stands for its own source, whatever the document claims', async ({ preview }) => {
@@ -127,7 +127,7 @@ test('a selection stands for its own source, whatever the document claims', asyn
   const attached = async (): Promise<string> => {
     const before = preview.messages.filter(({ type }) => type === 'excerpt').length;
     await preview.button('Attach Selection').click();
-    await eventually(() => preview.messages.filter(({ type }) => type === 'excerpt').length).toBe(before + 1);
+    await expect.poll(() => preview.messages.filter(({ type }) => type === 'excerpt').length).toBe(before + 1);
     const last = preview.messages.findLast((message) => message.type === 'excerpt');
     return text.slice(last?.start, last?.end);
   };

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { bytesItem, pdf, png, textItem, wav } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 
 test('an image fits the view, and zooms', async ({ preview }) => {
   const width = (): Promise<number> => preview.page.locator('img').evaluate(({ clientWidth }) => clientWidth);
@@ -8,9 +8,9 @@ test('an image fits the view, and zooms', async ({ preview }) => {
   await preview.shows('2,000 × 100');
   expect(await width()).toBeLessThan(900);
   await preview.page.getByTitle('Actual Size').click();
-  await eventually(width).toBe(2000);
+  await expect.poll(width).toBe(2000);
   await preview.page.keyboard.press('+');
-  await eventually(width).toBe(2500);
+  await expect.poll(width).toBe(2500);
 });
 
 test('a damaged image is shown as hex', async ({ preview }) => {
@@ -29,9 +29,11 @@ test('SVG is an image that runs and loads nothing', async ({ preview }) => {
 
 test('audio is ready to play, and does not start by itself', async ({ preview }) => {
   preview.show(bytesItem('audio', 'audio/wav', wav()));
-  await eventually(() =>
-    preview.page.locator('audio').evaluate(({ duration, paused }: HTMLAudioElement) => ({ duration, paused })),
-  ).toEqual({ duration: 1, paused: true });
+  await expect
+    .poll(() =>
+      preview.page.locator('audio').evaluate(({ duration, paused }: HTMLAudioElement) => ({ duration, paused })),
+    )
+    .toEqual({ duration: 1, paused: true });
 });
 
 test('video plays, or says that it cannot', async ({ preview }) => {
@@ -50,9 +52,9 @@ test('video plays, or says that it cannot', async ({ preview }) => {
     return new Uint8Array(await new Blob(chunks).arrayBuffer());
   });
   preview.show(bytesItem('video', 'video/webm', recorded));
-  await eventually(() => preview.page.locator('video').evaluate(({ videoWidth }: HTMLVideoElement) => videoWidth)).toBe(
-    64,
-  );
+  await expect
+    .poll(() => preview.page.locator('video').evaluate(({ videoWidth }: HTMLVideoElement) => videoWidth))
+    .toBe(64);
   preview.show(bytesItem('video', 'video/mp4', Buffer.alloc(64)));
   await preview.shows('in a format that the editor cannot play. Shown as hex.');
 });
@@ -66,11 +68,11 @@ test('a PDF draws only the pages near the view, finds text on any, and ends its 
     canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height).data.includes(0);
   expect(await preview.page.locator('canvas').first().evaluate(hasInk)).toBe(true);
   await preview.find('chapter 42');
-  await eventually(() => preview.currentMatch()).toBe('Chapter 42');
+  await expect.poll(() => preview.currentMatch()).toBe('Chapter 42');
   await preview.shows('Page 42 of 60');
   expect(await preview.page.locator('.pdf-page').count()).toBeLessThan(6);
   preview.show(textItem('Something else'));
-  await eventually(() => preview.page.workers().length).toBe(0);
+  await expect.poll(() => preview.page.workers().length).toBe(0);
 });
 
 test('a PDF with embedded fonts is drawn under the policy of the page', async ({ preview }) => {
@@ -78,9 +80,9 @@ test('a PDF with embedded fonts is drawn under the policy of the page', async ({
   await printer?.setContent('<h1>Crème brûlée</h1>');
   preview.show(bytesItem('pdf', 'application/pdf', (await printer?.pdf()) ?? Buffer.alloc(0)));
   await preview.shows('Crème brûlée');
-  await eventually(() => preview.page.evaluate(() => [...document.fonts].map(({ status }) => status))).toContain(
-    'loaded',
-  );
+  await expect
+    .poll(() => preview.page.evaluate(() => [...document.fonts].map(({ status }) => status)))
+    .toContain('loaded');
 });
 
 test('a damaged PDF is shown as hex', async ({ preview }) => {

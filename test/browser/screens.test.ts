@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { bytesItem, HEADING, textItem } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 import type { Preview } from './support/preview';
 
 const actions = (preview: Preview): string[] =>
@@ -32,7 +32,7 @@ test('the live state follows the status, also in a rebuilt page', async ({ previ
   preview.host.setStatus({ ...status, live: 'paused', changed: true });
   await preview.button('paused: resume updates').click();
   await preview.button('Changed: Reload').click();
-  await eventually(() => actions(preview)).toEqual(['pause 0', 'resume 0', 'reload 0']);
+  await expect.poll(() => actions(preview)).toEqual(['pause 0', 'resume 0', 'reload 0']);
   preview.host.setStatus({ ...status, live: 'reconnecting', refreshFailure: 'It is down.' });
   await preview.rebuild();
   await preview.shows('reconnecting');
@@ -47,7 +47,7 @@ test('actions and findings are those of the chosen item, by keyboard alone', asy
   for (const name of ['Decode', 'Attach', 'Open in Editor', 'More Actions']) await preview.button(name).press('Enter');
   await preview.page.getByRole('menu').waitFor();
   for (const key of ['ArrowUp', 'Enter']) await preview.page.keyboard.press(key);
-  await eventually(() => actions(preview)).toEqual(['decodeBase64 1', 'attach 1', 'openInEditor 1', 'showLog 1']);
+  await expect.poll(() => actions(preview)).toEqual(['decodeBase64 1', 'attach 1', 'openInEditor 1', 'showLog 1']);
   expect(await preview.page.evaluate(() => document.activeElement?.ariaLabel)).toBe('More Actions');
 });
 
@@ -83,11 +83,11 @@ test('a quick read shows no loading screen, and a slow one can be cancelled', as
   await preview.page.clock.pauseAt(3_600_000);
   const saves = preview.states.length;
   preview.showScreen(loading);
-  await eventually(() => preview.states.length).toBeGreaterThan(saves);
+  await expect.poll(() => preview.states.length).toBeGreaterThan(saves);
   expect(await preview.text()).toContain('before');
   await preview.page.clock.resume();
   await preview.button('Cancel').click();
-  await eventually(() => actions(preview)).toEqual(['cancel 0']);
+  await expect.poll(() => actions(preview)).toEqual(['cancel 0']);
 });
 
 test('a failure names its cause and offers what applies', async ({ preview }) => {
@@ -95,21 +95,17 @@ test('a failure names its cause and offers what applies', async ({ preview }) =>
   preview.showScreen({ ...failure, canEditValues: true, canSignIn: true, fetchHost: 'wiki.test' });
   await preview.shows('<i>No</i> entry.');
   for (const button of await preview.page.getByRole('button').all()) await button.click();
-  await eventually(() => actions(preview)).toEqual([
-    'signIn 0',
-    'refresh 0',
-    'editValues 0',
-    'fetchFromWeb 0',
-    'showLog 0',
-  ]);
+  await expect
+    .poll(() => actions(preview))
+    .toEqual(['signIn 0', 'refresh 0', 'editValues 0', 'fetchFromWeb 0', 'showLog 0']);
   preview.showScreen({ ...failure, canEditValues: false, canSignIn: false });
-  await eventually(() => preview.page.getByRole('button').allTextContents()).toEqual(['Retry', 'Show Log']);
+  await expect.poll(() => preview.page.getByRole('button').allTextContents()).toEqual(['Retry', 'Show Log']);
 });
 
 test('a restored preview reads only when asked', async ({ preview }) => {
   preview.showScreen({ type: 'dormant', heading: HEADING });
   await preview.button('Load').click();
-  await eventually(() => actions(preview)).toEqual(['refresh 0']);
+  await expect.poll(() => actions(preview)).toEqual(['refresh 0']);
 });
 
 test('a malformed message from the page is dropped', async ({ preview }) => {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { bytesItem, lines, textItem } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 import type { Preview } from './support/preview';
 
 const LOG = lines(9000, (number) => `entry ${number} of the log`);
@@ -16,7 +16,7 @@ test.for(['code', 'table'] as const)(
     preview.show(textItem(LOG, { format }));
     await preview.shows('entry 2 ');
     await preview.find('entry 5000 ');
-    await eventually(() => preview.currentMatch()).toBe('entry 5000 ');
+    await expect.poll(() => preview.currentMatch()).toBe('entry 5000 ');
     await press(preview, 'Escape');
     const line = await page.getByText('entry 5000 ').boundingBox();
     const title = await page.locator('.uri').boundingBox();
@@ -55,7 +55,7 @@ test('the keyboard selects from the top of the view, from a match and from a cur
   expect(await preview.copy(LOG)).toBe('entry 1 of the log\nentry 2 of the log\ne');
 
   await preview.find('7000 of');
-  await eventually(() => preview.currentMatch()).toBe('7000 of');
+  await expect.poll(() => preview.currentMatch()).toBe('7000 of');
   await press(preview, 'Escape');
   await preview.page.getByRole('search').waitFor({ state: 'detached' });
   await press(preview, 'Shift+End');
@@ -71,10 +71,12 @@ test('a selection by keyboard goes on through blocks that were not drawn', async
   preview.show(textItem(LOG));
   await preview.shows('entry 2 ');
   await preview.scroller.focus();
-  await eventually(async () => {
-    await press(preview, 'Shift+PageDown', 'Shift+PageDown');
-    return Number(/\d+/.exec((await preview.topLine()) ?? '')?.[0]);
-  }).toBeGreaterThan(500);
+  await expect
+    .poll(async () => {
+      await press(preview, 'Shift+PageDown', 'Shift+PageDown');
+      return Number(/\d+/.exec((await preview.topLine()) ?? '')?.[0]);
+    })
+    .toBeGreaterThan(500);
   expect(await preview.copy(LOG)).toMatch(/^entry 1 of[^]*entry 500 of/);
 });
 
@@ -85,9 +87,9 @@ test('Ctrl+Enter attaches the selection, and without one is left to the editor',
   await preview.page.getByText('chosen').dblclick();
   await preview.button('Attach Selection').waitFor();
   await press(preview, 'ControlOrMeta+Enter');
-  await eventually(() => preview.messages.filter(({ type }) => type === 'excerpt')).toMatchObject([
-    { action: 'attach', start: 4, end: 10 },
-  ]);
+  await expect
+    .poll(() => preview.messages.filter(({ type }) => type === 'excerpt'))
+    .toMatchObject([{ action: 'attach', start: 4, end: 10 }]);
 });
 
 test.for(['code', 'markdown'] as const)('find takes a regular expression in %s', async (format, { preview }) => {
@@ -102,9 +104,9 @@ test.for(['code', 'markdown'] as const)('find takes a regular expression in %s',
   await preview.shows('No results');
   await preview.button('Use Regular Expression').click();
   await preview.shows('1 of 10');
-  await eventually(() => preview.currentMatch()).toBe('entry 800 ');
+  await expect.poll(() => preview.currentMatch()).toBe('entry 800 ');
   await preview.button('Previous Match').click();
-  await eventually(() => preview.currentMatch()).toBe('entry 890 ');
+  await expect.poll(() => preview.currentMatch()).toBe('entry 890 ');
   await preview.find('(');
   await preview.shows('Invalid expression');
 });

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { lines, textItem } from './support/content';
-import { eventually, test } from './support/fixture';
+import { test } from './support/fixture';
 
 const numbered = (count: number): string => lines(count, (number) => `entry ${number} of the log`);
 
@@ -12,11 +12,11 @@ test('plain text needs no file but the page', async ({ preview }) => {
 
 test('code is coloured by its language, and an unknown language is not guessed', async ({ preview }) => {
   preview.show(textItem('FROM node # base', { language: 'dockerfile' }));
-  await eventually(() => preview.page.locator('.hljs-keyword').allTextContents()).toEqual(['FROM']);
+  await expect.poll(() => preview.page.locator('.hljs-keyword').allTextContents()).toEqual(['FROM']);
   const started = preview.page.waitForEvent('worker');
   preview.show(textItem('const a = 1;', { language: 'unheard-of' }));
   await started;
-  await eventually(() => preview.page.workers().length).toBe(0);
+  await expect.poll(() => preview.page.workers().length).toBe(0);
   expect(await preview.page.locator('[class^=hljs]').count()).toBe(0);
 });
 
@@ -42,10 +42,10 @@ test('hidden characters are drawn by name, and ordinary joiners are left alone',
 
 test('wrapping can be turned off without losing the place', async ({ preview }) => {
   preview.show(textItem(lines(900, (number) => `${number} ${'word '.repeat(60)}`)), { reveal: { item: 0, line: 500 } });
-  await eventually(() => preview.topLine()).toMatch(/^49\d /);
+  await expect.poll(() => preview.topLine()).toMatch(/^49\d /);
   await preview.page.keyboard.press('Alt+z');
-  await eventually(() => preview.scroller.evaluate((view) => view.scrollWidth > view.clientWidth)).toBe(true);
-  await eventually(() => preview.topLine()).toMatch(/^49\d /);
+  await expect.poll(() => preview.scroller.evaluate((view) => view.scrollWidth > view.clientWidth)).toBe(true);
+  await expect.poll(() => preview.topLine()).toMatch(/^49\d /);
 });
 
 test('find steps through matches in both directions, and can match case', async ({ preview }) => {
@@ -54,15 +54,15 @@ test('find steps through matches in both directions, and can match case', async 
   await preview.find('needle');
   await preview.shows('1 of 2');
   await preview.page.keyboard.press('Shift+Enter');
-  await eventually(() => preview.currentMatch()).toBe('needle');
+  await expect.poll(() => preview.currentMatch()).toBe('needle');
   await preview.page.keyboard.press('Enter');
-  await eventually(() => preview.currentMatch()).toBe('Needle');
+  await expect.poll(() => preview.currentMatch()).toBe('Needle');
   await preview.button('Match Case').click();
   await preview.shows('1 of 1');
   await preview.find('absent');
   await preview.shows('No results');
   await preview.page.keyboard.press('Escape');
-  await eventually(() => preview.page.getByRole('search').count()).toBe(0);
+  await expect.poll(() => preview.page.getByRole('search').count()).toBe(0);
 });
 
 test('a selection is attached and copied by its offsets in the source', async ({ preview }) => {
@@ -71,23 +71,24 @@ test('a selection is attached and copied by its offsets in the source', async ({
   await preview.button('Attach Selection').click();
   await preview.page.keyboard.press('ControlOrMeta+c');
   const excerpt = { type: 'excerpt', version, item: 0, start: 7, end: 13 };
-  await eventually(() => preview.messages.filter(({ type }) => type === 'excerpt')).toEqual([
-    { ...excerpt, action: 'attach' },
-    { ...excerpt, action: 'copy' },
-  ]);
+  await expect
+    .poll(() => preview.messages.filter(({ type }) => type === 'excerpt'))
+    .toEqual([
+      { ...excerpt, action: 'attach' },
+      { ...excerpt, action: 'copy' },
+    ]);
   await preview.page.getByText('last').click();
-  await eventually(() => preview.messages.filter(({ type }) => type === 'selection')).toMatchObject([
-    { active: true },
-    { active: false },
-  ]);
+  await expect
+    .poll(() => preview.messages.filter(({ type }) => type === 'selection'))
+    .toMatchObject([{ active: true }, { active: false }]);
 });
 
 test('reveal opens the source of a rendered item at a line', async ({ preview }) => {
   preview.show([textItem('first'), textItem(numbered(9000), { format: 'markdown' })], {
     reveal: { item: 1, line: 7000 },
   });
-  await eventually(() => preview.page.locator('.marked').textContent()).toBe('entry 7000 of the log');
-  await eventually(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
+  await expect.poll(() => preview.page.locator('.marked').textContent()).toBe('entry 7000 of the log');
+  await expect.poll(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
 });
 
 test('a line is revealed even when an update overtakes it', async ({ preview }) => {
@@ -95,7 +96,7 @@ test('a line is revealed even when an update overtakes it', async ({ preview }) 
   preview.show(textItem(numbered(9000)), { reveal: { item: 0, line: 7000 } });
   preview.show(textItem(numbered(9001)), { isUpdate: true });
   await preview.rebuild();
-  await eventually(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
+  await expect.poll(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
 });
 
 test('the same version shown again keeps the selection', async ({ preview }) => {
@@ -115,7 +116,7 @@ test('an update keeps the item, the view and the position, with no empty frame',
     ),
   ];
   preview.show(items('old'), { reveal: { item: 1, line: 7000 } });
-  await eventually(() => preview.topLine()).toMatch(/^old 69/);
+  await expect.poll(() => preview.topLine()).toMatch(/^old 69/);
   const top = await preview.topLine();
   const wasEmpty = await preview.page.evaluateHandle(() => {
     const seen = { empty: false };
@@ -126,7 +127,7 @@ test('an update keeps the item, the view and the position, with no empty frame',
     return seen;
   });
   for (const word of ['mid', 'too', 'new']) preview.show(items(word), { isUpdate: true });
-  await eventually(() => preview.topLine()).toBe(top?.replace('old', 'new'));
+  await expect.poll(() => preview.topLine()).toBe(top?.replace('old', 'new'));
   expect(await wasEmpty.jsonValue()).toEqual({ empty: false });
 });
 
@@ -135,10 +136,10 @@ test('a rebuilt page comes back to its place, from a state without content', asy
   await preview.page.getByRole('tab', { name: 'Item 2' }).click();
   await preview.shows('entry 1 ');
   await preview.find('entry 6000 ');
-  await eventually(() => JSON.stringify(preview.states.at(-1))).toMatch(/"block":[1-9]/);
+  await expect.poll(() => JSON.stringify(preview.states.at(-1))).toMatch(/"block":[1-9]/);
   const top = await preview.topLine();
   await preview.rebuild();
-  await eventually(() => preview.topLine()).toBe(top);
+  await expect.poll(() => preview.topLine()).toBe(top);
   expect(preview.states.at(-1)).toMatchObject({ saved: { key: 'saved' } });
   expect(JSON.stringify(preview.states)).not.toMatch(/entry|first/);
 });

@@ -50,7 +50,3 @@ export const test = base.extend<{ preview: Preview }>({
     expect(preview.faults).toEqual([]);
   },
 });
-
-export function eventually<T>(read: () => T): ReturnType<typeof expect.poll<T>> {
-  return expect.poll(read);
-}
