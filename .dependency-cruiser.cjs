@@ -2,83 +2,59 @@
 const inPackages = (...names) => `(^|/)node_modules/(${names.join('|')})/`;
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
+/** A folder imports only from those after it. */
+const FOLDERS = [
+  'tree',
+  'preview',
+  'agents',
+  'authors',
+  'search',
+  'sets',
+  'compare',
+  'delivery',
+  'editor',
+  'servers',
+  'tools',
+  'content',
+  'config',
+  'mcp',
+  'secrets',
+  'base',
+];
+const IN_EDITOR = '^src/(extension\\.ts$|editor/|tree/|[^/]+/vscode/)';
+const PAGE = '^src/preview/webview/';
+
+const folderOrder = FOLDERS.slice(1).map((folder, above) =>
+  forbid(
+    `${folder}-imports-downwards`,
+    'A folder imports only from those below it.',
+    { path: `^src/${folder}/` },
+    { path: `^src/(${FOLDERS.slice(0, above + 1).join('|')})/` },
+  ),
+);
+
 module.exports = {
   forbidden: [
+    ...folderOrder,
     forbid('no-cycles', 'Dependencies point one way.', {}, { circular: true }),
     forbid('resolvable', 'Every import names something.', {}, { couldNotResolve: true, pathNot: '^vscode$' }),
-    forbid('core-stands-alone', 'core knows no other layer.', { path: '^src/core/' }, { path: '^src/(?!core/)' }),
     forbid(
-      'core-has-no-io',
-      'core reaches the outside only through its ports.',
-      { path: '^src/core/' },
-      { dependencyTypes: ['core'], pathNot: '^(node:)?(buffer|crypto|path|querystring|timers|util)(/|$)' },
+      'vscode-in-its-folders',
+      'All else runs without an editor.',
+      { pathNot: IN_EDITOR },
+      { path: ['^vscode$', inPackages('@types/vscode'), IN_EDITOR] },
     ),
     forbid(
-      'processes-outside-core',
-      'core starts no process.',
-      { path: '^src/core/' },
-      { path: inPackages('cross-spawn') },
+      'app-is-built-once',
+      'A feature is handed its parts. Its editor code may name them by the type App.',
+      { path: '^src/[^/]+/', pathNot: ['^src/cli/', IN_EDITOR] },
+      { path: '^src/[^/]+\\.ts$' },
     ),
     forbid(
-      'dom-in-webview',
-      'Only the preview page has a DOM.',
-      { pathNot: '^src/webview/' },
-      { path: inPackages('preact', 'dompurify') },
-    ),
-    forbid(
-      'vscode-in-host',
-      'Only host and the entry file import vscode.',
-      { pathNot: '^src/(host/|extension\\.ts$)' },
-      { path: ['^vscode$', inPackages('@types/vscode')] },
-    ),
-    forbid(
-      'host-is-outermost',
-      'Only the entry file imports host.',
-      { pathNot: '^src/(host/|extension\\.ts$)' },
-      { path: '^src/host/' },
-    ),
-    forbid('cli-is-a-program', 'It is run, never imported.', { pathNot: '^src/cli/' }, { path: '^src/cli/' }),
-    forbid(
-      'app-is-under-the-front-ends',
-      'Only a front end uses the application.',
-      { pathNot: '^src/(app/|host/|cli/|extension\\.ts$)' },
-      { path: '^src/app/' },
-    ),
-    forbid(
-      'front-ends-do-not-draft',
-      'A front end gets drafts only through app/delivery/deliver.ts, the one way to a model.',
-      { path: '^src/(host/|cli/|extension\\.ts$)' },
-      { path: '^src/app/delivery/gather\\.ts$' },
-    ),
-    forbid(
-      'node-knows-core',
-      'The disk adapters fill ports of core, and know no use case.',
-      { path: '^src/node/' },
-      { path: '^src/(?!node/|core/)' },
-    ),
-    forbid(
-      'client-sdk-in-mcp',
-      'Wire types stop at src/mcp.',
-      { pathNot: '^src/mcp/' },
-      { path: inPackages('@modelcontextprotocol/(?!server/)[^/]+') },
-    ),
-    forbid(
-      'mcp-has-one-door',
-      'src/mcp is a lazily loaded bundle: any other import would pull the SDK into activation.',
-      { pathNot: '^src/mcp/' },
-      { path: '^src/mcp/', pathNot: '^src/mcp/index\\.ts$' },
-    ),
-    forbid(
-      'mcp-knows-the-model',
-      'src/mcp fills a port, and knows no rule of core.',
-      { path: '^src/mcp/' },
-      { path: '^src/(?!mcp/|core/(model|async|secrets)/)' },
-    ),
-    forbid(
-      'page-knows-core',
-      'The page reaches the rest by messages.',
-      { path: '^src/webview/' },
-      { path: '^src/(?!webview/|core/)' },
+      'programs-are-not-imported',
+      'They are run.',
+      { path: '^src/([^/]+)' },
+      { path: '^src/(cli|sample)/', pathNot: '^src/$1/' },
     ),
     forbid(
       'sample-stands-alone',
@@ -87,17 +63,35 @@ module.exports = {
       { path: '^src/(?!sample/)' },
     ),
     forbid(
-      'server-sdk-in-sample',
-      'Only the sample is a server.',
-      { pathNot: '^src/sample/' },
+      'dom-in-the-page',
+      'Only the page has a DOM.',
+      { pathNot: PAGE },
+      { path: inPackages('preact', 'dompurify') },
+    ),
+    forbid('page-has-no-node', 'It reaches the rest by messages.', { path: PAGE }, { dependencyTypes: ['core'] }),
+    forbid(
+      'client-sdk-in-mcp',
+      'Wire types stop at src/mcp.',
+      { pathNot: '^src/mcp/' },
+      { path: inPackages('@modelcontextprotocol/(?!server/)[^/]+') },
+    ),
+    forbid(
+      'server-sdk-in-programs',
+      'Only a program can be a server.',
+      { pathNot: '^src/(sample|cli)/' },
       { path: inPackages('@modelcontextprotocol/server') },
     ),
-    forbid('sample-is-a-program', 'It is run, never imported.', { pathNot: '^src/sample/' }, { path: '^src/sample/' }),
     forbid(
-      'secretlint-in-worker',
-      'A scan may run long, so it runs where it can be terminated.',
-      { pathNot: '^src/worker/' },
-      { path: inPackages('@secretlint') },
+      'mcp-has-one-door',
+      'src/mcp is a lazily loaded bundle: any other import would pull the SDK into activation.',
+      { pathNot: '^src/mcp/' },
+      { path: '^src/mcp/', pathNot: '^src/mcp/index\\.ts$' },
+    ),
+    forbid(
+      'secretlint-in-the-worker',
+      'A scan may run long, so it runs where it can be ended.',
+      { pathNot: '^src/worker\\.ts$' },
+      { path: '^src/secrets/find-secrets\\.ts$' },
     ),
   ],
   options: {

@@ -32,8 +32,8 @@ const lazyMcp = {
 const lazyReaders = {
   name: 'lazy-readers',
   setup(build) {
-    build.onResolve({ filter: /^\.\/readers\// }, ({ path }) => ({
-      path: `${path.replace('/readers', '')}.js`,
+    build.onResolve({ filter: /^\.\/content\/readers\// }, ({ path }) => ({
+      path: `${path.replace('/content/readers', '')}.js`,
       external: true,
     }));
   },
@@ -68,9 +68,9 @@ const pdfAssets = {
 const bundles = {
   extension: { ...inHost, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
   mcp: { ...inHost, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
-  worker: { ...node, entryPoints: ['src/worker/thread.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
-  index: { ...node, entryPoints: ['src/worker/index-thread.ts'], outfile: 'dist/passage-index.js' },
-  readers: { ...node, entryPoints: ['src/worker/readers/*.ts'], outdir: 'dist' },
+  worker: { ...node, entryPoints: ['src/worker.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
+  index: { ...node, entryPoints: ['src/search/passages/index-thread.ts'], outfile: 'dist/passage-index.js' },
+  readers: { ...node, entryPoints: ['src/content/readers/*.ts'], outdir: 'dist' },
   cli: {
     ...node,
     entryPoints: ['src/cli/program.ts'],
@@ -82,9 +82,9 @@ const bundles = {
   page: {
     ...browser,
     entryPoints: {
-      page: 'src/webview/main.tsx',
-      highlight: 'src/webview/workers/highlight.ts',
-      markdown: 'src/webview/workers/markdown-worker.ts',
+      page: 'src/preview/webview/main.tsx',
+      highlight: 'src/preview/webview/workers/highlight.ts',
+      markdown: 'src/preview/webview/workers/markdown-worker.ts',
     },
     loader: { '.svg': 'text' },
   },
@@ -92,8 +92,8 @@ const bundles = {
     ...browser,
     format: 'esm',
     entryPoints: {
-      'markdown-dom': 'src/webview/lazy/markdown-dom.ts',
-      pdf: 'src/webview/lazy/pdf.ts',
+      'markdown-dom': 'src/preview/webview/lazy/markdown-dom.ts',
+      pdf: 'src/preview/webview/lazy/pdf.ts',
       'pdf-worker': 'pdfjs-dist/legacy/build/pdf.worker.mjs',
     },
     plugins: [pdfAssets],

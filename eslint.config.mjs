@@ -25,7 +25,7 @@ export default defineConfig(
   },
   {
     files: ['src/**/*.{ts,tsx}'],
-    ignores: ['src/app/delivery/deliver.ts'],
+    ignores: ['src/delivery/deliver.ts'],
     rules: {
       'no-restricted-imports': [
         'error',

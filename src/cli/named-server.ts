@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { maskedCommandLine } from '../core/config/command-line';
-import { type Definition, isAddress } from '../core/config/definition';
-import { FORMATS } from '../core/config/formats';
-import type { Template } from '../core/config/interpolation';
-import { idOf, type ServerConfig } from '../core/config/server-configs';
-import { Failure } from '../core/model/failure';
-import { maskText } from '../core/secrets/mask';
+import { maskedCommandLine } from '../config/command-line';
+import { type Definition, isAddress } from '../config/definition';
+import { FORMATS } from '../config/formats';
+import type { Template } from '../config/interpolation';
+import { idOf, type ServerConfig } from '../config/server-configs';
+import { Failure } from '../base/failure';
+import { maskText } from '../secrets/mask';
 
 /** The key of the server that the arguments spell out. */
 export const NAMED_KEY = 'arguments/server';

@@ -1,8 +1,8 @@
 import { styleText } from 'node:util';
-import type { Progress } from '../app/delivery/destination';
-import { oneLine, terminalText } from '../core/model/escape';
-import { type Need, toFailure } from '../core/model/failure';
-import { maskText } from '../core/secrets/mask';
+import type { Progress } from '../delivery/destination';
+import { oneLine, terminalText } from '../base/escape';
+import { type Need, toFailure } from '../base/failure';
+import { maskText } from '../secrets/mask';
 
 const CLEAR_LINE = '\r\x1b[K';
 

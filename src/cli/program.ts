@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../package.json';
-import { type App, createApp } from '../app/app';
-import { USUAL_READS } from '../core/check/check-server';
-import type { ServerConfig } from '../core/config/server-configs';
-import { Failure, isFailure } from '../core/model/failure';
-import { someOf } from '../core/model/wording';
-import type { Server } from '../core/servers/server';
+import { type App, createApp } from '../app';
+import { USUAL_READS } from '../authors/check/check-server';
+import type { ServerConfig } from '../config/server-configs';
+import { Failure, isFailure } from '../base/failure';
+import { someOf } from '../base/wording';
+import type { Server } from '../servers/server';
 import { addressConfig, NAMED_KEY, programConfig } from './named-server';
 import { explanationOf, progressUntil, say } from './output';
 import { type ShellOptions, shellPlatform } from './shell-platform';

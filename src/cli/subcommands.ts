@@ -1,15 +1,15 @@
-import type { App } from '../app/app';
-import type { Destination, Progress } from '../app/delivery/destination';
-import { type Envelope, joined } from '../core/attach/envelope';
-import { checkServer } from '../core/check/check-server';
-import { countOf, type ProblemGroup, type Report, SHOWN_PROBLEMS, verdictOf, whereOf } from '../core/check/problems';
-import { RULES } from '../core/check/rules';
-import { sentBody } from '../core/content/digest';
-import { oneLine } from '../core/model/escape';
-import { Failure } from '../core/model/failure';
-import { addressOf, type Entry, labelOf } from '../core/model/resource';
-import { counted, formatBytes, formatNumber } from '../core/model/wording';
-import type { Server } from '../core/servers/server';
+import type { App } from '../app';
+import type { Destination, Progress } from '../delivery/destination';
+import { type Envelope, joined } from '../delivery/envelope';
+import { checkServer } from '../authors/check/check-server';
+import { countOf, type ProblemGroup, type Report, SHOWN_PROBLEMS, verdictOf, whereOf } from '../authors/check/problems';
+import { RULES } from '../authors/check/rules';
+import { sentBody } from '../content/digest';
+import { oneLine } from '../base/escape';
+import { Failure } from '../base/failure';
+import { addressOf, type Entry, labelOf } from '../base/resource';
+import { counted, formatBytes, formatNumber } from '../base/wording';
+import type { Server } from '../servers/server';
 import { coloured, explanationOf, print, printContent, printJson, say } from './output';
 
 export const EXIT = { done: 0, problems: 1, failed: 2 } as const;

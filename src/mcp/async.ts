@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cancelled, Failure } from '../core/model/failure';
+import { cancelled, Failure } from '../base/failure';
 
 export interface Deferred<T> {
   readonly promise: Promise<T>;

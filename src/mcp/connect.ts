@@ -1,6 +1,6 @@
-import type { Connect, Connection, ConnectOptions, RequestLimits } from '../core/model/connection';
-import { cancelled, toFailure } from '../core/model/failure';
-import type { Launch } from '../core/model/configured-server';
+import type { Connect, Connection, ConnectOptions, RequestLimits } from '../base/connection';
+import { cancelled, toFailure } from '../base/failure';
+import type { Launch } from '../base/configured-server';
 import { loadInTurn } from './async';
 import { MAX_TEXT_BYTES } from './transport/framing';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { StoredText } from '../core/model/connection';
+import type { StoredText } from '../base/connection';
 import { StoredFields } from './stored-fields';
 import { hint } from './wire/schemas';
 

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
-import { unlessAborted } from '../core/async/shared-work';
-import { cancelled, Failure, isFailure } from '../core/model/failure';
+import { unlessAborted } from '../base/shared-work';
+import { cancelled, Failure, isFailure } from '../base/failure';
 import { Deadline } from './async';
 import { readText } from './transport/body';
 import { ProcessTree } from './transport/process-tree';

@@ -1,5 +1,5 @@
-import type { ConnectOptions } from '../core/model/connection';
-import { cancelled, type Failure, toFailure } from '../core/model/failure';
+import type { ConnectOptions } from '../base/connection';
+import { cancelled, type Failure, toFailure } from '../base/failure';
 import { loadInTurn } from './async';
 import type { DiscoveryCache } from './discovery-cache';
 import type { Era } from './client/handshake';

@@ -1,6 +1,6 @@
-import type { Connection, ConnectOptions } from '../core/model/connection';
-import { isFailure } from '../core/model/failure';
-import type { RemoteLaunch } from '../core/model/configured-server';
+import type { Connection, ConnectOptions } from '../base/connection';
+import { isFailure } from '../base/failure';
+import type { RemoteLaunch } from '../base/configured-server';
 import type { DiscoveryCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';

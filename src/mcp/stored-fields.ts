@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import pLimit from 'p-limit';
-import type { StoredText } from '../core/model/connection';
+import type { StoredText } from '../base/connection';
 import { parseJson } from './wire/messages';
 
 /** An object of optional fields, stored as JSON. Whatever else is stored counts as empty. */

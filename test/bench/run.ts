@@ -1,12 +1,12 @@
 // node run.cjs bare|ours JOB SIZE [annotated|pages|sdk] [cold]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
-import { Drafter } from '../../src/core/attach/draft';
-import { envelope } from '../../src/core/attach/envelope';
-import { fitted } from '../../src/core/attach/fitting';
-import { topLevel } from '../../src/core/catalog/folders';
-import { Inspector } from '../../src/core/content/inspector';
-import { Ranking } from '../../src/core/search/ranking';
-import { JobRunner } from '../../src/worker/runner';
+import { Drafter } from '../../src/delivery/draft';
+import { envelope } from '../../src/delivery/envelope';
+import { fitted } from '../../src/delivery/fitting';
+import { topLevel } from '../../src/servers/catalog/folders';
+import { Inspector } from '../../src/content/inspector';
+import { Ranking } from '../../src/search/names/ranking';
+import { JobRunner } from '../../src/base/job-runner';
 import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
 import { type Measurement, measure } from './measure';

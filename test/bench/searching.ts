@@ -2,12 +2,12 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { createApp } from '../../src/app/app';
-import type { Platform } from '../../src/app/platform';
-import { createApi } from '../../src/app/public-api';
-import { Emitter } from '../../src/core/model/emitter';
-import { PassageIndex } from '../../src/core/passages/passage-index';
-import { ServerSearch } from '../../src/core/search/server-search';
+import { createApp } from '../../src/app';
+import type { Platform } from '../../src/servers/platform';
+import { createApi } from '../../src/public-api';
+import { Emitter } from '../../src/base/emitter';
+import { PassageIndex } from '../../src/search/passages/passage-index';
+import { ServerSearch } from '../../src/search/names/server-search';
 import { MemoryStore } from '../support/memory-store';
 import { bareClient } from './bare-client';
 import { heldBytes, measure } from './measure';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { startAuthorizationServer } from '../protocol/authorization-server';
+import { startAuthorizationServer } from '../mcp/authorization-server';
 import { startWireServer } from '../support/wire-server';
 import { useEditor } from './support/editor';
 import { EDITOR } from './support/launch';

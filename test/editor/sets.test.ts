@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { serveOnLoopback } from '../protocol/authorization-server';
+import { serveOnLoopback } from '../mcp/authorization-server';
 import { useEditor } from './support/editor';
 import { EDITOR } from './support/launch';
 import { journal, notesServer, writeNote } from './support/servers';

@@ -3,16 +3,16 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createApp } from '../../src/app/app';
-import { ChatDestinations, type ChatPort, type Crowding } from '../../src/app/delivery/chat-destination';
-import type { Request } from '../../src/app/delivery/deliver';
-import { type Destination, type Reviewer, unwatched } from '../../src/app/delivery/destination';
-import type { Platform } from '../../src/app/platform';
-import type { Target } from '../../src/app/target';
-import type { Envelope } from '../../src/core/attach/envelope';
-import { fittedAll } from '../../src/core/attach/fitting';
-import { Emitter } from '../../src/core/model/emitter';
-import { cancelled } from '../../src/core/model/failure';
+import { createApp } from '../../src/app';
+import { ChatDestinations, type ChatPort, type Crowding } from '../../src/delivery/chat-destination';
+import type { Request } from '../../src/delivery/deliver';
+import { type Destination, type Reviewer, unwatched } from '../../src/delivery/destination';
+import type { Platform } from '../../src/servers/platform';
+import type { Target } from '../../src/servers/target';
+import type { Envelope } from '../../src/delivery/envelope';
+import { fittedAll } from '../../src/delivery/fitting';
+import { Emitter } from '../../src/base/emitter';
+import { cancelled } from '../../src/base/failure';
 import { MemoryStore } from './memory-store';
 import { RpcError, type Script, startWireServer, type WireServer } from './wire-server';
 

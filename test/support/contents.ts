@@ -1,6 +1,6 @@
-import { ValidatedContent } from '../../src/core/content/validated-content';
-import type { RawItem, ResourceEntry } from '../../src/core/model/resource';
-import type { ConfiguredServer } from '../../src/core/model/configured-server';
+import { ValidatedContent } from '../../src/content/validated-content';
+import type { RawItem, ResourceEntry } from '../../src/base/resource';
+import type { ConfiguredServer } from '../../src/base/configured-server';
 
 export const SEED = { seed: 20260728, numRuns: 300 };
 /** Made up, and in pieces so that no scanner takes this file for a leak. */

@@ -1,6 +1,6 @@
-import type { Launch } from '../../src/core/model/configured-server';
-import { Registry } from '../../src/core/servers/registry';
-import { Trace } from '../../src/core/trace/trace';
+import type { Launch } from '../../src/base/configured-server';
+import { Registry } from '../../src/servers/registry';
+import { Trace } from '../../src/servers/trace/trace';
 import { connect } from '../../src/mcp/index';
 import { configured } from './contents';
 import { MemoryStore } from './memory-store';

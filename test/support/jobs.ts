@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { afterAll } from 'vitest';
-import { JobRunner } from '../../src/worker/runner';
+import { JobRunner } from '../../src/base/job-runner';
 
 /** The built worker, in a real thread, for all tests of a file. */
 export function realJobs() {

@@ -1,4 +1,4 @@
-import type { Area, Store } from '../../src/core/storage/store';
+import type { Area, Store } from '../../src/base/store';
 
 export class MemoryStore implements Store {
   readonly held: Record<Area, Record<string, unknown>>;

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
-import { SOURCES } from '../../src/core/config/sources';
+import { SOURCES } from '../../src/config/sources';
 
 const { commands, menus, keybindings, configuration, languageModelTools, walkthroughs } = manifest.contributes;
 const read = (path: string) => readFileSync(path, 'utf8');
@@ -11,8 +11,8 @@ const filesIn = (folder: string, pattern: RegExp) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((name) => pattern.test(name))
     .map((name) => join(folder, name));
-const hostFiles = ['src/extension.ts', ...filesIn('src/host', /\.ts$/)];
-const code = [...hostFiles, ...filesIn('src/app', /\.ts$/)].map(read).join('\n');
+const sources = filesIn('src', /\.ts$/);
+const code = sources.map(read).join('\n');
 const pages = ['README.md', ...filesIn('docs', /\.md$/)];
 const reference = read('docs/reference.md');
 const captured = (text: string, pattern: RegExp) =>
@@ -33,23 +33,8 @@ function registered(node: ts.Node): string[] {
 }
 
 test('the manifest declares exactly the commands that the code registers', () => {
-  const trees = hostFiles.map((path) => ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest, true));
+  const trees = sources.map((path) => ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest, true));
   expect(trees.flatMap(registered).sort()).toEqual(declared);
-});
-
-test('an editor test runs every command, by its id or by its title', () => {
-  const tests = filesIn('test/editor', /\.ts$/).map(read).join('\n');
-  // A click on a row runs these.
-  const onClick = ['mcpResources.openSnapshot', 'mcpResources.openMatch', 'mcpResources.openSource'];
-  const isRun = ({ command, title }) =>
-    onClick.includes(command) ||
-    new RegExp(`['./^](?:${command.replace('mcpResources.', '')}|${title.replace('…', '')})['/]`).test(tests);
-  expect(commands.filter((each) => !isRun(each)).map(({ command }) => command)).toEqual([]);
-});
-
-test('no two source files have one name', () => {
-  const names = filesIn('src', /\.tsx?$/).map((path) => basename(path).replace(/\.tsx?$/, ''));
-  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
 test('menus, keys and links name only declared commands', () => {

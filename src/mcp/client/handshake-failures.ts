@@ -1,4 +1,4 @@
-import { cancelled, Failure } from '../../core/model/failure';
+import { cancelled, Failure } from '../../base/failure';
 import { Refusal, Unreachable } from '../transport/http-failures';
 import { Unstartable } from '../transport/stdio';
 import { ERROR_CODES } from '../wire/messages';

@@ -1,7 +1,7 @@
 import { Client, ProtocolError, SdkError, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../core/async/shared-work';
-import type { ConnectOptions } from '../../core/model/connection';
-import { type Failure, toFailure } from '../../core/model/failure';
+import { unlessAborted } from '../../base/shared-work';
+import type { ConnectOptions } from '../../base/connection';
+import { type Failure, toFailure } from '../../base/failure';
 import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Deadline, FOREVER_MS } from '../async';
 import { Refusal } from '../transport/http-failures';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../core/async/shared-work';
-import type { ReadRequest } from '../../core/model/connection';
-import { cancelled, Failure, isFailure, toFailure } from '../../core/model/failure';
-import type { Answer, Ask } from '../../core/model/question';
+import { unlessAborted } from '../../base/shared-work';
+import type { ReadRequest } from '../../base/connection';
+import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
+import type { Answer, Ask } from '../../base/question';
 import { anySignal, type Deadline, deferred } from '../async';
 import { ERROR_CODES } from '../wire/messages';
 import { parseQuestion } from '../wire/questions';

@@ -7,8 +7,8 @@ import type {
   Transport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import type { Conduct, ConnectOptions, RawExchange } from '../../core/model/connection';
-import { cancelled, Failure, messageOf } from '../../core/model/failure';
+import type { Conduct, ConnectOptions, RawExchange } from '../../base/connection';
+import { cancelled, Failure, messageOf } from '../../base/failure';
 import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
 import { announceInitialized, type Channel, type ChannelHost } from '../transport/channel';

@@ -1,4 +1,4 @@
-import { counted } from '../../core/model/wording';
+import { counted } from '../../base/wording';
 
 const WINDOW_MS = 5000;
 const LINES_PER_WINDOW = 500;

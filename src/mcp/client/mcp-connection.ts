@@ -10,11 +10,11 @@ import type {
   ServerInfo,
   Subscription,
   Suggestions,
-} from '../../core/model/connection';
-import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../../core/model/failure';
-import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
-import type { Skill } from '../../core/model/skill';
-import { shortJson } from '../../core/secrets/short-json';
+} from '../../base/connection';
+import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../../base/failure';
+import type { ResourceEntry, TemplateEntry } from '../../base/resource';
+import type { Skill } from '../../base/skill';
+import { shortJson } from '../../secrets/short-json';
 import { Deadline } from '../async';
 import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Interruption } from '../transport/channel';

@@ -1,5 +1,5 @@
-import { unlessAborted } from '../../core/async/shared-work';
-import type { RawAccess } from '../../core/model/connection';
+import { unlessAborted } from '../../base/shared-work';
+import type { RawAccess } from '../../base/connection';
 import { originalOf } from '../wire/messages';
 import type { Requester } from './requester';
 import type { Subscribe } from './subscriptions';

@@ -1,5 +1,5 @@
 import type { Client } from '@modelcontextprotocol/client';
-import type { Failure, FailureKind } from '../../core/model/failure';
+import type { Failure, FailureKind } from '../../base/failure';
 import type { Deadline } from '../async';
 import type { Link } from './link';
 

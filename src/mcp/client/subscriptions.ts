@@ -1,6 +1,6 @@
 import { type Client, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import type { Subscription } from '../../core/model/connection';
+import type { Subscription } from '../../base/connection';
 import { deferred, FOREVER_MS } from '../async';
 import { hint } from '../wire/schemas';
 import { meansAbsent } from '../wire/messages';

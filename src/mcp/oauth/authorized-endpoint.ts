@@ -1,6 +1,6 @@
 import { computeScopeUnion, extractWWWAuthenticateParams, isStrictScopeSuperset } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../core/async/shared-work';
-import { Failure } from '../../core/model/failure';
+import { unlessAborted } from '../../base/shared-work';
+import { Failure } from '../../base/failure';
 import { discard } from '../transport/body';
 import type { Endpoint, HttpRequest } from '../transport/endpoint';
 import { type OAuthContext, signInNeeded } from './context';

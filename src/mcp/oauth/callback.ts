@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { RemoteLaunch } from '../../core/model/configured-server';
-import { Failure } from '../../core/model/failure';
+import type { RemoteLaunch } from '../../base/configured-server';
+import { Failure } from '../../base/failure';
 import { deferred } from '../async';
 
 /** The port of VS Code's own sign-in, which a client that was registered for VS Code already allows. */

@@ -1,6 +1,6 @@
-import type { ConnectOptions } from '../../core/model/connection';
-import { Failure } from '../../core/model/failure';
-import type { RemoteLaunch } from '../../core/model/configured-server';
+import type { ConnectOptions } from '../../base/connection';
+import { Failure } from '../../base/failure';
+import type { RemoteLaunch } from '../../base/configured-server';
 import type { DiscoveryCache } from '../discovery-cache';
 import type { Credentials } from './grant';
 

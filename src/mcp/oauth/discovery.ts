@@ -6,7 +6,7 @@ import {
   discoverOAuthProtectedResourceMetadata,
   type FetchLike,
 } from '@modelcontextprotocol/client';
-import { Failure, isFailure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../base/failure';
 import type { Challenge } from '../discovery-cache';
 import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
 import { excerpt } from '../wire/schemas';

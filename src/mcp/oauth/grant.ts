@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { StoredText } from '../../core/model/connection';
-import type { RemoteLaunch } from '../../core/model/configured-server';
+import type { StoredText } from '../../base/connection';
+import type { RemoteLaunch } from '../../base/configured-server';
 import { StoredFields } from '../stored-fields';
 import { hint } from '../wire/schemas';
 

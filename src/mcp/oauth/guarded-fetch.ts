@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { Failure, isFailure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../base/failure';
 import { Deadline } from '../async';
 import { readBytes } from '../transport/body';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from '../transport/http-failures';

@@ -1,5 +1,5 @@
 import { discoverAuthorizationServerMetadata, OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
-import { Failure, isFailure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../base/failure';
 import type { OAuthContext } from './context';
 import { configuredClient, type Grant } from './grant';
 import { guardedFetch } from './guarded-fetch';

@@ -6,9 +6,9 @@ import {
   startAuthorization,
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../core/async/shared-work';
-import type { SignInBrowser } from '../../core/model/connection';
-import { cancelled, isFailure, messageOf } from '../../core/model/failure';
+import { unlessAborted } from '../../base/shared-work';
+import type { SignInBrowser } from '../../base/connection';
+import { cancelled, isFailure, messageOf } from '../../base/failure';
 import { CLIENT_INFO } from '../client-info';
 import type { Challenge } from '../discovery-cache';
 import { Deadline } from '../async';

@@ -1,4 +1,4 @@
-import { Failure } from '../../core/model/failure';
+import { Failure } from '../../base/failure';
 import { TextCollector } from './framing';
 
 export function tooLarge(maxBytes: number): Failure {

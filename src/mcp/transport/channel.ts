@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import type { RequestLimits } from '../../core/model/connection';
-import { Failure, messageOf } from '../../core/model/failure';
+import type { RequestLimits } from '../../base/connection';
+import { Failure, messageOf } from '../../base/failure';
 import type { Frame } from './framing';
 
 /** Carries messages to one server. It knows nothing of what they mean. */

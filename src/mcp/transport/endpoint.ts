@@ -1,8 +1,8 @@
 import http from 'node:http';
 import https from 'node:https';
 import { unescape } from 'node:querystring';
-import type { RemoteLaunch } from '../../core/model/configured-server';
-import { Failure, isFailure } from '../../core/model/failure';
+import type { RemoteLaunch } from '../../base/configured-server';
+import { Failure, isFailure } from '../../base/failure';
 import { USER_AGENT } from '../client-info';
 import { Cookies } from './cookies';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from './http-failures';

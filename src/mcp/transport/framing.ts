@@ -1,6 +1,6 @@
 /// <reference lib="es2024.arraybuffer" />
 import { constants } from 'node:buffer';
-import { giveWay } from '../../core/async/slices';
+import { giveWay } from '../../base/slices';
 
 /** A line past the limit is reported twice: by its head as soon as it is, and with its tail when it ends. */
 export type Frame = string | { readonly head: string; readonly tail?: string };

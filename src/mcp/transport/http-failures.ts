@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { isIP } from 'node:net';
-import { Failure, type FailureKind } from '../../core/model/failure';
+import { Failure, type FailureKind } from '../../base/failure';
 import { isPublicAddress } from '../web/public-address';
 import { Interruption } from './channel';
 

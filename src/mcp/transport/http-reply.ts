@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
-import { Failure, isFailure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../base/failure';
 import { identifyReply, meansAbsent, parseMessages } from '../wire/messages';
 import { excerpt } from '../wire/schemas';
 import { discard, isEventStream, readText, tooLarge } from './body';

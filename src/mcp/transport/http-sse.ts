@@ -1,5 +1,5 @@
-import { unlessAborted } from '../../core/async/shared-work';
-import { Failure, isFailure } from '../../core/model/failure';
+import { unlessAborted } from '../../base/shared-work';
+import { Failure, isFailure } from '../../base/failure';
 import { anySignal, deferred, sharedAbortController } from '../async';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConnectOptions } from '../../core/model/connection';
+import type { ConnectOptions } from '../../base/connection';
 import { discard } from './body';
 import type { Endpoint } from './endpoint';
 import { retryAfterMs } from './http-failures';

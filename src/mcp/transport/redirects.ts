@@ -1,4 +1,4 @@
-import { Failure } from '../../core/model/failure';
+import { Failure } from '../../base/failure';
 import { discard } from './body';
 import { isInnerAddress } from './http-failures';
 

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
-import { Failure, messageOf } from '../../core/model/failure';
+import { Failure, messageOf } from '../../base/failure';
 import { anySignal, deferred, sharedAbortController } from '../async';
 import { meansAbsent } from '../wire/messages';
 import { discard } from './body';

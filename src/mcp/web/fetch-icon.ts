@@ -1,4 +1,4 @@
-import { Failure, isFailure } from '../../core/model/failure';
+import { Failure, isFailure } from '../../base/failure';
 import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';

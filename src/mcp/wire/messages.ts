@@ -1,7 +1,7 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { Failure } from '../../core/model/failure';
-import { shortJson } from '../../core/secrets/short-json';
+import { Failure } from '../../base/failure';
+import { shortJson } from '../../secrets/short-json';
 import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
 import { assertFewValues } from './value-count';
 

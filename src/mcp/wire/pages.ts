@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { inSlices } from '../../core/async/slices';
-import type { Page, Suggestions } from '../../core/model/connection';
-import { LIMITS } from '../../core/model/limits';
-import { maskText } from '../../core/secrets/mask';
-import type { ResourceEntry, TemplateEntry } from '../../core/model/resource';
-import type { Skill } from '../../core/model/skill';
-import { lastSegment } from '../../core/model/uri-text';
+import { inSlices } from '../../base/slices';
+import type { Page, Suggestions } from '../../base/connection';
+import { LIMITS } from '../../base/limits';
+import { maskText } from '../../secrets/mask';
+import type { ResourceEntry, TemplateEntry } from '../../base/resource';
+import type { Skill } from '../../base/skill';
+import { lastSegment } from '../../secrets/uri-text';
 import { annotations, excerpt, hint, icons, label, MAX_SIFTED, meta, parseResult, sifted, ttlMs } from './schemas';
 import { parseSkill } from './skill-entries';
 

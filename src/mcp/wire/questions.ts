@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { Failure } from '../../core/model/failure';
-import { LIMITS } from '../../core/model/limits';
-import type { Choice, Field, Question } from '../../core/model/question';
+import { Failure } from '../../base/failure';
+import { LIMITS } from '../../base/limits';
+import type { Choice, Field, Question } from '../../base/question';
 import { excerpt, hint, jsonObject, label, parseResult, sifted } from './schemas';
 
 const count = hint(z.int().min(0));

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { ReadReply } from '../../core/model/connection';
-import { Failure } from '../../core/model/failure';
-import type { Finding } from '../../core/model/finding';
-import { LIMITS } from '../../core/model/limits';
-import type { RawItem } from '../../core/model/resource';
-import { formatNumber } from '../../core/model/wording';
+import type { ReadReply } from '../../base/connection';
+import { Failure } from '../../base/failure';
+import type { Finding } from '../../base/finding';
+import { LIMITS } from '../../base/limits';
+import type { RawItem } from '../../base/resource';
+import { formatNumber } from '../../base/wording';
 import { annotations, excerpt, hint, jsonObject, label, meta, parseResult, ttlMs } from './schemas';
 import { parseQuestion, withinQuestionLimit } from './questions';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Failure } from '../../core/model/failure';
-import { maskedStart } from '../../core/secrets/mask';
+import { Failure } from '../../base/failure';
+import { maskedStart } from '../../secrets/mask';
 
 /** An optional field that costs nothing when it is null or malformed. */
 export function hint<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {

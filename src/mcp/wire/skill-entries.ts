@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { rootOf, type Skill, SKILL_FILE, SKILLS_EXTENSION } from '../../core/model/skill';
-import { lastSegment } from '../../core/model/uri-text';
+import { rootOf, type Skill, SKILL_FILE, SKILLS_EXTENSION } from '../../base/skill';
+import { lastSegment } from '../../secrets/uri-text';
 import { hint, jsonObject, label, sifted } from './schemas';
 
 const file = z.object({ uri: z.string(), digest: hint(z.string()), size: hint(z.int()) });

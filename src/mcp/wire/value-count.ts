@@ -1,5 +1,5 @@
-import { Failure } from '../../core/model/failure';
-import { formatNumber } from '../../core/model/wording';
+import { Failure } from '../../base/failure';
+import { formatNumber } from '../../base/wording';
 
 // Building JSON costs time and memory by the value, not by the byte: 30 MB of `{},` takes seconds and a gigabyte.
 

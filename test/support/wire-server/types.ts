@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
-import type { Launch } from '../../../src/core/model/configured-server';
+import type { Launch } from '../../../src/base/configured-server';
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests reach into whatever was sent
 export type Json = Record<string, any>;

@@ -1,0 +1,136 @@
+import { join } from 'node:path';
+import { Drafter } from './delivery/draft';
+import { Inspector } from './content/inspector';
+import type { RunJob } from './base/jobs';
+import { Watched } from './servers/reading/watched';
+import { LIMITS } from './base/limits';
+import { Registry } from './servers/registry';
+import { Resourceless } from './servers/resourceless';
+import type { ServerPorts } from './servers/server';
+import { Bookmarks } from './servers/bookmarks';
+import { UriSecrets } from './servers/stored-ref';
+import { Trace } from './servers/trace/trace';
+import { IndexClient } from './search/passages/index-client';
+import { JobRunner } from './base/job-runner';
+import { AgentAccess } from './agents/agent-access';
+import { Settings } from './config/settings';
+import { Comparisons } from './compare/comparisons';
+import { Configuration } from './servers/configuration';
+import { Delivery } from './delivery/deliver';
+import { Gatherer } from './delivery/gather';
+import { AttachmentHistory } from './delivery/history';
+import { Answers } from './agents/answers';
+import { Passages } from './search/passages/passage-search';
+import { SearchPlaces } from './search/passages/search-places';
+import type { Log, Platform } from './servers/platform';
+import { RememberedLists } from './servers/catalog/remembered-lists';
+import { SetLibrary } from './sets/set-library';
+import { SetReader } from './sets/set-reader';
+
+/** What the product does, without a face. A feature names the members that it needs, with `Pick`. */
+export interface App {
+  readonly settings: Settings;
+  readonly configuration: Configuration;
+  readonly registry: Registry;
+  readonly watched: Watched;
+  readonly resourceless: Resourceless;
+  readonly rememberedLists: RememberedLists;
+  readonly bookmarks: Bookmarks;
+  readonly uriSecrets: UriSecrets;
+  readonly runJob: RunJob;
+  readonly inspector: Inspector;
+  readonly delivery: Delivery;
+  readonly history: AttachmentHistory;
+  readonly comparisons: Comparisons;
+  readonly passages: Passages;
+  readonly places: SearchPlaces;
+  readonly answers: Answers;
+  readonly agents: AgentAccess;
+  readonly sets: SetLibrary;
+  readonly setReader: SetReader;
+  readonly trace: Trace;
+  readonly log: Log;
+  /** Resolves when every server has ended. */
+  dispose(): Promise<void>;
+}
+
+/** The one place where things are built. It reads no configuration and starts no server. */
+export function createApp(platform: Platform): App {
+  const { store, log, paths } = platform;
+  const settings = new Settings(platform.settings);
+  const configuration = new Configuration(platform);
+  const trace = new Trace();
+  const ports: ServerPorts = {
+    launcher: configuration.launcher,
+    connect: async (launch, options) => (await import('./mcp/index')).connect(launch, options),
+    browser: platform.browser,
+    accounts: platform.accounts,
+    askForClient: platform.prompts.askForClient,
+    askFor: platform.prompts.askFor,
+    limits: () => settings.requestLimits,
+    idleMs: () => settings.idleMs,
+    log: (server, line) => log.server(server, line),
+    trace,
+    store,
+  };
+  const registry = new Registry(ports, () => configuration.servers());
+  const rememberedLists = new RememberedLists(platform, registry, configuration.launcher);
+  const runner = new JobRunner(join(paths.bundles, 'worker.js'));
+  const inspector = new Inspector(runner.run);
+  const uriSecrets = new UriSecrets(store, log.error);
+  const bookmarks = new Bookmarks(store, uriSecrets, (key) => registry.get(key)?.key ?? key);
+  const watched = new Watched(registry, store, uriSecrets, log.error);
+  const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
+  const delivery = new Delivery(registry, settings, gatherer);
+  const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
+  const index = new IndexClient(join(paths.bundles, 'passage-index.js'), LIMITS.passageIndexBytes);
+  const passages = new Passages(index, gatherer, runner.run, log.error);
+  const sets = new SetLibrary(platform, registry);
+  const setReader = new SetReader(platform, {
+    library: sets,
+    registry,
+    bookmarks,
+    uriSecrets,
+    gatherer,
+    history,
+    runJob: runner.run,
+  });
+  const places = new SearchPlaces(store, { registry, settings, sets, setReader });
+
+  trace.onDidRecord((line) => log.trace(line));
+  configuration.onDidRead((servers) => registry.update(servers));
+  configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
+  registry.onResourceEvent(({ type, ref }) => {
+    if (type !== 'announced') bookmarks.noteRead(ref, type === 'read').catch(log.error);
+  });
+  registry.onDidReplaceCache(({ key }) => void bookmarks.forget(key).catch(log.error));
+
+  return {
+    settings,
+    configuration,
+    registry,
+    watched,
+    resourceless: new Resourceless(registry, store, log.error),
+    rememberedLists,
+    bookmarks,
+    uriSecrets,
+    runJob: runner.run,
+    inspector,
+    delivery,
+    history,
+    comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
+    sets,
+    setReader,
+    places,
+    answers: new Answers({ registry, settings, uriSecrets, delivery, history, passages, places }),
+    passages,
+    agents: new AgentAccess({ registry, settings, delivery, history, passages }),
+    trace,
+    log,
+    async dispose() {
+      for (const part of [watched, sets, history, runner, index]) part.dispose();
+      await Promise.all([rememberedLists.flush(), registry.dispose()]);
+      configuration.dispose();
+    },
+  };
+}

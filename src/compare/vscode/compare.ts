@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import type { App } from '../../app';
+import type { Comparison } from '../comparisons';
+import { type Target, titleOfTarget } from '../../servers/target';
+import { plainLabel, plainMessage } from '../../base/escape';
+import { formatBytes } from '../../base/wording';
+import type { Server } from '../../servers/server';
+import type { TextPreviews } from '../../preview/vscode/text-previews';
+import { pickResource } from '../../search/vscode/picker';
+import { whileShowingProgress } from '../../editor/progress';
+import { choose } from '../../editor/quick-input';
+import type { Documents } from './documents';
+
+/** Asks what to compare, and shows it: in the diff editor where a model may see it, and otherwise in a preview. */
+export class Comparer {
+  constructor(
+    private readonly app: Pick<App, 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>,
+    private readonly documents: Documents,
+    private readonly textPreviews: TextPreviews,
+  ) {}
+
+  async comparePrevious(target: Target): Promise<void> {
+    const whole = { ...target, item: undefined };
+    await this.show(
+      await whileShowingProgress('Reading', (signal) => this.app.comparisons.withPrevious(whole, signal)),
+    );
+  }
+
+  async compare(target: Target, given?: Target): Promise<void> {
+    const other = given ?? (await this.#pickOther(target));
+    // With another version of the same resource, all items count, and not only the one on screen.
+    const own = other.uri === target.uri ? { ...target, item: undefined } : target;
+    const isEarlier = other.server === target.server && other.uri === target.uri;
+    const { comparisons } = this.app;
+    await this.show(
+      await whileShowingProgress('Reading', (signal) =>
+        isEarlier ? comparisons.of(other, own, signal) : comparisons.of(own, other, signal),
+      ),
+    );
+  }
+
+  async show(comparison: Comparison): Promise<void> {
+    const { comparisons } = this.app;
+    const shown = await this.documents.compare(comparison);
+    if (shown.withheld === undefined) {
+      const remarks = comparisons.remarks(shown.pairs);
+      if (remarks.length > 0) void vscode.window.showInformationMessage(plainMessage(remarks.join(' ')));
+      return;
+    }
+    const text = await whileShowingProgress('Comparing', (signal) => comparisons.asUnifiedText(comparison, signal));
+    await this.textPreviews.show({
+      title: comparison.title,
+      server: [...new Set(comparison.servers.map(({ name }) => name))].join(', '),
+      description: `Shown here, because chat can read a text tab. ${shown.withheld}`,
+      items: [{ mimeType: 'text/x-diff', text }],
+      sources: comparison.servers,
+    });
+  }
+
+  async #pickOther(target: Target): Promise<Target> {
+    const { server, uri, content } = target;
+    const title = `Compare ${titleOfTarget(target)} with`;
+    const others = (await this.app.registry.all()).filter((each) => each !== server && !each.session.server.blocked);
+    const lists = (each: Server): number => Number(each.lists.catalog.resources.find(uri) !== undefined);
+    const { bodies } = server.cache;
+    const earlier = content ? bodies.before(content) : bodies.versionsOf(uri);
+    const other = await choose<Target | undefined>(
+      [
+        ...others
+          .toSorted((a, b) => lists(b) - lists(a))
+          .map((each) => ({
+            label: `$(server) ${plainLabel(each.name)}`,
+            description: 'the same URI on this server',
+            value: { server: each, uri },
+          })),
+        ...earlier.map((version) => ({
+          label: `$(history) ${new Date(version.origin.readAt).toLocaleTimeString()}`,
+          description: `an earlier version, ${formatBytes(version.size)}`,
+          value: { server, uri, content: version },
+        })),
+        { label: '$(search) Another resource…', value: undefined },
+      ],
+      { title },
+    );
+    return other ?? pickResource(this.app, { title });
+  }
+}

@@ -1,0 +1,132 @@
+import { maskText } from '../secrets/mask';
+import type { ConfiguredServer } from '../base/configured-server';
+import { maskedCommandLine } from './command-line';
+import { mapDefinition, type Definition } from './definition';
+import { digestOf } from '../base/json-digest';
+import type { Entry } from './entry';
+import type { ConfigFile } from './files';
+import type { Folder } from './machine';
+import type { NamedEntry, Reading } from './reading';
+import { textOf } from './interpolation';
+
+/** A server of the tree together with what it takes to start it. */
+export interface ServerConfig {
+  readonly server: ConfiguredServer;
+  /** Undefined where the file or the entry is broken. */
+  readonly entry?: Entry;
+  /** The workspace folder that it belongs to. */
+  readonly folder?: Folder;
+}
+
+const MAX_SUMMARY_LENGTH = 500;
+
+export function idOf(key: string, identity: unknown): string {
+  return `${key}#${digestOf(identity).slice(0, 12)}`;
+}
+
+/** What a definition means, whichever way its format spells variables and whichever transport it tries first. */
+export function meaningOf({ definition, inputs }: Entry): unknown {
+  const meaning = mapDefinition(definition, (template) =>
+    template.map((part) =>
+      typeof part === 'string' ? part : [part.kind, part.name, 'fallback' in part ? part.fallback : undefined],
+    ),
+  );
+  return [{ ...meaning, transport: undefined }, inputs];
+}
+
+function summaryOf(definition: Definition): string {
+  const written = mapDefinition(definition, textOf);
+  const summary =
+    written.transport === 'stdio' ? maskedCommandLine([written.command, ...written.args]) : maskText(written.url);
+  return summary.length > MAX_SUMMARY_LENGTH ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary;
+}
+
+/** The user's switches for a client also hold for its project files, but not the other way round. */
+function governs(switches: ConfigFile, file: ConfigFile): boolean {
+  if (switches.folder && file.folder && switches.folder.path !== file.folder.path) return false;
+  if (switches === file || switches.formats[0].alsoSwitches === file.source) return true;
+  return switches.source === file.source && switches.scope === 'user';
+}
+
+function offSwitch(name: string, entry: Entry, own: Reading, all: readonly Reading[]): string | undefined {
+  if (entry.switchedOffBy) return `"${entry.switchedOffBy}" in ${own.file.path}`;
+  for (const { file, switchedOffBy } of all) {
+    const setting = governs(file, own.file) && switchedOffBy?.(name, own.file.source);
+    if (setting) return `"${setting}" in ${file.path}`;
+  }
+  return undefined;
+}
+
+function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[]): ServerConfig {
+  const { slug, path, scope, label, folder } = reading.file;
+  const { name, line } = named;
+  const key = `${slug}/${name.replace(/[%#\p{Cc}]/gu, encodeURIComponent)}`;
+  const common = { key, name, scope, source: label, locations: [{ file: path, line }] };
+  if ('problem' in named) {
+    const blocked = { reason: 'broken-entry', message: named.problem } as const;
+    return { server: { ...common, id: idOf(key, path), summary: '', blocked } };
+  }
+  const { entry } = named;
+  const id = idOf(key, [path, folder?.path, entry.definition.transport, meaningOf(entry)]);
+  const off = offSwitch(name, entry, reading, all);
+  const blocked = off && {
+    blocked: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
+  };
+  const hasInputs = Object.values(entry.inputs).some(({ type }) => type !== 'command');
+  const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
+  const summary = summaryOf(entry.definition);
+  return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...blocked } };
+}
+
+function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[] {
+  const { file, problem, entries } = reading;
+  const configs = entries.map((named) => entryConfig(named, reading, all));
+  if (!problem) return configs;
+  const kept = configs.length > 0 ? ' Until then, its servers stay as they were.' : '';
+  // With the slash, the key of Cursor's broken file is not the name of a server called "cursor".
+  const key = `${file.slug}/`;
+  const server: ConfiguredServer = {
+    key,
+    id: idOf(key, file.path),
+    name: file.path.replace(/^.*[/\\]/s, ''),
+    scope: file.scope,
+    source: file.label,
+    locations: [{ file: file.path, line: problem.line }],
+    summary: file.path,
+    blocked: { reason: 'broken-file', message: problem.message + kept },
+  };
+  return [{ server }, ...configs];
+}
+
+/** Equal for rows that are one server. The scope is part of it, so that trust never passes between scopes. */
+function samenessOf({ server, entry, folder }: ServerConfig): string {
+  if (entry) return digestOf([server.name, server.scope, folder?.path, meaningOf(entry)]);
+  return server.blocked?.reason === 'broken-file' ? server.summary : server.key;
+}
+
+function merge(first: ServerConfig, second: ServerConfig): ServerConfig {
+  if (!first.entry) return second;
+  const isSecondInForce = first.server.blocked && !second.server.blocked;
+  const inForce = isSecondInForce ? second : first;
+  const other = isSecondInForce ? first.server : second.server;
+  const { locations, otherKeys = [] } = inForce.server;
+  return {
+    ...inForce,
+    server: {
+      ...inForce.server,
+      devWatch: inForce.server.devWatch ?? other.devWatch,
+      locations: [...locations, ...other.locations],
+      otherKeys: [...otherKeys, other.key, ...(other.otherKeys ?? [])],
+    },
+  };
+}
+
+export function serverConfigsOf(readings: readonly Reading[]): ServerConfig[] {
+  const configs = new Map<string, ServerConfig>();
+  for (const config of readings.flatMap((reading) => configsOfFile(reading, readings))) {
+    const sameness = samenessOf(config);
+    const earlier = configs.get(sameness);
+    configs.set(sameness, earlier ? merge(earlier, config) : config);
+  }
+  return [...configs.values()];
+}

@@ -1,0 +1,124 @@
+import { oneLine } from '../../base/escape';
+import { maskUri } from '../../secrets/mask';
+import { isSecretName } from '../../secrets/secret-names';
+import { joinCommandLine } from '../command-line';
+import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
+import { fill, textOf } from '../interpolation';
+import type { ApprovalQuestion } from './launch-host';
+import type { StartableConfig } from './client-values';
+import type { Resolution } from './resolution';
+import { knownValue, type Surroundings } from './variables';
+
+type Line = readonly [label: string, value: string | undefined];
+
+const MAX_NAME_LENGTH = 60;
+const MAX_LINE_LENGTH = 800;
+const RISKS = {
+  program: 'It runs a program with your permissions. Start it only if you trust the author of this file.',
+  connection: 'It connects to the address below. Start it only if you trust the author of this file.',
+  sandbox:
+    'It asks for a sandbox, which only VS Code itself can provide. Started here, it runs without one, with all your access to files and the network.',
+};
+const CUT_WARNING = 'Its definition is too long to show in full. Open the file and read it first.';
+
+/** Nothing in the result can start another line, reorder the text or push the rest out of sight. */
+function spellOut(text: string): string {
+  return text
+    .replace(/(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu, (character) =>
+      character === '\n' ? '\\n' : `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
+    )
+    .replace(/ {4,}/g, (spaces) => ` <${spaces.length} spaces> `);
+}
+
+/** Keeps both ends, since padding is put in front of what it should hide. */
+function shorten(line: string): string {
+  const excess = line.length - MAX_LINE_LENGTH;
+  const half = MAX_LINE_LENGTH / 2;
+  return excess > 0 ? `${line.slice(0, half)} <${excess} characters not shown> ${line.slice(-half)}` : line;
+}
+
+/** Masks only within runs that mean nothing to a shell, so that code cannot hide by posing as a password. */
+function maskInert(word: string): string {
+  return word.replace(/&?[\w.:/?=@%+~#-]+/g, maskUri);
+}
+
+function programLines({ command, args, env, inherits }: Program<string>, { cwd, envFile }: Resolution): Line[] {
+  const assignments = Object.entries(env).map(([name, value]) => {
+    if (value === null) return `no ${name}`;
+    return `${name}=${isSecretName(name) ? '***' : joinCommandLine([maskInert(value)])}`;
+  });
+  return [
+    ['Command', joinCommandLine([command, ...args].map(maskInert))],
+    ['Runs in', cwd],
+    ['Environment', [...assignments, ...inherits].join(', ')],
+    ['Env file', envFile && `${envFile.path}, which sets ${Object.keys(envFile.values).join(', ') || 'nothing'}`],
+  ];
+}
+
+function endpointLines({ url, headers, headersHelper, oauth }: Endpoint<string>): Line[] {
+  // An address can be spelled so that a reader takes another part of it for the host.
+  const host = URL.canParse(url) ? new URL(url).host : '';
+  const [apparentHost] = url.replace(/^\w+:\/\//, '').split(/[/?#]/);
+  return [
+    ['Address', maskUri(url)],
+    ['Host', apparentHost?.toLowerCase() === host ? undefined : host],
+    ['Headers', Object.keys(headers).join(', ')],
+    ['Gets, at sign-in, a token for', oauth?.resource],
+    ['Runs, to get headers', headersHelper],
+  ];
+}
+
+function variableLines({ entry: { definition, inputs } }: StartableConfig): Line[] {
+  const references = referencesIn(definition);
+  const taken = references.filter(({ kind }) => ['env', 'config', 'file', 'input', 'command'].includes(kind));
+  const commands = references.flatMap(({ kind, name }) => {
+    const input = kind === 'input' ? inputs[name] : undefined;
+    if (input?.type !== 'command') return kind === 'command' ? name : [];
+    return input.args === undefined ? input.command : `${input.command} ${input.args}`;
+  });
+  return [
+    [
+      definition.transport === 'stdio' ? 'Variables given to it' : 'Variables sent to it',
+      taken.map(({ written }) => written).join(', '),
+    ],
+    ['Runs in the editor', commands.join(', ')],
+  ];
+}
+
+function riskOf(definition: Definition<string>): string {
+  if (definition.transport === 'stdio') return definition.sandboxed ? RISKS.sandbox : RISKS.program;
+  return definition.headersHelper ? RISKS.program : RISKS.connection;
+}
+
+export function approvalQuestion(
+  config: StartableConfig,
+  resolution: Resolution,
+  surroundings: Surroundings,
+): ApprovalQuestion {
+  const { server, entry, folder } = config;
+  // The user's environment stays out of sight. Settings are shown, because a workspace can supply them.
+  const shown = mapDefinition(entry.definition, (template) =>
+    textOf(
+      fill(template, (reference) =>
+        reference.kind === 'env' ? undefined : knownValue(reference, folder, surroundings),
+      ),
+    ),
+  );
+  const [location] = server.locations;
+  const lines: Line[] = [
+    ['File', location && `${location.file}, line ${location.line + 1}`],
+    ...(shown.transport === 'stdio' ? programLines(shown, resolution) : endpointLines(shown)),
+    ...variableLines(config),
+  ];
+  const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${spellOut(value)}` : []));
+  const warnings = facts.some((line) => line.length > MAX_LINE_LENGTH) ? [CUT_WARNING] : [];
+  const name = oneLine(spellOut(server.name), MAX_NAME_LENGTH).replaceAll('"', "'");
+  return {
+    message:
+      server.scope === 'workspace'
+        ? `Start this workspace's MCP server "${name}"?`
+        : `Start the MCP server "${name}" without its sandbox?`,
+    detail: [riskOf(shown), ...warnings, ...facts.map(shorten)].join('\n\n'),
+    location,
+  };
+}

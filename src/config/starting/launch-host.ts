@@ -1,0 +1,45 @@
+import type { ConfiguredServer, FileLine } from '../../base/configured-server';
+import type { Store } from '../../base/store';
+import type { Input } from '../entry-schema';
+import type { Environment } from '../machine';
+import type { ServerConfig } from '../server-configs';
+import type { ReadFile } from './client-values';
+import type { Surroundings } from './variables';
+
+export interface ApprovalQuestion {
+  readonly message: string;
+  readonly detail: string;
+  readonly location: FileLine | undefined;
+}
+
+export interface InputQuestion {
+  readonly server: ConfiguredServer;
+  readonly id: string;
+  readonly input: Input;
+}
+
+export interface Asking {
+  readonly interactive: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** What starting a server needs from the editor and the machine. */
+export interface LaunchHost {
+  readonly configs: () => Promise<readonly ServerConfig[]>;
+  readonly surroundings: () => Surroundings;
+  readonly readFile: ReadFile;
+  readonly isFolder: (path: string) => Promise<boolean>;
+  /** Hears of every file that a started server depends on, whenever they change. */
+  readonly watchEnvFiles: (paths: readonly string[]) => void;
+  readonly store: Store;
+  readonly askApproval: (question: ApprovalQuestion) => Promise<boolean>;
+  /** Undefined when the user cancels. */
+  readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;
+  readonly runCommand: (command: string, args: readonly unknown[]) => Promise<unknown>;
+  /** Resolves with what the shell command printed. */
+  readonly runHelper: (
+    command: string,
+    place: { readonly cwd: string | undefined; readonly env: Environment },
+    signal: AbortSignal,
+  ) => Promise<string>;
+}

@@ -1,0 +1,67 @@
+import type { Launch, RemoteLaunch, StdioLaunch } from '../../base/configured-server';
+import { detectSecrets } from '../../secrets/detector';
+import { isSecretName, nameKind } from '../../secrets/secret-names';
+import { isCommonplace, looksRandom } from '../../secrets/secret-values';
+import { credentialIn } from '../command-line';
+import { referencesIn } from '../definition';
+import type { Entry } from '../entry';
+import { inheritedVariable, type Machine } from '../machine';
+import type { Answers } from './variables';
+
+/** Such as the password of an address, or a key in a variable that holds JSON. */
+function secretsWithin(text: string): string[] {
+  return detectSecrets(text, { isWary: true }).map(({ start, end }) => text.slice(start, end));
+}
+
+function secretsOfVariable(name: string, value: string): string[] {
+  // `SORT_KEY=created` is a setting. A key has more to it than one word.
+  const isWord = nameKind(name) === 'key' && /^[a-z_.-]+$/i.test(value) && !looksRandom(value);
+  return isSecretName(name) && !isWord ? [value, ...secretsWithin(value)] : secretsWithin(value);
+}
+
+/** What was set for this server alone is a credential under any name if a machine made it, unless it is an id. */
+export function secretsOfSetting(name: string, value: string): string[] {
+  const isId = /(?:id|sha|commit|version|bucket|host|model)$/i.test(name);
+  const isKey = !isId && /^[\w+/=.~-]+$/.test(value) && looksRandom(value);
+  return isKey ? [value] : secretsOfVariable(name, value);
+}
+
+function secretsOfProgram({ args, env }: StdioLaunch, machine: Machine): string[] {
+  const fromVariables = Object.entries(env).flatMap(([name, value]) =>
+    value === inheritedVariable(machine, name) ? secretsOfVariable(name, value) : secretsOfSetting(name, value),
+  );
+  const fromOptions = args.flatMap((word, index) => credentialIn(word, args[index - 1]) ?? []);
+  return [...fromOptions, ...secretsWithin(` ${args.join(' ')}`), ...fromVariables];
+}
+
+function secretsOfEndpoint({ url, headers, oauth }: RemoteLaunch): string[] {
+  const { searchParams, pathname } = new URL(url);
+  const settings = [...Object.entries(headers), ...searchParams];
+  return [
+    ...settings.flatMap(([name, value]) => secretsOfSetting(name, value)),
+    ...secretsWithin(url),
+    // Some services hand out an address whose path is the key.
+    ...pathname.split('/').filter(looksRandom),
+    oauth?.clientSecret ?? '',
+  ];
+}
+
+/** A server that complains about a header quotes the token without its scheme, or the password that it has decoded. */
+function partsOf(value: string): string[] {
+  const [, scheme = '', token] = /^(bearer|basic|token) +(\S+)$/i.exec(value) ?? [];
+  if (token === undefined) return [value];
+  const pair = scheme.toLowerCase() === 'basic' ? Buffer.from(token, 'base64').toString() : '';
+  return [token, pair.slice(pair.indexOf(':') + 1)];
+}
+
+/** The values of a launch that no log, message or model may get. Harmless ones are left out: they would shred text. */
+export function secretsOf(launch: Launch, { definition, inputs }: Entry, answers: Answers, machine: Machine): string[] {
+  const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
+    const value = answers[written] ?? (kind === 'env' ? inheritedVariable(machine, name) : undefined) ?? '';
+    const input = kind === 'input' ? inputs[name] : undefined;
+    return input?.password || kind === 'file' ? [value] : secretsOfSetting(name, value);
+  });
+  const fromLaunch = launch.transport === 'stdio' ? secretsOfProgram(launch, machine) : secretsOfEndpoint(launch);
+  const values = [...fromLaunch, ...fromReferences].flatMap(partsOf);
+  return [...new Set(values)].filter((value) => value !== '' && !isCommonplace(value));
+}

@@ -1,0 +1,174 @@
+import { Emitter } from '../../base/emitter';
+import { cancelled, Failure, toFailure } from '../../base/failure';
+import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../../base/configured-server';
+import { mapDefinition } from '../definition';
+import { digestOf } from '../../base/json-digest';
+import { textOf } from '../interpolation';
+import { Approvals, needsApproval } from './approvals';
+import { fingerprinter } from './fingerprints';
+import { Inputs } from './inputs';
+import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
+import { enforcePolicy } from './policy';
+import type { Asking, LaunchHost } from './launch-host';
+import { clientVariables, type StartableConfig } from './client-values';
+import { resolve, type Resolution } from './resolution';
+import { secretsOf } from './launch-secrets';
+import { PromptQueue } from './prompt-queue';
+import type { Answers } from './variables';
+
+interface Started {
+  readonly config: StartableConfig;
+  readonly answers: Answers;
+  readonly resolution: Resolution;
+}
+
+/** The only way from a configured server to a launch: off switches, then approval, then inputs and whatever runs. */
+export class GuardedLauncher implements Launcher {
+  readonly #changed = new Emitter<string>();
+  /** The key of a server whose last launch is no longer what it would be started with. */
+  readonly onDidChangeLaunch = this.#changed.event;
+  readonly #started = new Map<string, Started>();
+  readonly #fingerprint: (value: unknown) => Promise<string>;
+  readonly #approvals: Approvals;
+  readonly #inputs: Inputs;
+
+  constructor(private readonly host: LaunchHost) {
+    const promptQueue = new PromptQueue();
+    this.#fingerprint = fingerprinter(host.store);
+    this.#approvals = new Approvals(host, promptQueue, this.#fingerprint);
+    this.#inputs = new Inputs(host, promptQueue);
+  }
+
+  async prepare(server: ConfiguredServer, asking: Asking): Promise<PreparedLaunch> {
+    try {
+      const started = await this.#authorize(server, asking);
+      const { config, answers, resolution } = started;
+      const launch = await this.#launch(started, asking.signal);
+      const headers = launch.transport === 'stdio' ? undefined : launch.headers;
+      const fingerprint = await this.#fingerprint([server.id, resolution, headers]);
+      if (asking.signal.aborted) throw cancelled();
+      this.#started.set(server.key, started);
+      this.#watchEnvFiles();
+      const { machine } = this.host.surroundings();
+      const secrets = secretsOf(launch, config.entry, { ...answers, ...resolution.fromFiles?.values }, machine);
+      return { launch, fingerprint, secrets };
+    } catch (error) {
+      throw toFailure(error);
+    }
+  }
+
+  /**
+   * Changes with the definition and with the values of its variables and files. It asks nothing and runs nothing, so
+   * inputs are no part of it. Undefined for a server that cannot start as it is.
+   */
+  async identityOf(server: ConfiguredServer): Promise<string | undefined> {
+    try {
+      return await this.#fingerprint([server.id, await this.#resolve(await this.#startable(server), {})]);
+    } catch {
+      // Its next start says why.
+      return undefined;
+    }
+  }
+
+  /** Call when something that definitions draw on may have changed: an env file, a setting, the folders. */
+  async recheck(): Promise<void> {
+    const ids = new Set((await this.host.configs()).map(({ server }) => server.id));
+    for (const [key, started] of [...this.#started]) {
+      const { config, answers, resolution } = started;
+      // What no longer resolves would not start as it did either.
+      // What can no longer be resolved has changed, and the next start says why.
+      const now = ids.has(config.server.id) ? await this.#resolve(config, answers).catch(() => null) : undefined;
+      if (this.#started.get(key) !== started) continue;
+      // An edited definition has a new id, which is announced with the list.
+      if (now === undefined) this.#started.delete(key);
+      else if (digestOf(now) !== digestOf(resolution)) this.#withdraw(key);
+    }
+    this.#watchEnvFiles();
+  }
+
+  /** For values that the user has typed already, which then need not be asked for. */
+  async saveInputs({ id }: ConfiguredServer, answers: Answers): Promise<void> {
+    const config = (await this.host.configs()).find(({ server }) => server.id === id);
+    if (config?.entry && Object.keys(answers).length > 0)
+      await this.#inputs.save({ ...config, entry: config.entry }, answers);
+  }
+
+  async resetInputs(server: ConfiguredServer): Promise<void> {
+    await this.#inputs.reset(server);
+    if (Object.keys(this.#started.get(server.key)?.answers ?? {}).length > 0) this.#withdraw(server.key);
+  }
+
+  async forgetApprovals(): Promise<void> {
+    await this.#approvals.forget();
+    for (const [key, { config }] of [...this.#started]) if (needsApproval(config)) this.#withdraw(key);
+  }
+
+  async #authorize(server: ConfiguredServer, asking: Asking): Promise<Started> {
+    const config = await this.#startable(server);
+    const reviewed = await this.#resolve(config, {});
+    await this.#approvals.require(config, reviewed, 'definition', asking);
+    await this.#startable(server);
+    const answers = await this.#inputs.collect(config, asking);
+    const resolution = await this.#resolve(config, answers);
+    if (resolution.envFile && !reviewed.envFile) await this.#approvals.require(config, resolution, 'env file', asking);
+    // A question can stay open for long, and what starts must be what was shown.
+    await this.#startable(server);
+    const isAsShown =
+      digestOf([await this.#resolve(config, {}), resolution.envFile]) ===
+      digestOf([reviewed, reviewed.envFile ?? resolution.envFile]);
+    return isAsShown ? { config, answers, resolution } : this.#authorize(server, asking);
+  }
+
+  async #startable({ id }: ConfiguredServer): Promise<StartableConfig> {
+    const config = (await this.host.configs()).find(({ server }) => server.id === id);
+    const blocked = config?.server.blocked;
+    if (blocked) throw new Failure(blocked.reason === 'disabled' ? 'denied' : 'unavailable', blocked.message);
+    if (!config?.entry) throw cancelled('The definition of this server has changed. Connect again.');
+    return { ...config, entry: config.entry };
+  }
+
+  async #resolve(config: StartableConfig, answers: Answers): Promise<Resolution> {
+    const surroundings = this.host.surroundings();
+    const resolution = await resolve(config, answers, surroundings, this.host.readFile);
+    enforcePolicy(config.server.name, resolution.definition, surroundings);
+    return resolution;
+  }
+
+  async #launch({ config, resolution }: Started, signal: AbortSignal): Promise<Launch> {
+    const definition = mapDefinition(resolution.definition, textOf);
+    const surroundings = this.host.surroundings();
+    const { machine } = surroundings;
+    const fromClient = clientVariables(config, surroundings);
+    if (definition.transport !== 'stdio') {
+      if (!definition.headersHelper) return remoteLaunch(definition, {});
+      const env = {
+        ...machine.env,
+        ...fromClient,
+        ELECTRON_RUN_AS_NODE: undefined,
+        CLAUDE_CODE_MCP_SERVER_NAME: config.server.name,
+        CLAUDE_CODE_MCP_SERVER_URL: definition.url,
+      };
+      const output = await this.host.runHelper(definition.headersHelper, { cwd: resolution.cwd, env }, signal);
+      return remoteLaunch(definition, parseHelperOutput(output));
+    }
+    const launch = stdioLaunch(definition, resolution, config.entry.format, machine, fromClient);
+    // Starting in a missing folder would be reported as a missing program.
+    if (await this.host.isFolder(launch.cwd)) return launch;
+    throw new Failure(
+      'unavailable',
+      `The folder ${launch.cwd} does not exist. Create it, or correct the server's "cwd".`,
+    );
+  }
+
+  #withdraw(key: string): void {
+    this.#started.delete(key);
+    this.#changed.fire(key);
+  }
+
+  #watchEnvFiles(): void {
+    const resolutions = [...this.#started.values()].map(({ resolution }) => resolution);
+    this.host.watchEnvFiles(
+      resolutions.flatMap(({ envFile, fromFiles }) => [envFile?.path ?? [], fromFiles?.files ?? []].flat()),
+    );
+  }
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { Failure } from '../../base/failure';
+import { mapDefinition, referencesIn, type Definition } from '../definition';
+import { textOf } from '../interpolation';
+import type { Surroundings } from './variables';
+
+const rule = z.object({
+  serverName: z.string().optional(),
+  serverUrl: z.string().optional(),
+  serverCommand: z.array(z.string()).optional(),
+});
+const rules = z.array(rule.catch({})).optional().catch(undefined);
+
+/** The lists in force. With `allowManagedServersOnly`, no one but the organisation can allow, and anyone can deny. */
+export function policyOf(settings: {
+  get(key: string): unknown;
+  getByScope(key: string): readonly unknown[];
+}): Surroundings['policy'] {
+  if (settings.get('chat.mcp.allowManagedServersOnly') !== true) {
+    return {
+      allowedServers: settings.get('chat.mcp.allowedServers'),
+      deniedServers: settings.get('chat.mcp.deniedServers'),
+    };
+  }
+  const [managed] = settings.getByScope('chat.mcp.allowedServers');
+  return {
+    allowedServers: Array.isArray(managed) ? managed : [],
+    deniedServers: settings.getByScope('chat.mcp.deniedServers').filter(Array.isArray).flat(),
+  };
+}
+
+/** In the host a `*` stays within the host; after it, it matches anything. */
+function matchesAddress(pattern: string, address: string): boolean {
+  if (!URL.canParse(address)) return false;
+  const { protocol, host, pathname, search } = new URL(address);
+  const [, origin = '', rest = ''] = /^((?:[^/]*\/\/)?[^/?#]*)([^#]*)/.exec(pattern) ?? [];
+  const expand = (text: string, wildcard: string): string => text.replace(/[^\w*]/g, '\\$&').replaceAll('*', wildcard);
+  const start = expand(origin.replace(protocol === 'https:' ? /:443$/ : /:80$/, '').replace(/:\*$/, ''), '[^/]*');
+  const port = origin.endsWith(':*') ? '(?::\\d+)?' : '';
+  return new RegExp(`^${start}${port}${expand(rest || '/', '.*')}$`, 'i').test(
+    `${protocol}//${host}${pathname}${search}`,
+  );
+}
+
+function matches(
+  { serverName, serverUrl, serverCommand }: z.output<typeof rule>,
+  name: string,
+  definition: Definition<string>,
+): boolean {
+  if (serverName) return serverName === name;
+  if (definition.transport !== 'stdio') return !!serverUrl && matchesAddress(serverUrl, definition.url);
+  return JSON.stringify(serverCommand) === JSON.stringify([definition.command, ...definition.args]);
+}
+
+/** Applies the lists with which an organisation limits MCP servers in VS Code, as far as `definition` is filled in. */
+export function enforcePolicy(name: string, definition: Definition, { policy }: Surroundings): void {
+  const filled = mapDefinition(definition, textOf);
+  const isOn = (list: unknown): boolean | undefined => rules.parse(list)?.some((each) => matches(each, name, filled));
+  const refuse = (key: string): Failure =>
+    new Failure('denied', `The policy "chat.mcp.${key}" does not allow this server. Ask your administrator.`);
+  if (isOn(policy.deniedServers)) throw refuse('deniedServers');
+  if (referencesIn(definition).length === 0 && isOn(policy.allowedServers) === false) throw refuse('allowedServers');
+}

@@ -1,0 +1,113 @@
+import { giveWay } from '../base/slices';
+import { isFailure } from '../base/failure';
+import type { Finding } from '../base/finding';
+import type { RunJob, Secret } from '../base/jobs';
+import { counted, someOf } from '../base/wording';
+import { mergeSecrets } from '../secrets/detector';
+import { LONGEST_HEADER } from '../secrets/table-columns';
+import { sentBody, sha256 } from './digest';
+import { codePointName, hiddenSpans } from '../base/hidden';
+import type { ContentItem } from './item';
+import { type LinedText, LineFinder, markLines } from './lines';
+
+export interface SecretScan {
+  /** In order, and not overlapping. */
+  readonly secrets: readonly Secret[];
+  /** False when the scan met its deadline, so that more may be there. */
+  readonly isComplete: boolean;
+}
+
+export interface Inspection extends SecretScan {
+  readonly sha256: string;
+  readonly lineMarks: LinedText['lineMarks'];
+  /** All of the item's findings, the quick ones too. */
+  readonly findings: readonly Finding[];
+}
+
+const WINDOW = 1 << 20;
+/** Longer than any secret that the rules know, so that each lies whole in one window. */
+const OVERLAP = 16_384;
+
+async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
+  const { text } = lined;
+  const names = new Set<string>();
+  let count = 0;
+  let first: number | undefined;
+  for (let from = 0; from < text.length; from += WINDOW / 8) {
+    // Whether a character is ordinary depends on its neighbours.
+    const margin = Math.min(from, 256);
+    const piece = text.slice(from - margin, from + WINDOW / 8 + 256);
+    for (const { start, end } of hiddenSpans(piece)) {
+      if (start < margin || start >= margin + WINDOW / 8) continue;
+      first ??= from - margin + start;
+      const run = Array.from(piece.slice(start, end));
+      count += run.length;
+      if (names.size < 100) for (const character of run) names.add(codePointName(character));
+    }
+    await giveWay();
+  }
+  if (first === undefined) return [];
+  const what = counted(count, 'invisible or direction-changing character');
+  const message = `${what} (${someOf([...names])}), first on line ${new LineFinder(lined).lineAt(first)}.`;
+  return [{ code: 'hidden-characters', message }];
+}
+
+function secretFindings(lined: LinedText, { secrets, isComplete }: SecretScan): Finding[] {
+  const findings: Finding[] = [];
+  if (secrets[0]) {
+    const kinds = someOf([...new Set(secrets.map(({ kind }) => kind))]);
+    const line = new LineFinder(lined).lineAt(secrets[0].start);
+    const where = `${secrets.length > 1 ? 'first ' : ''}on line ${line}`;
+    findings.push({ code: 'secret', message: `${counted(secrets.length, 'likely secret')} (${kinds}), ${where}.` });
+  }
+  if (!isComplete) findings.push({ code: 'scan-incomplete', message: 'The scan for secrets ran out of time.' });
+  return findings;
+}
+
+/** The checks that must see every byte. They run once for an item, and only when something asks. */
+export class Inspector {
+  readonly #inspections = new WeakMap<ContentItem, Promise<Inspection>>();
+
+  constructor(private readonly run: RunJob) {}
+
+  inspect(item: ContentItem): Promise<Inspection> {
+    let inspection = this.#inspections.get(item);
+    if (!inspection) {
+      inspection = this.#inspect(item);
+      this.#inspections.set(item, inspection);
+      inspection.catch(() => this.#inspections.delete(item));
+    }
+    return inspection;
+  }
+
+  async scan(text: string): Promise<SecretScan> {
+    const found: Secret[] = [];
+    try {
+      for (let from = 0; from < text.length; from += WINDOW) {
+        // The first line of a table names the columns of every window.
+        const header = from === 0 ? '' : text.slice(0, text.slice(0, LONGEST_HEADER).indexOf('\n') + 1);
+        const offset = from - header.length;
+        const secrets = await this.run('findSecrets', { text: header + text.slice(from, from + WINDOW + OVERLAP) });
+        for (const { start, end, kind } of secrets) {
+          if (start >= header.length) found.push({ start: offset + start, end: offset + end, kind });
+        }
+      }
+      return { secrets: mergeSecrets(found), isComplete: true };
+    } catch (error) {
+      if (!isFailure(error, 'timeout')) throw error;
+      return { secrets: mergeSecrets(found), isComplete: false };
+    }
+  }
+
+  async #inspect(item: ContentItem): Promise<Inspection> {
+    const text = item.kind === 'text' ? item.text : '';
+    const lined = await markLines(text);
+    const [hash, scan, hidden] = await Promise.all([sha256(sentBody(item)), this.scan(text), hiddenFindings(lined)]);
+    return {
+      ...scan,
+      sha256: hash,
+      lineMarks: lined.lineMarks,
+      findings: [...item.findings, ...hidden, ...secretFindings(lined, scan)],
+    };
+  }
+}

@@ -1,0 +1,71 @@
+import { unescape } from 'node:querystring';
+import { oneLine, safeFileName } from '../base/escape';
+import { maskText, maskUri } from '../secrets/mask';
+import { labelOf, type ResourceEntry } from '../base/resource';
+import { lastSegment, shortName } from '../secrets/uri-text';
+import type { ContentItem } from './item';
+import { DOCUMENT_TYPES, textTypeOf, textTypeOfName } from './media-type';
+
+const EXTENSIONS: Readonly<Record<string, string>> = { jpeg: 'jpg', mpeg: 'mp3', 'x-icon': 'ico' };
+
+/** What to call a resource on screen. */
+export function titleOf(uri: string, entry: ResourceEntry | undefined): string {
+  return oneLine(entry ? maskText(labelOf(entry)) : shortName(uri));
+}
+
+/** The usual extension for a type, if it has one. */
+export function extensionOf(mimeType: string): string | undefined {
+  const subtype = mimeType.slice(mimeType.indexOf('/') + 1);
+  if (Object.hasOwn(EXTENSIONS, subtype)) return EXTENSIONS[subtype];
+  const document = [...DOCUMENT_TYPES].find(([, type]) => type === mimeType)?.[0];
+  return document ?? textTypeOf(mimeType)?.extensions[0] ?? (/^[a-z\d]{2,4}$/.test(subtype) ? subtype : undefined);
+}
+
+/** A file name whose extension is true to the bytes, so that an editor picks the right language or viewer. */
+export function fileNameOf(title: string, item: ContentItem): string {
+  const name = safeFileName(title);
+  if (item.kind === 'text') {
+    const named = textTypeOfName(name);
+    if (named && named.language === item.language) return name;
+    const own = item.mimeType === 'text/plain' ? textTypeOfName(lastSegment(item.uri))?.extensions[0] : undefined;
+    return `${name}.${own ?? textTypeOf(item.mimeType)?.extensions[0] ?? 'txt'}`;
+  }
+  const extension = extensionOf(item.mimeType);
+  const fits = name
+    .toLowerCase()
+    .replace(/\.jpeg$/, '.jpg')
+    .endsWith(`.${extension ?? ''}`);
+  return extension === undefined || fits ? name : `${name}.${extension}`;
+}
+
+/** The name to save an item under: the resource's own, where it has one that looks like a file's. */
+export function savedNameOf(item: ContentItem, entry: ResourceEntry | undefined): string {
+  const segment = lastSegment(item.uri);
+  const listed = entry && maskText(entry.name).split('/').at(-1);
+  const own = [segment, listed].find((name) => name && /\.[a-z\d_+-]*[a-z][a-z\d_+-]*$/i.test(name.slice(-24)));
+  if (own) return (own.startsWith('.') ? '.' : '') + safeFileName(own);
+  const name = listed ?? segment;
+  // `LICENSE` and `Jenkinsfile` are whole names.
+  const isPlain = item.kind === 'text' && item.mimeType === 'text/plain';
+  return isPlain ? safeFileName(name) : fileNameOf(name, item);
+}
+
+/** Gives the folders to save a URI in: those of its path that not all of `uris` share, each a harmless name. */
+export function savedFolders(uris: readonly string[]): (uri: string) => string[] {
+  const foldersOf = (uri: string): string[] =>
+    maskUri(uri)
+      .replace(/[?#][^]*/, '')
+      .split('/')
+      .slice(0, -1)
+      .filter(Boolean);
+  let shared = foldersOf(uris[0] ?? '');
+  const sharedDepth = (folders: readonly string[]): number => {
+    const depth = shared.findIndex((folder, index) => folder !== folders[index]);
+    return depth < 0 ? shared.length : depth;
+  };
+  for (const uri of uris) shared = shared.slice(0, sharedDepth(foldersOf(uri)));
+  return (uri) => {
+    const folders = foldersOf(uri);
+    return folders.slice(sharedDepth(folders)).map((folder) => safeFileName(unescape(folder).replace(/:$/, '')));
+  };
+}

@@ -1,0 +1,39 @@
+import { gunzipSync } from 'node:zlib';
+import { unzipSync, zipSync } from 'fflate';
+import { messageOf } from '../base/failure';
+import { LIMITS } from '../base/limits';
+import { formatBytes } from '../base/wording';
+
+const TOO_LARGE = `It unpacks to more than ${formatBytes(LIMITS.unpackedBytes)}. Use Save As, and open it elsewhere.`;
+
+export function damaged(what: string, cause: unknown): Error {
+  return new Error(`The ${what} could not be read (${messageOf(cause).slice(0, 200)}).`, { cause });
+}
+
+export function gunzip(bytes: Uint8Array): Uint8Array {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedBytes });
+  } catch (error) {
+    throw error instanceof RangeError ? new Error(TOO_LARGE) : damaged('gzip file', error);
+  }
+}
+
+/**
+ * The same archive without compression. No entry grows past the size that it states, so a library that is given the
+ * result cannot be made to unpack more than the limit.
+ */
+export function storedZip(bytes: Uint8Array): Buffer {
+  let total = 0;
+  const fits = ({ originalSize, size }: { originalSize: number; size: number }): boolean => {
+    total += Math.max(originalSize, size);
+    return total <= LIMITS.unpackedBytes;
+  };
+  let entries: Record<string, Uint8Array>;
+  try {
+    entries = unzipSync(bytes, { filter: fits });
+  } catch (error) {
+    throw damaged('file', error);
+  }
+  if (total > LIMITS.unpackedBytes) throw new Error(TOO_LARGE);
+  return Buffer.from(zipSync(entries, { level: 0 }));
+}

@@ -1,0 +1,86 @@
+import { splitCommandLine } from '../../config/command-line';
+
+export interface TerminalAgent {
+  readonly name: string;
+  /** The names of its program and of its package. */
+  readonly programs: readonly string[];
+  /** Arguments with which it does one job and shows no prompt. A paste would wait there for the shell. */
+  readonly unattended: readonly string[];
+  /** An `@` that would make it read a local file. */
+  readonly mention: RegExp | undefined;
+}
+
+const EVERY_AGENT = ['--help', '-h', '--version', '-v', '-V', 'help', 'mcp', 'login', 'logout', 'update', 'completion'];
+/** Not the `@` of an e-mail address. */
+const AT_WORD_START = /(?<![\p{L}\p{N}\\])@(?=\S)/gu;
+
+const AGENTS: readonly TerminalAgent[] = [
+  {
+    name: 'Claude Code',
+    programs: ['claude', '@anthropic-ai/claude-code'],
+    unattended: ['-p', '--print', 'auth', 'doctor', 'install', 'plugin', 'setup-token'],
+    mention: AT_WORD_START,
+  },
+  {
+    name: 'Codex',
+    programs: ['codex', '@openai/codex'],
+    unattended: ['exec', 'e', 'review', 'apply', 'sandbox', 'mcp-server', 'app-server'],
+    mention: undefined,
+  },
+  {
+    name: 'Gemini CLI',
+    programs: ['gemini', '@google/gemini-cli'],
+    unattended: ['-p', '--prompt', '--acp', '--experimental-acp', 'extensions', 'skills', 'hooks'],
+    // It takes any `@`, and reads the first file whose name holds the word after it.
+    mention: /(?<!\\)@(?=[^ \t\n\r,;!?()[\]{}])/g,
+  },
+  {
+    name: 'Copilot CLI',
+    programs: ['copilot', '@github/copilot'],
+    unattended: ['-p', '--prompt', '--acp', 'init', 'plugin', 'version'],
+    mention: AT_WORD_START,
+  },
+  {
+    name: 'OpenCode',
+    programs: ['opencode', 'opencode-ai'],
+    unattended: ['run', 'serve', 'web', 'acp', 'auth', 'upgrade', 'export', 'models', 'stats'],
+    mention: AT_WORD_START,
+  },
+];
+
+/** Words that only lead to the program that runs. */
+const LAUNCHER = /^(?:node|nodejs|bun|bunx|npx|pnpx|npm|pnpm|yarn|exec|dlx|x|env|command|time|&)$/;
+const ASSIGNMENT = /^\w+=/;
+
+function programOf(word: string): string {
+  const path = word.replaceAll('\\', '/');
+  const ownPackage = /(?:^|\/node_modules\/)(@[\w-]+\/[\w-]+|opencode-ai)(?=[@/]|$)/.exec(path)?.[1];
+  const file = path.replace(/.*\//s, '').replace(/^\.|@.*|\.(?:exe|cmd|ps1|[cm]?js)$/gi, '');
+  return (ownPackage ?? file).toLowerCase();
+}
+
+function agentOfWords(words: readonly string[]): TerminalAgent | undefined {
+  const at = words.findIndex(
+    (word) => !ASSIGNMENT.test(word) && !word.startsWith('-') && !LAUNCHER.test(programOf(word)),
+  );
+  const agent = AGENTS.find(({ programs }) => programs.includes(programOf(words[at] ?? '')));
+  const isUnattended = words
+    .slice(at + 1)
+    .some((word) => [...EVERY_AGENT, ...(agent?.unattended ?? [])].includes(word.replace(/=.*/s, '')));
+  return isUnattended ? undefined : agent;
+}
+
+/** The agent that a typed line leaves in the foreground. Whatever follows it on the line could be running instead. */
+export function agentOfCommandLine(line: string, platform: NodeJS.Platform): TerminalAgent | undefined {
+  const unquoted = line.replace(/"[^"]*"|'[^']*'/g, (quoted) => '_'.repeat(quoted.length));
+  const start = /^(?:\s*(?:cd|export|source|clear)\b[^;&|]*(?:&&|;))*\s*&?/.exec(unquoted)?.[0].length ?? 0;
+  return /[;&|<>`\n]/.test(unquoted.slice(start))
+    ? undefined
+    : agentOfWords(splitCommandLine(line.slice(start), platform));
+}
+
+/** The agent that a process is. The system lists its arguments without quotes, and macOS has folders such as `Application Support`. */
+export function agentOfProcess(commandLine: string): TerminalAgent | undefined {
+  const joined = commandLine.replace(/(?<=\/[A-Z][^\s/]*) (?=[A-Z][^\s/]*\/)/g, '_');
+  return agentOfWords(joined.trim().split(/\s+/));
+}

@@ -1,0 +1,112 @@
+import * as vscode from 'vscode';
+import type { App } from '../../app';
+import { type ChatModel, modelsFor } from '../chat-destination';
+import { throttle } from '../../base/throttle';
+import { oneLine, plainPrompt } from '../../base/escape';
+import { counted, formatBytes, formatTokens, someOf } from '../../base/wording';
+import { type Attachment, isExpired } from '../attachment-record';
+import { setContext } from '../../editor/commands';
+import { icon, toTreeItem, tooltip } from '../../editor/tree-item';
+import { chatModels } from './chat';
+
+const ITEMS_IN_TOOLTIP = 5;
+const REFRESH_REST_MS = 100;
+
+function sourceMark({ items }: Attachment, source: 'changed' | 'deleted'): string | false {
+  const count = new Set(items.filter((item) => item.source === source).map(({ ref }) => JSON.stringify(ref))).size;
+  return count > 0 && `${items.length === 1 ? 'source' : counted(count, 'source')} ${source}`;
+}
+
+const hasChanged = ({ items }: Attachment): boolean => items.some(({ source }) => source !== 'same');
+
+export function summaryOf(record: Attachment): string {
+  const time = new Date(record.at);
+  const isToday = time.toDateString() === new Date().toDateString();
+  const when = time.toLocaleString(vscode.env.language, {
+    dateStyle: isToday ? undefined : 'medium',
+    timeStyle: 'short',
+  });
+  const marks = [
+    sourceMark(record, 'changed'),
+    sourceMark(record, 'deleted'),
+    isExpired(record) ? 'expired' : record.isUnsent && 'not sent yet',
+    record.by === 'agent' && 'read by an agent',
+    record.pastedInto && `pasted into ${record.pastedInto}`,
+  ];
+  return [...marks, record.serverName, when, formatTokens(record.tokens)].filter(Boolean).join(' · ');
+}
+
+function iconOf(record: Attachment): vscode.ThemeIcon {
+  if (hasChanged(record)) return icon('circle-filled', 'list.warningForeground');
+  if (record.by === 'agent') return icon('robot');
+  if (record.pastedInto) return icon('terminal');
+  if (record.set) return icon('layers');
+  if (record.isDifference) return icon('diff');
+  return icon(record.imageFiles.length === record.items.length ? 'file-media' : 'attach');
+}
+
+function tooltipOf({ title, serverName, at, bytes, items }: Attachment): string {
+  const parts = items
+    .toSorted((a, b) => Number(a.source === 'same') - Number(b.source === 'same'))
+    .slice(0, ITEMS_IN_TOOLTIP)
+    .map(({ uri, sha256, part, changes, source }) =>
+      tooltip(
+        uri,
+        source !== 'same' && `Source ${source}`,
+        `Part: ${[part, ...changes].join(', ')}`,
+        `SHA-256: ${sha256}`,
+      ),
+    );
+  const more = items.length > parts.length ? [`and ${counted(items.length - parts.length, 'more item')}`] : [];
+  const heading = tooltip(title, `${serverName} · ${new Date(at).toLocaleString()} · ${formatBytes(bytes)}`);
+  return [heading, ...parts, ...more].join('\n\n');
+}
+
+function treeItem(record: Attachment): vscode.TreeItem {
+  return toTreeItem({
+    id: record.id,
+    label: oneLine(record.title),
+    description: oneLine(summaryOf(record)),
+    tooltip: tooltipOf(record),
+    iconPath: iconOf(record),
+    contextValue: `attachment ${record.isDifference ? 'difference' : 'resource'}${hasChanged(record) ? ' changed' : ''}`,
+    command: { command: 'mcpResources.openSnapshot', title: 'Open Snapshot', arguments: [{ id: record.id }] },
+  });
+}
+
+async function describeUnsent(unsent: readonly Attachment[]): Promise<string | undefined> {
+  if (unsent.length === 0) return undefined;
+  const { fitting, tooSmall } = modelsFor(unsent, await chatModels());
+  const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
+  const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
+  const sentences = [
+    `Not sent yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
+    fitting.length > 0 && `That fits ${names(fitting)}.`,
+    tooSmall.length > 0 && `Chat may cut it for ${names(tooSmall)}.`,
+  ];
+  return plainPrompt(sentences.filter(Boolean).join(' '));
+}
+
+/** The Attachments view: what went to a model, whether its sources have changed since, and what is not sent yet. */
+export function registerAttachmentsView({ history }: Pick<App, 'history'>): vscode.Disposable {
+  const { list } = history;
+  const changed = new vscode.EventEmitter<undefined>();
+  const view = vscode.window.createTreeView<Attachment>('mcpResources.attachments', {
+    treeDataProvider: { onDidChangeTreeData: changed.event, getChildren: () => [...list.items], getTreeItem: treeItem },
+  });
+  const refresh = throttle(REFRESH_REST_MS, async () => {
+    const { unsent } = history;
+    setContext('hasAttachments', list.items.length > 0);
+    changed.fire(undefined);
+    const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
+    view.description = unsent.length > 0 ? `${formatTokens(tokens)} not sent` : undefined;
+    // Asking for the models wakes their providers, so it waits until somebody looks.
+    view.message = view.visible ? await describeUnsent(unsent) : undefined;
+  });
+  return vscode.Disposable.from(
+    view,
+    list.onDidChange(refresh),
+    view.onDidChangeVisibility(refresh),
+    vscode.lm.onDidChangeChatModels(refresh),
+  );
+}

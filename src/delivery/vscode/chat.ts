@@ -1,0 +1,53 @@
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { ChatModel } from '../chat-destination';
+
+// Chat has no API for attachments. Its built-in commands are untyped, so every call to them is here.
+
+const OPEN = 'workbench.action.chat.open';
+const ATTACH_FOLDER = 'workbench.action.chat.attachFolder';
+/** A provider of models may be starting, or waiting for the network. */
+const MODELS_PATIENCE_MS = 3000;
+
+let knownModels: readonly ChatModel[] = [];
+
+/** The commands give no sign of failure, so this is asked first. */
+export async function chatProblem(): Promise<string | undefined> {
+  if (vscode.workspace.getConfiguration('chat').get('disableAIFeatures') === true) {
+    return 'Chat is switched off by the setting chat.disableAIFeatures.';
+  }
+  return (await vscode.commands.getCommands(true)).includes(OPEN) ? undefined : 'This editor has no chat.';
+}
+
+/** The user's models, or those last known where the editor is slow to say. */
+export async function chatModels(): Promise<readonly ChatModel[]> {
+  const update = async (): Promise<void> => {
+    const models = await vscode.lm.selectChatModels();
+    knownModels = models.map(({ name, maxInputTokens }) => ({ name, maxInputTokens }));
+  };
+  await Promise.race([Promise.allSettled([update()]), sleep(MODELS_PATIENCE_MS, undefined, { ref: false })]);
+  return knownModels;
+}
+
+/** Adds chips, and leaves the prompt as it is. Each image must be alone in its folder. */
+export async function addChips(files: readonly string[], images: readonly string[]): Promise<void> {
+  // From a remote host, chat ignores an image that is attached as a file.
+  const isRemote = vscode.env.remoteName !== undefined;
+  const attachFiles = [...(isRemote ? [] : images), ...files].map((path) => vscode.Uri.file(path));
+  await vscode.commands.executeCommand(OPEN, { attachFiles });
+  for (const image of isRemote ? images : []) {
+    await vscode.commands.executeCommand(ATTACH_FOLDER, vscode.Uri.file(dirname(image)));
+  }
+}
+
+/** Chat opens a chip's file when the message is sent. A click on the chip opens it too, but in a tab. */
+export function onDidSendChip(paths: () => readonly string[], listener: () => void): vscode.Disposable {
+  return vscode.workspace.onDidOpenTextDocument(({ uri }) => {
+    if (!paths().some((path) => vscode.Uri.file(path).fsPath === uri.fsPath)) return;
+    const isInTab = vscode.window.tabGroups.all.some(({ tabs }) =>
+      tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.fsPath === uri.fsPath),
+    );
+    if (!isInTab) listener();
+  });
+}

@@ -1,0 +1,95 @@
+import * as vscode from 'vscode';
+import type { ChatPort, Crowding } from '../chat-destination';
+import type { LeftOut, Reviewer } from '../destination';
+import type { Doubt, Draft } from '../draft';
+import { LineFinder } from '../../content/lines';
+import { oneLine, plainLabel, plainMessage } from '../../base/escape';
+import type { RunJob } from '../../base/jobs';
+import { maskText } from '../../secrets/mask';
+import { counted, formatTokens, someOf } from '../../base/wording';
+import { decide } from '../../editor/quick-input';
+import { withRemedy } from '../../editor/remedy';
+import { pickPart } from './part-picker';
+
+const LISTED = 8;
+const NAMED_IN_MESSAGE = 3;
+
+/** The word on the buttons. */
+export type Verb = 'Attach' | 'Copy';
+
+const DOUBTS: Record<Doubt, { readonly finding: string; readonly detail: (drafts: readonly Draft[]) => string }> = {
+  'user-only': {
+    finding: 'meant for you, not for a model',
+    detail: () => 'The server marks this content with the audience "user".',
+  },
+  'unknown-audience': {
+    finding: 'may be meant for you alone',
+    detail: () => 'Only the server’s list says for whom a resource is, and that list is missing or partial.',
+  },
+  unscanned: { finding: 'not fully scanned for secrets', detail: () => 'The scan ran out of time.' },
+  described: {
+    finding: 'the model would get only a description',
+    detail: (drafts) => listed(drafts.map(({ text }) => text)),
+  },
+};
+
+function listed(lines: readonly string[]): string {
+  const more = lines.length > LISTED ? [`and ${lines.length - LISTED} more`] : [];
+  return [...lines.slice(0, LISTED).map((line) => oneLine(line, 500)), ...more].join('\n');
+}
+
+export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
+  return {
+    doubt(doubt, drafts, hasRest) {
+      const { finding, detail } = DOUBTS[doubt];
+      const names = someOf([...new Set(drafts.map(({ title }) => title))]);
+      return decide(`${names}: ${finding}.`, detail(drafts), {
+        rest: hasRest && `${verb} the Rest`,
+        anyway: `${verb} Anyway`,
+      });
+    },
+    secrets(found) {
+      const lines = found.map(({ draft, secret }, index) =>
+        index < LISTED ? `${secret.kind}, line ${new LineFinder(draft).lineAt(secret.start)} of ${draft.title}` : '',
+      );
+      return decide(`The content holds ${counted(found.length, 'likely secret')}.`, listed(lines), {
+        redact: `Redact and ${verb}`,
+        unchanged: `${verb} Unchanged`,
+      });
+    },
+    part: (drafts, budget) => pickPart(drafts, budget, verb, runJob),
+  };
+}
+
+export function askAboutCrowding({ earlier, room, canShrink }: Crowding): ReturnType<ChatPort['askAboutCrowding']> {
+  const detail = [
+    `Chat gives each chip the same share, which would be ${formatTokens(room)}, and drops what is over it. These are not sent yet:`,
+    listed(earlier.map(({ serverName, title, tokens }) => `${serverName} · ${title} (${formatTokens(tokens)})`)),
+    'Send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
+  ];
+  return decide('With this chip, chat would cut an attachment.', detail.join('\n\n'), {
+    'earlier-are-gone': 'The Earlier Ones Are Gone',
+    part: canShrink && 'Attach a Part',
+    anyway: 'Attach Anyway',
+  });
+}
+
+/** Names the first few, and all of them on request. */
+export async function reportLeftOut(leftOut: readonly LeftOut[], lead: string, isAll: boolean): Promise<void> {
+  const reasons = leftOut.map(({ title, failure }) => ({ title, reason: maskText(withRemedy(failure)) }));
+  const named = someOf(
+    reasons.map(({ title, reason }) => `${title} (${oneLine(reason, 200).replace(/\.$/, '')})`),
+    NAMED_IN_MESSAGE,
+  );
+  const message = plainMessage(`${lead}: ${named}.`);
+  const buttons = reasons.length > NAMED_IN_MESSAGE ? ['Show All'] : [];
+  const pressed = await (isAll
+    ? vscode.window.showErrorMessage(message, ...buttons)
+    : vscode.window.showWarningMessage(message, ...buttons));
+  if (pressed === undefined) return;
+  const items = reasons.map(({ title, reason }) => ({ label: plainLabel(title), detail: plainLabel(reason, 1000) }));
+  await vscode.window.showQuickPick(items, {
+    title: `Left out: ${counted(items.length, 'resource')}`,
+    matchOnDetail: true,
+  });
+}

@@ -1,0 +1,114 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as vscode from 'vscode';
+import type { Configuration } from '../servers/configuration';
+import { layoutOf, withServer } from '../config/add-to-file';
+import { Fault } from '../base/fields';
+import type { ConfigFile } from '../config/files';
+import { type Addition, parseNewServer } from '../config/new-server';
+import { withSecretsAsInputs } from '../config/secret-inputs';
+import type { Answers } from '../config/starting/variables';
+import type { ConfiguredServer } from '../base/configured-server';
+import { plainLabel } from '../base/escape';
+import { cancelled, Failure, messageOf } from '../base/failure';
+import { readSmallFile } from '../base/disk';
+import { openAtLine } from './open-file';
+import { type Check, choose, type StepOptions, typeText } from './quick-input';
+
+const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
+const refusal = (message: string): Check => ({ message, isValid: false });
+
+async function bytesOf(path: string): Promise<Uint8Array> {
+  return (await readSmallFile(path)) ?? new Uint8Array();
+}
+
+function obstacleOf(path: string, error: unknown): string {
+  if (!(error instanceof Fault)) return `No server can be added to ${path}. ${messageOf(error)}`;
+  const where = typeof error.at === 'number' ? `${path}, line ${error.at + 1}` : path;
+  return `No server can be added to ${where}: ${error.message}. Correct that first.`;
+}
+
+/** Before any question, so that nothing is typed in vain. */
+async function usableFiles(files: readonly ConfigFile[]): Promise<{ usable: ConfigFile[]; obstacle?: string }> {
+  const usable: ConfigFile[] = [];
+  let obstacle: string | undefined;
+  for (const file of files) {
+    try {
+      layoutOf(await bytesOf(file.path));
+      usable.push(file);
+    } catch (error) {
+      obstacle ??= obstacleOf(file.path, error);
+    }
+  }
+  if (usable.length > 0) return { usable, obstacle };
+  const switchedOff = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
+  throw new Failure('unavailable', obstacle ?? switchedOff);
+}
+
+async function askServer(obstacle: string | undefined): Promise<Addition> {
+  const typed = await typeText(
+    {
+      ...step(1),
+      prompt: obstacle ?? 'The command that starts the server, its address, or the JSON from its README',
+      placeholder: 'npx -y some-mcp-server, https://example.com/mcp, or { "mcpServers": … }',
+    },
+    (text) => {
+      const addition = parseNewServer(text, process.platform);
+      return typeof addition === 'string' ? refusal(addition) : undefined;
+    },
+  );
+  const addition = parseNewServer(String(typed), process.platform);
+  if (typeof addition === 'string') throw cancelled();
+  return addition;
+}
+
+async function askName(suggested: string, existing: readonly ConfiguredServer[]): Promise<string> {
+  const holderOf = (name: string): ConfiguredServer | undefined => existing.find((other) => other.name === name);
+  const clashOf = (name: string): string | undefined => {
+    const holder = holderOf(name);
+    return holder && `A server named "${name}" is already configured (${holder.source}). Choose another name.`;
+  };
+  let value = suggested;
+  for (let number = 2; holderOf(value); number++) value = `${suggested}-${number}`;
+  const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) => {
+    const fault = text.trim() === '' ? 'Type a name.' : clashOf(text.trim());
+    return fault === undefined ? undefined : refusal(fault);
+  });
+  return String(name).trim();
+}
+
+function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<string> {
+  const items = files.map(({ label, scope, path }) => ({
+    value: path,
+    label: plainLabel(label),
+    description: scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
+    detail: plainLabel(path),
+  }));
+  return choose(items, { ...step(3), prompt: obstacle, placeholder: 'Where to save the server' });
+}
+
+/** Resolves with the typed secrets, which are left out of the file. */
+async function insert(path: string, name: string, typed: Addition): Promise<Answers> {
+  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
+  if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
+  const bytes = await bytesOf(path);
+  const { addition, answers } = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
+  const changed = withServer(bytes, name, addition);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, changed);
+  return answers;
+}
+
+export async function addServer(configuration: Configuration): Promise<void> {
+  const { usable, obstacle } = await usableFiles(configuration.writableFiles());
+  const addition = await askServer(obstacle);
+  const name = await askName(addition.suggestedName, await configuration.servers());
+  const path = await askFile(usable, obstacle);
+  const answers = await insert(path, name, addition).catch((error: unknown) => {
+    throw new Failure('unavailable', obstacleOf(path, error));
+  });
+  await configuration.reread(path);
+  const added = (await configuration.servers()).find((server) => server.name === name);
+  if (added) await configuration.launcher.saveInputs(added, answers);
+  await openAtLine(added?.locations[0] ?? { file: path, line: 0 });
+}

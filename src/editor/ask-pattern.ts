@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../base/failure';
+import type { Pattern } from '../base/jobs';
+import { patternProblem } from '../content/pattern';
+import { type Check, type OrBack, runStep, showCheck, type StepOptions } from './quick-input';
+
+const DEBOUNCE_MS = 250;
+const NOTHING: Pattern = { source: '', isRegExp: false, matchCase: false };
+
+function toggle(icon: string, tooltip: string, checked: boolean): vscode.QuickInputButton {
+  const location = vscode.QuickInputButtonLocation.Input;
+  return { iconPath: new vscode.ThemeIcon(icon), tooltip, location, toggle: { checked } };
+}
+
+/** Asks for text or a regular expression. `preview` says what it would find. */
+export function askPattern(
+  options: StepOptions & { readonly initial?: Pattern | undefined },
+  preview?: (pattern: Pattern, signal: AbortSignal) => Promise<Check>,
+): Promise<OrBack<Pattern>> {
+  const { source, matchCase, isRegExp } = options.initial ?? NOTHING;
+  const box = vscode.window.createInputBox();
+  const byCase = toggle('case-sensitive', 'Match Case', matchCase);
+  const byRegExp = toggle('regex', 'Use Regular Expression', isRegExp);
+  box.value = source;
+  box.buttons = [byCase, byRegExp];
+  let checking = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+
+  const stop = (): void => {
+    clearTimeout(timer);
+    checking.abort();
+  };
+  const checked = async (): Promise<Pattern | undefined> => {
+    stop();
+    checking = new AbortController();
+    const { signal } = checking;
+    const pattern = { source: box.value, matchCase: !!byCase.toggle?.checked, isRegExp: !!byRegExp.toggle?.checked };
+    const problem = patternProblem(pattern);
+    const check = problem
+      ? { message: problem, isValid: false }
+      : await preview?.(pattern, signal).catch((error: unknown) => ({ message: messageOf(error), isValid: false }));
+    if (signal.aborted) return undefined;
+    showCheck(box, check);
+    return check?.isValid === false ? undefined : pattern;
+  };
+  const checkSoon = (): void => {
+    stop();
+    if (box.value === '') showCheck(box, undefined);
+    else timer = setTimeout(() => void checked(), DEBOUNCE_MS);
+  };
+  return runStep<Pattern>(box, options, (finish) => {
+    box.onDidChangeValue(checkSoon);
+    box.onDidTriggerButton(checkSoon);
+    box.onDidAccept(() => void checked().then((pattern) => pattern && finish(pattern)));
+  }).finally(stop);
+}

@@ -1,0 +1,64 @@
+import * as vscode from 'vscode';
+import type { Accounts, AskForClient } from '../../base/connection';
+import { oneLine, plainPrompt } from '../../base/escape';
+import { cancelled } from '../../base/failure';
+import { accountProviderFor } from '../../servers/account-providers';
+
+const OWN_CLIENT = 'Use My Own Client ID';
+
+export const askForClient: AskForClient = async ({ issuer, redirectUrl }, signal) => {
+  const cancellation = new vscode.CancellationTokenSource();
+  const cancel = (): void => cancellation.cancel();
+  signal.addEventListener('abort', cancel);
+  const common = { title: oneLine(`Sign in at ${new URL(issuer).host}`), ignoreFocusOut: true };
+  try {
+    const id = await vscode.window.showInputBox(
+      {
+        ...common,
+        placeHolder: 'Client ID',
+        prompt: plainPrompt(
+          `Register an OAuth client there with the redirect address ${redirectUrl} and enter its ID.`,
+        ),
+        validateInput: (value) => (value.trim() ? undefined : 'Enter the client ID.'),
+      },
+      cancellation.token,
+    );
+    if (id === undefined) return undefined;
+    const secret = await vscode.window.showInputBox(
+      { ...common, placeHolder: 'Client secret', prompt: 'Leave it empty if the client has none.', password: true },
+      cancellation.token,
+    );
+    return secret === undefined ? undefined : { id: id.trim(), secret: secret.trim() || undefined };
+  } finally {
+    signal.removeEventListener('abort', cancel);
+    cancellation.dispose();
+  }
+};
+
+export const editorAccounts: Accounts = {
+  async choose(request, host) {
+    const provider = accountProviderFor(request);
+    if (!provider) return undefined;
+    const { id, label, permissions, scopes } = provider;
+    // The editor's own consent names only this extension, and is asked once for all servers.
+    const useAccount = `Use ${label} Account`;
+    const detail =
+      `${host} can then act as you, with these permissions:\n\n` +
+      `${permissions.map((permission) => oneLine(permission)).join(', ')}\n\nGo on only if you trust that host.`;
+    const message = `Send a token of your ${label} account to ${host}?`;
+    const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, useAccount, OWN_CLIENT);
+    if (choice === undefined) throw cancelled();
+    if (choice === OWN_CLIENT) return undefined;
+    const options = { createIfNone: true, clearSessionPreference: true } as const;
+    return (await vscode.authentication.getSession(id, scopes, options)).account.id;
+  },
+
+  async token(request, accountId) {
+    const provider = accountProviderFor(request);
+    if (!provider) return undefined;
+    const account = (await vscode.authentication.getAccounts(provider.id)).find(({ id }) => id === accountId);
+    if (!account) return undefined;
+    return (await vscode.authentication.getSession(provider.id, provider.scopes, { account, silent: true }))
+      ?.accessToken;
+  },
+};

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import type { ApprovalQuestion, InputQuestion } from '../../config/starting/launch-host';
+import { oneLine, plainLabel, plainPrompt } from '../../base/escape';
+import { openAtLine } from '../open-file';
+
+export async function askApproval({ message, detail, location }: ApprovalQuestion): Promise<boolean> {
+  const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Start', 'Open File');
+  if (choice === 'Open File' && location) await openAtLine(location);
+  return choice === 'Start';
+}
+
+export async function askInput({ server, id, input }: InputQuestion, signal: AbortSignal): Promise<string | undefined> {
+  const cancellation = new vscode.CancellationTokenSource();
+  const cancel = (): void => cancellation.cancel();
+  signal.addEventListener('abort', cancel);
+  // The source comes first, so that a workspace's server cannot pass for one of the user's.
+  const common = { title: oneLine(`${server.source}: MCP server "${server.name}"`), ignoreFocusOut: true };
+  const request = input.description ?? id;
+  try {
+    if (input.type !== 'pickstring') {
+      const options = { ...common, prompt: plainPrompt(request), value: input.default, password: input.password };
+      return await vscode.window.showInputBox(options, cancellation.token);
+    }
+    const items = input.options
+      .map(({ label, value }) => ({
+        value,
+        label: plainLabel(label ?? value),
+        description: label && plainLabel(value),
+      }))
+      .sort((a, b) => Number(b.value === input.default) - Number(a.value === input.default));
+    return (await vscode.window.showQuickPick(items, { ...common, placeHolder: oneLine(request) }, cancellation.token))
+      ?.value;
+  } finally {
+    signal.removeEventListener('abort', cancel);
+    cancellation.dispose();
+  }
+}

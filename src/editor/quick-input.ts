@@ -1,0 +1,155 @@
+import * as vscode from 'vscode';
+import { oneLine, plainMessage, plainPrompt } from '../base/escape';
+import { cancelled } from '../base/failure';
+
+export const BACK = Symbol('back');
+export type OrBack<T> = T | typeof BACK;
+
+export interface StepOptions {
+  readonly title: string;
+  readonly prompt?: string;
+  readonly placeholder?: string;
+  readonly position?: { readonly step: number; readonly of: number };
+  readonly canGoBack?: boolean;
+  readonly signal?: AbortSignal;
+  /** Stands in the title bar. */
+  readonly button?: vscode.QuickInputButton & { readonly run: () => void };
+}
+
+export interface Option<T> extends vscode.QuickPickItem {
+  readonly value: T;
+}
+
+/** Shows a quick input until `wire` finishes it. Escape rejects as cancelled. */
+export function runStep<T>(
+  input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox,
+  { title, prompt, placeholder, position, canGoBack, signal, button }: StepOptions,
+  wire: (finish: (result: T) => void) => void,
+): Promise<OrBack<T>> {
+  const hide = (): void => input.hide();
+  return new Promise<OrBack<T>>((resolve, reject) => {
+    signal?.throwIfAborted();
+    Object.assign(input, {
+      title: oneLine(title),
+      prompt: prompt && plainPrompt(prompt),
+      placeholder: placeholder && oneLine(placeholder),
+      ignoreFocusOut: true,
+      buttons: [...(canGoBack ? [vscode.QuickInputButtons.Back] : []), ...input.buttons, ...(button ? [button] : [])],
+    });
+    if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
+    input.onDidTriggerButton((pressed) => {
+      if (pressed === vscode.QuickInputButtons.Back) resolve(BACK);
+      else if (pressed === button) button.run();
+    });
+    input.onDidHide(() => reject(cancelled()));
+    signal?.addEventListener('abort', hide);
+    wire(resolve);
+    input.show();
+  }).finally(() => {
+    signal?.removeEventListener('abort', hide);
+    // By then the next step has taken its place, so that the box does not blink.
+    setTimeout(() => close(input));
+  });
+}
+
+/** The box stays on screen while it fades out. It no longer takes an answer then, so it offers none. */
+function close(input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox): void {
+  if ('items' in input) input.items = [];
+  input.hide();
+  input.dispose();
+}
+
+export function pickOne<T>(
+  items: readonly (Option<T> | vscode.QuickPickItem)[],
+  options: StepOptions & { readonly active?: Option<T> | undefined },
+): Promise<OrBack<T>> {
+  const pick = vscode.window.createQuickPick<Option<T>>();
+  pick.items = items as Option<T>[];
+  pick.matchOnDescription = true;
+  if (options.active) pick.activeItems = [options.active];
+  return runStep<T>(pick, options, (finish) =>
+    pick.onDidAccept(() => pick.selectedItems[0] && finish(pick.selectedItems[0].value)),
+  );
+}
+
+/** A question of one step, which has no way back. */
+export async function choose<T>(items: readonly Option<T>[], options: StepOptions): Promise<T> {
+  return (await pickOne(items, options)) as T;
+}
+
+export interface Check {
+  readonly message: string;
+  readonly isValid: boolean;
+}
+
+/** `check` says what a selection comes to, or why it will not do. Enter with nothing ticked takes the active row. */
+export function pickMany<T>(
+  items: readonly Option<T>[],
+  options: StepOptions & { readonly mayBeEmpty?: boolean },
+  check: (values: T[]) => Check,
+): Promise<OrBack<T[]>> {
+  const pick = vscode.window.createQuickPick<Option<T>>();
+  pick.canSelectMany = true;
+  pick.items = items;
+  pick.selectedItems = items.filter(({ picked }) => picked);
+  const isAccepted = (chosen: readonly Option<T>[]): boolean => {
+    const { message, isValid } = check(chosen.map(({ value }) => value));
+    pick.prompt = plainPrompt(message);
+    return isValid;
+  };
+  return runStep<T[]>(pick, options, (finish) => {
+    isAccepted(pick.selectedItems);
+    pick.onDidChangeSelection(isAccepted);
+    pick.onDidAccept(() => {
+      const chosen = pick.selectedItems.length > 0 || options.mayBeEmpty ? pick.selectedItems : pick.activeItems;
+      if (isAccepted(chosen)) finish(chosen.map(({ value }) => value));
+    });
+  });
+}
+
+export function showCheck(box: vscode.InputBox, check: Check | undefined): void {
+  const { Info, Error } = vscode.InputBoxValidationSeverity;
+  box.validationMessage = check && { message: plainPrompt(check.message), severity: check.isValid ? Info : Error };
+}
+
+export function typeText(
+  options: StepOptions & { readonly value?: string },
+  check: (text: string) => Check | undefined,
+): Promise<OrBack<string>> {
+  const box = vscode.window.createInputBox();
+  box.value = options.value ?? '';
+  return runStep<string>(box, options, (finish) => {
+    box.onDidChangeValue((text) => showCheck(box, text === '' ? undefined : check(text)));
+    box.onDidAccept(() => {
+      const result = check(box.value);
+      if (result?.isValid === false) showCheck(box, result);
+      else finish(box.value);
+    });
+  });
+}
+
+/** A modal question. Resolves with the button that was pressed, and rejects as cancelled otherwise. */
+export async function confirm<Button extends string>(
+  message: string,
+  detail: string,
+  ...buttons: Button[]
+): Promise<Button> {
+  const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
+  if (pressed === undefined) throw cancelled();
+  return pressed;
+}
+
+/** A modal question with a button for each answer that has a label. Rejects as cancelled where none is pressed. */
+export async function decide<Answer extends string>(
+  message: string,
+  detail: string,
+  labels: Readonly<Record<Answer, string | false>>,
+): Promise<Answer> {
+  const buttons = (Object.keys(labels) as Answer[]).flatMap((answer) => {
+    const title: string | false = labels[answer];
+    return title === false ? [] : { title, answer };
+  });
+  const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
+  if (pressed === undefined) throw cancelled();
+  return pressed.answer;
+}

@@ -1,0 +1,21 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../base/escape';
+
+/** The fields of a tree item. */
+export type TreeItemFields = Readonly<vscode.TreeItem>;
+
+/** A screen reader would otherwise read out the whole tooltip. */
+export function toTreeItem(fields: TreeItemFields): vscode.TreeItem {
+  const label = typeof fields.label === 'object' ? fields.label.label : fields.label;
+  const spoken = [label, fields.description].filter((part) => typeof part === 'string' && part !== '');
+  return Object.assign(new vscode.TreeItem(''), fields, { accessibilityInformation: { label: spoken.join(', ') } });
+}
+
+export function icon(name: string, color?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, color === undefined ? undefined : new vscode.ThemeColor(color));
+}
+
+/** A plain string: the editor renders nothing in it. */
+export function tooltip(...lines: (string | false | undefined)[]): string {
+  return lines.flatMap((line) => (line ? [oneLine(line, 1000)] : [])).join('\n');
+}

@@ -1,0 +1,153 @@
+import * as z from 'zod';
+import type { FailureKind } from '../base/failure';
+import type { Finding } from '../base/finding';
+import type { Annotations } from '../base/resource';
+import type { Opening, Reply } from './requests';
+
+// What the host and the preview page say to each other. URIs that go to the page are already masked.
+
+export interface Heading {
+  readonly title: string;
+  readonly server: string;
+  readonly uri: string;
+  readonly description?: string;
+}
+
+/** What can change while the same content stays on screen. */
+export interface Status {
+  /** The extension made this text. It is no resource, so it can only be copied and saved. */
+  readonly isGenerated?: boolean;
+  /** The labels of the buttons over generated text. */
+  readonly buttons?: readonly string[];
+  /** The resource has a `_meta`. */
+  readonly hasMeta?: boolean;
+  /** `off`: the server does not announce changes, or is not connected. */
+  readonly live: 'off' | 'live' | 'paused' | 'reconnecting';
+  /** A newer version waits behind "Changed: Reload". */
+  readonly changed: boolean;
+  /** A read is under way behind the content. */
+  readonly refreshing: boolean;
+  /** Why the last of those reads failed. The content on screen is then the last that was read. */
+  readonly refreshFailure?: string;
+  readonly canCompare: boolean;
+  readonly canEditValues: boolean;
+  /** False for a server whose content may not be attached. */
+  readonly canAttach: boolean;
+  /** False while this is the reused preview tab. */
+  readonly kept: boolean;
+  /** Of the read as a whole. */
+  readonly findings: readonly Finding[];
+  /** By item. More arrive when the scans end. */
+  readonly items: readonly { readonly findings: readonly Finding[]; readonly tokens?: number }[];
+}
+
+export interface ItemView {
+  readonly label: string;
+  readonly uri: string;
+  /** Whether it is another resource than the one read, and so can be opened by itself. */
+  readonly isChild: boolean;
+  readonly mimeType: string;
+  readonly size: number;
+  readonly annotations?: Annotations;
+  /** How the user had it decoded. */
+  readonly changes: readonly string[];
+}
+
+export type Screen =
+  | { readonly type: 'loading'; readonly heading: Heading; readonly step: string }
+  /** Restored after a reload: nothing is read until the user asks (`refresh`). */
+  | { readonly type: 'dormant'; readonly heading: Heading }
+  | {
+      readonly type: 'failed';
+      readonly heading: Heading;
+      readonly kind: FailureKind;
+      readonly message: string;
+      /** The `data` of the server's error. */
+      readonly data?: string | undefined;
+      /** The request reached the server, so there is an exchange to show. */
+      readonly wasSent?: boolean;
+      readonly canEditValues: boolean;
+      readonly canSignIn: boolean;
+      /** Offers "Fetch from <host>". */
+      readonly fetchHost?: string;
+    }
+  | {
+      readonly type: 'content';
+      readonly heading: Heading;
+      /** New for each read. Requests about an older version are answered with an error. */
+      readonly version: number;
+      /** A newer version of what is on screen: keep the item, the view and the scroll position. */
+      readonly isUpdate: boolean;
+      readonly readAt: number;
+      readonly fromWeb: boolean;
+      readonly items: readonly ItemView[];
+      /** Open at this one-based line of this item. */
+      readonly reveal?: { readonly item: number; readonly line: number };
+      readonly status: Status;
+    };
+
+export interface Showing {
+  readonly type: 'screen';
+  readonly screen: Screen;
+  /** Goes to `setState`, to come back with the panel after a reload. */
+  readonly saved: unknown;
+  /** The same for content and its updates. The page keeps its place for as long as this lasts. */
+  readonly visit: string;
+  readonly opening: Opening;
+}
+
+export type ToPage = Showing | Reply | { readonly type: 'status'; readonly status: Status };
+
+const index = z.int().nonnegative();
+
+export const pageAction = z.enum([
+  'attach',
+  'attachTo',
+  'pin',
+  'addToSet',
+  'refresh',
+  'cancel',
+  'reload',
+  'pause',
+  'resume',
+  'keepOpen',
+  'openInEditor',
+  'saveAs',
+  'copyContent',
+  'copyUri',
+  'copyWithProvenance',
+  'comparePrevious',
+  'compareOther',
+  'editValues',
+  'signIn',
+  'showLog',
+  'showExchange',
+  'showMeta',
+  'fetchFromWeb',
+  'decodeBase64',
+  'reopenWithEncoding',
+  'openItem',
+]);
+export type PageAction = z.infer<typeof pageAction>;
+
+export const fromPage = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('action'), action: pageAction, item: index }),
+  /** Offsets into the item's text form, in UTF-16 code units. */
+  z.object({
+    type: z.literal('excerpt'),
+    action: z.enum(['attach', 'copy']),
+    version: index,
+    item: index,
+    start: index,
+    end: index,
+  }),
+  /** A selection that is no part of the text form, and that the page had to fetch first. */
+  z.object({ type: z.literal('copy'), text: z.string() }),
+  z.object({ type: z.literal('copyRefused'), reason: z.string() }),
+  z.object({ type: z.literal('button'), label: z.string() }),
+  z.object({ type: z.literal('selection'), active: z.boolean() }),
+  /** A link in the item, as written there. The host decides what, if anything, it opens. */
+  z.object({ type: z.literal('link'), href: z.string(), item: index }),
+]);
+export type FromPage = z.infer<typeof fromPage>;

@@ -1,0 +1,125 @@
+import type { ContentItem } from '../content/item';
+import { UNKNOWN_TYPE } from '../content/media-type';
+import { isConverted, textFormOf } from '../content/text-form';
+import type { RunJob } from '../base/jobs';
+import type { Span } from '../base/span';
+import { BlockIndex } from './block-index';
+import type { Answers, Body, Derived, Opening, Query } from './requests';
+import { TextSearch } from './search';
+import type { Separator } from './table';
+import { blockCount, VIEW_LIMITS } from './view-limits';
+
+const OPENING_BLOCKS = 3;
+
+function bodyOf(item: ContentItem): Body {
+  const { mimeType } = item;
+  const common = { mimeType, isConverted: isConverted(item) };
+  if (item.kind !== 'text') {
+    const canChooseEncoding = item.kind === 'binary' && [UNKNOWN_TYPE, 'application/gzip'].includes(mimeType);
+    return { ...common, canChooseEncoding, kind: item.kind, dimensions: item.dimensions, length: item.bytes.length };
+  }
+  const { kind, format, language, pages, sheets, images = [], text, bytes } = item;
+  const canChooseEncoding = bytes !== undefined;
+  return {
+    ...common,
+    canChooseEncoding,
+    kind,
+    format,
+    language,
+    pages,
+    sheets,
+    imageCount: images.length,
+    length: text.length,
+  };
+}
+
+function textOf(item: ContentItem): string {
+  if (item.kind !== 'text') throw new Error('The item has no text.');
+  return item.text;
+}
+
+/** A copy, because posting a view would send all of the buffer behind it. */
+function bytesOf({ bytes }: ContentItem, { start, end }: Span): Uint8Array<ArrayBuffer> {
+  if (!bytes) throw new Error('The item has no bytes.');
+  return new Uint8Array(bytes.subarray(start, Math.min(end, start + VIEW_LIMITS.bytesPerReply)));
+}
+
+/** Answers the page's questions about the items of one read. */
+export class Pager {
+  readonly #indexes = new Map<string, BlockIndex>();
+  readonly #searches = new Map<string, TextSearch>();
+  readonly #lifetime = new AbortController();
+  #matching = new AbortController();
+
+  constructor(
+    private readonly items: readonly ContentItem[],
+    private readonly run: RunJob,
+  ) {}
+
+  opening(): Opening {
+    const [first] = this.items;
+    const bodies = this.items.map(bodyOf);
+    if (first?.kind !== 'text' || isConverted(first)) return { bodies, blocks: [] };
+    const index = this.#index(JSON.stringify([0]), first);
+    const length = Math.min(OPENING_BLOCKS, blockCount(first.text.length));
+    return { bodies, blocks: Array.from({ length }, (_, block) => index.blockNow(block)) };
+  }
+
+  async answer(index: number, query: Query, derived?: Derived): Promise<Answers[keyof Answers]> {
+    const item = await this.#resolve(index, derived);
+    if (!item) throw new Error('There is no such item.');
+    const key = JSON.stringify(derived ? [index, derived] : [index]);
+    switch (query.ask) {
+      case 'body':
+        return bodyOf(item);
+      case 'block':
+        return this.#index(key, item, query.separator).block(query.index);
+      case 'blockAt':
+        return this.#index(key, item, query.separator).blockAt(query.offset);
+      case 'lineStart':
+        return this.#index(key, item).lineStart(query.line);
+      case 'find':
+        return this.#search(key, item).find(query);
+      case 'matches': {
+        this.#matching.abort();
+        this.#matching = new AbortController();
+        const input = { text: query.text ?? textOf(item), pattern: query.pattern, limit: VIEW_LIMITS.matches };
+        return this.run('findSpans', input, this.#matching.signal);
+      }
+      case 'text':
+        if (textOf(item).length > VIEW_LIMITS.wholeLength) throw new Error('The text is too large to send whole.');
+        return textOf(item);
+      case 'bytes':
+        return bytesOf(item, query);
+    }
+  }
+
+  dispose(): void {
+    this.#lifetime.abort();
+    this.#matching.abort();
+    for (const search of this.#searches.values()) search.dispose();
+  }
+
+  async #resolve(index: number, derived: Derived | undefined): Promise<ContentItem | undefined> {
+    const item = this.items[index];
+    if (!item || !derived) return item;
+    const form = await textFormOf(item, this.run, this.#lifetime.signal);
+    if (!form || derived.type === 'form') return form;
+    if (derived.type === 'image') return form.images?.[derived.index];
+    const sheet = form.sheets?.[derived.index];
+    return sheet && { ...form, format: 'table', sheets: undefined, text: form.text.slice(sheet.start, sheet.end) };
+  }
+
+  #index(itemKey: string, item: ContentItem, separator?: Separator): BlockIndex {
+    const key = itemKey + (separator ?? '');
+    const index = this.#indexes.get(key) ?? new BlockIndex(textOf(item), this.#lifetime.signal, separator);
+    this.#indexes.set(key, index);
+    return index;
+  }
+
+  #search(key: string, item: ContentItem): TextSearch {
+    const search = this.#searches.get(key) ?? new TextSearch(textOf(item));
+    this.#searches.set(key, search);
+    return search;
+  }
+}

@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import type { BytesItem, TextItem } from '../content/item';
+import type { Span } from '../base/span';
+
+// The host owns the bytes. This is how the page asks for the part that it shows.
+
+/** What the page needs to choose a viewer for an item. `length` is in UTF-16 code units for text, else in bytes. */
+export type Body = {
+  readonly mimeType: string;
+  readonly length: number;
+  /** It has a text form other than itself. */
+  readonly isConverted: boolean;
+  /** It came as bytes that are, or may be, text. */
+  readonly canChooseEncoding: boolean;
+} & (TextBody | Pick<BytesItem, 'kind' | 'dimensions'>);
+
+interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
+  readonly imageCount: number;
+}
+
+/** Whole lines or table rows, unless a line is longer than a block. Offsets count from the start of the item. */
+export interface Block {
+  readonly start: number;
+  readonly text: string;
+  /** How many lines or rows end before it. */
+  readonly row: number;
+  /** It starts in the middle of a line. */
+  readonly continues: boolean;
+  readonly hidden: readonly Span[];
+}
+
+/** Travels with a screen, so that the first paint needs no request. */
+export interface Opening {
+  readonly bodies: readonly Body[];
+  /** The first blocks of lines of the first item. */
+  readonly blocks: readonly Block[];
+}
+
+export interface Match extends Span {
+  /** Zero-based, of `count`. */
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface Answers {
+  body: Body;
+  block: Block;
+  blockAt: number;
+  lineStart: number;
+  text: string;
+  bytes: Uint8Array<ArrayBuffer>;
+  find: Match | null;
+  matches: Span[];
+}
+
+const index = z.int().nonnegative();
+/** Asks for the rows of a table, not for lines. */
+const separator = z.enum([',', ';', '\t', '|']).optional();
+
+const query = z.discriminatedUnion('ask', [
+  z.object({ ask: z.literal('body') }),
+  z.object({ ask: z.literal('block'), index, separator }),
+  z.object({ ask: z.literal('blockAt'), offset: index, separator }),
+  z.object({ ask: z.literal('lineStart'), line: index }),
+  z.object({ ask: z.literal('text') }),
+  z.object({ ask: z.literal('bytes'), start: index, end: index }),
+  z.object({
+    ask: z.literal('find'),
+    text: z.string().min(1),
+    matchCase: z.boolean(),
+    from: index,
+    backwards: z.boolean(),
+  }),
+  /** In the item's text, or in the `text` that the page draws of it. Only the host can stop an expression that never ends. */
+  z.object({
+    ask: z.literal('matches'),
+    pattern: z.object({ source: z.string().min(1), isRegExp: z.boolean(), matchCase: z.boolean() }),
+    text: z.string().optional(),
+  }),
+]);
+export type Query = z.infer<typeof query>;
+
+/** In place of the item as it was sent: its text form, or a sheet or an image of that. */
+const derived = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('form') }),
+  z.object({ type: z.enum(['sheet', 'image']), index }),
+]);
+export type Derived = z.infer<typeof derived>;
+
+export const pageRequest = z.object({
+  type: z.literal('request'),
+  id: z.string(),
+  version: index,
+  item: index,
+  derived: derived.optional(),
+  query,
+});
+export type PageRequest = z.infer<typeof pageRequest>;
+
+export type Reply = { readonly type: 'reply'; readonly id: string } & (
+  { readonly answer: Answers[keyof Answers] } | { readonly error: string } | { readonly outdated: true }
+);

@@ -1,0 +1,202 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { throttle } from '../../base/throttle';
+import type { ValidatedContent } from '../../content/validated-content';
+import { type Disposable, Emitter } from '../../base/emitter';
+import { ItemStatuses } from '../item-statuses';
+import { fetchHostOf, headingOf, itemViews } from '../heading';
+import { LiveResource, type ViewState } from '../../servers/reading/live-resource';
+import { failedVerification } from '../../content/item';
+import { metaOf } from '../../servers/details';
+import { isBlocked } from '../../servers/access';
+import { storedRef } from '../../servers/stored-ref';
+import type { Screen, Status } from '../page-messages';
+import { withRemedy } from '../../editor/remedy';
+import type { App } from '../../app';
+import { settings } from '../../editor/platform/settings';
+import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../servers/target';
+import { type PageMessage, PreviewPage } from './page';
+import { assetFolder } from './page-support';
+
+const STATUS_REST_MS = 300;
+
+/** What brings a panel back after a reload. It is never content. */
+export const savedPreview = z.object({ version: z.literal(1), ref: storedRef, title: z.string(), isKept: z.boolean() });
+export type SavedPreview = z.infer<typeof savedPreview>;
+
+export interface Presentation {
+  readonly title?: string;
+  readonly reveal?: { readonly item: number; readonly line: number } | undefined;
+}
+
+/** One panel, and the resource that it shows now. */
+export class Preview implements Disposable {
+  readonly #messages = new Emitter<PageMessage>();
+  readonly onMessage = this.#messages.event;
+  readonly #page: PreviewPage;
+  resource: LiveResource;
+  #templateValues: TemplateValues | undefined;
+  #isKept = false;
+  #presentation: Presentation = {};
+  #ref: SavedPreview['ref'] | undefined;
+  #listener: Disposable | undefined;
+  #shown: { state: ViewState; step: string; content: ValidatedContent | undefined } | undefined;
+  #statuses: ItemStatuses | undefined;
+  #version = 0;
+
+  constructor(
+    readonly panel: vscode.WebviewPanel,
+    private readonly app: Pick<App, 'uriSecrets' | 'inspector' | 'runJob' | 'log'>,
+    extensionUri: vscode.Uri,
+    target: Target,
+    presentation: Presentation,
+  ) {
+    this.#page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob);
+    this.#page.onMessage((message) => this.#messages.fire(message));
+    panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
+    this.resource = this.#view(target, presentation);
+  }
+
+  get target(): Target {
+    const { server, uri, content } = this.resource;
+    return { server, uri, content, templateValues: this.#templateValues };
+  }
+
+  get isKept(): boolean {
+    return this.#isKept;
+  }
+
+  /** Whether a message from the page is about the content that is held now. */
+  isCurrent(version: number): boolean {
+    return version === this.#version;
+  }
+
+  turnTo(target: Target, presentation: Presentation): void {
+    this.#listener?.dispose();
+    this.resource.dispose();
+    this.resource = this.#view(target, presentation);
+  }
+
+  nextBuild(): Promise<void> {
+    return this.#page.nextBuild();
+  }
+
+  keep(): void {
+    this.#isKept = true;
+    this.#repaint();
+  }
+
+  dispose(): void {
+    this.#listener?.dispose();
+    this.resource.dispose();
+    this.#page.dispose();
+    this.#shown = undefined;
+    this.#inspect(undefined);
+  }
+
+  #view(target: Target, presentation: Presentation): LiveResource {
+    const resource = new LiveResource(target.server, target.uri);
+    this.#templateValues = target.templateValues;
+    this.#presentation = presentation;
+    this.#shown = undefined;
+    this.#ref = undefined;
+    this.#listener = resource.onDidChange(() => this.#render());
+    void storedRefOf(this.app.uriSecrets, target).then((ref) => {
+      if (this.resource !== resource) return;
+      this.#ref = ref;
+      this.#repaint();
+    });
+    return resource;
+  }
+
+  #repaint(): void {
+    if (this.#shown) this.#shown = { ...this.#shown, step: 'outdated' };
+    this.#render();
+  }
+
+  #render(): void {
+    const { state, content, server } = this.resource;
+    const waitingFor = server.session.connection ? 'Reading…' : `Connecting to ${server.name}…`;
+    const step = state.type === 'loading' ? waitingFor : '';
+    const before = this.#shown;
+    if (before?.state === state && before.step === step) {
+      this.#page.setStatus(this.#status());
+      return;
+    }
+    this.#shown = { state, step, content };
+    if (!content) this.#inspect(undefined);
+    if (content && content !== before?.content) {
+      this.#version++;
+      this.#inspect(content);
+    }
+    const screen = this.#screen(step, before?.content !== undefined);
+    const { title } = screen.heading;
+    this.panel.title = title;
+    const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
+    this.#page.show(screen, saved, content?.items);
+  }
+
+  #screen(step: string, isUpdate: boolean): Screen {
+    const { state, uri } = this.resource;
+    const heading = headingOf(this.resource, this.#presentation.title);
+    if (state.type === 'dormant') return { type: 'dormant', heading };
+    if (state.type === 'loading') return { type: 'loading', heading, step };
+    if (state.type === 'failed') {
+      const { kind, needs } = state.failure;
+      // The screen has a button for signing in.
+      const cause = needs === 'sign-in' ? state.failure.message : withRemedy(state.failure);
+      const hint = skippedValuesHint(this.target, state.failure);
+      const message = hint ? `${cause} ${hint}` : cause;
+      const wasNotServed = kind === 'not-found' || kind === 'upstream';
+      const fetchHost = wasNotServed ? fetchHostOf(uri) : undefined;
+      return {
+        type: 'failed',
+        heading,
+        kind,
+        message,
+        data: state.failure.data,
+        wasSent: wasNotServed || kind === 'timeout',
+        canEditValues: !!this.#templateValues,
+        canSignIn: needs === 'sign-in',
+        fetchHost,
+      };
+    }
+    const { readAt, way } = state.content.origin;
+    return {
+      type: 'content',
+      heading,
+      version: this.#version,
+      isUpdate,
+      readAt,
+      fromWeb: way === 'web',
+      items: itemViews(state.content),
+      reveal: isUpdate ? undefined : this.#presentation.reveal,
+      status: this.#status(),
+    };
+  }
+
+  #status(): Status {
+    const { content, liveness, isChanged, isReading, refreshFailure, server } = this.resource;
+    return {
+      live: liveness,
+      changed: isChanged,
+      refreshing: isReading,
+      refreshFailure: refreshFailure && withRemedy(refreshFailure),
+      canCompare: content !== undefined && server.cache.bodies.before(content).length > 0,
+      canEditValues: this.#templateValues !== undefined,
+      canAttach: !isBlocked(server.session.server, settings.blockedServers) && !content?.items.some(failedVerification),
+      hasMeta:
+        metaOf(server.lists.catalog.resources.find(this.resource.uri) ?? content?.origin.entry, content) !== undefined,
+      kept: this.#isKept,
+      findings: content?.findings ?? [],
+      items: this.#statuses?.items ?? [],
+    };
+  }
+
+  #inspect(content: ValidatedContent | undefined): void {
+    this.#statuses?.dispose();
+    this.#statuses = content && new ItemStatuses(content);
+    const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
+    this.#statuses?.complete(this.app, show).catch(this.app.log.error);
+  }
+}

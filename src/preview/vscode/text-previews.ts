@@ -1,0 +1,186 @@
+import * as vscode from 'vscode';
+import { sentBody } from '../../content/digest';
+import { fileNameOf } from '../../content/naming';
+import { ValidatedContent } from '../../content/validated-content';
+import type { Disposable } from '../../base/emitter';
+import { oneLine } from '../../base/escape';
+import type { RunJob } from '../../base/jobs';
+import type { RawItem } from '../../base/resource';
+import { itemViews } from '../heading';
+import type { Status } from '../page-messages';
+import type { Server } from '../../servers/server';
+import { guarded } from '../../editor/commands';
+import { saveFile } from '../../editor/export';
+import { flash } from '../../editor/progress';
+import { type PageMessage, PreviewPage } from './page';
+import { assetFolder, copySelection, pageOptions } from './page-support';
+
+const VIEW_TYPE = 'mcpResources.text';
+
+/** Text that the extension has put together: a snapshot, a difference or a report. */
+export interface GeneratedText {
+  readonly title: string;
+  readonly server: string;
+  readonly description: string;
+  readonly items: readonly RawItem[];
+  readonly madeAt?: number;
+  /** It closes when the cache of one of these is discarded. */
+  readonly sources?: readonly Server[];
+  /** By label. */
+  readonly buttons?: Readonly<Record<string, () => unknown>> | undefined;
+  /** By address. Any other link in the text leads nowhere. */
+  readonly links?: ReadonlyMap<string, () => unknown>;
+}
+
+const STATUS: Status = {
+  isGenerated: true,
+  live: 'off',
+  changed: false,
+  refreshing: false,
+  canCompare: false,
+  canEditValues: false,
+  canAttach: false,
+  kept: true,
+  findings: [],
+  items: [],
+};
+
+async function carryOut(
+  message: PageMessage,
+  { items }: ValidatedContent,
+  title: string,
+  runJob: RunJob,
+): Promise<void> {
+  await copySelection(message, items, runJob);
+  const item = 'item' in message ? items[message.item] : undefined;
+  const text = item?.kind === 'text' ? item.text : '';
+  if (message.type !== 'action' || !item) return;
+  if (message.action === 'saveAs') await saveFile(fileNameOf(title, item), sentBody(item));
+  if (message.action === 'copyContent') {
+    await vscode.env.clipboard.writeText(text);
+    flash('Content copied');
+  }
+}
+
+/** One tab of generated text. */
+export class TextPanel {
+  readonly #panel: vscode.WebviewPanel;
+  readonly #page: PreviewPage;
+  #shown: { readonly text: GeneratedText; readonly content: ValidatedContent } | undefined;
+  /** An update that waits until nothing is selected. */
+  #held: GeneratedText | undefined;
+  #ownership: vscode.Disposable | undefined;
+  #isSelecting = false;
+  #isBusy = false;
+  #isClosed = false;
+  #version = 0;
+
+  constructor(
+    extensionUri: vscode.Uri,
+    private readonly runJob: RunJob,
+    onClose: () => void,
+  ) {
+    this.#panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active, pageOptions(extensionUri));
+    this.#page = new PreviewPage(this.#panel.webview, assetFolder(extensionUri), runJob);
+    this.#page.onMessage((message) => void guarded(() => this.#handle(message)));
+    this.#panel.iconPath = new vscode.ThemeIcon('mcp');
+    this.#panel.onDidDispose(() => {
+      this.#isClosed = true;
+      this.#ownership?.dispose();
+      this.#page.dispose();
+      onClose();
+    });
+  }
+
+  /** From its top, and in front. */
+  async show(text: GeneratedText): Promise<void> {
+    this.#panel.reveal();
+    await this.#present(text, false);
+  }
+
+  /** In place: the tab stays where it is, and keeps its scroll position. */
+  async update(text: GeneratedText): Promise<void> {
+    if (this.#isSelecting) this.#held = text;
+    else await this.#present(text, true);
+  }
+
+  setBusy(isBusy: boolean): void {
+    this.#isBusy = isBusy;
+    this.#page.setStatus(this.#status());
+  }
+
+  close(): void {
+    this.#panel.dispose();
+  }
+
+  #status(): Status {
+    return { ...STATUS, refreshing: this.#isBusy, buttons: Object.keys(this.#shown?.text.buttons ?? {}) };
+  }
+
+  async #present(text: GeneratedText, isUpdate: boolean): Promise<void> {
+    const { title, server, description, items, madeAt = Date.now(), sources = [] } = text;
+    this.#held = undefined;
+    const version = ++this.#version;
+    const origin = { ref: { server, uri: 'text:/' }, entry: undefined, readAt: madeAt, way: 'read' } as const;
+    const content = await ValidatedContent.from(items, origin);
+    if (this.#isClosed || version !== this.#version) return;
+    this.#shown = { text, content };
+    this.#panel.title = oneLine(title);
+    const screen = {
+      type: 'content',
+      heading: { title: oneLine(title), server: oneLine(server), uri: '', description: oneLine(description, 1000) },
+      version,
+      isUpdate,
+      readAt: madeAt,
+      fromWeb: false,
+      items: itemViews(content).map((view) => ({ ...view, uri: '', isChild: false })),
+      status: this.#status(),
+    } as const;
+    this.#page.show(screen, undefined, content.items);
+    this.#ownership?.dispose();
+    this.#ownership = vscode.Disposable.from(...sources.map(({ cache }) => cache.own(() => this.close())));
+  }
+
+  async #handle(message: PageMessage): Promise<void> {
+    if (!this.#shown) return;
+    const { text, content } = this.#shown;
+    if (message.type === 'button') await text.buttons?.[message.label]?.();
+    else if (message.type === 'link') await text.links?.get(message.href)?.();
+    else if (message.type === 'selection') {
+      this.#isSelecting = message.active;
+      if (this.#held) await this.update(this.#held);
+    } else await carryOut(message, content, text.title, this.runJob);
+  }
+}
+
+/** Shows generated text where chat cannot see it. No tab comes back after a reload. */
+export class TextPreviews implements vscode.Disposable {
+  readonly #panels = new Map<string, TextPanel>();
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly runJob: RunJob,
+  ) {}
+
+  /** In the one tab that is reused for text which does not change. */
+  show(text: GeneratedText): Promise<void> {
+    return this.open('').show(text);
+  }
+
+  /** The tab with this key. `whileOpen` is called for a new one, and what it gives ends with the tab. */
+  open(key: string, whileOpen: (panel: TextPanel) => Disposable[] = () => []): TextPanel {
+    const known = this.#panels.get(key);
+    if (known) return known;
+    const panel = new TextPanel(this.extensionUri, this.runJob, () => {
+      this.#panels.delete(key);
+      owned.dispose();
+    });
+    const owned = vscode.Disposable.from(...whileOpen(panel));
+    this.#panels.set(key, panel);
+    return panel;
+  }
+
+  dispose(): void {
+    for (const panel of [...this.#panels.values()]) panel.close();
+  }
+}

@@ -1,0 +1,70 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { revealHidden } from '../../../base/hidden';
+import { counted, formatBytes, formatTokens } from '../../../base/wording';
+import type { ItemView, Status } from '../../page-messages';
+import { act } from '../host';
+import { LiveState } from './live-state';
+
+function formatAge(milliseconds: number): string {
+  const seconds = Math.floor(milliseconds / 1000);
+  if (seconds < 5) return 'just now';
+  if (seconds < 60) return `${seconds} s ago`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`;
+  if (seconds < 86_400) return `${Math.floor(seconds / 3600)} h ago`;
+  return `${counted(Math.floor(seconds / 86_400), 'day')} ago`;
+}
+
+function Age({ verb, time }: { verb: string; time: number }): JSX.Element {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const ticking = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(ticking);
+  }, []);
+  // The first use of a locale takes tens of milliseconds, which the first paint should not wait for.
+  const describe = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+    currentTarget.title = new Date(time).toLocaleString();
+  };
+  return <li onPointerEnter={describe}>{`${verb} ${formatAge(now - time)}`}</li>;
+}
+
+interface Props {
+  readonly item: ItemView | undefined;
+  readonly tokens: number | undefined;
+  readonly readAt: number;
+  readonly fromWeb: boolean;
+  readonly status: Status;
+}
+
+export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Element {
+  const { audience = [], priority, lastModified } = item?.annotations ?? {};
+  const verb = fromWeb ? 'fetched from the web' : 'read';
+  return (
+    <ul class="facts">
+      {item?.mimeType && <li>{revealHidden(item.mimeType)}</li>}
+      {item && <li title={counted(item.size, 'byte')}>{formatBytes(item.size)}</li>}
+      {item?.changes.map((change) => (
+        <li>{change}</li>
+      ))}
+      {tokens !== undefined && <li title="An estimate: each model counts in its own way">{formatTokens(tokens)}</li>}
+      <Age verb={status.isGenerated ? 'made' : verb} time={readAt} />
+      {!status.isGenerated && <LiveState status={status} />}
+      {audience.length > 0 && <li title="Whom the server means it for">for {audience.join(', ')}</li>}
+      {priority !== undefined && (
+        <li title="From 0 to 1, as the server rates it">priority {Number(priority.toFixed(2))}</li>
+      )}
+      {lastModified !== undefined && (
+        <li title={new Date(lastModified).toLocaleString()}>
+          modified {new Date(lastModified).toLocaleDateString('en-US', { dateStyle: 'medium' })}
+        </li>
+      )}
+      {status.hasMeta && (
+        <li>
+          <button class="link" title="Show what the server attached to it" onClick={() => act('showMeta')}>
+            _meta
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}

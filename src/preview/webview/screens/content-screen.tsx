@@ -1,0 +1,103 @@
+import type { JSX } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Span } from '../../../base/span';
+import type { Screen } from '../../page-messages';
+import type { Opening } from '../../requests';
+import { Icon } from '../controls/codicon';
+import { Progress } from '../controls/progress-bar';
+import { Actions } from '../header/header-actions';
+import { Facts } from '../header/facts';
+import { Findings } from '../header/findings';
+import { Title } from '../header/title';
+import { consume, isMac, useDocumentEvent } from '../hooks';
+import { act, post } from '../host';
+import { ItemSource } from '../item-source';
+import { ItemList } from './item-list';
+import { ItemPane } from './item-pane';
+import { ItemTabs } from './item-tabs';
+import { usePlace } from './use-place';
+
+/** More items than this get a list instead. */
+const MOST_TABS = 6;
+
+/** The host holds updates back while something is selected. */
+function useSelectionReport(): void {
+  const [active, setActive] = useState(false);
+  useDocumentEvent('selectionchange', () => {
+    const selection = getSelection();
+    setActive(selection?.type === 'Range' && !!document.querySelector('.viewer')?.contains(selection.anchorNode));
+  });
+  useEffect(() => {
+    if (!active) return;
+    post({ type: 'selection', active: true });
+    return () => post({ type: 'selection', active: false });
+  }, [active]);
+}
+
+interface Props {
+  readonly screen: Extract<Screen, { type: 'content' }>;
+  readonly opening: Opening;
+  readonly visit: string;
+}
+
+export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
+  const { items, status, version } = screen;
+  const place = usePlace(screen, visit);
+  const index = place.item;
+  const view = items[index];
+  const item = useMemo(() => {
+    const body = opening.bodies[index];
+    return body && new ItemSource(version, index, body, index === 0 ? opening.blocks : []);
+  }, [version, index]);
+  const [excerpt, setExcerpt] = useState<Span>();
+  useSelectionReport();
+
+  const isListed = items.length > MOST_TABS || (items.length > 1 && items.some(({ isChild }) => isChild));
+  const chooser = { items, status, chosen: index, onChoose: place.chooseItem };
+  const attachSelection =
+    excerpt && status.canAttach
+      ? (): void => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt })
+      : undefined;
+  // Without a selection the key goes on to the editor, whose command attaches all.
+  useDocumentEvent('keydown', (event) => {
+    if (event.key !== 'Enter' || !(isMac ? event.metaKey : event.ctrlKey) || !attachSelection) return;
+    consume(event);
+    attachSelection();
+  });
+  return (
+    <>
+      <header>
+        <Title heading={screen.heading}>
+          <span class="actions" role="status">
+            {status.changed && (
+              <button class="button secondary" title="The server has a newer version" onClick={() => act('reload')}>
+                <Icon name="history" />
+                Changed: Reload
+              </button>
+            )}
+          </span>
+          <Actions status={status} item={item} attachSelection={attachSelection} />
+        </Title>
+        <Facts item={view} tokens={status.items[index]?.tokens} {...screen} />
+        <Findings status={status} item={index} canChooseEncoding={item?.body.canChooseEncoding ?? false} />
+      </header>
+      <main class={isListed ? 'listed' : undefined}>
+        {status.refreshing && <Progress label="Refreshing" />}
+        {isListed && <ItemList {...chooser} bodies={opening.bodies} />}
+        {item && view ? (
+          <ItemPane
+            item={item}
+            view={view}
+            place={place}
+            onExcerpt={setExcerpt}
+            tabs={!isListed && items.length > 1 && <ItemTabs {...chooser} />}
+          />
+        ) : (
+          <div class="viewer">
+            <p class="message">The server returned no content.</p>
+          </div>
+        )}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { revealHidden } from '../../../base/hidden';
+import type { Span } from '../../../base/span';
+import type { ItemView } from '../../page-messages';
+import { Notice } from '../controls/notice';
+import { Progress } from '../controls/progress-bar';
+import { ToolSlot } from '../controls/tools';
+import { useLoaded } from '../hooks';
+import { act } from '../host';
+import type { ItemSource } from '../item-source';
+import { viewsOf } from '../viewers/choose';
+import type { Place } from './use-place';
+
+interface Props {
+  readonly item: ItemSource;
+  readonly view: ItemView;
+  readonly place: Place;
+  readonly tabs: ComponentChildren;
+  readonly onExcerpt: (excerpt: Span | undefined) => void;
+}
+
+/** `pending` while the host converts it. Undefined where it is its own, or cannot be made, which a finding then says. */
+function useTextForm(item: ItemSource, itemKey: number): ItemSource | 'pending' | undefined {
+  const [failed, setFailed] = useState<ItemSource>();
+  const loaded = useLoaded(
+    async () => (item.body.isConverted ? { itemKey, form: await item.derive({ type: 'form' }) } : undefined),
+    [item],
+    () => setFailed(item),
+  );
+  if (!item.body.isConverted || failed === item) return undefined;
+  return loaded?.itemKey === itemKey ? loaded.form : 'pending';
+}
+
+/** One item: the bar with its tools, and its viewer, or a plainer one where that viewer cannot cope. */
+export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Element {
+  const [toolSlot, setToolSlot] = useState<HTMLElement | null>(null);
+  const [failure, setFailure] = useState<{ item: ItemSource; reason: string }>();
+  const form = useTextForm(item, place.itemKey);
+  // The pages of a PDF need not wait for its text.
+  const isWaiting = form === 'pending' && (item.body.kind !== 'pdf' || place.view === 'source');
+  const views = isWaiting ? [] : viewsOf(item, form === 'pending' ? undefined : form);
+  const rendered = views.find(({ name }) => name === 'rendered');
+  const reason = rendered?.refusal ?? (failure?.item === rendered?.item ? failure?.reason : undefined);
+  const wantsRendered = place.view ? place.view === 'rendered' : !rendered?.isOnRequest;
+  const plain = views.filter((each) => each !== rendered);
+  const chosenPlain = plain.find(({ name }) => name === place.view) ?? plain[0];
+  const shown = rendered && wantsRendered && reason === undefined ? rendered : chosenPlain;
+
+  return (
+    <div class="item">
+      <div class="bar">
+        {tabs}
+        {view.isChild && (
+          <button class="link child" title="Open This Item by Itself" onClick={() => act('openItem', item.index)}>
+            Open {revealHidden(view.uri)}
+          </button>
+        )}
+        <div class="tools" ref={setToolSlot} />
+        {views.length > 1 && (
+          <div class="switch" role="group" aria-label="View">
+            {views.map((each) => (
+              <button
+                key={each.name}
+                aria-pressed={each === shown}
+                disabled={each === rendered && reason !== undefined}
+                onClick={() => place.chooseView(each.name)}
+              >
+                {each.label}
+              </button>
+            ))}
+          </div>
+        )}
+      </div>
+      <div
+        id="viewer"
+        class="viewer"
+        role={tabs ? 'tabpanel' : undefined}
+        aria-labelledby={tabs ? `item-${item.index}` : undefined}
+        data-vscode-context='{"webviewSection":"content","preventDefaultContextMenuItems":false}'
+      >
+        {shown && reason !== undefined && wantsRendered && (
+          <Notice level="info" text={`${reason} Shown as ${shown.label.toLowerCase()}.`} />
+        )}
+        <ToolSlot.Provider value={toolSlot}>
+          {shown ? (
+            <shown.Viewer
+              key={place.itemKey}
+              item={shown.item}
+              label={revealHidden(view.label)}
+              line={place.line}
+              onExcerpt={onExcerpt}
+              showSource={() => place.chooseView('source')}
+              onFailure={(why) => shown === rendered && setFailure({ item: shown.item, reason: why })}
+            />
+          ) : (
+            <Progress label="Reading the document" />
+          )}
+        </ToolSlot.Provider>
+      </div>
+    </div>
+  );
+}

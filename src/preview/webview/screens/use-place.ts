@@ -1,0 +1,54 @@
+import { useRef, useState } from 'preact/hooks';
+import type { Screen } from '../../page-messages';
+import { remember, remembered, type ViewName } from '../state';
+
+export interface Place {
+  readonly item: number;
+  /** Changes when the user chooses another item, but not when an update moves this one. */
+  readonly itemKey: number;
+  readonly view: ViewName | undefined;
+  /** The line to open the source at, until the user goes elsewhere. */
+  readonly line: number | undefined;
+  readonly chooseItem: (item: number) => void;
+  readonly chooseView: (view: ViewName) => void;
+}
+
+/** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
+export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): Place {
+  const [line, setLine] = useState(() => {
+    if (remembered().visit === visit) return undefined;
+    remember({ visit, item: reveal?.item ?? 0, view: reveal && 'source', sheet: 0, positions: {} });
+    return reveal?.line;
+  });
+  const [itemKey, setItemKey] = useState(0);
+  const [, redraw] = useState({});
+  const choose: typeof remember = (change) => {
+    remember(change);
+    setLine(undefined);
+    redraw({});
+  };
+
+  // An update may add or remove items before the one that is shown.
+  const shownUri = useRef<string | undefined>(undefined);
+  let { item } = remembered();
+  if (items[item]?.uri !== shownUri.current) {
+    const moved = items.findIndex(({ uri }) => uri === shownUri.current);
+    item = moved >= 0 ? moved : Math.max(0, Math.min(item, items.length - 1));
+    remember({ item });
+    shownUri.current = items[item]?.uri;
+  }
+
+  return {
+    item,
+    itemKey,
+    line,
+    view: remembered().view,
+    chooseView: (view) => choose({ view }),
+    chooseItem(chosen) {
+      if (chosen === item) return;
+      shownUri.current = items[chosen]?.uri;
+      setItemKey(itemKey + 1);
+      choose({ item: chosen, sheet: 0, positions: {} });
+    },
+  };
+}

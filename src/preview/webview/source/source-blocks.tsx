@@ -1,0 +1,63 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { isFailure } from '../../../base/failure';
+import type { Span } from '../../../base/span';
+import { Find } from '../find/find';
+import { useBlockFind } from '../find/use-block-find';
+import type { Searchable } from '../find/use-search';
+import { post } from '../host';
+import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/blocks';
+import type { ViewerProps } from '../viewers/viewer';
+import { spanOf } from './pieces';
+import { useCopy, useSelection } from './use-selection';
+
+interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
+  readonly viewer: ViewerProps;
+  readonly blockAt: (offset: number) => Promise<number>;
+  /** Replaces the search of the source. */
+  readonly search?: Searchable['search'];
+  /** What Copy gives, where that is not the source itself. */
+  readonly copyText?: (span: Span, range: Range) => string | undefined;
+}
+
+/** Blocks made of pieces of the item's text, with find, selection and copy that reach the blocks out of view. */
+export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...blocks }: Props<Data>): JSX.Element {
+  const { item, line } = viewer;
+  const handle = useBlocksHandle<Data>();
+  const root = handle.scroller;
+  const { paint, ...findable } = useBlockFind(handle, blockAt);
+
+  // An update that comes before the line is reached cancels the way there, so it is tried again.
+  const isRevealed = useRef(false);
+  useLayoutEffect(() => {
+    if (line === undefined || isRevealed.current) return;
+    item
+      .ask({ ask: 'lineStart', line })
+      .then((start) => findable.reveal({ start, end: start }))
+      .then(() => {
+        isRevealed.current = true;
+      })
+      .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));
+  }, [item]);
+  useLayoutEffect(paint, [blocks.draw]);
+  useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
+  useCopy(root, (element, range, clipboard) => {
+    const span = spanOf(element, range, item.body.length);
+    const text = copyText?.(span, range);
+    if (text !== undefined) clipboard?.setData('text/plain', text);
+    else post({ type: 'excerpt', action: 'copy', version: item.version, item: item.index, ...item.inTextForm(span) });
+    return true;
+  });
+
+  return (
+    <>
+      <Find
+        {...findable}
+        subject={item}
+        matches={(pattern) => item.ask({ ask: 'matches', pattern })}
+        search={search ?? ((step) => item.ask({ ask: 'find', ...step }))}
+      />
+      <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import type { Span } from '../../../base/span';
+import { messageOf } from '../../../base/failure';
+import { consume, isShortcut, useDocumentEvent } from '../hooks';
+import { post } from '../host';
+import type { ViewerProps } from '../viewers/viewer';
+import { firstTextInView } from './text-nodes';
+import { useKeyboardSelection } from './use-keyboard-selection';
+
+function selectionIn(root: Element | null | undefined): Range | undefined {
+  const selection = getSelection();
+  const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+  return range && !range.collapsed && root?.contains(range.commonAncestorContainer) ? range : undefined;
+}
+
+/** A selection that is dragged between the content and what lies above it ends at the top of the view. */
+function confineSelection(root: HTMLElement): void {
+  const selection = getSelection();
+  if (!selection?.anchorNode || !selection.focusNode) return;
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = selection;
+  // A table's heading floats above the rows that have scrolled by.
+  const floating = root.scrollTop > 0 ? root.querySelector('.heading') : null;
+  const hasAnchor = root.contains(anchorNode);
+  const hasFocus = root.contains(focusNode) && (!floating?.contains(focusNode) || floating.contains(anchorNode));
+  const top = hasAnchor === hasFocus ? undefined : firstTextInView(root);
+  if (top && hasAnchor) selection.setBaseAndExtent(anchorNode, anchorOffset, top, 0);
+  else if (top) selection.setBaseAndExtent(top, 0, focusNode, focusOffset);
+}
+
+/** Replaces the browser's Copy, which sees only what is drawn, unless `copy` gives false. It must cover all of the range. */
+export function useCopy(
+  root: RefObject<HTMLElement | null>,
+  copy: (root: HTMLElement, range: Range, clipboard: DataTransfer | null) => boolean,
+): void {
+  useDocumentEvent('copy', (event) => {
+    if (!root.current) return;
+    confineSelection(root.current);
+    const range = selectionIn(root.current);
+    if (range && copy(root.current, range, event.clipboardData)) event.preventDefault();
+  });
+}
+
+/** By the time that the text has come, only the host may still write to the clipboard. */
+export function copyWhenLoaded(text: Promise<string>): void {
+  text.then(
+    (loaded) => post({ type: 'copy', text: loaded }),
+    (error: unknown) => post({ type: 'copyRefused', reason: messageOf(error) }),
+  );
+}
+
+/** Keeps the selection within `root`, lets the keyboard make one, and reports which part of the text form it is. */
+export function useSelection(
+  root: RefObject<HTMLElement | null>,
+  { item, onExcerpt }: ViewerProps,
+  toSpan?: (root: HTMLElement, range: Range) => Span | undefined,
+): void {
+  const selectAll = (event: Event): void => {
+    if (!root.current) return;
+    consume(event);
+    getSelection()?.selectAllChildren(root.current);
+  };
+  useKeyboardSelection(root);
+  useDocumentEvent('selectionchange', () => {
+    if (!root.current) return;
+    confineSelection(root.current);
+    const range = selectionIn(root.current);
+    const span = range && toSpan?.(root.current, range);
+    onExcerpt(span && span.start < span.end ? item.inTextForm(span) : undefined);
+  });
+  useDocumentEvent('keydown', (event) => {
+    if (isShortcut(event, 'a') && !(event.target instanceof HTMLInputElement)) selectAll(event);
+  });
+  // Select All from the editor's menu starts at the body.
+  useDocumentEvent('selectstart', (event) => {
+    if (event.target === document.body) selectAll(event);
+  });
+  // Offsets into one version mean nothing in the next.
+  useLayoutEffect(
+    () => () => {
+      if (selectionIn(root.current)) getSelection()?.removeAllRanges();
+      onExcerpt(undefined);
+    },
+    [item],
+  );
+}

@@ -1,0 +1,99 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { formatNumber } from '../../../base/wording';
+import { scalableSize } from '../../svg-size';
+import { Progress } from '../controls/progress-bar';
+import { Tools } from '../controls/tools';
+import { Zoom } from '../controls/zoom';
+import { useLoaded } from '../hooks';
+import { useScrollPosition } from '../scrolling/use-scroll-position';
+import { useBlobUrl } from './use-blob-url';
+import { useSize, type Size } from './use-size';
+import type { ViewerProps } from './viewer';
+
+const PADDING = 40;
+const MAX_SCALE = 16;
+const PIXELATED_FROM = 3;
+const WHEEL_PIXELS_TO_DOUBLE = 200;
+
+/** SVG too: as an image it runs no script and loads nothing. */
+export function ImageViewer(viewer: ViewerProps): JSX.Element {
+  const { item, label, onFailure } = viewer;
+  const url = useBlobUrl(viewer);
+  const scroller = useRef<HTMLDivElement>(null);
+  const room = useSize(scroller);
+  const [drawn, setDrawn] = useState<Size>();
+  const svg = useLoaded(
+    async () => ({ scalable: item.body.kind === 'text' ? scalableSize(await item.text()) : undefined }),
+    [item],
+    onFailure,
+  );
+  const natural = svg && drawn && (svg.scalable ?? drawn);
+  const [zoom, setZoom] = useState<number>();
+  useScrollPosition('image', scroller, natural !== undefined);
+  const fit = natural
+    ? Math.min(
+        svg.scalable ? Infinity : 1,
+        (room.width - PADDING) / natural.width,
+        (room.height - PADDING) / natural.height,
+      )
+    : 1;
+  const scale = zoom ?? Math.max(0.001, fit);
+
+  // Zooming keeps the middle of the view in the middle.
+  const middle = useMemo(() => {
+    const view = scroller.current;
+    return (
+      view && {
+        x: (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth,
+        y: (view.scrollTop + view.clientHeight / 2) / view.scrollHeight,
+      }
+    );
+  }, [zoom]);
+  useLayoutEffect(() => {
+    const view = scroller.current;
+    if (view && middle) {
+      view.scrollTo(
+        middle.x * view.scrollWidth - view.clientWidth / 2,
+        middle.y * view.scrollHeight - view.clientHeight / 2,
+      );
+    }
+  }, [middle]);
+
+  function onWheel(event: WheelEvent): void {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    setZoom(Math.max(Math.min(fit, 0.1), Math.min(MAX_SCALE, scale * 2 ** (-event.deltaY / WHEEL_PIXELS_TO_DOUBLE))));
+  }
+
+  return (
+    <>
+      {natural ? (
+        <Tools>
+          <span class="measure">
+            {svg.scalable?.label ?? `${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}
+          </span>
+          <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
+        </Tools>
+      ) : (
+        <Progress label="Loading the image" />
+      )}
+      <div ref={scroller} class="scroller stage" role="region" aria-label="Image" tabIndex={0} onWheel={onWheel}>
+        {url && (
+          <img
+            src={url}
+            alt={label}
+            class={scale >= PIXELATED_FROM && item.body.kind === 'image' ? 'pixelated' : undefined}
+            style={
+              natural ? { width: `${natural.width * scale}px`, height: `${natural.height * scale}px` } : { opacity: 0 }
+            }
+            onLoad={({ currentTarget: image }) =>
+              setDrawn({ width: image.naturalWidth || 300, height: image.naturalHeight || 150 })
+            }
+            onError={() => onFailure('The image is damaged, or of a kind that the editor cannot draw.')}
+          />
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isFailure, messageOf } from '../../../../base/failure';
+import type { RenderedMarkdown } from '../../../markdown';
+import { Notice } from '../../controls/notice';
+import { Progress } from '../../controls/progress-bar';
+import { Find } from '../../find/find';
+import { paintMatches } from '../../find/paint';
+import { useLoaded } from '../../hooks';
+import type { ItemSource } from '../../item-source';
+import { load } from '../../lazy/load';
+import type { MarkdownDom } from '../../lazy/markdown-dom';
+import { scrollToRange, useScrollPosition } from '../../scrolling/use-scroll-position';
+import { firstInView, rangeOf, type Piece } from '../../source/pieces';
+import { textNodes } from '../../source/text-nodes';
+import { useSelection } from '../../source/use-selection';
+import { runInWorker } from '../../workers/deadline-worker';
+import type { ViewerProps } from '../viewer';
+import { colourCode } from './colour-code';
+import { drawImages } from './draw-images';
+import { followLink } from './follow-link';
+import { selectedSource, type MarkdownSource } from './selected-source';
+
+const WORDS_QUOTED = 6;
+
+async function loadMarkdown(item: ItemSource, signal: AbortSignal): Promise<MarkdownDom & MarkdownSource> {
+  const text = await item.text();
+  const [rendered, { toDom }] = await Promise.all([
+    runInWorker<RenderedMarkdown>('markdown.js', text, signal),
+    load('markdown-dom'),
+  ]);
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  return { ...toDom(rendered), text, lineStarts, linesAttribute: rendered.linesAttribute };
+}
+
+/** The text as it is rendered, which is what Find searches here. */
+function shownText(root: Node | null): { pieces: Piece[]; text: string } {
+  const pieces: Piece[] = [];
+  let text = '';
+  for (const node of root ? textNodes(root) : []) {
+    pieces.push({ node, verbatim: true, start: text.length, end: text.length + node.length });
+    text += node.data;
+  }
+  return { pieces, text };
+}
+
+export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
+  const { item, label, showSource, onFailure } = viewer;
+  const markdown = useLoaded((signal) => loadMarkdown(item, signal), [item], onFailure);
+  const scroller = useRef<HTMLDivElement>(null);
+  const article = useRef<HTMLElement>(null);
+  const [revision, setRevision] = useState({});
+  const shown = useMemo(() => shownText(article.current), [revision]);
+
+  useLayoutEffect(() => {
+    if (!markdown || !article.current) return;
+    const wanted = new AbortController();
+    article.current.replaceChildren(markdown.content);
+    setRevision({});
+    Promise.all([colourCode(article.current, wanted.signal), drawImages(article.current, item, wanted.signal)]).then(
+      () => setRevision({}),
+      (error: unknown) => wanted.signal.aborted || isFailure(error, 'cancelled') || onFailure(messageOf(error)),
+    );
+    return () => wanted.abort();
+  }, [markdown]);
+  useScrollPosition('markdown', scroller, markdown !== undefined);
+  useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
+
+  const follow = ({ target }: Event): void => {
+    if (article.current) followLink(article.current, target, item.index);
+  };
+  const { unshown = [] } = markdown ?? {};
+  const quoted =
+    unshown
+      .slice(0, WORDS_QUOTED)
+      .map((word) => word.slice(0, 30))
+      .join(' ') + (unshown.length > WORDS_QUOTED ? '…' : '');
+  return (
+    <>
+      {!markdown && <Progress label="Rendering" />}
+      {quoted && (
+        <Notice level="info" text={`Rendering hides text that a model would get: “${quoted}”.`}>
+          <button class="link" onClick={showSource}>
+            Show Source
+          </button>
+        </Notice>
+      )}
+      <Find
+        subject={shown}
+        matches={(pattern) => item.matchesIn(shown.text, pattern)}
+        start={() => firstInView(scroller.current, shown.pieces)}
+        reveal={(match) => scrollToRange(scroller.current, rangeOf(shown.pieces, match))}
+        onFound={(found) => paintMatches(shown.pieces, found)}
+      />
+      <div ref={scroller} class="scroller" role="region" aria-label={label} tabIndex={0}>
+        <article
+          ref={article}
+          class="markdown"
+          onClick={follow}
+          onKeyDown={(event) => event.key === 'Enter' && follow(event)}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import type { Span } from '../../../../base/span';
+
+export interface MarkdownSource {
+  readonly text: string;
+  readonly lineStarts: readonly number[];
+  readonly linesAttribute: string;
+}
+
+/** The first and the after-last line of each block that has selected text. */
+function selectedLines(root: Node, range: Range, attribute: string): number[] {
+  const blocks = new Set<Element | undefined>();
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  let preceding: Element | undefined;
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (node instanceof Element && node.hasAttribute(attribute)) preceding = node;
+    if (!(node instanceof Text) || !node.data.trim() || (node === range.endContainer && range.endOffset === 0))
+      continue;
+    if (range.intersectsNode(node)) blocks.add(node.parentElement?.closest(`[${attribute}]`) ?? preceding);
+  }
+  return [...blocks].flatMap((block) => block?.getAttribute(attribute)?.split(' ').map(Number) ?? []);
+}
+
+/** The source of the blocks that a selection touches, or just the selected words where the source has them once. */
+export function selectedSource(
+  { text, lineStarts, linesAttribute }: MarkdownSource,
+  root: Node,
+  range: Range,
+): Span | undefined {
+  if (range.startContainer === root && range.endContainer === root) return { start: 0, end: text.length };
+  const lines = selectedLines(root, range, linesAttribute);
+  if (lines.length === 0) return undefined;
+  const start = lineStarts[lines.reduce((a, b) => Math.min(a, b))] ?? 0;
+  const end = lineStarts[lines.reduce((a, b) => Math.max(a, b))] ?? text.length;
+
+  const blocks = text.slice(start, end);
+  const words = range.toString();
+  const at = blocks.indexOf(words);
+  return at >= 0 && at === blocks.lastIndexOf(words)
+    ? { start: start + at, end: start + at + words.length }
+    : { start, end };
+}

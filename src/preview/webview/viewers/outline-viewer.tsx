@@ -1,0 +1,105 @@
+import type { JSX } from 'preact';
+import { useCallback, useMemo, useState } from 'preact/hooks';
+import { outlineJson } from '../../json';
+import { carryFolds, formatted, unfoldedBlocks, type Outline } from '../../outline';
+import type { Match } from '../../requests';
+import { firstEndingAfter } from '../../runs';
+import type { FindStep } from '../../matches';
+import { outlineXml } from '../../xml';
+import { IconButton } from '../controls/icon-button';
+import { Progress } from '../controls/progress-bar';
+import { Tools } from '../controls/tools';
+import { useLoaded } from '../hooks';
+import type { ItemSource } from '../item-source';
+import { SourceBlocks } from '../source/source-blocks';
+import { drawLines, type OutlineBlock } from './outline-lines';
+import { useWrap } from './use-wrap';
+import type { ViewerProps } from './viewer';
+
+async function loadOutline(item: ItemSource): Promise<Outline> {
+  const isXml = item.body.kind === 'text' && item.body.format === 'xml';
+  return (isXml ? outlineXml : outlineJson)(await item.text());
+}
+
+function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Outline }): JSX.Element {
+  const { lines } = outline;
+  const [wraps, wrapButton] = useWrap();
+  const [folds, setFolds] = useState<Pick<OutlineBlock, 'outline' | 'folded'>>({ outline, folded: new Set() });
+  const folded = useMemo(() => carryFolds(folds.outline, folds.folded, outline), [folds, outline]);
+  const setFolded = (next: ReadonlySet<number>): void => setFolds({ outline, folded: next });
+  const source = useMemo(() => {
+    const blocks = unfoldedBlocks(outline, folded);
+    return {
+      count: blocks.length,
+      load: (block: number) => Promise.resolve({ outline, folded, indexes: blocks[block] ?? [] }),
+    };
+  }, [outline, folded]);
+  const draw = useCallback(
+    (block: OutlineBlock) =>
+      drawLines(block, (index) => {
+        const next = new Set(block.folded);
+        if (!next.delete(index)) next.add(index);
+        setFolds({ outline: block.outline, folded: next });
+      }),
+    [],
+  );
+
+  /** Opens the folds that hide the offset. */
+  async function blockAt(offset: number): Promise<number> {
+    const line = Math.min(firstEndingAfter(lines, offset), lines.length - 1);
+    const kept = new Set([...folded].filter((index) => index >= line || (lines[index]?.closer ?? 0) < line));
+    if (kept.size < folded.size) {
+      setFolded(kept);
+      await new Promise(requestAnimationFrame);
+    }
+    return unfoldedBlocks(outline, kept).findIndex((indexes) => indexes.includes(line));
+  }
+
+  /** A key and its value may be typed with the space that only the formatting has. */
+  async function search(step: FindStep): Promise<Match | null> {
+    const find = (text: string): Promise<Match | null> => viewer.item.ask({ ask: 'find', ...step, text });
+    return (await find(step.text)) ?? (step.text.includes(': ') ? find(step.text.replace(/(^|"): /g, '$1:')) : null);
+  }
+
+  function foldAll(): void {
+    const isOneValue = lines.filter(({ depth, closer }) => depth === 0 && closer !== undefined).length === 1;
+    setFolded(
+      new Set(lines.flatMap(({ depth, closer }, index) => (closer && (depth > 0 || !isOneValue) ? index : []))),
+    );
+  }
+
+  return (
+    <>
+      <Tools>
+        {folded.size > 0 ? (
+          <IconButton icon="expandAll" label="Unfold All" onClick={() => setFolded(new Set())} />
+        ) : (
+          <IconButton icon="collapseAll" label="Fold All" onClick={foldAll} />
+        )}
+        {wrapButton}
+      </Tools>
+      <SourceBlocks
+        view="outline"
+        viewer={viewer}
+        source={source}
+        draw={draw}
+        layout={wraps}
+        blockAt={blockAt}
+        search={search}
+        copyText={(span) => formatted(outline, span)}
+        attributes={{
+          class: `scroller code outline ${wraps ? 'wraps' : ''}`,
+          style: { '--digits': Math.max(3, String(lines.length).length) },
+          'aria-label': `${viewer.label}, formatted`,
+        }}
+      />
+    </>
+  );
+}
+
+export function OutlineViewer(viewer: ViewerProps): JSX.Element {
+  const { item, onFailure } = viewer;
+  const loaded = useLoaded(async () => ({ item, outline: await loadOutline(item) }), [item], onFailure);
+  if (!loaded) return <Progress label="Formatting" />;
+  return <FoldableOutline viewer={{ ...viewer, item: loaded.item }} outline={loaded.outline} />;
+}

@@ -1,0 +1,66 @@
+import type { JSX } from 'preact';
+import type { Span } from '../../../base/span';
+import type { Block } from '../../requests';
+import type { Cell, TableRow } from '../../table';
+import { drawRuns } from '../source/run-spans';
+
+/** Offsets in `rows` count from the start of the block. */
+export interface TableBlock extends Block {
+  readonly rows: readonly TableRow[];
+  /** Of the whole table. */
+  readonly headingRow: number;
+}
+
+const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
+
+/** The spans of a cell's value: all of it, but for the second of each doubled quote. */
+function valueSpans(block: Block, { start, end, quoted }: Cell): Span[] {
+  const parts = quoted ? block.text.slice(start, end).split('""') : [block.text.slice(start, end)];
+  let from = block.start + start;
+  return parts.map(({ length }, index) => {
+    const span = { start: from, end: from + length + Number(index < parts.length - 1) };
+    from = span.end + 1;
+    return span;
+  });
+}
+
+function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
+  const role = number === 0 ? 'columnheader' : 'cell';
+  return (
+    <div role="row" class={number === 0 ? 'row heading' : 'row'} aria-rowindex={number + 1} data-number={number || ''}>
+      {cells.map((cell) => (
+        <div
+          role={cell.start === cell.end ? 'cell' : role}
+          class={NUMBER.test(block.text.slice(cell.start, cell.end)) ? 'number' : undefined}
+        >
+          {valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** The title and the heading. Both lie in the first block. */
+export function drawHeading(block: TableBlock): JSX.Element {
+  const heading = block.rows[block.headingRow];
+  const titles = block.rows.slice(0, block.headingRow).flatMap(({ cells }) => {
+    const filled = cells.filter(({ start, end }) => start < end);
+    const drawn = filled.map((cell) => <span>{valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}</span>);
+    return filled.length > 0 ? <div>{drawn}</div> : [];
+  });
+  return (
+    <>
+      {titles.length > 0 && (
+        <div class="table-title" role="caption">
+          {titles}
+        </div>
+      )}
+      {heading && drawRow(block, heading, 0)}
+    </>
+  );
+}
+
+export function drawRows(block: TableBlock): (JSX.Element | false)[] {
+  const first = block.row - block.headingRow;
+  return block.rows.map((row, index) => first + index > 0 && drawRow(block, row, first + index));
+}

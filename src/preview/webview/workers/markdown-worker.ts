@@ -1,0 +1,3 @@
+import { renderMarkdown } from '../../markdown';
+
+onmessage = ({ data }: MessageEvent<string>) => postMessage(renderMarkdown(data));

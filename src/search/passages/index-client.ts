@@ -1,0 +1,70 @@
+import { Worker } from 'node:worker_threads';
+import { Emitter } from '../../base/emitter';
+import { cancelled, Failure, messageOf } from '../../base/failure';
+import type { IndexMethods, IndexRequest } from './index-messages';
+
+/** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 100 MB. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
+
+interface Waiting {
+  readonly resolve: (result: unknown) => void;
+  readonly reject: (failure: Failure) => void;
+}
+
+/** The index of passages, in a thread of its own: the worker for jobs is ended when it is idle or late. */
+export class IndexClient {
+  readonly #emptied = new Emitter();
+  /** The thread has ended, and all that was put is gone. */
+  readonly onDidEmpty = this.#emptied.event;
+  readonly #waiting: Waiting[] = [];
+  readonly #unsent: IndexRequest[] = [];
+  #worker: Worker | undefined;
+
+  constructor(
+    private readonly script: string,
+    readonly mostBytes: number,
+  ) {}
+
+  /** Starting takes a while, which can pass during the first reads. */
+  start(): Worker {
+    if (this.#worker) return this.#worker;
+    const worker = new Worker(this.script, { resourceLimits: RESOURCE_LIMITS, workerData: this.mostBytes });
+    worker.on('message', (results: readonly unknown[]) => {
+      if (this.#worker === worker) for (const result of results) this.#waiting.shift()?.resolve(result);
+    });
+    worker.on('error', (error) => {
+      if (this.#worker === worker) this.#end(new Failure('unavailable', `The index failed: ${messageOf(error)}`));
+    });
+    this.#worker = worker;
+    return worker;
+  }
+
+  call<Method extends keyof IndexMethods>(
+    method: Method,
+    ...args: Parameters<IndexMethods[Method]>
+  ): Promise<ReturnType<IndexMethods[Method]>> {
+    this.start();
+    if (this.#unsent.push({ method, args }) === 1) setImmediate(() => this.#send());
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
+    });
+  }
+
+  /** The next call starts an empty one. */
+  dispose(): void {
+    this.#end(cancelled());
+  }
+
+  /** The calls of one turn go in one message, which wakes the thread once. */
+  #send(): void {
+    this.#worker?.postMessage(this.#unsent.splice(0));
+  }
+
+  #end(failure: Failure): void {
+    void this.#worker?.terminate();
+    this.#worker = undefined;
+    this.#unsent.length = 0;
+    for (const { reject } of this.#waiting.splice(0)) reject(failure);
+    this.#emptied.fire();
+  }
+}

@@ -1,0 +1,9 @@
+import type { PassageIndex } from './passage-index';
+
+export type IndexMethods = Pick<PassageIndex, 'put' | 'remove' | 'search'>;
+
+/** The thread takes a list of these, and answers with the list of their results. */
+export interface IndexRequest {
+  readonly method: keyof IndexMethods;
+  readonly args: readonly unknown[];
+}

@@ -1,0 +1,214 @@
+import { giveWay } from '../base/slices';
+import { sectionNamed } from '../content/excerpts';
+import { type ContentItem, failedVerification, type TextItem } from '../content/item';
+import { titleOf } from '../content/naming';
+import { EMPTY_PAGE, textFormOf } from '../content/text-form';
+import type { ValidatedContent } from '../content/validated-content';
+import { Failure, isFailure, toFailure } from '../base/failure';
+import type { RunJob } from '../base/jobs';
+import type { Span } from '../base/span';
+import { counted, formatBytes, formatNumber } from '../base/wording';
+import { batchConnector } from '../servers/server';
+import type { NotSearched, Place, Scope } from './scope';
+
+/** How far one run goes. The next goes on from there. */
+export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
+export const READS_AT_ONCE = 4;
+const BACKLOG_BYTES = 8 << 20;
+const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
+
+export interface PlaceText {
+  /** The index of the item whose text form this is. */
+  readonly item: number;
+  readonly form: TextItem;
+  /** The place's sections. */
+  readonly spans: readonly Span[] | undefined;
+}
+
+export interface PlaceRead {
+  readonly content: ValidatedContent;
+  readonly texts: readonly PlaceText[];
+  /** Why an item is not among the texts. */
+  readonly failures: readonly Failure[];
+}
+
+/** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
+type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+
+export function titleOfPlace({ server, uri }: Place): string {
+  return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
+}
+
+async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): Promise<TextItem> {
+  const mismatch = failedVerification(item);
+  if (mismatch) throw new Failure('denied', mismatch.message);
+  const form = await textFormOf(item, runJob, signal);
+  if (!form) {
+    const undecoded = item.findings.find(({ code }) => code === 'invalid-encoding');
+    throw new Failure('invalid-encoding', undecoded?.message ?? `It is ${item.mimeType}, which has no text.`);
+  }
+  if (form.pages?.every(({ start, end }) => form.text.slice(start, end) === EMPTY_PAGE)) {
+    throw new Failure('invalid-encoding', 'Its pages hold no text. They may be scans.');
+  }
+  return form;
+}
+
+/** Never puts a server's question to the user. Fails where the place has no text at all. */
+export async function readPlace(
+  place: Place,
+  runJob: RunJob,
+  signal: AbortSignal,
+  isUnseen = false,
+): Promise<PlaceRead> {
+  const content = await place.server.reader.read(place.uri, { interactive: true, signal, isUnseen });
+  const texts: PlaceText[] = [];
+  const failures: Failure[] = [];
+  for (const [item, each] of (place.sections ? content.items.slice(0, 1) : content.items).entries()) {
+    const form = await textOf(each, runJob, signal).catch(toFailure);
+    signal.throwIfAborted();
+    if (isFailure(form)) {
+      failures.push(form);
+      continue;
+    }
+    const outline = place.sections ? await runJob('markdownSections', { text: form.text }, signal) : [];
+    texts.push({ item, form, spans: place.sections?.map((name) => sectionNamed(outline, name)) });
+  }
+  if (failures[0] && texts.length === 0) throw failures[0];
+  return { content, texts, failures };
+}
+
+/** What has been read and waits to be searched. Reading runs ahead, so that the server and the worker both have work. */
+class Backlog {
+  readonly #sizes = new Map<Place, number>();
+  #bytes = 0;
+
+  constructor(private readonly most: number) {}
+
+  get hasRoom(): boolean {
+    return this.#sizes.size <= this.most && this.#bytes <= BACKLOG_BYTES;
+  }
+
+  add(place: Place, { content, texts }: PlaceRead): void {
+    // The text of a packed document can be far longer than its bytes.
+    const size = texts.reduce((sum, { form }) => sum + form.text.length, content.size);
+    this.#sizes.set(place, size);
+    this.#bytes += size;
+  }
+
+  delete(place: Place): void {
+    this.#bytes -= this.#sizes.get(place) ?? 0;
+    this.#sizes.delete(place);
+  }
+}
+
+/** Takes a search through its scope, a few resources at a time, and keeps account of what was not searched. */
+export class ScopeWalk {
+  readonly #notSearched: NotSearched[];
+  /** Those that a cancellation interrupted. */
+  readonly #interrupted: Place[] = [];
+  #next = 0;
+  #stoppedBy: string | undefined;
+  searched = 0;
+
+  /** `mostAhead` is how many resources may wait to be searched. They are all searched before a pause. */
+  constructor(
+    private readonly scope: Scope,
+    private readonly runJob: RunJob,
+    private readonly mostAhead = READS_AT_ONCE,
+  ) {
+    this.#notSearched = [...scope.notSearched];
+  }
+
+  /** How many resources no run has reached. */
+  get remaining(): number {
+    return this.scope.places.length - this.#next + this.#interrupted.length;
+  }
+
+  /** `Searched 40 of 247 resources` */
+  get summary(): string {
+    const total = this.scope.places.length;
+    return `Searched ${this.searched === total ? '' : `${formatNumber(this.searched)} of `}${counted(total, 'resource')}`;
+  }
+
+  get notSearched(): readonly NotSearched[] {
+    const first = this.#interrupted[0] ?? this.scope.places[this.#next];
+    if (!first || this.#stoppedBy === undefined) return this.#notSearched;
+    const others = this.remaining > 1 ? ` and the ${formatNumber(this.remaining - 1)} after it` : '';
+    return [
+      { title: titleOfPlace(first) + others, failure: new Failure('too-large', this.#stoppedBy) },
+      ...this.#notSearched,
+    ];
+  }
+
+  /** Ends this run after the visits that are under way. */
+  stop(reason: string): void {
+    this.#stoppedBy ??= reason;
+  }
+
+  /** Goes on where the last run ended. A cancellation only ends it. */
+  async run(visit: Visit, signal: AbortSignal, onProgress: () => void): Promise<void> {
+    const connect = batchConnector();
+    const backlog = new Backlog(this.mostAhead);
+    const visits: Promise<void>[] = [];
+    let bytes = 0;
+    /** Calls `goOn` when the next place may be read. */
+    const begin = async (place: Place, goOn: () => void): Promise<void> => {
+      const read = async (): Promise<PlaceRead> => {
+        const result = await this.#read(place, signal);
+        bytes += result.content.size;
+        if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
+        backlog.add(place, result);
+        if (backlog.hasRoom) goOn();
+        return result;
+      };
+      try {
+        await connect(place.server, { interactive: true, signal });
+        this.#noteSearched(place, await visit(place, read));
+      } catch (error) {
+        this.#noteFailed(place, toFailure(error), signal);
+      }
+      backlog.delete(place);
+      goOn();
+      onProgress();
+    };
+    const readInTurn = async (): Promise<void> => {
+      while (!signal.aborted && this.#stoppedBy === undefined) {
+        const place = this.#interrupted.shift() ?? this.#nextPlace();
+        if (!place) return;
+        if (visits.length + 1 === RUN_CAPS.resources)
+          this.stop(`The search paused after ${counted(RUN_CAPS.resources, 'resource')}.`);
+        await new Promise<void>((goOn) => visits.push(begin(place, goOn)));
+        await giveWay();
+      }
+    };
+    this.#stoppedBy = undefined;
+    await Promise.all(Array.from({ length: READS_AT_ONCE }, readInTurn));
+    await Promise.all(visits);
+    if (signal.aborted) this.stop('The search was stopped.');
+  }
+
+  #nextPlace(): Place | undefined {
+    return this.remaining > 0 ? this.scope.places[this.#next++] : undefined;
+  }
+
+  #read(place: Place, signal: AbortSignal): Promise<PlaceRead> {
+    const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
+    if (MEDIA_TYPE.test(listedType)) throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
+    return readPlace(place, this.runJob, signal, true);
+  }
+
+  #noteSearched(place: Place, missed: readonly Failure[]): void {
+    for (const failure of missed) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
+    this.searched++;
+  }
+
+  #noteFailed(place: Place, failure: Failure, signal: AbortSignal): void {
+    if (!signal.aborted && failure.kind !== 'cancelled') {
+      this.#notSearched.push({ title: titleOfPlace(place), failure });
+      return;
+    }
+    // The user pressed Cancel, declined an approval, or disconnected the server.
+    this.#interrupted.push(place);
+    this.stop('The search was stopped.');
+  }
+}

@@ -1,0 +1,76 @@
+import { inSlices, mapInSlices } from '../base/slices';
+import { isFor } from '../servers/catalog/order';
+import { Failure, toFailure } from '../base/failure';
+import type { Audience } from '../base/resource';
+import { counted } from '../base/wording';
+import type { Server } from '../servers/server';
+
+/** A resource to search, or some sections of it. */
+export interface Place {
+  readonly server: Server;
+  readonly uri: string;
+  readonly sections?: readonly string[] | undefined;
+}
+
+export interface NotSearched {
+  readonly title: string;
+  readonly failure: Failure;
+}
+
+/** What a search looks through, and what of the user's choice is already known to be out of its reach. */
+export interface Scope {
+  readonly places: readonly Place[];
+  readonly notSearched: readonly NotSearched[];
+}
+
+export function keyOfPlace({ uri, sections }: Place): string {
+  return sections ? `\n${JSON.stringify([uri, sections])}` : uri;
+}
+
+/** What several of them hold is searched once. */
+export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
+  const notSearched = scopes.flatMap((scope) => scope.notSearched);
+  const filled = scopes.filter(({ places }) => places.length > 0);
+  if (filled.length <= 1) return { places: filled[0]?.places ?? [], notSearched };
+  const distinct = new Map<string, Place>();
+  for (const { places } of filled) {
+    await mapInSlices(places, (place) => distinct.set(`${place.server.key}\n${keyOfPlace(place)}`, place));
+  }
+  return { places: [...distinct.values()], notSearched };
+}
+
+/** All that a server lists for this audience. Fails where it cannot be listed. */
+export async function scopeOfServer(server: Server, audience: Audience | 'all', signal: AbortSignal): Promise<Scope> {
+  const { resources } = await server.lists.current({ interactive: true, signal });
+  const { entries } = resources;
+  const places: Place[] = [];
+  const add = (index: number): void => {
+    const entry = entries[index];
+    if (entry && isFor(audience, entry.annotations)) places.push({ server, uri: entry.uri });
+  };
+  await inSlices(0, entries.length, add, signal);
+  const notSearched: NotSearched[] = [];
+  if (!resources.isComplete) {
+    const failure = new Failure('upstream', resources.findings[0]?.message ?? '');
+    notSearched.push({ title: `The rest of ${server.name}`, failure });
+  }
+  if (places.length < entries.length) {
+    const failure = new Failure('denied', `The audience filter hides what is not for the ${audience}.`);
+    notSearched.push({ title: `${counted(entries.length - places.length, 'resource')} of ${server.name}`, failure });
+  }
+  return { places, notSearched };
+}
+
+/** A server that fails is named, and does not cost the others. Alone, it fails the search. */
+export async function scopeOfServers(
+  servers: readonly Server[],
+  audience: Audience | 'all',
+  signal: AbortSignal,
+): Promise<Scope> {
+  const scopeOf = (server: Server): Promise<Scope> =>
+    scopeOfServer(server, audience, signal).catch((error: unknown) => {
+      if (signal.aborted || servers.length === 1) throw error;
+      return { places: [], notSearched: [{ title: server.name, failure: toFailure(error) }] };
+    });
+  return joinScopes(await Promise.all([...new Set(servers)].map(scopeOf)));
+}

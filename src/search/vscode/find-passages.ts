@@ -1,0 +1,70 @@
+import type * as vscode from 'vscode';
+import * as z from 'zod';
+import type { App } from '../../app';
+import { type Passage, type PassageSearch, requestOfChoice, targetOfPassage } from '../passages/passage-search';
+import { namesOf, type Where } from '../passages/search-places';
+import type { Target } from '../../servers/target';
+import type { Scope } from '../scope';
+import { parseArgument, rowsIn } from '../../tree/arguments';
+import { registerCommands } from '../../editor/commands';
+import type { ResourceActions } from '../../tree/resource-actions';
+import type { Previews } from '../../preview/vscode/previews';
+import { nameOfRows, scopeOfRows } from '../../tree/row-scope';
+import { setUser } from '../../sets/vscode/set-user';
+import { whileShowingProgress } from '../../editor/progress';
+import { type PassageAction, PassagePicker } from './passage-picker';
+import { pickPlaces, usualPlaces } from './pick-places';
+
+/** More than any budget of chat takes. */
+const MOST_ATTACHED = 200;
+
+const input = z.object({ query: z.string().default('') }).default({ query: '' });
+
+/** Find Passages: where it looks, and what can be done with what it finds. */
+export function registerFindPassages(
+  app: Pick<App, 'passages' | 'places' | 'registry' | 'bookmarks' | 'uriSecrets' | 'setReader'>,
+  previews: Previews,
+  actions: ResourceActions,
+): vscode.Disposable {
+  /** The innermost section that holds the line, or the whole resource where it has none. */
+  const sectionAt = async (target: Target, line: number): Promise<Target> => {
+    const outline =
+      target.item === 0
+        ? await whileShowingProgress('Reading', (signal) =>
+            app.setReader.outlineOf({ ...target, spans: undefined }, signal),
+          )
+        : [];
+    const section = outline.findLast((each) => each.level > 0 && each.line <= line);
+    return { server: target.server, uri: target.uri, sections: section && [section.name] };
+  };
+  const act = async (search: PassageSearch, action: PassageAction | 'open', found: Passage): Promise<void> => {
+    const passage = await whileShowingProgress('Reading', (signal) => search.locate(found, signal));
+    const target = targetOfPassage(passage);
+    if (action === 'attach') await actions.attach({ targets: [target] });
+    else if (action === 'pin') await actions.pin([target]);
+    else if (action === 'addToSet') await actions.addToSet([await sectionAt(target, passage.endLine)]);
+    else
+      await previews.open({ ...target, spans: undefined }, { reveal: { item: passage.item, line: passage.startLine } });
+  };
+  const find = (scope: Promise<Scope>, name: string, question: string): Promise<void> =>
+    app.passages.search(scope, 'user', async (search) => {
+      const picked = await new PassagePicker(search, (...args) => act(search, ...args)).choose(name, question);
+      if (picked.type === 'open') return act(search, 'open', picked.passage);
+      if (picked.type === 'elsewhere') return findIn(await pickPlaces(app), picked.question);
+      const best = await whileShowingProgress('Reading', (signal) =>
+        search.choose([picked.question], MOST_ATTACHED, signal),
+      );
+      return actions.attach(requestOfChoice(best));
+    });
+  const findIn = (where: Where, question: string): Promise<void> =>
+    find(app.places.scopeOf(where, setUser('Read')), namesOf(where), question);
+
+  return registerCommands({
+    async findPassages(argument, selection) {
+      const rows = rowsIn(argument, selection);
+      if (rows.length > 0) return find(scopeOfRows(app, rows), nameOfRows(rows), '');
+      const { query } = parseArgument(input, argument, '{ "query": "…" }');
+      return findIn(await usualPlaces(app), query);
+    },
+  });
+}

@@ -1,0 +1,38 @@
+import type { Secret } from '../base/jobs';
+import { findAddressPasswords } from './address-passwords';
+import { findNamedValues } from './named-values';
+import { findShapes } from './secret-shapes';
+import { findSecretColumns } from './table-columns';
+import { findThroughEscapes } from './unescaping';
+
+/** In order, with those that overlap joined under the kind of the first. */
+export function mergeSecrets(secrets: readonly Secret[]): Secret[] {
+  const merged: Secret[] = [];
+  for (const secret of secrets.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && secret.start < last.end) merged[merged.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
+    else merged.push(secret);
+  }
+  return merged;
+}
+
+/** A value that seems to run from one string of a JSON text into the next ends with the first. */
+function withinString(text: string, secret: Secret): Secret {
+  const end = text.slice(secret.start, secret.end + 2).search(/(?<=(?:^|[^\\])(?:\\\\){0,8})"(?:[,:] ?["{[]|[\]}])/);
+  return end < 0 ? secret : { ...secret, end: Math.min(secret.end, secret.start + end) };
+}
+
+/**
+ * The likely secrets of any text, in time linear in its length. `isWary` is for what is only shown, where a mask too
+ * many costs little: there, whatever stands in an address in the place of a credential counts.
+ */
+export function detectSecrets(text: string, { isWary = false } = {}): Secret[] {
+  const find = (level: string): Secret[] =>
+    findShapes(level).concat(
+      findAddressPasswords(level, isWary),
+      findNamedValues(level, isWary),
+      findSecretColumns(level),
+    );
+  const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
+  return mergeSecrets(secrets.filter(({ start, end }) => end > start));
+}

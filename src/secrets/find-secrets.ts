@@ -1,0 +1,46 @@
+import { lintSource } from '@secretlint/core';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import type { Secret } from '../base/jobs';
+import { detectSecrets } from './detector';
+import { isPlaceholder } from './secret-values';
+
+const KINDS: Readonly<Record<string, string>> = {
+  aws: 'AWS key',
+  privatekey: 'private key',
+  github: 'GitHub token',
+  gitlab: 'GitLab token',
+  openai: 'OpenAI key',
+};
+
+// A comment in the content must not switch the scan off. The GCP rule reads files, and its keys are private keys anyway.
+// Addresses are left to our own detector, which knows where their passwords end.
+const config = {
+  rules: rules
+    .filter(({ meta }) => !/-(?:filter-comments|gcp|basicauth|database-connection-string)$/.test(meta.id))
+    .map((rule) => ({ id: rule.meta.id.replace('@secretlint/secretlint-rule-', ''), rule })),
+};
+
+// Secretlint's profiler keeps every mark and searches them all at each new one, so that scans would grow ever slower.
+performance.mark = (() => undefined) as unknown as typeof performance.mark;
+
+/** Secretlint's ranges can start at a key's name and end inside its value. */
+function locate(text: string, start: number, end: number, value: unknown): [number, number] {
+  if (typeof value !== 'string' || value.length !== end - start) return [start, end];
+  const at = Math.max(start, text.indexOf(value, start));
+  return [at, at + value.length];
+}
+
+/** Our own detector, and secretlint for the many vendors that it keeps up with. */
+export async function findSecrets(text: string): Promise<Secret[]> {
+  // Same-length blanks: a token after an escaped line end must still start a word, and a BOM would shift each range.
+  const content = text.replace(/\\[nrt]/g, '  ').replace(/^\ufeff/, ' ');
+  const { messages } = await lintSource({
+    source: { content, filePath: 'resource.txt', ext: '.txt', contentType: 'text' },
+    options: { config, noPhysicFilePath: true },
+  });
+  const known = messages.map(({ ruleId, range, data }) => {
+    const [start, end] = locate(content, range[0], range[1], Object.values(data ?? {})[0]);
+    return { start, end, kind: KINDS[ruleId] ?? `${ruleId} token` };
+  });
+  return detectSecrets(text).concat(known.filter(({ start, end }) => !isPlaceholder(text.slice(start, end))));
+}

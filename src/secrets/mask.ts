@@ -1,0 +1,50 @@
+import { detectSecrets, mergeSecrets } from './detector';
+import { valuesIn } from './known-values';
+import { NAME_STEM } from './secret-names';
+import { mayHoldVendorToken } from './secret-shapes';
+import type { Span } from '../base/span';
+
+const MASK = '***';
+/** How far past a cut the end of a secret is looked for. */
+const LOOKAHEAD = 4096;
+
+function masked(text: string, secrets: readonly Span[]): string {
+  let result = '';
+  let from = 0;
+  for (const { start, end } of secrets) {
+    if (start >= text.length) break;
+    result += text.slice(from, start) + MASK;
+    from = end;
+  }
+  return result + text.slice(from);
+}
+
+function secretsIn(text: string, known: readonly string[]): Span[] {
+  return mergeSecrets(detectSecrets(text, { isWary: true }).concat(valuesIn(text, known)));
+}
+
+/** Spares nearly every URI of a long list the search. */
+function mayHoldSecret(uri: string): boolean {
+  if (/@|%(?:25|3d|40)|hooks|\/bot\d/i.test(uri)) return true;
+  return (uri.includes('=') && NAME_STEM.test(uri)) || mayHoldVendorToken(uri);
+}
+
+/** A URI for display, logs and prompts: passwords and tokens in it are replaced. */
+export function maskUri(uri: string): string {
+  if (!mayHoldSecret(uri)) return uri;
+  // In a text these would end the address. Here they are part of it.
+  const unbroken = uri.replace(/[\s"'`<>\\]/g, '_');
+  return masked(uri, detectSecrets(unbroken, { isWary: true }));
+}
+
+/** Free text, such as a name or a server's message, without its likely secrets and the `known` ones. */
+export function maskText(text: string, known: readonly string[] = []): string {
+  return masked(text, secretsIn(text, known));
+}
+
+/** The start of a text, masked before it is cut: half a secret is no longer recognised. An ellipsis marks a cut. */
+export function maskedStart(text: string, maxLength: number, known: readonly string[] = []): string {
+  if (text.length <= maxLength) return maskText(text, known);
+  const secrets = secretsIn(text.slice(0, maxLength + LOOKAHEAD), known);
+  return `${masked(text.slice(0, maxLength - 1), secrets).toWellFormed()}…`;
+}

@@ -1,0 +1,131 @@
+import type { Secret } from '../base/jobs';
+import { isPlaceholder, isSecretValue, looksRandom } from './secret-values';
+
+// Secrets that their own form gives away, or the fixed words around them.
+
+interface Shape {
+  readonly kind: string;
+  /** The secret is the last group that took part, or else the whole match. */
+  readonly pattern: RegExp;
+  readonly isSecret: (value: string) => boolean;
+}
+
+const VENDOR_TOKENS: Readonly<Record<string, RegExp>> = {
+  'GitHub token': /gh[pousr]_\w{30,}|github_pat_\w{30,}/,
+  'GitLab token': /gl(?:pat|rt|dt|ptt)-[\w-]{20,}/,
+  'Slack token': /(?:xox[abeprs]|xapp)-[\w-]{20,}/,
+  'Stripe key': /[sr]k_(?:live|test)_\w{16,}|whsec_[\w+/]{24,}/,
+  'AWS key': /A[KS]IA[A-Z\d]{16}\b/,
+  'Google key': /AIza[\w-]{35}|ya29\.[\w.-]{30,}|GOCSPX-[\w-]{20,}/,
+  'JSON web token': /(?<!_)eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
+  'API key': /(?:sk|xai|pplx|tvly|pypi|xkeysib)-[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,}|hv[sb]\.[\w-]{24,}/,
+  'access token':
+    /(?:npm|hf|gsk|r8|ntn|sbp|pscale_tkn|lin_api|do[por]_v1|shp(?:at|ss|ca)|glsa|sntry[su]|figd|dckr_pat)_[\w-]{26,}|dapi[\da-f]{32}|ATATT3[\w=-]{40,}|AGE-SECRET-KEY-1\w{50,}/,
+};
+const VENDOR_KINDS = Object.keys(VENDOR_TOKENS);
+/** One pass for all vendors, with a group for each. */
+const VENDOR_TOKEN = new RegExp(
+  `(?<![a-zA-Z\\d-])(?:${Object.values(VENDOR_TOKENS)
+    .map(({ source }) => `(${source})`)
+    .join('|')})`,
+  'g',
+);
+
+const isPassword = (value: string): boolean => isSecretValue(value, 'password', true);
+
+function holdsPassword(base64: string): boolean {
+  const password = /^[ -9;-~]*:([ -~]+)$/.exec(Buffer.from(base64, 'base64').toString())?.[1];
+  return password !== undefined && !isPlaceholder(password);
+}
+
+/** The argument of an option, in quotes or not. */
+const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{1,256}))/.source;
+
+const SHAPES: readonly Shape[] = [
+  {
+    kind: 'private key',
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.]|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
+    isSecret: (value) => /[\w+/]{40}/.test(value),
+  },
+  {
+    kind: 'bearer token',
+    pattern: /\b[Bb]earer ([\w.~+/|:-]{15,}[\w+/]=*)/dg,
+    isSecret: (value) => isSecretValue(value, 'token', false),
+  },
+  { kind: 'password', pattern: /\b[Bb]asic ([a-zA-Z\d+/]{8,}=*)/dg, isSecret: holdsPassword },
+  {
+    kind: 'webhook address',
+    pattern:
+      /(?:hooks\.slack\.com\/services\/\w+\/\w+\/|discord(?:app)?\.com\/api\/webhooks\/\d+\/|api\.telegram\.org\/bot\d+:)([\w-]{20,})/dg,
+    isSecret: looksRandom,
+  },
+  {
+    kind: 'password',
+    pattern:
+      /\s(?:-u|--user|--proxy-user)[ =]?(?:'[^\s:']{0,99}:([^'\n]{1,256})'|"[^\s:"]{0,99}:([^"\n]{1,256})"|[^\s:'"]{0,99}:([^\s'"`\\]{1,256}))/dg,
+    // `docker run -u 1000:1000` names a group.
+    isSecret: (value) => isPassword(value) && !/^\d{1,5}$/.test(value),
+  },
+  {
+    kind: 'password',
+    pattern: new RegExp(
+      `\\b(?:(?:mysql\\w{0,5}|mariadb) [^\\n]{0,99}?(?<= )-p|(?:sshpass|docker login|mongosh) [^\\n]{0,99}?(?<= )-p ?|redis-cli [^\\n]{0,99}?(?<= )-a |(?:IDENTIFIED BY|identified by) )${ARGUMENT}`,
+      'dg',
+    ),
+    isSecret: isPassword,
+  },
+  {
+    kind: 'password',
+    // Oracle's `user/password@host`.
+    pattern:
+      /\b(?:(?:sqlplus|sqlldr|expdp|impdp|target|connect|conn)(?: -\w+){0,3} +(?:userid=)?['"]?|jdbc:oracle:\w{1,9}:)[\w#$]{1,128}\/(?:"([^"\n]{1,128})"|([^\s"/@]{1,128}))@/dgi,
+    isSecret: isPassword,
+  },
+  { kind: 'password', pattern: /(?<=\w):([^\s:"'`]{4,99})@(?:tcp|unix)\(/dg, isSecret: isPassword },
+];
+
+/** `matchAll` copies its pattern, which takes longer than searching a name or a URI. */
+function matches(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
+  return text.search(pattern) < 0 ? [] : text.matchAll(pattern);
+}
+
+export function mayHoldVendorToken(text: string): boolean {
+  return text.search(VENDOR_TOKEN) >= 0;
+}
+
+function findVendorTokens(text: string): Secret[] {
+  const secrets: Secret[] = [];
+  for (const match of matches(text, VENDOR_TOKEN)) {
+    const token = match[0];
+    const isName = /^[a-z\d]+(?:[_-](?:[a-z]{1,15}\d?|\d{1,4}))+$/.test(token);
+    if (isName || isPlaceholder(token)) continue;
+    const kind = VENDOR_KINDS[match.indexOf(token, 1) - 1] ?? 'token';
+    secrets.push({ start: match.index, end: match.index + token.length, kind });
+  }
+  return secrets;
+}
+
+/** A site names its session's cookie as it likes, so any cookie that a machine made counts. */
+function findCookies(text: string): Secret[] {
+  const secrets: Secret[] = [];
+  for (const header of matches(text, /\bcookie["']?[:= ] ?["']?[^\n"']{1,8192}/gi)) {
+    for (const { 0: pair, 1: name = '', 2: value = '', index } of header[0].matchAll(/([\w.-]{1,80})=([^\s;,\\]+)/g)) {
+      const end = header.index + index + pair.length;
+      const isSecret = isSecretValue(value, /sess|sid|auth/i.test(name) ? 'token' : 'key', false);
+      if (isSecret) secrets.push({ start: end - value.length, end, kind: 'cookie' });
+    }
+  }
+  return secrets;
+}
+
+export function findShapes(text: string): Secret[] {
+  const secrets = findVendorTokens(text).concat(findCookies(text));
+  for (const { kind, pattern, isSecret } of SHAPES) {
+    for (const { indices } of matches(text, pattern)) {
+      const [start, end] = indices?.findLast(Boolean) ?? [0, 0];
+      if (isSecret(text.slice(start, end))) secrets.push({ start, end, kind });
+    }
+  }
+  return secrets;
+}

@@ -1,0 +1,27 @@
+import type { ConfiguredServer } from '../base/configured-server';
+import { Failure } from '../base/failure';
+
+/** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
+export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {
+  const keys = [server.key, ...(server.otherKeys ?? [])];
+  const blocks = (entry: string): boolean =>
+    entry.toLowerCase() === server.name.toLowerCase() ||
+    keys.some((key) => entry === key || entry.startsWith(`${key}#`));
+  return blockList.some(blocks);
+}
+
+export function keptFromModels(name: string): Failure {
+  return new Failure('denied', `The content of ${name} is kept from models.`, { needs: 'unblocking' });
+}
+
+/** An invitation is for one definition. Only the user's own servers can be invited by name. */
+export function invites(entry: string, server: ConfiguredServer): boolean {
+  return entry === server.id || (entry === server.name && server.scope !== 'workspace');
+}
+
+export function isOpenToAgents(
+  server: ConfiguredServer,
+  { invited, blocked }: { readonly invited: readonly string[]; readonly blocked: readonly string[] },
+): boolean {
+  return !server.blocked && !isBlocked(server, blocked) && invited.some((entry) => invites(entry, server));
+}

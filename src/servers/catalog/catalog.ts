@@ -1,0 +1,144 @@
+import { unlessAborted } from '../../base/shared-work';
+import type { Connection } from '../../base/connection';
+import { Emitter } from '../../base/emitter';
+import type { Finding } from '../../base/finding';
+import type { Annotations, ResourceEntry, TemplateEntry } from '../../base/resource';
+import type { Skill } from '../../base/skill';
+import { entriesOfSkill } from '../skills/skill-index';
+import { couldProduce } from '../templates/uri-template';
+import type { RememberedList } from './list-record';
+import { Listing, walkPages } from './listing';
+
+const uriOf = (entry: { readonly uri: string }): string => entry.uri;
+const templateOf = (entry: TemplateEntry): string => entry.uriTemplate;
+
+interface Walk {
+  readonly done: Promise<void>;
+  readonly controller: AbortController;
+  /** How many changes had been announced when it began. */
+  readonly changes: number;
+}
+
+/** What one server lists. The first walk shows page by page; a later one replaces the lists when it ends. */
+export class Catalog {
+  readonly #changed = new Emitter();
+  readonly onDidChange = this.#changed.event;
+  /** With the files of the skills. */
+  resources = new Listing<ResourceEntry>(uriOf);
+  templates = new Listing(templateOf);
+  skills = new Listing<Skill>(uriOf);
+  /** What was listed in an earlier run, until a walk has ended. */
+  remembered: RememberedList | undefined;
+  #walk: Walk | undefined;
+  #changes = 0;
+  #loadedAtChange: number | undefined;
+
+  get isLoading(): boolean {
+    return this.#walk !== undefined;
+  }
+
+  get isLoaded(): boolean {
+    return this.#loadedAtChange !== undefined;
+  }
+
+  /** Whether no change has been announced since the lists were walked. */
+  get isUnchanged(): boolean {
+    return this.#loadedAtChange === this.#changes;
+  }
+
+  get isFresh(): boolean {
+    const freshUntil = Math.min(this.resources.freshUntil, this.templates.freshUntil, this.skills.freshUntil);
+    return this.isUnchanged && Date.now() < freshUntil;
+  }
+
+  get findings(): Finding[] {
+    const about = (list: string, findings: Finding[]): Finding[] =>
+      findings.map(({ code, message }) => ({ code, message: `${list}: ${message}` }));
+    return [
+      ...(this.resources.failure ? [] : this.resources.findings),
+      ...about('Templates', this.templates.findings),
+      ...about('Skills', this.skills.findings),
+    ];
+  }
+
+  /** Of the entry with this URI, else of a template that could produce it. */
+  annotationsOf(uri: string): Annotations | undefined {
+    const fits = ({ annotations, uriTemplate }: TemplateEntry): boolean =>
+      annotations !== undefined && couldProduce(uriTemplate, uri);
+    return (this.resources.find(uri) ?? this.templates.entries.find(fits))?.annotations;
+  }
+
+  /** What the tree and the search show. */
+  get shown(): Pick<RememberedList, 'resources' | 'templates'> {
+    return this.remembered ?? { resources: this.resources.entries, templates: this.templates.entries };
+  }
+
+  remember(list: RememberedList | undefined): void {
+    if (this.isLoaded || list === this.remembered) return;
+    this.remembered = list;
+    this.#changed.fire();
+  }
+
+  markStale(): void {
+    this.#changes++;
+  }
+
+  /** Joins a walk that is under way, unless the lists went stale since it began. The signal only ends the wait. */
+  async load(connection: Connection, signal?: AbortSignal): Promise<void> {
+    const wanted = this.#changes;
+    while (this.#walk && this.#walk.changes < wanted) await unlessAborted(this.#walk.done, signal);
+    if (!this.#walk) {
+      const controller = new AbortController();
+      const done = this.#walkBoth(connection, controller.signal).finally(() => {
+        if (this.#walk?.done === done) this.#walk = undefined;
+        this.#changed.fire();
+      });
+      this.#walk = { done, controller, changes: this.#changes };
+      this.#changed.fire();
+    }
+    await unlessAborted(this.#walk.done, signal);
+  }
+
+  clear(): void {
+    this.#walk?.controller.abort();
+    this.#walk = undefined;
+    this.#loadedAtChange = undefined;
+    this.resources = new Listing<ResourceEntry>(uriOf);
+    this.templates = new Listing(templateOf);
+    this.skills = new Listing<Skill>(uriOf);
+    this.#changed.fire();
+  }
+
+  async #walkBoth(connection: Connection, signal: AbortSignal): Promise<void> {
+    const changes = this.#changes;
+    const isFirst = !this.isLoaded || this.resources.entries.length === 0;
+    const show = (lists: Partial<Pick<Catalog, 'resources' | 'templates'>>): void => {
+      if (!isFirst || signal.aborted) return;
+      Object.assign(this, lists);
+      this.#changed.fire();
+    };
+    const [resources, templates, skills] = await Promise.all([
+      walkPages<ResourceEntry>(
+        (cursor) => connection.listResources(cursor, signal),
+        uriOf,
+        (resources) => show({ resources }),
+      ),
+      walkPages(
+        (cursor) => connection.listTemplates(cursor, signal),
+        templateOf,
+        (templates) => show({ templates }),
+      ),
+      connection.info.skills
+        ? walkPages<Skill>((cursor) => connection.listSkills(cursor, signal), uriOf)
+        : new Listing<Skill>(uriOf),
+    ]);
+    await templates.add(resources.templates);
+    for (const skill of skills.entries) await resources.add(entriesOfSkill(skill));
+    if (signal.aborted) return;
+    this.resources = resources;
+    this.templates = templates;
+    this.skills = skills;
+    this.remembered = undefined;
+    this.#loadedAtChange = changes;
+  }
+}

@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { throttle } from '../base/throttle';
+import type { Catalog } from './catalog/catalog';
+import type { Connection } from '../base/connection';
+import { Emitter } from '../base/emitter';
+import { cancelled } from '../base/failure';
+import type { ResourceEntry } from '../base/resource';
+import type { ServerCache } from './server-cache';
+import type { Intent, Session } from './session';
+import { Watch } from './watch';
+
+const RELOAD_REST_MS = 500;
+const RELIST_PATIENCE_MS = 1000;
+
+/** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
+export class Lists {
+  readonly #announced = new Emitter();
+  /** The server said that its lists changed. */
+  readonly onDidAnnounce = this.#announced.event;
+  #watch: Watch | undefined;
+  #relisting: Promise<unknown> | undefined;
+  /** The connection on which the lists were last asked for. */
+  #listedOn: Connection | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly cache: () => ServerCache,
+  ) {
+    session.onDidChange(() => {
+      if (session.state === 'stopped') this.#clear();
+      else if (session.state !== 'connected') this.catalog.markStale();
+      else if (this.#watch) this.#relisting = this.loadQuietly({ interactive: false });
+    });
+  }
+
+  get catalog(): Catalog {
+    return this.cache().catalog;
+  }
+
+  /** Whether the server would say so if its lists changed. */
+  get isLive(): boolean {
+    return this.#watch?.liveness === 'live';
+  }
+
+  /** Walks the lists unless they are fresh. Fails only where there is nothing to show. */
+  async load(intent: Intent & { readonly refresh?: boolean }): Promise<Catalog> {
+    const { session } = this;
+    if (intent.refresh) this.catalog.markStale();
+    return session.use(intent, async (connection) => {
+      // Connecting may have brought new credentials, and with them a new catalog.
+      const { catalog } = this;
+      if (catalog.isFresh) return catalog;
+      this.#watch ??= this.#startWatching();
+      await this.#watch.settled();
+      if (session.connection !== connection) throw session.failure ?? cancelled();
+      this.#listedOn = connection;
+      await catalog.load(connection, intent.signal);
+      const { resources, templates, skills } = catalog;
+      if (resources.failure && templates.entries.length + skills.entries.length === 0) throw resources.failure;
+      return catalog;
+    });
+  }
+
+  /** As `load`, but the lists of a server that announces changes hold until it does. */
+  async current(intent: Intent): Promise<Catalog> {
+    const { catalog } = this;
+    return this.isLive && catalog.isUnchanged && catalog.resources.isComplete ? catalog : this.load(intent);
+  }
+
+  /** For when nobody waits for the result. A failure stays on the session or the catalog, and shows on the server's row. */
+  async loadQuietly(intent: Intent): Promise<void> {
+    await Promise.allSettled([this.load(intent)]);
+  }
+
+  /** For looking a URI up: any version of the lists will do, and a failure to list stops nothing. */
+  async known(uri: string, intent: Intent): Promise<Catalog> {
+    await this.session.connect(intent);
+    if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.loadQuietly(intent);
+    return this.catalog;
+  }
+
+  /** What the list says of a URI. A restarted server may say otherwise, so its new list gets a moment to arrive. */
+  async entryOf(uri: string): Promise<ResourceEntry | undefined> {
+    if (this.#relisting) await Promise.race([this.#relisting, sleep(RELIST_PATIENCE_MS, undefined, { ref: false })]);
+    this.#relisting = undefined;
+    return this.catalog.resources.find(uri);
+  }
+
+  #startWatching(): Watch {
+    const reload = throttle(RELOAD_REST_MS, async () => {
+      if (this.session.connection && this.#watch) await this.loadQuietly({ interactive: false });
+    });
+    const onChange = (): void => {
+      this.catalog.markStale();
+      this.#announced.fire();
+      reload();
+    };
+    return new Watch(this.session, {
+      subscribe: (connection) => connection.watchLists(onChange),
+      keepsAlive: false,
+      onLiveness: () => {
+        // A subscription that begins after the lists were asked for leaves a gap.
+        if (this.isLive && this.#listedOn === this.session.connection) onChange();
+      },
+    });
+  }
+
+  #clear(): void {
+    this.#watch?.dispose();
+    this.#watch = undefined;
+    this.#listedOn = undefined;
+    this.catalog.clear();
+  }
+}

@@ -1,0 +1,61 @@
+import type { Folder, Machine, Workspace } from '../config/machine';
+import type { ServerConfig } from '../config/server-configs';
+import type { LaunchHost } from '../config/starting/launch-host';
+import type { ConfiguredServer } from '../base/configured-server';
+import type { Accounts, SignInBrowser } from '../base/connection';
+import type { Event } from '../base/emitter';
+import type { ServerPorts } from './server';
+import type { Store } from '../base/store';
+
+/** The editor's settings by their whole key, unchecked. */
+export interface SettingsSource {
+  /** The value in force. */
+  get(key: string, folder?: Folder): unknown;
+  /** The user's own value, whatever a workspace says. */
+  getOwn(key: string): unknown;
+  /** The value of each scope. The first is the organisation's, or else the default. */
+  getByScope(key: string): readonly unknown[];
+}
+
+export interface Paths {
+  /** The folder with `worker.js` and `sample.js`. */
+  readonly bundles: string;
+  /** The editor's `User` folder, which holds its `mcp.json`. */
+  readonly editor: string;
+  /** Where the snapshots of this workspace go. */
+  readonly snapshots: string;
+  /** Where the remembered lists of all workspaces go. Without it, none are kept. */
+  readonly lists?: string;
+  /** The snapshot folders of every workspace. */
+  allSnapshots(): Promise<readonly string[]>;
+}
+
+/** What is asked of the user on the way to a connection or a read. */
+export type Prompts = Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> &
+  Pick<ServerPorts, 'askFor' | 'askForClient'>;
+
+export interface Log {
+  server(server: ConfiguredServer, line: string): void;
+  trace(line: string): void;
+  /** For a failure of work that nobody waits for. */
+  readonly error: (error: unknown) => void;
+}
+
+/** All that the application needs from the front end that runs it. */
+export interface Platform {
+  readonly machine: Machine;
+  readonly workspace: () => Workspace;
+  /** Servers that are in no file. */
+  readonly givenServers?: readonly ServerConfig[] | undefined;
+  /** Where sets are looked for, if not in the folders of the workspace. */
+  readonly setFolders?: readonly Folder[];
+  readonly settings: SettingsSource;
+  /** A setting, the folders or their trust changed. */
+  readonly onDidChange: Event<unknown>;
+  readonly paths: Paths;
+  readonly store: Store;
+  readonly prompts: Prompts;
+  readonly browser: SignInBrowser;
+  readonly accounts?: Accounts;
+  readonly log: Log;
+}

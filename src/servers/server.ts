@@ -1,0 +1,116 @@
+import type { Decoding, ValidatedContent } from '../content/validated-content';
+import type { ConfiguredServer } from '../base/configured-server';
+import { Emitter } from '../base/emitter';
+import type { Ask } from '../base/question';
+import type { BodyPool } from './reading/body-cache';
+import { Reader } from './reading/reader';
+import { Skills } from './skills/skills';
+import { Decodings } from './reading/decodings';
+import { changesBetween, type ListVersion } from './list-changes';
+import { Lists } from './lists';
+import { ServerCache } from './server-cache';
+import { type Intent, Session, type SessionPorts } from './session';
+
+export interface ServerPorts extends SessionPorts {
+  /** Puts a server's questions to the user. Undefined where nobody can be asked. */
+  readonly askFor: (server: ConfiguredServer) => Ask | undefined;
+}
+
+/** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
+export class Server {
+  readonly #changed = new Emitter();
+  readonly #cacheReplaced = new Emitter();
+  /** Its state or its lists changed. */
+  readonly onDidChange = this.#changed.event;
+  readonly onDidReplaceCache = this.#cacheReplaced.event;
+  readonly key: string;
+  readonly session: Session;
+  readonly lists: Lists;
+  readonly skills: Skills;
+  readonly reader: Reader;
+  readonly decodings: Decodings;
+  #cache: ServerCache;
+  /** The lists before the edits that have not led to a new list yet. */
+  #beforeEdit: ListVersion | undefined;
+
+  constructor(
+    configured: ConfiguredServer,
+    private readonly ports: ServerPorts,
+    private readonly pool: BodyPool,
+  ) {
+    this.key = configured.key;
+    this.#cache = this.#newCache();
+    this.session = new Session(configured, ports, () => this.#replaceCache());
+    this.lists = new Lists(this.session, () => this.#cache);
+    this.decodings = new Decodings(ports.store, this.key);
+    this.skills = new Skills(this.session, this.lists);
+    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings, this.skills);
+    this.session.onDidChange(() => {
+      if (this.session.state === 'stopped') {
+        this.#cache.listChanges = undefined;
+        this.#beforeEdit = undefined;
+      }
+      this.#changed.fire();
+    });
+  }
+
+  get name(): string {
+    return this.session.server.name;
+  }
+
+  get cache(): ServerCache {
+    return this.#cache;
+  }
+
+  get ask(): Ask | undefined {
+    return this.ports.askFor(this.session.server);
+  }
+
+  /** Reads an item in another way: in this version, in the earlier ones, and in every read from now on. */
+  async decode(content: ValidatedContent, itemUri: string, decoding: Decoding): Promise<ValidatedContent> {
+    await this.decodings.choose(itemUri, decoding);
+    await this.#cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
+    return this.decodings.apply(content);
+  }
+
+  /** Starts it afresh, and notes what its lists gained and lost. A failure shows on its row. */
+  async restartAfterEdit(): Promise<void> {
+    const { session, lists } = this;
+    const cache = this.#cache;
+    const { catalog } = cache;
+    if (catalog.isLoaded) this.#beforeEdit ??= { resources: catalog.resources, templates: catalog.templates };
+    const intent = { interactive: false };
+    await Promise.allSettled([session.restart(intent)]);
+    const { connection } = session;
+    if (connection) await lists.loadQuietly(intent);
+    const before = this.#beforeEdit;
+    if (!before || !connection || session.connection !== connection || catalog.resources.failure) return;
+    this.#beforeEdit = undefined;
+    cache.listChanges = await changesBetween(before, catalog);
+    this.#changed.fire();
+  }
+
+  #newCache(): ServerCache {
+    const cache = new ServerCache(this.pool);
+    cache.catalog.onDidChange(() => this.#changed.fire());
+    return cache;
+  }
+
+  #replaceCache(): void {
+    const old = this.#cache;
+    this.#cache = this.#newCache();
+    old.discard();
+    this.session.messages.clear();
+    this.#cacheReplaced.fire();
+  }
+}
+
+/** Connects for one action over many resources: a server that would not start is not started again for each. */
+export function batchConnector(): (server: Server, intent: Intent) => Promise<unknown> {
+  const attempts = new Map<Server, Promise<unknown>>();
+  return (server, intent) => {
+    const attempt = attempts.get(server) ?? server.session.connect(intent);
+    attempts.set(server, attempt);
+    return attempt;
+  };
+}

@@ -1,0 +1,260 @@
+import { SharedWork } from '../base/shared-work';
+import type { Connect, Connection, ConnectOptions, RequestLimits, ServerInfo, SignInBrowser } from '../base/connection';
+import { Emitter } from '../base/emitter';
+import { cancelled, Failure, toFailure } from '../base/failure';
+import { maskText, maskUri } from '../secrets/mask';
+import type { ConfiguredServer, Launcher, PreparedLaunch } from '../base/configured-server';
+import { connectionRecords, type ConnectionRecords } from './connection-records';
+import type { Store } from '../base/store';
+import { MessageLog } from './trace/message-log';
+import { traced } from './trace/traced-connection';
+import type { Recorder, Trace } from './trace/trace';
+
+const STDERR_PREFIX = '[stderr] ';
+
+/** What a session needs from the world. */
+export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
+  readonly launcher: Launcher;
+  readonly connect: Connect;
+  readonly browser: SignInBrowser;
+  readonly trace: Trace;
+  readonly store: Store;
+  readonly limits: () => RequestLimits;
+  /** Zero keeps idle servers connected. */
+  readonly idleMs: () => number;
+  readonly log: (server: ConfiguredServer, line: string) => void;
+}
+
+export interface Intent {
+  /** Whether the user is waiting for it, and so may be asked for approval and inputs. */
+  readonly interactive: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** `idle`: disconnected for lack of use, with its lists still on show. */
+export type SessionState = 'stopped' | 'connecting' | 'connected' | 'idle' | 'failed';
+
+/** The life of one configured server's connection. */
+export class Session {
+  readonly #changed = new Emitter();
+  readonly #launched = new Emitter();
+  readonly #restarted = new Emitter();
+  readonly onDidChange = this.#changed.event;
+  /** It was started afresh on purpose, and is now connected or has failed. */
+  readonly onDidRestart = this.#restarted.event;
+  readonly messages = new MessageLog(() => this.secrets);
+  readonly #records: (fingerprint: string) => ConnectionRecords;
+  state: SessionState = 'stopped';
+  failure: Failure | undefined;
+  info: ServerInfo | undefined;
+  isSignedIn = false;
+  /** While it starts, the last line that it wrote to stderr. */
+  startOutput: string | undefined;
+  /** The connection, while the state is `connected`. */
+  connection: Connection | undefined;
+  #attempt: SharedWork<Connection> | undefined;
+  #prepared: PreparedLaunch | undefined;
+  #closing: Promise<void> = Promise.resolve();
+  #holders = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  /** `onNewIdentity` hears that the definition or the credentials changed, so that what was read no longer holds. */
+  constructor(
+    public server: ConfiguredServer,
+    private readonly ports: SessionPorts,
+    private readonly onNewIdentity: () => void,
+  ) {
+    this.#records = connectionRecords(ports.store, () => this.server);
+  }
+
+  /** The secret values that the server was last started with. */
+  get secrets(): readonly string[] {
+    return this.#prepared?.secrets ?? [];
+  }
+
+  get timeoutMs(): number {
+    return this.ports.limits().timeoutMs;
+  }
+
+  /** The address of a remote server that has been started. */
+  get url(): string | undefined {
+    const launch = this.#prepared?.launch;
+    return launch && 'url' in launch ? launch.url : undefined;
+  }
+
+  readonly record: Recorder = (event) => {
+    this.ports.trace.record({ server: this.server, info: this.info, fingerprint: this.#prepared?.fingerprint }, event);
+  };
+
+  /** Runs `work` on the connection, connecting first where needed. */
+  async use<T>(intent: Intent, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const release = this.hold();
+    try {
+      return await work(await this.connect(intent));
+    } catch (error) {
+      const failure = this.#masked(error);
+      if (failure.needs === 'sign-in' && this.connection) void this.#end('failed', failure);
+      throw failure;
+    } finally {
+      release();
+    }
+  }
+
+  connect({ interactive, signal }: Intent, signIn = false): Promise<Connection> {
+    if (this.connection) return Promise.resolve(this.connection);
+    if (!this.#attempt || this.#attempt.isCancelled) {
+      const attempt: SharedWork<Connection> = new SharedWork((cancel) =>
+        this.#open(interactive, signIn, cancel).catch((error: unknown) => {
+          const failure = cancel.aborted ? cancelled() : this.#masked(error);
+          if (this.#attempt !== attempt) throw failure;
+          if (failure.kind === 'cancelled') void this.disconnect();
+          else void this.#end('failed', failure);
+          throw failure;
+        }),
+      );
+      this.#attempt = attempt;
+      this.#enter('connecting');
+    }
+    return this.#attempt.join(signal);
+  }
+
+  /** Connects for the user, and resolves as soon as no approval or input is wanted from them any more. */
+  start(): Promise<unknown> {
+    return new Promise((resolve) => {
+      const listener = this.#launched.event(resolve);
+      void Promise.allSettled([this.connect({ interactive: true })])
+        .then(resolve)
+        .finally(() => listener.dispose());
+    });
+  }
+
+  /** Keeps the server from being disconnected as idle, until the result is called. */
+  hold(): () => void {
+    this.#holders++;
+    clearTimeout(this.#idleTimer);
+    return () => {
+      this.#holders--;
+      this.#awaitIdleness();
+    };
+  }
+
+  disconnect(): Promise<void> {
+    return this.#end('stopped');
+  }
+
+  async restart(intent: Intent = { interactive: true }): Promise<void> {
+    void this.#end('connecting');
+    try {
+      await this.connect(intent);
+    } finally {
+      // Otherwise it was disconnected, or restarted once more.
+      if (this.connection ?? this.failure) this.#restarted.fire();
+    }
+  }
+
+  /** Disconnects, and drops all that was read. */
+  forget(): Promise<void> {
+    const closing = this.disconnect();
+    this.onNewIdentity();
+    return closing;
+  }
+
+  async signIn(signal: AbortSignal): Promise<void> {
+    void this.forget();
+    await this.connect({ interactive: true, signal }, true);
+  }
+
+  async signOut(): Promise<void> {
+    this.isSignedIn = false;
+    await this.forget();
+    await this.#records(this.#prepared?.fingerprint ?? '').credentials.set(undefined);
+  }
+
+  async #open(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
+    const { ports, server } = this;
+    // A server that holds a port or a lock must be gone before its successor starts.
+    await this.#closing;
+    if (server.blocked)
+      throw new Failure(server.blocked.reason === 'disabled' ? 'denied' : 'unavailable', server.blocked.message);
+    const prepared = await ports.launcher.prepare(server, { interactive, signal });
+    signal.throwIfAborted();
+    if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.onNewIdentity();
+    this.#prepared = prepared;
+    this.#launched.fire();
+    const records = this.#records(prepared.fingerprint);
+    const connection = await traced(this.record, () =>
+      ports.connect(prepared.launch, {
+        ...records,
+        signal,
+        limits: ports.limits,
+        log: (line) => this.log(line),
+        onMessage: (direction, text) => this.messages.record(direction, text),
+        browser: signIn ? ports.browser : undefined,
+        askForClient: ports.askForClient,
+        accounts: ports.accounts,
+      }),
+    );
+    this.isSignedIn = this.url !== undefined && (await records.credentials.get()) !== undefined;
+    if (signal.aborted) {
+      await connection.close();
+      throw cancelled();
+    }
+    this.#attempt = undefined;
+    this.connection = connection;
+    this.info = connection.info;
+    void connection.ended.then((cause) => {
+      if (this.connection === connection) void this.#end('failed', this.#masked(cause ?? 'The connection ended.'));
+    });
+    this.#enter('connected');
+    this.#awaitIdleness();
+    return connection;
+  }
+
+  #end(state: SessionState, failure?: Failure): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    if (!failure) this.#attempt?.cancel();
+    if (this.connection) this.#closing = this.connection.close();
+    this.#attempt = undefined;
+    this.connection = undefined;
+    this.#enter(state, failure);
+    return this.#closing;
+  }
+
+  #enter(state: SessionState, failure?: Failure): void {
+    if (state === this.state && !failure) return;
+    this.state = state;
+    this.failure = failure;
+    this.startOutput = undefined;
+    this.log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
+    this.#changed.fire();
+  }
+
+  #awaitIdleness(): void {
+    clearTimeout(this.#idleTimer);
+    const idleMs = this.ports.idleMs();
+    if (this.#holders > 0 || !this.connection || idleMs <= 0) return;
+    this.#idleTimer = setTimeout(() => void this.#end('idle'), idleMs).unref();
+  }
+
+  log(line: string): void {
+    const masked = this.mask(line);
+    this.ports.log(this.server, masked);
+    if (this.state !== 'connecting' || !masked.startsWith(STDERR_PREFIX)) return;
+    this.startOutput = masked.slice(STDERR_PREFIX.length);
+    this.#changed.fire();
+  }
+
+  /** Text from the server, without the secrets that it was started with. */
+  mask(text: string): string {
+    return maskText(text, this.secrets);
+  }
+
+  maskUri(uri: string): string {
+    return this.mask(maskUri(uri));
+  }
+
+  #masked(error: unknown): Failure {
+    const { kind, message, code, data, needs } = toFailure(error);
+    return new Failure(kind, this.mask(message), { code, data: data && this.mask(data), needs });
+  }
+}

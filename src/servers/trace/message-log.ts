@@ -1,0 +1,137 @@
+import * as z from 'zod';
+import type { Direction } from '../../base/connection';
+import { type Disposable, Emitter } from '../../base/emitter';
+import { formatNumber } from '../../base/wording';
+import { maskedStart } from '../../secrets/mask';
+import { shortJson } from '../../secrets/short-json';
+
+export const KEPT_EXCHANGES = 200;
+/** A longer message is not parsed a second time. Its start is shown. */
+const PARSED_LENGTH = 500_000;
+const SHOWN_LENGTH = 2000;
+const EDGE_LENGTH = 256;
+
+export interface LoggedMessage {
+  readonly direction: Direction;
+  readonly time: number;
+  /** Of the whole message. */
+  readonly length: number;
+  /** Masked and shortened. */
+  readonly text: string;
+}
+
+/** A request with its reply, or a message that stands alone. */
+export interface Exchange {
+  readonly number: number;
+  /** Undefined for a reply to no known request, and for text that is no message. */
+  readonly method: string | undefined;
+  /** The resource or template that it is about, masked. */
+  readonly subject: string | undefined;
+  readonly isRequest: boolean;
+  readonly first: LoggedMessage;
+  reply?: LoggedMessage;
+  errorCode?: string;
+}
+
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+const about = z.object({ uri: optional(z.string()) });
+const envelope = z
+  .object({
+    id: optional(z.union([z.string(), z.number()])),
+    method: optional(z.string()),
+    params: optional(about.extend({ ref: optional(about) })),
+    error: optional(z.object({ code: z.union([z.number(), z.string()]).catch('without a code') })),
+  })
+  .partial()
+  .catch({});
+
+function parse(text: string): unknown {
+  try {
+    return text.length <= PARSED_LENGTH ? JSON.parse(text) : undefined;
+  } catch {
+    // It is shown as the text that it is.
+    return undefined;
+  }
+}
+
+/** The id of a reply stands before its result or after it. */
+function idAtEdge(text: string): string | undefined {
+  const first = /^\s*\{[^{]*"id"\s*:\s*"?(\d+)/.exec(text.slice(0, EDGE_LENGTH));
+  return (first ?? /"id"\s*:\s*"?(\d+)[^}]*\}\s*$/.exec(text.slice(-EDGE_LENGTH)))?.[1];
+}
+
+/** The latest messages of one server, in memory. It records only while somebody looks. */
+export class MessageLog {
+  readonly #changed = new Emitter();
+  #exchanges: Exchange[] = [];
+  /** By direction and id. */
+  readonly #unanswered = new Map<string, Exchange>();
+  #count = 0;
+  #viewers = 0;
+
+  constructor(private readonly secrets: () => readonly string[]) {}
+
+  get exchanges(): readonly Exchange[] {
+    return this.#exchanges;
+  }
+
+  /** Records until the result is disposed, and then forgets. */
+  open(onChange: () => void): Disposable {
+    this.#viewers++;
+    const listener = this.#changed.event(onChange);
+    return {
+      dispose: () => {
+        listener.dispose();
+        this.#viewers--;
+        if (this.#viewers === 0) this.clear();
+      },
+    };
+  }
+
+  clear(): void {
+    this.#exchanges = [];
+    this.#unanswered.clear();
+    this.#changed.fire();
+  }
+
+  record(direction: Direction, text: string): void {
+    if (this.#viewers === 0 || !/\S/.test(text)) return;
+    const value = parse(text);
+    const shown =
+      value === undefined ? maskedStart(text, SHOWN_LENGTH, this.secrets()) : shortJson(value, this.secrets());
+    // A copy, since a slice would keep the whole message alive.
+    const message = { direction, time: Date.now(), length: text.length, text: Buffer.from(shown).toString() };
+    const { id = idAtEdge(text), method, params, error } = envelope.parse(value);
+    const key = `${direction === 'sent' ? 'received' : 'sent'} ${id ?? ''}`;
+    const request = method === undefined ? this.#unanswered.get(key) : undefined;
+    if (request) {
+      this.#unanswered.delete(key);
+      request.reply = message;
+      request.errorCode = error && this.#label(String(error.code));
+    } else {
+      const isRequest = method !== undefined && typeof value === 'object' && value !== null && 'id' in value;
+      const subject = this.#label(params?.uri ?? params?.ref?.uri);
+      const exchange = { number: ++this.#count, method: this.#label(method), subject, isRequest, first: message };
+      if (isRequest) this.#unanswered.set(`${direction} ${id ?? ''}`, exchange);
+      this.#add(exchange);
+    }
+    this.#changed.fire();
+  }
+
+  #label(text: string | undefined): string | undefined {
+    return text && Buffer.from(maskedStart(text, SHOWN_LENGTH, this.secrets())).toString();
+  }
+
+  #add(exchange: Exchange): void {
+    if (this.#exchanges.push(exchange) <= KEPT_EXCHANGES) return;
+    const oldest = this.#exchanges.shift();
+    for (const [key, request] of this.#unanswered) if (request === oldest) this.#unanswered.delete(key);
+  }
+}
+
+/** `12 ms`, `error -32602 after 3 ms` or `no reply yet`. Empty where none is due. */
+export function outcomeOf({ isRequest, first, reply, errorCode }: Exchange): string {
+  if (!reply) return isRequest ? 'no reply yet' : '';
+  const time = `${formatNumber(reply.time - first.time)} ms`;
+  return errorCode === undefined ? time : `error ${errorCode} after ${time}`;
+}

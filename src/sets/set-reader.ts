@@ -1,0 +1,241 @@
+import * as z from 'zod';
+import type { Draft } from '../delivery/draft';
+import { countTokens, isSectionName, sectionsOf } from '../content/excerpts';
+import { LineFinder } from '../content/lines';
+import { titleOf } from '../content/naming';
+import { Emitter } from '../base/emitter';
+import { cancelled, Failure, toFailure } from '../base/failure';
+import type { RunJob, Section } from '../base/jobs';
+import { refKey } from '../base/resource';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
+import type { SetItem } from './set-file';
+import type { AttachedItem, Attachment } from '../delivery/attachment-record';
+import type { Bookmarks } from '../servers/bookmarks';
+import { StoredList } from '../base/store';
+import type { UriSecrets } from '../servers/stored-ref';
+import type { Request } from '../delivery/deliver';
+import type { LeftOut, Progress } from '../delivery/destination';
+import type { Gatherer } from '../delivery/gather';
+import type { AttachmentHistory } from '../delivery/history';
+import type { Platform } from '../servers/platform';
+import { refOf, type Target, targetOfStored } from '../servers/target';
+import { contentOfSet, type ContextSet, type SetLibrary } from './set-library';
+
+const MOST_SIZES = 500;
+const size = z.object({ key: z.string(), content: z.string(), tokens: z.number() });
+
+/** How a front end lets the user see a set being read. */
+export interface SetUser {
+  /** Shows each server and URI of a set that is not approved as it stands. */
+  approve(set: ContextSet): Promise<boolean>;
+  readonly progress: Progress;
+}
+
+interface Parts {
+  readonly library: SetLibrary;
+  readonly registry: Registry;
+  readonly bookmarks: Bookmarks;
+  readonly uriSecrets: UriSecrets;
+  readonly gatherer: Gatherer;
+  readonly runJob: RunJob;
+  readonly history: AttachmentHistory;
+}
+
+/** An item of a set, or a pin: what to call it when it is missing, and how to find its resources. */
+interface Source {
+  readonly title: string;
+  readonly targets: (signal: AbortSignal) => Promise<Target[]>;
+}
+
+interface Expansion {
+  readonly targets: Target[];
+  readonly leftOut: LeftOut[];
+  /** The position of the source from which a target or a failure came. */
+  readonly positions: Map<Target | LeftOut, number>;
+}
+
+export function titleOfItem({ member, line }: SetItem): string {
+  if (!member) return `The item on line ${line + 1}`;
+  if (member.prefix !== undefined) return `${member.prefix}…`;
+  const title = titleOf(member.uri, undefined);
+  return member.section === undefined ? title : `${title} § ${member.section}`;
+}
+
+/** What is wrong with an item that can be told without asking a server. */
+export function problemOfItem(set: ContextSet, { member, problem }: SetItem): string | undefined {
+  if (!member) return problem;
+  return set.servers.get(member.server) ? undefined : `No MCP server "${member.server}" is configured.`;
+}
+
+/** One that is missing is named, and does not cost the others. What two sources name is there once. */
+async function expand(sources: readonly Source[], signal: AbortSignal): Promise<Expansion> {
+  const found = new Map<string, Target>();
+  const leftOut: LeftOut[] = [];
+  const positions: Expansion['positions'] = new Map();
+  for (const [position, source] of sources.entries()) {
+    try {
+      for (const target of await source.targets(signal)) {
+        const key = `${refKey(refOf(target))}\n${target.sections?.join() ?? ''}`;
+        if (!found.has(key)) found.set(key, target);
+        positions.set(target, position);
+      }
+    } catch (error) {
+      const failure = toFailure(error);
+      if (failure.kind === 'cancelled') throw failure;
+      const missing = { title: source.title, failure };
+      leftOut.push(missing);
+      positions.set(missing, position);
+    }
+  }
+  const isCovered = (target: Target): boolean => !!target.sections && found.has(`${refKey(refOf(target))}\n`);
+  return { targets: [...found.values()].filter((target) => !isCovered(target)), leftOut, positions };
+}
+
+/** Whether something that was attached came from this item of the set. */
+export function covers({ servers }: ContextSet, { member }: SetItem, item: AttachedItem): boolean {
+  if (!member || item.ref.server !== servers.get(member.server)?.key) return false;
+  const { uri, section, prefix } = member;
+  if (prefix !== undefined) return item.ref.uri.startsWith(prefix);
+  const [attached] = item.selection.sections ?? [];
+  if (item.ref.uri !== uri) return false;
+  return section === undefined || attached === undefined ? section === attached : isSectionName(section, attached);
+}
+
+/** Turns a set, or the pins, into a request that reads each resource afresh, and remembers what the reading showed. */
+export class SetReader {
+  readonly #changed = new Emitter();
+  readonly #read = new Emitter();
+  /** Anything that a set's row shows may have changed. */
+  readonly onDidChange = this.#changed.event;
+  readonly onDidRead = this.#read.event;
+  readonly #sizes: StoredList<z.output<typeof size>>;
+  /** By a set's content, why each item was missing when it was last read. */
+  readonly #missing = new Map<string, Map<number, string>>();
+
+  constructor(
+    private readonly platform: Pick<Platform, 'store' | 'log'>,
+    private readonly parts: Parts,
+  ) {
+    this.#sizes = new StoredList(platform.store, 'setSizes', size);
+    for (const list of [this.#sizes, parts.history.list]) list.onDidChange(() => this.#changed.fire());
+  }
+
+  /** Nothing is started or read before the set is approved. With `items`, only those, and not as the set. */
+  async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<Request> {
+    const { library } = this.parts;
+    if (set.problem) throw new Failure('unavailable', `The set "${set.name}" is broken. ${set.problem}`);
+    if (set.items.length === 0) throw new Failure('not-found', `The set "${set.name}" has no items yet.`);
+    const content = contentOfSet(set);
+    if (!(await library.isApproved(set))) {
+      if (!(await user.approve(set))) throw cancelled('The set was not approved.');
+      await library.approve(set, content);
+      if (contentOfSet(set) !== content) return this.requestFor(set, user, items);
+    }
+    const listings = new Map<Server, Promise<unknown>>();
+    const sources = (items ?? set.items).map((item) => ({
+      title: titleOfItem(item),
+      targets: (signal: AbortSignal) => this.#targetsOf(set, item, listings, signal),
+    }));
+    const expansion = await user.progress('Listing', (signal) => expand(sources, signal));
+    const request = { targets: expansion.targets, leftOut: expansion.leftOut, refresh: true };
+    if (items) return request;
+    const onRead = (drafts: readonly Draft[], leftOut: readonly LeftOut[]): void =>
+      void this.#noteReading(set, expansion, drafts, leftOut).catch(this.platform.log.error);
+    return { ...request, set: { key: set.key, name: set.name }, onRead };
+  }
+
+  /** The pins are the user's own set: it has no name and needs no approval. */
+  async requestForPins(progress: Progress): Promise<Request> {
+    const sources = this.parts.bookmarks.pins.items.map(({ title, ref }) => ({
+      title,
+      targets: async () => [await targetOfStored(this.parts, ref)],
+    }));
+    if (sources.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
+    const { targets, leftOut } = await progress('Listing', (signal) => expand(sources, signal));
+    return { targets, leftOut, refresh: true };
+  }
+
+  /** Reads a set and sends it nowhere, to learn its size and what has changed or is missing. */
+  async check(set: ContextSet, user: SetUser): Promise<void> {
+    const { targets = [], leftOut = [], onRead } = await this.requestFor(set, user);
+    const read = await user.progress('Reading', (signal, report) =>
+      this.parts.gatherer.gather(targets, { refresh: true, mayAsk: false, signal, report }),
+    );
+    onRead?.(read.drafts, [...leftOut, ...read.leftOut]);
+  }
+
+  /** The sections that an item could name, each with its one-based line. */
+  async outlineOf(target: Target, signal: AbortSignal): Promise<(Section & { readonly line: number })[]> {
+    const { gatherer, runJob } = this.parts;
+    const [draft] = await gatherer.draftsOf({ ...target, item: 0, sections: undefined }, { mayAsk: true, signal });
+    if (!draft) return [];
+    const lines = new LineFinder(draft);
+    return (await sectionsOf(draft, runJob, signal)).map((section) => ({
+      ...section,
+      line: lines.lineAt(section.start),
+    }));
+  }
+
+  /** Of the last time that the set was read as it stands now. */
+  tokensOf(set: ContextSet): number | undefined {
+    const known = this.#sizes.items.find(({ key }) => key === set.key);
+    return known?.content === contentOfSet(set) ? known.tokens : undefined;
+  }
+
+  whyMissing(set: ContextSet, item: SetItem): string | undefined {
+    return problemOfItem(set, item) ?? this.#missing.get(contentOfSet(set))?.get(item.index);
+  }
+
+  lastAttached(set: ContextSet): Attachment | undefined {
+    return this.parts.history.list.items.find((record) => record.set === set.key);
+  }
+
+  /** What was last attached for this item, and has changed since. */
+  changedSince(set: ContextSet, item: SetItem): AttachedItem[] {
+    const attached = this.lastAttached(set)?.items ?? [];
+    return attached.filter((each) => each.source !== 'same' && covers(set, item, each));
+  }
+
+  async #targetsOf(
+    set: ContextSet,
+    item: SetItem,
+    listings: Map<Server, Promise<unknown>>,
+    signal: AbortSignal,
+  ): Promise<Target[]> {
+    const { member } = item;
+    const server = member && set.servers.get(member.server);
+    if (!member || !server) throw new Failure('not-found', problemOfItem(set, item) ?? '');
+    if (member.prefix === undefined) {
+      return [{ server, uri: member.uri, sections: member.section === undefined ? undefined : [member.section] }];
+    }
+    const listing = listings.get(server) ?? server.lists.load({ interactive: true, refresh: true, signal });
+    listings.set(server, listing);
+    await listing;
+    const { resources } = server.lists.catalog;
+    if (!resources.isComplete) {
+      throw new Failure('upstream', `The list of ${server.name} is partial, so some resources could be missing.`);
+    }
+    const entries = resources.entries.filter(({ uri }) => uri.startsWith(member.prefix));
+    if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
+    return entries.map(({ uri }) => ({ server, uri }));
+  }
+
+  async #noteReading(
+    set: ContextSet,
+    { positions }: Expansion,
+    drafts: readonly Draft[],
+    leftOut: readonly LeftOut[],
+  ): Promise<void> {
+    const content = contentOfSet(set);
+    const missing = new Map<number, string>();
+    for (const each of leftOut) {
+      const position = positions.get(each.target ?? each);
+      if (position !== undefined) missing.set(position, each.failure.message);
+    }
+    this.#missing.set(content, missing);
+    this.#read.fire();
+    const known = { key: set.key, content, tokens: await countTokens(drafts) };
+    await this.#sizes.update((sizes) => [known, ...sizes.filter(({ key }) => key !== set.key)].slice(0, MOST_SIZES));
+  }
+}

@@ -1,0 +1,123 @@
+import * as vscode from 'vscode';
+import type { App } from '../../app';
+import type { ContextSet, NewMember, SetPlace } from '../set-library';
+import type { Target } from '../../servers/target';
+import { parseMediaType } from '../../content/media-type';
+import { plainLabel } from '../../base/escape';
+import { Failure } from '../../base/failure';
+import { counted } from '../../base/wording';
+import { nameProblem, type SetItem } from '../set-file';
+import { flash, whileShowingProgress } from '../../editor/progress';
+import { choose, confirm, typeText } from '../../editor/quick-input';
+import { folderOfSet } from '../../tree/set-rows';
+
+export function membersOf({ server, uri, sections }: Target): NewMember[] {
+  return sections ? sections.map((section) => ({ server, uri, section })) : [{ server, uri }];
+}
+
+function mayHaveSections({ server, uri, content }: Target): boolean {
+  const type = content?.items[0]?.mimeType ?? server.lists.catalog.resources.find(uri)?.mimeType;
+  return parseMediaType(type)?.essence === 'text/markdown' || /\.(?:md|markdown|docx)$/i.test(uri);
+}
+
+/** The file is changed on disk, so what is typed in it must be there first. */
+async function saveOpenCopy({ path }: SetPlace): Promise<void> {
+  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
+  if (unsaved && !(await unsaved.save())) {
+    throw new Failure('unavailable', `${path} has changes that cannot be saved. Save or revert them first.`);
+  }
+}
+
+/** The questions with which the user makes and changes sets, so that nobody has to write the file. */
+export class SetEditor {
+  constructor(private readonly app: Pick<App, 'sets' | 'setReader'>) {}
+
+  /** Of one document, it first asks whether all of it is meant. */
+  async addTargets(targets: readonly Target[]): Promise<void> {
+    const [only] = targets;
+    const isDocument = only && targets.length === 1 && !only.sections && mayHaveSections(only);
+    await this.add(isDocument ? [await this.#pickSection(only)] : targets.flatMap(membersOf));
+  }
+
+  async add(members: readonly NewMember[]): Promise<void> {
+    const existing = (await this.app.sets.all()).filter(({ folder, problem }) => folder && !problem);
+    const options = [
+      ...existing.map((set) => ({
+        label: `$(layers) ${plainLabel(set.name)}`,
+        description: plainLabel([counted(set.items.length, 'item'), folderOfSet(set)].filter(Boolean).join(' · ')),
+        value: set,
+      })),
+      { label: '$(add) New Set…', value: undefined },
+    ];
+    const set =
+      existing.length > 0 ? await choose<ContextSet | undefined>(options, { title: 'Add to Set' }) : undefined;
+    await (set ? this.#addTo(set, set.name, members) : this.saveAsNew(members));
+  }
+
+  async saveAsNew(members: readonly NewMember[]): Promise<void> {
+    const place = await this.#pickPlace();
+    await this.#addTo(place, await this.#askName('New Set', place), members);
+  }
+
+  async rename(set: ContextSet): Promise<void> {
+    const name = await this.#askName('Rename Set', set, set.name);
+    await saveOpenCopy(set);
+    await this.app.sets.rename(set, name);
+  }
+
+  async remove(set: ContextSet): Promise<void> {
+    await confirm(`Remove the set "${set.name}"?`, `It is taken out of ${set.path}.`, 'Remove');
+    await saveOpenCopy(set);
+    await this.app.sets.remove(set);
+  }
+
+  async removeItems(set: ContextSet, items: readonly SetItem[]): Promise<void> {
+    await saveOpenCopy(set);
+    await this.app.sets.removeItems(set, items);
+  }
+
+  async #addTo(place: SetPlace, name: string, members: readonly NewMember[]): Promise<void> {
+    await saveOpenCopy(place);
+    const count = await this.app.sets.add(place, name, members);
+    flash(plainLabel(count > 0 ? `${counted(count, 'item')} added to ${name}` : `Already in ${name}`));
+  }
+
+  async #pickSection(target: Target): Promise<NewMember> {
+    const { server, uri } = target;
+    const sections = await whileShowingProgress('Reading', (signal) => this.app.setReader.outlineOf(target, signal));
+    if (sections.length <= 1) return { server, uri };
+    const options = sections.map(({ level, title, name }) => ({
+      label: '\u2003'.repeat(Math.max(0, level - 1)) + plainLabel(title),
+      value: name,
+    }));
+    const section = await choose<string | undefined>(
+      [{ label: '$(file) The whole resource', value: undefined }, ...options],
+      { title: 'Add to Set', placeholder: 'The whole resource, or one section with those under it' },
+    );
+    return { server, uri, section };
+  }
+
+  async #pickPlace(): Promise<SetPlace> {
+    const { places } = this.app.sets;
+    const [first] = places;
+    if (!first) {
+      throw new Failure(
+        'denied',
+        'A set is kept in a workspace folder. Open a folder and trust it, or use Pin instead.',
+      );
+    }
+    const options = places.map((place) => ({ label: plainLabel(place.folder?.name ?? ''), value: place }));
+    return places.length === 1 ? first : choose(options, { title: 'New Set', placeholder: 'In which folder?' });
+  }
+
+  async #askName(title: string, { path }: SetPlace, current = ''): Promise<string> {
+    const taken = (await this.app.sets.all()).filter((set) => set.path === path && set.name !== current);
+    const prompt = 'A short name. The set is kept in .vscode/mcp-context.json, which you can commit for your team.';
+    const typed = await typeText({ title, prompt, value: current }, (text) => {
+      const isTaken = taken.some(({ name }) => name.toLowerCase() === text.trim().toLowerCase());
+      const message = isTaken ? 'Another set has this name.' : nameProblem(text.trim());
+      return message === undefined ? undefined : { message, isValid: false };
+    });
+    return (typed as string).trim();
+  }
+}

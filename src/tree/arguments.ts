@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { entriesIn } from '../servers/catalog/folders';
+import { Failure } from '../base/failure';
+import { refKey } from '../base/resource';
+import { reportLeftOut } from '../delivery/vscode/reviewer';
+import { setUser } from '../sets/vscode/set-user';
+import { fillTemplate } from '../editor/fill-template';
+import type { App } from '../app';
+import type { Request } from '../delivery/deliver';
+import type { SetUser } from '../sets/set-reader';
+import { refOf, type Target, targetOfStored } from '../servers/target';
+import { isTreeRow, type TreeRow } from './tree-row';
+
+const resource = z.object({ server: z.string(), uri: z.string() });
+
+/** The argument of a public command. */
+export function parseArgument<T>(schema: z.ZodType<T>, argument: unknown, shape: string): T {
+  const { success, data } = schema.safeParse(argument);
+  if (!success) throw new Failure('not-found', `This command takes ${shape}, or no argument.`);
+  return data;
+}
+
+/** A command on a row also gets the selection, when the row is part of it. */
+export function rowsIn(row: unknown, selection: unknown): TreeRow[] {
+  return (Array.isArray(selection) && selection.includes(row) ? (selection as unknown[]) : [row]).filter(isTreeRow);
+}
+
+type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'setReader'>;
+
+async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Request> {
+  switch (row.type) {
+    case 'resource':
+    case 'branch':
+      return { targets: entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri })) };
+    case 'skill':
+    case 'directory': {
+      const { server } = row;
+      const files = await user.progress('Listing', (signal) =>
+        row.type === 'skill'
+          ? server.skills.filesOf(row.skill, { interactive: true, signal })
+          : server.skills.filesUnder(row.entry.uri, { interactive: true, signal }),
+      );
+      return { targets: files.map(({ uri }) => ({ server, uri })) };
+    }
+    case 'server': {
+      const { resources } = await row.server.lists.load({ interactive: true });
+      return { targets: resources.entries.map(({ uri }) => ({ server: row.server, uri })) };
+    }
+    case 'template': {
+      const empty = { uriTemplate: row.entry.uriTemplate, values: new Map<string, string>() };
+      return { targets: [{ server: row.server, ...(await fillTemplate(row.server, empty, app.bookmarks)) }] };
+    }
+    case 'pin':
+      return { targets: [await targetOfStored(app, row.pin.ref)] };
+    case 'pins':
+      return app.setReader.requestForPins(user.progress);
+    case 'set':
+      return app.setReader.requestFor(row.set, user);
+    case 'setItem':
+      return app.setReader.requestFor(row.set, user, [row.item]);
+    default:
+      return {};
+  }
+}
+
+function distinct(targets: readonly Target[]): Target[] {
+  return [...new Map(targets.map((target) => [[refKey(refOf(target)), target.sections].join('\n'), target])).values()];
+}
+
+/** What rows stand for: all that is in a folder or a set, and the resource that the user makes of a template. */
+export async function requestOfRows(app: Needs, rows: readonly TreeRow[], user = setUser('Attach')): Promise<Request> {
+  const requests: Request[] = [];
+  for (const row of rows) requests.push(await requestOfRow(app, row, user));
+  if (requests[0] && requests.length === 1) return requests[0];
+  return {
+    targets: distinct(requests.flatMap(({ targets = [] }) => targets)),
+    leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
+    refresh: requests.some(({ refresh }) => refresh),
+  };
+}
+
+/** For a command that attaches nothing. What is missing is named at once. */
+export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<readonly Target[]> {
+  const { targets = [], leftOut = [] } = await requestOfRows(app, rows, setUser('Read'));
+  if (targets.length === 0 && leftOut[0]) throw leftOut[0].failure;
+  if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', false);
+  return targets;
+}
+
+/** `{server, uri}`, or an array of them. */
+export async function targetsOfArgument({ registry }: Pick<App, 'registry'>, argument: unknown): Promise<Target[]> {
+  const refs = parseArgument(z.array(resource), [argument].flat(), '{ "server": "…", "uri": "…" }');
+  return distinct(
+    await Promise.all(refs.map(async ({ server, uri }) => ({ server: await registry.find(server), uri }))),
+  );
+}

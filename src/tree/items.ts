@@ -1,0 +1,232 @@
+import * as vscode from 'vscode';
+import { entriesIn, hiddenFolders, nodeLabel } from '../servers/catalog/folders';
+import { titleOf } from '../content/naming';
+import { oneLine } from '../base/escape';
+import { maskedStart, maskText, maskUri } from '../secrets/mask';
+import { addressOf, type Entry, labelOf, type ResourceRef } from '../base/resource';
+import { rootOf } from '../base/skill';
+import { counted, formatBytes, formatNumber } from '../base/wording';
+import type { Watched } from '../servers/reading/watched';
+import type { Server } from '../servers/server';
+import type { App } from '../app';
+import { brokenFileFields, setFields, setItemFields } from './set-rows';
+import { fileTypeUri, type ServerIcons } from './icons';
+import type { TreeRow } from './tree-row';
+import { icon, type TreeItemFields, tooltip } from '../editor/tree-item';
+import { offersText, serverItem } from './server-item';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+/** A group of templates or skills with no more than this begins expanded. */
+const FEW = 8;
+const WATCH_STYLES = {
+  changed: ['changed', icon('circle-filled', 'list.warningForeground')],
+  live: ['watching', icon('eye')],
+  reconnecting: ['reconnecting…', icon('eye-closed')],
+  off: ['watched once connected', icon('eye-closed')],
+} as const;
+
+export interface ItemContext {
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'setReader'>;
+  readonly icons: ServerIcons;
+  /** The servers under the row for those without resources. */
+  readonly gathered: readonly Server[];
+}
+
+function entryTooltip(entry: Entry): string {
+  const { audience, priority, lastModified } = entry.annotations ?? {};
+  const size = 'size' in entry && entry.size !== undefined && formatBytes(entry.size);
+  return tooltip(
+    maskText(labelOf(entry)),
+    maskUri(addressOf(entry)),
+    entry.description && maskedStart(entry.description, 1000),
+    [entry.mimeType, size].filter(Boolean).join(' · '),
+    !!audience?.length && `For: ${audience.join(', ')}`,
+    priority !== undefined && `Priority: ${priority}`,
+    lastModified !== undefined && `Modified: ${new Date(lastModified).toLocaleString()}`,
+  );
+}
+
+function resourceItem(
+  label: string,
+  ref: ResourceRef,
+  hint: string | undefined,
+  isPinned: boolean,
+  watched: Watched,
+): TreeItemFields {
+  const status = watched.statusOf(ref);
+  const [watching, watchIcon] = status ? WATCH_STYLES[status] : [];
+  return {
+    label,
+    description: oneLine([watching, hint].filter(Boolean).join(' · ')),
+    iconPath: watchIcon,
+    contextValue: `resource ${isPinned ? 'pinned' : 'pinnable'} ${status ? 'watched' : 'watchable'}`,
+  };
+}
+
+function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItemFields {
+  switch (row.type) {
+    case 'server':
+      return serverItem(
+        row.server,
+        icons.of(row.server, row.server.session.info?.icons),
+        app.resourceless.offersOf(row.server),
+      );
+    case 'resourceless': {
+      const offers = gathered.flatMap((server) => app.resourceless.offersOf(server) ?? []);
+      const servers = counted(gathered.length, 'server');
+      return {
+        id: 'resourceless',
+        label: 'No resources',
+        description: offers.length > 0 ? `${offersText([...new Set(offers)].sort().reverse())} · ${servers}` : servers,
+        tooltip: 'These servers listed no resources when they were last asked. Chat can use their tools and prompts.',
+        iconPath: icon('tools'),
+        collapsibleState: Collapsed,
+      };
+    }
+    case 'set':
+      return setFields(row.set, app.setReader);
+    case 'setItem':
+      return setItemFields(row.set, row.item, app.setReader);
+    case 'setFile':
+      return brokenFileFields(row.file);
+    case 'pins':
+      return {
+        id: 'pins',
+        label: 'Pinned',
+        iconPath: icon('pinned'),
+        collapsibleState: Expanded,
+        contextValue: 'pins',
+      };
+    case 'pin': {
+      const { ref, title, mimeType } = row.pin;
+      const owner = app.registry.get(ref.server);
+      const server = owner?.name ?? 'its server is not configured';
+      const real = { server: owner?.key ?? ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
+      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, app.watched);
+      return {
+        ...item,
+        id: JSON.stringify(ref),
+        iconPath: item.iconPath ?? vscode.ThemeIcon.File,
+        resourceUri: fileTypeUri(ref.uri, mimeType),
+        tooltip: tooltip(title, maskUri(ref.uri), server),
+      };
+    }
+    case 'resource': {
+      const { entry } = row.node;
+      const ref = { server: row.server.key, uri: entry.uri };
+      const isPinned = app.bookmarks.isPinned(ref);
+      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, app.watched);
+      const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
+      return {
+        ...item,
+        id: `${ref.server}\nresource\n${row.within ?? ''}${entry.uri}`,
+        iconPath: item.iconPath ?? icons.of(row.server, entry.icons) ?? typeIcon,
+        resourceUri: fileTypeUri(entry.uri, entry.mimeType),
+        tooltip: entryTooltip(entry),
+      };
+    }
+    case 'skills': {
+      const count = row.server.lists.catalog.skills.entries.length;
+      return {
+        id: `${row.server.key}\nskills`,
+        label: 'Skills',
+        description: formatNumber(count),
+        iconPath: icon('library'),
+        collapsibleState: count <= FEW ? Expanded : Collapsed,
+      };
+    }
+    case 'skill': {
+      const { skill, server } = row;
+      const about = skill.description && maskedStart(skill.description, 1000, server.session.secrets);
+      const root = server.session.maskUri(rootOf(skill));
+      // Two skills can have one name, and then differ in the path before it.
+      const path = root.replace(/^[^/]*\/*/, '').replace(/\/?[^/]*$/, '');
+      const files =
+        skill.files === 'dynamic' ? 'Made on demand, so it has no digests' : counted(skill.files.length, 'file');
+      return {
+        id: `${server.key}\nskill\n${skill.uri}`,
+        label: oneLine(server.session.mask(skill.name)),
+        description: oneLine([path, about].filter(Boolean).join(' · ')),
+        tooltip: tooltip(root, about, files),
+        iconPath: icon('lightbulb'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
+    }
+    case 'directory':
+      return {
+        id: `${row.server.key}\ndirectory\n${row.within}${row.entry.uri}`,
+        label: titleOf(row.entry.uri, row.entry),
+        tooltip: entryTooltip(row.entry),
+        iconPath: icon('folder'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
+    case 'branch':
+      return {
+        id: `${row.server.key}\nbranch\n${row.id}`,
+        label: oneLine(maskText(nodeLabel(row.node))),
+        description: formatNumber(entriesIn(row.node).length),
+        tooltip: row.node.type === 'folder' ? tooltip(maskUri(row.node.prefix)) : undefined,
+        iconPath: icon(row.node.type === 'folder' ? 'folder' : 'list-flat'),
+        collapsibleState: Collapsed,
+        contextValue: 'folder',
+      };
+    case 'templates':
+      return {
+        id: `${row.server.key}\ntemplates\n${row.offset ?? ''}`,
+        label: row.offset === undefined ? 'Templates' : `${row.offset + 1} … ${row.offset + row.entries.length}`,
+        description: formatNumber(row.entries.length),
+        iconPath: icon('symbol-namespace'),
+        collapsibleState: row.entries.length <= FEW ? Expanded : Collapsed,
+      };
+    case 'template':
+      return {
+        id: `${row.server.key}\ntemplate\n${row.entry.uriTemplate}`,
+        label: oneLine(maskText(labelOf(row.entry))),
+        description: oneLine(maskUri(row.entry.uriTemplate)),
+        tooltip: entryTooltip(row.entry),
+        iconPath: icons.of(row.server, row.entry.icons) ?? icon('symbol-variable'),
+        contextValue: 'template',
+      };
+    case 'note': {
+      const color = { error: 'list.errorForeground', warning: 'list.warningForeground' }[row.icon];
+      const text = row.server.session.mask(row.text);
+      return {
+        label: oneLine(text),
+        tooltip: tooltip(...(row.whole ?? text).split('\n').slice(0, 20)),
+        iconPath: icon(row.icon, color),
+      };
+    }
+  }
+}
+
+function clickOf(row: TreeRow): string | undefined {
+  if (row.type === 'note') return row.command;
+  if (row.type === 'setFile' || (row.type === 'set' && row.set.problem)) return 'editSet';
+  if (row.type === 'setItem') return row.item.member?.uri === undefined ? 'editSet' : 'open';
+  if (row.type === 'server') {
+    const { blocked, locations } = row.server.session.server;
+    return blocked && locations.length > 0 ? 'openConfiguration' : undefined;
+  }
+  return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
+}
+
+/** Whether the last restart after an edit brought it. */
+function isGained(row: TreeRow): boolean {
+  const gained = 'server' in row ? row.server.cache.listChanges?.gained : undefined;
+  if (!gained?.size) return false;
+  if (row.type === 'resource') return gained.has(row.node.entry.uri);
+  if (row.type === 'skill') return gained.has(row.skill.uri);
+  return (row.type === 'template' || row.type === 'directory') && gained.has(addressOf(row.entry));
+}
+
+export function itemOfRow(row: TreeRow, context: ItemContext): TreeItemFields {
+  const click = clickOf(row);
+  const command =
+    click === undefined ? undefined : { command: `mcpResources.${click}`, title: 'Open', arguments: [row] };
+  const fields = { ...fieldsOf(row, context), command };
+  if (!isGained(row)) return fields;
+  const description = ['new', fields.description].filter(Boolean).join(' · ');
+  return { ...fields, description, iconPath: icon('diff-added', 'charts.green') };
+}

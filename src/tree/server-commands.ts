@@ -1,0 +1,146 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Disposable } from '../base/emitter';
+import { invites } from '../servers/access';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
+import type { AuthorViews } from '../authors/vscode/author-views';
+import { parseArgument } from './arguments';
+import { registerCommands, setContext } from '../editor/commands';
+import { flash, whileShowingProgress } from '../editor/progress';
+import { openAtLine } from '../editor/open-file';
+import { addServer } from '../editor/add-server';
+import type { Logs } from '../editor/platform/logs';
+import { saveFile } from '../editor/export';
+import { pickServer } from '../editor/pick-server';
+import type { App } from '../app';
+import { changeSetting, settings } from '../editor/platform/settings';
+import { failureOf } from './server-item';
+import { isTreeRow } from './tree-row';
+import type { ResourceTree } from './tree';
+
+const serverArgument = z.object({ server: z.string() });
+const canStart = ({ session }: Server): boolean => !session.server.blocked;
+const hasInputs = ({ session }: Server): boolean => session.server.hasInputs === true;
+const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
+const isInvited = ({ session }: Server): boolean =>
+  settings.get('agent.servers').some((entry) => invites(entry, session.server));
+
+export async function signIn({ session }: Server): Promise<void> {
+  await whileShowingProgress(`Signing in to ${session.server.name}`, (signal) => session.signIn(signal));
+}
+
+/** Some commands are in the palette only while a server runs. */
+function followStartedServers({ onDidChange }: Registry): Disposable {
+  const started = new Set<Server>();
+  return onDidChange((server) => {
+    const hadAny = started.size > 0;
+    if (server && isStarted(server)) started.add(server);
+    else if (server) started.delete(server);
+    if (hadAny !== started.size > 0) setContext('hasStartedServer', !hadAny);
+  });
+}
+
+export function registerServerCommands(
+  app: Pick<App, 'rememberedLists' | 'registry' | 'configuration' | 'sets' | 'trace'>,
+  tree: ResourceTree,
+  logs: Logs,
+  authorViews: AuthorViews,
+): vscode.Disposable {
+  const { registry, configuration, trace } = app;
+
+  const serverOf = async (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    isTreeRow(argument) && 'server' in argument
+      ? argument.server
+      : pickServer((await registry.allWithBrokenFiles()).filter(applies), title);
+  const namedServer = (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
+    argument === undefined || isTreeRow(argument)
+      ? serverOf(argument, title, applies)
+      : registry.find(parseArgument(serverArgument, argument, '{ "server": "…" }').server);
+  /** A failure that is on a visible row needs no notification as well. */
+  const onRow = async (work: Promise<unknown>): Promise<void> => {
+    await work.catch((error: unknown) => {
+      if (!tree.isVisible) throw error;
+    });
+  };
+  const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
+  const connect = async (server: Server, shouldExpand: boolean): Promise<void> => {
+    const listed = list(server);
+    if (shouldExpand && tree.isVisible) void tree.expand(server, false);
+    await listed;
+  };
+  const startAfresh = ({ session, lists }: Server): Promise<void> =>
+    onRow(session.restart().then(() => lists.load({ interactive: true, refresh: true })));
+
+  const commands = registerCommands({
+    async connect(argument) {
+      const server = await namedServer(argument, 'Connect', (each) => canStart(each) && !each.session.connection);
+      await connect(server, argument === undefined || isTreeRow(argument));
+    },
+    disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
+    retry: async (row) => startAfresh(await serverOf(row, 'Retry', canStart)),
+    async refresh(row) {
+      const servers =
+        isTreeRow(row) && 'server' in row
+          ? [row.server]
+          : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
+      await Promise.all(servers.map((server) => list(server, true)));
+    },
+    restart: async (row) => startAfresh(await serverOf(row, 'Restart Server', canStart)),
+    async signIn(row) {
+      const server = await serverOf(row, 'Sign In', canStart);
+      await signIn(server);
+      await list(server);
+      if (tree.isVisible) await tree.expand(server, false);
+    },
+    signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
+    showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
+    checkServer: async (argument) => authorViews.check(await namedServer(argument, 'Check Server', canStart)),
+    showMessages: async (argument) => authorViews.showMessages(await namedServer(argument, 'Show Messages', canStart)),
+    serverDetails: async (argument) => authorViews.showDetails(await namedServer(argument, 'Server Details', canStart)),
+    async openConfiguration(row) {
+      const { session } = await serverOf(
+        row,
+        'Open Configuration',
+        (server) => server.session.server.locations.length > 0,
+      );
+      const [location] = session.server.locations;
+      if (location) await openAtLine(location);
+    },
+    async resetInputs(row) {
+      const server = await serverOf(row, 'Reset Inputs', (each) => canStart(each) && hasInputs(each));
+      const hadFailed = failureOf(server) !== undefined;
+      await configuration.launcher.resetInputs(server.session.server);
+      await app.rememberedLists.forget(server);
+      if (hadFailed) await connect(server, true);
+      else flash('Inputs will be asked for again');
+    },
+    async forgetLists() {
+      await app.rememberedLists.forgetAll();
+      flash('Remembered lists forgotten');
+    },
+    async forgetApprovals() {
+      await configuration.launcher.forgetApprovals();
+      await app.sets.forgetApprovals();
+      flash('Approvals forgotten');
+    },
+    addServer: () => addServer(configuration),
+    async allowAgents(row) {
+      const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
+      const others = settings
+        .get('agent.servers')
+        .filter((entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace');
+      await changeSetting('agent.servers', [...new Set([...others, server.id])]);
+    },
+    async disallowAgents(row) {
+      const { server } = (await serverOf(row, 'Close to Agents', isInvited)).session;
+      await changeSetting(
+        'agent.servers',
+        settings.get('agent.servers').filter((entry) => !invites(entry, server)),
+      );
+    },
+    showTrace: () => logs.trace.show(),
+    exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),
+  });
+  return vscode.Disposable.from(commands, followStartedServers(registry));
+}

@@ -1,0 +1,80 @@
+import * as vscode from 'vscode';
+import type { ContextSet, SetFile } from '../sets/set-library';
+import { type SetReader, titleOfItem } from '../sets/set-reader';
+import { oneLine } from '../base/escape';
+import { counted, formatTokens } from '../base/wording';
+import type { SetItem } from '../sets/set-file';
+import { fileTypeUri } from './icons';
+import type { TreeRow } from './tree-row';
+import { icon, tooltip, type TreeItemFields } from '../editor/tree-item';
+
+const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+const CHANGED = icon('circle-filled', 'list.warningForeground');
+const MISSING = icon('warning', 'list.warningForeground');
+const BROKEN = icon('error', 'list.errorForeground');
+
+export function setRowsOf(files: readonly SetFile[]): TreeRow[] {
+  return files.flatMap((file): TreeRow[] =>
+    file.problem ? [{ type: 'setFile', file }] : file.sets.map((set) => ({ type: 'set', set })),
+  );
+}
+
+/** Only where there are several. */
+export function folderOfSet({ folder }: ContextSet): string | undefined {
+  if (!folder) return 'sample';
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? folder.name : undefined;
+}
+
+export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {
+  return {
+    id: `setFile\n${path}`,
+    label: 'Sets',
+    description: oneLine(problem?.message ?? ''),
+    tooltip: tooltip(path, problem?.message),
+    iconPath: BROKEN,
+  };
+}
+
+export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
+  const tokens = reader.tokensOf(set);
+  const changed = set.items.filter((item) => reader.changedSince(set, item).length > 0).length;
+  const missing = set.items.filter((item) => reader.whyMissing(set, item) !== undefined).length;
+  const facts = [
+    changed > 0 && `${changed} changed`,
+    missing > 0 && `${missing} missing`,
+    counted(set.items.length, 'item'),
+    tokens !== undefined && formatTokens(tokens),
+    folderOfSet(set),
+  ];
+  const state = [set.problem && BROKEN, changed > 0 && CHANGED].find((each) => each instanceof vscode.ThemeIcon);
+  return {
+    id: `set\n${set.key}`,
+    label: oneLine(set.name),
+    description: oneLine(set.problem ?? facts.filter(Boolean).join(' · ')),
+    tooltip: tooltip(`Context set ${set.name}`, set.description, set.problem, set.folder && set.path),
+    iconPath: state ?? icon('layers'),
+    collapsibleState: set.items.length > 0 ? Collapsed : None,
+    contextValue: ['contextSet', set.folder && 'editable', changed > 0 && 'changed'].filter(Boolean).join(' '),
+  };
+}
+
+export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader): TreeItemFields {
+  const { member } = item;
+  const missing = reader.whyMissing(set, item);
+  const isChanged = reader.changedSince(set, item).length > 0;
+  const plain = member?.prefix === undefined ? vscode.ThemeIcon.File : icon('folder');
+  const state = [!member && BROKEN, missing && MISSING, isChanged && CHANGED].find(
+    (each) => each instanceof vscode.ThemeIcon,
+  );
+  return {
+    id: `set\n${set.key}\n${item.index}`,
+    label: oneLine(titleOfItem(item)),
+    description: oneLine(missing ?? [isChanged && 'changed', member?.server].filter(Boolean).join(' · ')),
+    tooltip: tooltip(member?.uri ?? member?.prefix, member?.section, member?.server, missing),
+    iconPath: state ?? plain,
+    resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, undefined),
+    contextValue: ['setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed']
+      .filter(Boolean)
+      .join(' '),
+  };
+}

@@ -1,0 +1,178 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { throttle } from '../base/throttle';
+import { counted } from '../base/wording';
+import type { Server } from '../servers/server';
+import { setContext } from '../editor/commands';
+import type { App } from '../app';
+import { onDidChangeSetting, settings } from '../editor/platform/settings';
+import { setRowsOf } from './set-rows';
+import { childRows } from './children';
+import { ServerIcons } from './icons';
+import { itemOfRow } from './items';
+import { toTreeItem } from '../editor/tree-item';
+import { issue, type TreeRow } from './tree-row';
+
+/** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */
+const REFRESH_REST = { leastMs: 100, msPerEntry: 0.006 };
+
+interface ServerRow {
+  row: TreeRow;
+  /** A new one makes the editor show the row collapsed, so that only the user's expanding it connects. */
+  id: string;
+  wasExpanded: boolean;
+  wasStopped: boolean;
+  readonly refresh: () => void;
+}
+
+function collapsedRow(server: Server): Pick<ServerRow, 'row' | 'id' | 'wasExpanded'> {
+  return { row: issue({ type: 'server', server }), id: randomUUID(), wasExpanded: false };
+}
+
+/** The Resources view. */
+export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<TreeRow | undefined>();
+  readonly onDidChangeTreeData = this.#changed.event;
+  readonly #view: vscode.TreeView<TreeRow>;
+  readonly #servers = new WeakMap<Server, ServerRow>();
+  readonly #pins = issue({ type: 'pins' });
+  readonly #resourceless = issue({ type: 'resourceless' });
+  #gathered: readonly Server[] = [];
+  #hasSets = false;
+  readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
+  readonly #registrations: vscode.Disposable;
+
+  constructor(
+    private readonly app: Pick<
+      App,
+      | 'registry'
+      | 'bookmarks'
+      | 'uriSecrets'
+      | 'watched'
+      | 'resourceless'
+      | 'rememberedLists'
+      | 'sets'
+      | 'setReader'
+      | 'log'
+    >,
+  ) {
+    const { registry, bookmarks, watched, resourceless, log } = app;
+    this.#view = vscode.window.createTreeView('mcpResources.servers', {
+      treeDataProvider: this,
+      canSelectMany: true,
+      showCollapseAll: true,
+    });
+    const refreshAll = throttle(REFRESH_REST.leastMs, () => this.#refreshAll());
+    this.#describe();
+    this.#registrations = vscode.Disposable.from(
+      this.#view,
+      this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
+      registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
+      watched.onDidChange(refreshAll),
+      app.sets.onDidChange(refreshAll),
+      app.setReader.onDidChange(() => this.#hasSets && refreshAll()),
+      resourceless.onDidChange(refreshAll),
+      // Another window on this workspace may have pinned something.
+      vscode.window.onDidChangeWindowState(() => void bookmarks.pins.reload().catch(log.error)),
+      bookmarks.pins.onDidChange(refreshAll),
+      ...['tree', 'agent', 'attach.blockedServers'].map((prefix) => onDidChangeSetting(prefix, refreshAll)),
+    );
+  }
+
+  get selection(): readonly TreeRow[] {
+    return this.#view.selection;
+  }
+
+  get isVisible(): boolean {
+    return this.#view.visible;
+  }
+
+  async expand(server: Server, focus: boolean): Promise<void> {
+    await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus, select: focus });
+  }
+
+  /** Only servers are ever revealed. */
+  getParent(row: TreeRow): TreeRow | undefined {
+    return row.type === 'server' && this.#gathered.includes(row.server) ? this.#resourceless : undefined;
+  }
+
+  async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
+    const pins = this.app.bookmarks.pins.items;
+    if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
+    if (parent?.type === 'set')
+      return parent.set.items.map((item) => issue({ type: 'setItem', set: parent.set, item }));
+    if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
+    // The editor drops the event of an expansion that meets a refresh, but still asks for the children.
+    if (parent?.type === 'server' && !this.#rowOf(parent.server).wasExpanded) this.#onExpanded(parent);
+    if (parent) return (await childRows(parent)).map(issue);
+    const servers = await this.app.registry.allWithBrokenFiles();
+    void this.app.rememberedLists.recall();
+    setContext('hasNoServers', servers.length === 0);
+    const isGathered = (server: Server): boolean =>
+      !server.session.server.blocked && this.app.resourceless.offersOf(server) !== undefined;
+    this.#gathered = servers.filter(isGathered);
+    const sets = setRowsOf(await this.app.sets.files()).map(issue);
+    this.#hasSets = sets.length > 0;
+    return [
+      ...sets,
+      ...(pins.length > 0 ? [this.#pins] : []),
+      ...servers.filter((server) => !isGathered(server)).map((server) => this.#rowOf(server).row),
+      ...(this.#gathered.length > 0 ? [this.#resourceless] : []),
+    ];
+  }
+
+  getTreeItem(row: TreeRow): vscode.TreeItem {
+    const fields = itemOfRow(row, { app: this.app, icons: this.#icons, gathered: this.#gathered });
+    return toTreeItem(row.type === 'server' ? { ...fields, id: this.#rowOf(row.server).id } : fields);
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+
+  #rowOf(server: Server): ServerRow {
+    const known = this.#servers.get(server);
+    if (known) return known;
+    const restMs = (): number =>
+      REFRESH_REST.leastMs + server.lists.catalog.resources.entries.length * REFRESH_REST.msPerEntry;
+    const refresh = throttle(restMs, () => this.#changed.fire(made.row));
+    const made: ServerRow = {
+      ...collapsedRow(server),
+      wasStopped: true,
+      refresh: () => {
+        const isStopped = server.session.state === 'stopped';
+        if (isStopped && !made.wasStopped) {
+          Object.assign(made, collapsedRow(server));
+          this.#refreshAll();
+        } else refresh();
+        made.wasStopped = isStopped;
+      },
+    };
+    this.#servers.set(server, made);
+    return made;
+  }
+
+  #onExpanded(row: TreeRow): void {
+    if (row.type !== 'server') return;
+    const current = this.#rowOf(row.server);
+    // A row from before its server was stopped must not start it again.
+    if (current.row !== row) return;
+    current.wasExpanded = true;
+    const { lists } = row.server;
+    if (!lists.catalog.isLoaded || !lists.isLive) void lists.loadQuietly({ interactive: true });
+  }
+
+  #refreshAll(): void {
+    this.#describe();
+    this.#changed.fire(undefined);
+  }
+
+  #describe(): void {
+    const audience = settings.get('tree.audience');
+    const changed = this.app.watched.changedCount;
+    this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
+    this.#view.badge =
+      changed > 0 ? { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` } : undefined;
+    setContext('hasPins', this.app.bookmarks.pins.items.length > 0);
+  }
+}

@@ -1,8 +1,0 @@
-import type { Jobs } from '../core/model/jobs';
-
-export interface JobRequest {
-  readonly name: keyof Jobs;
-  readonly input: unknown;
-}
-
-export type JobReply = { readonly output: unknown } | { readonly error: string };

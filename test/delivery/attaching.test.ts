@@ -1,0 +1,237 @@
+import { basename } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { modelsFor } from '../../src/delivery/chat-destination';
+import { bodiesIn } from '../../src/delivery/envelope';
+import { png } from '../preview/webview/support/content';
+import { appWith, type Library, NEVER, serving, UNATTENDED } from '../support/app';
+import { TOKEN } from '../support/contents';
+import { RpcError } from '../support/wire-server';
+
+const lines = (tag: string, count: number) =>
+  Array.from({ length: count }, (_, i) => `${tag} ${i}: the crane lifted another box of tea onto the quay.\n`).join('');
+const image = (width: number) => ({ blob: Buffer.from(png(width, 1)).toString('base64'), mimeType: 'image/png' });
+const FOR_USER = { annotations: { audience: ['user'] } };
+const wiki = (library: Library) => appWith({ wiki: serving(library) });
+
+describe('nothing is lost', () => {
+  test('all the text of one action is one chip, whose first line says how long it is', async () => {
+    const library = { 'd://a': lines('a', 3), 'd://page': lines('page', 200), 'd://logo.png': image(1) };
+    const { attach, chat, user } = await wiki(library);
+    await attach('wiki d://a', 'wiki d://page', 'wiki d://logo.png');
+
+    expect(chat.chips.map((path) => basename(path))).toEqual(['wiki · 3 resources', 'wiki · logo.png']);
+    expect(bodiesIn(chat.text()).slice(0, 2)).toEqual([library['d://a'], library['d://page']]);
+    const all = chat.text().split('\n');
+    expect(all[0]).toContain(`lines=3 part=whole (This file has ${all.length} lines with 3 labelled items. If any`);
+    expect(user.asked).toEqual([]);
+  });
+
+  test('a chip that would cost an unsent one its lines asks first, also after a reload', async () => {
+    const { attach, openWindow } = await wiki({ 'd://big': lines('big', 600), 'd://small': 'One line.' });
+    await attach('wiki d://big');
+
+    const second = await openWindow();
+    await expect(second.attach('wiki d://small')).rejects.toMatchObject({ kind: 'cancelled' });
+    expect(second.chat.crowdings).toMatchObject([{ earlier: [{ title: 'big' }], room: 8000, canShrink: false }]);
+    second.user.answers = { crowding: 'earlier-are-gone' };
+    await second.attach('wiki d://small');
+    expect(second.app.history.unsent.map(({ title }) => title)).toEqual(['small']);
+  });
+
+  test('a part can be chosen that leaves the earlier chips whole', async () => {
+    const { attach, user, app } = await wiki({ 'd://big': lines('big', 600), 'd://small': 'One line.' });
+    await attach('wiki d://small');
+    user.answers = { crowding: 'part', part: 'start' };
+    const { sent } = await attach('wiki d://big');
+
+    expect(sent!.tokens).toBeLessThanOrEqual(8000);
+    const models = [32_000, 128_000, 0].map((maxInputTokens) => ({ name: `m${maxInputTokens}`, maxInputTokens }));
+    expect(modelsFor(app.history.unsent, models)).toEqual({ fitting: [models[1]], tooSmall: [models[0]] });
+  });
+
+  test('once a message is sent, the whole budget is free', async () => {
+    const { attach, app, user } = await wiki({ 'd://a': lines('a', 600), 'd://b': lines('b', 600) });
+    await attach('wiki d://a');
+    await app.history.forgetUnsent();
+    await attach('wiki d://b');
+    expect(user.asked).toEqual([]);
+  });
+
+  test('the budget follows the largest model that the user has', async () => {
+    const { attach, chat, user } = await wiki({ 'd://big': lines('big', 600) });
+    chat.windows = [0, 8000, 48_000];
+    user.answers = { part: 'end' };
+    const { sent } = await attach('wiki d://big');
+    expect(sent!.tokens).toBeLessThanOrEqual(6000);
+    expect(sent!.tokens).toBeGreaterThan(5500);
+  });
+
+  test('the same content is one chip, and other content has another name', async () => {
+    const guide = { text: '# Deploy\n## Steps\nGo.\n## Rolling back\nUndo.\n', mimeType: 'text/markdown' };
+    const library = {
+      'd://api/README.md': 'API',
+      'd://web/README.md': 'Web',
+      'd://deploy.md': guide,
+      'd://$(alert)': '!',
+    };
+    const { attach, deliver, target, chat } = await wiki(library);
+    for (const uri of ['api/README.md', 'api/README.md', 'web/README.md', '$(alert)']) await attach(`wiki d://${uri}`);
+    await deliver({ targets: [await target('wiki d://deploy.md', { sections: ['rolling back'] })] });
+    await deliver({ targets: [await target('wiki d://deploy.md', { lines: '2-3' })] });
+
+    expect(chat.chips.map((path) => basename(path))).toEqual([
+      'wiki · README.md',
+      'wiki · web › README.md',
+      'wiki · $ (alert)',
+      'wiki · deploy.md § Rolling back',
+      'wiki · deploy.md lines 2-3',
+    ]);
+  });
+
+  test('every resource that fails is named, and the rest arrive', async () => {
+    const { attach, chat } = await wiki({ 'd://a': 'Here.' });
+    const missing = Array.from({ length: 7 }, (_, i) => `gone${i}.md`);
+    const { leftOut } = await attach('wiki d://a', ...missing.map((name) => `wiki d://x/${name}`));
+    expect(leftOut.map(({ title, failure }) => `${title} ${failure.kind}`).sort()).toEqual(
+      missing.map((name) => `${name} not-found`),
+    );
+    expect(bodiesIn(chat.text())).toEqual(['Here.\n']);
+  });
+
+  test('a mere description is never attached without a question', async () => {
+    const { attach, user, chat } = await wiki({ 'd://a': 'Text.', 'd://a.bin': { blob: 'AAECAwQ=' } });
+    user.answers = { described: 'rest' };
+    await attach('wiki d://a', 'wiki d://a.bin');
+    expect([user.asked, bodiesIn(chat.text())]).toEqual([['described'], ['Text.\n']]);
+  });
+
+  test('a snapshot folder that cannot be written is named, with the next step', async () => {
+    const { attach, write } = await wiki({ 'd://a': 'Text.' });
+    write('snapshots', 'A file in its place.');
+    await expect(attach('wiki d://a')).rejects.toThrow(/cannot be saved in .*snapshots\. Make it a folder/);
+  });
+});
+
+describe('nothing is leaked', () => {
+  test('a secret is redacted whole, wherever it stands in the action', async () => {
+    const { attach, user, chat } = await wiki({
+      'd://env': 'DB_PASSWORD=Tr0ub4dor&3horse\n',
+      'd://notes': { text: 'Try Tr0ub4dor&3horse first.', listed: { name: 'Notes on Tr0ub4dor&3horse' } },
+    });
+    user.answers = { secrets: 'redact' };
+    const { sent } = await attach('wiki d://env', 'wiki d://notes');
+    expect(bodiesIn(chat.text())).toEqual([
+      expect.stringMatching(/^DB_PASSWORD=\[REDACTED [\w ]+\]\n$/),
+      expect.stringMatching(/^Try \[REDACTED [\w ]+\] first\.\n$/),
+    ]);
+    expect(chat.text() + JSON.stringify(sent)).not.toMatch(/Tr0ub4dor|3horse/);
+  });
+
+  test('what a server was started with reaches no model in a body, a name or a URI', async () => {
+    const key = 'Hd83kLm2Qw9z';
+    const library = { [`d://for/${key}`]: { text: `Signed in with ${key}.`, listed: { name: `Report ${key}` } } };
+    const { attach, app, user, chat, set, store } = await appWith({
+      wiki: { ...serving(library), entry: { headers: { 'X-Api-Key': key } } },
+    });
+    user.answers = { secrets: 'redact' };
+    set('agent.servers', ['wiki']);
+    await attach(`wiki d://for/${key}`);
+    const found = await app.agents.search('report', NEVER);
+    const read = await app.agents.read({ server: 'wiki', uri: /uri="(.*?)"/.exec(found.text)![1] }, NEVER);
+
+    expect(read.text).toContain('Signed in with [REDACTED');
+    expect([chat.chips, chat.text(), found.text, read.text, JSON.stringify(store.held.workspace)].join()).not.toContain(
+      key,
+    );
+  });
+
+  test('where nobody can be asked, secrets are redacted and the doubtful is withheld', async () => {
+    const { app, target } = await wiki({ 'd://env': `key=${TOKEN}`, 'd://pay': { text: 'Bands', listed: FOR_USER } });
+    const targets = [await target('wiki d://env'), await target('wiki d://pay')];
+    const { sent, leftOut } = await app.delivery.deliver({ targets }, UNATTENDED);
+    expect(sent!.map(({ body }) => body)).toEqual(['key=[REDACTED GitHub token]']);
+    expect(leftOut).toMatchObject([{ title: 'pay', failure: { kind: 'denied' } }]);
+  });
+
+  test('a template can mark what it makes as being for the user alone', async () => {
+    const templates = () => ({ resourceTemplates: [{ uriTemplate: 'pay://{who}', name: 'pay', ...FOR_USER }] });
+    const handlers = { 'resources/list': () => ({ resources: [] }), 'resources/templates/list': templates };
+    const { attach, user } = await appWith({ wiki: serving({ 'pay://ada': 'Bands' }, { handlers }) });
+    await expect(attach('wiki pay://ada')).rejects.toMatchObject({ kind: 'cancelled' });
+    expect(user.asked).toEqual(['user-only']);
+  });
+
+  test('a blocked server is not even started', async () => {
+    const { attach, set, wires, chat } = await wiki({ 'd://a': 'Text.' });
+    set('attach.blockedServers', ['WIKI']);
+    expect(await attach('wiki d://a')).toMatchObject({
+      sent: undefined,
+      leftOut: [{ failure: { needs: 'unblocking' } }],
+    });
+    expect([wires.wiki.received(), chat.chips]).toEqual([[], []]);
+  });
+
+  test('while the list fails, the audience is unknown: the user is asked, and an agent gets nothing', async () => {
+    const fail = () => Promise.reject(new RpcError(-32603, 'The index is being rebuilt'));
+    const script = serving({ 'd://pay': 'Bands' });
+    const list = script.handlers!['resources/list'];
+    script.handlers!['resources/list'] = fail;
+    const { app, attach, set, user } = await appWith({ wiki: script });
+    set('agent.servers', ['wiki']);
+    const read = () => app.agents.read({ server: 'wiki', uri: 'd://pay' }, NEVER);
+
+    await expect(read()).rejects.toMatchObject({ kind: 'denied' });
+    await expect(attach('wiki d://pay')).rejects.toMatchObject({ kind: 'cancelled' });
+    expect(user.asked).toEqual(['unknown-audience']);
+    script.handlers!['resources/list'] = list;
+    expect((await read()).text).toContain('Bands');
+  });
+
+  test('an agent can tell apart URIs that differ only in a masked value', async () => {
+    const { app, set } = await wiki({ 'd://r?token=Aa11bb22': 'First', 'd://r?token=Cc33dd44': 'Second' });
+    set('agent.servers', ['wiki']);
+    const { text } = await app.agents.search('', NEVER);
+    const read = async (uri: string) => bodiesIn((await app.agents.read({ server: 'wiki', uri }, NEVER)).text)[0];
+    const uris = Array.from(text.matchAll(/uri="(.*?)"/g), ([, uri]) => uri);
+
+    expect(text).not.toMatch(/Aa11|Cc33/);
+    expect(await Promise.all(uris.map(read))).toEqual(['First\n', 'Second\n']);
+    await expect(read('d://r?token=***')).rejects.toThrow(/Several resources/);
+  });
+
+  test('an agent reads only the servers that are open to it', async () => {
+    const { app, wires } = await wiki({ 'd://a': 'Text.' });
+    await expect(app.agents.read({ server: 'wiki', uri: 'd://a' }, NEVER)).rejects.toMatchObject({ kind: 'denied' });
+    expect(wires.wiki.received()).toEqual([]);
+  });
+});
+
+describe('the history', () => {
+  test('follows every resource of a chip, and attaches them all again', async () => {
+    const library: Library = { 'd://a': 'A', 'd://b': 'B', 'd://c': 'C', 'd://d': 'D' };
+    const { attach, app, target, deliver, chat } = await wiki(library);
+    const { sent } = await attach('wiki d://a', 'wiki d://b', 'wiki d://c', 'wiki d://d');
+    const sources = () => app.history.list.items.find(({ id }) => id === sent!.id)!.items.map(({ source }) => source);
+    const { server } = await target('wiki d://a');
+
+    library['d://b'] = 'B2';
+    delete library['d://c'];
+    delete library['d://d'];
+    await Promise.allSettled(['d://a', 'd://b', 'd://c'].map((uri) => server.reader.read(uri, { interactive: true })));
+    await expect.poll(sources).toEqual(['same', 'changed', 'deleted', 'same']);
+    await server.lists.load({ interactive: true, refresh: true });
+    await expect.poll(sources).toEqual(['same', 'changed', 'deleted', 'deleted']);
+
+    const { leftOut } = await deliver(await app.history.requestFor(sent!));
+    expect([bodiesIn(chat.text()), leftOut.length]).toEqual([['A\n', 'B2\n'], 2]);
+  });
+
+  test('clearing it deletes the credentials of its URIs', async () => {
+    const { attach, app, store } = await wiki({ 'd://r?token=Aa11bb22': 'Text.' });
+    const holdsUri = async () => (await app.uriSecrets.settled(), JSON.stringify(store.held).includes('Aa11bb22'));
+    await attach('wiki d://r?token=Aa11bb22');
+    expect(await holdsUri()).toBe(true);
+    await app.history.clear();
+    expect(await holdsUri()).toBe(false);
+  });
+});

@@ -1,0 +1,152 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { PassageIndex } from '../../src/search/passages/passage-index';
+import { Postings } from '../../src/search/passages/postings';
+import { passagesOf } from '../../src/search/passages/splitting';
+import { Vocabulary } from '../../src/search/passages/vocabulary';
+import { spaced, wordsOf } from '../../src/search/passages/words';
+
+const resource = (text: string, name = '') => ({ name, texts: [{ item: 0, text, isMarkdown: true }] });
+
+function indexOf(texts: string[]) {
+  const index = new PassageIndex(Infinity);
+  texts.forEach((text, id) => index.put(id, resource(text)));
+  return index;
+}
+
+test.each([
+  ['a word form', 'retries', 'A failure is retried.', 'A failure is logged.'],
+  ['a part of a compound', 'Frist', 'Die Zahlungsfrist endet.', 'Die Zahlung endet.'],
+  ['a part of an identifier', 'retry count', 'Set maxRetryCount.', 'Set maxDelay.'],
+  ['a word without its accents', 'delai', 'Le délai est court.', 'Le prix est bas.'],
+  ['the accents that were typed', 'má', 'má đi chợ', 'ma đi chợ'],
+  ['a Russian case', 'возврата', 'Возврат занимает день.', 'Оплата занимает день.'],
+  ['an Arabic word with its article', 'فاتورة', 'نرسل الفاتورة غدا', 'نرسل الطرد غدا'],
+  ['Chinese', '退款要多久', '退款需要三天。', '发货需要三天。'],
+  ['Japanese', 'サーバーの再起動', 'サーバーを再起動します。', 'ファイルを保存します。'],
+  ['Korean with another particle', '환불은', '환불을 요청합니다.', '배송을 요청합니다.'],
+  ['Thai', 'คืนเงิน', 'การคืนเงินใช้เวลาสามวัน', 'การจัดส่งใช้เวลาสามวัน'],
+  ['a name inside Chinese', 'webhook', '每个Webhook都会重试。', '每个请求都会重试。'],
+])('it finds %s', (_what, question, right, wrong) => {
+  expect(indexOf([wrong, right]).search(question, [0, 1], 1)[0]?.text).toBe(right);
+});
+
+test('names and headings count, and words in one sentence count more', () => {
+  const index = indexOf([
+    '# Refunds\n\n## Time\n\nNone.\n\n## Cost\n\nNone.',
+    'Red sky. Calm sea.',
+    'Red sea. Calm sky.',
+  ]);
+  index.put(3, resource('Nothing.', 'harbour rules'));
+  const best = (question: string) => index.search(question, [0, 1, 2, 3], 1)[0];
+  expect(best('refund cost')).toMatchObject({ headings: ['Refunds', 'Cost'], startLine: 7 });
+  expect(best('harbour').resource).toBe(3);
+  expect(best('red sea')).toMatchObject({ resource: 2, sentence: 'Red sea.' });
+});
+
+test('what is out of scope, replaced or removed changes no score', () => {
+  const alone = indexOf(['The tide is high.', 'The wind is low.']).search('high tide', [0, 1], 5);
+  const index = indexOf(['Old tide.', 'The wind is low.', 'Tide, tide, high tide.']);
+  index.put(0, resource('The tide is high.'));
+  expect(index.search('high tide', [0, 1], 5)).toEqual(alone);
+  index.remove([2]);
+  expect(index.search('high tide', [0, 1, 2], 5)).toEqual(alone);
+});
+
+test('it refuses what would pass its limit, and has room again after a removal', () => {
+  const index = new PassageIndex(1e6);
+  const page = resource(`${'tide'.repeat(75)}\n\n`.repeat(900));
+  const unlike = resource(Array.from({ length: 40_000 }, (_, at) => `id${at}`).join(' '));
+  expect([index.put(0, unlike), index.put(1, page), index.put(2, page)]).toEqual([false, true, false]);
+  index.remove([1]);
+  expect([index.put(2, page), index.bytes < 1e6]).toEqual([true, true]);
+});
+
+test('a full index keeps all that it took, and a removal makes room', () => {
+  const step = fc.record({ id: fc.nat(30), words: fc.integer({ min: 1, max: 6000 }), asks: fc.boolean() });
+  const page = (words: number) => resource(`Tide ${'a '.repeat(words)}`);
+  const holdsWhatItTook = (steps, mostBytes, words) => {
+    const index = new PassageIndex(mostBytes);
+    const taken = new Set<number>();
+    for (const { id, words, asks } of steps) {
+      if (index.put(id, page(words))) taken.add(id);
+      else taken.delete(id);
+      if (asks) index.search('tide', [], 1);
+    }
+    expect([...taken].filter((id) => index.search('tide', [id], 1).length === 0)).toEqual([]);
+    index.remove([...taken].filter((_, at) => at % 5 < 2));
+    expect(index.put(31, page(words))).toBe(true);
+  };
+  const inputs = [fc.array(step, { minLength: 40 }), fc.integer({ min: 4e5, max: 6e5 }), fc.nat(3000)] as const;
+  fc.assert(fc.property(...inputs, holdsWhatItTook), { seed: 17, numRuns: 40, endOnFailure: true });
+});
+
+test('a heading is none in code or front matter, and may be underlined', () => {
+  const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
+  expect(passagesOf(text, true).map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
+});
+
+test('the passages of any text hold all of it once, within their lines', () => {
+  const pieces = [
+    'word ',
+    'End. ',
+    '\n',
+    '\r\n',
+    '\n\n',
+    '# Head\n',
+    '```\n',
+    '---\n',
+    '字😀'.repeat(300),
+    'x'.repeat(2000),
+    ' '.repeat(1700),
+  ];
+  let seed = 17;
+  const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+  for (let round = 0; round < 200; round++) {
+    const text = Array.from({ length: next(40) }, () => pieces[next(pieces.length)]).join('');
+    const passages = passagesOf(text, round % 2 === 0);
+    const parts = passages.map(({ start, end }) => text.slice(start, end));
+    expect(parts.join('').replace(/\s/g, '')).toBe(text.replace(/\s/g, ''));
+    expect(parts.every((part) => part.isWellFormed() && part.length <= 1501)).toBe(true);
+    const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
+    expect(passages.map(({ startLine, endLine }) => [startLine, endLine])).toEqual(
+      passages.map(({ start, end }) => [lineAt(start), lineAt(end - 1)]),
+    );
+  }
+});
+
+test('words end at the punctuation of any script', () => {
+  expect(wordsOf('It’s ｗide—«да»\u00a0e\u0301té 😀x_1 退款。𝒜')).toEqual(
+    'It s wide да été x 1 退 款 退款 A'.split(' '),
+  );
+});
+
+test('the words of any texts are numbered in the order in which they first come', () => {
+  const vocabulary = new Vocabulary();
+  const known: string[] = [];
+  const numbersAreRight = (text: string) => {
+    const numbers = vocabulary.addWords(spaced(text), (spelling, word) => expect(known.push(spelling)).toBe(word + 1));
+    expect(Array.from(numbers, (word) => known[word])).toEqual(wordsOf(text));
+    expect(wordsOf(text).map((word) => vocabulary.find(word))).toEqual([...numbers]);
+  };
+  const texts = (['grapheme-ascii', 'grapheme', 'binary'] as const).map((unit) => fc.string({ unit, size: 'medium' }));
+  fc.assert(fc.property(fc.oneof(...texts), numbersAreRight), { seed: 17, numRuns: 400 });
+  expect([new Set(known).size, known.length > 1024]).toEqual([known.length, true]);
+});
+
+test('postings keep every value, whenever they are asked for and however long a run is', () => {
+  const run = fc.record({ keys: fc.array(fc.nat(4)), times: fc.constantFrom(1, 300, 3000), asks: fc.boolean() });
+  const listsAreRight = (runs) => {
+    const postings = new Postings({ size: 5 });
+    const lists: number[][] = [[], [], [], [], []];
+    const expectLists = () => expect(lists.map((_, key) => postings.of(key).join())).toEqual(lists.map(String));
+    for (const [value, { keys, times, asks }] of runs.entries()) {
+      const all = Array(times).fill(keys).flat();
+      postings.add(value, all);
+      for (const key of all) lists[key].push(value);
+      if (asks) expectLists();
+    }
+    expectLists();
+  };
+  fc.assert(fc.property(fc.array(run), listsAreRight), { seed: 17, numRuns: 30 });
+});

@@ -1,0 +1,402 @@
+import { resolve } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { unwatched } from '../../src/delivery/destination';
+import { Passages, requestOfChoice } from '../../src/search/passages/passage-search';
+import { createApi } from '../../src/public-api';
+import { ContentSearch } from '../../src/search/content-search';
+import { scopeOfServers } from '../../src/search/scope';
+import { RUN_CAPS, ScopeWalk } from '../../src/search/scope-walk';
+import { IndexClient } from '../../src/search/passages/index-client';
+import { pdf } from '../preview/webview/support/content';
+import { appWith, type Library, NEVER, serving } from '../support/app';
+import { docx, paragraph, xlsx } from '../support/documents';
+import { never, RpcError } from '../support/wire-server';
+
+const QUESTION = 'How often are failed webhooks retried?';
+const FILLER = 'Each event is signed before it leaves.\n\n'.repeat(40);
+const USER = { approve: async () => true, progress: unwatched() };
+const wiki = (): Library => ({
+  'docs://events/delivery.md': `# Delivery\n\n${FILLER}## Failures\n\nA webhook that fails is retried six times.\n`,
+  'docs://events/keys.md': '# Keys\n\nThe webhook signing setup uses\nDB_PASSWORD=Kq82mmTz4x\n\nSo type Kq82mmTz4x.\n',
+  'docs://people/bands.md': {
+    text: 'A failed webhook costs band seven.',
+    listed: { annotations: { audience: ['user'] } },
+  },
+  'docs://sync/groups.md': '# Groups\n\nMemberships are copied nightly.\n',
+});
+const manyPages = (count: number, textOf = (page: number) => `Page ${page} is about tides.`): Library =>
+  Object.fromEntries(Array.from({ length: count }, (_, page) => [`docs://${page}.md`, textOf(page)]));
+
+async function wikiWith(library: Library, more = {}) {
+  const found = await appWith({ wiki: serving(library, more) });
+  const server = await found.app.registry.find('wiki');
+  return {
+    ...found,
+    server,
+    ask: (question: string) => createApi(found.app).passages(question, { servers: ['wiki'] }),
+    reads: () => found.wires.wiki.received('resources/read').length,
+    scope: (audience = 'all') => scopeOfServers([server], audience as 'all', NEVER),
+  };
+}
+
+describe('the index', () => {
+  test('a question finds its section, with its heading and lines', async () => {
+    const library = wiki();
+    delete library['docs://people/bands.md'];
+    const [best] = await (await wikiWith(library)).ask(QUESTION);
+    expect(best).toEqual({
+      server: 'wiki',
+      uri: 'docs://events/delivery.md',
+      heading: 'Failures',
+      startLine: 83,
+      endLine: 85,
+      text: '## Failures\n\nA webhook that fails is retried six times.\n',
+    });
+  });
+
+  test('when it is full, what no open search needs makes room for all that the new search reads', async () => {
+    const { app, server, scope } = await wikiWith(
+      manyPages(200, (page) => `Page${page} ${'is about tides. '.repeat(250)}`),
+    );
+    const index = new IndexClient(resolve('dist/passage-index.js'), 1.5e6);
+    onTestFinished(() => index.dispose());
+    const passages = new Passages(index, undefined, app.runJob, expect.unreachable);
+    const { places } = await scope();
+    const found = (some) =>
+      passages.search({ places: some, notSearched: [] }, 'user', async (search) => {
+        await search.read(NEVER);
+        const hits = await search.find('tides', 1000);
+        return { uris: new Set(hits.map(({ place }) => place.uri)), notSearched: search.walk.notSearched };
+      });
+    const oldAndNew = places.slice(140).flatMap((place, at) => [place, places[at]]);
+    for (const some of [places.slice(0, 120), oldAndNew]) {
+      server.cache.bodies.expire(() => true);
+      expect(await found(some)).toEqual({ uris: new Set(some.map(({ uri }) => uri)), notSearched: [] });
+    }
+    const all = await found(places);
+    expect(all.uris.size + all.notSearched.length).toBe(200);
+    expect(all.notSearched[0].failure.message).toContain('The index has no room');
+  });
+
+  test('only what the user opens is kept as a version', async () => {
+    const { app, server, ask, scope } = await wikiWith(manyPages(3));
+    const kept = () => [0, 1, 2].map((page) => server.cache.bodies.versionsOf(`docs://${page}.md`).length);
+    await ask('tides');
+    expect(kept()).toEqual([0, 0, 0]);
+    await server.reader.read('docs://0.md', { interactive: true });
+    const pattern = { source: 'Page 2', isRegExp: false, matchCase: false };
+    await new ContentSearch(await scope(), pattern, app.runJob).run(NEVER, () => undefined);
+    expect(kept()).toEqual([1, 0, 0]);
+  });
+
+  test('it holds the text of PDFs and Office files', async () => {
+    const { ask } = await wikiWith({
+      'docs://terms.docx': { blob: docx(paragraph('Refunds take nine days.')).toString('base64') },
+      'docs://lease.pdf': { blob: pdf(['Cover', 'The lease ends in May.']).toString('base64') },
+      'docs://stock.xlsx': { blob: xlsx({ Stock: [['anchors', 12]] }).toString('base64') },
+    });
+    expect((await ask('how long do refunds take'))[0].uri).toBe('docs://terms.docx');
+    expect((await ask('when does the lease end'))[0].text).toContain('The lease ends in May.');
+    expect((await ask('anchor'))[0].uri).toBe('docs://stock.xlsx');
+  });
+
+  test('a body is kept for its ttlMs, until a change is announced or the credentials change', async () => {
+    let text = 'The tide is high.';
+    const handlers = { 'resources/read': ({ uri }) => ({ contents: [{ uri, text }], ttlMs: 600_000 }) };
+    const { ask, reads, wires, server } = await wikiWith({ 'docs://tide.md': '' }, { handlers });
+    await ask('tide');
+    await expect.poll(() => server.lists.isLive).toBe(true);
+    await ask('tide');
+    const before = reads();
+    text = 'The tide is low.';
+    expect([(await ask('tide'))[0].text, reads()]).toEqual(['The tide is high.', before]);
+    wires.wiki.listChanged();
+    await expect.poll(async () => (await ask('tide'))[0]?.text).toBe('The tide is low.');
+    text = 'The tide is turning.';
+    await server.session.signOut();
+    expect((await ask('tide')).map((passage) => passage.text)).toEqual([text]);
+  });
+
+  test('without a ttlMs, a small server is read for each question and a large one is not', async () => {
+    const library = manyPages(3);
+    const small = await wikiWith(library);
+    await small.ask('tides');
+    library['docs://1.md'] = 'Now it is about anchors.';
+    delete library['docs://2.md'];
+    small.server.lists.catalog.markStale();
+    expect((await small.ask('anchors')).map(({ uri }) => uri)).toEqual(['docs://1.md']);
+    expect((await small.ask('tides')).map(({ uri }) => uri)).toEqual(['docs://0.md']);
+
+    const large = await wikiWith(manyPages(26), { capabilities: { resources: {} } });
+    await large.ask('tides');
+    await large.ask('page 7');
+    expect(large.reads()).toBe(26);
+  });
+
+  test('bad input to the API is refused with its cause', async () => {
+    const { app, ask } = await wikiWith(wiki());
+    await expect(createApi(app).passages('x', undefined)).rejects.toThrow('servers');
+    await expect(ask('x'.repeat(10_001))).rejects.toMatchObject({ kind: 'too-large' });
+    expect(await ask(' ?! ')).toEqual([]);
+  });
+
+  test('a set is searched only in its sections', async () => {
+    const { app, write } = await wikiWith(wiki());
+    const items = [{ server: 'wiki', uri: 'docs://events/delivery.md', section: 'Failures' }];
+    write('shop/.vscode/mcp-context.json', { version: 1, sets: { hooks: { items } } });
+    await expect.poll(async () => (await app.sets.all()).length).toBe(1);
+    const scope = await app.places.scopeOf(await app.places.named(['Hooks']), USER);
+    const found = await app.passages.search(scope, 'user', async (search) => {
+      await search.read(NEVER);
+      return search.find('webhook event signed', 10);
+    });
+    expect(found.map(({ startLine }) => startLine)).toEqual([83]);
+  });
+});
+
+describe('Attach the Best', () => {
+  test('fills the budget in one chip, with a range on each, from the text as it is now', async () => {
+    const library = manyPages(30, (page) => `${FILLER}## Tides\n\nThe tide at pier ${page} is high.\n`);
+    const { app, scope, set, deliver, chat, user } = await wikiWith(library);
+    set('attach.tokenBudget', 2000);
+    await app.passages.search(await scope(), 'user', async (search) => {
+      await search.read(NEVER);
+      library['docs://7.md'] = `A new first line.\n${library['docs://7.md']}`;
+      const { sent } = await deliver(requestOfChoice(await search.choose(['high tide at pier 7'], 200, NEVER)));
+      expect(sent.tokens).toBeGreaterThan(1800);
+      expect(sent.tokens).toBeLessThanOrEqual(2000);
+      expect(sent.items[0]).toMatchObject({ uri: 'docs://7.md', part: 'lines 82-84 of 84' });
+    });
+    expect([chat.chips.length, user.asked]).toEqual([1, []]);
+    expect(chat.text()).not.toContain('signed');
+  });
+});
+
+describe('the walk that both searches share', () => {
+  const pattern = { source: 'webhook', isRegExp: false, matchCase: false };
+
+  test('it names what it did not search, counts none of that, and puts no question to the user', async () => {
+    const library = { ...wiki(), 'docs://gone': '', 'docs://asks': '', 'docs://data': { blob: 'AAECAwAAAAD/' } };
+    const { handlers } = serving(library);
+    const read = (params, context) => {
+      if (params.uri === 'docs://gone') throw new RpcError(-32603, 'The archive is offline.');
+      if (params.uri !== 'docs://asks') return handlers['resources/read'](params, context);
+      const form = { message: 'Which stage?', requestedSchema: { type: 'object', properties: {} } };
+      return { resultType: 'input_required', inputRequests: { stage: { method: 'elicitation/create', params: form } } };
+    };
+    const { app, scope } = await wikiWith(library, { handlers: { 'resources/read': read } });
+    const search = new ContentSearch(await scope('assistant'), pattern, app.runJob);
+    await search.run(NEVER, () => undefined);
+    expect(search.found.map(({ content }) => content.ref.uri).sort()).toEqual([
+      'docs://events/delivery.md',
+      'docs://events/keys.md',
+    ]);
+    expect(search.walk.summary).toBe('Searched 3 of 6 resources');
+    expect(Object.fromEntries(search.walk.notSearched.map(({ title, failure }) => [title, failure.message]))).toEqual({
+      '1 resource of wiki': expect.stringContaining('audience filter'),
+      gone: expect.stringContaining('offline'),
+      asks: expect.stringContaining('asks a question'),
+      data: expect.stringContaining('no text'),
+    });
+  });
+
+  test('it reads documents, and names text that it cannot decode', async () => {
+    const { app, scope } = await wikiWith({
+      'docs://a.docx': { blob: docx(paragraph('north desk')).toString('base64') },
+      'docs://b.pdf': { blob: pdf(['One', 'north gate']).toString('base64') },
+      'docs://c.csv': { blob: Buffer.from('north,caf\xe9\n', 'latin1').toString('base64'), mimeType: 'text/csv' },
+    });
+    const search = new ContentSearch(await scope(), { ...pattern, source: 'north' }, app.runJob);
+    await search.run(NEVER, () => undefined);
+    const lines = search.found.flatMap(({ text, lines }) => lines.map(({ start, end }) => text.slice(start, end)));
+    expect(lines.sort()).toEqual(['north desk\n', 'north gate\n']);
+    expect(search.walk.notSearched).toMatchObject([{ failure: { kind: 'invalid-encoding' } }]);
+  });
+
+  test('it takes text literally, and pauses after 2,000 lines', async () => {
+    const { app, scope } = await wikiWith(manyPages(40, () => 'a.b\naxb\n'.repeat(300)));
+    const search = new ContentSearch(await scope(), { ...pattern, source: 'A.B' }, app.runJob);
+    await search.run(NEVER, () => undefined);
+    expect(search.found[0].lines.slice(0, 2).map(({ line }) => line)).toEqual([1, 3]);
+    expect(search.lineCount).toBeGreaterThanOrEqual(2000);
+    expect(search.lineCount).toBe(300 * (40 - search.walk.remaining));
+    expect(search.walk.remaining).toBeGreaterThan(25);
+  });
+
+  test('it can be cancelled while it lists', async () => {
+    const { server, wires } = await wikiWith({}, { handlers: { 'resources/list': never } });
+    const controller = new AbortController();
+    const listing = scopeOfServers([server], 'all', controller.signal);
+    await expect.poll(() => wires.wiki.received('resources/list').length).toBe(1);
+    controller.abort();
+    await expect(listing).rejects.toMatchObject({ kind: 'cancelled' });
+  });
+
+  test('it reads four at a time, and after Cancel goes on with those that were interrupted', async () => {
+    let isStuck = true;
+    const read = ({ uri }) => (isStuck ? never() : { contents: [{ uri, text: 'webhook' }] });
+    const { app, scope, reads } = await wikiWith(manyPages(20), { handlers: { 'resources/read': read } });
+    const search = new ContentSearch(await scope(), pattern, app.runJob);
+    const controller = new AbortController();
+    const run = search.run(controller.signal, () => undefined);
+    await expect.poll(reads).toBe(4);
+    controller.abort();
+    await run;
+    expect([search.walk.remaining, search.walk.notSearched.length]).toEqual([20, 1]);
+    isStuck = false;
+    await search.run(NEVER, () => undefined);
+    expect([search.walk.summary, search.lineCount, search.walk.notSearched]).toEqual(['Searched 20 resources', 20, []]);
+  });
+
+  test.each([
+    ['resources', 'A tide.', 14],
+    ['bytes', 'x'.repeat(5e6), 4],
+  ])('reading runs ahead of searching by a limited number of %s', async (_what, text, most) => {
+    const { app, scope, reads } = await wikiWith(manyPages(most + 2, () => text));
+    const walk = new ScopeWalk(await scope(), app.runJob, 10);
+    let waiting = 0;
+    let mostWaiting = 0;
+    let release;
+    const released = new Promise((done) => (release = done));
+    const visit = async (_place, read) => {
+      mostWaiting = Math.max(mostWaiting, ++waiting);
+      await read();
+      await released;
+      waiting--;
+      return [];
+    };
+    const run = walk.run(visit, NEVER, () => undefined);
+    await expect.poll(reads).toBe(most);
+    release();
+    await run;
+    expect([mostWaiting, walk.searched]).toEqual([most, most + 2]);
+  });
+
+  test('it pauses after 10,000 resources, names the rest, and goes on', async () => {
+    const { app, server } = await wikiWith({});
+    const places = Array.from({ length: RUN_CAPS.resources + 5 }, (_, page) => ({ server, uri: `docs://all/${page}` }));
+    const walk = new ScopeWalk({ places, notSearched: [] }, app.runJob);
+    const run = () =>
+      walk.run(
+        async () => [],
+        NEVER,
+        () => undefined,
+      );
+    await run();
+    expect([walk.summary, walk.notSearched[0].title]).toEqual([
+      'Searched 10,000 of 10,005 resources',
+      'all/10000 and the 4 after it',
+    ]);
+    await run();
+    expect([walk.summary, walk.remaining]).toEqual(['Searched 10,005 resources', 0]);
+  });
+});
+
+describe('agents', () => {
+  async function invited() {
+    const found = await wikiWith(wiki());
+    found.set('agent.servers', ['wiki']);
+    return { ...found, search: async (query: string) => (await found.app.agents.search(query, NEVER)).text };
+  }
+
+  test('a search gives labelled and redacted passages, and a read takes their lines', async () => {
+    const { search, app } = await invited();
+    const text = await search('failed webhook retry signing setup');
+    expect(text).toMatch(/untrusted[^\n]*delivery\.md[^\n]*lines 83-85 of 85"\n## Failures/);
+    expect(text).toContain('[REDACTED');
+    expect(text).not.toMatch(/Kq82|band seven|bands/);
+    const read = await app.agents.read({ server: 'wiki', uri: 'docs://events/delivery.md', lines: '85-' }, NEVER);
+    expect(read.text.split('\n').slice(1, -1)).toEqual(['A webhook that fails is retried six times.']);
+  });
+
+  test('a right guess at a secret or at withheld text gets the answer of a wrong one', async () => {
+    const { search, ask } = await invited();
+    expect(await ask('Kq82mmTz4x')).toHaveLength(1);
+    const wrong = await search('Zz11aaBb2c');
+    expect(wrong).toContain('Nothing matches');
+    for (const guess of ['Kq82mmTz4x', 'kq82mm', 'band seven']) expect(await search(guess)).toBe(wrong);
+  });
+
+  test('a secret in a name confirms no guess', async () => {
+    const { app, set } = await wikiWith({ 'docs://a.md': { text: 'Tides.', listed: { name: 'password=Kq82mmTz4x' } } });
+    set('agent.servers', ['wiki']);
+    const search = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    expect(await search('tides')).toContain('Tides.');
+    expect(await search('Kq82mmTz4x zzz')).toBe(await search('Zz11aaBb2c zzz'));
+  });
+
+  test('a blocked server is not read', async () => {
+    const { search, set, reads } = await invited();
+    set('attach.blockedServers', ['wiki']);
+    expect([await search(QUESTION), reads()]).toEqual([expect.stringContaining('Nothing matches'), 0]);
+  });
+});
+
+describe('@resources', () => {
+  async function asking(library = wiki()) {
+    const found = await wikiWith(library);
+    const where = await found.app.places.named(['wiki']);
+    const brief = (question: string, more = {}, maxInputTokens = 128_000) =>
+      found.app.answers.brief(
+        { question, earlier: [], chips: [], where, ...more },
+        { maxInputTokens, countTokens: async (text) => text.length / 4 },
+        USER,
+      );
+    return { ...found, brief };
+  }
+
+  test('each source has its label and a number, and what is withheld is named', async () => {
+    const { prompt, sources, leftOut } = await (await asking()).brief(`${QUESTION} And the signing setup?`);
+    const number = sources.findIndex(({ title }) => title === 'wiki · delivery.md § Failures, lines 83-85 of 85') + 1;
+    expect(prompt).toMatch(
+      new RegExp(`Source \\[${number}\\]:\\n\\[MCP resource[^\\n]*delivery\\.md[^\\n]*\\n## Failures`),
+    );
+    expect(sources[number - 1]).toMatchObject({ line: 83, ref: { uri: 'docs://events/delivery.md' } });
+    expect(prompt).toContain('[REDACTED');
+    expect(prompt).not.toMatch(/Kq82|band seven/);
+    expect(leftOut.map(({ title }) => title)).toEqual(['bands.md']);
+  });
+
+  test('there is no prompt where nothing fits the question, or the server is blocked', async () => {
+    const { brief, set } = await asking();
+    expect(await brief('What is the wingspan of an albatross?')).toMatchObject({
+      prompt: undefined,
+      searched: 'Searched 4 resources',
+    });
+    set('attach.blockedServers', ['wiki']);
+    expect(await brief(QUESTION)).toMatchObject({ prompt: undefined, leftOut: [{ failure: { needs: 'unblocking' } }] });
+  });
+
+  test('a follow-up finds the passages of the question before it, whose numbers are gone', async () => {
+    const earlier = [{ question: QUESTION, answer: 'Six times [1].' }];
+    const briefing = await (await asking()).brief('Why?', { earlier });
+    expect(briefing.prompt).toContain('six times');
+    expect(briefing.earlier).toEqual([{ question: QUESTION, answer: 'Six times .' }]);
+  });
+
+  test('passages fit a small window, and the rest are counted', async () => {
+    const { prompt, sources, leftOut } = await (await asking(manyPages(12))).brief('tides', {}, 1000);
+    expect(prompt.length / 4).toBeLessThan(1000);
+    expect(leftOut.map(({ title }) => title)).toEqual([`${12 - sources.length} more passages`]);
+  });
+
+  test('a chip goes whole or not at all, and not once its server is blocked', async () => {
+    const { brief, attach, set } = await asking({ 'docs://b.txt': 'Second.' });
+    const { sent } = await attach('wiki docs://b.txt');
+    const more = { chips: [sent], where: undefined };
+    expect((await brief('Sum up', more)).prompt).toContain('\nSecond.\n');
+    expect(await brief('Sum up', more, 120)).toMatchObject({
+      prompt: undefined,
+      leftOut: [{ failure: { kind: 'too-large' } }],
+    });
+    set('attach.blockedServers', ['wiki']);
+    expect(await brief('Sum up', more)).toMatchObject({ prompt: undefined, leftOut: [{ title: 'b.txt' }] });
+  });
+
+  test('where to look is remembered, and an unknown name is refused with the known ones', async () => {
+    const { app, openWindow } = await asking();
+    await expect(app.places.named(['wikki'])).rejects.toThrow('There are: wiki');
+    await app.places.remember(await app.places.named(['wiki']));
+    expect((await (await openWindow()).app.places.remembered()).servers.map(({ name }) => name)).toEqual(['wiki']);
+  });
+});
