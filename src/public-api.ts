@@ -42,7 +42,7 @@ export function createApi({
   return {
     servers: withKind(async () =>
       (await registry.all()).map(({ session: { server, state } }) => {
-        const unusable = server.blocked && (server.blocked.reason === 'disabled' ? 'disabled' : 'broken');
+        const unusable = server.unusable && (server.unusable.reason === 'disabled' ? 'disabled' : 'broken');
         return { id: server.id, name: server.name, source: server.source, state: unusable ?? state };
       }),
     ),

@@ -6,10 +6,10 @@ import { isFor } from '../servers/catalog/order';
 import type { BytesItem } from '../content/item';
 import { Failure, toFailure } from '../base/failure';
 import { maskedStart } from '../secrets/mask';
-import { addressOf, type Entry, labelOf } from '../base/resource';
+import { addressOf, type ListEntry, labelOf } from '../base/resource';
 import { someOf } from '../base/wording';
-import { Ranking, type Source } from '../search/names/ranking';
-import type { Place } from '../search/scope';
+import { Ranking, type GrowingList } from '../search/names/ranking';
+import type { Searchable } from '../search/scope';
 import { isOpenToAgents } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
@@ -54,14 +54,14 @@ export class AgentAccess {
   async search(query: string, signal: AbortSignal): Promise<AgentAnswer> {
     const servers = await this.#invited();
     const notes: string[] = [];
-    const sourcesOf = async ([name, { lists, session }]: [string, Server]): Promise<Source[]> => {
+    const sourcesOf = async ([name, { lists, session }]: [string, Server]): Promise<GrowingList[]> => {
       try {
         const { resources, templates } = await lists.current({ interactive: true, signal });
         session.record({ method: 'agent/search', toChat: true });
         if (!resources.isComplete) notes.push(`The list of ${quoted(name)} is partial.`);
-        const isOffered = ({ annotations }: Entry): boolean => isFor('assistant', annotations);
+        const isOffered = ({ annotations }: ListEntry): boolean => isFor('assistant', annotations);
         // The same array keeps its search index.
-        return [resources, templates].map(({ entries }: { entries: readonly Entry[] }) => ({
+        return [resources, templates].map(({ entries }: { entries: readonly ListEntry[] }) => ({
           server: name,
           entries: entries.every(isOffered) ? entries : entries.filter(isOffered),
         }));
@@ -110,12 +110,12 @@ export class AgentAccess {
   /** Adds to `notes` what it did not search. */
   async #passages(
     query: string,
-    sources: readonly Source[],
+    sources: readonly GrowingList[],
     servers: ReadonlyMap<string, Server>,
     notes: string[],
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const places: Place[] = [];
+    const places: Searchable[] = [];
     for (const { server: name, entries } of sources) {
       const server = servers.get(name);
       await inSlices(0, entries.length, (index) => {
@@ -188,7 +188,7 @@ export class AgentAccess {
     throw new Failure('not-found', `${cause} this masked URI. Search, and use the URI that the search gives.`);
   }
 
-  #describe(name: string, server: Server, entry: Entry): string {
+  #describe(name: string, server: Server, entry: ListEntry): string {
     const shown = (text: string | undefined): string | undefined =>
       text && maskedStart(text, FIELD_LENGTH, server.session.secrets);
     const address = addressOf(entry);

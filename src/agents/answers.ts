@@ -51,7 +51,7 @@ export interface Inquiry {
   readonly where: Where | undefined;
 }
 
-export interface Source {
+export interface Citation {
   /** `wiki · deploy.md § Rolling back, lines 40-95 of 210` */
   readonly title: string;
   readonly ref: StoredRef;
@@ -67,7 +67,7 @@ export interface Briefing {
   /** The last message. Undefined where there is no source, so that the model is not asked. */
   readonly prompt: string | undefined;
   /** The first has the number 1. */
-  readonly sources: readonly Source[];
+  readonly sources: readonly Citation[];
   readonly leftOut: readonly NotSearched[];
   /** `Searched 247 resources` */
   readonly searched: string | undefined;
@@ -85,7 +85,7 @@ interface Parts {
 
 type Gathered = Pick<Briefing, 'sources' | 'leftOut' | 'searched'>;
 
-function promptOf(question: string, sources: readonly Source[]): string {
+function promptOf(question: string, sources: readonly Citation[]): string {
   const numbered = sources.map(({ text }, index) => `Source [${index + 1}]:\n${text}`);
   return [INSTRUCTIONS, ...numbered, `Question: ${question}`].join('\n\n');
 }
@@ -122,7 +122,7 @@ export class Answers {
   async brief(inquiry: Inquiry, model: AnswerModel, user: SetUser): Promise<Briefing> {
     const { question, chips, where } = inquiry;
     const window = Math.floor((model.maxInputTokens || ASSUMED_WINDOW) * USABLE_WINDOW);
-    const sources: Source[] = [];
+    const sources: Citation[] = [];
     const leftOut: NotSearched[] = [];
     let used = await model.countTokens(promptOf(question, []));
     for (const chip of chips) {
@@ -159,7 +159,7 @@ export class Answers {
   /** Its snapshot has been the one way to a model already. Only a block can have come since. */
   async #fromChip(chip: Attachment): Promise<Omit<Gathered, 'searched'>> {
     const { history, registry, settings } = this.parts;
-    const sources: Source[] = [];
+    const sources: Citation[] = [];
     const leftOut: NotSearched[] = [];
     try {
       if (isExpired(chip)) throw new Failure('not-found', 'The attachment has expired. Attach it again.');
@@ -237,7 +237,7 @@ export class Answers {
     };
   }
 
-  async #sourceOf({ draft, text, part }: Envelope, passages: readonly CurrentPassage[]): Promise<Source> {
+  async #sourceOf({ draft, text, part }: Envelope, passages: readonly CurrentPassage[]): Promise<Citation> {
     const isOrigin = ({ place, start, text: own }: CurrentPassage): boolean =>
       place.server.key === draft.ref.server &&
       place.uri === draft.ref.uri &&

@@ -27,7 +27,7 @@ export interface ConfiguredServer {
   /** The files whose change restarts it, and the workspace folder that it belongs to. */
   readonly devWatch?: { readonly patterns: readonly string[]; readonly folder: string | undefined } | undefined;
   /** Why it cannot start. A `broken-file` row stands for a file, and is no server. */
-  readonly blocked?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
+  readonly unusable?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
 }
 
 export interface StdioLaunch {

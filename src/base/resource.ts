@@ -42,7 +42,7 @@ export interface TemplateEntry extends Listed {
   readonly uriTemplate: string;
 }
 
-export type Entry = ResourceEntry | TemplateEntry;
+export type ListEntry = ResourceEntry | TemplateEntry;
 
 /** One item of a read as it came, before any check. A sound item has exactly one of `text` and `blob`. */
 export interface RawItem {
@@ -65,6 +65,6 @@ export function labelOf({ title, name }: Listed): string {
   return title ?? name;
 }
 
-export function addressOf(entry: Entry): string {
+export function addressOf(entry: ListEntry): string {
   return 'uri' in entry ? entry.uri : entry.uriTemplate;
 }

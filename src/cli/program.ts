@@ -65,10 +65,10 @@ async function start(options: Options, named?: ServerConfig): Promise<Run> {
   const app = createApp(await shellPlatform(options, named));
   running = app;
   for (const { session } of await app.registry.allWithBrokenFiles()) {
-    const { blocked, summary } = session.server;
-    if (blocked?.reason !== 'broken-file') continue;
-    if (options.config !== undefined) throw new Failure('unavailable', `${summary}: ${blocked.message}`);
-    say(`${summary}: ${blocked.message}`);
+    const { unusable, summary } = session.server;
+    if (unusable?.reason !== 'broken-file') continue;
+    if (options.config !== undefined) throw new Failure('unavailable', `${summary}: ${unusable.message}`);
+    say(`${summary}: ${unusable.message}`);
   }
   return { app, progress: progressUntil(stopping.signal) };
 }

@@ -7,7 +7,7 @@ import { RULES } from '../authors/check/rules';
 import { sentBody } from '../content/digest';
 import { oneLine } from '../base/escape';
 import { Failure } from '../base/failure';
-import { addressOf, type Entry, labelOf } from '../base/resource';
+import { addressOf, type ListEntry, labelOf } from '../base/resource';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { Server } from '../servers/server';
 import { coloured, explanationOf, print, printContent, printJson, say } from './output';
@@ -30,13 +30,13 @@ export async function list({ progress }: Run, server: Server, { json }: { json?:
     message: session.mask(message),
   }));
   const masked = (text: string | undefined): string | undefined => text && session.mask(text);
-  const fieldsOf = ({ name, title, description, mimeType }: Entry): object => ({
+  const fieldsOf = ({ name, title, description, mimeType }: ListEntry): object => ({
     name: masked(name),
     title: masked(title),
     description: masked(description),
     mimeType: masked(mimeType),
   });
-  const line = (entry: Entry): string => {
+  const line = (entry: ListEntry): string => {
     const address = oneLine(session.maskUri(addressOf(entry)), Infinity);
     return `${address}\t${coloured('dim', oneLine(session.mask(labelOf(entry))))}\n`;
   };

@@ -6,7 +6,7 @@ import type { Format } from './formats';
 import { parsePathTemplate, parseTemplate, type Reference, type Template } from './interpolation';
 
 /** One sound server entry of a file. */
-export interface Entry {
+export interface ServerEntry {
   readonly format: Format;
   readonly definition: Definition;
   /** The inputs that the definition uses, by id. */
@@ -94,7 +94,7 @@ function offFieldOf({ disabled, enabled }: EntryFields): string | undefined {
 }
 
 /** Throws a `Fault` for an entry that cannot be started as it is written. */
-export function parseEntry(entry: unknown, context: EntryContext): Entry {
+export function parseEntry(entry: unknown, context: EntryContext): ServerEntry {
   const { format } = context;
   const fields = parseEntryFields(entry);
   const type = fields.type ?? fields.transportType ?? (fields.command ? 'stdio' : 'http');

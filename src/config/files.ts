@@ -10,10 +10,10 @@ import {
   type Machine,
   type Workspace,
 } from './machine';
-import { SOURCES, type Base, type Place } from './sources';
+import { SOURCES, type Base, type FileLocation } from './sources';
 
 /** A place to look for servers on this machine. One file on disk can be several. */
-export interface ConfigFile extends Omit<Place, 'base'> {
+export interface ConfigFile extends Omit<FileLocation, 'base'> {
   readonly source: string;
   readonly scope: 'user' | 'workspace';
   /** The workspace folder that its servers belong to. */
@@ -74,7 +74,7 @@ function inFolder(file: ConfigFile, folder: Folder, { file: workspaceFile, folde
   return { ...file, folder, slug, label: `${file.label} (${folder.name})` };
 }
 
-function filesAt({ base, ...place }: Place, source: string, search: Search): ConfigFile[] {
+function filesAt({ base, ...place }: FileLocation, source: string, search: Search): ConfigFile[] {
   const { machine, workspace } = search;
   const scope = base === 'folder' || base === 'workspaceFile' ? 'workspace' : 'user';
   const under = (start: string): ConfigFile => {

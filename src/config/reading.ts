@@ -1,6 +1,6 @@
 import { parseDocument, type Document } from './document';
 import { decodeText } from './encoding';
-import { parseEntry, type Entry, type EntryContext } from './entry';
+import { parseEntry, type ServerEntry, type EntryContext } from './entry';
 import { isEntry } from './entry-schema';
 import { Fault, isRecord, valueAt } from '../base/fields';
 import type { ConfigFile } from './files';
@@ -16,7 +16,7 @@ export interface Problem {
 }
 
 export type NamedEntry = { readonly name: string; readonly line: number } & (
-  { readonly entry: Entry } | { readonly problem: string }
+  { readonly entry: ServerEntry } | { readonly problem: string }
 );
 
 /** All that is kept of a file: its servers and its off switches, and what is wrong with it. */

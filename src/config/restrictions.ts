@@ -28,6 +28,6 @@ function obstacleTo(config: ServerConfig, { trusted, access, pluginsOnly }: Rest
 
 /** Blocks a row that the editor's own switches forbid. */
 export function restrict(config: ServerConfig, restrictions: Restrictions): ServerConfig {
-  const message = config.server.blocked ? undefined : obstacleTo(config, restrictions);
-  return message ? { ...config, server: { ...config.server, blocked: { reason: 'disabled', message } } } : config;
+  const message = config.server.unusable ? undefined : obstacleTo(config, restrictions);
+  return message ? { ...config, server: { ...config.server, unusable: { reason: 'disabled', message } } } : config;
 }

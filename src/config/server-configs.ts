@@ -3,7 +3,7 @@ import type { ConfiguredServer } from '../base/configured-server';
 import { maskedCommandLine } from './command-line';
 import { mapDefinition, type Definition } from './definition';
 import { digestOf } from '../base/json-digest';
-import type { Entry } from './entry';
+import type { ServerEntry } from './entry';
 import type { ConfigFile } from './files';
 import type { Folder } from './machine';
 import type { NamedEntry, Reading } from './reading';
@@ -13,7 +13,7 @@ import { textOf } from './interpolation';
 export interface ServerConfig {
   readonly server: ConfiguredServer;
   /** Undefined where the file or the entry is broken. */
-  readonly entry?: Entry;
+  readonly entry?: ServerEntry;
   /** The workspace folder that it belongs to. */
   readonly folder?: Folder;
 }
@@ -25,7 +25,7 @@ export function idOf(key: string, identity: unknown): string {
 }
 
 /** What a definition means, whichever way its format spells variables and whichever transport it tries first. */
-export function meaningOf({ definition, inputs }: Entry): unknown {
+export function meaningOf({ definition, inputs }: ServerEntry): unknown {
   const meaning = mapDefinition(definition, (template) =>
     template.map((part) =>
       typeof part === 'string' ? part : [part.kind, part.name, 'fallback' in part ? part.fallback : undefined],
@@ -48,7 +48,7 @@ function governs(switches: ConfigFile, file: ConfigFile): boolean {
   return switches.source === file.source && switches.scope === 'user';
 }
 
-function offSwitch(name: string, entry: Entry, own: Reading, all: readonly Reading[]): string | undefined {
+function offSwitch(name: string, entry: ServerEntry, own: Reading, all: readonly Reading[]): string | undefined {
   if (entry.switchedOffBy) return `"${entry.switchedOffBy}" in ${own.file.path}`;
   for (const { file, switchedOffBy } of all) {
     const setting = governs(file, own.file) && switchedOffBy?.(name, own.file.source);
@@ -63,19 +63,19 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   const key = `${slug}/${name.replace(/[%#\p{Cc}]/gu, encodeURIComponent)}`;
   const common = { key, name, scope, source: label, locations: [{ file: path, line }] };
   if ('problem' in named) {
-    const blocked = { reason: 'broken-entry', message: named.problem } as const;
-    return { server: { ...common, id: idOf(key, path), summary: '', blocked } };
+    const unusable = { reason: 'broken-entry', message: named.problem } as const;
+    return { server: { ...common, id: idOf(key, path), summary: '', unusable } };
   }
   const { entry } = named;
   const id = idOf(key, [path, folder?.path, entry.definition.transport, meaningOf(entry)]);
   const off = offSwitch(name, entry, reading, all);
-  const blocked = off && {
-    blocked: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
+  const unusable = off && {
+    unusable: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
   };
   const hasInputs = Object.values(entry.inputs).some(({ type }) => type !== 'command');
   const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
   const summary = summaryOf(entry.definition);
-  return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...blocked } };
+  return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...unusable } };
 }
 
 function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[] {
@@ -93,7 +93,7 @@ function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[
     source: file.label,
     locations: [{ file: file.path, line: problem.line }],
     summary: file.path,
-    blocked: { reason: 'broken-file', message: problem.message + kept },
+    unusable: { reason: 'broken-file', message: problem.message + kept },
   };
   return [{ server }, ...configs];
 }
@@ -101,12 +101,12 @@ function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[
 /** Equal for rows that are one server. The scope is part of it, so that trust never passes between scopes. */
 function samenessOf({ server, entry, folder }: ServerConfig): string {
   if (entry) return digestOf([server.name, server.scope, folder?.path, meaningOf(entry)]);
-  return server.blocked?.reason === 'broken-file' ? server.summary : server.key;
+  return server.unusable?.reason === 'broken-file' ? server.summary : server.key;
 }
 
 function merge(first: ServerConfig, second: ServerConfig): ServerConfig {
   if (!first.entry) return second;
-  const isSecondInForce = first.server.blocked && !second.server.blocked;
+  const isSecondInForce = first.server.unusable && !second.server.unusable;
   const inForce = isSecondInForce ? second : first;
   const other = isSecondInForce ? first.server : second.server;
   const { locations, otherKeys = [] } = inForce.server;

@@ -18,7 +18,7 @@ export type Base =
   | 'gemini'
   | 'zed';
 
-export interface Place {
+export interface FileLocation {
   /** Begins the keys of its servers. Users' settings hold it, so it must not change. */
   readonly slug: string;
   readonly label: string;
@@ -36,11 +36,11 @@ export interface Place {
   readonly maxMegabytes?: number;
 }
 
-export interface Source {
+export interface ConfigSource {
   /** Its key in the setting `mcpResources.sources`. */
   readonly id: string;
   readonly label: string;
-  readonly places: readonly Place[];
+  readonly places: readonly FileLocation[];
 }
 
 const { vscode, portable, copilot, claudeCode, claudeDesktop, cursor, windsurf, gemini, geminiSwitches, cline, codex } =
@@ -52,7 +52,7 @@ const CLINE_EXTENSION_FILE = 'globalStorage/saoudrizwan.claude-dev/settings/clin
 
 /** In the order of the tree. Of several files with one definition, the first is in force. */
 // prettier-ignore
-export const SOURCES: readonly Source[] = [
+export const SOURCES: readonly ConfigSource[] = [
   { id: 'workspace', label: 'VS Code: .vscode/mcp.json and the workspace file', places: [
     { slug: 'workspace', label: 'Workspace', base: 'folder', path: '.vscode/mcp.json', formats: [vscode] },
     { slug: 'workspace-file', label: 'Workspace file', base: 'workspaceFile', path: '', formats: [vscode], within: ['settings', 'mcp'] },

@@ -9,7 +9,7 @@ import type { RunJob } from '../base/jobs';
 import type { Span } from '../base/span';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import { batchConnector } from '../servers/server';
-import type { NotSearched, Place, Scope } from './scope';
+import type { NotSearched, Searchable, Scope } from './scope';
 
 /** How far one run goes. The next goes on from there. */
 export const RUN_CAPS = { resources: 10_000, bytes: 100 << 20 };
@@ -33,9 +33,9 @@ export interface PlaceRead {
 }
 
 /** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
-type Visit = (place: Place, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+type Visit = (place: Searchable, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
 
-export function titleOfPlace({ server, uri }: Place): string {
+export function titleOfPlace({ server, uri }: Searchable): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
 }
 
@@ -55,7 +55,7 @@ async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): P
 
 /** Never puts a server's question to the user. Fails where the place has no text at all. */
 export async function readPlace(
-  place: Place,
+  place: Searchable,
   runJob: RunJob,
   signal: AbortSignal,
   isUnseen = false,
@@ -79,7 +79,7 @@ export async function readPlace(
 
 /** What has been read and waits to be searched. Reading runs ahead, so that the server and the worker both have work. */
 class Backlog {
-  readonly #sizes = new Map<Place, number>();
+  readonly #sizes = new Map<Searchable, number>();
   #bytes = 0;
 
   constructor(private readonly most: number) {}
@@ -88,14 +88,14 @@ class Backlog {
     return this.#sizes.size <= this.most && this.#bytes <= BACKLOG_BYTES;
   }
 
-  add(place: Place, { content, texts }: PlaceRead): void {
+  add(place: Searchable, { content, texts }: PlaceRead): void {
     // The text of a packed document can be far longer than its bytes.
     const size = texts.reduce((sum, { form }) => sum + form.text.length, content.size);
     this.#sizes.set(place, size);
     this.#bytes += size;
   }
 
-  delete(place: Place): void {
+  delete(place: Searchable): void {
     this.#bytes -= this.#sizes.get(place) ?? 0;
     this.#sizes.delete(place);
   }
@@ -105,7 +105,7 @@ class Backlog {
 export class ScopeWalk {
   readonly #notSearched: NotSearched[];
   /** Those that a cancellation interrupted. */
-  readonly #interrupted: Place[] = [];
+  readonly #interrupted: Searchable[] = [];
   #next = 0;
   #stoppedBy: string | undefined;
   searched = 0;
@@ -152,7 +152,7 @@ export class ScopeWalk {
     const visits: Promise<void>[] = [];
     let bytes = 0;
     /** Calls `goOn` when the next place may be read. */
-    const begin = async (place: Place, goOn: () => void): Promise<void> => {
+    const begin = async (place: Searchable, goOn: () => void): Promise<void> => {
       const read = async (): Promise<PlaceRead> => {
         const result = await this.#read(place, signal);
         bytes += result.content.size;
@@ -187,22 +187,22 @@ export class ScopeWalk {
     if (signal.aborted) this.stop('The search was stopped.');
   }
 
-  #nextPlace(): Place | undefined {
+  #nextPlace(): Searchable | undefined {
     return this.remaining > 0 ? this.scope.places[this.#next++] : undefined;
   }
 
-  #read(place: Place, signal: AbortSignal): Promise<PlaceRead> {
+  #read(place: Searchable, signal: AbortSignal): Promise<PlaceRead> {
     const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
     if (MEDIA_TYPE.test(listedType)) throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
     return readPlace(place, this.runJob, signal, true);
   }
 
-  #noteSearched(place: Place, missed: readonly Failure[]): void {
+  #noteSearched(place: Searchable, missed: readonly Failure[]): void {
     for (const failure of missed) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
     this.searched++;
   }
 
-  #noteFailed(place: Place, failure: Failure, signal: AbortSignal): void {
+  #noteFailed(place: Searchable, failure: Failure, signal: AbortSignal): void {
     if (!signal.aborted && failure.kind !== 'cancelled') {
       this.#notSearched.push({ title: titleOfPlace(place), failure });
       return;

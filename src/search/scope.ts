@@ -6,7 +6,7 @@ import { counted } from '../base/wording';
 import type { Server } from '../servers/server';
 
 /** A resource to search, or some sections of it. */
-export interface Place {
+export interface Searchable {
   readonly server: Server;
   readonly uri: string;
   readonly sections?: readonly string[] | undefined;
@@ -19,11 +19,11 @@ export interface NotSearched {
 
 /** What a search looks through, and what of the user's choice is already known to be out of its reach. */
 export interface Scope {
-  readonly places: readonly Place[];
+  readonly places: readonly Searchable[];
   readonly notSearched: readonly NotSearched[];
 }
 
-export function keyOfPlace({ uri, sections }: Place): string {
+export function keyOfPlace({ uri, sections }: Searchable): string {
   return sections ? `\n${JSON.stringify([uri, sections])}` : uri;
 }
 
@@ -32,7 +32,7 @@ export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
   const notSearched = scopes.flatMap((scope) => scope.notSearched);
   const filled = scopes.filter(({ places }) => places.length > 0);
   if (filled.length <= 1) return { places: filled[0]?.places ?? [], notSearched };
-  const distinct = new Map<string, Place>();
+  const distinct = new Map<string, Searchable>();
   for (const { places } of filled) {
     await mapInSlices(places, (place) => distinct.set(`${place.server.key}\n${keyOfPlace(place)}`, place));
   }
@@ -43,7 +43,7 @@ export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
 export async function scopeOfServer(server: Server, audience: Audience | 'all', signal: AbortSignal): Promise<Scope> {
   const { resources } = await server.lists.current({ interactive: true, signal });
   const { entries } = resources;
-  const places: Place[] = [];
+  const places: Searchable[] = [];
   const add = (index: number): void => {
     const entry = entries[index];
     if (entry && isFor(audience, entry.annotations)) places.push({ server, uri: entry.uri });

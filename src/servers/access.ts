@@ -23,5 +23,5 @@ export function isOpenToAgents(
   server: ConfiguredServer,
   { invited, blocked }: { readonly invited: readonly string[]; readonly blocked: readonly string[] },
 ): boolean {
-  return !server.blocked && !isBlocked(server, blocked) && invited.some((entry) => invites(entry, server));
+  return !server.unusable && !isBlocked(server, blocked) && invited.some((entry) => invites(entry, server));
 }

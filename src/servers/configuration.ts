@@ -150,7 +150,7 @@ export class Configuration implements Disposable {
     for (const config of configs) {
       const { server, entry } = config;
       const unset =
-        entry && !server.blocked && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
+        entry && !server.unusable && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
       for (const file of unset ? unset.files : []) watched.add(file);
       result.push(unset ? { ...config, server: { ...server, unsetVariables: unset.names } } : config);
     }

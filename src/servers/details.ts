@@ -2,7 +2,7 @@ import { isRecord } from '../base/fields';
 import type { ValidatedContent } from '../content/validated-content';
 import type { Connection } from '../base/connection';
 import { markdownBlock, markdownText } from '../base/escape';
-import type { Entry } from '../base/resource';
+import type { ListEntry } from '../base/resource';
 import { maskedStart } from '../secrets/mask';
 import { shortJson } from '../secrets/short-json';
 import type { Session } from './session';
@@ -37,7 +37,7 @@ export function serverDetails({ server, secrets }: Session, { info, raw }: Conne
 }
 
 /** The `_meta` of a resource, by where it came. Undefined where it has none. */
-export function metaOf(entry: Entry | undefined, content: ValidatedContent | undefined): object | undefined {
+export function metaOf(entry: ListEntry | undefined, content: ValidatedContent | undefined): object | undefined {
   const items = content?.itemMeta ?? [];
   const hasItemMeta = items.some((meta) => meta !== undefined && meta !== null);
   const listed = entry?._meta ?? undefined;

@@ -40,8 +40,8 @@ export class Registry {
     this.#servers = new Map(configured.map((entry) => [entry.key, before.get(entry.key) ?? this.#create(entry)]));
     for (const [key, { session }] of before) {
       const entry = entries.get(key);
-      const isSame = entry?.id === session.server.id && entry.blocked?.reason === session.server.blocked?.reason;
-      session.server = entry ?? { ...session.server, blocked: GONE };
+      const isSame = entry?.id === session.server.id && entry.unusable?.reason === session.server.unusable?.reason;
+      session.server = entry ?? { ...session.server, unusable: GONE };
       if (!isSame) void session.forget();
     }
     const appearance = appearanceOf(configured);
@@ -57,7 +57,7 @@ export class Registry {
   }
 
   async all(): Promise<readonly Server[]> {
-    return (await this.allWithBrokenFiles()).filter(({ session }) => session.server.blocked?.reason !== 'broken-file');
+    return (await this.allWithBrokenFiles()).filter(({ session }) => session.server.unusable?.reason !== 'broken-file');
   }
 
   /** Also by the key that it has in another file, so that what was stored outlives its being added to a second one. */

@@ -174,8 +174,8 @@ export class Session {
     const { ports, server } = this;
     // A server that holds a port or a lock must be gone before its successor starts.
     await this.#closing;
-    if (server.blocked)
-      throw new Failure(server.blocked.reason === 'disabled' ? 'denied' : 'unavailable', server.blocked.message);
+    if (server.unusable)
+      throw new Failure(server.unusable.reason === 'disabled' ? 'denied' : 'unavailable', server.unusable.message);
     const prepared = await ports.launcher.prepare(server, { interactive, signal });
     signal.throwIfAborted();
     if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.onNewIdentity();

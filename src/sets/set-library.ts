@@ -55,7 +55,7 @@ function serverNamed(name: string, { folder }: SetPlace, servers: readonly Serve
     const isOfFolder =
       server.scope === 'workspace' && server.locations.some(({ file }) => file.startsWith(join(folder.path, '/')));
     const distance = server.scope === 'user' ? 1 : 2;
-    return (own === name ? 0 : 8) + (server.blocked ? 4 : 0) + (isOfFolder ? 0 : distance);
+    return (own === name ? 0 : 8) + (server.unusable ? 4 : 0) + (isOfFolder ? 0 : distance);
   };
   return servers
     .filter((server) => server.name.toLowerCase() === name.toLowerCase())

@@ -43,7 +43,7 @@ interface Parts {
 }
 
 /** An item of a set, or a pin: what to call it when it is missing, and how to find its resources. */
-interface Source {
+interface Member {
   readonly title: string;
   readonly targets: (signal: AbortSignal) => Promise<Target[]>;
 }
@@ -69,7 +69,7 @@ export function problemOfItem(set: ContextSet, { member, problem }: SetItem): st
 }
 
 /** One that is missing is named, and does not cost the others. What two sources name is there once. */
-async function expand(sources: readonly Source[], signal: AbortSignal): Promise<Expansion> {
+async function expand(sources: readonly Member[], signal: AbortSignal): Promise<Expansion> {
   const found = new Map<string, Target>();
   const leftOut: LeftOut[] = [];
   const positions: Expansion['positions'] = new Map();

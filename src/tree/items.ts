@@ -3,7 +3,7 @@ import { entriesIn, hiddenFolders, nodeLabel } from '../servers/catalog/folders'
 import { titleOf } from '../content/naming';
 import { oneLine } from '../base/escape';
 import { maskedStart, maskText, maskUri } from '../secrets/mask';
-import { addressOf, type Entry, labelOf, type ResourceRef } from '../base/resource';
+import { addressOf, type ListEntry, labelOf, type ResourceRef } from '../base/resource';
 import { rootOf } from '../base/skill';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { Watched } from '../servers/reading/watched';
@@ -32,7 +32,7 @@ export interface ItemContext {
   readonly gathered: readonly Server[];
 }
 
-function entryTooltip(entry: Entry): string {
+function entryTooltip(entry: ListEntry): string {
   const { audience, priority, lastModified } = entry.annotations ?? {};
   const size = 'size' in entry && entry.size !== undefined && formatBytes(entry.size);
   return tooltip(
@@ -206,8 +206,8 @@ function clickOf(row: TreeRow): string | undefined {
   if (row.type === 'setFile' || (row.type === 'set' && row.set.problem)) return 'editSet';
   if (row.type === 'setItem') return row.item.member?.uri === undefined ? 'editSet' : 'open';
   if (row.type === 'server') {
-    const { blocked, locations } = row.server.session.server;
-    return blocked && locations.length > 0 ? 'openConfiguration' : undefined;
+    const { unusable, locations } = row.server.session.server;
+    return unusable && locations.length > 0 ? 'openConfiguration' : undefined;
   }
   return row.type === 'pin' || row.type === 'resource' || row.type === 'template' ? 'open' : undefined;
 }

@@ -20,7 +20,7 @@ import { isTreeRow } from './tree-row';
 import type { ResourceTree } from './tree';
 
 const serverArgument = z.object({ server: z.string() });
-const canStart = ({ session }: Server): boolean => !session.server.blocked;
+const canStart = ({ session }: Server): boolean => !session.server.unusable;
 const hasInputs = ({ session }: Server): boolean => session.server.hasInputs === true;
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>

@@ -32,14 +32,14 @@ export function offersText(offers: readonly string[]): string {
 function stateOf(server: Server, offers: readonly string[] | undefined): State {
   const { session } = server;
   const { catalog } = server.lists;
-  const { blocked } = session.server;
+  const { unusable } = session.server;
   const failure = failureOf(server);
   const count = counted(catalog.resources.entries.length, 'resource');
   const error = icon('error', 'list.errorForeground');
   const spinner = icon('loading~spin');
-  if (blocked) {
-    const shown = blocked.reason === 'disabled' ? icon('circle-slash', 'disabledForeground') : error;
-    return { text: blocked.message, trouble: blocked.message, icon: shown };
+  if (unusable) {
+    const shown = unusable.reason === 'disabled' ? icon('circle-slash', 'disabledForeground') : error;
+    return { text: unusable.message, trouble: unusable.message, icon: shown };
   }
   if (failure?.needs === 'sign-in') {
     return { text: 'sign-in needed', trouble: failure.message, icon: icon('key', 'list.warningForeground') };
@@ -72,7 +72,7 @@ export function serverItem(
   offers: readonly string[] | undefined,
 ): TreeItemFields {
   const { session } = server;
-  const { name, source, summary, locations, blocked, scope, hasInputs, unsetVariables = [] } = session.server;
+  const { name, source, summary, locations, unusable, scope, hasInputs, unsetVariables = [] } = session.server;
   const { info } = session;
   const state = stateOf(server, offers);
   const unset = unsetVariables.length > 0 && `${someOf(unsetVariables)} not set`;
@@ -94,21 +94,21 @@ export function serverItem(
   ];
   const flags: Record<string, boolean | undefined> = {
     server: true,
-    blocked: blocked !== undefined,
-    [failureOf(server) ? 'failed' : session.state]: !blocked,
+    unusable: unusable !== undefined,
+    [failureOf(server) ? 'failed' : session.state]: !unusable,
     hasInputs,
     sample: scope === 'sample',
     configured: locations.length > 0,
     needsSignIn: session.failure?.needs === 'sign-in',
     signedIn: session.isSignedIn,
-    [isOpen ? 'agentsIn' : 'agentsOut']: !blocked && !isKeptFromModels,
+    [isOpen ? 'agentsIn' : 'agentsOut']: !unusable && !isKeptFromModels,
   };
   return {
     label: oneLine(name),
     description: oneLine(
       [
         unset,
-        (!state.trouble || blocked?.reason === 'broken-file') && source,
+        (!state.trouble || unusable?.reason === 'broken-file') && source,
         state.text,
         changes,
         isOpen && 'open to agents',
@@ -118,7 +118,7 @@ export function serverItem(
     ),
     tooltip: tooltip(...lines),
     iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
-    collapsibleState: blocked ? None : Collapsed,
+    collapsibleState: unusable ? None : Collapsed,
     contextValue: Object.keys(flags)
       .filter((flag) => flags[flag])
       .join(' '),

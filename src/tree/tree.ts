@@ -109,7 +109,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     void this.app.rememberedLists.recall();
     setContext('hasNoServers', servers.length === 0);
     const isGathered = (server: Server): boolean =>
-      !server.session.server.blocked && this.app.resourceless.offersOf(server) !== undefined;
+      !server.session.server.unusable && this.app.resourceless.offersOf(server) !== undefined;
     this.#gathered = servers.filter(isGathered);
     const sets = setRowsOf(await this.app.sets.files()).map(issue);
     this.#hasSets = sets.length > 0;

@@ -64,8 +64,8 @@ test('a file that a workspace server would send is named for approval, and its t
 });
 
 test('broken YAML names its line and quotes nothing', () => {
-  const [{ blocked }] = new FakeHost({ [`${HOME}/.continue/config.yaml`]: 'a: 1\nb: *hunter2\n' }).servers;
-  expect(blocked?.message).toBe('Line 2: this is not valid YAML (unidentified alias). Correct it and save the file.');
+  const [{ unusable }] = new FakeHost({ [`${HOME}/.continue/config.yaml`]: 'a: 1\nb: *hunter2\n' }).servers;
+  expect(unusable?.message).toBe('Line 2: this is not valid YAML (unidentified alias). Correct it and save the file.');
 });
 
 test("Windows has Claude Desktop's package and Zed's own folder, and Gemini CLI moves", () => {
@@ -81,7 +81,7 @@ test("Windows has Claude Desktop's package and Zed's own folder, and Gemini CLI 
 
 test.each(['{"theme": "dark"}', ''])('an additional file that holds %j says that it has no servers', (content) => {
   const host = new FakeHost({ '/a.json': content }, { additionalFiles: ['/a.json'] });
-  expect(host.servers[0].blocked?.message).toContain('no servers were recognised');
+  expect(host.servers[0].unusable?.message).toContain('no servers were recognised');
 });
 
 describe('what a server inherits', () => {
@@ -154,7 +154,7 @@ describe('Claude Code', () => {
       '/shop/.mcp.json': { mcpServers: servers('c', 'd', 'e') },
       '/shop/.claude/settings.local.json': { disabledMcpjsonServers: ['d'] },
     });
-    expect(host.servers.flatMap(({ name, blocked }) => (blocked ? name : [])).sort()).toEqual(['a', 'c', 'd']);
+    expect(host.servers.flatMap(({ name, unusable }) => (unusable ? name : [])).sort()).toEqual(['a', 'c', 'd']);
   });
 });
 

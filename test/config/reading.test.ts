@@ -44,8 +44,8 @@ describe('a broken file is one row with its line', () => {
     [CODEX, '[mcp_servers.a]\ncommand = "a"\ntoken = hunter2', 2, /not valid TOML/],
   ])('case %#', (path, content, line, message) => {
     const servers = serversOf(content, path);
-    const blocked = { reason: 'broken-file', message: expect.stringMatching(message) };
-    expect(servers).toMatchObject([{ locations: [{ file: path, line }], blocked }]);
+    const unusable = { reason: 'broken-file', message: expect.stringMatching(message) };
+    expect(servers).toMatchObject([{ locations: [{ file: path, line }], unusable }]);
     expect(JSON.stringify(servers)).not.toContain('hunter2');
   });
 
@@ -75,9 +75,9 @@ describe('a broken entry fails alone', () => {
     const [first, second] = serversOf(
       `{"inputs": [7, {"id": "empty", "type": "pickString"}],\n\n"servers": ${servers}}`,
     );
-    expect(first?.blocked).toEqual({ reason: 'broken-entry', message: expect.stringMatching(message) });
+    expect(first?.unusable).toEqual({ reason: 'broken-entry', message: expect.stringMatching(message) });
     expect(JSON.stringify(first)).not.toContain('hunter2');
-    expect(second).not.toHaveProperty('blocked');
+    expect(second).not.toHaveProperty('unusable');
   });
 
   test('in TOML too', () => {
@@ -88,7 +88,7 @@ describe('a broken entry fails alone', () => {
       {
         name: 'my wiki',
         locations: [{ line: 6 }],
-        blocked: { message: expect.stringContaining('bearer_token_env_var') },
+        unusable: { message: expect.stringContaining('bearer_token_env_var') },
       },
     ]);
   });
@@ -123,7 +123,7 @@ describe('properties', () => {
       const servers = { ...others, sound: { command: 'a' } };
       const rows = serversOf({ servers });
       expect(new Set(rows.map(({ key }) => key)).size).toBe(Object.keys(servers).length);
-      expect(rows.find(({ name }) => name === 'sound')).not.toHaveProperty('blocked');
+      expect(rows.find(({ name }) => name === 'sound')).not.toHaveProperty('unusable');
     });
     fc.assert(property, { seed: 2, numRuns: 300 });
   });

@@ -81,7 +81,7 @@ describe('off switches', () => {
     ['registry', user, { settings: { 'chat.mcp.access': 'registry' } }],
   ])('%s', async (cause, files, overrides) => {
     const host = new FakeHost(files, overrides);
-    expect(host.server().blocked).toEqual({ reason: 'disabled', message: expect.stringContaining(cause) });
+    expect(host.server().unusable).toEqual({ reason: 'disabled', message: expect.stringContaining(cause) });
     await expect(host.prepare()).rejects.toMatchObject({ kind: 'denied' });
     expect(host.events).toEqual([]);
   });
@@ -92,7 +92,7 @@ describe('off switches', () => {
       [CURSOR]: { mcpServers: { wiki } },
     });
     expect(host.servers).toHaveLength(1);
-    expect(host.server('cursor/wiki')).not.toHaveProperty('blocked');
+    expect(host.server('cursor/wiki')).not.toHaveProperty('unusable');
   });
 
   test.each<[string, object, boolean]>([

@@ -19,7 +19,7 @@ test('a typo in a file ends no connection and erases nothing, and removing the f
   const resource = await target(`wiki ${URI}`);
   await app.watched.start(resource.server, URI);
   await app.bookmarks.visit(await bookmarkOf(app.uriSecrets, resource));
-  const rows = async () => (await app.configuration.servers()).map(({ blocked }) => blocked?.reason);
+  const rows = async () => (await app.configuration.servers()).map(({ unusable }) => unusable?.reason);
 
   for (const typo of ['{"servers": {', '{"servers": []}']) {
     write('User/mcp.json', typo);

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../../app';
 import type { Progress } from '../../delivery/destination';
-import type { Briefing, Inquiry, Source } from '../answers';
+import type { Briefing, Inquiry, Citation } from '../answers';
 import { keysOf, namesOf, whereKeys } from '../../search/passages/search-places';
 import { targetOfStored } from '../../servers/target';
 import { throttle } from '../../base/throttle';
@@ -98,7 +98,7 @@ function progressIn(stream: vscode.ChatResponseStream, signal: AbortSignal): Pro
   };
 }
 
-function sourceLine({ title, ref, item, line }: Source, index: number): string {
+function sourceLine({ title, ref, item, line }: Citation, index: number): string {
   const argument = encodeURIComponent(JSON.stringify([{ ref, item, line }])).replace(
     /[()]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,

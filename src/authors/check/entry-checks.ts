@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isRecord } from '../../base/fields';
 import { maskText, maskUri } from '../../secrets/mask';
-import type { Place, Problems } from './problems';
+import type { ProblemSite, Problems } from './problems';
 import { checkShape, SHAPES } from './shapes';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:/i;
@@ -13,7 +13,7 @@ const VARIABLE = /^(?:\w|%[\da-f]{2})+(?:\.(?:\w|%[\da-f]{2})+)*(?::[1-9]\d{0,3}
 const MEDIA_TYPE = /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+\s*(?:;|$)/;
 const timestamp = z.iso.datetime({ offset: true });
 
-export function checkUri(problems: Problems, place: Place, uri: string): void {
+export function checkUri(problems: Problems, place: ProblemSite, uri: string): void {
   const stray = NOT_IN_URI.exec(uri)?.[0];
   if (!SCHEME.test(uri)) problems.add('invalid-uri', place, 'The URI has no scheme.');
   else if (stray === '{') {
@@ -25,7 +25,7 @@ export function checkUri(problems: Problems, place: Place, uri: string): void {
   } else if (stray) problems.add('invalid-uri', place, `The URI holds ${problems.quote(stray)} without encoding it.`);
 }
 
-export function checkMediaType(problems: Problems, place: Place, mimeType: unknown): void {
+export function checkMediaType(problems: Problems, place: ProblemSite, mimeType: unknown): void {
   if (typeof mimeType !== 'string' || MEDIA_TYPE.test(mimeType)) return;
   problems.add('invalid-mime-type', place, `"mimeType" is ${problems.quote(mimeType)}.`);
 }
@@ -45,7 +45,7 @@ function templateFault(problems: Problems, template: string): string | undefined
   return stray && `It holds ${problems.quote(stray)} without encoding it.`;
 }
 
-function checkTemplateText(problems: Problems, place: Place, template: string): void {
+function checkTemplateText(problems: Problems, place: ProblemSite, template: string): void {
   const fault = templateFault(problems, template);
   if (fault) problems.add('invalid-template', place, fault);
   else if (!template.includes('{')) {
@@ -56,7 +56,7 @@ function checkTemplateText(problems: Problems, place: Place, template: string): 
   if (!/^(?:[a-z][a-z\d+.-]*)?[:{]/i.test(template)) problems.add('invalid-uri', place, 'The template has no scheme.');
 }
 
-function checkHints(problems: Problems, place: Place, entry: Readonly<Record<string, unknown>>): void {
+function checkHints(problems: Problems, place: ProblemSite, entry: Readonly<Record<string, unknown>>): void {
   const { annotations, icons, mimeType } = entry;
   checkMediaType(problems, place, mimeType);
   const lastModified = isRecord(annotations) ? annotations.lastModified : undefined;

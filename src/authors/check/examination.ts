@@ -4,7 +4,7 @@ import type { Connection, RawExchange } from '../../base/connection';
 import { type Failure, toFailure } from '../../base/failure';
 import { LIMITS } from '../../base/limits';
 import { formatNumber } from '../../base/wording';
-import { type Place, Problems } from './problems';
+import { type ProblemSite, Problems } from './problems';
 import { MODERN_REVISION, type RuleId } from './rules';
 import { checkShape, SHAPES } from './shapes';
 
@@ -56,7 +56,7 @@ export class Examination {
     return AbortSignal.timeout(TRY_MS);
   }
 
-  async ask(place: Place, params: Fields, patience?: AbortSignal): Promise<Answer> {
+  async ask(place: ProblemSite, params: Fields, patience?: AbortSignal): Promise<Answer> {
     try {
       return this.judge(place, await this.connection.raw.exchange(place.method, params, patience ?? this.signal));
     } catch (error) {
@@ -65,7 +65,7 @@ export class Examination {
   }
 
   /** Throws what is no fault of the server's, and what ends the check. */
-  refusalOf(place: Place, error: unknown, patience?: AbortSignal): Refusal {
+  refusalOf(place: ProblemSite, error: unknown, patience?: AbortSignal): Refusal {
     this.signal.throwIfAborted();
     const failure = toFailure(error);
     if (patience?.aborted) return { type: 'refusal', code: undefined, what: 'did not answer.' };
@@ -78,7 +78,7 @@ export class Examination {
     return { type: 'refusal', code: failure.code, what, failure };
   }
 
-  judge(place: Place, { id, reply }: RawExchange): Answer {
+  judge(place: ProblemSite, { id, reply }: RawExchange): Answer {
     const { problems } = this;
     const message = isRecord(reply) ? reply : {};
     const { jsonrpc, result, error } = message;
@@ -112,7 +112,7 @@ export class Examination {
 
   /** Hands each entry of each page to `take`. Gives the refusal, where not even the first page came. */
   async walk(
-    first: Place,
+    first: ProblemSite,
     field: 'resources' | 'resourceTemplates' | 'skills',
     take: (entry: unknown) => void,
     patience?: AbortSignal,
@@ -161,11 +161,11 @@ export class Examination {
     return undefined;
   }
 
-  report(rule: RuleId, place: Place, answer: Answer, subject = 'The server'): void {
+  report(rule: RuleId, place: ProblemSite, answer: Answer, subject = 'The server'): void {
     this.problems.add(rule, place, `${subject} ${answer.type === 'refusal' ? answer.what : 'answered with a result.'}`);
   }
 
-  async #tryMadeUpCursor(place: Place, params: Fields): Promise<void> {
+  async #tryMadeUpCursor(place: ProblemSite, params: Fields): Promise<void> {
     const answer = await this.ask(place, { ...params, cursor: 'no-such-cursor' });
     if (answer.type === 'refusal' && answer.code === INVALID_PARAMS) return;
     this.report('invalid-cursor-code', place, answer, 'Given the cursor "no-such-cursor", the server');

@@ -10,7 +10,7 @@ export const SHOWN_PROBLEMS = 20;
 export type Severity = 'error' | 'warning';
 
 /** Where a problem is. */
-export interface Place {
+export interface ProblemSite {
   readonly method: string;
   /** The resource or template at fault, as the server wrote it. It is not masked. */
   readonly uri?: string | undefined;
@@ -18,7 +18,7 @@ export interface Place {
   readonly position?: string;
 }
 
-export interface Problem extends Place {
+export interface Problem extends ProblemSite {
   /** What came, masked. */
   readonly message: string;
 }
@@ -55,7 +55,7 @@ export class Problems {
   }
 
   /** `since`: the first revision that has the field at fault. An older server breaks no rule of its own with it. */
-  add(rule: RuleId, place: Place, message: string, since = ''): void {
+  add(rule: RuleId, place: ProblemSite, message: string, since = ''): void {
     const { errorFrom }: Rule = RULES[rule];
     const isError = errorFrom !== undefined && this.revision >= errorFrom && this.revision >= since;
     const severity = isError ? 'error' : 'warning';
@@ -85,6 +85,6 @@ export function verdictOf(report: Report): string {
 }
 
 /** `resources/list, entry 3` */
-export function whereOf({ method, position }: Place): string {
+export function whereOf({ method, position }: ProblemSite): string {
   return position === undefined ? method : `${method}, ${position}`;
 }

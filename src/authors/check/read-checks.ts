@@ -12,7 +12,7 @@ import { mismatchWith } from '../../servers/skills/verify';
 import { couldProduce } from '../../servers/templates/uri-template';
 import { checkMediaType, checkUri } from './entry-checks';
 import { type Answer, type Examination, INVALID_PARAMS } from './examination';
-import type { Place } from './problems';
+import type { ProblemSite } from './problems';
 import { type RuleId, RULES } from './rules';
 import { checkShape, SHAPES } from './shapes';
 
@@ -27,7 +27,7 @@ function isRule(code: FindingCode): code is FindingCode & RuleId {
   return code in RULES;
 }
 
-function checkItemShape({ problems }: Examination, place: Place, value: unknown): RawItem {
+function checkItemShape({ problems }: Examination, place: ProblemSite, value: unknown): RawItem {
   checkShape(problems, place, SHAPES.item, value);
   if (!isRecord(value)) return {};
   const item = {
@@ -85,7 +85,7 @@ export class ReadChecker {
     const entry: ResourceEntry = { uri, name: stringOr(name) ?? '', mimeType: stringOr(mimeType) };
     if (contents.length === 0 && mimeType !== DIRECTORY_TYPE)
       exam.problems.add('empty-contents', place, '"contents" is empty.');
-    const placeOf = (index: number): Place =>
+    const placeOf = (index: number): ProblemSite =>
       contents.length > 1 ? { ...place, position: `item ${index + 1}` } : place;
     const raw = contents
       .slice(0, LIMITS.itemsPerRead)
@@ -131,7 +131,7 @@ export class ReadChecker {
     exam.problems.add('missing-resource-code', place, came);
   }
 
-  async #checkContent(place: Place, uri: string, item: ContentItem, skills: readonly Skill[]): Promise<void> {
+  async #checkContent(place: ProblemSite, uri: string, item: ContentItem, skills: readonly Skill[]): Promise<void> {
     const { problems, coverage } = this.exam;
     const { findings } = await this.inspector.inspect(item);
     for (const { code, message } of findings) {

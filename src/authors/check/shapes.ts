@@ -2,7 +2,7 @@ import * as z from 'zod';
 // As `z.core.toDotPath`, it would bring zod's messages in every language into the bundle.
 import { toDotPath } from 'zod/v4/core';
 import { isRecord, looseName } from '../../base/fields';
-import type { Place, Problems } from './problems';
+import type { ProblemSite, Problems } from './problems';
 import { MODERN_REVISION, type RuleId } from './rules';
 
 // The specification's types, with nothing forgiven. Each `error` completes "It must be …".
@@ -137,7 +137,7 @@ function ruleFor(path: readonly PropertyKey[], isMissing: boolean): RuleId {
   return isMissing ? 'missing-field' : 'wrong-type';
 }
 
-function checkSpelling(problems: Problems, place: Place, shape: z.ZodType, value: unknown): void {
+function checkSpelling(problems: Problems, place: ProblemSite, shape: z.ZodType, value: unknown): void {
   const inner: unknown = shape instanceof z.ZodOptional ? shape.unwrap() : shape;
   if (!(inner instanceof z.ZodObject) || !isRecord(value)) return;
   const fields = inner.shape as Record<string, z.ZodType>;
@@ -157,7 +157,7 @@ function checkSpelling(problems: Problems, place: Place, shape: z.ZodType, value
 /** Reports how a value differs from a shape, and gives it where it does not. `rule` stands for every difference. */
 export function checkShape<T>(
   problems: Problems,
-  place: Place,
+  place: ProblemSite,
   shape: z.ZodType<T>,
   value: unknown,
   rule?: RuleId,

@@ -4,7 +4,7 @@ import { rootOf, type Skill, type SkillFile } from '../../base/skill';
 import { counted, formatBytes } from '../../base/wording';
 import { EntryChecker } from './entry-checks';
 import { type Examination, INVALID_PARAMS } from './examination';
-import type { Place, Problems } from './problems';
+import type { ProblemSite, Problems } from './problems';
 import { checkShape, SHAPES } from './shapes';
 
 const MOST_FILES = 512;
@@ -12,7 +12,7 @@ const MOST_BYTES = 16 * 2 ** 20;
 /** How many skills are also asked for one by one. */
 const FETCHED_SKILLS = 20;
 
-function checkManifest(problems: Problems, place: Place, uri: string, written: readonly unknown[]): SkillFile[] {
+function checkManifest(problems: Problems, place: ProblemSite, uri: string, written: readonly unknown[]): SkillFile[] {
   const fault = (message: string): void => problems.add('skill-manifest', place, message);
   const files = new Map<string, SkillFile>();
   const named = new Set<unknown>();

@@ -60,7 +60,7 @@ export class Comparer {
   async #pickOther(target: Target): Promise<Target> {
     const { server, uri, content } = target;
     const title = `Compare ${titleOfTarget(target)} with`;
-    const others = (await this.app.registry.all()).filter((each) => each !== server && !each.session.server.blocked);
+    const others = (await this.app.registry.all()).filter((each) => each !== server && !each.session.server.unusable);
     const lists = (each: Server): number => Number(each.lists.catalog.resources.find(uri) !== undefined);
     const { bodies } = server.cache;
     const earlier = content ? bodies.before(content) : bodies.versionsOf(uri);

@@ -2,7 +2,7 @@ import { parse as parseEnv } from 'dotenv';
 import { Failure, messageOf } from '../../base/failure';
 import { referencesIn } from '../definition';
 import { decodeText } from '../encoding';
-import type { Entry } from '../entry';
+import type { ServerEntry } from '../entry';
 import type { Reference } from '../interpolation';
 import { baseFolder, inheritedVariable, pathsOf } from '../machine';
 import type { ServerConfig } from '../server-configs';
@@ -10,7 +10,7 @@ import { type Answers, projectFolder, type Surroundings } from './variables';
 
 // The values that a server's own client would supply: its variables, its env files and the files that a definition names.
 
-export type StartableConfig = ServerConfig & { readonly entry: Entry };
+export type StartableConfig = ServerConfig & { readonly entry: ServerEntry };
 
 /** Undefined for a file that does not exist. Rejects with the reason for one that cannot be read. */
 export type ReadFile = (path: string) => Promise<Uint8Array | undefined>;

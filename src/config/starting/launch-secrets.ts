@@ -4,7 +4,7 @@ import { isSecretName, nameKind } from '../../secrets/secret-names';
 import { isCommonplace, looksRandom } from '../../secrets/secret-values';
 import { credentialIn } from '../command-line';
 import { referencesIn } from '../definition';
-import type { Entry } from '../entry';
+import type { ServerEntry } from '../entry';
 import { inheritedVariable, type Machine } from '../machine';
 import type { Answers } from './variables';
 
@@ -55,7 +55,12 @@ function partsOf(value: string): string[] {
 }
 
 /** The values of a launch that no log, message or model may get. Harmless ones are left out: they would shred text. */
-export function secretsOf(launch: Launch, { definition, inputs }: Entry, answers: Answers, machine: Machine): string[] {
+export function secretsOf(
+  launch: Launch,
+  { definition, inputs }: ServerEntry,
+  answers: Answers,
+  machine: Machine,
+): string[] {
   const fromReferences = referencesIn(definition).flatMap(({ kind, name, written }) => {
     const value = answers[written] ?? (kind === 'env' ? inheritedVariable(machine, name) : undefined) ?? '';
     const input = kind === 'input' ? inputs[name] : undefined;

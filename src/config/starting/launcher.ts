@@ -121,8 +121,8 @@ export class GuardedLauncher implements Launcher {
 
   async #startable({ id }: ConfiguredServer): Promise<StartableConfig> {
     const config = (await this.host.configs()).find(({ server }) => server.id === id);
-    const blocked = config?.server.blocked;
-    if (blocked) throw new Failure(blocked.reason === 'disabled' ? 'denied' : 'unavailable', blocked.message);
+    const unusable = config?.server.unusable;
+    if (unusable) throw new Failure(unusable.reason === 'disabled' ? 'denied' : 'unavailable', unusable.message);
     if (!config?.entry) throw cancelled('The definition of this server has changed. Connect again.');
     return { ...config, entry: config.entry };
   }

@@ -1,19 +1,19 @@
 import fuzzysort from 'fuzzysort';
 import { giveWay } from '../../base/slices';
-import { addressOf, type Entry, labelOf } from '../../base/resource';
+import { addressOf, type ListEntry, labelOf } from '../../base/resource';
 import { fold } from './fold';
 import { blocksOf, exactCost, scatteredCost } from './search-index';
 
 /** A list that may still be growing. */
-export interface Source {
+export interface GrowingList {
   readonly server: string;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly ListEntry[];
   readonly isGrowing?: boolean;
 }
 
 export interface Hit {
   readonly server: string;
-  readonly entry: Entry;
+  readonly entry: ListEntry;
 }
 
 export interface Results {
@@ -38,7 +38,7 @@ class Best {
 
   constructor(private readonly size: number) {}
 
-  offer(server: string, entry: Entry, cost: number): void {
+  offer(server: string, entry: ListEntry, cost: number): void {
     if (this.kept.length === this.size && cost >= (this.kept.at(-1)?.cost ?? 0)) return;
     this.kept.splice(this.kept.findLastIndex((hit) => hit.cost <= cost) + 1, 0, { server, entry, cost });
     if (this.kept.length > this.size) this.kept.pop();
@@ -52,13 +52,13 @@ interface Pass {
   readonly best: Best;
   count: number;
   /** How many blocks of each list it has looked at. */
-  readonly reached: Map<readonly Entry[], number>;
+  readonly reached: Map<readonly ListEntry[], number>;
 }
 
 /** The best entries for one query. Asked again, it looks only at entries that have arrived since. */
 export class Ranking {
   readonly #words: readonly string[];
-  #sources: readonly Source[] = [];
+  #sources: readonly GrowingList[] = [];
   /** Those found so far stay on show while a long list arrives. */
   #fuzzyHits: readonly Hit[] = [];
   #size = Infinity;
@@ -73,8 +73,8 @@ export class Ranking {
   }
 
   /** Not to be called again before it has answered, or after it was cancelled. */
-  async over(sources: readonly Source[], signal?: AbortSignal): Promise<Results> {
-    const wasReplaced = ({ entries }: Source): boolean => !sources.some((source) => source.entries === entries);
+  async over(sources: readonly GrowingList[], signal?: AbortSignal): Promise<Results> {
+    const wasReplaced = ({ entries }: GrowingList): boolean => !sources.some((source) => source.entries === entries);
     if (this.#sources.some(wasReplaced)) this.#passes = this.#newPasses();
     this.#sources = sources;
     const { exact, scattered } = this.#passes;
@@ -89,7 +89,7 @@ export class Ranking {
     await this.#scan(scattered, signal);
     const found = new Set(exact.best.kept.map(({ entry }) => entry));
     const candidates = scattered.best.kept.filter(({ entry }) => !found.has(entry));
-    const keys = [labelOf, ({ name }: Entry) => name, addressOf].map(
+    const keys = [labelOf, ({ name }: ListEntry) => name, addressOf].map(
       (key) => (hit: Hit) => fuzzysort.prepare(fold(key(hit.entry).slice(0, 500))),
     );
     const threshold = exact.count > 0 ? GOOD_FUZZY_SCORE : 0;
@@ -129,7 +129,7 @@ export class Ranking {
           const cost = pass.costOf(text, this.#words);
           if (cost === undefined) return;
           pass.count++;
-          pass.best.offer(server, block.entries[index] as Entry, this.#words.length === 0 ? 0 : cost);
+          pass.best.offer(server, block.entries[index] as ListEntry, this.#words.length === 0 ? 0 : cost);
         });
       }
     }

@@ -1,13 +1,13 @@
 import { unescape } from 'node:querystring';
 import { giveWay } from '../../base/slices';
 import { maskUri } from '../../secrets/mask';
-import { addressOf, type Entry, labelOf } from '../../base/resource';
+import { addressOf, type ListEntry, labelOf } from '../../base/resource';
 import { fold } from './fold';
 
 const SEARCHED_LENGTH = { name: 1000, address: 4000, description: 1000 };
 
 const nameOf = (name = ''): string => name.slice(0, SEARCHED_LENGTH.name);
-const descriptionOf = ({ description = '' }: Entry): string => description.slice(0, SEARCHED_LENGTH.description);
+const descriptionOf = ({ description = '' }: ListEntry): string => description.slice(0, SEARCHED_LENGTH.description);
 
 function spellingsOf(whole: string): string {
   const address = whole.slice(0, SEARCHED_LENGTH.address);
@@ -15,7 +15,7 @@ function spellingsOf(whole: string): string {
 }
 
 /** `label \t name address \n description`. Credentials are masked, so that a search cannot guess at them. */
-function searchText(entry: Entry): string {
+function searchText(entry: ListEntry): string {
   const raw = addressOf(entry);
   const address = spellingsOf(maskUri(raw));
   const shown = (name: string): string => nameOf(maskUri(name));
@@ -24,8 +24,8 @@ function searchText(entry: Entry): string {
 }
 
 /** All the words of the entries' search texts, in no order. It takes a third of the time that those do. */
-function pooledText(entries: readonly Entry[]): string {
-  const fields: ((entry: Entry) => string)[] = [
+function pooledText(entries: readonly ListEntry[]): string {
+  const fields: ((entry: ListEntry) => string)[] = [
     ({ name }) => nameOf(name),
     ({ title }) => nameOf(title),
     (entry) => spellingsOf(addressOf(entry)),
@@ -41,7 +41,7 @@ class IndexBlock {
   readonly #pooled: string;
   #texts: readonly string[] | undefined;
 
-  constructor(readonly entries: readonly Entry[]) {
+  constructor(readonly entries: readonly ListEntry[]) {
     this.#pooled = pooledText(entries);
   }
 
@@ -55,10 +55,10 @@ class IndexBlock {
   }
 }
 
-const prepared = new WeakMap<readonly Entry[], { readonly blocks: IndexBlock[]; reached: number }>();
+const prepared = new WeakMap<readonly ListEntry[], { readonly blocks: IndexBlock[]; reached: number }>();
 
 /** The blocks of a growing list. They are kept for as long as the list is. */
-export async function blocksOf(entries: readonly Entry[], signal?: AbortSignal): Promise<readonly IndexBlock[]> {
+export async function blocksOf(entries: readonly ListEntry[], signal?: AbortSignal): Promise<readonly IndexBlock[]> {
   const known = prepared.get(entries) ?? { blocks: [], reached: 0 };
   prepared.set(entries, known);
   for (const end = entries.length; known.reached < end;) {

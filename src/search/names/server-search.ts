@@ -1,16 +1,16 @@
 import { throttle } from '../../base/throttle';
 import { type Disposable, Emitter } from '../../base/emitter';
-import type { Entry } from '../../base/resource';
+import type { ListEntry } from '../../base/resource';
 import { startsLikeUri } from '../../secrets/uri-text';
 import type { Registry } from '../../servers/registry';
 import type { Server } from '../../servers/server';
-import { Ranking, type Source } from './ranking';
+import { Ranking, type GrowingList } from './ranking';
 
 const PAGE_REST_MS = 15;
 
 export interface Answer {
   readonly query: string;
-  readonly hits: readonly { readonly server: Server; readonly entry: Entry }[];
+  readonly hits: readonly { readonly server: Server; readonly entry: ListEntry }[];
   /** False where the hits, if any, hold the query only as scattered letters. */
   readonly hasExactHit: boolean;
   /** How many entries were searched. */
@@ -34,7 +34,7 @@ function isListing({ session, lists }: Server): boolean {
   return session.state === 'connecting' || lists.catalog.isLoading;
 }
 
-function entryNamed({ lists: { catalog } }: Server, typed: string): Entry | undefined {
+function entryNamed({ lists: { catalog } }: Server, typed: string): ListEntry | undefined {
   if (!catalog.remembered) return catalog.resources.find(typed);
   return startsLikeUri(typed) ? catalog.remembered.resources.find(({ uri }) => uri === typed) : undefined;
 }
@@ -119,11 +119,11 @@ export class ServerSearch implements Disposable {
       hasExactHit: named.length + ranked.exactCount > 0,
       total: ranked.size,
       isListing: this.#servers.some(isListing),
-      unstarted: this.#servers.filter((server) => !isStarted(server) && !server.session.server.blocked),
+      unstarted: this.#servers.filter((server) => !isStarted(server) && !server.session.server.unusable),
     });
   }
 
-  #sourcesOf({ key, lists: { catalog } }: Server): Source[] {
+  #sourcesOf({ key, lists: { catalog } }: Server): GrowingList[] {
     const templates = { server: key, entries: catalog.shown.templates };
     const isGrowing = catalog.isLoading && !catalog.isLoaded && !catalog.remembered;
     return this.options.only ? [templates] : [{ server: key, entries: catalog.shown.resources, isGrowing }, templates];

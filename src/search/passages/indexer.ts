@@ -6,7 +6,7 @@ import { labelOf } from '../../base/resource';
 import type { Span } from '../../base/span';
 import { formatBytes } from '../../base/wording';
 import type { IndexedText } from './passage-index';
-import { keyOfPlace, type Place } from '../scope';
+import { keyOfPlace, type Searchable } from '../scope';
 import type { PlaceRead } from '../scope-walk';
 import { maskUri } from '../../secrets/mask';
 import type { ServerCache } from '../../servers/server-cache';
@@ -21,7 +21,7 @@ const LONGEST_NAME = 300;
 export type Asker = 'user' | 'agent';
 
 /** What is known of one place. The index has its text under this id. */
-interface Entry {
+interface Holding {
   readonly id: number;
   readonly uri: string;
   freshUntil: number;
@@ -33,7 +33,7 @@ interface Entry {
 }
 
 interface ServerEntries {
-  readonly byPlace: Readonly<Record<Asker, Map<string, Entry>>>;
+  readonly byPlace: Readonly<Record<Asker, Map<string, Holding>>>;
   readonly listeners: readonly Disposable[];
 }
 
@@ -52,7 +52,7 @@ function blanked(text: string, spans: readonly Span[]): string {
 }
 
 /** A name is only ranked by, and never shown. So only an agent, which could confirm a guess, goes without its secrets. */
-function nameOf({ server, uri }: Place, asker: Asker): string {
+function nameOf({ server, uri }: Searchable, asker: Asker): string {
   const entry = server.lists.catalog.resources.find(uri);
   const name = `${entry ? labelOf(entry) : ''} ${maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '')}`;
   return (asker === 'agent' ? server.session.mask(name) : name).slice(0, LONGEST_NAME);
@@ -67,7 +67,7 @@ function userTexts({ texts }: PlaceRead): IndexedText[] {
   }));
 }
 
-function allOf({ user, agent }: ServerEntries['byPlace']): Entry[] {
+function allOf({ user, agent }: ServerEntries['byPlace']): Holding[] {
   return [...user.values(), ...agent.values()];
 }
 
@@ -94,19 +94,19 @@ export class Indexer {
   }
 
   /** Reads the place unless what the index has of it is fresh. */
-  async ensure(place: Place, asker: Asker, read: () => Promise<PlaceRead>, signal: AbortSignal): Promise<Indexed> {
+  async ensure(place: Searchable, asker: Asker, read: () => Promise<PlaceRead>, signal: AbortSignal): Promise<Indexed> {
     const { id, freshUntil, outcome } = this.#entryOf(place, asker);
     if (Date.now() >= freshUntil) return this.update(place, asker, read, signal);
     if (outcome instanceof Error) throw outcome;
     return { id, failures: outcome };
   }
 
-  async update(place: Place, asker: Asker, read: () => Promise<PlaceRead>, signal: AbortSignal): Promise<Indexed> {
+  async update(place: Searchable, asker: Asker, read: () => Promise<PlaceRead>, signal: AbortSignal): Promise<Indexed> {
     const { server, uri } = place;
     const { cache } = server;
     const entry = this.#entryOf(place, asker);
     const { id, changes } = entry;
-    const settle = (outcome: Entry['outcome']): void => {
+    const settle = (outcome: Holding['outcome']): void => {
       const isLarge = cache.catalog.resources.entries.length >= WITHOUT_TTL.largeFrom;
       const lifetime = cache.bodies.remainingMs(uri) || (isLarge ? WITHOUT_TTL.keptMs : 0);
       entry.outcome = outcome;
@@ -134,7 +134,7 @@ export class Indexer {
    * order of those would still confirm a guess.
    */
   async #agentTexts(
-    { server, uri }: Place,
+    { server, uri }: Searchable,
     { content, texts }: PlaceRead,
     signal: AbortSignal,
   ): Promise<IndexedText[]> {
@@ -165,7 +165,7 @@ export class Indexer {
     this.#evictions += unused.length;
   }
 
-  #entryOf(place: Place, asker: Asker): Entry {
+  #entryOf(place: Searchable, asker: Asker): Holding {
     const { byPlace } = this.#byCache.get(place.server.cache) ?? this.#follow(place);
     const key = keyOfPlace(place);
     const entry = byPlace[asker].get(key) ?? {
@@ -180,8 +180,8 @@ export class Indexer {
     return entry;
   }
 
-  #follow({ server: { cache, session } }: Place): ServerEntries {
-    const byPlace = { user: new Map<string, Entry>(), agent: new Map<string, Entry>() };
+  #follow({ server: { cache, session } }: Searchable): ServerEntries {
+    const byPlace = { user: new Map<string, Holding>(), agent: new Map<string, Holding>() };
     const drop = (): void => {
       this.#forget(cache);
       this.#remove(allOf(byPlace));
@@ -207,7 +207,7 @@ export class Indexer {
     this.#byCache.delete(cache);
   }
 
-  #remove(entries: readonly Entry[]): void {
+  #remove(entries: readonly Holding[]): void {
     const ids = entries.map(({ id }) => id);
     if (this.isEmpty) this.index.dispose();
     else if (ids.length > 0) this.index.call('remove', ids).catch(this.onError);

@@ -5,7 +5,7 @@ import { Failure, toFailure } from '../../base/failure';
 import type { RunJob } from '../../base/jobs';
 import { formatNumber } from '../../base/wording';
 import type { RankedPassage } from './passage-index';
-import type { Place, Scope } from '../scope';
+import type { Searchable, Scope } from '../scope';
 import { type PlaceRead, READS_AT_ONCE, readPlace, ScopeWalk, titleOfPlace } from '../scope-walk';
 import type { IndexClient } from './index-client';
 import type { Request } from '../../delivery/deliver';
@@ -21,7 +21,7 @@ const MOST_AHEAD = 256;
 const LEAST_SHARE_OF_BEST = 0.3;
 
 export interface Passage extends Omit<RankedPassage, 'resource'> {
-  readonly place: Place;
+  readonly place: Searchable;
 }
 
 /** A passage of the version in hand. */
@@ -53,7 +53,7 @@ interface Parts {
 /** One look through a scope. It answers any number of questions, from what has been read so far. */
 export class PassageSearch {
   readonly walk: ScopeWalk;
-  readonly #places = new Map<number, Place>();
+  readonly #places = new Map<number, Searchable>();
 
   constructor(
     scope: Scope,
@@ -69,7 +69,7 @@ export class PassageSearch {
 
   /** Called again, it goes on where it paused. The signal ends it, and what was read stays searchable. */
   async read(signal: AbortSignal, onProgress: () => void = () => undefined): Promise<void> {
-    const visit = async (place: Place, read: () => Promise<PlaceRead>): Promise<readonly Failure[]> => {
+    const visit = async (place: Searchable, read: () => Promise<PlaceRead>): Promise<readonly Failure[]> => {
       const { id, failures } = await this.parts.indexer.ensure(place, this.asker, read, signal);
       this.#places.set(id, place);
       return failures;
@@ -95,7 +95,7 @@ export class PassageSearch {
    * taken from another version than the one that it was found in. Several questions take turns.
    */
   async choose(questions: readonly string[], limit: number, signal: AbortSignal): Promise<Choice> {
-    const contents = new Map<Place, ValidatedContent>();
+    const contents = new Map<Searchable, ValidatedContent>();
     const leftOut: LeftOut[] = [];
     const places = new Set((await this.#good(questions, limit)).map(({ place }) => place));
     await pLimit(READS_AT_ONCE).map(places, async (place) => {
@@ -124,7 +124,7 @@ export class PassageSearch {
     return { ...passage, content, start, end: start + passage.text.length, startLine, endLine };
   }
 
-  async #reread(place: Place, signal: AbortSignal): Promise<ValidatedContent> {
+  async #reread(place: Searchable, signal: AbortSignal): Promise<ValidatedContent> {
     const read = await readPlace(place, this.parts.runJob, signal);
     const { id } = await this.parts.indexer.update(place, this.asker, () => Promise.resolve(read), signal);
     this.#places.set(id, place);

@@ -50,7 +50,7 @@ export class SearchPlaces {
   }
 
   async all(): Promise<Where> {
-    const servers = (await this.parts.registry.all()).filter(({ session }) => !session.server.blocked);
+    const servers = (await this.parts.registry.all()).filter(({ session }) => !session.server.unusable);
     return { servers, sets: await this.parts.sets.all() };
   }
 

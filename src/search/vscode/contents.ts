@@ -17,7 +17,7 @@ import { Match, MatchesView } from './matches-view';
 import { scopeOfRows } from '../../tree/row-scope';
 
 async function pickScope({ registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>): Promise<TreeRow[]> {
-  const servers = (await registry.all()).filter(({ session }) => !session.server.blocked);
+  const servers = (await registry.all()).filter(({ session }) => !session.server.unusable);
   const pins =
     bookmarks.pins.items.length > 0 ? [{ label: '$(pinned) Pinned resources', value: { type: 'pins' } as const }] : [];
   const rows = servers.map((server) => ({

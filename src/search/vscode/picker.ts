@@ -144,7 +144,7 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
   const fits = ({ lists }: Server): number =>
     Number(lists.catalog.shown.templates.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
   const servers = (await registry.all())
-    .filter(({ session }) => !session.server.blocked)
+    .filter(({ session }) => !session.server.unusable)
     .sort((a, b) => fits(b) - fits(a));
   const [only] = servers;
   return only && servers.length === 1 ? only : pickServer(servers, 'Read the URI from');

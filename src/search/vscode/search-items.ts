@@ -3,7 +3,7 @@ import { ageOf } from '../../servers/catalog/list-record';
 import { titleOf } from '../../content/naming';
 import { plainLabel } from '../../base/escape';
 import { maskText, maskUri } from '../../secrets/mask';
-import { addressOf, type Entry, labelOf, type ResourceRef } from '../../base/resource';
+import { addressOf, type ListEntry, labelOf, type ResourceRef } from '../../base/resource';
 import { startsLikeUri } from '../../secrets/uri-text';
 import { counted } from '../../base/wording';
 import { fold } from '../names/fold';
@@ -18,7 +18,7 @@ import { failureOf } from '../../tree/server-item';
 import { withRemedy } from '../../editor/remedy';
 
 export type Choice =
-  | { readonly type: 'entry'; readonly server: Server; readonly entry: Entry }
+  | { readonly type: 'entry'; readonly server: Server; readonly entry: ListEntry }
   | { readonly type: 'bookmark'; readonly bookmark: Bookmark }
   | { readonly type: 'set'; readonly set: ContextSet }
   | { readonly type: 'uri'; readonly uri: string }
@@ -54,7 +54,7 @@ function row(
   };
 }
 
-function entryRow(server: Server, entry: Entry, buttonsFor: ButtonsFor): SearchItem {
+function entryRow(server: Server, entry: ListEntry, buttonsFor: ButtonsFor): SearchItem {
   const [icon, label] =
     'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', maskText(labelOf(entry))];
   const { remembered } = server.lists.catalog;

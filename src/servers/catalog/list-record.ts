@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { giveWay } from '../../base/slices';
-import { addressOf, type Entry, type ResourceEntry, type TemplateEntry } from '../../base/resource';
+import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../../base/resource';
 import { formatAge } from '../../base/wording';
 import { maskText, maskUri } from '../../secrets/mask';
 
@@ -48,9 +48,9 @@ const block = z.object({
 });
 
 /** Without icons and `_meta`, which can hold anything. One look at all their text spares nearly every entry a scan of its own. */
-function keptOf(entries: readonly Entry[], secrets: readonly string[]): Entry[] {
+function keptOf(entries: readonly ListEntry[], secrets: readonly string[]): ListEntry[] {
   const fitting = entries.filter((entry) => addressOf(entry).length <= LONGEST.address);
-  const textOf = (entry: Entry): string =>
+  const textOf = (entry: ListEntry): string =>
     [addressOf(entry), entry.name, entry.title, entry.description]
       .map((field) => field?.slice(0, 2 * LONGEST.address))
       .join('\n');

@@ -41,7 +41,7 @@ export class RememberedLists {
 
   /** Gives each server that has no list its remembered one, and removes those of servers that are gone. Starts nothing. */
   async recall(): Promise<void> {
-    const servers = (await this.registry.all()).filter(({ session }) => !session.server.blocked);
+    const servers = (await this.registry.all()).filter(({ session }) => !session.server.unusable);
     for (const server of servers.filter(({ lists }) => !lists.catalog.isLoaded)) {
       // It may have been disconnected a moment after it was listed.
       this.#write(server);

@@ -10,12 +10,12 @@ import { useLoaded } from '../hooks';
 import { act } from '../host';
 import type { ItemSource } from '../item-source';
 import { viewsOf } from '../viewers/choose';
-import type { Place } from './use-place';
+import type { ViewPosition } from './use-place';
 
 interface Props {
   readonly item: ItemSource;
   readonly view: ItemView;
-  readonly place: Place;
+  readonly place: ViewPosition;
   readonly tabs: ComponentChildren;
   readonly onExcerpt: (excerpt: Span | undefined) => void;
 }

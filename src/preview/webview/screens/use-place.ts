@@ -2,7 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { Screen } from '../../page-messages';
 import { remember, remembered, type ViewName } from '../state';
 
-export interface Place {
+export interface ViewPosition {
   readonly item: number;
   /** Changes when the user chooses another item, but not when an update moves this one. */
   readonly itemKey: number;
@@ -14,7 +14,7 @@ export interface Place {
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
-export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): Place {
+export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): ViewPosition {
   const [line, setLine] = useState(() => {
     if (remembered().visit === visit) return undefined;
     remember({ visit, item: reveal?.item ?? 0, view: reveal && 'source', sheet: 0, positions: {} });
