@@ -2,7 +2,7 @@ import { giveWay } from '../base/slices';
 import { hiddenWithin } from '../base/hidden';
 import { BLOCK_LENGTH, blockCount, VIEW_LIMITS } from './view-limits';
 import type { Block } from './requests';
-import { readRow, type Separator } from './table';
+import { readRow, type Separator } from '../base/csv';
 
 interface Boundary {
   readonly offset: number;

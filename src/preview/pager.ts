@@ -6,7 +6,7 @@ import type { Span } from '../base/span';
 import { BlockIndex } from './block-index';
 import type { Answers, Body, Derived, Opening, Query } from './requests';
 import { TextSearch } from './search';
-import type { Separator } from './table';
+import type { Separator } from '../base/csv';
 import { blockCount, VIEW_LIMITS } from './view-limits';
 
 const OPENING_BLOCKS = 3;

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { BlockIndex } from '../../src/preview/block-index';
 import { BLOCK_LENGTH, blockCount } from '../../src/preview/view-limits';
 import type { Block } from '../../src/preview/requests';
-import { readRows, type Separator } from '../../src/preview/table';
+import { readRows, type Separator } from '../../src/base/csv';
 import { awkwardText, SEEDED } from './samples';
 
 const indexOf = (text: string, separator?: Separator): BlockIndex =>

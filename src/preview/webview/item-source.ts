@@ -2,7 +2,7 @@ import type { Pattern } from '../../base/jobs';
 import type { Span } from '../../base/span';
 import { VIEW_LIMITS } from '../view-limits';
 import type { Answers, Block, Body, Derived, Query } from '../requests';
-import type { Separator } from '../table';
+import type { Separator } from '../../base/csv';
 import { request } from './host';
 
 /** One item of one version of a read, fetched from the host as needed. */

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Span } from '../../../base/span';
 import type { Block } from '../../requests';
-import type { Cell, TableRow } from '../../table';
+import type { Cell, TableRow } from '../../../base/csv';
 import { drawRuns } from '../source/run-spans';
 
 /** Offsets in `rows` count from the start of the block. */

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../../base/span';
 import { BLOCK_LENGTH, blockCount, VIEW_LIMITS } from '../../view-limits';
-import { layoutOf, readRows, type Separator, type TableLayout } from '../../table';
+import { layoutOf, readRows, type Separator, type TableLayout } from '../../../base/csv';
 import { Progress } from '../controls/progress-bar';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';

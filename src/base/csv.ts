@@ -1,4 +1,4 @@
-import type { Span } from '../base/span';
+import type { Span } from './span';
 
 // The reader is ours because find, selection and excerpts need each cell's offsets in the source, which CSV libraries drop.
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { layoutOf, readRows, type Separator } from '../../src/preview/table';
+import { layoutOf, readRows, type Separator } from '../../src/base/csv';
 import { SEEDED } from './samples';
 
 function values(text: string, separator: Separator): string[][] {
