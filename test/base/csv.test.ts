@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { layoutOf, readRows, type Separator } from '../../src/base/csv';
-import { SEEDED } from './samples';
+import { SEEDED } from '../preview/samples';
 
 function values(text: string, separator: Separator): string[][] {
   return readRows(text, separator).map(({ cells }) =>
