@@ -3,7 +3,7 @@ import type { Span } from './span';
 // The reader is ours because find, selection and excerpts need each cell's offsets in the source, which CSV libraries drop.
 
 /** Where two fit equally well, the first wins: commas and bars also stand in values. */
-const SEPARATORS = ['\t', ';', ',', '|'] as const;
+export const SEPARATORS = ['\t', ';', ',', '|'] as const;
 export type Separator = (typeof SEPARATORS)[number];
 
 /** The span leaves out enclosing quotes. Inside them, a quote is still doubled. */
