@@ -25,6 +25,8 @@ export interface TableLayout {
 
 const SAMPLE_ROWS = 40;
 const MOST_TITLE_ROWS = 12;
+const FIGURE = /^[^\p{L}\d]*\d[^\p{L}]*(?:T\d\S*)?$/u;
+const PERIOD = /^\s*(?:19|20)\d\d(?:-\d\d){0,2}\s*$/;
 
 function closingQuote(text: string, opening: number): number {
   let at = text.indexOf('"', opening + 1);
@@ -62,6 +64,17 @@ export function readRows(text: string, separator: Separator): TableRow[] {
   return rows;
 }
 
+/** The spans of a cell's value: all of it, but for the second of each doubled quote. */
+export function valueSpans(text: string, { start, end, quoted }: Cell): Span[] {
+  const parts = quoted ? text.slice(start, end).split('""') : [text.slice(start, end)];
+  let from = start;
+  return parts.map(({ length }, index) => {
+    const span = { start: from, end: from + length + Number(index < parts.length - 1) };
+    from = span.end + 1;
+    return span;
+  });
+}
+
 /** Up to its last value: a spreadsheet pads a title with separators. */
 function filledWidth({ cells }: TableRow): number {
   return cells.findLastIndex(({ start, end }) => start < end) + 1;
@@ -77,17 +90,26 @@ function scoreOf(rows: readonly TableRow[]): number {
   return (regular + split.length) / 2 - (widths.length - first - split.length);
 }
 
-/** A title is made of rows with one value, or of narrower rows that an empty one parts from the table. */
-function headingRowOf(rows: readonly TableRow[]): number {
+/**
+ * A title is made of rows with one value, or of narrower rows that an empty one parts from the table. Unless it is
+ * both, the next row must name the columns: one with a number or a date is data, and the first row stays the heading.
+ */
+function headingRowOf(text: string, rows: readonly TableRow[]): number {
   const widths = rows.slice(0, MOST_TITLE_ROWS + 1).map(filledWidth);
   const afterGap = widths.findLastIndex(
     (width, row) => widths[row - 1] === 0 && widths.slice(0, row).every((above) => above < width),
   );
-  return Math.max(
-    0,
-    afterGap,
-    widths.findIndex((width) => width > 1),
-  );
+  const firstWide = widths.findIndex((width) => width > 1);
+  if (afterGap > 0 && afterGap === firstWide) return afterGap;
+  const figuresIn = (row: number): string[] =>
+    (rows[row]?.cells ?? []).map(({ start, end }) => text.slice(start, end)).filter((value) => FIGURE.test(value));
+  // Years or months are names too, where several stand side by side.
+  const namesColumns = (row: number): boolean => {
+    const figures = figuresIn(row);
+    return figures.length === 0 || (figures.length > 1 && figures.every((figure) => PERIOD.test(figure)));
+  };
+  const firstFilled = widths.findIndex((width) => width > 0);
+  return [afterGap, firstWide].find((row) => row > 0 && namesColumns(row)) ?? Math.max(0, firstFilled);
 }
 
 /** How to read a table, judged by its start. `known` is the separator that its type demands. */
@@ -95,9 +117,9 @@ export function layoutOf(sample: string, known?: Separator): TableLayout {
   const rowsBy = (separator: Separator): TableRow[] => readRows(sample, separator).slice(0, SAMPLE_ROWS);
   const stated = /^\ufeff?"?sep=(.)"?[\r\n]/i.exec(sample)?.[1];
   const declared = SEPARATORS.find((each) => each === stated);
-  if (declared) return { separator: declared, headingRow: 1 + headingRowOf(rowsBy(declared).slice(1)) };
+  if (declared) return { separator: declared, headingRow: 1 + headingRowOf(sample, rowsBy(declared).slice(1)) };
   const scores = SEPARATORS.map((each) => scoreOf(rowsBy(each)));
   const best = Math.max(...scores);
   const separator = known ?? (best > 0 ? SEPARATORS[scores.indexOf(best)] : undefined) ?? ',';
-  return { separator, headingRow: headingRowOf(rowsBy(separator)) };
+  return { separator, headingRow: headingRowOf(sample, rowsBy(separator)) };
 }
