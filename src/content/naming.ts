@@ -2,15 +2,23 @@ import { unescape } from 'node:querystring';
 import { oneLine, safeFileName } from '../base/escape';
 import { maskText, maskUri } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../base/resource';
-import { lastSegment, shortName } from '../secrets/uri-text';
+import { lastSegment, relation, shortName } from '../secrets/uri-text';
 import type { ContentItem } from './item';
 import { DOCUMENT_TYPES, textTypeOf, textTypeOfName } from './media-type';
 
 const EXTENSIONS: Readonly<Record<string, string>> = { jpeg: 'jpg', mpeg: 'mp3', 'x-icon': 'ico' };
+const HAS_EXTENSION = /\.[a-z\d_+-]*[a-z][a-z\d_+-]*$/i;
+/** Git, SSH, the editor and agents run what they find under these names. `git~1` is `.git` on Windows. */
+const RUNS_ITS_CONTENT = /^(?:\.(?:git|hg|ssh|vscode|claude|codex|cursor|gemini)|git~1)$/i;
 
 /** What to call a resource on screen. */
 export function titleOf(uri: string, entry: ResourceEntry | undefined): string {
   return oneLine(entry ? maskText(labelOf(entry)) : shortName(uri));
+}
+
+/** What to call one of the items that a read of `asked` gave. */
+export function itemLabel(uri: string, asked: string, index: number): string {
+  return relation(uri, asked) === 'same' ? `Item ${index + 1}` : oneLine(lastSegment(uri));
 }
 
 /** The usual extension for a type, if it has one. */
@@ -38,19 +46,27 @@ export function fileNameOf(title: string, item: ContentItem): string {
   return extension === undefined || fits ? name : `${name}.${extension}`;
 }
 
-/** The name to save an item under: the resource's own, where it has one that looks like a file's. */
-export function savedNameOf(item: ContentItem, entry: ResourceEntry | undefined): string {
+/** The resource's own name: the one that looks like a file's, where its URI and its entry differ. */
+export function ownNameOf(item: ContentItem, entry: ResourceEntry | undefined): string {
   const segment = lastSegment(item.uri);
   const listed = entry && maskText(entry.name).split('/').at(-1);
-  const own = [segment, listed].find((name) => name && /\.[a-z\d_+-]*[a-z][a-z\d_+-]*$/i.test(name.slice(-24)));
-  if (own) return (own.startsWith('.') ? '.' : '') + safeFileName(own);
-  const name = listed ?? segment;
-  // `LICENSE` and `Jenkinsfile` are whole names.
-  const isPlain = item.kind === 'text' && item.mimeType === 'text/plain';
-  return isPlain ? safeFileName(name) : fileNameOf(name, item);
+  return [segment, listed].find((name) => name && HAS_EXTENSION.test(name.slice(-24))) ?? listed ?? segment;
 }
 
-/** Gives the folders to save a URI in: those of its path that not all of `uris` share, each a harmless name. */
+/** The name of a file or folder on disk. It is the same, unless that would be unsafe or some platform refuses it. */
+export function nameOnDisk(name: string): string {
+  const kept = (/^\.[^.\s]/.test(name) ? '.' : '') + safeFileName(name);
+  return RUNS_ITS_CONTENT.test(kept) ? `_${kept.replace(/^\./, '')}` : kept;
+}
+
+/** The name to propose where the user can change it. Data gets an extension, but `gradlew` and `Gemfile` are whole names. */
+export function proposedNameOf(item: ContentItem, entry: ResourceEntry | undefined): string {
+  const own = ownNameOf(item, entry);
+  const isWhole = HAS_EXTENSION.test(own.slice(-24)) || (item.kind === 'text' && item.format === 'code');
+  return isWhole ? nameOnDisk(own) : fileNameOf(own, item);
+}
+
+/** Gives the folders to save a URI in: those of its path that not all of `uris` share. `nameOnDisk` makes them harmless. */
 export function savedFolders(uris: readonly string[]): (uri: string) => string[] {
   const foldersOf = (uri: string): string[] =>
     maskUri(uri)
@@ -66,6 +82,6 @@ export function savedFolders(uris: readonly string[]): (uri: string) => string[]
   for (const uri of uris) shared = shared.slice(0, sharedDepth(foldersOf(uri)));
   return (uri) => {
     const folders = foldersOf(uri);
-    return folders.slice(sharedDepth(folders)).map((folder) => safeFileName(unescape(folder).replace(/:$/, '')));
+    return folders.slice(sharedDepth(folders)).map((folder) => unescape(folder).replace(/:$/, ''));
   };
 }

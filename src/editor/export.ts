@@ -1,31 +1,42 @@
 import { homedir } from 'node:os';
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { sentBody } from '../content/digest';
 import { type ContentItem, failedVerification } from '../content/item';
-import { savedFolders, savedNameOf } from '../content/naming';
+import { itemLabel, nameOnDisk, ownNameOf, proposedNameOf, savedFolders } from '../content/naming';
 import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
 import { plainLabel, plainMessage } from '../base/escape';
 import { Failure, isFailure, messageOf } from '../base/failure';
 import type { RunJob } from '../base/jobs';
+import type { ResourceEntry } from '../base/resource';
 import { rootOf } from '../base/skill';
 import { counted, formatBytes, someOf } from '../base/wording';
-import { itemViews } from '../preview/heading';
 import { batchConnector } from '../servers/server';
 import { flash, whileShowingProgress } from './progress';
 import { choose } from './quick-input';
 import { contentOf, type Target, titleOfTarget } from '../servers/target';
 
+const ALL_ITEMS = -1;
+
+const read = (target: Target): Promise<ValidatedContent> =>
+  whileShowingProgress('Reading', (signal) => contentOf(target, signal));
+
+async function chooseItem(target: Target, { items, ref }: ValidatedContent, offersAll = false): Promise<number> {
+  if (target.item !== undefined || items.length < 2) return target.item ?? 0;
+  const rows = items.map(({ uri, mimeType, size }, value) => ({
+    label: plainLabel(itemLabel(uri, ref.uri, value)),
+    description: plainLabel(`${mimeType} · ${formatBytes(size)}`),
+    value,
+  }));
+  const all = { label: `All ${counted(items.length, 'item')}`, description: 'into a folder', value: ALL_ITEMS };
+  return choose(offersAll ? [all, ...rows] : rows, { title: 'Which item?' });
+}
+
 /** The item that an action on a single item is about. */
 async function itemOf(target: Target): Promise<{ content: ValidatedContent; item: ContentItem; index: number }> {
-  const content = await whileShowingProgress('Reading', (signal) => contentOf(target, signal));
-  const rows = (): { label: string; description: string; value: number }[] =>
-    itemViews(content).map(({ label, mimeType, size }, value) => ({
-      label: plainLabel(label),
-      description: plainLabel(`${mimeType} · ${formatBytes(size)}`),
-      value,
-    }));
-  const index = target.item ?? (content.items.length > 1 ? await choose(rows(), { title: 'Which item?' }) : 0);
+  const content = await read(target);
+  const index = await chooseItem(target, content);
   const item = content.items[index];
   if (!item || item.kind === 'invalid') {
     throw new Failure('invalid-encoding', (item ?? content).findings[0]?.message ?? 'There is no such item.');
@@ -66,8 +77,9 @@ export async function saveFile(fileName: string, body: string | Uint8Array): Pro
   flash('Saved');
 }
 
-function nameOf({ items, origin }: ValidatedContent, item: ContentItem): string {
-  return savedNameOf(item, items.length === 1 ? origin.entry : undefined);
+/** An entry names the whole resource, and so no single one of several items. */
+function entryOf({ items, origin }: ValidatedContent): ResourceEntry | undefined {
+  return items.length === 1 ? origin.entry : undefined;
 }
 
 /** `notes (2).md` where `notes.md` is taken. */
@@ -96,6 +108,7 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
   const foldersOf = savedFolders([...targets.map(({ uri }) => uri), ...skills.map(rootOf)]);
   const connect = batchConnector();
   const failures: string[] = [];
+  const renamed = new Set<string>();
   let saved = 0;
   const save = async (target: Target, signal: AbortSignal): Promise<void> => {
     if (!target.content) await connect(target.server, { interactive: true, signal });
@@ -105,9 +118,14 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
     if (mismatch) throw new Failure('denied', mismatch.message);
     for (const item of content.items) {
       if (item.kind === 'invalid' || (item.mimeType === 'inode/directory' && item.size === 0)) continue;
-      const folder = vscode.Uri.joinPath(root, ...foldersOf(item.uri));
-      await write(await freePath(folder, nameOf(content, item)), sentBody(item));
+      const folders = foldersOf(item.uri);
+      const name = ownNameOf(item, entryOf(content));
+      const file = await freePath(vscode.Uri.joinPath(root, ...folders.map(nameOnDisk)), nameOnDisk(name));
+      await write(file, sentBody(item));
       saved++;
+      for (const folder of folders)
+        if (nameOnDisk(folder) !== folder) renamed.add(`${folder}/ as ${nameOnDisk(folder)}/`);
+      if (posix.basename(file.path) !== name) renamed.add(`${name} as ${posix.basename(file.path)}`);
     }
     const [fault] = (content.items.find(({ kind }) => kind === 'invalid') ?? content).findings;
     if (fault) throw new Failure('invalid-encoding', fault.message);
@@ -122,14 +140,21 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
     }
   });
   const done = `Saved ${counted(saved, 'file')}`;
-  if (failures.length === 0) flash(done);
-  else void vscode.window.showWarningMessage(plainMessage(`${done}. Not saved: ${someOf(failures)}.`));
+  if (failures.length + renamed.size === 0) return flash(done);
+  const remarks = [
+    failures.length > 0 ? ` Not saved: ${someOf(failures)}.` : '',
+    renamed.size > 0 ? ` These names were unsafe or taken: ${someOf([...renamed], 10)}.` : '',
+  ];
+  void vscode.window.showWarningMessage(plainMessage(`${done}.${remarks.join('')}`));
 }
 
 /** Saves the bytes that the server sent. */
 export async function saveAs(targets: readonly Target[]): Promise<void> {
   const [target] = targets;
   if (!target || targets.length > 1) return saveAll(targets);
-  const { item, content } = await itemOf(target);
-  await saveFile(nameOf(content, item), sentBody(item));
+  const content = await read(target);
+  const index = await chooseItem(target, content, true);
+  if (index === ALL_ITEMS) return saveAll([{ ...target, content }]);
+  const { item } = await itemOf({ ...target, content, item: index });
+  await saveFile(proposedNameOf(item, entryOf(content)), sentBody(item));
 }

@@ -1,9 +1,9 @@
 import type { ContentItem } from '../content/item';
-import { titleOf } from '../content/naming';
+import { itemLabel, titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
 import { oneLine } from '../base/escape';
 import { maskedStart, maskUri } from '../secrets/mask';
-import { lastSegment, relation } from '../secrets/uri-text';
+import { relation } from '../secrets/uri-text';
 import type { Heading, ItemView } from './page-messages';
 import type { LiveResource } from '../servers/reading/live-resource';
 
@@ -23,7 +23,7 @@ export function headingOf(
 export function itemViews({ items, ref }: ValidatedContent): ItemView[] {
   const view = ({ uri, mimeType, size, annotations, changes }: ContentItem, index: number): ItemView => {
     const isChild = relation(uri, ref.uri) !== 'same';
-    const label = isChild ? oneLine(lastSegment(uri)) : `Item ${index + 1}`;
+    const label = itemLabel(uri, ref.uri, index);
     return { label, uri: oneLine(maskUri(uri), 4000), isChild, mimeType, size, annotations, changes };
   };
   return items.map(view);

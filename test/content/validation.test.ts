@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeBase64 } from '../../src/content/decode';
 import { checkedIcon } from '../../src/content/icon';
-import { fileNameOf, savedFolders, savedNameOf } from '../../src/content/naming';
+import { fileNameOf, nameOnDisk, proposedNameOf, savedFolders } from '../../src/content/naming';
 import type { RawItem, ResourceEntry } from '../../src/base/resource';
 import { pdf, png, wav } from '../preview/webview/support/content';
 import { docx } from '../support/documents';
@@ -138,14 +138,17 @@ test.each([
   ['schema', text('{}', 'application/json'), 'schema.json'],
   ['v1.2', blob(PNG), 'v1.2.png'],
   ['report', blob(docx('')), 'report.docx'],
-  ['..%2F..%2Fa.sh?token=1', text('a'), '.-..-a.sh'],
+  ['..%2F..%2Fa.sh?token=1', text('a'), '-..-a.sh'],
+  ['gradlew', text('#!/bin/sh', 'application/x-sh'), 'gradlew'],
+  ['Gemfile', text('gem "a"'), 'Gemfile'],
 ])('%s is saved under its own name', async (name, raw, saved) => {
-  expect(savedNameOf((await validated(raw, `doc://a/${name}`)).items[0], undefined)).toBe(saved);
+  expect(proposedNameOf((await validated(raw, `doc://a/${name}`)).items[0], undefined)).toBe(saved);
 });
 
 test('several resources keep the folders that tell them apart, and none leads out', () => {
-  const uris = ['doc://a/b/one.md', 'doc://a/b/c%20d/two.md', 'doc://a/b/../.git/x'];
-  expect(uris.map(savedFolders(uris))).toEqual([[], ['c d'], ['_', 'git']]);
+  const uris = ['doc://a/b/one.md', 'doc://a/b/c%20d/two.md', 'doc://a/b/../.GIT./x', 'doc://a/b/.github/x%2Fy/ci.yml'];
+  const folders = uris.map(savedFolders(uris)).map((names) => names.map(nameOnDisk));
+  expect(folders).toEqual([[], ['c d'], ['_', '_GIT'], ['.github', 'x-y']]);
 });
 
 test('an empty result is a finding, and too many items a refusal', async () => {
