@@ -3,8 +3,8 @@ import type { Status } from '../../page-messages';
 import { Icon } from '../controls/codicon';
 import { act } from '../host';
 
-export function LiveState({ status: { live } }: { status: Status }): JSX.Element {
-  if (live === 'off') return <li title="Changes are not announced. Refresh to read it again.">not live</li>;
+export function LiveState({ status: { live } }: { status: Status }): JSX.Element | null {
+  if (live === 'off') return null;
   if (live === 'reconnecting') {
     return (
       <li title="The connection dropped, so this may be out of date">
