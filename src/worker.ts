@@ -7,6 +7,8 @@ const jobs: Jobs = {
   findSecrets: async ({ text }) => (await import('./secrets/find-secrets')).findSecrets(text),
   findLines: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findLines(text, pattern, limit),
   findSpans: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findSpans(text, pattern, limit),
+  findInCells: async ({ text, separator, pattern, limit }) =>
+    (await import('./content/find-lines')).findInCells(text, separator, pattern, limit),
   gunzip: async ({ bytes }) => (await import('./content/unpack')).gunzip(bytes),
   readWord: async ({ bytes }) => (await import('./content/readers/read-word')).readWord(bytes),
   readWorkbook: async ({ bytes }) => (await import('./content/readers/read-workbook')).readWorkbook(bytes),

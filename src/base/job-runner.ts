@@ -12,6 +12,7 @@ const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: 
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
   findSpans: [5, 'Try a simpler expression.'],
+  findInCells: [5, 'Try a simpler expression.'],
   gunzip: [10, 'Save the file and unpack it yourself.'],
   readWord: [30, 'Save the document and open it in a word processor.'],
   readWorkbook: [30, 'Save the workbook and export the sheet that you need.'],

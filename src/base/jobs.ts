@@ -1,3 +1,4 @@
+import type { Separator } from './csv';
 import type { Span } from './span';
 
 export interface Secret extends Span {
@@ -38,6 +39,7 @@ export interface Jobs {
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
   /** The first `limit` matches that are not empty. */
   findSpans(input: { text: string; pattern: Pattern; limit: number }): Promise<Span[]>;
+  findInCells(input: { text: string; separator: Separator; pattern: Pattern; limit: number }): Promise<Span[]>;
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
   readWord(input: { bytes: Uint8Array }): Promise<MarkdownDocument>;
   readWorkbook(input: { bytes: Uint8Array }): Promise<{ name: string; csv: string }[]>;

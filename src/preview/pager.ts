@@ -84,7 +84,11 @@ export class Pager {
         this.#matching.abort();
         this.#matching = new AbortController();
         const input = { text: query.text ?? textOf(item), pattern: query.pattern, limit: VIEW_LIMITS.matches };
-        return this.run('findSpans', input, this.#matching.signal);
+        const { separator } = query;
+        const { signal } = this.#matching;
+        return separator
+          ? this.run('findInCells', { ...input, separator }, signal)
+          : this.run('findSpans', input, signal);
       }
       case 'text':
         if (textOf(item).length > VIEW_LIMITS.wholeLength) throw new Error('The text is too large to send whole.');

@@ -76,6 +76,7 @@ const query = z.discriminatedUnion('ask', [
     ask: z.literal('matches'),
     pattern: z.object({ source: z.string().min(1), isRegExp: z.boolean(), matchCase: z.boolean() }),
     text: z.string().optional(),
+    separator,
   }),
 ]);
 export type Query = z.infer<typeof query>;

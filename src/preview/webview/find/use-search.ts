@@ -16,6 +16,8 @@ export interface Searchable {
   readonly matches: (pattern: Pattern) => Promise<Span[]>;
   /** For literal text, where there may be too many matches to list. */
   readonly search?: (step: FindStep) => Promise<Match | null>;
+  /** Literal text for which `search` would give other matches than the view shows. */
+  readonly needsList?: (text: string) => boolean;
   /** The offset at the top of the view, where a new search begins. */
   readonly start: () => number;
   readonly reveal: (match: Match) => Promise<void> | void;
@@ -45,9 +47,10 @@ export function useSearch(searchable: Searchable, pattern: Pattern): Search {
   async function find(from: number, backwards: boolean): Promise<Found | undefined> {
     if (pattern.source === '') return undefined;
     if (patternProblem(pattern)) throw new Error('Invalid expression');
-    const { search, matches } = target.current;
+    const { search, matches, needsList } = target.current;
     const asked = { text: pattern.source, matchCase: pattern.matchCase, from, backwards };
-    if (search && !pattern.isRegExp) return { needle: asked, match: await search(asked) };
+    if (search && !pattern.isRegExp && !needsList?.(pattern.source))
+      return { needle: asked, match: await search(asked) };
     listed.current ??= matches(pattern);
     const all = await listed.current;
     return { needle: asked, match: stepThrough(all, asked), all };

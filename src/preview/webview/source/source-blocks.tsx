@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Separator } from '../../../base/csv';
 import { isFailure } from '../../../base/failure';
 import type { Span } from '../../../base/span';
 import { Find } from '../find/find';
@@ -16,12 +17,21 @@ interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
   readonly blockAt: (offset: number) => Promise<number>;
   /** Replaces the search of the source. */
   readonly search?: Searchable['search'];
+  /** Of a table, in which Find looks at the values of the cells. */
+  readonly separator?: Separator;
   /** What Copy gives, where that is not the source itself. */
   readonly copyText?: (span: Span, range: Range) => string | undefined;
 }
 
 /** Blocks made of pieces of the item's text, with find, selection and copy that reach the blocks out of view. */
-export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...blocks }: Props<Data>): JSX.Element {
+export function SourceBlocks<Data>({
+  viewer,
+  blockAt,
+  search,
+  separator,
+  copyText,
+  ...blocks
+}: Props<Data>): JSX.Element {
   const { item, line } = viewer;
   const handle = useBlocksHandle<Data>();
   const root = handle.scroller;
@@ -54,7 +64,8 @@ export function SourceBlocks<Data>({ viewer, blockAt, search, copyText, ...block
       <Find
         {...findable}
         subject={item}
-        matches={(pattern) => item.ask({ ask: 'matches', pattern })}
+        matches={(pattern) => item.ask({ ask: 'matches', pattern, separator })}
+        needsList={(text) => separator !== undefined && (text.includes(separator) || text.includes('"'))}
         search={search ?? ((step) => item.ask({ ask: 'find', ...step }))}
       />
       <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
-import type { Span } from '../../../base/span';
 import type { Block } from '../../requests';
-import type { Cell, TableRow } from '../../../base/csv';
+import { type Cell, type TableRow, valueSpans } from '../../../base/csv';
 import { drawRuns } from '../source/run-spans';
 
 /** Offsets in `rows` count from the start of the block. */
@@ -13,15 +12,10 @@ export interface TableBlock extends Block {
 
 const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
 
-/** The spans of a cell's value: all of it, but for the second of each doubled quote. */
-function valueSpans(block: Block, { start, end, quoted }: Cell): Span[] {
-  const parts = quoted ? block.text.slice(start, end).split('""') : [block.text.slice(start, end)];
-  let from = block.start + start;
-  return parts.map(({ length }, index) => {
-    const span = { start: from, end: from + length + Number(index < parts.length - 1) };
-    from = span.end + 1;
-    return span;
-  });
+function drawValue(block: Block, cell: Cell): ReturnType<typeof drawRuns> {
+  return valueSpans(block.text, cell).flatMap(({ start, end }) =>
+    drawRuns(block, { start: block.start + start, end: block.start + end }),
+  );
 }
 
 function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
@@ -33,7 +27,7 @@ function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.El
           role={cell.start === cell.end ? 'cell' : role}
           class={NUMBER.test(block.text.slice(cell.start, cell.end)) ? 'number' : undefined}
         >
-          {valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}
+          {drawValue(block, cell)}
         </div>
       ))}
     </div>
@@ -45,7 +39,7 @@ export function drawHeading(block: TableBlock): JSX.Element {
   const heading = block.rows[block.headingRow];
   const titles = block.rows.slice(0, block.headingRow).flatMap(({ cells }) => {
     const filled = cells.filter(({ start, end }) => start < end);
-    const drawn = filled.map((cell) => <span>{valueSpans(block, cell).flatMap((span) => drawRuns(block, span))}</span>);
+    const drawn = filled.map((cell) => <span>{drawValue(block, cell)}</span>);
     return filled.length > 0 ? <div>{drawn}</div> : [];
   });
   return (

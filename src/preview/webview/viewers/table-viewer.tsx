@@ -79,6 +79,7 @@ export function TableViewer(viewer: ViewerProps): JSX.Element {
       source={source}
       draw={drawRows}
       heading={heading}
+      separator={separator}
       copyText={copyText}
       blockAt={(offset) => item.ask({ ask: 'blockAt', offset, separator })}
       attributes={{
