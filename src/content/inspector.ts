@@ -1,10 +1,11 @@
 import { giveWay } from '../base/slices';
+import { SharedWork } from '../base/shared-work';
 import { isFailure } from '../base/failure';
 import type { Finding } from '../base/finding';
 import type { RunJob, Secret } from '../base/jobs';
 import { counted, someOf } from '../base/wording';
 import { mergeSecrets } from '../secrets/detector';
-import { LONGEST_HEADER } from '../secrets/table-columns';
+import { LONGEST_ROW } from '../secrets/table-columns';
 import { sentBody, sha256 } from './digest';
 import { codePointName, hiddenSpans } from '../base/hidden';
 import type { ContentItem } from './item';
@@ -28,7 +29,7 @@ const WINDOW = 1 << 20;
 /** Longer than any secret that the rules know, so that each lies whole in one window. */
 const OVERLAP = 16_384;
 
-async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
+async function hiddenFindings(lined: LinedText, signal: AbortSignal): Promise<Finding[]> {
   const { text } = lined;
   const names = new Set<string>();
   let count = 0;
@@ -44,7 +45,7 @@ async function hiddenFindings(lined: LinedText): Promise<Finding[]> {
       count += run.length;
       if (names.size < 100) for (const character of run) names.add(codePointName(character));
     }
-    await giveWay();
+    await giveWay(signal);
   }
   if (first === undefined) return [];
   const what = counted(count, 'invisible or direction-changing character');
@@ -66,29 +67,34 @@ function secretFindings(lined: LinedText, { secrets, isComplete }: SecretScan): 
 
 /** The checks that must see every byte. They run once for an item, and only when something asks. */
 export class Inspector {
-  readonly #inspections = new WeakMap<ContentItem, Promise<Inspection>>();
+  readonly #inspections = new WeakMap<ContentItem, SharedWork<Inspection>>();
 
   constructor(private readonly run: RunJob) {}
 
-  inspect(item: ContentItem): Promise<Inspection> {
+  /** The work stops when all who asked for it have cancelled. */
+  async inspect(item: ContentItem, signal?: AbortSignal): Promise<Inspection> {
     let inspection = this.#inspections.get(item);
-    if (!inspection) {
-      inspection = this.#inspect(item);
+    if (!inspection || inspection.isCancelled) {
+      inspection = new SharedWork((stop) => this.#inspect(item, stop));
       this.#inspections.set(item, inspection);
-      inspection.catch(() => this.#inspections.delete(item));
     }
-    return inspection;
+    try {
+      return await inspection.join(signal);
+    } catch (error) {
+      if (!signal?.aborted) this.#inspections.delete(item);
+      throw error;
+    }
   }
 
-  async scan(text: string): Promise<SecretScan> {
+  async scan(text: string, signal?: AbortSignal): Promise<SecretScan> {
     const found: Secret[] = [];
     try {
       for (let from = 0; from < text.length; from += WINDOW) {
-        // The first line of a table names the columns of every window.
-        const header = from === 0 ? '' : text.slice(0, text.slice(0, LONGEST_HEADER).indexOf('\n') + 1);
+        // The first lines of a table name the columns of every window.
+        const header = from === 0 ? '' : text.slice(0, text.lastIndexOf('\n', LONGEST_ROW) + 1);
         const offset = from - header.length;
-        const secrets = await this.run('findSecrets', { text: header + text.slice(from, from + WINDOW + OVERLAP) });
-        for (const { start, end, kind } of secrets) {
+        const window = header + text.slice(from, from + WINDOW + OVERLAP);
+        for (const { start, end, kind } of await this.run('findSecrets', { text: window }, signal)) {
           if (start >= header.length) found.push({ start: offset + start, end: offset + end, kind });
         }
       }
@@ -99,10 +105,14 @@ export class Inspector {
     }
   }
 
-  async #inspect(item: ContentItem): Promise<Inspection> {
+  async #inspect(item: ContentItem, signal: AbortSignal): Promise<Inspection> {
     const text = item.kind === 'text' ? item.text : '';
     const lined = await markLines(text);
-    const [hash, scan, hidden] = await Promise.all([sha256(sentBody(item)), this.scan(text), hiddenFindings(lined)]);
+    const [hash, scan, hidden] = await Promise.all([
+      sha256(sentBody(item)),
+      this.scan(text, signal),
+      hiddenFindings(lined, signal),
+    ]);
     return {
       ...scan,
       sha256: hash,

@@ -1,5 +1,6 @@
 import type { Secret } from '../base/jobs';
 import { findAddressPasswords } from './address-passwords';
+import { findKubernetesSecrets } from './collections';
 import { findNamedValues } from './named-values';
 import { findShapes } from './secret-shapes';
 import { findSecretColumns } from './table-columns';
@@ -32,6 +33,7 @@ export function detectSecrets(text: string, { isWary = false } = {}): Secret[] {
       findAddressPasswords(level, isWary),
       findNamedValues(level, isWary),
       findSecretColumns(level),
+      findKubernetesSecrets(level),
     );
   const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
   return mergeSecrets(secrets.filter(({ start, end }) => end > start));

@@ -4,6 +4,10 @@ import type { Secret } from '../base/jobs';
 import { detectSecrets } from './detector';
 import { isPlaceholder } from './secret-values';
 
+/** Secretlint compares each finding with every other, so it gets a text in pieces. */
+const PIECE = 16_384;
+const LONGEST_TOKEN = 2048;
+
 const KINDS: Readonly<Record<string, string>> = {
   aws: 'AWS key',
   privatekey: 'private key',
@@ -30,17 +34,25 @@ function locate(text: string, start: number, end: number, value: unknown): [numb
   return [at, at + value.length];
 }
 
-/** Our own detector, and secretlint for the many vendors that it keeps up with. */
-export async function findSecrets(text: string): Promise<Secret[]> {
+async function findVendorForms(text: string, offset: number): Promise<Secret[]> {
   // Same-length blanks: a token after an escaped line end must still start a word, and a BOM would shift each range.
   const content = text.replace(/\\[nrt]/g, '  ').replace(/^\ufeff/, ' ');
   const { messages } = await lintSource({
     source: { content, filePath: 'resource.txt', ext: '.txt', contentType: 'text' },
     options: { config, noPhysicFilePath: true },
   });
-  const known = messages.map(({ ruleId, range, data }) => {
+  return messages.flatMap(({ ruleId, range, data }) => {
     const [start, end] = locate(content, range[0], range[1], Object.values(data ?? {})[0]);
-    return { start, end, kind: KINDS[ruleId] ?? `${ruleId} token` };
+    if (isPlaceholder(text.slice(start, end))) return [];
+    return { start: offset + start, end: offset + end, kind: KINDS[ruleId] ?? `${ruleId} token` };
   });
-  return detectSecrets(text).concat(known.filter(({ start, end }) => !isPlaceholder(text.slice(start, end))));
+}
+
+/** Our own detector, and secretlint for the many vendors that it keeps up with. */
+export async function findSecrets(text: string): Promise<Secret[]> {
+  const found = [detectSecrets(text)];
+  for (let from = 0; from < text.length; from += PIECE) {
+    found.push(await findVendorForms(text.slice(from, from + PIECE + LONGEST_TOKEN), from));
+  }
+  return found.flat();
 }

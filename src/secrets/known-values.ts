@@ -1,8 +1,9 @@
 import { giveWay } from '../base/slices';
 import type { Secret } from '../base/jobs';
 import { mergeSecrets } from './detector';
-import { isCommonplace } from './secret-values';
-import { findThroughEscapes, unescaped } from './unescaping';
+import type { Span } from '../base/span';
+import { isCommonplace, isOrdinaryWord } from './secret-values';
+import { findThroughEscapes, firstIndexWhere, unescaped } from './unescaping';
 
 /** Replacing a shorter value would shred the text, and show where the value occurs. */
 const MIN_LENGTH = 6;
@@ -17,6 +18,7 @@ const KIND = 'known secret';
 interface Bucket {
   readonly spellings: Set<string>;
   readonly lengths: Set<number>;
+  sorted?: readonly string[];
 }
 
 /** By the hash of their first `MIN_LENGTH` characters. */
@@ -82,12 +84,14 @@ function isInsideWord(text: string, start: number, end: number): boolean {
 }
 
 /** The length of a value's start that stands before an ellipsis, where a server or a message has cut it short. */
-function cutLength(text: string, start: number, { spellings }: Bucket): number {
+function cutLength(text: string, start: number, bucket: Bucket): number {
   const length = text.slice(start, start + PIECE_LENGTH).search(/…|\.\.\./);
   if (length < MIN_PART_LENGTH) return 0;
   const part = text.slice(start, start + length);
-  for (const spelling of spellings) if (spelling.startsWith(part)) return length;
-  return 0;
+  // Thousands of tokens can start alike.
+  const sorted = (bucket.sorted ??= [...bucket.spellings].sort());
+  const next = sorted[firstIndexWhere(sorted.length, (at) => (sorted[at] ?? '') >= part)];
+  return next?.startsWith(part) ? length : 0;
 }
 
 function search(text: string, index: Index): Secret[] {
@@ -107,6 +111,11 @@ function search(text: string, index: Index): Secret[] {
     if (end > start && !isInsideWord(text, start, end)) found.push({ start, end, kind: KIND });
   }
   return found;
+}
+
+/** The values of a text's secrets that are to be removed from other places too. An ordinary word is there by chance. */
+export function distinctiveValues(text: string, secrets: readonly Span[]): string[] {
+  return secrets.map(({ start, end }) => text.slice(start, end)).filter((value) => !isOrdinaryWord(value));
 }
 
 /** As `findValues`, at once. For a line or a name. */

@@ -1,153 +1,175 @@
 import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
-import { NAME_STEM, nameKind, type NameKind } from './secret-names';
+import { collectionAt } from './collections';
+import { describeName, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
 import { isSecretValue, isStandIn, looksRandom } from './secret-values';
 
 // Values that only their name gives away: `password = hunter22`, in each syntax that people write it in.
 
-/** A name, with the text just around it. */
 interface Name extends Span {
   readonly text: string;
   readonly kind: NameKind;
+  /** The text just before it. */
   readonly before: string;
-  readonly after: string;
 }
 
-interface Value extends Span {
-  /** Whether nothing but a literal value can stand here. */
-  readonly isPlain: boolean;
+interface Syntax {
+  /** What the text up to the end of the name has to end with. */
+  readonly lead?: RegExp;
+  /** What follows the name. The value is the last group that takes part. */
+  readonly rest: RegExp;
+  /** A `literal` is a value for certain, `bare` may also be code, and in `prose` it may be any word. */
+  readonly place: 'parameter' | 'literal' | 'bare' | 'prose';
+  /** The punctuation of a sentence or a call may cling to the value. */
+  readonly isInText?: true;
 }
 
 const CONTEXT_LENGTH = 100;
 /** A value longer than this is not searched for further names, which keeps the time linear. */
 const LONG_VALUE = 256;
-const DESCRIPTIONS: Readonly<Record<NameKind, string>> = { password: 'password', token: 'token or key', key: 'key' };
 
-const STARTS_LINE = /(?:^|[\n\r\ufeff])[ \t]*(?:(?:[-*#>]|export|set|ENV|ARG) +)?$/;
-const STARTS_STRING = /["'`]$/;
+const sticky = (...parts: RegExp[]): RegExp => new RegExp(parts.map(({ source }) => `(?:${source})`).join(''), 'diy');
+const afterLead = (lead: RegExp): RegExp => new RegExp(`(?:${lead.source})[\\w.-]*[^\\s\\w]*$`);
+
 /** `: `, `" = `, `"] = `, `=> `, `:** ` and `: string = `. */
-const ASSIGNS = /^(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] )|:(?!:|\/\/)(?:\*\*)?|：)[ \t]*/;
+const ASSIGNS = /(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] |>)|:(?!:|\/\/)(?:\*\*)?|：)[ \t]*/;
 /** The name is itself a value, and the secret is that of the next field: Kubernetes, .NET, Maven, property lists. */
-const NEXT_FIELD = /^["']?,?\s+["']?value["']?\s*[:=]\s*|^","value":|^<\/(?:key|name)>\s*<(?:string|value)>/i;
-/** `PASSWORD 'x'`, `setPassword("x")`, `('DB_PASSWORD', 'x')` and `"--token", "x"`. */
-const BEFORE_LITERAL = /^(?: +|\(|["'],\s*)(?=["'])/;
-const IN_WORDS = /^( (?:is:?|was|to) |`? *\| *| )(?=`?([\w+/=.-]*))/;
-/** The value may stand alone on the next line, or first in a list. */
-const BEFORE_VALUE = /^(?:\r?\n[ \t]+(?=["']|[^\s:]+[ \t]*(?:[\r\n]|$))|\[\s*(?=["']))/;
-const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|splunk|negotiate|ntlm) +(?=\S)/i;
-const CODE = [
-  /^[&*!@]?[a-z_$][\w$]*(?:(?:\??\.|::|->)[a-z_$][\w$]*)*(?:[([]|<[a-z]\w*[>,])/i,
-  /^[a-z_$][\w$]*(?:(?:\??\.|::|->)[a-zA-Z_$][\w$]*)+!?$|^[A-Z][a-zA-Z]+(?:(?:\.|::)[a-zA-Z_]+)+$/,
-  /^[[{(]["'[{(]|^[[{(][\w.]*[:,]?$|^[&*!][a-z_-]+$/i,
-];
-
-const QUOTED =
-  /(?:"""|''')(.{1,16384}?)(?:"""|''')|"((?:[^"\\\n]|\\.){0,16384})"|'((?:[^'\\\n]|\\.|''){0,16384})'|`([^`\n]*)`/dy;
-const ELEMENT_TEXT = /\s*(?:<!\[CDATA\[([^\n]{1,256}?)\]\]>|([^<\s](?:[^<\n]{0,16384}[^<\s])?))\s*<\//dy;
-const YAML_BLOCK = /[|>][+-]?\r?\n( +)((?:[^\s"][^\r\n"]{0,4096})(?:\r?\n\1[^\r\n"]{1,4096}){0,200})/dy;
-/** Up to white space, or the quote that closes a string around it. */
-const WORD_OF_LINE = /((?:[^\s"]|"(?![\s,}\]]|$)){1,16384})/dy;
-const WORDS_OF_LINE = /(\p{L}+(?: [\p{L}\d!]+){1,8})[ \t]*(?=[\r\n"]|$| #)/duy;
-/** In running text it also ends at an escape, a closing tag or the next field. */
+const NEXT_FIELD = /["']?,?\s{0,99}["']?\bvalue["']?\s?[:=] */;
+const SCHEME = /(?:(?:bearer|basic|token|bot|api-?key|oauth|ssws|splunk|negotiate|ntlm) +)?/;
+const QUOTED = new RegExp(
+  `(?:[bru]|@)?(?:(?:"""|''')(.{1,16384}?)(?:"""|''')|"${SCHEME.source}((?:[^"\\\\\\n]|\\\\.){0,16384})"|'${SCHEME.source}((?:[^'\\\\\\n]|\\\\.|''){0,16384})'|\`${SCHEME.source}([^\`\\n]{0,16384})\`)`,
+);
+/** In `"Password: " + x + "…"` the quote closes a string. */
+const OPENS_STRING = /(?!["'](?:\s|[,)}\]:;+][\s"'{[,]|[,)}\]:;]+["']))/;
+const ELEMENT_TEXT = /\s{0,99}(?:<!\[CDATA\[([^\n]{1,256}?)\]\]>|([^<\s](?:[^<\n]{0,16384}[^<\s])?))\s{0,99}<\//;
+/** The line ends here, or the JSON string that holds it does. */
+const LINE_END = /(?=[ \t]{0,99}(?:[\r\n]|$|"[,}\]])|[ \t]{1,99}#)/;
+const WORD = /(?!["'`])((?:[^\s"]|"(?![\s,}\]]|$)){1,16384})/;
+const WORDS = /([^\s"'`]{1,99}(?: [^\s"#=\\-][^\s"=\\]{0,40}){1,12})/;
+/** In running text a word also ends at an escape, a closing tag or the next field. */
 const WORD_IN_TEXT =
-  /((?:[^\s"'`\\<&;,]|\\+(?![\\nrt"'])|["'`](?=\w)|<(?!\/|br)|[&;,](?![\w.-]{1,40}(?: \w{1,20}){0,2}[=:]|["'])){1,16384})/dy;
-const PARAMETER = /((?:[^\s"'`<>\\&#;)]|\)(?=\w)|;(?![\w ]{1,40}=|[\s"']|$)){1,16384})/dy;
+  /(?!["'`])((?:[^\s"'`\\<&;,]|\\+(?![\\nrt"'])|["'`](?=\w)|<(?!\/|br)|[&;,](?![\w.-]{1,40}(?: \w{1,20}){0,2}[=:]|["'])){1,16384})/;
 /** People do not encode their passwords, so only the next parameter ends one. */
-const PASSWORD_PARAMETER = /((?:[^\s"'`<>\\&;]|[&;](?![\w .[\]%-]{1,40}=|amp;|[\s"']|$)){1,16384})/dy;
+const PARAMETER = /((?:[^\s"'`<>\\&;)]|\)(?=\w)|[&;](?![\w .[\]%-]{1,40}=|amp;|[\s"']|$)){1,16384})/;
+const LINE_START = /(?:^|[\n\r\ufeff])[ \t]*(?:(?:[-*#>]|export|set|ENV|ARG) +)?/;
+const OWN_LINE = afterLead(LINE_START);
+const VARIABLE = new RegExp(`${LINE_START.source}[A-Z][A-Z\\d_]*$`);
+const OPTION = /(?:^|[\s"'`])--[\w-]+$|\bENV +\w+$|\blogin (?!and |or )\S+\s+password$|\brequirepass$/;
 
-/** The last group that `pattern` captures at `offset`. */
-function spanAt(text: string, offset: number, pattern: RegExp): Span | undefined {
-  pattern.lastIndex = offset;
-  const group = pattern.exec(text)?.indices?.findLast(Boolean);
-  return group && { start: group[0], end: group[1] };
+/** The first that fits gives the value. */
+const SYNTAXES: readonly Syntax[] = [
+  // ?token=x
+  {
+    lead: afterLead(/[?&#]|&amp;|[/?=]\S*;|[?&]\w+\[/),
+    rest: sticky(/\]?(?:\[\w*\])?=/, PARAMETER),
+    place: 'parameter',
+    isInText: true,
+  },
+  // name: TOKEN, value: x
+  { rest: sticky(NEXT_FIELD, QUOTED), place: 'literal' },
+  { rest: sticky(NEXT_FIELD, WORD, LINE_END), place: 'bare' },
+  // <key>Token</key><string>x</string> and <token>x</token>
+  { rest: sticky(/<\/(?:key|name)>\s{0,99}<(?:string|value)>/, ELEMENT_TEXT), place: 'literal' },
+  {
+    lead: afterLead(/<(?:\w+:)?|<\w+ (?:name|key)=["']/),
+    rest: sticky(/(?:["']| [^<>]{0,200})?>/, ELEMENT_TEXT),
+    place: 'literal',
+  },
+  // "token": "x" and token = 'x'
+  { rest: sticky(/(?=["'])/, ASSIGNS, QUOTED), place: 'literal' },
+  { rest: sticky(ASSIGNS, /(?:\r?\n[ \t]+)?/, OPENS_STRING, QUOTED, /(?!:)/), place: 'literal' },
+  // "pin": 1234, and a variable of Terraform
+  { rest: sticky(/": ?(\d{1,99})(?=\s{0,99}[,}])/), place: 'literal' },
+  { lead: afterLead(/variable "/), rest: sticky(/" \{[^{}]{0,500}?\bdefault +=\s?/, QUOTED), place: 'literal' },
+  // A block of YAML, and a value alone on the next line
+  {
+    rest: sticky(/: *[|>][+-]?\r?\n( +)([^\s"][^\r\n"]{0,4096}(?:\r?\n\1[^\r\n"]{1,4096}){0,200})/),
+    place: 'literal',
+  },
+  { rest: sticky(/:\r?\n[ \t]+([^\s:"]{1,4096})/, LINE_END), place: 'bare' },
+  // ${TOKEN:-x}
+  { lead: afterLead(/\$\{/), rest: sticky(/:[-=]?([^?{}\s][^{}\s]{0,256})\}/), place: 'literal' },
+  // TOKEN=x, and token: x as a line of its own
+  { lead: VARIABLE, rest: sticky(/=/, SCHEME, WORDS, LINE_END), place: 'literal' },
+  { lead: VARIABLE, rest: sticky(/=/, SCHEME, WORD), place: 'literal' },
+  { lead: OWN_LINE, rest: sticky(/[ \t]*[:=][ \t]+/, SCHEME, WORD, LINE_END), place: 'bare' },
+  { lead: OWN_LINE, rest: sticky(/[ \t]*[:=][ \t]*/, WORDS, LINE_END), place: 'bare' },
+  // PASSWORD 'x', setPassword("x"), define('TOKEN', 'x') and "--token", "x"
+  { rest: sticky(/ +(?=["'])|\(/, OPENS_STRING, QUOTED), place: 'literal' },
+  { lead: afterLead(/\( ?["']|["']--/), rest: sticky(/["'],\s{0,99}(?!.-)/, QUOTED), place: 'literal' },
+  // --token x
+  { lead: OPTION, rest: sticky(/ +(?!-)/, WORD_IN_TEXT), place: 'literal', isInText: true },
+  // user=ada password=x
+  { rest: sticky(/=(?!=)/, SCHEME, WORD_IN_TEXT), place: 'bare', isInText: true },
+  // The token is x, and | token | x |. After a slash or a colon, a name is part of an address or of an ARN.
+  { lead: afterLead(/^|[^/:\w.-]/), rest: sticky(ASSIGNS, SCHEME, WORD_IN_TEXT), place: 'prose', isInText: true },
+  { rest: sticky(/ (?:is:?|was|to) |`? *\| */, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
+  { rest: sticky(/ `?(?=[\w+/=-]{16})/, WORD_IN_TEXT), place: 'prose', isInText: true },
+];
+const BEFORE_COLLECTION = sticky(ASSIGNS);
+
+/** A call, an index, a generic type, a literal of a list or a map, or an alias of YAML. */
+const EXPRESSION =
+  /^[&*!@]?[a-z_$][\w$]*(?:(?:\??\.|::|->)[a-z_$][\w$]*)*(?:[([](?![\w ]*[)\]][\w!@#$%]+$)|<[a-z]\w*[>,])|^[[{(](?:["'[{(]|[\w.]*[:,]?$|[\w.]+[:,] )|^[&*!][a-z_-]+$|^(?:await|new|yield|async|function|lambda|not|if) |^\S+ (?:[|&?+]{1,2}|or|if|as) /i;
+const IDENTIFIER = /^[a-z_$][\w$]*(?:(?:\??\.|::|->)[a-z_$][\w$]*)*[!?]?[,;]?$/i;
+const CODE_ROOT =
+  /^(?:self|this|process|os|env|config|settings|options|props|params|args|req|request|var|local|data)\./i;
+
+/** Without quotes, a value may be code. It is taken for a variable only where something more says so. */
+function isCode(value: string, name: Name, isSpaced: boolean, next: string): boolean {
+  if (looksRandom(value.replace(/[([].*/, ''))) return false;
+  if (/^[\w.]*?[a-z](?!16|32|64|256|512)\d\d/i.test(value.slice(0, LONG_VALUE))) return false;
+  if (EXPRESSION.test(value)) return true;
+  if (!IDENTIFIER.test(value)) return false;
+  const isStatement = /^[,)]|^;\s*$/.test(next) || /[,;]$/.test(value) || /\b(?:const|let|var) $/.test(name.before);
+  const namesSecret = (isSpaced || /[.:>]/.test(value)) && nameKind(value.replace(/.*[.:>]/, '')) !== undefined;
+  return isStatement || namesSecret || CODE_ROOT.test(value) || /^(?:self|this)\./.test(name.text);
 }
 
 /** Leaves out the punctuation of the sentence or the call that a value stands in. */
-function withoutPunctuation(text: string, { start, end }: Span): Span {
-  const value = text.slice(start, end);
-  const closers = [/\(/.test(value) ? '' : ')', /\[/.test(value) ? '' : ']', /\{/.test(value) ? '' : '}'].join('');
-  let last = end;
-  while (last > start && `,;.${closers}`.includes(text.charAt(last - 1))) last--;
-  return value.endsWith('...') ? { start, end } : { start, end: last };
+function withoutPunctuation(value: string): string {
+  const closers = ['()', '[]', '{}'].map(([opener = '', closer]) => (value.includes(opener) ? '' : closer)).join('');
+  let end = value.length;
+  while (end > 0 && `,;.${closers}`.includes(value.charAt(end - 1))) end--;
+  return value.endsWith('...') ? value : value.slice(0, end);
 }
 
-function isCode(value: string): boolean {
-  // `Summer(2024)!` and `my.pass2024x` only start as code does.
-  if (/\w[)\]][\w!@#$%]+$|^[\w.]*[a-z]\d{4}[\w.]*$/.test(value)) return false;
-  return CODE.some((pattern) => pattern.test(value)) && !looksRandom(value.replace(/[([].*/, ''));
+function lettersOf(name: string): string {
+  return name.toLowerCase().replace(/[_.-]/g, '');
 }
 
-function isVariable({ text }: Name): boolean {
-  return /^[A-Z][A-Z\d_]*$/.test(text);
-}
-
-function bareValue(text: string, offset: number, name: Name, link: string): Value | undefined {
-  // A full-width colon is the punctuation of running text.
-  const isOwnLine = STARTS_LINE.test(name.before) && !/^["'`：]/.test(link);
-  const isShell = isVariable(name) && link === '=';
-  const isWholeWord = isOwnLine && (isShell || link.includes(' '));
-  const word = spanAt(text, offset, isWholeWord ? WORD_OF_LINE : WORD_IN_TEXT);
-  if (!word) return undefined;
-  if (isOwnLine && isShell) return { ...(spanAt(text, offset, WORDS_OF_LINE) ?? word), isPlain: true };
-  const isLast = /^[ \t]*(?:[\r\n"]|$| #)/.test(text.slice(word.end, word.end + CONTEXT_LENGTH));
-  const endsLine = isLast && !/[,;]/.test(text.charAt(word.end - 1));
-  const span = isOwnLine && endsLine ? word : withoutPunctuation(text, word);
-  const value = text.slice(span.start, span.end);
-  if (isCode(value)) return { start: span.end, end: span.end, isPlain: false };
-  const words = isOwnLine && name.kind === 'password' ? spanAt(text, offset, WORDS_OF_LINE) : undefined;
-  if (words) return { ...words, isPlain: true };
-  const isIdentifier = /^_*[a-z]+(?:[A-Z_][a-zA-Z]*)+$|^[A-Z]+(?:_[A-Z]+)+$|^(?:[A-Z][a-z]+){2,}\??$/.test(value);
-  const isSetting = (isOwnLine || STARTS_STRING.test(name.before)) && endsLine && !isIdentifier;
-  const isConnectionString =
-    link === '=' && (/; ?$/.test(name.before) || /^;\w/.test(text.slice(span.end, span.end + 2)));
-  return { ...span, isPlain: isShell || isSetting || isConnectionString || name.text.startsWith('--') };
-}
-
-function valueAt(text: string, offset: number, name: Name, link: string): Value | undefined {
-  const literal = spanAt(text, offset, link.endsWith('>') && !link.includes('=>') ? ELEMENT_TEXT : QUOTED);
-  const span = literal ?? spanAt(text, offset, YAML_BLOCK);
-  const from = span?.start ?? offset;
-  const scheme = SCHEME.exec(text.slice(from, span?.end ?? from + 20))?.[0].length ?? 0;
-  if (!span) return /["'`]/.test(text.charAt(offset)) ? undefined : bareValue(text, offset + scheme, name, link);
-  // In `"Password: " + x + "…"` the first quote closes a string.
-  const isBetweenStrings =
-    !/^["']/.test(link) && /^(?:\s|[,)}\]:;+][\s"'{[,]|[,)}\]:;]+$)/.test(text.slice(from, span.end));
-  return isBetweenStrings ? undefined : { start: from + scheme, end: span.end, isPlain: true };
-}
-
-/** What joins a name to its value, if anything does. */
-function linkAfter(name: Name): string | undefined {
-  const { text, before, after } = name;
-  const isElement = /<(?:\w+:)?$|<\w+ (?:name|key)=["']$/.test(before);
-  const link = NEXT_FIELD.exec(after) ?? (isElement ? /^(?:["']| [^<>]*)?>/.exec(after) : null) ?? ASSIGNS.exec(after);
-  // A part of an address or of an ARN.
-  if (link?.[0] === ':' && /[/:]$/.test(before)) return undefined;
-  if (link) return link[0] + (BEFORE_VALUE.exec(after.slice(link[0].length))?.[0] ?? '');
-  const isOption = text.startsWith('--');
-  const literal = BEFORE_LITERAL.exec(after)?.[0];
-  if (literal && (isOption || !literal.includes(',') || /\( ?["']$/.test(before))) {
-    return /^["']-/.test(after.slice(literal.length)) ? undefined : literal;
+function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret: boolean }) | undefined {
+  const upToName = name.before + name.text;
+  for (const { lead, rest, place, isInText } of SYNTAXES) {
+    if (lead && !lead.test(upToName)) continue;
+    rest.lastIndex = name.end;
+    const span = rest.exec(text)?.indices?.findLast(Boolean);
+    if (!span) continue;
+    const [start] = span;
+    const takesAny = isWary && place === 'parameter' && name.kind !== 'key';
+    const value = isInText && !takesAny ? withoutPunctuation(text.slice(...span)) : text.slice(...span);
+    const end = start + value.length;
+    if (takesAny) return { start, end, isSecret: !isStandIn(value) };
+    const mayBeCode = place === 'bare' || place === 'prose';
+    if (mayBeCode && isCode(value, name, text.startsWith(' = ', name.end), text.slice(end, end + 2))) {
+      return { start, end: value.length > LONG_VALUE ? end : start, isSecret: false };
+    }
+    // `BAD_TOKEN = 'bad_token'` names a constant.
+    return {
+      start,
+      end,
+      isSecret: lettersOf(value) !== lettersOf(name.text) && isSecretValue(value, name.kind, place !== 'prose'),
+    };
   }
-  if (isOption || /(?:ENV|login \S+)\s+$/.test(before) || text === 'requirepass') return /^ +(?![ -])/.exec(after)?.[0];
-  // In a sentence or a table, a token has to stand out by itself.
-  const [, words, next = ''] = IN_WORDS.exec(after) ?? [];
-  return looksRandom(next) || (name.kind === 'password' && words !== ' ') ? words : undefined;
-}
-
-function parameterOf(text: string, name: Name): Span | undefined {
-  const link = /[?&#]$|&amp;$|[/?=]\S*;$|[?&]\w+\[$/.test(name.before) && /^\]?(?:\[\w*\])?=/.exec(name.after);
-  return link
-    ? spanAt(text, name.end + link[0].length, name.kind === 'password' ? PASSWORD_PARAMETER : PARAMETER)
-    : undefined;
+  return undefined;
 }
 
 function kindOf(name: string, before: string): NameKind | undefined {
-  const isParameter = /[?&#;]/.test(before.at(-1) ?? '');
   // OAuth's authorization code, and the key of an Azure function.
   if (name === 'code') return /[?&]$/.test(before) ? 'key' : undefined;
-  if (isParameter || !/^(?:[Kk]ey|[Ss]id|[Ss]ession)$/.test(name)) return nameKind(name);
+  if (/[?&#;]$/.test(before) || !/^(?:[Kk]eys?|[Ss]id|[Ss]ession)$/.test(name)) return nameKind(name);
   // Alone, these words name the entries of any map. In `API key` the word before makes the difference.
-  return nameKind(before.slice(-20) + name) === 'token' ? 'token' : undefined;
+  return nameKind(`${/\w+ $/.exec(before.slice(-20))?.[0] ?? ''}${name}`) === 'password' ? 'password' : undefined;
 }
 
 function* secretNames(text: string): Generator<Name> {
@@ -158,35 +180,43 @@ function* secretNames(text: string): Generator<Name> {
     while (/[\w.-]/.test(text.charAt(start - 1))) start--;
     rest.lastIndex = stems.lastIndex;
     rest.test(text);
-    const end = rest.lastIndex;
-    stems.lastIndex = end;
-    const name = text.slice(start, end);
+    const end = (stems.lastIndex = rest.lastIndex);
+    const name = text.slice(Math.max(start, end - CONTEXT_LENGTH), end);
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
     const kind = kindOf(name, before);
-    if (!kind) continue;
-    yield { text: name, kind, start, end, before, after: text.slice(end, end + CONTEXT_LENGTH) };
+    if (kind) yield { text: name, kind, start, end, before };
   }
+}
+
+/** The members of a list under a secret's name, or of a map under a plural such as `passwords`. */
+function secretMembers(text: string, name: Name): { members: Span[]; end: number } {
+  BEFORE_COLLECTION.lastIndex = name.end;
+  if (name.kind === 'key' || !BEFORE_COLLECTION.test(text)) return { members: [], end: name.end };
+  const isPlural = /(?:password|secret|token|key)s$/i.test(name.text);
+  const { members, end } = collectionAt(text, BEFORE_COLLECTION.lastIndex, name.start);
+  const kind = describeName(name.text) === 'password' ? 'password' : 'token';
+  const isSecret = (key: string, value: string): boolean =>
+    (key === '' || (isPlural && !isAttributeName(key))) && isSecretValue(value, kind, true);
+  const secrets = members.filter((member) => isSecret(member.key, text.slice(member.start, member.end)));
+  return { members: secrets, end: isPlural || end - name.end > LONG_VALUE * 64 ? end : name.end };
 }
 
 /** With `isWary`, any parameter of an address that has a secret's name counts, however little it looks like one. */
 export function findNamedValues(text: string, isWary: boolean): Secret[] {
   const secrets: Secret[] = [];
   let searchedTo = 0;
+  let collectedTo = 0;
   for (const name of secretNames(text)) {
     if (name.start < searchedTo) continue;
-    const parameter = parameterOf(text, name);
-    const link = parameter ? undefined : linkAfter(name);
-    const assigned = link === undefined ? undefined : valueAt(text, name.end + link.length, name, link);
-    const found = parameter
-      ? { ...(isWary ? parameter : withoutPunctuation(text, parameter)), isPlain: true }
-      : assigned;
-    if (!found) continue;
-    const value = text.slice(found.start, found.end);
-    const isSecret =
-      parameter && isWary && name.kind !== 'key' ? !isStandIn(value) : isSecretValue(value, name.kind, found.isPlain);
-    if (isSecret) secrets.push({ start: found.start, end: found.end, kind: DESCRIPTIONS[name.kind] });
-    const isLongWord = found.end - name.end > LONG_VALUE && !/[\s"]/.test(value);
-    if (isSecret || isLongWord) searchedTo = found.end;
+    const value = valueOf(text, name, isWary);
+    const found: Span[] = value?.isSecret ? [value] : [];
+    if (value && (value.isSecret || /^[^\s"]{256}/.test(text.slice(value.start, value.end)))) searchedTo = value.end;
+    if (!value?.isSecret && name.start >= collectedTo) {
+      const { members, end } = secretMembers(text, name);
+      collectedTo = end;
+      for (const member of members) found.push(member);
+    }
+    for (const { start, end } of found) secrets.push({ start, end, kind: describeName(name.text) });
   }
   return secrets;
 }

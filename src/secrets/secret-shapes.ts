@@ -39,7 +39,7 @@ function holdsPassword(base64: string): boolean {
 }
 
 /** The argument of an option, in quotes or not. */
-const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{1,256}))/.source;
+const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{0,256}[^\s'"`\\;]))/.source;
 
 const SHAPES: readonly Shape[] = [
   {
@@ -70,7 +70,7 @@ const SHAPES: readonly Shape[] = [
   {
     kind: 'password',
     pattern: new RegExp(
-      `\\b(?:(?:mysql\\w{0,5}|mariadb) [^\\n]{0,99}?(?<= )-p|(?:sshpass|docker login|mongosh) [^\\n]{0,99}?(?<= )-p ?|redis-cli [^\\n]{0,99}?(?<= )-a |(?:IDENTIFIED BY|identified by) )${ARGUMENT}`,
+      `\\b(?:(?:mysql\\w{0,5}|mariadb) [^\\n]{0,99}?(?<= )-p|(?:sshpass|docker login|mongosh) [^\\n]{0,99}?(?<= )-p ?|redis-cli [^\\n]{0,99}?(?<= )-a |(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
       'dg',
     ),
     isSecret: isPassword,

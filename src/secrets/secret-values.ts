@@ -1,28 +1,59 @@
-import type { NameKind } from './secret-names';
+import { nameKind, type NameKind } from './secret-names';
 
+// Each pattern here is about the whole of a value. A word inside a value never excuses it.
+
+const anyOf = (words: string): string => `(?:${words.split(/\s+/).join('|')})`;
+const whole = (...forms: RegExp[]): RegExp => new RegExp(`^(?:${forms.map(({ source }) => source).join('|')})$`);
+
+const MAX_EXCUSED_LENGTH = 300;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-/** A variable of a shell or a template, or the mark of something left out. */
-const STAND_IN = [
-  /\$[{(]|\{\{|<%|#\{|%\(|^\$(?:[A-Z_][A-Z\d_]*|[a-zA-Z_]+|env:\w+)(?:$|[/:.])|^%\w+%$|^%[sdv]$|^\w+\([A-Z_]+\)$/,
-  /^(?:<[\w .:/|'-]+>|\{[\w.:*+-]+\}|\[[\w .:-]+\])$|<[a-z _-]{3,40}>|\[REDACTED/,
-  /\*{3}|•{3}|\.{3}|…/,
-];
-const EXAMPLE = /example|sample|change[-_]?(?:me|this|it)|placeholder|redacted|dummy|x{5}|(?:^|[\W_])x{3,}(?:$|[\W_])/i;
-const INSTRUCTION = /(?:^|[\W_])(?:your|YOUR|Your)|^(?:replace|insert|enter|paste|fake|mock)[\W_]|[\W_]here$|_HERE$/;
-const PATH_OR_ADDRESS = /^(?:~|\.{1,2}|[a-zA-Z]:)?[/\\]+[\w .@-]+(?:[/\\]+[\w .@-]*)*$|^[a-z][a-z\d+.-]*:\/\/|^arn:/;
-const TYPE_OR_ALGORITHM =
-  /^(?:sha|md|base|utf|argon|aes|[rhe]s|ed|u?int|bytes|n?varchar|pbkdf|uuid|oauth|scram-sha|hmac-sha)-?v?\d+[\w-]{0,8}$/i;
-/** Words that describe a password, and the defaults that every manual prints. */
-const COMMON_WORDS = new Set(
-  `true false null none nil undefined empty blank unset default required optional hidden masked enabled disabled
-  string text number integer boolean bool bytes object array varchar char unknown never void value input prompt
-  encrypted hashed hash plain plaintext bcrypt invalid missing incorrect wrong expired failed passed same auto
-  await async function lambda self this yield admin root user username guest test testing demo foobar something todo
-  postgres postgresql mysql mariadb redis mongo mongodb neo4j elastic rabbitmq minioadmin localhost
-  production development basic bearer include omit`.split(/\s+/),
+
+const REFERENCE = whole(
+  /(?:(?:[$#]\{[^{}]*\}|\$?\{\{[^{}]*\}\}|\$\([^()]*\)|<%[^%]*%>|%\(\w+\)s|%\w+%)[\s:/._-]*)+/,
+  /\$(?:[A-Z_][A-Z\d_]*|[a-zA-Z_]+|env:\w+)(?:[/:.][\w/:.$-]*)?|\$\([\w-]+|%[sdv]|\w+\([A-Z_]+\)/,
+  /!(?:Ref|Sub|GetAtt|secret|vault)\b.*/,
 );
-const NAMES_ITSELF = /pass(?:word|wd|phrase)?|pwd|secret|token|key|credential/i;
-const SENTENCE = /(?:^| )(?:the|an?|is|are|be|must|should|at|of|to|for|if|or|not|no|in|with|when|see|from|by) |[.:?]$/i;
+const BLANK = whole(
+  /(?:[a-zA-Z]{1,10}[_-]){0,3}(?:<[\w .:/|'-]+>|\{[\w.:*+-]+\}|\[[a-zA-Z_ .:-]+\]|\[REDACTED[^\]]*\]?)/,
+  /(?:\w{1,10}[_-]){0,3}(?:[xX][xX_-]{2,}|[*•.…]{3,}\w{0,4}|…)/,
+  // The keys that AWS prints in its manuals.
+  /[\w/+]{13,}EXAMPLE(?:KEY)?/,
+);
+const SECRET_WORD = anyOf('pass(?:word|wd|phrase)? pwd? secret token key credential');
+/** `your-github-token` and `API_KEY_HERE`. */
+const INSTRUCTION = new RegExp(
+  `^(?:${anyOf('your insert enter paste replace put add')}[a-z ._-]*${SECRET_WORD}|[a-z ._-]*${SECRET_WORD}[ ._-]?(?:goes[ ._-])?here|${anyOf('change replace')}[ ._-]?${anyOf('me this it')})$`,
+  'i',
+);
+/** `masteruserpassword` and `X-Api-Key` only name a secret. */
+const DESCRIPTION = new RegExp(
+  `^(?:${anyOf(`${SECRET_WORD} my the an? x some your new old current user(?:name)? master admin root db database api
+  access auth client app id session refresh private bearer example sample test dummy fake mock placeholder redacted
+  value str(?:ing)?`)}[ ._'/-]?){1,6}$`,
+  'i',
+);
+const PATH_OR_ADDRESS = /^(?:~|\.{1,2}|[a-zA-Z]:)?[/\\]+[\w .@-]+(?:[/\\]+[\w .@-]*)*$|^[a-z][a-z\d+.-]*:\/\//;
+const FILE_OR_ARN = /^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|gz)$|^arn:\S+$/;
+/** Switches, types, results, algorithms, and the defaults that every manual prints. */
+const SETTING = new RegExp(
+  `^(?:${anyOf(`true false null none nil undefined empty blank unset default required optional hidden masked enabled
+  disabled inherit read write include omit same-origin text number integer boolean bool bytes object array varchar char unknown never
+  void input prompt encrypted hashed hash plain plaintext bcrypt invalid missing incorrect wrong expired success failure
+  fail failed passed skipped pending error same auto await async function lambda self this yield guest testing demo foobar
+  something todo postgres postgresql mysql mariadb redis mongo mongodb neo4j elastic rabbitmq minioadmin localhost
+  production development basic`)}|${anyOf(`sha md base utf argon aes [rhe]s ed u?int bytes n?varchar pbkdf uuid oauth
+  scram-sha (?:aws4-)?hmac-sha`)}-?v?\\d{1,5}(?:-?[a-z]{1,3})?|\\d{1,3}-[a-z]+|\\d+ ?(?:ms|[smhd]|days?)|\\d{4}-\\d\\d-\\d\\d[\\dT :.+Z-]*)$`,
+  'i',
+);
+const PLAIN_WORDS = /^(?:\p{Lu}\p{Ll}*|must|should|is|cannot)(?: (?:\p{Ll}+|\p{Lu}+|\d{1,3}),?)+$/u;
+const SENTENCE_WORD =
+  /(?:^| )(?:the|an?|is|are|be|must|should|at|of|to|for|if|or|not|no|in|with|when|see|from|by|your) /i;
+
+/** A description or a message, as the files of a manual and of a translation have them under a secret's name. */
+function isSentence(value: string): boolean {
+  if (value.length > MAX_EXCUSED_LENGTH || !value.includes(' ')) return false;
+  return /\p{Ll}[.:?]$/u.test(value) || (PLAIN_WORDS.test(value) && (SENTENCE_WORD.test(value) || !!nameKind(value)));
+}
 
 /** Made by a machine: little of it is words, and letters alternate with digits or change their case. */
 export function looksRandom(value: string): boolean {
@@ -34,44 +65,43 @@ export function looksRandom(value: string): boolean {
   return changes.length >= 3 && words.join('').length < 0.65 * start.replace(/[\W_]/g, '').length;
 }
 
+/** A variable of a shell or a template, or the mark of something left out. */
 export function isStandIn(value: string): boolean {
-  return STAND_IN.some((pattern) => pattern.test(value));
+  return value.length <= MAX_EXCUSED_LENGTH && (REFERENCE.test(value) || BLANK.test(value));
 }
 
+/** What a README has where its reader is to put a value. */
 export function isPlaceholder(value: string): boolean {
-  return isStandIn(value) || EXAMPLE.test(value) || INSTRUCTION.test(value);
+  return isStandIn(value) || (value.length <= MAX_EXCUSED_LENGTH && INSTRUCTION.test(value));
 }
 
-/** A value that is no secret even under a secret's name, and that ordinary text is full of. */
+/** A path, an address or a plain setting: no secret even under a secret's name, and ordinary text is full of it. */
 export function isCommonplace(value: string): boolean {
-  if (COMMON_WORDS.has(value.toLowerCase()) || /^(?:pass(?:word)?|secret|token)$/i.test(value)) return true;
-  if (value.length >= 300 || !PATH_OR_ADDRESS.test(value)) return false;
+  if (value.length > MAX_EXCUSED_LENGTH) return false;
+  if (SETTING.test(value) || DESCRIPTION.test(value) || FILE_OR_ARN.test(value)) return true;
+  if (!PATH_OR_ADDRESS.test(value)) return false;
   // Base64 may start with a slash, but has far more capitals than a path.
   const isBase64 = /^[a-zA-Z\d/]+$/.test(value) && value.replace(/[^A-Z]/g, '').length > value.length / 4;
   return !looksRandom(isBase64 ? value : value.replace(/^.*[/\\].*[/\\]/, ''));
 }
 
-/** `accessToken`, `my-secret` or `s3_password`, but neither `Password123` nor `topsecret`. */
-function isNameOfSecret(value: string): boolean {
-  if (!NAMES_ITSELF.test(value) || looksRandom(value)) return false;
-  if (/^[a-z]+$/i.test(value))
-    return /^(?:my|the|some|user|db|api|new|old|access|auth|client|pass|secret)/i.test(value);
-  return /^[a-z ._'/-]+$/i.test(value) || /^(?:[a-z]+\d?[_.-])+[a-z]+\d?$/i.test(value);
+/** A word, two words or a short number: what any sentence may hold by chance. */
+export function isOrdinaryWord(value: string): boolean {
+  const isGibberish = value.length >= 16 && /[b-df-hj-np-tv-xz]{6}/i.test(value);
+  return !isGibberish && /^(?:\p{L}[\p{Ll}\p{Lo}]*(?:[ '-]\p{L}\p{Ll}*)?|\p{Lu}+|[\d.,]{1,7})$/u.test(value);
 }
 
-function isGibberish(value: string): boolean {
-  return /^[a-z]{16,}$/i.test(value) && /[b-df-hj-np-tv-xz]{6}/i.test(value);
-}
-
-/** `isPlain` says that the place can only hold a value, so that a mere word there is a password too. */
-export function isSecretValue(value: string, kind: NameKind, isPlain: boolean): boolean {
-  if (value.length < 4 || isPlaceholder(value) || isCommonplace(value)) return false;
-  // A list of settings, such as the cookies of a request.
-  if (kind !== 'password' && /^[\w.-]{1,30}=[^=]/.test(value)) return false;
-  if (looksRandom(value)) return true;
-  if (kind === 'key' || isNameOfSecret(value) || TYPE_OR_ALGORITHM.test(value)) return false;
-  const isMixed = /\d/.test(value) && /\p{L}/u.test(value) && !/\s/.test(value);
-  if (kind === 'token') return isMixed ? value.length >= 8 : isPlain && isGibberish(value);
-  if (!isPlain) return isMixed && value.length >= 6;
-  return /[\p{L}\d]/u.test(value) && !(/\s/.test(value) && SENTENCE.test(value));
+/** `isLiteral` says that nothing but a value can stand there. In running text and code, a value has to stand out. */
+export function isSecretValue(value: string, kind: NameKind, isLiteral: boolean): boolean {
+  if (value.length < 4 || !/[\p{L}\d]/u.test(value) || isPlaceholder(value) || isCommonplace(value)) return false;
+  const isStrong = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?=.*[!@#%&*?^])\S{8,64}$/.test(value);
+  if (kind === 'key') return isStrong || (looksRandom(value) && /^[\w+/.~:$-]+=*$/.test(value));
+  if (isSentence(value)) return false;
+  if (kind === 'password' && isLiteral) return true;
+  // `a=b` is a list of settings, such as the cookies of a request.
+  if (value.length < 6 || /\s|^[\w.-]{1,30}=[^=]/.test(value) || isOrdinaryWord(value)) return false;
+  const isMixed = /\d/.test(value) && /\p{L}/u.test(value);
+  return (
+    isMixed || looksRandom(value) || /^\p{L}{3,}(?:-\p{L}{3,}){2,}$/u.test(value) || (isLiteral && !/[_.:]/.test(value))
+  );
 }

@@ -1,68 +1,58 @@
 import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
-import { NAME_STEM, nameKind } from './secret-names';
+import { readRow, type Separator, SEPARATORS } from '../base/csv';
+import { describeName, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
 import { isSecretValue } from './secret-values';
 
 // Values that only the heading of their column gives away, in CSV, TSV and Markdown.
 
-export const LONGEST_HEADER = 4096;
+export const LONGEST_ROW = 4096;
 const MOST_MISFITS = 3;
-const PLAIN_NAME = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u;
-const SINGLE_WORD = /^[\p{L}\d_#]+$/u;
+const USER_HEADING = /user|login|owner|account|mail|host/i;
 /** The headings of a table in Markdown stand between a blank line and a rule. */
 const MARKDOWN_HEADINGS = /(?<=\n\r?\n)\|.*\r?\n\|[ :|]*-[ :|-]*$/my;
-/** What stands beside a secret's column, and is nobody's password. */
-const USUAL_HEADING =
-  /^(?:\w+[ _-])?(?:id|name|user(?:name)?|login|owner|account|e-?mail|host|server|service|url|role|notes?|comment)$/i;
 /** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
-const CODE = /[={}]|^[^([]*[)\]]|[([][^)\]]*$/;
+const CODE = /[={}"]|^[^([]*[)\]]|[([][^)\]]*$/;
 
-/** Without their quotes, and without the spaces and backticks that a table is laid out with. */
-function cellsOf(line: string, separator: string): Span[] {
-  const cell = new RegExp(`(?:^|[${separator}]) *(?:"((?:[^"]|"")*)"|\`([^\`]*)\`|([^${separator}]*))`, 'dg');
-  // The empty first cell of a line would be matched twice over, and hide the second.
-  return Array.from(` ${line}`.matchAll(cell), ({ 3: bare, indices }) => {
-    const [start, end] = indices?.[1] ?? indices?.[2] ?? indices?.[3] ?? [0, 0];
-    return { start: start - 1, end: (bare === undefined ? end : start + bare.trimEnd().length) - 1 };
-  });
+interface Cell extends Span {
+  readonly text: string;
 }
 
 interface Table {
-  readonly separator: string;
-  /** Its cells may hold prose as well as values. */
-  readonly isMarkdown: boolean;
-  readonly kinds: readonly ReturnType<typeof nameKind>[];
+  readonly separator: Separator;
+  readonly columns: readonly ({ readonly kind: NameKind; readonly heading: string } | undefined)[];
 }
 
-function isHeader(row: string, separator: string, headings: readonly string[]): boolean {
-  if (row.startsWith('|')) return true;
-  // Prose and code have a space after their commas. A header that has one too is a row of single words.
-  if (row.includes(`${separator} `)) return !row.startsWith(' ') && headings.every((text) => SINGLE_WORD.test(text));
-  return headings.filter(Boolean).length > 1 && !headings.some((text) => CODE.test(text));
+/** Without the spaces and backticks that a table is laid out with. */
+function cellsOf(row: string, separator: Separator): Cell[] {
+  return readRow(row, 0, separator).cells.map(({ start, end }) => {
+    const padded = row.slice(start, end);
+    const text = padded.trim().replace(/^`(.*)`$/, '$1');
+    const from = start + padded.indexOf(text);
+    return { text, start: from, end: from + text.length };
+  });
 }
 
-/** A row of headings, one of which is a secret's name. */
-function tableUnder(line: string): Table | undefined {
-  if (line.length > LONGEST_HEADER || !NAME_STEM.test(line)) return undefined;
-  const row = line.replace(/^\ufeff/, '');
-  const separator = /[,;\t|]/.exec(row)?.[0];
+/** The table that a row begins, if it reads as headings and one of them is a secret's name. */
+function tableUnder(row: string): Table | undefined {
+  if (row.length > LONGEST_ROW || !NAME_STEM.test(row)) return undefined;
+  const [separator] = SEPARATORS.filter((each) => row.includes(each)).sort((a, b) => row.indexOf(a) - row.indexOf(b));
   if (!separator) return undefined;
-  const headings = cellsOf(row, separator).map(({ start, end }) => row.slice(start, end));
-  if (!isHeader(row, separator, headings)) return undefined;
+  const headings = cellsOf(row, separator).map(({ text }) => text);
   const isMarkdown = row.startsWith('|');
-  // The first column of a table in a document says what each row is about.
-  const first = isMarkdown ? 2 : 0;
-  const kinds = headings.map((text, column) => (column >= first && PLAIN_NAME.test(text) ? nameKind(text) : undefined));
-  return kinds.some(Boolean) ? { separator, kinds, isMarkdown } : undefined;
-}
-
-/**
- * Among the rows, one that reads as headings may begin another table or be one more row, as `token,swordfish` is. So the
- * old columns count on beside the new ones, unless each of them has a usual heading in that row.
- */
-function afterHeadings(table: Table, next: Table, cells: readonly string[]): Table {
-  const isRenamed = table.kinds.every((kind, column) => !kind || USUAL_HEADING.test(cells[column] ?? ''));
-  return isRenamed ? next : { ...table, kinds: table.kinds.map((kind, column) => kind ?? next.kinds[column]) };
+  // Prose and code have a space after their commas. Headings that have one too are single words.
+  const isHeader = row.includes(`${separator} `)
+    ? !row.startsWith(' ') && headings.every((text) => /^[\p{L}\d_#]+$/u.test(text))
+    : headings.filter(Boolean).length > 1 && !headings.some((text) => CODE.test(text));
+  if (!isMarkdown && !isHeader) return undefined;
+  const columns = headings.map((heading, column) => {
+    // The first column of a table in a document says what each row is about.
+    const kind = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u.test(heading) && column >= (isMarkdown ? 2 : 0) && nameKind(heading);
+    // Without a column of users, `pass` is a test's result.
+    const isResult = /^pass$/i.test(heading) && !USER_HEADING.test(row);
+    return kind ? { heading, kind: isResult ? 'token' : kind } : undefined;
+  });
+  return columns.some(Boolean) ? { separator, columns } : undefined;
 }
 
 export function findSecretColumns(text: string): Secret[] {
@@ -74,22 +64,28 @@ export function findSecretColumns(text: string): Secret[] {
     const next = tableUnder(line);
     MARKDOWN_HEADINGS.lastIndex = index;
     if (MARKDOWN_HEADINGS.test(text)) table = undefined;
-    const cells = table ? cellsOf(line, table.separator) : [];
-    if (cells.length !== table?.kinds.length) {
-      // A row that is cut off, or a cell with line ends in it, does not end the table.
+    // A cell in quotes may go on in the next lines.
+    const row = line.includes('"') ? text.slice(index, index + line.length + LONGEST_ROW) : line;
+    const cells = table ? cellsOf(row, table.separator) : [];
+    if (cells.length !== table?.columns.length) {
       misfits = next || line.includes('"') ? 0 : misfits + 1;
       table = next ?? (misfits <= MOST_MISFITS ? table : undefined);
       continue;
     }
     misfits = 0;
-    const values = cells.map(({ start, end }) => line.slice(start, end));
-    const { kinds, isMarkdown } = table;
-    if (next) table = afterHeadings(table, next, values);
-    if (table === next) continue;
-    for (const [column, { start, end }] of cells.entries()) {
-      const kind = kinds[column];
-      if (!kind || !isSecretValue(values[column] ?? '', kind, !isMarkdown)) continue;
-      secrets.push({ start: index + start, end: index + end, kind: kind === 'password' ? kind : 'token or key' });
+    const { columns }: Table = table;
+    if (next) {
+      // `token,swordfish` may be new headings or one more row, so the old columns count on unless they are renamed.
+      const isHeading = (cell = ''): boolean => isAttributeName(cell) || USER_HEADING.test(cell.replace(/.*\d.*/, ''));
+      const isRenamed = columns.every((column, at) => !column || isHeading(cells[at]?.text));
+      table = isRenamed ? next : { ...table, columns: columns.map((column, at) => column ?? next.columns[at]) };
+      if (isRenamed) continue;
+    }
+    for (const [at, { text: value, start, end }] of cells.entries()) {
+      const column = columns[at];
+      // The cells of a document may hold prose.
+      if (!column || !isSecretValue(value, column.kind, !line.startsWith('|'))) continue;
+      secrets.push({ start: index + start, end: index + end, kind: describeName(column.heading) });
     }
   }
   return secrets;

@@ -32,6 +32,17 @@ export function unescaped(text: string): string {
   return text.replace(ESCAPE, meaningOf);
 }
 
+/** A binary search: `holds` must be false up to some index, and true from there on. */
+export function firstIndexWhere(length: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** Turns an offset in the unescaped text into the offset in `text`. */
 function offsetsIn(text: string): (offset: number) => number {
   const ends = [0];
@@ -41,16 +52,7 @@ function offsetsIn(text: string): (offset: number) => number {
     ends.push(index + escape.length - shift);
     shifts.push(shift);
   }
-  return (offset) => {
-    let low = 0;
-    let high = ends.length;
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return offset + (shifts[low] ?? 0);
-  };
+  return (offset) => offset + (shifts[firstIndexWhere(ends.length, (at) => (ends[at] ?? 0) > offset) - 1] ?? 0);
 }
 
 /** What `find` finds in the text as it is, and under each level of its escapes. The spans are those in `text`. */
