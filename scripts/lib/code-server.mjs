@@ -10,15 +10,29 @@ import { ensureCompiler } from './system.mjs';
 
 const LISTENING = /HTTP server listening on (http:\S+)/;
 
-async function fromCondaForge(prefix, spec, otherwise) {
+export async function fromCondaForge(prefix, spec, otherwise, flags = []) {
+  const specs = [spec].flat();
   if (!findProgram('micromamba')) {
-    throw new Error(`micromamba is missing, and is needed to install ${spec} from conda-forge. ${otherwise}`);
+    throw new Error(
+      `micromamba is missing, and is needed to install ${specs.join(', ')} from conda-forge. ${otherwise}`,
+    );
   }
-  await run('micromamba', ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec]);
+  await run('micromamba', [
+    'create',
+    '-y',
+    '-q',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    ...flags,
+    ...specs,
+  ]);
 }
 
 /** code-server 4.139 runs on Node 24 alone. */
-async function provideNode24(prefix) {
+export async function provideNode24(prefix) {
   if (process.versions.node.startsWith('24.')) fs.symlinkSync(path.resolve(process.execPath, '../..'), prefix);
   else await fromCondaForge(prefix, 'nodejs=24', 'Install it, or run this command with Node 24.');
 }

@@ -1,6 +1,16 @@
 import * as z from 'zod';
 import type { RequestLimits } from '../base/connection';
-import type { SettingsSource } from '../servers/platform';
+import type { Folder } from './machine';
+
+/** The editor's settings by their whole key, unchecked. */
+export interface SettingsSource {
+  /** The value in force. */
+  get(key: string, folder?: Folder): unknown;
+  /** The user's own value, whatever a workspace says. */
+  getOwn(key: string): unknown;
+  /** The value of each scope. The first is the organisation's, or else the default. */
+  getByScope(key: string): readonly unknown[];
+}
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const names = z

@@ -1,17 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, parse } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import type { Chip } from './chips';
 import { Failure } from '../base/failure';
 
 const NOTICE = '[This MCP resource attachment has expired. Tell the user to attach it again.]\n';
 /** The time of a folder whose files have been replaced. */
 const EXPIRED = new Date(86_400_000);
-
-export function snapshotFolderIn(storage: string): string {
-  return join(storage, 'snapshots');
-}
 
 async function writeReadOnly(path: string, body: string | Uint8Array): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -69,12 +65,4 @@ export class Snapshots {
       await utimes(folder, EXPIRED, EXPIRED);
     }
   }
-}
-
-/** The snapshot folders of every workspace, so that those of one that is never opened again expire too. */
-export async function snapshotFolders(globalStorage: string): Promise<string[]> {
-  // Global storage is User/globalStorage/<extension>, and a workspace's is User/workspaceStorage/<id>/<extension>.
-  const workspaces = join(globalStorage, '../../workspaceStorage');
-  const ids = existsSync(workspaces) ? await readdir(workspaces) : [];
-  return [globalStorage, ...ids.map((id) => join(workspaces, id, basename(globalStorage)))].map(snapshotFolderIn);
 }

@@ -50,7 +50,7 @@ const WORDS = /([^\s"'`]{1,99}(?: [^\s"#=\\-][^\s"=\\]{0,40}){1,12})/;
 const WORD_IN_TEXT =
   /(?!["'`])((?:[^\s"'`\\<&;,]|\\+(?![\\nrt"'])|["'`](?=\w)|<(?!\/|br)|[&;,](?![\w.-]{1,40}(?: \w{1,20}){0,2}[=:]|["'])){1,16384})/;
 /** People do not encode their passwords, so only the next parameter ends one. */
-const PARAMETER = /((?:[^\s"'`<>\\&;)]|\)(?=\w)|[&;](?![\w .[\]%-]{1,40}=|amp;|[\s"']|$)){1,16384})/;
+const PARAMETER = /((?:[^\s"'`<>\\&;)#]|#(?!\w{1,40}=)|\)(?=\w)|[&;](?![\w .[\]%-]{1,40}=|amp;|[\s"']|$)){1,16384})/;
 const LINE_START = /(?:^|[\n\r\ufeff])[ \t]*(?:(?:[-*#>]|export|set|ENV|ARG) +)?/;
 const OWN_LINE = afterLead(LINE_START);
 const VARIABLE = new RegExp(`${LINE_START.source}[A-Z][A-Z\\d_]*$`);

@@ -1,21 +1,12 @@
 import type { Folder, Machine, Workspace } from '../config/machine';
 import type { ServerConfig } from '../config/server-configs';
+import type { SettingsSource } from '../config/settings';
 import type { LaunchHost } from '../config/starting/launch-host';
 import type { ConfiguredServer } from '../base/configured-server';
 import type { Accounts, SignInBrowser } from '../base/connection';
 import type { Event } from '../base/emitter';
 import type { ServerPorts } from './server';
 import type { Store } from '../base/store';
-
-/** The editor's settings by their whole key, unchecked. */
-export interface SettingsSource {
-  /** The value in force. */
-  get(key: string, folder?: Folder): unknown;
-  /** The user's own value, whatever a workspace says. */
-  getOwn(key: string): unknown;
-  /** The value of each scope. The first is the organisation's, or else the default. */
-  getByScope(key: string): readonly unknown[];
-}
 
 export interface Paths {
   /** The folder with `worker.js` and `sample.js`. */

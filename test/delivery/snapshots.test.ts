@@ -2,7 +2,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { snapshotFolderIn, snapshotFolders, Snapshots } from '../../src/delivery/snapshots';
+import { Snapshots } from '../../src/delivery/snapshots';
+import { snapshotFolderIn, snapshotFolders } from '../../src/editor/platform/snapshot-folders';
 
 const DAY_MS = 86_400_000;
 const chip = (text: string) => ({ title: 'tides.md', name: 'wiki · tides.md', text, images: [] });

@@ -3,13 +3,13 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Platform } from '../../servers/platform';
 import type { Workspace } from '../../config/machine';
-import { snapshotFolderIn, snapshotFolders } from '../../delivery/snapshots';
 import { askFor } from '../server-question';
 import { openInBrowser } from './browser';
 import { editorStore } from './editor-store';
 import type { Logs } from './logs';
 import { editorSettings } from './settings';
 import { askForClient, editorAccounts } from './sign-in-prompts';
+import { snapshotFolderIn, snapshotFolders } from './snapshot-folders';
 import { askApproval, askInput } from './start-prompts';
 
 function currentWorkspace(): Workspace {

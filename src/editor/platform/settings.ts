@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type SettingName, Settings, type SettingValue } from '../../config/settings';
-import type { SettingsSource } from '../../servers/platform';
+import type { SettingsSource } from '../../config/settings';
 
 export const editorSettings: SettingsSource = {
   get(key, folder) {

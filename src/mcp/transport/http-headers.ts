@@ -3,18 +3,25 @@ import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY } from '@modelcontextpro
 export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 export const STREAM_HEADERS = { accept: 'text/event-stream' };
 
+/** On the params of a call: the values that the tool wants in headers too. As a symbol, it stays out of the body. */
+export const MIRRORED = Symbol('mirrored');
+
 const PLAIN_VALUE = /^(?! |=\?base64\?)[ -~]*(?<! )$/;
 
 /** From 2026-07-28 on, parts of the body are repeated in headers, for gateways to route by. */
 export function routingHeaders(message: JSONRPCMessage): Record<string, string> | undefined {
   if (!('method' in message)) return undefined;
-  const { _meta, uri } = message.params ?? {};
+  const { _meta, uri, name = uri } = message.params ?? {};
+  const mirrored = (message.params as { [MIRRORED]?: Record<string, string> } | undefined)?.[MIRRORED] ?? {};
   const revision = _meta?.[PROTOCOL_VERSION_META_KEY];
   if (typeof revision !== 'string') return undefined;
   return {
     'mcp-protocol-version': revision,
     'mcp-method': message.method,
-    ...(typeof uri === 'string' && { 'mcp-name': headerValue(uri) }),
+    ...(typeof name === 'string' && { 'mcp-name': headerValue(name) }),
+    ...Object.fromEntries(
+      Object.entries(mirrored).map(([header, value]) => [`mcp-param-${header}`, headerValue(value)]),
+    ),
   };
 }
 
