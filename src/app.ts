@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { Drafter } from './delivery/draft';
+import { Preparer } from './delivery/prepared-item';
 import { Inspector } from './content/inspector';
 import type { RunJob } from './base/jobs';
-import { Watched } from './servers/reading/watched';
+import { FollowedPins } from './servers/followed-pins';
 import { LIMITS } from './base/limits';
 import { Registry } from './servers/registry';
 import { Resourceless } from './servers/resourceless';
@@ -13,6 +13,7 @@ import { Trace } from './servers/trace/trace';
 import { IndexClient } from './search/passages/index-client';
 import { JobRunner } from './base/job-runner';
 import { AgentAccess } from './agents/agent-access';
+import { invitedServers } from './agents/openings';
 import { Settings } from './config/settings';
 import { Comparisons } from './compare/comparisons';
 import { Configuration } from './servers/configuration';
@@ -32,7 +33,7 @@ export interface App {
   readonly settings: Settings;
   readonly configuration: Configuration;
   readonly registry: Registry;
-  readonly watched: Watched;
+  readonly followedPins: FollowedPins;
   readonly resourceless: Resourceless;
   readonly rememberedLists: RememberedLists;
   readonly bookmarks: Bookmarks;
@@ -79,8 +80,8 @@ export function createApp(platform: Platform): App {
   const inspector = new Inspector(runner.run);
   const uriSecrets = new UriSecrets(store, log.error);
   const bookmarks = new Bookmarks(store, uriSecrets, (key) => registry.get(key)?.key ?? key);
-  const watched = new Watched(registry, store, uriSecrets, log.error);
-  const gatherer = new Gatherer(new Drafter(inspector, runner.run), runner.run);
+  const followedPins = new FollowedPins(registry, bookmarks, uriSecrets, log.error);
+  const gatherer = new Gatherer(new Preparer(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
   const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
   const index = new IndexClient(join(paths.bundles, 'passage-index.js'), LIMITS.passageIndexBytes);
@@ -88,6 +89,7 @@ export function createApp(platform: Platform): App {
   const sets = new SetLibrary(platform, registry);
   const setReader = new SetReader(platform, {
     library: sets,
+    settings,
     registry,
     bookmarks,
     uriSecrets,
@@ -97,6 +99,7 @@ export function createApp(platform: Platform): App {
   });
   const places = new SearchPlaces(store, { registry, settings, sets, setReader });
 
+  bookmarks.migrateWatches().catch(log.error);
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
   configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
@@ -109,7 +112,7 @@ export function createApp(platform: Platform): App {
     settings,
     configuration,
     registry,
-    watched,
+    followedPins,
     resourceless: new Resourceless(registry, store, log.error),
     rememberedLists,
     bookmarks,
@@ -122,13 +125,13 @@ export function createApp(platform: Platform): App {
     sets,
     setReader,
     places,
-    answers: new Answers({ registry, settings, uriSecrets, delivery, history, passages, places }),
+    answers: new Answers({ uriSecrets, delivery, history, passages, places }),
     passages,
-    agents: new AgentAccess({ registry, settings, delivery, history, passages }),
+    agents: new AgentAccess({ settings, delivery, history, passages }, () => invitedServers(registry, settings)),
     trace,
     log,
     async dispose() {
-      for (const part of [watched, sets, history, runner, index]) part.dispose();
+      for (const part of [followedPins, sets, history, runner, index]) part.dispose();
       await Promise.all([rememberedLists.flush(), registry.dispose()]);
       configuration.dispose();
     },

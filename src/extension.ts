@@ -9,13 +9,12 @@ import { registerAttachmentCommands } from './delivery/vscode/attachment-command
 import { registerAttachmentsView } from './delivery/vscode/attachments-view';
 import { Comparer } from './compare/vscode/compare';
 import { TextPreviews } from './preview/vscode/text-previews';
-import { registerCommands } from './editor/commands';
 import { Documents } from './compare/vscode/documents';
 import { registerPreviewActions } from './preview/vscode/actions';
 import { Previews } from './preview/vscode/previews';
-import { createResourceActions } from './tree/resource-actions';
+import { createResourceActions } from './preview/vscode/resource-actions';
 import { registerResourceCommands } from './tree/resource-commands';
-import { registerContentSearch } from './search/vscode/contents';
+import { pickResource } from './search/vscode/picker';
 import { registerStartCommands } from './tree/start-commands';
 import { registerServerCommands } from './tree/server-commands';
 import { type App, createApp } from './app';
@@ -25,7 +24,7 @@ import { registerArrangementCommands } from './tree/arrangement-commands';
 import { registerSetCommands } from './tree/set-commands';
 import { SetEditor } from './sets/vscode/set-editor';
 import { registerSetProblems } from './sets/vscode/set-problems';
-import { registerFindPassages } from './search/vscode/find-passages';
+import { createPassageFinder } from './search/vscode/find-passages';
 import { registerParticipant } from './agents/vscode/participant';
 import { AgentTerminals } from './delivery/vscode/agent-terminals';
 import { ResourceTree } from './tree/tree';
@@ -38,39 +37,35 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   running = app;
   const tree = new ResourceTree(app);
   const previews = new Previews(app, context.extensionUri);
-  const textPreviews = new TextPreviews(context.extensionUri, app.runJob);
+  const textViewer = new TextPreviews(context.extensionUri, app.runJob);
   const documents = new Documents(app, previews);
   const terminals = new AgentTerminals(logs.error);
   const attacher = new Attacher(app, terminals);
   const setEditor = new SetEditor(app);
-  const comparer = new Comparer(app, documents, textPreviews);
-  const authorViews = new AuthorViews(app, textPreviews, previews, logs);
+  const comparer = new Comparer(app, documents, textViewer, (title) => pickResource(app, { title }));
+  const authorViews = new AuthorViews(app, textViewer, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
+  const finder = createPassageFinder(app, previews, actions);
   context.subscriptions.push(
     logs,
     tree,
     previews,
     documents,
-    textPreviews,
+    textViewer,
     terminals,
     attacher,
     registerStartCommands(app, { tree, previews, extensionUri: context.extensionUri }),
     registerArrangementCommands(),
     registerServerCommands(app, tree, logs, authorViews),
     registerEditLoop(app),
-    registerResourceCommands(app, { previews, tree, actions }),
+    registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
-    registerContentSearch(app, previews, actions),
-    registerFindPassages(app, previews, actions),
-    registerParticipant(app, previews),
+    registerParticipant(app),
     registerAttachmentsView(app),
-    registerAttachmentCommands(app, { attacher, comparer, textPreviews }),
-    registerSetCommands(app, { attacher, comparer, previews, setEditor }),
+    registerAttachmentCommands(app),
+    registerSetCommands(app, { attacher, previews, setEditor }),
     registerSetProblems(app),
     registerAgentTools(app),
-    registerCommands({
-      attachDifference: () => attacher.attach(app.comparisons.asDifference(documents.activeComparison())),
-    }),
   );
   return createApi(app);
 }

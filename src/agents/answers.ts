@@ -1,16 +1,14 @@
-import { type Envelope, framesIn } from '../delivery/envelope';
-import { chosenText } from '../content/excerpts';
+import { type Envelope, textOf } from '../delivery/envelope';
+import { spansOf } from '../delivery/excerpt';
 import { Failure, toFailure } from '../base/failure';
 import { counted, formatNumber, formatTokens } from '../base/wording';
 import { withoutCitations } from './answer-text';
 import type { NotSearched } from '../search/scope';
-import { isBlocked, keptFromModels } from '../servers/access';
-import type { Registry } from '../servers/registry';
-import { type Attachment, isExpired } from '../delivery/attachment-record';
+import type { Attachment } from '../delivery/attachment-record';
 import type { StoredRef, UriSecrets } from '../servers/stored-ref';
-import type { Settings } from '../config/settings';
 import type { Delivery } from '../delivery/deliver';
-import type { Destination, Progress } from '../delivery/destination';
+import { type Progress, toCaller } from '../delivery/destination';
+import { LEAST_PART_TOKENS } from '../delivery/fitting';
 import type { AttachmentHistory } from '../delivery/history';
 import type { SetUser } from '../sets/set-reader';
 import { storedRefOf } from '../servers/target';
@@ -23,8 +21,7 @@ const USABLE_WINDOW = 0.95;
 const WINDOW_FOR_EARLIER_TURNS = 0.2;
 /** For a model that stands for an automatic choice, and gives no window. */
 const ASSUMED_WINDOW = 32_000;
-/** Less holds little more than one label. */
-const LEAST_PASSAGE_TOKENS = 500;
+const PARTICIPANT = { method: 'participant', toChat: true };
 
 const INSTRUCTIONS = [
   'Answer the question at the end from the numbered sources alone, in the language of the question.',
@@ -74,8 +71,6 @@ export interface Briefing {
 }
 
 interface Parts {
-  readonly registry: Registry;
-  readonly settings: Settings;
   readonly uriSecrets: UriSecrets;
   readonly delivery: Delivery;
   readonly history: AttachmentHistory;
@@ -126,7 +121,7 @@ export class Answers {
     const leftOut: NotSearched[] = [];
     let used = await model.countTokens(promptOf(question, []));
     for (const chip of chips) {
-      const own = await this.#fromChip(chip);
+      const own = await this.#fromChip(chip, user.progress);
       const tokens = await model.countTokens(promptOf(question, [...sources, ...own.sources]));
       if (tokens > window) {
         leftOut.push(
@@ -156,55 +151,40 @@ export class Answers {
     };
   }
 
-  /** Its snapshot has been the one way to a model already. Only a block can have come since. */
-  async #fromChip(chip: Attachment): Promise<Omit<Gathered, 'searched'>> {
-    const { history, registry, settings } = this.parts;
-    const sources: Citation[] = [];
-    const leftOut: NotSearched[] = [];
+  async #fromChip(chip: Attachment, progress: Progress): Promise<Omit<Gathered, 'searched'>> {
+    const { history, delivery } = this.parts;
     try {
-      if (isExpired(chip)) throw new Failure('not-found', 'The attachment has expired. Attach it again.');
-      const frames = framesIn((await history.snapshots.read(chip.file)).toString());
-      for (const [index, { ref, title, part, hasText }] of chip.items.entries()) {
-        const server = registry.get(ref.server);
-        const text = frames[index];
-        if (server && isBlocked(server.session.server, settings.blockedServers)) {
-          leftOut.push({ title, failure: keptFromModels(server.name) });
-        } else if (!hasText || text === undefined) {
-          leftOut.push({
-            title,
-            failure: new Failure(
-              'invalid-encoding',
-              'Only text is a source. Ask without @resources to send a picture.',
-            ),
-          });
-        } else {
-          const line = Number(/^lines? (\d+)/.exec(part)?.[1] ?? 1);
-          sources.push({
-            title: withPart(`${server?.name ?? chip.serverName} · ${title}`, part),
-            ref,
-            item: 0,
-            line,
-            text,
-          });
-        }
-      }
+      const restored = await history.restore(chip);
+      const texts = restored.filter(({ attached }) => attached.hasText);
+      const request = { envelopes: texts.map(({ envelope }) => envelope) };
+      const { envelopes, leftOut } = await delivery.deliver(request, toCaller({ ...PARTICIPANT, progress }));
+      const sources = texts.flatMap(({ attached: { ref, title, partName, index = 0, firstLine }, envelope }) => {
+        const name = withPart(`${envelope.excerpt.item.provenance.server} · ${title}`, partName);
+        return envelopes.includes(envelope)
+          ? { title: name, ref, item: index, line: firstLine, text: textOf(envelope) }
+          : [];
+      });
+      const failure = new Failure(
+        'invalid-encoding',
+        'Only text is a source. Ask without @resources to send a picture.',
+      );
+      const pictures = chip.items.filter(({ hasText }) => !hasText).map(({ title }) => ({ title, failure }));
+      return { sources, leftOut: [...leftOut, ...pictures] };
     } catch (error) {
-      leftOut.push({ title: chip.title, failure: toFailure(error) });
+      return { sources: [], leftOut: [{ title: chip.title, failure: toFailure(error) }] };
     }
-    return { sources, leftOut };
   }
 
   async #fromPassages({ question, earlier }: Inquiry, where: Where, room: number, user: SetUser): Promise<Gathered> {
     const { passages, places, delivery } = this.parts;
-    if (room < LEAST_PASSAGE_TOKENS) {
+    if (room < LEAST_PART_TOKENS) {
       return {
         sources: [],
         leftOut: [noRoom('The search for passages', 'Choose a larger model.')],
         searched: undefined,
       };
     }
-    const { open, blocked } = this.#withoutBlocked(where);
-    const scope = places.scopeOf(open, user);
+    const scope = places.scopeOf(where, { ...user, isForModel: true });
     // "And after that?" finds nothing by itself.
     const questions = [question, ...earlier.slice(-1).map((last) => `${last.question} ${question}`)];
     const { choice, walk } = await passages.search(scope, 'user', (search) =>
@@ -214,51 +194,36 @@ export class Answers {
         return { choice: await search.choose(questions, MOST_PASSAGES, signal), walk: search.walk };
       }),
     );
-    const { sent = [], leftOut } = await delivery.deliver(
+    const { envelopes: sent, leftOut } = await delivery.deliver(
       requestOfChoice(choice),
-      destinationWith(room, user.progress),
+      toCaller({ ...PARTICIPANT, progress: user.progress }, room),
     );
     const unfitting = choice.passages.length - sent.length - (leftOut.length - choice.leftOut.length);
     const crowdedOut =
       unfitting > 0 ? [noRoom(counted(unfitting, 'more passage'), `${formatNumber(sent.length)} were sent.`)] : [];
     return {
       sources: await Promise.all(sent.map((envelope) => this.#sourceOf(envelope, choice.passages))),
-      leftOut: [...blocked, ...leftOut, ...crowdedOut, ...walk.notSearched],
+      leftOut: [...leftOut, ...crowdedOut, ...walk.notSearched],
       searched: walk.summary,
     };
   }
 
-  /** A blocked server is not even started. */
-  #withoutBlocked({ servers, sets }: Where): { open: Where; blocked: NotSearched[] } {
-    const kept = servers.filter(({ session }) => isBlocked(session.server, this.parts.settings.blockedServers));
-    return {
-      open: { servers: servers.filter((server) => !kept.includes(server)), sets },
-      blocked: kept.map(({ name }) => ({ title: name, failure: keptFromModels(name) })),
-    };
-  }
-
-  async #sourceOf({ draft, text, part }: Envelope, passages: readonly CurrentPassage[]): Promise<Citation> {
-    const isOrigin = ({ place, start, text: own }: CurrentPassage): boolean =>
-      place.server.key === draft.ref.server &&
-      place.uri === draft.ref.uri &&
-      start === (draft.spans?.[0]?.start ?? 0) &&
-      own.startsWith(chosenText(draft));
+  async #sourceOf(envelope: Envelope, passages: readonly CurrentPassage[]): Promise<Citation> {
+    const { ref, reading, title: name } = envelope.excerpt.item;
+    const isOrigin = ({ place, item, start }: CurrentPassage): boolean =>
+      place.server.key === ref.server &&
+      place.uri === ref.uri &&
+      item === reading.index &&
+      start === spansOf(envelope.excerpt)[0]?.start;
     const { place, item, startLine, headings } = passages.find(isOrigin) as CurrentPassage;
     const heading = headings.slice(-1).map((each) => ` § ${place.server.session.mask(each)}`);
-    const title = withPart(`${place.server.name} · ${draft.title}${heading.join('')}`, part);
-    return { title, ref: await storedRefOf(this.parts.uriSecrets, place), item, line: startLine, text };
+    const title = withPart(`${place.server.name} · ${name}${heading.join('')}`, envelope.partName);
+    return {
+      title,
+      ref: await storedRefOf(this.parts.uriSecrets, place),
+      item,
+      line: startLine,
+      text: textOf(envelope),
+    };
   }
-}
-
-/** Nobody is asked: what is doubtful is withheld, and named under the answer. */
-function destinationWith(room: number, progress: Progress): Destination<readonly Envelope[]> {
-  return {
-    method: 'participant',
-    toChat: true,
-    takesImages: false,
-    alterations: [],
-    progress,
-    budget: () => room,
-    send: (envelopes) => envelopes,
-  };
 }

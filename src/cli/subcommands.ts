@@ -1,6 +1,7 @@
 import type { App } from '../app';
-import type { Destination, Progress } from '../delivery/destination';
-import { type Envelope, joined } from '../delivery/envelope';
+import { type Progress, toCaller } from '../delivery/destination';
+import { newsOf, omissionNotes } from '../delivery/news';
+import { joined } from '../delivery/envelope';
 import { checkServer } from '../authors/check/check-server';
 import { countOf, type ProblemGroup, type Report, SHOWN_PROBLEMS, verdictOf, whereOf } from '../authors/check/problems';
 import { RULES } from '../authors/check/rules';
@@ -154,18 +155,17 @@ export async function printSet(
     say([`Reading the set "${set.name}" of ${set.path}`, ...lines.map((line) => oneLine(line))].join('\n'));
     return Promise.resolve(true);
   };
-  const standardOutput: Destination<readonly Envelope[]> = {
-    method: 'stdout',
-    toChat: false,
-    takesImages: false,
-    alterations: [],
-    progress,
-    budget: () => budget ?? Infinity,
-    send: (envelopes) => envelopes,
-  };
-  const request = await app.setReader.requestFor(set, { approve, progress });
-  const { sent, leftOut, cursor } = await app.delivery.deliver(request, standardOutput);
-  if (sent) await printContent(joined(sent));
+  const request = await app.setReader.requestFor(set, { approve, progress, isForModel: true });
+  const standardOutput = toCaller({ method: 'stdout', toChat: false, progress }, budget);
+  const { envelopes, leftOut, cursor } = await app.delivery.deliver(request, standardOutput);
+  // An agent at the end of a pipe sees only this stream.
+  const notes = [
+    ...omissionNotes(leftOut),
+    ...(cursor === undefined ? [] : ['The rest of the set is over the budget.']),
+  ];
+  await printContent([joined(envelopes), ...notes].filter(Boolean).join('\n'));
+  const news = await newsOf(envelopes);
+  if (news) say(oneLine(news, 1000));
   for (const { title, failure } of leftOut) say(`Left out ${oneLine(title)}: ${explanationOf(failure)}`);
   if ([...set.servers.values()].includes(undefined))
     say('A server of this folder starts only if you name its file with --config.');

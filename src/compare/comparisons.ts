@@ -1,32 +1,29 @@
+import { Failure, isFailure } from '../base/failure';
+import type { RunJob } from '../base/jobs';
+import type { Inspector } from '../content/inspector';
+import type { AttachedItem, Attachment } from '../delivery/attachment-record';
+import type { Excerpt } from '../delivery/excerpt';
+import type { Gatherer } from '../delivery/gather';
+import type { AttachmentHistory, Restored } from '../delivery/history';
+import { withSharedSecrets } from '../delivery/redaction';
+import type { ExcerptRequest } from '../delivery/request';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
+import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
+import { contentOf, type Target, targetOfStored, titleOfTarget } from '../servers/target';
 import {
-  byHash,
   changedPairs,
   comparable,
   differencesOf,
-  flattened,
   flattenedSides,
   itemTitle,
   type Pair,
-  pairByUri,
   remarkOn,
   sidesOf,
   withSides,
 } from './difference';
-import { type Draft, hasText } from '../delivery/draft';
-import { altered, bodiesIn, endedLine, LONG_LINES } from '../delivery/envelope';
-import { selected, withSpans } from '../content/excerpts';
-import { withSharedSecrets } from '../delivery/redaction';
-import type { Inspector } from '../content/inspector';
-import { Failure, isFailure } from '../base/failure';
-import type { RunJob } from '../base/jobs';
-import type { Registry } from '../servers/registry';
-import type { Server } from '../servers/server';
-import { type AttachedItem, type Attachment, isExpired } from '../delivery/attachment-record';
-import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
-import type { Request } from '../delivery/deliver';
-import type { Gatherer } from '../delivery/gather';
-import type { AttachmentHistory } from '../delivery/history';
-import { contentOf, type Target, targetOfStored, titleOfTarget } from '../servers/target';
+import { type Identity, paired } from './pairing';
+import { pairsWithSource } from './with-source';
 
 /** Two versions, item by item. It has passed no check on the way to a model yet. */
 export interface Comparison {
@@ -44,7 +41,20 @@ interface Parts {
   readonly history: AttachmentHistory;
 }
 
-const timeOf = (draft: Draft | undefined): string => new Date(draft?.provenance.readAt ?? 0).toLocaleTimeString();
+/** One resource of an attachment, and its items as they are now. One that is deleted has none. */
+interface Reread {
+  readonly target: Target;
+  readonly restored: Restored[];
+  readonly current: readonly Excerpt[];
+}
+
+const timeOf = (side: Excerpt | undefined): string => new Date(side?.item.provenance.readAt ?? 0).toLocaleTimeString();
+
+/** By its place below its resource, so that two servers or folders can be compared too. */
+function identityOf({ item: { ref, provenance, reading } }: Excerpt): Identity {
+  const place = provenance.uri.startsWith(ref.uri) ? provenance.uri.slice(ref.uri.length) : provenance.uri;
+  return { place, version: reading.version };
+}
 
 function titleOf(before: Target, after: Target, pairs: readonly Pair[]): string {
   const isSameServer = before.server === after.server;
@@ -61,11 +71,13 @@ export class Comparisons {
   constructor(private readonly parts: Parts) {}
 
   async of(before: Target, after: Target, signal: AbortSignal): Promise<Comparison> {
-    const old = await this.#draftsOf(before, signal);
-    const current = await this.#draftsOf(after, signal);
+    const old = await this.#sidesOf(before, signal);
+    const current = await this.#sidesOf(after, signal);
     const [onlyOld] = old;
     const isOneEach = onlyOld && old.length === 1 && current.length === 1 && before.uri !== after.uri;
-    const pairs = isOneEach ? [{ before: onlyOld, after: current[0] }] : pairByUri(old, current);
+    const pairs = isOneEach
+      ? [{ before: onlyOld, after: current[0] }]
+      : paired(old, current, { before: old.map(identityOf), after: current.map(identityOf) });
     if (pairs.length === 0) throw new Failure('not-found', 'Neither side has any content to compare.');
     return { title: titleOf(before, after, pairs), servers: [before.server, after.server], pairs };
   }
@@ -86,48 +98,44 @@ export class Comparisons {
     signal: AbortSignal,
     isChosen: (item: AttachedItem) => boolean = () => true,
   ): Promise<Comparison> {
-    if (isExpired(record)) throw new Failure('not-found', 'The snapshot has expired, so nothing is left to compare.');
-    const bodies = bodiesIn((await this.parts.history.snapshots.read(record.file)).toString());
-    if (bodies.length !== record.items.length)
-      throw new Failure('not-found', 'The snapshot has been erased or altered.');
-    const servers = new Set<Server>();
+    const restored = (await this.parts.history.restore(record)).filter(({ attached }) => isChosen(attached));
+    const rereads = await this.#reread(restored, signal);
+    const servers = [...new Set(rereads.map(({ target }) => target.server))];
+    // As when it was attached, a secret of one resource is redacted in all.
+    const known = servers.flatMap(({ session }) => session.secrets);
+    const flagged = await withSharedSecrets(
+      rereads.flatMap(({ current }) => current),
+      known,
+      signal,
+    );
     const pairs: Pair[] = [];
-    const sources = await this.#sourcesOf(record.items.filter(isChosen), signal);
-    for (const { target, items, drafts } of sources) {
-      servers.add(target.server);
-      const left = [...drafts];
-      for (const item of items) {
-        const index = left.findIndex(({ provenance }) => provenance.uri === item.uri);
-        const source =
-          index < 0 ? drafts.find(({ provenance }) => provenance.uri === item.uri) : left.splice(index, 1)[0];
-        const body = bodies[record.items.indexOf(item)] ?? '';
-        const after = source && (await this.#asAttached(source, item));
-        pairs.push({ before: await this.#fromSnapshot(item, body, target, source), after });
-      }
-      const wasAllAttached = items.length === (items[0]?.itemCount ?? items.length);
-      for (const added of wasAllAttached ? left : []) pairs.push({ before: undefined, after: comparable(added) });
+    for (const { restored: own, current } of rereads) {
+      const items = flagged.splice(0, current.length).map(({ item }) => item);
+      pairs.push(...(await pairsWithSource(own, items, { ...this.parts, signal })));
     }
-    return { title: `${record.title} (attached ↔ now)`, servers: [...servers], pairs };
+    return { title: `${record.title} (attached ↔ now)`, servers, pairs };
   }
 
   /** The sides that differ, for two text tabs. `pairsOf` puts what was delivered together again. */
-  asSides({ pairs }: Comparison): Request & { pairsOf(delivered: readonly Draft[]): Pair[] } {
+  asSides({ pairs }: Comparison): ExcerptRequest & { pairsOf(delivered: readonly Excerpt[]): Pair[] } {
     const changed = changedPairs(pairs);
-    return { drafts: sidesOf(changed), combine: flattenedSides, pairsOf: (sides) => withSides(changed, sides) };
+    return { excerpts: sidesOf(changed), combine: flattenedSides, pairsOf: (sides) => withSides(changed, sides) };
   }
 
-  asDifference({ pairs }: Comparison): Request {
+  asDifference({ pairs }: Comparison): ExcerptRequest {
     const changed = changedPairs(pairs);
-    const combine: Request['combine'] = async (sides, signal) =>
-      differencesOf(withSides(changed, await flattenedSides(sides)), this.parts.runJob, signal);
-    return { drafts: sidesOf(changed), combine };
+    return {
+      excerpts: sidesOf(changed),
+      combine: async (sides, shouldRedact, signal) =>
+        differencesOf(withSides(changed, await flattenedSides(sides, shouldRedact)), this.parts.runJob, signal),
+    };
   }
 
   /** For the user's eyes alone: nothing in it is redacted or withheld. */
   async asUnifiedText({ pairs }: Comparison, signal: AbortSignal): Promise<string> {
     const differences = await differencesOf(pairs, this.parts.runJob, signal);
     const names = changedPairs(pairs).map(itemTitle);
-    return differences.map(({ text }, index) => `diff ${names[index] ?? ''}\n${text}\n`).join('\n');
+    return differences.map(({ item }, index) => `diff ${names[index] ?? ''}\n${item.text}\n`).join('\n');
   }
 
   /** What the lines of a diff editor would not show. */
@@ -139,90 +147,30 @@ export class Comparisons {
     });
   }
 
-  async #draftsOf(target: Target, signal: AbortSignal): Promise<Draft[]> {
+  async #sidesOf(target: Target, signal: AbortSignal): Promise<Excerpt[]> {
     const content = await contentOf(target, signal);
     if (content.items.length === 0) return [];
-    return (await this.parts.gatherer.draftsOf({ ...target, content }, { mayAsk: true, signal })).map(comparable);
+    return (await this.parts.gatherer.excerptsOf({ ...target, content }, { mayAsk: true, signal })).map(comparable);
   }
 
-  /** Each resource once, read afresh. One that is deleted has no drafts. */
-  async #sourcesOf(
-    chosen: readonly AttachedItem[],
-    signal: AbortSignal,
-  ): Promise<{ target: Target; items: AttachedItem[]; drafts: Draft[] }[]> {
-    const sources: { target: Target; items: AttachedItem[]; drafts: Draft[] }[] = [];
-    for (const item of chosen) {
-      const known = sources.find(({ items }) => items.some(({ ref }) => isSameStoredRef(ref, item.ref)));
+  async #reread(restored: readonly Restored[], signal: AbortSignal): Promise<Reread[]> {
+    const rereads: Reread[] = [];
+    for (const each of restored) {
+      const { ref } = each.attached;
+      const known = rereads.find(({ restored: [first] }) => first && isSameStoredRef(first.attached.ref, ref));
       if (known) {
-        known.items.push(item);
+        known.restored.push(each);
         continue;
       }
-      const target = await targetOfStored(this.parts, item.ref);
-      const drafts = await this.parts.gatherer
-        .draftsOf(target, { refresh: true, mayAsk: true, signal })
+      const target = await targetOfStored(this.parts, ref);
+      const current = await this.parts.gatherer
+        .excerptsOf(target, { refresh: true, mayAsk: true, signal })
         .catch((error: unknown) => {
           if (isFailure(error, 'not-found')) return [];
           throw error;
         });
-      sources.push({ target, items: [item], drafts });
+      rereads.push({ target, restored: [each], current });
     }
-    // As when it was attached, a secret of one resource is redacted in all.
-    const known = sources.flatMap(({ target }) => target.server.session.secrets);
-    const shared = await withSharedSecrets(
-      sources.flatMap(({ drafts }) => drafts),
-      known,
-      signal,
-    );
-    return sources.map((source) => ({ ...source, drafts: shared.splice(0, source.drafts.length) }));
-  }
-
-  async #asAttached(source: Draft, item: AttachedItem): Promise<Draft> {
-    if (!hasText(source)) return byHash(source);
-    const part = await selected(source, item.selection, this.parts.runJob).catch((error: unknown) => {
-      // The section or the lines are gone, which the comparison shows as an empty side.
-      if (isFailure(error, 'not-found')) return withSpans(source, []);
-      throw error;
-    });
-    const flat = await flattened({ ...part, shouldRedact: item.changes.includes('redacted') });
-    const hadLongLines = item.changes.some((change) => change.startsWith('long lines'));
-    const { text, changes } = await altered(flat.text, hadLongLines ? [LONG_LINES] : []);
-    return this.#scanned({ ...flat, text: endedLine(text), changes: [...flat.changes, ...changes] });
-  }
-
-  async #fromSnapshot(
-    item: AttachedItem,
-    text: string,
-    { server, uri }: Target,
-    source: Draft | undefined,
-  ): Promise<Draft> {
-    const { title, sha256, part, changes, readAt, version, wasListed, itemCount = 1 } = item;
-    const mimeType = item.mimeType ?? source?.provenance.mimeType ?? 'text/plain';
-    const compared = part === 'whole' ? undefined : part;
-    const draft: Draft = {
-      ref: { server: server.key, uri },
-      title,
-      provenance: {
-        server: server.name,
-        source: server.session.server.scope,
-        uri: item.uri,
-        mimeType,
-        readAt,
-        sha256,
-        compared,
-      },
-      read: { version, itemCount, wasListed },
-      text,
-      changes,
-      isMarkdown: false,
-      // Only the source says for whom it is.
-      doubts: source ? source.doubts.filter((doubt) => doubt !== 'described') : ['unknown-audience'],
-      secrets: [],
-    };
-    return item.hasText ? this.#scanned(draft) : byHash(draft);
-  }
-
-  async #scanned(draft: Draft): Promise<Draft> {
-    const { secrets, isComplete } = await this.parts.inspector.scan(draft.text);
-    return { ...draft, secrets, doubts: isComplete ? draft.doubts : [...draft.doubts, 'unscanned'] };
+    return rereads;
   }
 }

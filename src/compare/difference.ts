@@ -1,30 +1,33 @@
-import { sha256 } from '../content/digest';
 import type { RunJob } from '../base/jobs';
+import { endedLine } from '../delivery/envelope';
+import { chosenSecrets, type Excerpt, isWhole, partName, spansOf, whole } from '../delivery/excerpt';
+import { hasText, PLAIN_TEXT, type PreparedItem } from '../delivery/prepared-item';
+import { redacted, redactedHash, withNumberedSecrets } from '../delivery/redaction';
 import { lastSegment, relation } from '../secrets/uri-text';
-import { type Draft, hasText } from '../delivery/draft';
-import { excerptOf } from '../delivery/envelope';
-import { partName } from '../content/excerpts';
-import { redacted, withNumberedSecrets } from '../delivery/redaction';
+import type { Pairing } from './pairing';
 
-/** One item in two versions. Without a side, it was added or removed. */
-export type Pair =
-  { readonly before: Draft; readonly after: Draft | undefined } | { readonly before: undefined; readonly after: Draft };
+/** The line numbers of two versions differ, so none stand between the runs of a side. */
+const BETWEEN_RUNS = '[…]\n';
 
-export function sidesOf(pairs: readonly Pair[]): Draft[] {
+/** `note` says how the later side was found, where its lines do not. */
+export type Pair = Pairing<Excerpt> & { readonly note?: string | undefined };
+
+export function sidesOf(pairs: readonly Pair[]): Excerpt[] {
   return pairs.flatMap(({ before, after }) => [before, after].filter((side) => side !== undefined));
 }
 
-/** The same pairs, made of other drafts: one for each of `sidesOf`, in that order. */
-export function withSides(pairs: readonly Pair[], sides: readonly Draft[]): Pair[] {
+/** The same pairs, made of other excerpts: one for each of `sidesOf`, in that order. */
+export function withSides(pairs: readonly Pair[], sides: readonly Excerpt[]): Pair[] {
   const left = sides.values();
-  return pairs.map(({ before, after }) => ({
+  return pairs.map(({ before, after, note }) => ({
     before: before && left.next().value,
     after: after && left.next().value,
+    note,
   })) as Pair[];
 }
 
-function newestOf(pair: Pair): Draft {
-  return pair.before ? (pair.after ?? pair.before) : pair.after;
+function newestOf(pair: Pair): PreparedItem {
+  return (pair.before ? (pair.after ?? pair.before) : pair.after).item;
 }
 
 /** What to call one item among several. */
@@ -33,55 +36,43 @@ export function itemTitle(pair: Pair): string {
   return relation(provenance.uri, ref.uri) === 'same' ? title : lastSegment(provenance.uri);
 }
 
-/** By each item's place below its resource, so that two servers or folders can be compared too. */
-export function pairByUri(before: readonly Draft[], after: readonly Draft[]): Pair[] {
-  const byPlace = (drafts: readonly Draft[]): Map<string, Draft> => {
-    const places = new Map<string, Draft>();
-    const counts = new Map<string, number>();
-    for (const draft of drafts) {
-      const { ref, provenance } = draft;
-      const place = provenance.uri.startsWith(ref.uri) ? provenance.uri.slice(ref.uri.length) : provenance.uri;
-      const count = counts.get(place) ?? 0;
-      counts.set(place, count + 1);
-      places.set(`${count} ${place}`, draft);
-    }
-    return places;
-  };
-  const old = byPlace(before);
-  const current = byPlace(after);
-  return [
-    ...[...old].map(([place, draft]) => ({ before: draft, after: current.get(place) })),
-    ...[...current].flatMap(([place, draft]) => (old.has(place) ? [] : { before: undefined, after: draft })),
-  ];
-}
-
 /** What has no text is compared by its type and its hash. */
-export function byHash(draft: Draft): Draft {
-  const { mimeType, sha256: hash } = draft.provenance;
-  const doubts = draft.doubts.filter((doubt) => doubt !== 'described');
-  const changes = [...new Set([...draft.changes, 'described, not included'])];
-  return { ...draft, doubts, changes, image: undefined, text: `Content without text: ${mimeType}\nsha256 ${hash}\n` };
+export function comparable(excerpt: Excerpt): Excerpt {
+  const { item } = excerpt;
+  if (hasText(item)) return excerpt;
+  const text = `Content without text: ${item.provenance.mimeType}\nsha256 ${item.provenance.sha256}\n`;
+  return whole({ ...item, text, form: PLAIN_TEXT, changes: [...new Set([...item.changes, 'described' as const])] });
 }
 
-export function comparable(draft: Draft): Draft {
-  return hasText(draft) ? draft : byHash(draft);
+export function joinedRuns(runs: readonly string[]): string {
+  return runs.length === 1 ? (runs[0] ?? '') : runs.map(endedLine).join(BETWEEN_RUNS);
 }
 
-/** A draft whose text is all that it would send, and that has no secret or part left to settle. */
-export async function flattened(draft: Draft): Promise<Draft> {
-  const { text, isRedacted } = excerptOf(draft);
-  const provenance = {
-    ...draft.provenance,
-    sha256: isRedacted ? await sha256(redacted(draft)) : draft.provenance.sha256,
-    compared: draft.spans ? partName(draft) : draft.provenance.compared,
+function textOf(side: Excerpt | undefined): string {
+  return joinedRuns(side ? spansOf(side).map(({ start, end }) => side.item.text.slice(start, end)) : []);
+}
+
+/** An item whose text is all that the excerpt would send, with no secret or part left to settle. */
+export async function flattened(excerpt: Excerpt, shouldRedact: boolean): Promise<PreparedItem> {
+  const { item } = excerpt;
+  const isRedacted = shouldRedact && chosenSecrets(excerpt).length > 0;
+  return {
+    ...item,
+    text: isRedacted ? joinedRuns(spansOf(excerpt).map((span) => redacted(item, span))) : textOf(excerpt),
+    provenance: {
+      ...item.provenance,
+      sha256: isRedacted ? await redactedHash(item) : item.provenance.sha256,
+      compared: isWhole(excerpt) ? item.provenance.compared : partName(excerpt),
+    },
+    changes: isRedacted ? [...item.changes, 'redacted'] : item.changes,
+    lineMarks: undefined,
+    secrets: [],
   };
-  const changes = isRedacted ? [...draft.changes, 'redacted'] : draft.changes;
-  return { ...draft, text, provenance, changes, lineMarks: undefined, spans: undefined, secrets: [] };
 }
 
 /** Redacts before anything is compared: once each line has a sign before it, a key no longer looks like one. */
-export function flattenedSides(sides: readonly Draft[]): Promise<Draft[]> {
-  return Promise.all(withNumberedSecrets(sides).map(flattened));
+export function flattenedSides(sides: readonly Excerpt[], shouldRedact: boolean): Promise<Excerpt[]> {
+  return Promise.all(withNumberedSecrets(sides).map(async (side) => whole(await flattened(side, shouldRedact))));
 }
 
 const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
@@ -94,42 +85,48 @@ function lineEndsOf(text: string): string {
 }
 
 function isUnchanged({ before, after }: Pair): boolean {
-  if (!before || !after || before.text !== after.text) return false;
-  return before.read.version === undefined || before.read.version === after.read.version;
+  if (!before || !after || textOf(before) !== textOf(after)) return false;
+  const { version } = before.item.reading;
+  return version === undefined || version === after.item.reading.version;
 }
 
-/** What the lines of a difference do not show. */
-export function remarkOn(pair: Pair): string | undefined {
-  const { before, after } = pair;
-  if (!before) return 'This item was added.';
-  if (!after) return 'This item was removed.';
+function remarkOnText(pair: Pair): string | undefined {
+  if (!pair.before) return 'This item was added.';
+  if (!pair.after) return 'This item was removed.';
   if (isUnchanged(pair)) return 'The two sides are the same.';
-  if (before.text === after.text) {
+  const before = textOf(pair.before);
+  const after = textOf(pair.after);
+  if (before === after) {
     return 'The compared text is the same, but the content differs: outside this part, in a redacted value, or in bytes that are not text.';
   }
-  const old = lineEndsOf(before.text);
-  const current = lineEndsOf(after.text);
-  const isSameText = withLineFeeds(before.text) === withLineFeeds(after.text);
-  if (isSameText) return `Only the line ends differ: ${old} before, ${current} after.`;
+  const old = lineEndsOf(before);
+  const current = lineEndsOf(after);
+  if (withLineFeeds(before) === withLineFeeds(after))
+    return `Only the line ends differ: ${old} before, ${current} after.`;
   return old && current && old !== current ? `The line ends differ too: ${old} before, ${current} after.` : undefined;
 }
 
-async function differenceOf(pair: Pair, run: RunJob, signal?: AbortSignal): Promise<Draft> {
+/** What the lines of a difference do not show. Empty where they show all. */
+export function remarkOn(pair: Pair): string {
+  return [remarkOnText(pair), pair.note].filter(Boolean).join(' ');
+}
+
+async function differenceOf(pair: Pair, run: RunJob, signal?: AbortSignal): Promise<Excerpt> {
   const { before, after } = pair;
-  const texts = { before: withLineFeeds(before?.text ?? ''), after: withLineFeeds(after?.text ?? '') };
+  const texts = { before: withLineFeeds(textOf(before)), after: withLineFeeds(textOf(after)) };
   const hunks = await run('difference', texts, signal);
   const newest = newestOf(pair);
-  return {
+  const items = sidesOf([pair]).map(({ item }) => item);
+  return whole({
     ...newest,
     title: `${newest.title} (difference)`,
-    before: after && before?.provenance,
+    form: { type: 'difference', before: after && before?.item.provenance },
     text: [remarkOn(pair), hunks && `--- before\n+++ after\n${hunks}`].filter(Boolean).join('\n'),
-    changes: [...new Set([...sidesOf([pair]).flatMap(({ changes }) => changes), 'unified diff'])],
+    conversions: [...new Set(items.flatMap(({ conversions }) => conversions))],
+    changes: [...new Set(items.flatMap(({ changes }) => changes)), 'difference'],
     lineMarks: undefined,
-    sections: undefined,
-    isMarkdown: false,
     secrets: [],
-  };
+  });
 }
 
 /** The pairs that differ. Where none does, the first, to say so. */
@@ -139,8 +136,8 @@ export function changedPairs(pairs: readonly Pair[]): readonly Pair[] {
 }
 
 /** A unified difference for each item that changed. */
-export async function differencesOf(pairs: readonly Pair[], run: RunJob, signal?: AbortSignal): Promise<Draft[]> {
-  const drafts: Draft[] = [];
-  for (const pair of changedPairs(pairs)) drafts.push(await differenceOf(pair, run, signal));
-  return drafts;
+export async function differencesOf(pairs: readonly Pair[], run: RunJob, signal?: AbortSignal): Promise<Excerpt[]> {
+  const differences: Excerpt[] = [];
+  for (const pair of changedPairs(pairs)) differences.push(await differenceOf(pair, run, signal));
+  return differences;
 }

@@ -1,39 +1,53 @@
 import * as z from 'zod';
 import { storedRef } from '../servers/stored-ref';
+import { CHANGE_WORDS, type Change } from './changes';
 
-export const ATTACHMENTS_VERSION = 2;
+export const ATTACHMENTS_VERSION = 3;
 export const SNAPSHOT_DAYS = 7;
 
-/** As the label gives them. */
-const label = { uri: z.string(), sha256: z.string(), part: z.string(), changes: z.array(z.string()).readonly() };
+export const storedSpan = z.object({ start: z.number(), end: z.number() });
 
-const item = z.object({
-  ...label,
+/** Where a part stood in its source. */
+const attachedPart = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('whole') }),
+  z.object({ type: z.literal('lines'), ranges: z.array(z.object({ first: z.number(), last: z.number() })).readonly() }),
+  z.object({ type: z.literal('characters'), spans: z.array(storedSpan).readonly() }),
+  /** `version` is of the sections' text alone. */
+  z.object({ type: z.literal('sections'), names: z.array(z.string()).readonly(), version: z.string().optional() }),
+]);
+export type AttachedPart = z.output<typeof attachedPart>;
+
+/** Where an item stands in its snapshot. The runs are counted from the start of its body. */
+const layout = z.object({ frame: storedSpan, body: storedSpan, runs: z.array(storedSpan).readonly() });
+export type Layout = z.output<typeof layout>;
+
+export const attachedItem = z.object({
   ref: storedRef,
   title: z.string(),
+  /** From here to `changes`, as the label gives them. */
+  uri: z.string(),
   mimeType: z.string().optional(),
   readAt: z.number(),
+  sha256: z.string(),
+  partName: z.string(),
+  conversions: z.array(z.string()).readonly(),
+  changes: z.array(z.enum(Object.keys(CHANGE_WORDS) as Change[])).readonly(),
   hasText: z.boolean(),
-  selection: z.object({
-    spans: z
-      .array(z.object({ start: z.number(), end: z.number() }))
-      .readonly()
-      .optional(),
-    sections: z.array(z.string()).readonly().optional(),
-    lines: z.string().optional(),
-  }),
+  part: attachedPart,
+  firstLine: z.number(),
+  /** Earlier formats have none. */
+  layout: layout.optional(),
+  /** Which item of its read it was, and how many that had. */
+  index: z.number().optional(),
+  itemCount: z.number().optional(),
   /** The start of the hash of the item as it was read, by which a later read is known to differ. */
   version: z.string().optional(),
-  /** The same for the text of its sections alone. */
-  sectionsVersion: z.string().optional(),
-  /** How many items that read had. */
-  itemCount: z.number().optional(),
   wasListed: z.boolean(),
   source: z.enum(['same', 'changed', 'deleted']),
 });
-export type AttachedItem = z.output<typeof item>;
+export type AttachedItem = z.output<typeof attachedItem>;
 
-const common = {
+export const attachment = z.object({
   id: z.string(),
   at: z.number(),
   by: z.enum(['user', 'agent']),
@@ -41,66 +55,26 @@ const common = {
   title: z.string(),
   /** The snapshot's text, relative to the folder of all snapshots. */
   file: z.string(),
+  imageFiles: z.array(z.string()),
   bytes: z.number(),
   tokens: z.number(),
-};
-
-const current = z.object({
-  ...common,
-  imageFiles: z.array(z.string()),
-  items: z.array(item),
+  items: z.array(attachedItem),
   isDifference: z.boolean(),
   /** Its chip is in a prompt that has not been sent, for all that we know. */
   isUnsent: z.boolean(),
-  /** The key of the set that it was. */
-  set: z.string().optional(),
+  /** The key of the group that it was. */
+  group: z.string().optional(),
   /** The name of the terminal agent that got it. */
   pastedInto: z.string().optional(),
 });
-export type Attachment = z.output<typeof current>;
-
-const version1 = z.object({
-  ...common,
-  ref: storedRef,
-  imageFile: z.string().optional(),
-  items: z.array(z.object(label)),
-  versions: z.array(z.string()),
-  kind: z.enum(['resource', 'several', 'difference']),
-  hasChanged: z.boolean(),
-});
-
-/** Version 1 followed only its first resource, and knew a part only by its name. */
-function fromVersion1({
-  ref,
-  imageFile,
-  items,
-  versions,
-  kind,
-  hasChanged,
-  ...rest
-}: z.output<typeof version1>): Attachment {
-  const migrated = items.map((old, index): AttachedItem => {
-    const isFollowed = kind !== 'several' || index < versions.length;
-    const [, start, end] = /characters (\d+)-(\d+)/.exec(old.part) ?? [];
-    const lines = /^lines? ([\d, -]*\d)/.exec(old.part)?.[1];
-    return {
-      ...old,
-      ref: isFollowed ? ref : { server: ref.server, uri: old.uri },
-      title: kind === 'several' ? old.uri : rest.title,
-      readAt: rest.at,
-      hasText: !imageFile && !old.changes.includes('described, not included'),
-      selection: start ? { spans: [{ start: Number(start) - 1, end: Number(end) }] } : { lines },
-      version: versions[index],
-      wasListed: false,
-      source: hasChanged && isFollowed ? 'changed' : 'same',
-    };
-  });
-  const imageFiles = imageFile ? [imageFile] : [];
-  return { ...rest, imageFiles, items: migrated, isDifference: kind === 'difference', isUnsent: false };
-}
-
-export const attachment: z.ZodType<Attachment> = z.union([current, version1.transform(fromVersion1)]);
+export type Attachment = z.output<typeof attachment>;
 
 export function isExpired({ at }: Attachment): boolean {
   return Date.now() - at > SNAPSHOT_DAYS * 24 * 3600_000;
+}
+
+/** Whether these, which are of one read, are all of its items. */
+export function areAllItems(items: readonly AttachedItem[]): boolean {
+  const distinct = new Set(items.map(({ index }, position) => index ?? position));
+  return distinct.size >= (items[0]?.itemCount ?? 1);
 }

@@ -4,9 +4,10 @@ import { safeFileName } from '../base/escape';
 import { refKey } from '../base/resource';
 import { lastSegment } from '../secrets/uri-text';
 import { counted, someOf } from '../base/wording';
-import type { Draft } from './draft';
+import { lineRanges, nameOfLines } from '../content/selection';
 import { type Envelope, joined, lineCount } from './envelope';
-import { partName } from '../content/excerpts';
+import { type Excerpt, spansOf } from './excerpt';
+import { imageOf, type PreparedItem } from './prepared-item';
 
 /** Chat follows a file with one of these names as instructions. */
 const PROMPT_FILE = /\.(?:instructions|prompt|agent|chatmode)\.md$/i;
@@ -16,6 +17,7 @@ export interface Chip {
   /** For people, without the servers' names. */
   readonly title: string;
   readonly name: string;
+  readonly envelopes: readonly Envelope[];
   readonly text: string;
   readonly images: readonly { readonly name: string; readonly bytes: Uint8Array }[];
 }
@@ -42,36 +44,39 @@ function firstFree(names: readonly string[], isTaken: (name: string) => boolean)
   return name;
 }
 
-export function serverNames(drafts: readonly Draft[]): string {
-  return someOf([...new Set(drafts.map(({ provenance }) => provenance.server))], 2);
+export function serverNames(items: readonly PreparedItem[]): string {
+  return someOf([...new Set(items.map(({ provenance }) => provenance.server))], 2);
 }
 
-function partSuffix(draft: Draft): string {
-  if (draft.sections) return ` § ${someOf(draft.sections, 1)}`;
-  if (draft.image) return ' (source)';
-  return draft.spans ? ` ${partName(draft).replace(/ of \d+/g, '')}` : '';
+function partSuffix(excerpt: Excerpt): string {
+  const { item, part } = excerpt;
+  if (part.type === 'sections') return ` § ${someOf(part.names, 1)}`;
+  if (part.type === 'spans') return ` ${nameOfLines(lineRanges(item, spansOf(excerpt)))}`;
+  return imageOf(item) ? ' (source)' : '';
 }
 
 /** The plainest first. The next adds the folder, which tells one `README.md` from another. */
-function titlesOf(drafts: readonly Draft[]): string[] {
-  const [first] = drafts;
-  const count = new Set(drafts.map(({ ref }) => refKey(ref))).size;
+function titlesOf(excerpts: readonly Excerpt[]): string[] {
+  const [first] = excerpts;
+  const count = new Set(excerpts.map(({ item }) => refKey(item.ref))).size;
   if (!first || count > 1) return [counted(count, 'resource')];
-  const title = first.title + (drafts.length === 1 ? partSuffix(first) : '');
-  const folder = lastSegment(first.provenance.uri.replace(/\/[^/]*$/, ''));
+  const title = first.item.title + (excerpts.length === 1 ? partSuffix(first) : '');
+  const folder = lastSegment(first.item.provenance.uri.replace(/\/[^/]*$/, ''));
   return [title, `${folder} › ${title}`];
 }
 
 /** We cannot see the user's own chips or their model, so the first line, which survives a cut, says what to do then. */
-function textOf(envelopes: readonly Envelope[]): string {
-  const text = joined(envelopes);
-  const size = `${counted(lineCount(text), 'line')} with ${counted(envelopes.length, 'labelled item')}`;
-  return text.replace('\n', () => ` (This file has ${size}. If any are omitted here, read the file.)\n`);
+export function withSizeNote(envelopes: readonly Envelope[]): Envelope[] {
+  const size = `${counted(lineCount(joined(envelopes)), 'line')} with ${counted(envelopes.length, 'labelled item')}`;
+  const note = `(This file has ${size}. If any are omitted here, read the file.)`;
+  return envelopes.map((each, index) => (index === 0 ? { ...each, opening: `${each.opening} ${note}` } : each));
 }
 
-function imagesOf(drafts: readonly Draft[]): Chip['images'] {
+function imagesOf(items: readonly PreparedItem[]): Chip['images'] {
   const stems = new Set<string>();
-  return drafts.flatMap(({ image, provenance, title }) => {
+  return items.flatMap((item) => {
+    const { provenance, title } = item;
+    const image = imageOf(item);
     if (!image) return [];
     const own = title.replace(/\.(?:png|jpe?g|gif|webp)$/i, '');
     const stem = firstFree([chipName(`${provenance.server} · ${own}`)], (each) => stems.has(each.toLowerCase()));
@@ -80,10 +85,11 @@ function imagesOf(drafts: readonly Draft[]): Chip['images'] {
   });
 }
 
-/** `taken` are the names of the chips beside it. A set's chip has the set's name. */
-export function toChip(envelopes: readonly Envelope[], taken: readonly string[] = [], setName?: string): Chip {
-  const drafts = envelopes.map(({ draft }) => draft);
-  const nameOf = (title: string): string => textFileName(setName ? title : `${serverNames(drafts)} · ${title}`);
-  const title = firstFree(setName ? [setName] : titlesOf(drafts), (each) => taken.includes(nameOf(each)));
-  return { title, name: nameOf(title), text: textOf(envelopes), images: imagesOf(drafts) };
+/** `taken` are the names of the chips beside it. A group's chip has the group's name. */
+export function toChip(envelopes: readonly Envelope[], taken: readonly string[] = [], groupName?: string): Chip {
+  const excerpts = envelopes.map(({ excerpt }) => excerpt);
+  const items = excerpts.map(({ item }) => item);
+  const nameOf = (title: string): string => textFileName(groupName ? title : `${serverNames(items)} · ${title}`);
+  const title = firstFree(groupName ? [groupName] : titlesOf(excerpts), (each) => taken.includes(nameOf(each)));
+  return { title, name: nameOf(title), envelopes, text: joined(envelopes), images: imagesOf(items) };
 }

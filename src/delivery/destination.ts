@@ -1,8 +1,9 @@
-import type { Doubt, Draft } from './draft';
-import type { Alteration, Envelope } from './envelope';
-import type { Failure } from '../base/failure';
 import type { Secret } from '../base/jobs';
-import type { Target } from '../servers/target';
+import type { Alteration } from './changes';
+import type { Envelope } from './envelope';
+import type { Excerpt } from './excerpt';
+import type { Doubt, PreparedItem } from './prepared-item';
+import type { LeftOut } from './request';
 
 /** Runs work that may take long, where the user can see it and cancel it. */
 export type Progress = <T>(
@@ -10,21 +11,28 @@ export type Progress = <T>(
   work: (signal: AbortSignal, report: (message: string) => void) => Promise<T>,
 ) => Promise<T>;
 
+/** `described`: only a description of the item could be sent. */
+export type Concern = Doubt | 'described';
+
+export interface FoundSecret {
+  readonly item: PreparedItem;
+  readonly secret: Secret;
+}
+
+export interface Budget {
+  /** The most tokens that go out without a question. */
+  readonly tokens: number;
+  /** Past this, the destination itself drops text, however the user answers. */
+  readonly ceiling?: number;
+}
+
 /** The questions on the way to a model. Each rejects as `cancelled` when the user backs out. */
 export interface Reviewer {
   /** `rest` is an answer only where there is one. */
-  doubt(doubt: Doubt, drafts: readonly Draft[], hasRest: boolean): Promise<'rest' | 'anyway'>;
-  secrets(found: readonly { readonly draft: Draft; readonly secret: Secret }[]): Promise<'redact' | 'unchanged'>;
+  concern(concern: Concern, items: readonly PreparedItem[], hasRest: boolean): Promise<'rest' | 'anyway'>;
+  secrets(found: readonly FoundSecret[]): Promise<'redact' | 'unchanged'>;
   /** A part within the budget, or more if the user insists. */
-  part(drafts: readonly Draft[], budget: number): Promise<readonly Draft[]>;
-}
-
-/** A resource or an item that was chosen and does not go out. */
-export interface LeftOut {
-  readonly title: string;
-  readonly failure: Failure;
-  /** Where a whole resource is left out. */
-  readonly target?: Target;
+  part(excerpts: readonly Excerpt[], budget: Budget): Promise<readonly Excerpt[]>;
 }
 
 /** A place from which content reaches a model. It is given only what `Delivery.deliver` has let through. */
@@ -35,25 +43,33 @@ export interface Destination<Result> {
   readonly toChat: boolean;
   readonly takesImages: boolean;
   readonly alterations: readonly Alteration[];
-  /** Without one nobody can be asked: secrets are redacted, the doubtful is withheld, and the rest comes in parts. */
+  /** Without one nobody can be asked: secrets are redacted, the doubtful is withheld, and the rest comes in pages. */
   readonly reviewer?: Reviewer;
   readonly progress: Progress;
-  /** The most tokens that these drafts may come to. */
-  budget(drafts: readonly Draft[]): Promise<number> | number;
-  /** A smaller budget, where what is there already leaves these drafts no room. */
-  makeRoom?(drafts: readonly Draft[]): Promise<number | undefined>;
+  budget(excerpts: readonly Excerpt[]): Promise<Budget> | Budget;
+  /** A smaller budget, where what is there already leaves these excerpts no room. */
+  makeRoom?(excerpts: readonly Excerpt[], shouldRedact: boolean): Promise<Budget | undefined>;
   send(envelopes: readonly Envelope[]): Promise<Result> | Result;
 }
 
 export interface Outcome<Result> {
   /** Undefined where everything was left out. */
   readonly sent: Result | undefined;
+  readonly envelopes: readonly Envelope[];
   readonly leftOut: readonly LeftOut[];
-  /** Where the next part begins, for a destination that gets parts. */
+  /** Where the next page begins, for a destination that gets pages. */
   readonly cursor?: string | undefined;
 }
 
 /** For where nobody watches. */
 export function unwatched(signal = new AbortController().signal): Progress {
   return (_title, work) => work(signal, () => undefined);
+}
+
+/** A destination with nobody to ask, which leaves the envelopes of the outcome to its caller. */
+export function toCaller(
+  details: Pick<Destination<unknown>, 'method' | 'toChat' | 'progress'>,
+  tokens = Infinity,
+): Destination<true> {
+  return { ...details, takesImages: false, alterations: [], budget: () => ({ tokens }), send: () => true };
 }

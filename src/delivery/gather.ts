@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
-import { type Draft, type Drafter, knowsAudience } from './draft';
-import { selected } from '../content/excerpts';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import type { RunJob } from '../base/jobs';
 import { counted, formatBytes, formatNumber } from '../base/wording';
+import type { ValidatedContent } from '../content/validated-content';
 import type { Server } from '../servers/server';
 import { type Target, titleOfTarget } from '../servers/target';
-import type { LeftOut } from './destination';
+import { type Excerpt, selected, whole } from './excerpt';
+import { imageOf, knowsAudience, type PreparedItem, type Preparer } from './prepared-item';
+import type { LeftOut } from './request';
 
 const MOST = { resources: 500, bytes: 256 << 20, readsAtOnce: 4 };
 
@@ -18,84 +19,113 @@ export interface GatherOptions {
   readonly report?: (message: string) => void;
 }
 
-/** Lists, reads and drafts: the one way from chosen resources to drafts. A draft goes nowhere until it is delivered. */
-export class Gatherer {
+export function refuseTooMany({ length }: readonly Target[]): void {
+  if (length <= MOST.resources) return;
+  const message = `That is ${counted(length, 'resource')}, and ${MOST.resources} is the most for one action. Choose fewer.`;
+  throw new Failure('too-large', message);
+}
+
+function once<Key, Value>(done: Map<Key, Promise<Value>>, key: Key, work: () => Promise<Value>): Promise<Value> {
+  const result = done.get(key) ?? work();
+  done.set(key, result);
+  return result;
+}
+
+/** The work of one action. However many of its targets share them, a server is started, a resource read and an item prepared once. */
+class Gathering {
+  readonly #servers = new Map<Server, Promise<void>>();
+  readonly #contents = new Map<string, Promise<ValidatedContent>>();
+  readonly #items = new Map<object, Promise<PreparedItem>>();
+  bytes = 0;
+
   constructor(
-    private readonly drafter: Drafter,
+    private readonly targets: readonly Target[],
+    private readonly options: GatherOptions,
+    private readonly preparer: Preparer,
     private readonly run: RunJob,
   ) {}
 
-  /** One that fails is named, and does not cost the others. */
-  async gather(targets: readonly Target[], options: GatherOptions): Promise<{ drafts: Draft[]; leftOut: LeftOut[] }> {
-    if (targets.length > MOST.resources) {
-      const count = counted(targets.length, 'resource');
-      throw new Failure(
-        'too-large',
-        `That is ${count}, and ${MOST.resources} is the most for one action. Choose fewer.`,
-      );
+  async excerptsOf(target: Target): Promise<Excerpt[]> {
+    const { server } = target;
+    await once(this.#servers, server, () => this.#start(server));
+    const content = target.content ?? (await this.#read(target));
+    if (content.items.every(({ kind }) => kind === 'invalid')) {
+      throw new Failure('invalid-encoding', (content.items[0] ?? content).findings[0]?.message ?? '');
     }
-    const { signal, report } = options;
-    const prepared = new Map<Server, Promise<void>>();
-    const leftOut: LeftOut[] = [];
-    let done = 0;
-    let bytes = 0;
-    let stop: Failure | undefined;
-    const gatherOne = async (target: Target): Promise<Draft[]> => {
-      if (signal.aborted || stop) return [];
-      const { server } = target;
-      try {
-        // Once for each server: one that does not start or list is not tried again for each resource.
-        const preparing = prepared.get(server) ?? this.#prepare(server, targets, signal);
-        prepared.set(server, preparing);
-        await preparing;
-        const drafts = await this.#draftsOf(target, options);
-        for (const { text, image } of drafts) bytes += image?.size ?? text.length;
-        if (bytes > MOST.bytes)
-          stop = new Failure('too-large', `That is more than ${formatBytes(MOST.bytes)}. Choose fewer resources.`);
-        return drafts;
-      } catch (error) {
-        const failure = toFailure(error);
-        if (failure.kind === 'cancelled') stop = failure;
-        leftOut.push({ title: titleOfTarget(target), failure, target });
-        return [];
-      } finally {
-        report?.(`${formatNumber(++done)} of ${formatNumber(targets.length)}`);
-      }
-    };
-    const drafts = await pLimit(MOST.readsAtOnce).map(targets, gatherOne);
-    if (signal.aborted) throw cancelled();
-    if (stop) throw stop;
-    return { drafts: drafts.flat(), leftOut };
-  }
-
-  /** Fails where the resource does. */
-  async draftsOf(target: Target, options: GatherOptions): Promise<Draft[]> {
-    await this.#prepare(target.server, [target], options.signal);
-    return this.#draftsOf(target, options);
+    const isPart = target.item !== undefined || (target.spans ?? target.sections ?? target.lines) !== undefined;
+    const chosen = isPart ? content.items[target.item ?? 0] : undefined;
+    const served = { server: server.session.server, catalog: server.lists.catalog, content };
+    const excerpts: Excerpt[] = [];
+    for (const each of chosen ? [chosen] : content.items) {
+      const item = await once(this.#items, each, async () => {
+        const prepared = await this.preparer.prepare(served, each, this.options.signal);
+        this.bytes += imageOf(prepared)?.size ?? prepared.text.length;
+        return prepared;
+      });
+      excerpts.push(chosen ? await selected(item, target, this.run) : whole(item));
+    }
+    return excerpts;
   }
 
   /** Only the lists say whether a resource is for the user alone. Content in hand is no reason to start a server. */
-  async #prepare(server: Server, targets: readonly Target[], signal: AbortSignal): Promise<void> {
-    const own = targets.filter((target) => target.server === server);
+  async #start(server: Server): Promise<void> {
+    const own = this.targets.filter((target) => target.server === server);
     if (own.every(({ content }) => content) && server.session.state === 'stopped') return;
-    const intent = { interactive: true, signal };
+    const intent = { interactive: true, signal: this.options.signal };
     if (own.some(({ content }) => !content)) await server.session.connect(intent);
     const isKnown = ({ uri, content }: Target): boolean =>
       content?.origin.entry !== undefined || knowsAudience(server.lists.catalog, uri);
     if (!own.every(isKnown)) await server.lists.loadQuietly(intent);
   }
 
-  async #draftsOf(target: Target, { refresh, mayAsk, signal }: GatherOptions): Promise<Draft[]> {
-    const { server, uri } = target;
-    const ask = mayAsk ? server.ask : undefined;
-    const content = target.content ?? (await server.reader.read(uri, { interactive: true, ask, refresh, signal }));
-    if (content.items.every(({ kind }) => kind === 'invalid')) {
-      throw new Failure('invalid-encoding', (content.items[0] ?? content).findings[0]?.message ?? '');
+  #read({ server, uri }: Target): Promise<ValidatedContent> {
+    const { refresh, mayAsk, signal } = this.options;
+    const options = { interactive: true, ask: mayAsk ? server.ask : undefined, refresh, signal };
+    return once(this.#contents, `${server.key}\n${uri}`, () => server.reader.read(uri, options));
+  }
+}
+
+/** Lists, reads and prepares: the one way from chosen resources to excerpts. An excerpt goes nowhere until it is delivered. */
+export class Gatherer {
+  constructor(
+    private readonly preparer: Preparer,
+    private readonly run: RunJob,
+  ) {}
+
+  /** One that fails is named, and does not cost the others. */
+  async gather(
+    targets: readonly Target[],
+    options: GatherOptions,
+  ): Promise<{ excerpts: Excerpt[]; leftOut: LeftOut[] }> {
+    refuseTooMany(targets);
+    const { signal, report } = options;
+    const gathering = new Gathering(targets, options, this.preparer, this.run);
+    const leftOut: LeftOut[] = [];
+    let done = 0;
+    let cancellation: Failure | undefined;
+    const gatherOne = async (target: Target): Promise<Excerpt[]> => {
+      if (signal.aborted || cancellation || gathering.bytes > MOST.bytes) return [];
+      try {
+        return await gathering.excerptsOf(target);
+      } catch (error) {
+        const failure = toFailure(error);
+        if (failure.kind === 'cancelled') cancellation = failure;
+        leftOut.push({ title: titleOfTarget(target), failure, target });
+        return [];
+      } finally {
+        report?.(`${formatNumber(++done)} of ${formatNumber(targets.length)}`);
+      }
+    };
+    const excerpts = await pLimit(MOST.readsAtOnce).map(targets, gatherOne);
+    if (signal.aborted || cancellation) throw cancellation ?? cancelled();
+    if (gathering.bytes > MOST.bytes) {
+      throw new Failure('too-large', `That is more than ${formatBytes(MOST.bytes)}. Choose fewer resources.`);
     }
-    const source = { server: server.session.server, catalog: server.lists.catalog, content };
-    const isPart = target.item !== undefined || (target.spans ?? target.sections ?? target.lines) !== undefined;
-    const item = isPart ? content.items[target.item ?? 0] : undefined;
-    if (!item) return this.drafter.draftAll(source, signal);
-    return [await selected(await this.drafter.draft(source, item, signal), target, this.run)];
+    return { excerpts: excerpts.flat(), leftOut };
+  }
+
+  /** Fails where the resource does. */
+  excerptsOf(target: Target, options: GatherOptions): Promise<Excerpt[]> {
+    return new Gathering([target], options, this.preparer, this.run).excerptsOf(target);
   }
 }

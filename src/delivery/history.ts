@@ -1,31 +1,34 @@
-import { type Chip, serverNames } from './chips';
-import { type Draft, hasText, versionMark } from './draft';
-import type { Envelope } from './envelope';
-import { chosenText, countTokens, selectionOf } from '../content/excerpts';
+import type { Disposable } from '../base/emitter';
+import { Failure, toFailure } from '../base/failure';
+import { StoredList } from '../base/store';
 import { sha256 as hashOf } from '../content/digest';
 import type { Inspector } from '../content/inspector';
+import { areWholeLines, lineRanges } from '../content/selection';
 import type { ValidatedContent } from '../content/validated-content';
-import type { Disposable } from '../base/emitter';
-import { toFailure } from '../base/failure';
+import type { Platform } from '../servers/platform';
 import type { ResourceEvent } from '../servers/reading/reader';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
+import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
+import { type Target, targetOfStored } from '../servers/target';
 import {
+  areAllItems,
   type AttachedItem,
+  type AttachedPart,
   type Attachment,
-  attachment,
   ATTACHMENTS_VERSION,
   isExpired,
+  type Layout,
   SNAPSHOT_DAYS,
 } from './attachment-record';
-import { StoredList } from '../base/store';
-import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
-import { Snapshots } from './snapshots';
-import type { Platform } from '../servers/platform';
-import { type Target, targetOfStored } from '../servers/target';
-import type { Request } from './deliver';
-import type { LeftOut } from './destination';
+import { type Chip, serverNames } from './chips';
+import { anyAttachment, earlierLayouts } from './earlier-attachments';
+import { BETWEEN_ENVELOPES, type Envelope, textOf } from './envelope';
+import { chosenText, countTokens, type Excerpt, spansOf, whole } from './excerpt';
 import type { Gatherer } from './gather';
+import { hasText, PLAIN_TEXT, type PreparedItem, versionMark } from './prepared-item';
+import type { LeftOut, ResourceRequest } from './request';
+import { Snapshots } from './snapshots';
 
 const MOST_RECORDS = 500;
 const HOUR_MS = 3600_000;
@@ -37,8 +40,36 @@ interface Parts {
   readonly uriSecrets: UriSecrets;
 }
 
-async function versionOfPart(draft: Draft): Promise<string> {
-  return versionMark(await hashOf(chosenText(draft)));
+/** An item of a snapshot, as it went out. */
+export interface Restored {
+  readonly attached: AttachedItem;
+  readonly envelope: Envelope;
+}
+
+export async function versionOfPart(excerpt: Excerpt): Promise<string> {
+  return versionMark(await hashOf(chosenText(excerpt)));
+}
+
+async function partOf(excerpt: Excerpt): Promise<AttachedPart> {
+  const { item, part } = excerpt;
+  if (part.type === 'whole') return part;
+  if (part.type === 'sections') return { type: 'sections', names: part.names, version: await versionOfPart(excerpt) };
+  return areWholeLines(item.text, part.spans)
+    ? { type: 'lines', ranges: lineRanges(item, part.spans) }
+    : { type: 'characters', spans: part.spans };
+}
+
+function layoutOf(envelope: Envelope, start: number): Layout {
+  const bodyStart = start + envelope.opening.length + 1;
+  return {
+    frame: { start, end: start + textOf(envelope).length },
+    body: { start: bodyStart, end: bodyStart + envelope.body.length },
+    runs: envelope.runs,
+  };
+}
+
+function sectionsIn({ part }: AttachedItem): readonly string[] | undefined {
+  return part.type === 'sections' ? part.names : undefined;
 }
 
 /** What went to a model, the newest first: a snapshot of each, and whether its sources have changed since. */
@@ -52,7 +83,7 @@ export class AttachmentHistory implements Disposable {
     private readonly parts: Parts,
   ) {
     const { store, paths, log } = platform;
-    this.list = new StoredList(store, 'attachments', attachment, ATTACHMENTS_VERSION);
+    this.list = new StoredList(store, 'attachments', anyAttachment, ATTACHMENTS_VERSION);
     this.snapshots = new Snapshots(paths.snapshots);
     parts.uriSecrets.follow(this.list, ({ items }) => items.map(({ ref }) => ref));
     parts.registry.onResourceEvent((event) => void this.#noteEvent(event).catch(log.error));
@@ -66,24 +97,26 @@ export class AttachmentHistory implements Disposable {
   }
 
   /** Writes the snapshot, and enters it. */
-  async add(
-    chip: Chip,
-    envelopes: readonly Envelope[],
-    details: Pick<Attachment, 'by' | 'isUnsent' | 'set' | 'pastedInto'>,
-  ): Promise<Attachment> {
-    const drafts = envelopes.map(({ draft }) => draft);
+  async add(chip: Chip, details: Pick<Attachment, 'by' | 'isUnsent' | 'group' | 'pastedInto'>): Promise<Attachment> {
+    const { envelopes, text, images } = chip;
+    const excerpts = envelopes.map(({ excerpt }) => excerpt);
     const items: AttachedItem[] = [];
-    for (const each of envelopes) items.push(await this.#itemOf(each));
+    let start = 0;
+    for (const envelope of envelopes) {
+      const layout = layoutOf(envelope, start);
+      items.push(await this.#itemOf(envelope, layout));
+      start = layout.frame.end + BETWEEN_ENVELOPES.length;
+    }
     const record: Attachment = {
       ...(await this.snapshots.write(chip)),
       ...details,
       at: Date.now(),
-      serverName: serverNames(drafts),
+      serverName: serverNames(excerpts.map(({ item }) => item)),
       title: chip.title,
-      bytes: chip.images.reduce((sum, { bytes }) => sum + bytes.length, Buffer.byteLength(chip.text)),
-      tokens: await countTokens(drafts),
+      bytes: images.reduce((sum, { bytes }) => sum + bytes.length, Buffer.byteLength(text)),
+      tokens: await countTokens(excerpts),
       items,
-      isDifference: drafts.some(({ changes }) => changes.includes('unified diff')),
+      isDifference: excerpts.some(({ item }) => item.form.type === 'difference'),
     };
     await this.list.update((records) => [record, ...records].slice(0, MOST_RECORDS));
     return record;
@@ -95,21 +128,46 @@ export class AttachmentHistory implements Disposable {
   }
 
   /** The same resources, read afresh. Sections are found again by name. For any other part, the user chooses anew. */
-  async requestFor({ items }: Attachment): Promise<Request> {
+  async requestFor({ items }: Attachment): Promise<ResourceRequest> {
     const targets: Target[] = [];
     const leftOut: LeftOut[] = [];
-    const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, item.selection.sections]), item]));
-    for (const { ref, title, selection } of distinct.values()) {
+    const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, sectionsIn(item)]), item]));
+    for (const item of distinct.values()) {
       try {
-        targets.push({ ...(await targetOfStored(this.parts, ref)), sections: selection.sections });
+        targets.push({ ...(await targetOfStored(this.parts, item.ref)), sections: sectionsIn(item) });
       } catch (error) {
-        leftOut.push({ title, failure: toFailure(error) });
+        leftOut.push({ title: item.title, failure: toFailure(error) });
       }
     }
-    const isPart = ({ ref, selection, itemCount = 1 }: AttachedItem): boolean =>
-      (selection.lines ?? selection.spans) !== undefined ||
-      (itemCount > 1 && items.filter((other) => isSameStoredRef(other.ref, ref)).length < itemCount);
-    return { targets, leftOut, refresh: true, choosePart: items.some(isPart) };
+    const isPart = ({ ref, part }: AttachedItem): boolean =>
+      part.type === 'lines' ||
+      part.type === 'characters' ||
+      (part.type === 'whole' && !areAllItems(items.filter((other) => isSameStoredRef(other.ref, ref))));
+    return { targets, leftOut, refresh: true, fit: items.some(isPart) ? { type: 'choose' } : undefined };
+  }
+
+  /** The newest record of a group. */
+  lastOf(group: string): Attachment | undefined {
+    return this.list.items.find((record) => record.group === group);
+  }
+
+  /** What the model was given, item by item. */
+  async restore(record: Attachment): Promise<Restored[]> {
+    if (isExpired(record)) throw new Failure('not-found', 'The attachment has expired, and its snapshot is erased.');
+    const snapshot = (await this.snapshots.read(record.file)).toString();
+    const earlier = record.items.every(({ layout }) => layout) ? [] : earlierLayouts(snapshot, record.items);
+    return record.items.map((attached, index) => {
+      const layout = attached.layout ?? earlier[index];
+      const closing = layout && snapshot.slice(layout.body.end, layout.frame.end).trimStart();
+      if (!layout || !closing?.startsWith('[end of MCP resource')) {
+        throw new Failure('not-found', 'The snapshot has been erased or altered.');
+      }
+      const { sha256, partName, changes } = attached;
+      const opening = snapshot.slice(layout.frame.start, layout.body.start - 1);
+      const body = snapshot.slice(layout.body.start, layout.body.end);
+      const excerpt = whole(this.#preparedOf(record, attached, body));
+      return { attached, envelope: { excerpt, opening, body, closing, runs: layout.runs, sha256, partName, changes } };
+    });
   }
 
   async clear(): Promise<void> {
@@ -121,24 +179,54 @@ export class AttachmentHistory implements Disposable {
     clearInterval(this.#timer);
   }
 
-  async #itemOf({ draft, sha256, part, changes }: Envelope): Promise<AttachedItem> {
-    const { ref, title, provenance, read } = draft;
+  async #itemOf({ excerpt, sha256, partName, changes }: Envelope, layout: Layout): Promise<AttachedItem> {
+    const { item } = excerpt;
+    const { ref, title, provenance, reading, conversions } = item;
     const { uri, mimeType, readAt } = provenance;
     const masked = this.parts.registry.get(ref.server)?.session.maskUri(ref.uri);
     return {
-      ...read,
+      ...reading,
       ref: await this.parts.uriSecrets.seal(ref, masked),
-      uri,
       title,
+      uri,
       mimeType,
       readAt,
-      hasText: hasText(draft),
       sha256,
-      part,
+      partName,
+      conversions,
       changes,
-      selection: selectionOf(draft),
-      sectionsVersion: draft.sections && (await versionOfPart(draft)),
+      hasText: hasText(item),
+      part: await partOf(excerpt),
+      firstLine: lineRanges(item, spansOf(excerpt).slice(0, 1))[0]?.first ?? 1,
+      layout,
       source: 'same',
+    };
+  }
+
+  #preparedOf({ serverName }: Attachment, attached: AttachedItem, text: string): PreparedItem {
+    const { ref, title, uri, mimeType = 'text/plain', readAt, sha256, conversions, changes } = attached;
+    const { index = 0, itemCount = 1, version, wasListed } = attached;
+    const server = this.parts.registry.get(ref.server)?.session.server;
+    const compared = attached.part.type === 'whole' ? undefined : attached.partName;
+    return {
+      ref: { server: server?.key ?? ref.server, uri: this.parts.uriSecrets.uriOf(ref) ?? ref.uri },
+      title,
+      provenance: {
+        server: server?.name ?? serverName,
+        source: server?.scope ?? 'user',
+        uri,
+        mimeType,
+        readAt,
+        sha256,
+        compared,
+      },
+      reading: { index, itemCount, version, wasListed },
+      text,
+      form: attached.hasText ? PLAIN_TEXT : { type: 'description' },
+      conversions,
+      changes,
+      doubts: [],
+      secrets: [],
     };
   }
 
@@ -164,24 +252,27 @@ export class AttachmentHistory implements Disposable {
     const sections = await this.#sectionVersions(event.content, attached);
     await this.#mark((item) => {
       if (!isAbout(item) || item.version === undefined || item.readAt > origin.readAt) return false;
-      if (item.sectionsVersion !== undefined && sections.has(item.sectionsVersion)) return 'same';
+      if (item.part.type === 'sections' && sections.has(item.part.version)) return 'same';
       return present.has(item.version) && (item.itemCount ?? items.length) === items.length ? 'same' : 'changed';
     });
   }
 
   /** An edit elsewhere in a document does not change a section that was attached. */
-  async #sectionVersions(content: ValidatedContent, attached: readonly AttachedItem[]): Promise<Set<string>> {
+  async #sectionVersions(
+    content: ValidatedContent,
+    attached: readonly AttachedItem[],
+  ): Promise<Set<string | undefined>> {
     const server = this.parts.registry.get(content.ref.server);
     if (!server) return new Set();
     const choices = new Map(
-      attached.flatMap(({ selection: { sections } }) => (sections ? [[sections.join('\n'), sections]] : [])),
+      attached.flatMap(({ part }) => (part.type === 'sections' ? [[part.names.join('\n'), part.names]] : [])),
     );
     const targets = [...choices.values()].map((sections) => ({ server, uri: content.ref.uri, content, sections }));
-    const { drafts } = await this.parts.gatherer.gather(targets, {
+    const { excerpts } = await this.parts.gatherer.gather(targets, {
       mayAsk: false,
       signal: new AbortController().signal,
     });
-    return new Set(await Promise.all(drafts.map(versionOfPart)));
+    return new Set(await Promise.all(excerpts.map(versionOfPart)));
   }
 
   /** A resource that was listed, and that a whole list no longer has, is deleted. */

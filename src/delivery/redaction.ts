@@ -1,8 +1,14 @@
-import { maskText, maskUri } from '../secrets/mask';
+import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
+import { sha256 } from '../content/digest';
+import { LineFinder } from '../content/lines';
 import { detectSecrets, mergeSecrets } from '../secrets/detector';
 import { findValues } from '../secrets/known-values';
-import type { Draft } from './draft';
+import { maskText, maskUri } from '../secrets/mask';
+import { type Excerpt, secretsIn } from './excerpt';
+import type { PreparedItem } from './prepared-item';
+
+const SHOWN_AROUND = { before: 50, after: 20 };
 
 function valuesOf(text: string, secrets: readonly Span[]): string[] {
   return secrets.map(({ start, end }) => text.slice(start, end));
@@ -13,52 +19,79 @@ function valuesOf(text: string, secrets: readonly Span[]): string[] {
  * the values that the servers were started with. Names and URIs are masked at once, because nobody chooses to send those.
  */
 export async function withSharedSecrets(
-  drafts: readonly Draft[],
+  excerpts: readonly Excerpt[],
   known: readonly string[],
   signal?: AbortSignal,
-): Promise<Draft[]> {
-  const found = drafts.flatMap(({ text, secrets, ref }) => [
+): Promise<Excerpt[]> {
+  const items = new Set(excerpts.map(({ item }) => item));
+  const found = [...items].flatMap(({ text, secrets, ref }) => [
     ...valuesOf(text, secrets),
     ...valuesOf(ref.uri, detectSecrets(ref.uri)),
   ]);
   const values = [...new Set([...known, ...found])];
-  const shared: Draft[] = [];
-  for (const draft of drafts) {
-    const repeats = await findValues(draft.text, values, signal);
-    shared.push({
-      ...draft,
-      secrets: mergeSecrets([...draft.secrets, ...repeats]),
-      title: maskText(draft.title, values),
-      sections: draft.sections?.map((name) => maskText(name, values)),
-      provenance: { ...draft.provenance, uri: maskText(maskUri(draft.provenance.uri), values) },
+  const flagged = new Map<PreparedItem, PreparedItem>();
+  for (const item of items) {
+    flagged.set(item, {
+      ...item,
+      secrets: mergeSecrets([...item.secrets, ...(await findValues(item.text, values, signal))]),
+      title: maskText(item.title, values),
+      provenance: { ...item.provenance, uri: maskText(maskUri(item.provenance.uri), values) },
     });
   }
-  return shared;
-}
-
-/** Gives each different value a number, so that a comparison shows a changed secret without showing the secret. */
-export function withNumberedSecrets(drafts: readonly Draft[]): Draft[] {
-  const kinds = new Map<string, string>();
-  return drafts.map((draft) => ({
-    ...draft,
-    secrets: draft.secrets.map((secret) => {
-      const value = draft.text.slice(secret.start, secret.end).replaceAll('\r\n', '\n');
-      const kind = kinds.get(value) ?? `${secret.kind} #${kinds.size + 1}`;
-      kinds.set(value, kind);
-      return { ...secret, kind };
-    }),
+  return excerpts.map(({ item, part }) => ({
+    item: flagged.get(item) ?? item,
+    part: part.type === 'sections' ? { ...part, names: part.names.map((name) => maskText(name, values)) } : part,
   }));
 }
 
-/** A part of the text with its secrets replaced. Line numbers stay as they were. */
-export function redacted({ text, secrets }: Draft, { start, end }: Span = { start: 0, end: text.length }): string {
+/** Gives each different value a number, so that a comparison shows a changed secret without showing the secret. */
+export function withNumberedSecrets(excerpts: readonly Excerpt[]): Excerpt[] {
+  const kinds = new Map<string, string>();
+  return excerpts.map(({ item, part }) => {
+    const secrets = item.secrets.map((secret) => {
+      const value = item.text.slice(secret.start, secret.end).replaceAll('\r\n', '\n');
+      const kind = kinds.get(value) ?? `${secret.kind} #${kinds.size + 1}`;
+      kinds.set(value, kind);
+      return { ...secret, kind };
+    });
+    return { item: { ...item, secrets }, part };
+  });
+}
+
+/** A span of the text with its secrets replaced. Line numbers stay as they were. */
+export function redacted(
+  item: PreparedItem,
+  span: Span = { start: 0, end: item.text.length },
+  markOf = ({ kind }: Secret): string => `[REDACTED ${kind}]`,
+): string {
+  const { text } = item;
   let result = '';
-  let from = start;
-  for (const secret of secrets.filter((each) => each.start < end && each.end > start)) {
-    const to = Math.min(secret.end, end);
-    const lineEnds = text.slice(Math.max(secret.start, start), to).replace(/[^\r\n]+/g, '');
-    result += `${text.slice(from, secret.start)}[REDACTED ${secret.kind}]${lineEnds}`;
+  let from = span.start;
+  for (const secret of secretsIn(item, span)) {
+    const to = Math.min(secret.end, span.end);
+    const lineEnds = text.slice(Math.max(secret.start, span.start), to).replace(/[^\r\n]+/g, '');
+    result += text.slice(from, secret.start) + markOf(secret) + lineEnds;
     from = to;
   }
-  return result + text.slice(from, end);
+  return result + text.slice(from, span.end);
+}
+
+const redactedHashes = new WeakMap<PreparedItem, Promise<string>>();
+
+/** The hash of the real text would confirm a guess at a secret. */
+export function redactedHash(item: PreparedItem): Promise<string> {
+  const hash = redactedHashes.get(item) ?? sha256(redacted(item));
+  redactedHashes.set(item, hash);
+  return hash;
+}
+
+/** The line that holds a secret, or as much of it as stands near, with every secret in it masked. */
+export function maskedLine(item: PreparedItem, secret: Secret): { line: number; text: string } {
+  const lines = new LineFinder(item);
+  const line = lines.lineAt(secret.start);
+  const whole = lines.spanOf(line);
+  const start = Math.max(whole.start, secret.start - SHOWN_AROUND.before);
+  const end = Math.min(whole.end, secret.end + SHOWN_AROUND.after);
+  const text = redacted(item, { start, end }, () => '***').trim();
+  return { line, text: `${start > whole.start ? '…' : ''}${text}${end < whole.end - 1 ? '…' : ''}`.toWellFormed() };
 }

@@ -1,10 +1,11 @@
 import { toChip } from './chips';
 import { Failure } from '../base/failure';
 import type { Attachment } from './attachment-record';
-import { bracketedPaste, pasteAlterations, pastedText } from './terminal/paste';
+import { bracketedPaste, forPasting, pasteAlterations } from './terminal/paste';
 import type { TerminalAgent } from './terminal/terminal-agents';
 import type { Settings } from '../config/settings';
-import type { Request } from './deliver';
+import { joined } from './envelope';
+import type { Group } from './request';
 import type { Destination, Progress, Reviewer } from './destination';
 import type { AttachmentHistory } from './history';
 
@@ -19,7 +20,11 @@ export interface AgentTerminal {
 export function terminalDestination(
   terminal: AgentTerminal,
   { history, settings }: { readonly history: AttachmentHistory; readonly settings: Settings },
-  { reviewer, progress, set }: { readonly reviewer: Reviewer; readonly progress: Progress } & Pick<Request, 'set'>,
+  {
+    reviewer,
+    progress,
+    group,
+  }: { readonly reviewer: Reviewer; readonly progress: Progress; readonly group: Group | undefined },
 ): Destination<Attachment> {
   const { agent } = terminal;
   return {
@@ -29,14 +34,14 @@ export function terminalDestination(
     alterations: pasteAlterations(agent),
     reviewer,
     progress,
-    budget: () => settings.get('attach.tokenBudget'),
+    budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
     async send(envelopes) {
-      const text = pastedText(envelopes, agent);
-      if (!(await terminal.write(bracketedPaste(text)))) {
+      const pasted = forPasting(envelopes, agent);
+      if (!(await terminal.write(bracketedPaste(joined(pasted))))) {
         throw new Failure('unavailable', `${agent.name} is no longer waiting in its terminal, so nothing was pasted.`);
       }
-      const chip = { ...toChip(envelopes, [], set?.name), text };
-      return history.add(chip, envelopes, { by: 'user', isUnsent: false, pastedInto: agent.name, set: set?.key });
+      const details = { by: 'user', isUnsent: false, pastedInto: agent.name, group: group?.key } as const;
+      return history.add(toChip(pasted, [], group?.name), details);
     },
   };
 }

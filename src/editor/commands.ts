@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import type * as z from 'zod';
 import { plainMessage } from '../base/escape';
-import { toFailure } from '../base/failure';
+import { Failure, toFailure } from '../base/failure';
 import { maskText } from '../secrets/mask';
 import { withRemedy } from './remedy';
 
@@ -21,6 +22,13 @@ export function registerCommands(handlers: Readonly<Record<string, Handler>>): v
   const register = ([name, handler]: [string, Handler]): vscode.Disposable =>
     vscode.commands.registerCommand(`mcpResources.${name}`, (...args: unknown[]) => guarded(() => handler(...args)));
   return vscode.Disposable.from(...Object.entries(handlers).map(register));
+}
+
+/** The argument of a public command. */
+export function parseArgument<T>(schema: z.ZodType<T>, argument: unknown, shape: string): T {
+  const { success, data } = schema.safeParse(argument);
+  if (!success) throw new Failure('not-found', `This command takes ${shape}, or no argument.`);
+  return data;
 }
 
 export function setContext(name: string, value: boolean): void {

@@ -1,5 +1,5 @@
 import { giveWay } from '../base/slices';
-import { sectionNamed } from '../content/excerpts';
+import { sectionNamed } from '../content/selection';
 import { type ContentItem, failedVerification, type TextItem } from '../content/item';
 import { titleOf } from '../content/naming';
 import { EMPTY_PAGE, textFormOf } from '../content/text-form';

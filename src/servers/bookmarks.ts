@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { refKey, type ResourceRef } from '../base/resource';
+import { titleOf } from '../content/naming';
 import { looksSecret } from './templates/choices';
 import type { Values } from './templates/uri-template';
 import { type Store, StoredList } from '../base/store';
@@ -55,7 +56,7 @@ export class Bookmarks {
 
   /** `currentKey` gives the key that a stored server goes by now. */
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly uriSecrets: UriSecrets,
     private readonly currentKey: (stored: string) => string = (stored) => stored,
   ) {
@@ -63,6 +64,15 @@ export class Bookmarks {
     this.recents = new StoredList(store, 'recents', bookmark);
     this.#values = new StoredList(store, 'values', recentValue);
     for (const list of [this.pins, this.recents]) uriSecrets.follow(list, ({ ref }) => [ref]);
+  }
+
+  /** Release 0.2.0 stored watches apart from pins. */
+  async migrateWatches(): Promise<void> {
+    const watches = new StoredList(this.store, 'watches', storedRef);
+    await watches.loaded;
+    if (watches.items.length === 0) return;
+    await this.pin(watches.items.map((ref) => ({ ref, title: titleOf(ref.uri, undefined) })));
+    await watches.update(() => []);
   }
 
   isPinned(ref: ResourceRef): boolean {

@@ -1,4 +1,4 @@
-import type { Selection } from '../content/excerpts';
+import type { Selection } from '../content/selection';
 import { titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
 import type { Failure } from '../base/failure';

@@ -1,6 +1,9 @@
 import * as z from 'zod';
-import type { Draft } from '../delivery/draft';
-import { countTokens, isSectionName, sectionsOf } from '../content/excerpts';
+import { countTokens, type Excerpt, sectionsOf } from '../delivery/excerpt';
+import { isSectionName } from '../content/selection';
+import { inSlices } from '../base/slices';
+import type { Settings } from '../config/settings';
+import { isBlocked, keptFromModels } from '../servers/access';
 import { LineFinder } from '../content/lines';
 import { titleOf } from '../content/naming';
 import { Emitter } from '../base/emitter';
@@ -14,8 +17,8 @@ import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
 import { StoredList } from '../base/store';
 import type { UriSecrets } from '../servers/stored-ref';
-import type { Request } from '../delivery/deliver';
-import type { LeftOut, Progress } from '../delivery/destination';
+import type { LeftOut, ResourceRequest } from '../delivery/request';
+import type { Progress } from '../delivery/destination';
 import type { Gatherer } from '../delivery/gather';
 import type { AttachmentHistory } from '../delivery/history';
 import type { Platform } from '../servers/platform';
@@ -30,10 +33,13 @@ export interface SetUser {
   /** Shows each server and URI of a set that is not approved as it stands. */
   approve(set: ContextSet): Promise<boolean>;
   readonly progress: Progress;
+  /** Then a blocked server is not even started. */
+  readonly isForModel: boolean;
 }
 
 interface Parts {
   readonly library: SetLibrary;
+  readonly settings: Settings;
   readonly registry: Registry;
   readonly bookmarks: Bookmarks;
   readonly uriSecrets: UriSecrets;
@@ -51,7 +57,7 @@ interface Member {
 interface Expansion {
   readonly targets: Target[];
   readonly leftOut: LeftOut[];
-  /** The position of the source from which a target or a failure came. */
+  /** The position of the member from which a target or a failure came. */
   readonly positions: Map<Target | LeftOut, number>;
 }
 
@@ -68,22 +74,25 @@ export function problemOfItem(set: ContextSet, { member, problem }: SetItem): st
   return set.servers.get(member.server) ? undefined : `No MCP server "${member.server}" is configured.`;
 }
 
-/** One that is missing is named, and does not cost the others. What two sources name is there once. */
-async function expand(sources: readonly Member[], signal: AbortSignal): Promise<Expansion> {
+/** One that is missing is named, and does not cost the others. What two members name is there once. */
+async function expand(members: readonly Member[], signal: AbortSignal): Promise<Expansion> {
   const found = new Map<string, Target>();
   const leftOut: LeftOut[] = [];
   const positions: Expansion['positions'] = new Map();
-  for (const [position, source] of sources.entries()) {
+  const add = (target: Target | undefined, position: number): void => {
+    if (!target) return;
+    const key = `${refKey(refOf(target))}\n${target.sections?.join() ?? ''}`;
+    if (!found.has(key)) found.set(key, target);
+    positions.set(target, position);
+  };
+  for (const [position, member] of members.entries()) {
     try {
-      for (const target of await source.targets(signal)) {
-        const key = `${refKey(refOf(target))}\n${target.sections?.join() ?? ''}`;
-        if (!found.has(key)) found.set(key, target);
-        positions.set(target, position);
-      }
+      const targets = await member.targets(signal);
+      await inSlices(0, targets.length, (index) => add(targets[index], position), signal);
     } catch (error) {
       const failure = toFailure(error);
       if (failure.kind === 'cancelled') throw failure;
-      const missing = { title: source.title, failure };
+      const missing = { title: member.title, failure };
       leftOut.push(missing);
       positions.set(missing, position);
     }
@@ -97,7 +106,7 @@ export function covers({ servers }: ContextSet, { member }: SetItem, item: Attac
   if (!member || item.ref.server !== servers.get(member.server)?.key) return false;
   const { uri, section, prefix } = member;
   if (prefix !== undefined) return item.ref.uri.startsWith(prefix);
-  const [attached] = item.selection.sections ?? [];
+  const [attached] = item.part.type === 'sections' ? item.part.names : [];
   if (item.ref.uri !== uri) return false;
   return section === undefined || attached === undefined ? section === attached : isSectionName(section, attached);
 }
@@ -122,7 +131,7 @@ export class SetReader {
   }
 
   /** Nothing is started or read before the set is approved. With `items`, only those, and not as the set. */
-  async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<Request> {
+  async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<ResourceRequest> {
     const { library } = this.parts;
     if (set.problem) throw new Failure('unavailable', `The set "${set.name}" is broken. ${set.problem}`);
     if (set.items.length === 0) throw new Failure('not-found', `The set "${set.name}" has no items yet.`);
@@ -133,45 +142,45 @@ export class SetReader {
       if (contentOfSet(set) !== content) return this.requestFor(set, user, items);
     }
     const listings = new Map<Server, Promise<unknown>>();
-    const sources = (items ?? set.items).map((item) => ({
+    const members = (items ?? set.items).map((item) => ({
       title: titleOfItem(item),
-      targets: (signal: AbortSignal) => this.#targetsOf(set, item, listings, signal),
+      targets: (signal: AbortSignal) => this.#targetsOf(set, item, { listings, signal, isForModel: user.isForModel }),
     }));
-    const expansion = await user.progress('Listing', (signal) => expand(sources, signal));
+    const expansion = await user.progress('Listing', (signal) => expand(members, signal));
     const request = { targets: expansion.targets, leftOut: expansion.leftOut, refresh: true };
     if (items) return request;
-    const onRead = (drafts: readonly Draft[], leftOut: readonly LeftOut[]): void =>
-      void this.#noteReading(set, expansion, drafts, leftOut).catch(this.platform.log.error);
-    return { ...request, set: { key: set.key, name: set.name }, onRead };
+    const onRead = (excerpts: readonly Excerpt[], leftOut: readonly LeftOut[]): void =>
+      void this.#noteReading(set, expansion, excerpts, leftOut).catch(this.platform.log.error);
+    return { ...request, group: { key: set.key, name: set.name, onRead } };
   }
 
   /** The pins are the user's own set: it has no name and needs no approval. */
-  async requestForPins(progress: Progress): Promise<Request> {
-    const sources = this.parts.bookmarks.pins.items.map(({ title, ref }) => ({
+  async requestForPins(progress: Progress): Promise<ResourceRequest> {
+    const members = this.parts.bookmarks.pins.items.map(({ title, ref }) => ({
       title,
       targets: async () => [await targetOfStored(this.parts, ref)],
     }));
-    if (sources.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
-    const { targets, leftOut } = await progress('Listing', (signal) => expand(sources, signal));
+    if (members.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
+    const { targets, leftOut } = await progress('Listing', (signal) => expand(members, signal));
     return { targets, leftOut, refresh: true };
   }
 
   /** Reads a set and sends it nowhere, to learn its size and what has changed or is missing. */
   async check(set: ContextSet, user: SetUser): Promise<void> {
-    const { targets = [], leftOut = [], onRead } = await this.requestFor(set, user);
+    const { targets, leftOut = [], group } = await this.requestFor(set, user);
     const read = await user.progress('Reading', (signal, report) =>
       this.parts.gatherer.gather(targets, { refresh: true, mayAsk: false, signal, report }),
     );
-    onRead?.(read.drafts, [...leftOut, ...read.leftOut]);
+    group?.onRead(read.excerpts, [...leftOut, ...read.leftOut]);
   }
 
   /** The sections that an item could name, each with its one-based line. */
   async outlineOf(target: Target, signal: AbortSignal): Promise<(Section & { readonly line: number })[]> {
     const { gatherer, runJob } = this.parts;
-    const [draft] = await gatherer.draftsOf({ ...target, item: 0, sections: undefined }, { mayAsk: true, signal });
-    if (!draft) return [];
-    const lines = new LineFinder(draft);
-    return (await sectionsOf(draft, runJob, signal)).map((section) => ({
+    const [first] = await gatherer.excerptsOf({ ...target, item: 0, sections: undefined }, { mayAsk: true, signal });
+    if (!first) return [];
+    const lines = new LineFinder(first.item);
+    return (await sectionsOf(first.item, runJob, signal)).map((section) => ({
       ...section,
       line: lines.lineAt(section.start),
     }));
@@ -188,7 +197,7 @@ export class SetReader {
   }
 
   lastAttached(set: ContextSet): Attachment | undefined {
-    return this.parts.history.list.items.find((record) => record.set === set.key);
+    return this.parts.history.lastOf(set.key);
   }
 
   /** What was last attached for this item, and has changed since. */
@@ -200,12 +209,17 @@ export class SetReader {
   async #targetsOf(
     set: ContextSet,
     item: SetItem,
-    listings: Map<Server, Promise<unknown>>,
-    signal: AbortSignal,
+    {
+      listings,
+      signal,
+      isForModel,
+    }: { listings: Map<Server, Promise<unknown>>; signal: AbortSignal; isForModel: boolean },
   ): Promise<Target[]> {
     const { member } = item;
     const server = member && set.servers.get(member.server);
     if (!member || !server) throw new Failure('not-found', problemOfItem(set, item) ?? '');
+    if (isForModel && isBlocked(server.session.server, this.parts.settings.blockedServers))
+      throw keptFromModels(server.name);
     if (member.prefix === undefined) {
       return [{ server, uri: member.uri, sections: member.section === undefined ? undefined : [member.section] }];
     }
@@ -224,7 +238,7 @@ export class SetReader {
   async #noteReading(
     set: ContextSet,
     { positions }: Expansion,
-    drafts: readonly Draft[],
+    excerpts: readonly Excerpt[],
     leftOut: readonly LeftOut[],
   ): Promise<void> {
     const content = contentOfSet(set);
@@ -235,7 +249,7 @@ export class SetReader {
     }
     this.#missing.set(content, missing);
     this.#read.fire();
-    const known = { key: set.key, content, tokens: await countTokens(drafts) };
+    const known = { key: set.key, content, tokens: await countTokens(excerpts) };
     await this.#sizes.update((sizes) => [known, ...sizes.filter(({ key }) => key !== set.key)].slice(0, MOST_SIZES));
   }
 }

@@ -1,24 +1,17 @@
 import * as z from 'zod';
 import { entriesIn } from '../servers/catalog/folders';
-import { Failure } from '../base/failure';
+import { parseArgument } from '../editor/commands';
 import { refKey } from '../base/resource';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { setUser } from '../sets/vscode/set-user';
 import { fillTemplate } from '../editor/fill-template';
 import type { App } from '../app';
-import type { Request } from '../delivery/deliver';
+import type { ResourceRequest } from '../delivery/request';
 import type { SetUser } from '../sets/set-reader';
 import { refOf, type Target, targetOfStored } from '../servers/target';
 import { isTreeRow, type TreeRow } from './tree-row';
 
 const resource = z.object({ server: z.string(), uri: z.string() });
-
-/** The argument of a public command. */
-export function parseArgument<T>(schema: z.ZodType<T>, argument: unknown, shape: string): T {
-  const { success, data } = schema.safeParse(argument);
-  if (!success) throw new Failure('not-found', `This command takes ${shape}, or no argument.`);
-  return data;
-}
 
 /** A command on a row also gets the selection, when the row is part of it. */
 export function rowsIn(row: unknown, selection: unknown): TreeRow[] {
@@ -27,7 +20,7 @@ export function rowsIn(row: unknown, selection: unknown): TreeRow[] {
 
 type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'setReader'>;
 
-async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Request> {
+async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<ResourceRequest> {
   switch (row.type) {
     case 'resource':
     case 'branch':
@@ -59,7 +52,7 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
     case 'setItem':
       return app.setReader.requestFor(row.set, user, [row.item]);
     default:
-      return {};
+      return { targets: [] };
   }
 }
 
@@ -68,12 +61,16 @@ function distinct(targets: readonly Target[]): Target[] {
 }
 
 /** What rows stand for: all that is in a folder or a set, and the resource that the user makes of a template. */
-export async function requestOfRows(app: Needs, rows: readonly TreeRow[], user = setUser('Attach')): Promise<Request> {
-  const requests: Request[] = [];
+export async function requestOfRows(
+  app: Needs,
+  rows: readonly TreeRow[],
+  user = setUser('Attach'),
+): Promise<ResourceRequest> {
+  const requests: ResourceRequest[] = [];
   for (const row of rows) requests.push(await requestOfRow(app, row, user));
   if (requests[0] && requests.length === 1) return requests[0];
   return {
-    targets: distinct(requests.flatMap(({ targets = [] }) => targets)),
+    targets: distinct(requests.flatMap(({ targets }) => targets)),
     leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
     refresh: requests.some(({ refresh }) => refresh),
   };
@@ -81,7 +78,7 @@ export async function requestOfRows(app: Needs, rows: readonly TreeRow[], user =
 
 /** For a command that attaches nothing. What is missing is named at once. */
 export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<readonly Target[]> {
-  const { targets = [], leftOut = [] } = await requestOfRows(app, rows, setUser('Read'));
+  const { targets, leftOut = [] } = await requestOfRows(app, rows, setUser('Read'));
   if (targets.length === 0 && leftOut[0]) throw leftOut[0].failure;
   if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', false);
   return targets;

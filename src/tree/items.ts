@@ -6,7 +6,7 @@ import { maskedStart, maskText, maskUri } from '../secrets/mask';
 import { addressOf, type ListEntry, labelOf, type ResourceRef } from '../base/resource';
 import { rootOf } from '../base/skill';
 import { counted, formatBytes, formatNumber } from '../base/wording';
-import type { Watched } from '../servers/reading/watched';
+import type { FollowedPins } from '../servers/followed-pins';
 import type { Server } from '../servers/server';
 import type { App } from '../app';
 import { brokenFileFields, setFields, setItemFields } from './set-rows';
@@ -18,15 +18,15 @@ import { offersText, serverItem } from './server-item';
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** A group of templates or skills with no more than this begins expanded. */
 const FEW = 8;
-const WATCH_STYLES = {
+const PIN_STYLES = {
   changed: ['changed', icon('circle-filled', 'list.warningForeground')],
-  live: ['watching', icon('eye')],
-  reconnecting: ['reconnecting…', icon('eye-closed')],
-  off: ['watched once connected', icon('eye-closed')],
+  live: ['following'],
+  reconnecting: ['reconnecting…'],
+  off: [],
 } as const;
 
 export interface ItemContext {
-  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'resourceless' | 'setReader'>;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'resourceless' | 'setReader'>;
   readonly icons: ServerIcons;
   /** The servers under the row for those without resources. */
   readonly gathered: readonly Server[];
@@ -51,15 +51,14 @@ function resourceItem(
   ref: ResourceRef,
   hint: string | undefined,
   isPinned: boolean,
-  watched: Watched,
+  followedPins: FollowedPins,
 ): TreeItemFields {
-  const status = watched.statusOf(ref);
-  const [watching, watchIcon] = status ? WATCH_STYLES[status] : [];
+  const [status, statusIcon] = PIN_STYLES[followedPins.statusOf(ref)];
   return {
     label,
-    description: oneLine([watching, hint].filter(Boolean).join(' · ')),
-    iconPath: watchIcon,
-    contextValue: `resource ${isPinned ? 'pinned' : 'pinnable'} ${status ? 'watched' : 'watchable'}`,
+    description: oneLine([status, hint].filter(Boolean).join(' · ')),
+    iconPath: statusIcon,
+    contextValue: `resource ${isPinned ? 'pinned' : 'pinnable'}`,
   };
 }
 
@@ -102,7 +101,7 @@ function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItem
       const owner = app.registry.get(ref.server);
       const server = owner?.name ?? 'its server is not configured';
       const real = { server: owner?.key ?? ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
-      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, app.watched);
+      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, app.followedPins);
       return {
         ...item,
         id: JSON.stringify(ref),
@@ -115,7 +114,7 @@ function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItem
       const { entry } = row.node;
       const ref = { server: row.server.key, uri: entry.uri };
       const isPinned = app.bookmarks.isPinned(ref);
-      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, app.watched);
+      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, app.followedPins);
       const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
       return {
         ...item,

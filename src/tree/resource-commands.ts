@@ -1,30 +1,46 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Request } from '../delivery/deliver';
-import type { ContextSet } from '../sets/set-library';
-import { sectionNamed } from '../content/excerpts';
-import type { Presentation } from '../preview/vscode/preview';
-import { pickSet } from './set-commands';
-import { setUser } from '../sets/vscode/set-user';
-import { whileShowingProgress } from '../editor/progress';
-import { Failure } from '../base/failure';
-import { parseArgument, requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
-import { registerCommands } from '../editor/commands';
-import { fillTemplate } from '../editor/fill-template';
-import type { Previews } from '../preview/vscode/previews';
-import type { ResourceActions } from './resource-actions';
-import { pickResource, searchResources } from '../search/vscode/picker';
 import type { App } from '../app';
-import { refOf, storedRefOf, type Target } from '../servers/target';
-import { isTreeRow } from './tree-row';
+import { Failure } from '../base/failure';
+import type { Comparer } from '../compare/vscode/compare';
+import type { Documents } from '../compare/vscode/documents';
+import { sectionNamed } from '../content/selection';
+import type { AttachedItem } from '../delivery/attachment-record';
+import type { ResourceRequest } from '../delivery/request';
+import type { Attacher } from '../delivery/vscode/attacher';
+import { attachmentIn, showSnapshot } from '../delivery/vscode/attachment-commands';
+import { parseArgument, registerCommands } from '../editor/commands';
+import { fillTemplate } from '../editor/fill-template';
+import { whileShowingProgress } from '../editor/progress';
+import type { Presentation, TextViewer } from '../editor/views';
+import type { Previews } from '../preview/vscode/previews';
+import type { ResourceActions } from '../preview/vscode/resource-actions';
+import type { PassageFinder } from '../search/vscode/find-passages';
+import { pickResource, searchResources } from '../search/vscode/picker';
+import { storedRef } from '../servers/stored-ref';
+import { storedRefOf, type Target, targetOfStored } from '../servers/target';
+import { covers } from '../sets/set-reader';
+import { setUser } from '../sets/vscode/set-user';
+import { requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
+import { nameOfRows, scopeOfRows } from './row-scope';
+import { pickSet } from './set-commands';
 import type { ResourceTree } from './tree';
+import { isTreeRow, type TreeRow } from './tree-row';
 
 const setArgument = z.object({ set: z.string() });
-const template = z.object({ server: z.string(), uriTemplate: z.string() });
+const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
+const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
+/** Under an answer of `@resources`. */
+const sourceLink = z.object({ ref: storedRef, item: z.number(), line: z.number() });
 
 interface Features {
-  readonly previews: Previews;
   readonly tree: ResourceTree;
+  readonly previews: Previews;
+  readonly textViewer: TextViewer;
+  readonly documents: Documents;
+  readonly attacher: Attacher;
+  readonly comparer: Comparer;
+  readonly finder: PassageFinder;
   readonly actions: ResourceActions;
 }
 
@@ -34,38 +50,45 @@ function nonEmpty(targets: readonly Target[]): [Target, ...Target[]] {
   return [first, ...rest];
 }
 
-export function registerResourceCommands(
-  app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'watched' | 'rememberedLists' | 'sets' | 'setReader'>,
-  { previews, tree, actions }: Features,
-): vscode.Disposable {
-  const { bookmarks, registry, uriSecrets, watched, sets, setReader } = app;
+/** A key in the editor passes `"editor"`, and a button of its title bar passes the tab's URI. */
+function isFromEditor(argument: unknown): boolean {
+  return argument === 'editor' || argument instanceof vscode.Uri;
+}
 
-  /** For a public command: its argument, or the rows, or what the user picks. */
-  const named = async (title: string, [argument, selection]: unknown[]): Promise<[Target, ...Target[]]> => {
-    if (argument === undefined) return [await pickResource(app, { title })];
-    return nonEmpty(
-      await (isTreeRow(argument) ? targetsOfRows(app, rowsIn(argument, selection)) : targetsOfArgument(app, argument)),
-    );
-  };
-  /** For the others: the rows, or the active preview, or what the user picks. A key in the tree passes `"tree"`. */
-  const atHand = async (title: string, args: unknown[]): Promise<[Target, ...Target[]]> => {
-    const [argument, selection] = args;
-    const rows = argument === 'tree' ? tree.selection : rowsIn(argument, selection);
+/** The commands on resources. Each acts on whatever it is given: rows, an attachment, the active editor or an argument. */
+export function registerResourceCommands(app: App, features: Features): vscode.Disposable {
+  const { bookmarks, registry, uriSecrets, sets, setReader, history, comparisons } = app;
+  const { tree, previews, textViewer, documents, attacher, comparer, finder, actions } = features;
+
+  /** A key in the tree passes `"tree"`. */
+  const rowsOf = ([argument, selection]: unknown[]): readonly TreeRow[] =>
+    argument === 'tree' ? tree.selection : rowsIn(argument, selection);
+
+  /** Without an argument it asks. */
+  const given = async (title: string, args: unknown[]): Promise<[Target, ...Target[]]> => {
+    const [argument] = args;
+    const rows = rowsOf(args);
     if (rows.length > 0) return nonEmpty(await targetsOfRows(app, rows));
-    // While the tree refreshes, the editor passes undefined for a row. The preview is not what the user meant then.
-    const preview = args.length > 0 && argument === undefined ? undefined : previews.active;
-    return [preview?.target ?? (await pickResource(app, { title }))];
+    const active = isFromEditor(argument) ? previews.active?.target : undefined;
+    if (active) return [active];
+    if (argument === undefined || argument === 'tree' || isFromEditor(argument))
+      return [await pickResource(app, { title })];
+    return nonEmpty(await targetsOfArgument(app, argument));
   };
-  /** As the two above, for the commands that attach: a set keeps its name, and what it is missing. */
-  const toAttach = async (title: string, args: unknown[], otherwise: typeof named): Promise<Request> => {
-    const rows = args[0] === 'tree' ? tree.selection : rowsIn(args[0], args[1]);
-    if (rows.length === 0) return { targets: await otherwise(title, args) };
+  /** From the palette, the active preview is meant. While the tree refreshes, the editor passes undefined for a row, and then it is not. */
+  const orEditor = (args: unknown[]): unknown[] => (args.length === 0 ? ['editor'] : args);
+
+  /** A set keeps its name, and what it is missing. */
+  const requestOf = async (title: string, args: unknown[]): Promise<ResourceRequest> => {
+    const record = attachmentIn(history, args[0]);
+    if (record) return history.requestFor(record);
+    const rows = rowsOf(args);
+    if (rows.length === 0) return { targets: await given(title, args) };
     const request = await requestOfRows(app, rows);
-    if (!request.leftOut?.length) nonEmpty(request.targets ?? []);
+    if (!request.leftOut?.length) nonEmpty(request.targets);
     return request;
   };
-  const attachSet = async (set: ContextSet): Promise<void> =>
-    actions.attach(await setReader.requestFor(set, setUser('Attach')));
+
   /** The preview of a section opens at its heading. */
   const revealOf = async (target: Target): Promise<Presentation['reveal']> => {
     const [section] = target.sections ?? [];
@@ -74,13 +97,22 @@ export function registerResourceCommands(
     return { item: 0, line: sectionNamed(outline, section).line };
   };
 
+  const compareSet = async (row: Extract<TreeRow, { type: 'set' | 'setItem' }>): Promise<void> => {
+    const record = setReader.lastAttached(row.set);
+    if (!record) throw new Failure('not-found', 'This set has not been attached in this workspace yet.');
+    const isChosen = (item: AttachedItem): boolean => row.type === 'set' || covers(row.set, row.item, item);
+    await comparer.compareWithSource(record, isChosen);
+  };
+
   return registerCommands({
     async open(argument) {
-      const [target] = await named('Open Resource', [argument]);
-      await previews.open(
-        { ...target, sections: undefined },
-        { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) },
-      );
+      const record = attachmentIn(history, argument);
+      if (record) return showSnapshot(history, textViewer, record);
+      const link = sourceLink.safeParse(argument).data;
+      if (link) return previews.open(await targetOfStored(app, link.ref), { reveal: link });
+      const [target] = await given('Open Resource', [argument]);
+      const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
+      return previews.open({ ...target, sections: undefined }, presentation);
     },
     async search() {
       const chosen = await searchResources(app, {
@@ -89,61 +121,58 @@ export function registerResourceCommands(
         pin: (target) => actions.pin([target]),
       });
       if ('uri' in chosen) await previews.open(chosen);
-      else if (chosen.type === 'set') await attachSet(chosen.set);
-      else await vscode.commands.executeCommand('mcpResources.findPassages', { query: chosen.query });
+      else if (chosen.type === 'set') await actions.attach(await setReader.requestFor(chosen.set, setUser('Attach')));
+      else await finder.ask(chosen.query);
+    },
+    findPassages(...args) {
+      const rows = rowsOf(args);
+      if (rows.length > 0) return finder.findIn(scopeOfRows(app, rows), nameOfRows(rows));
+      return finder.ask(parseArgument(queryArgument, args[0], '{ "query": "…" }').query);
     },
     async fillTemplate(argument) {
       if (argument === undefined)
         return previews.open(await pickResource(app, { title: 'Fill Template', only: 'templates' }));
       const { server: reference, uriTemplate } = parseArgument(
-        template,
+        templateArgument,
         argument,
         '{ "server": "…", "uriTemplate": "…" }',
       );
       const server = await registry.find(reference);
       await previews.open({ server, ...(await fillTemplate(server, { uriTemplate, values: new Map() }, bookmarks)) });
     },
-    attach: async (...args) => actions.attach(await toAttach('Attach', args, named)),
-    attachCurrent: async (...args) => actions.attach(await toAttach('Attach', args, atHand)),
-    attachTo: async (...args) => actions.attach(await toAttach('Attach To', args, atHand), 'ask'),
+    async attach(...args) {
+      const comparison = isFromEditor(args[0]) ? documents.activeComparison : undefined;
+      if (comparison) await attacher.attach(comparisons.asDifference(comparison));
+      else await actions.attach(await requestOf('Attach', args));
+    },
+    attachTo: async (...args) => actions.attach(await requestOf('Attach To', orEditor(args)), 'ask'),
     attachPart: async (...args) =>
-      actions.attach({ ...(await toAttach('Attach a Part', args, atHand)), choosePart: true }),
-    attachPins: async () => actions.attach(await setReader.requestForPins(whileShowingProgress)),
+      actions.attach({ ...(await requestOf('Attach a Part', orEditor(args))), fit: { type: 'choose' } }),
     async attachToTerminal(...args) {
       const name = isTreeRow(args[0]) ? undefined : setArgument.safeParse(args[0]).data?.set;
       const request = await (name === undefined
-        ? toAttach('Attach to Terminal Agent', args, args[0] === undefined ? atHand : named)
+        ? requestOf('Attach to Terminal Agent', orEditor(args))
         : setReader.requestFor(await pickSet(app, name), setUser('Attach')));
       await actions.attach(request, 'terminal');
     },
-    copyWithProvenance: async (...args) =>
-      actions.attach(await toAttach('Copy with Provenance', args, atHand), 'clipboard'),
-    copyUri: async (...args) => actions.copyUri(await atHand('Copy URI', args)),
-    copyContent: async (...args) => actions.copyContent((await atHand('Copy Content', args.slice(0, 1)))[0]),
-    openInEditor: async (...args) => actions.openInEditor((await atHand('Open in Editor', args.slice(0, 1)))[0]),
-    saveAs: async (...args) => actions.saveAs(await atHand('Save As', args)),
-    comparePrevious: async (...args) =>
-      actions.comparePrevious((await atHand('Compare with Previous Version', args.slice(0, 1)))[0]),
     async compare(...args) {
-      const [target, other] = await atHand('Compare', args);
-      await actions.compare(target, other);
+      const record = attachmentIn(history, args[0]);
+      if (record) return comparer.compareWithSource(record);
+      const [row] = rowsIn(args[0], undefined);
+      if (row?.type === 'set' || row?.type === 'setItem') return compareSet(row);
+      const [target, other] = await given('Compare', orEditor(args));
+      return actions.compare(target, other);
     },
+    copyUri: async (...args) => actions.copyUri(await given('Copy URI', orEditor(args))),
+    saveAs: async (...args) => actions.saveAs(await given('Save As', orEditor(args))),
     keepOpen: () => previews.active?.keep(),
-    pin: async (...args) => actions.pin(await atHand('Pin', args)),
+    pin: async (...args) => actions.pin(await given('Pin', orEditor(args))),
     async unpin(...args) {
       // A pin whose server is gone has no target, but must still come off.
-      const pinned = rowsIn(args[0], args[1]).flatMap((row) => (row.type === 'pin' ? [row.pin.ref] : []));
-      const refs =
-        pinned.length > 0
-          ? pinned
-          : await Promise.all((await atHand('Unpin', args)).map((target) => storedRefOf(uriSecrets, target)));
-      await bookmarks.unpin(refs);
-    },
-    async watch(...args) {
-      for (const { server, uri } of await atHand('Watch', args)) await watched.start(server, uri);
-    },
-    async unwatch(...args) {
-      for (const target of await atHand('Stop Watching', args)) watched.stop(refOf(target));
+      const pinned = rowsOf(args).flatMap((row) => (row.type === 'pin' ? [row.pin.ref] : []));
+      if (pinned.length > 0) return bookmarks.unpin(pinned);
+      const targets = await given('Unpin', orEditor(args));
+      return bookmarks.unpin(await Promise.all(targets.map((target) => storedRefOf(uriSecrets, target))));
     },
   });
 }

@@ -5,9 +5,10 @@ import { invites } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import type { AuthorViews } from '../authors/vscode/author-views';
-import { parseArgument } from './arguments';
-import { registerCommands, setContext } from '../editor/commands';
-import { flash, whileShowingProgress } from '../editor/progress';
+import { signIn } from '../editor/sign-in';
+import { setUser } from '../sets/vscode/set-user';
+import { parseArgument, registerCommands, setContext } from '../editor/commands';
+import { flash } from '../editor/progress';
 import { openAtLine } from '../editor/open-file';
 import { addServer } from '../editor/add-server';
 import type { Logs } from '../editor/platform/logs';
@@ -15,7 +16,7 @@ import { saveFile } from '../editor/export';
 import { pickServer } from '../editor/pick-server';
 import type { App } from '../app';
 import { changeSetting, settings } from '../editor/platform/settings';
-import { failureOf } from './server-item';
+import { failureOf } from '../servers/server-failure';
 import { isTreeRow } from './tree-row';
 import type { ResourceTree } from './tree';
 
@@ -25,10 +26,6 @@ const hasInputs = ({ session }: Server): boolean => session.server.hasInputs ===
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));
-
-export async function signIn({ session }: Server): Promise<void> {
-  await whileShowingProgress(`Signing in to ${session.server.name}`, (signal) => session.signIn(signal));
-}
 
 /** Some commands are in the palette only while a server runs. */
 function followStartedServers({ onDidChange }: Registry): Disposable {
@@ -42,7 +39,7 @@ function followStartedServers({ onDidChange }: Registry): Disposable {
 }
 
 export function registerServerCommands(
-  app: Pick<App, 'rememberedLists' | 'registry' | 'configuration' | 'sets' | 'trace'>,
+  app: Pick<App, 'rememberedLists' | 'registry' | 'configuration' | 'sets' | 'setReader' | 'trace'>,
   tree: ResourceTree,
   logs: Logs,
   authorViews: AuthorViews,
@@ -69,8 +66,6 @@ export function registerServerCommands(
     if (shouldExpand && tree.isVisible) void tree.expand(server, false);
     await listed;
   };
-  const startAfresh = ({ session, lists }: Server): Promise<void> =>
-    onRow(session.restart().then(() => lists.load({ interactive: true, refresh: true })));
 
   const commands = registerCommands({
     async connect(argument) {
@@ -78,15 +73,18 @@ export function registerServerCommands(
       await connect(server, argument === undefined || isTreeRow(argument));
     },
     disconnect: async (argument) => (await namedServer(argument, 'Disconnect', isStarted)).session.disconnect(),
-    retry: async (row) => startAfresh(await serverOf(row, 'Retry', canStart)),
     async refresh(row) {
+      if (isTreeRow(row) && row.type === 'set') return app.setReader.check(row.set, setUser('Read'));
       const servers =
         isTreeRow(row) && 'server' in row
           ? [row.server]
           : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
       await Promise.all(servers.map((server) => list(server, true)));
     },
-    restart: async (row) => startAfresh(await serverOf(row, 'Restart Server', canStart)),
+    async restart(row) {
+      const { session, lists } = await serverOf(row, 'Restart Server', canStart);
+      await onRow(session.restart().then(() => lists.load({ interactive: true, refresh: true })));
+    },
     async signIn(row) {
       const server = await serverOf(row, 'Sign In', canStart);
       await signIn(server);

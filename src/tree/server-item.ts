@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { ageOf } from '../servers/catalog/list-record';
 import { oneLine } from '../base/escape';
-import type { Failure } from '../base/failure';
 import { counted, someOf } from '../base/wording';
 import { isBlocked, isOpenToAgents } from '../servers/access';
 import { causeOf } from '../servers/failure-summary';
+import { failureOf } from '../servers/server-failure';
 import type { Server } from '../servers/server';
 import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
@@ -17,12 +17,6 @@ interface State {
   readonly icon?: vscode.ThemeIcon;
   /** All that is to be said of what is wrong. The row then has no room for its source. */
   readonly trouble?: string;
-}
-
-/** Undefined while it is tried again. */
-export function failureOf({ session, lists: { catalog } }: Server): Failure | undefined {
-  const isBusy = session.state === 'connecting' || catalog.isLoading;
-  return session.failure ?? (isBusy ? undefined : catalog.resources.failure);
 }
 
 export function offersText(offers: readonly string[]): string {

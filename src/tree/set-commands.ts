@@ -1,34 +1,28 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../app';
-import type { Request } from '../delivery/deliver';
+import type { ResourceRequest } from '../delivery/request';
 import type { ContextSet, NewMember } from '../sets/set-library';
-import { covers } from '../sets/set-reader';
-import type { AttachedItem } from '../delivery/attachment-record';
-import { plainLabel, plainMessage } from '../base/escape';
+import { attachmentIn } from '../delivery/vscode/attachment-commands';
+import { plainMessage } from '../base/escape';
 import { Failure } from '../base/failure';
-import { counted } from '../base/wording';
 import type { Attacher } from '../delivery/vscode/attacher';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
-import { parseArgument, rowsIn, targetsOfRows } from './arguments';
-import { registerCommands } from '../editor/commands';
-import type { Comparer } from '../compare/vscode/compare';
+import { rowsIn, targetsOfRows } from './arguments';
+import { parseArgument, registerCommands } from '../editor/commands';
 import type { Previews } from '../preview/vscode/previews';
 import { pickResource } from '../search/vscode/picker';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
 import { whileShowingProgress } from '../editor/progress';
 import { choose } from '../editor/quick-input';
-import { membersOf, type SetEditor } from '../sets/vscode/set-editor';
-import { folderOfSet } from './set-rows';
+import { membersOf, type SetEditor, setOption } from '../sets/vscode/set-editor';
 import { setUser } from '../sets/vscode/set-user';
 
 const setArgument = z.object({ name: z.string() });
-const recordArgument = z.object({ id: z.string() });
 
 interface Features {
   readonly attacher: Attacher;
-  readonly comparer: Comparer;
   readonly previews: Previews;
   readonly setEditor: SetEditor;
 }
@@ -39,13 +33,7 @@ export async function pickSet({ sets }: Pick<App, 'sets'>, name: string | undefi
   const [first] = found;
   if (!first) throw new Failure('not-found', 'There are no sets yet. Choose Add to Set on a resource to make one.');
   if (name !== undefined && found.length === 1) return first;
-  const options = found.map((set) => ({
-    label: `$(layers) ${plainLabel(set.name)}`,
-    description: plainLabel([counted(set.items.length, 'item'), folderOfSet(set)].filter(Boolean).join(' · ')),
-    detail: set.description && plainLabel(set.description),
-    value: set,
-  }));
-  return choose(options, { title: 'Attach Set' });
+  return choose(found.map(setOption), { title: 'Attach Set' });
 }
 
 function setRow(row: unknown): Extract<TreeRow, { set: ContextSet }> {
@@ -54,13 +42,10 @@ function setRow(row: unknown): Extract<TreeRow, { set: ContextSet }> {
 }
 
 export function registerSetCommands(
-  app: Pick<
-    App,
-    'sets' | 'setReader' | 'history' | 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'
-  >,
-  { attacher, comparer, previews, setEditor }: Features,
+  app: Pick<App, 'sets' | 'setReader' | 'history' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>,
+  { attacher, previews, setEditor }: Features,
 ): vscode.Disposable {
-  const { setReader, history, comparisons } = app;
+  const { setReader, history } = app;
 
   /** A folder stays a prefix, so that it takes in what the server adds later. */
   const membersOfRow = async (row: TreeRow): Promise<NewMember[]> =>
@@ -68,13 +53,13 @@ export function registerSetCommands(
       ? [{ server: row.server, prefix: row.node.prefix }]
       : (await targetsOfRows(app, [row])).flatMap(membersOf);
 
-  const saveAsSet = async ({ targets = [], leftOut = [], choosePart }: Request): Promise<void> => {
+  const saveAsSet = async ({ targets, leftOut = [], fit }: ResourceRequest): Promise<void> => {
     if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', targets.length === 0);
     if (targets.length === 0) return;
     await setEditor.saveAsNew(targets.flatMap(membersOf));
     const note =
       'A set names whole resources and sections, so it has all of each resource of which you attached a part.';
-    if (choosePart) void vscode.window.showInformationMessage(plainMessage(note));
+    if (fit) void vscode.window.showInformationMessage(plainMessage(note));
   };
 
   return registerCommands({
@@ -95,8 +80,7 @@ export function registerSetCommands(
       }
     },
     async saveAsSet(argument) {
-      const id = recordArgument.safeParse(argument).data?.id;
-      const record = history.list.items.find((each) => each.id === id);
+      const record = attachmentIn(history, argument);
       await saveAsSet(await (record ? history.requestFor(record) : setReader.requestForPins(whileShowingProgress)));
     },
     renameSet: (row) => setEditor.rename(setRow(row).set),
@@ -106,16 +90,6 @@ export function registerSetCommands(
         each.type === 'setItem' && each.set.key === set.key ? each.item : [],
       );
       await (type === 'set' ? setEditor.remove(set) : setEditor.removeItems(set, items));
-    },
-    checkSet: (row) => setReader.check(setRow(row).set, setUser('Read')),
-    async compareSet(argument) {
-      const row = setRow(argument);
-      const record = setReader.lastAttached(row.set);
-      if (!record) throw new Failure('not-found', 'This set has not been attached in this workspace yet.');
-      const isChosen = (item: AttachedItem): boolean => row.type === 'set' || covers(row.set, row.item, item);
-      await comparer.show(
-        await whileShowingProgress('Reading', (signal) => comparisons.withSource(record, signal, isChosen)),
-      );
     },
     async editSet(row) {
       if (isTreeRow(row) && row.type === 'setFile')

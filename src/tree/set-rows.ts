@@ -4,6 +4,7 @@ import { type SetReader, titleOfItem } from '../sets/set-reader';
 import { oneLine } from '../base/escape';
 import { counted, formatTokens } from '../base/wording';
 import type { SetItem } from '../sets/set-file';
+import { folderOfSet } from '../sets/vscode/set-editor';
 import { fileTypeUri } from './icons';
 import type { TreeRow } from './tree-row';
 import { icon, tooltip, type TreeItemFields } from '../editor/tree-item';
@@ -17,12 +18,6 @@ export function setRowsOf(files: readonly SetFile[]): TreeRow[] {
   return files.flatMap((file): TreeRow[] =>
     file.problem ? [{ type: 'setFile', file }] : file.sets.map((set) => ({ type: 'set', set })),
   );
-}
-
-/** Only where there are several. */
-export function folderOfSet({ folder }: ContextSet): string | undefined {
-  if (!folder) return 'sample';
-  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? folder.name : undefined;
 }
 
 export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {

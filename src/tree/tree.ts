@@ -48,7 +48,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       | 'registry'
       | 'bookmarks'
       | 'uriSecrets'
-      | 'watched'
+      | 'followedPins'
       | 'resourceless'
       | 'rememberedLists'
       | 'sets'
@@ -56,7 +56,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       | 'log'
     >,
   ) {
-    const { registry, bookmarks, watched, resourceless, log } = app;
+    const { registry, bookmarks, followedPins, resourceless, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
       canSelectMany: true,
@@ -68,7 +68,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       this.#view,
       this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
       registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
-      watched.onDidChange(refreshAll),
+      followedPins.onDidChange(refreshAll),
       app.sets.onDidChange(refreshAll),
       app.setReader.onDidChange(() => this.#hasSets && refreshAll()),
       resourceless.onDidChange(refreshAll),
@@ -169,10 +169,9 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
 
   #describe(): void {
     const audience = settings.get('tree.audience');
-    const changed = this.app.watched.changedCount;
+    const changed = this.app.followedPins.changedCount;
     this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
-    this.#view.badge =
-      changed > 0 ? { value: changed, tooltip: `${counted(changed, 'watched resource')} changed` } : undefined;
+    this.#view.badge = changed > 0 ? { value: changed, tooltip: `${counted(changed, 'pin')} changed` } : undefined;
     setContext('hasPins', this.app.bookmarks.pins.items.length > 0);
   }
 }

@@ -204,7 +204,11 @@ test('starts a server of the folder only when its file is named', async () => {
   write('shop/.vscode/mcp.json', { servers });
   write('shop/.vscode/mcp-context.json', { version: 1, sets: { one: { items: [{ server: 's', uri: 'd://a' }] } } });
   expect(await run(['list', '--server', 's'])).toMatchObject({ status: 2, err: expect.stringContaining('--config') });
-  expect(await run(['set', 'one'])).toMatchObject({ status: 1, out: '', err: expect.stringContaining('--config') });
+  expect(await run(['set', 'one'])).toMatchObject({
+    status: 1,
+    out: 'Left out: "a" (not-found).',
+    err: expect.stringContaining('--config'),
+  });
   expect(wires.s.starts()).toBe(0);
   expect(await run(['set', 'one', '--config', '.vscode/mcp.json'])).toMatchObject({
     status: 0,

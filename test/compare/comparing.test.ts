@@ -1,6 +1,12 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Comparison } from '../../src/compare/comparisons';
-import { bodiesIn } from '../../src/delivery/envelope';
+import { terminalDestination } from '../../src/delivery/terminal-destination';
+import { agentOfCommandLine } from '../../src/delivery/terminal/terminal-agents';
+import { unwatched } from '../../src/delivery/destination';
+import { bodiesIn, SEED } from '../support/contents';
+import { changedPairs } from '../../src/compare/difference';
+import { findLinesAgain } from '../../src/compare/finding-again';
 import { pdf, png } from '../preview/webview/support/content';
 import { appWith, type Library, NEVER, serving, UNATTENDED } from '../support/app';
 
@@ -24,11 +30,11 @@ async function changing(before: Library[string], after: Library[string]) {
 
 async function inTabs({ app }: Awaited<ReturnType<typeof appWith>>, comparison: Comparison) {
   const request = app.comparisons.asSides(comparison);
-  const { sent } = await app.delivery.deliver(request, UNATTENDED);
-  const pairs = sent && request.pairsOf(sent.map(({ draft }) => draft));
+  const { sent, envelopes } = await app.delivery.deliver(request, UNATTENDED);
+  const pairs = sent && request.pairsOf(envelopes.map(({ excerpt }) => excerpt));
   return (
     pairs && {
-      sides: pairs.map(({ before, after }) => [before?.text, after?.text]),
+      sides: pairs.map(({ before, after }) => [before?.item.text, after?.item.text]),
       remarks: app.comparisons.remarks(pairs),
     }
   );
@@ -72,6 +78,63 @@ test('items are paired by URI, and every change is in the difference', async () 
   ]);
 });
 
+test.each([
+  ['the first is removed', 'bcd', [['a', undefined]]],
+  [
+    'one is removed and a later one edited',
+    'bxd',
+    [
+      ['a', undefined],
+      ['c', 'x'],
+    ],
+  ],
+  ['one is added in the middle', 'abxcd', [[undefined, 'x']]],
+])('of four items under one URI, %s', async (_what, later, sides) => {
+  const items = (letters: string) => [...letters].map((letter) => ({ text: `${letter}\n` }));
+  const expected = sides.map((pair) => pair.map((letter) => letter && `${letter}\n`));
+  const window = await changing(items('abcd'), items(later));
+  expect((await inTabs(window, window.comparison))!.sides).toEqual(expected);
+
+  const { server } = await window.target('wiki d://it/');
+  const { sent } = await window.deliver({
+    targets: [{ server, uri: 'd://it/', content: server.cache.bodies.versionsOf('d://it/')[1] }],
+  });
+  const { pairs } = await window.app.comparisons.withSource(sent!, NEVER);
+  expect(changedPairs(pairs).map(({ before, after }) => [before?.item.text, after?.item.text])).toEqual(expected);
+});
+
+test.each(['gemini', 'claude', 'codex'])('what was pasted into %s differs only where its source does', async (name) => {
+  const library = { 'd://it': 'to desk@harbour.test\r\n\t@Override $release\r\nend' };
+  const window = await appWith({ wiki: serving(library) });
+  const terminal = { agent: agentOfCommandLine(name, 'linux')!, write: async () => true };
+  const destination = terminalDestination(terminal, window.app, { reviewer: window.user, progress: unwatched() });
+  const { sent } = await window.app.delivery.deliver({ targets: [await window.target('wiki d://it')] }, destination);
+  library['d://it'] += 'ed';
+  const comparison = await window.app.comparisons.withSource(sent!, NEVER);
+  expect((await window.app.comparisons.asUnifiedText(comparison, NEVER)).match(/^[-+]\w.*|^[-+][^-+].*/gm)).toEqual([
+    '-end',
+    '+ended',
+  ]);
+});
+
+test('attached lines are found again, wherever others are put around them', async () => {
+  const inserts = fc.array(fc.nat(3), { minLength: 12, maxLength: 12 });
+  await fc.assert(
+    fc.asyncProperty(inserts, fc.subarray([1, 3, 5, 8, 12], { minLength: 1 }), async (counts, chosen) => {
+      const text = counts.map((count, i) => `${'new\n'.repeat(count)}line ${i + 1}\n`).join('');
+      const runs = chosen.map((line) => `line ${line}\n`);
+      const { spans, isGuessed } = await findLinesAgain(
+        { text },
+        runs,
+        chosen.map((first) => ({ first, last: first })),
+        NEVER,
+      );
+      expect([spans.map(({ start, end }) => text.slice(start, end)), isGuessed]).toEqual([runs, false]);
+    }),
+    SEED,
+  );
+});
+
 test('a change of line ends alone says so', async () => {
   const window = await changing('a\nb\n', 'a\r\nb\r\n');
   const remark = 'Only the line ends differ: LF before, CRLF after.';
@@ -109,13 +172,38 @@ test.each([
     ['## Rolling back\nUndo.\n', '## Rolling back\nUndo.\n'],
     ELSEWHERE,
   ],
+  ['lines', '1\n2\n3\n4', '1\n2b\n3\n4', { lines: '2,4' }, ['2\n[…]\n4\n', '2b\n[…]\n4\n'], /no longer in the source/],
   [
-    'lines',
-    '1\n2\n3\n4',
-    '1\n2b\n3\n4',
+    'lines that moved',
+    'a\nb\nc\nd\n',
+    'new\na\nb\nnew\nc\nd\n',
     { lines: '2,4' },
-    ['[line 2]\n2\n[line 4]\n4\n', '[line 2]\n2b\n[line 4]\n4\n'],
-    undefined,
+    ['b\n[…]\nd\n', 'b\n[…]\nd\n'],
+    /same.* is lines 3, 6 of 6\.$/,
+  ],
+  [
+    'a selection that moved',
+    'one boat\ntwo',
+    'new\none boat\ntwo',
+    { spans: [{ start: 4, end: 11 }] },
+    ['boat\ntw\n', 'boat\ntw\n'],
+    /same.* is lines 2-3 of 3, characters 9-15/,
+  ],
+  [
+    'a line that moved and changed',
+    'a\ntimeout: 30\nb\n',
+    'new\na\ntimeout: 60\nb\n',
+    { lines: '2' },
+    ['timeout: 30\n', 'timeout: 60\n'],
+    /line 3 of 4/,
+  ],
+  [
+    'lines with a new one among them',
+    'a\nfirst step\nlast step\nb\n',
+    'x\na\nfirst step\nnew\nlast step\nb\n',
+    { lines: '2-3' },
+    ['first step\nlast step\n', 'first step\nnew\nlast step\n'],
+    /lines 3-5 of 6/,
   ],
   [
     'a PDF',

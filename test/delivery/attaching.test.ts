@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { modelsFor } from '../../src/delivery/chat-destination';
-import { bodiesIn } from '../../src/delivery/envelope';
 import { png } from '../preview/webview/support/content';
 import { appWith, type Library, NEVER, serving, UNATTENDED } from '../support/app';
-import { TOKEN } from '../support/contents';
+import { bodiesIn, TOKEN } from '../support/contents';
 import { RpcError } from '../support/wire-server';
 
 const lines = (tag: string, count: number) =>
@@ -27,43 +26,43 @@ describe('nothing is lost', () => {
   });
 
   test('a chip that would cost an unsent one its lines asks first, also after a reload', async () => {
-    const { attach, openWindow } = await wiki({ 'd://big': lines('big', 600), 'd://small': 'One line.' });
+    const { attach, openWindow } = await wiki({ 'd://big': lines('big', 450), 'd://small': 'One line.' });
     await attach('wiki d://big');
 
     const second = await openWindow();
     await expect(second.attach('wiki d://small')).rejects.toMatchObject({ kind: 'cancelled' });
-    expect(second.chat.crowdings).toMatchObject([{ earlier: [{ title: 'big' }], room: 8000, canShrink: false }]);
+    expect(second.chat.crowdings).toMatchObject([{ earlier: [{ title: 'big' }], room: 6826, canShrink: false }]);
     second.user.answers = { crowding: 'earlier-are-gone' };
     await second.attach('wiki d://small');
     expect(second.app.history.unsent.map(({ title }) => title)).toEqual(['small']);
   });
 
   test('a part can be chosen that leaves the earlier chips whole', async () => {
-    const { attach, user, app } = await wiki({ 'd://big': lines('big', 600), 'd://small': 'One line.' });
+    const { attach, user, app } = await wiki({ 'd://big': lines('big', 450), 'd://small': 'One line.' });
     await attach('wiki d://small');
     user.answers = { crowding: 'part', part: 'start' };
     const { sent } = await attach('wiki d://big');
 
-    expect(sent!.tokens).toBeLessThanOrEqual(8000);
+    expect(sent!.tokens).toBeLessThanOrEqual(6826);
     const models = [32_000, 128_000, 0].map((maxInputTokens) => ({ name: `m${maxInputTokens}`, maxInputTokens }));
     expect(modelsFor(app.history.unsent, models)).toEqual({ fitting: [models[1]], tooSmall: [models[0]] });
   });
 
   test('once a message is sent, the whole budget is free', async () => {
-    const { attach, app, user } = await wiki({ 'd://a': lines('a', 600), 'd://b': lines('b', 600) });
+    const { attach, app, user } = await wiki({ 'd://a': lines('a', 450), 'd://b': lines('b', 450) });
     await attach('wiki d://a');
     await app.history.forgetUnsent();
     await attach('wiki d://b');
     expect(user.asked).toEqual([]);
   });
 
-  test('the budget follows the largest model that the user has', async () => {
-    const { attach, chat, user } = await wiki({ 'd://big': lines('big', 600) });
+  test('the budget follows the largest model that the user has, and leaves room for a chip of their own', async () => {
+    const { attach, chat, user } = await wiki({ 'd://big': lines('big', 450) });
     chat.windows = [0, 8000, 48_000];
     user.answers = { part: 'end' };
     const { sent } = await attach('wiki d://big');
-    expect(sent!.tokens).toBeLessThanOrEqual(6000);
-    expect(sent!.tokens).toBeGreaterThan(5500);
+    expect(sent!.tokens).toBeLessThanOrEqual(3840);
+    expect(sent!.tokens).toBeGreaterThan(3500);
   });
 
   test('the same content is one chip, and other content has another name', async () => {
@@ -96,6 +95,22 @@ describe('nothing is lost', () => {
       missing.map((name) => `${name} not-found`),
     );
     expect(bodiesIn(chat.text())).toEqual(['Here.\n']);
+  });
+
+  test('many passages of one large document are one read, and count once towards the limit of bytes', async () => {
+    const { app, target, wires } = await wiki({ 'd://book': lines('book', 30_000) });
+    const parts = Array.from({ length: 200 }, (_, i) => target('wiki d://book', { lines: `${100 * i + 1}` }));
+    const { envelopes } = await app.delivery.deliver({ targets: await Promise.all(parts), refresh: true }, UNATTENDED);
+    expect(envelopes[199].body).toMatch(/^book 19900: .*\n$/);
+    expect(new Set(envelopes.map(({ excerpt }) => excerpt.item)).size).toBe(1);
+    expect(wires.wiki.received('resources/read')).toHaveLength(1);
+  });
+
+  test('too many resources are refused before their server is started', async () => {
+    const { deliver, target, wires } = await wiki({});
+    const targets = Array(501).fill(await target('wiki d://a'));
+    await expect(deliver({ targets })).rejects.toThrow('That is 501 resources, and 500 is the most');
+    expect(wires.wiki.received()).toEqual([]);
   });
 
   test('a mere description is never attached without a question', async () => {
@@ -148,8 +163,8 @@ describe('nothing is leaked', () => {
   test('where nobody can be asked, secrets are redacted and the doubtful is withheld', async () => {
     const { app, target } = await wiki({ 'd://env': `key=${TOKEN}`, 'd://pay': { text: 'Bands', listed: FOR_USER } });
     const targets = [await target('wiki d://env'), await target('wiki d://pay')];
-    const { sent, leftOut } = await app.delivery.deliver({ targets }, UNATTENDED);
-    expect(sent!.map(({ body }) => body)).toEqual(['key=[REDACTED GitHub token]']);
+    const { envelopes, leftOut } = await app.delivery.deliver({ targets }, UNATTENDED);
+    expect(envelopes.map(({ body }) => body)).toEqual(['key=[REDACTED GitHub token]']);
     expect(leftOut).toMatchObject([{ title: 'pay', failure: { kind: 'denied' } }]);
   });
 
@@ -159,6 +174,30 @@ describe('nothing is leaked', () => {
     const { attach, user } = await appWith({ wiki: serving({ 'pay://ada': 'Bands' }, { handlers }) });
     await expect(attach('wiki pay://ada')).rejects.toMatchObject({ kind: 'cancelled' });
     expect(user.asked).toEqual(['user-only']);
+  });
+
+  test.each([
+    'docs://people/%62ands.md',
+    'docs://people/%2562ands.md',
+    'docs://people/bands.md#x',
+    'docs://people/bands.md?v=1',
+    'DOCS://People/Bands.md/',
+    'docs://people//./x/../bands.md',
+    'docs://other/..\\people\\bands.md ',
+    'pay://%61da/Rate#x',
+  ])('%s is the entry that is for the user alone', async (uri) => {
+    const handlers = {
+      'resources/read': (asked) => ({ contents: [{ uri: asked.uri, text: 'Bands' }] }),
+      'resources/templates/list': () => ({
+        resourceTemplates: [{ uriTemplate: 'pay://{who}/rate', name: 'p', ...FOR_USER }],
+      }),
+    };
+    const { app, set } = await appWith({
+      wiki: serving({ 'docs://people/bands.md': { listed: FOR_USER } }, { handlers }),
+    });
+    set('agent.servers', ['wiki']);
+    await expect(app.agents.read({ server: 'wiki', uri }, NEVER)).rejects.toThrow('for the user alone');
+    expect((await app.agents.read({ server: 'wiki', uri: 'docs://people/desks.md' }, NEVER)).text).toContain('Bands');
   });
 
   test('a blocked server is not even started', async () => {

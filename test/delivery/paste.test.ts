@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { altered } from '../../src/delivery/envelope';
-import { bracketedPaste, pasteAlterations, PasteMode } from '../../src/delivery/terminal/paste';
+import { altered } from '../../src/delivery/changes';
+import { bracketedPaste, forPasting, pasteAlterations, PasteMode } from '../../src/delivery/terminal/paste';
 import { agentOfCommandLine, agentOfProcess } from '../../src/delivery/terminal/terminal-agents';
+import { type Envelope, joined } from '../../src/delivery/envelope';
 import { SEED } from '../support/contents';
 
 const agent = (line: string) => agentOfCommandLine(line, 'linux')!;
@@ -54,9 +56,29 @@ test.each([
   const text = 'see @notes.txt, @Override, ada@example.com @ noon';
   expect(await altered(text, pasteAlterations(agent(line)))).toEqual({
     text: expected,
-    changes: expected === text ? [] : ['backslash put before at signs'],
+    changes: expected === text ? [] : [agent(line).mention],
   });
 });
+
+test.each([
+  ['codex', '$\\release costs $5\tor ${x}', ['dollar-signs']],
+  ['claude', '$release costs $5    or ${x}', ['tabs']],
+  ['gemini', '$release costs $5\tor ${x}', []],
+])('%s gets no name of a skill, and no tab that it would replace unsaid', async (line, text, changes) => {
+  expect(await altered('$release costs $5\tor ${x}', pasteAlterations(agent(line)))).toEqual({ text, changes });
+});
+
+test.skipIf(process.platform === 'win32').each(['', 'ls ', '# '])(
+  'a shell runs no line of a paste that follows %j',
+  (draft) => {
+    const item = { opening: '[MCP resource] uri="$(echo ran)"', body: 'echo ran', closing: '[end]' } as Envelope;
+    const paste = joined(forPasting([{ ...item, body: '' }, item], agent('gemini')));
+    for (const script of [draft + paste, `{ ${draft}${paste}\n}`]) {
+      const { stdout, stderr } = spawnSync('bash', ['-c', script], { encoding: 'utf8' });
+      expect([stdout, stderr]).toEqual(['', expect.stringContaining('syntax error')]);
+    }
+  },
+);
 
 test('no content can end the paste or press a key, and what is altered is named', async () => {
   const pieces = fc.constantFrom('\x1b[201~', '\x9b201~', '\x1b', '\r', '\r\n', '\x03', '\x7f', '\n', '\t', 'a');

@@ -87,7 +87,8 @@ test('shows skills, and attaches and saves one without the file that fails', asy
   expect(await editor.row('refunds').innerText()).toContain('About refunds');
   expect(wire.received('resources/read')).toEqual([]);
 
-  await editor.chooseFromMenu('refunds', 'Copy with Provenance');
+  await editor.chooseFromMenu('refunds', 'Attach To');
+  await editor.choice('Clipboard').click();
   await expect.poll(() => editor.clipboard()).toMatch(/Follow the steps[^]*Check the amount/);
   expect(await editor.clipboard()).not.toContain('Pay');
 

@@ -119,7 +119,8 @@ describe('comparing', () => {
     writeNote(editor.profile, 'notes', 'berth.txt', 'Berth nine');
     await editor.expectPreview('Berth nine');
 
-    await editor.command('mcpResources.comparePrevious', { server: 'notes', uri: 'notes://berth.txt' });
+    void editor.command('mcpResources.compare', { server: 'notes', uri: 'notes://berth.txt' });
+    await editor.choice('Its previous version').click();
     const diff = editor.page.locator('.part.editor .monaco-diff-editor');
     await expect.poll(() => diff.innerText()).toMatch(/Berth\sfour[^]*Berth\snine/);
   });
@@ -177,35 +178,5 @@ describe('search', () => {
 
     await editor.picker.locator('input:visible').fill('notes://tide.txt');
     await expect.poll(() => editor.choice('').innerText()).toContain('Use this URI');
-  });
-});
-
-describe('Search in Contents', () => {
-  it('lists the matching lines of a server, and opens the preview at one', async () => {
-    void editor.command('mcpResources.searchContents');
-    await editor.choice('tidewater').click();
-    await editor.picker.getByPlaceholder('Text or a regular expression').fill('create table products');
-    await editor.page.keyboard.press('Enter');
-
-    await editor.page.getByRole('treeitem', { name: /^CREATE TABLE products/ }).click();
-    await expect.poll(() => editor.preview.locator('.line.marked').innerText()).toContain('CREATE TABLE products');
-    await editor.command('mcpResources.clearMatches');
-  });
-
-  it('keeps an opened match as a version to compare with', async () => {
-    void editor.command('mcpResources.searchContents');
-    await editor.choice('notes').click();
-    await editor.picker.getByPlaceholder('Text or a regular expression').fill('buoy');
-    await editor.page.keyboard.press('Enter');
-    const match = editor.page.getByRole('treeitem', { name: /^Buoy three/ });
-    await match.waitFor();
-    writeNote(editor.profile, 'notes', 'mooring.txt', 'Buoy eight');
-    await match.click();
-    await editor.expectPreview('Buoy');
-
-    await editor.command('mcpResources.comparePrevious', { server: 'notes', uri: 'notes://mooring.txt' });
-    const diff = editor.page.locator('.part.editor .monaco-diff-editor');
-    await expect.poll(() => diff.innerText()).toMatch(/Buoy\sthree[^]*Buoy\seight/);
-    await editor.command('mcpResources.clearMatches');
   });
 });

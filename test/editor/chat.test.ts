@@ -89,11 +89,11 @@ describe('the Attachments view', () => {
     await row.click();
     await editor.expectPreview(/MCP resource.*Cargo: tea/);
     const shown = () => editor.page.locator('.part.editor').innerText();
-    await row.getByRole('button', { name: 'Compare with Source' }).click();
+    await row.getByRole('button', { name: /^Compare/ }).click();
     await expect.poll(shown).toMatch(/Cargo:\stea[^]*Cargo:\ssalt/);
 
     await row.hover();
-    await row.getByRole('button', { name: 'Attach Again' }).click();
+    await row.getByRole('button', { name: /^Attach/ }).click();
     await expect.poll(() => chat.chips.count()).toBe(2);
     const copying = editor.command('mcpResources.copyHash');
     await editor.choice('cargo.txt').click();

@@ -50,13 +50,11 @@ beforeAll(() => editor.configure('mcpResources.attach.target', 'clipboard'));
 describe('a resource', () => {
   it.each([
     ['copyUri', /^notes:\/\/tides\.txt$/],
-    ['copyContent', /^High tide at noon\.\nLow tide at six\.$/],
-    ['copyWithProvenance', /^\[MCP resource .* part=whole\nHigh tide/],
-    ['attachCurrent', /^\[MCP resource .* part=whole\nHigh tide/],
+    ['attach', /^\[MCP resource .* part=whole\nHigh tide/],
   ])('%s fills the clipboard', async (command, expected) => {
     await preview('tides.txt');
     await editor.driver.call('setClipboard', '');
-    await run(command);
+    await run(command, 'editor');
     expect(await editor.clipboard()).toMatch(expected);
   });
 
@@ -76,7 +74,7 @@ describe('a resource', () => {
 
   it('opens in a text tab only redacted, and leaves it when its server is blocked', async () => {
     await preview('app.env');
-    await run('openInEditor');
+    await editor.preview.getByRole('button', { name: 'Open in Editor' }).click();
     await expect.poll(shown).toMatch(/app \(redacted\)\s*\.env[^]*DB_PASSWORD=\[REDACTED/);
     onTestFinished(async () => void (await editor.configure('mcpResources.attach.blockedServers')));
     await editor.configure('mcpResources.attach.blockedServers', ['notes']);
@@ -84,7 +82,7 @@ describe('a resource', () => {
 
     await editor.command('workbench.action.closeAllEditors');
     await preview('tides.txt');
-    await run('openInEditor');
+    await editor.preview.getByRole('button', { name: 'Open in Editor' }).click();
     await editor.page.locator('.notifications-toasts').getByText('stays in the preview').waitFor();
     expect(await editor.page.locator('.part.editor .monaco-editor').count()).toBe(0);
   });
@@ -104,68 +102,35 @@ describe('a resource', () => {
     await done;
     await editor.page
       .locator('.part.editor')
-      .getByRole('button', { name: /^Attach the Difference/ })
+      .getByRole('button', { name: /^Attach/ })
       .waitFor();
-    await run('attachDifference');
+    await run('attach', 'editor');
     expect(await editor.clipboard()).toMatch(/before_uri="notes:\/\/tides\.txt"[^]*^-High tide[^]*^\+Berth four/m);
   });
 
-  it('is pinned, attached with the pins and unpinned', async () => {
+  it('is pinned, attached with the pins, marked when it changes, and unpinned', async () => {
     await editor.showTree();
     await preview('berths.txt');
     await run('pin');
     await editor.row('Pinned').waitFor();
-    await run('attachPins');
-    expect(await editor.clipboard()).toContain('Berth four');
-    await run('unpin');
+    await editor.driver.call('setClipboard', '');
+    await editor.clickRowAction('Pinned', 'Attach');
+    await expect.poll(() => editor.clipboard()).toContain('Berth four');
+    await editor.command('workbench.action.closeAllEditors');
+    await expect.poll(() => editor.row('berths.txt').innerText()).toContain('following');
+    writeNote(editor.profile, 'notes', 'berths.txt', 'Berth five');
+    await expect.poll(() => editor.row('berths.txt').innerText()).toContain('changed');
+    await run('unpin', { server: 'notes', uri: 'notes://berths.txt' });
     await editor.row('Pinned').waitFor({ state: 'detached' });
   });
 
-  it('is marked while it is watched', async () => {
+  it('has a menu of eight entries', async () => {
     await editor.expand('notes');
-    // Not by the row's menu: the editor loses the row of a command that meets a refresh of the tree.
-    await answering('watch', 'tides.txt');
-    await expect.poll(() => editor.row('tides.txt').innerText()).toContain('watching');
-    await answering('unwatch', 'tides.txt');
-    await expect.poll(() => editor.row('tides.txt').innerText()).not.toContain('watching');
-  });
-});
-
-describe('matches', () => {
-  async function search(text: string) {
-    void run('searchContents');
-    await editor.choice('notes').click();
-    await editor.type('Text or a regular expression', text);
-  }
-
-  it('are attached one by one or all together, and pinned', async () => {
-    await search('noon');
-    await editor.page.getByText(/^2 lines in 2 resources.*\.\s*$/).waitFor();
-    await run('attachAllMatches');
-    expect(await editor.clipboard()).toMatch(/(?=[^]*High tide)(?=[^]*Berth four)(?![^]*Low tide)/y);
-
-    const match = editor.page.getByRole('treeitem', { name: /^High tide/ });
-    await match.hover();
-    await match.getByRole('button', { name: /^Attach Lines/ }).click();
-    await expect.poll(() => editor.clipboard()).not.toContain('Berth four');
-    await match.getByRole('button', { name: 'Pin' }).click();
-    await editor.row('Pinned').waitFor();
-    await editor.clickRowAction('tides.txt', 'Unpin');
-    await editor.row('Pinned').waitFor({ state: 'detached' });
-    await run('clearMatches');
-  });
-
-  it('stop coming when the search is cancelled', async () => {
-    const handlers = { 'resources/read': () => new Promise<never>(() => undefined) };
-    const slow = await startWireServer({ wire: 'http', era: 'modern', texts: { 'x://a': 'A' }, handlers });
-    await withServer('slow', slow.launch);
-    void run('searchContents');
-    await editor.choice('slow').click();
-    await editor.type('Text or a regular expression', 'a');
-    await expect.poll(() => slow.received('resources/read')).toHaveLength(1);
-    await run('cancelSearch');
-    await editor.page.getByRole('treeitem', { name: /^Continue Search/ }).waitFor();
-    await run('clearMatches');
+    await editor.row('tides.txt').click({ button: 'right' });
+    await expect
+      .poll(() => editor.page.locator('.monaco-menu .action-label:not(.separator)').allInnerTexts())
+      .toEqual(['Attach', 'Attach To…', 'Attach a Part…', 'Compare…', 'Add to Set…', 'Pin', 'Copy URI', 'Save As…']);
+    await editor.page.keyboard.press('Escape');
   });
 });
 

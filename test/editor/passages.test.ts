@@ -74,16 +74,6 @@ it.skipIf(!HAS_COPILOT)('@resources sends numbered passages, and its sources ope
   expect(prompts.map(({ text }) => text).join()).toMatch(/Source \[1\]:\n\[MCP resource.*delivery\.md.*\n## Failures/);
 });
 
-it('Search in Contents pauses, and goes on', async () => {
-  void editor.command('mcpResources.searchContents');
-  await editor.choice('logs').click();
-  await editor.picker.getByPlaceholder('Text or a regular expression').fill('tick');
-  await editor.page.keyboard.press('Enter');
-  await editor.page.getByRole('treeitem', { name: /^Continue Search/ }).click();
-  await editor.page.getByText('4,500 lines in 30 resources').waitFor();
-  await editor.command('mcpResources.clearMatches');
-});
-
 describe('the search, with servers that do not run', () => {
   it('answers from a remembered list and from the pins, until the lists are forgotten', async () => {
     for (const server of ['wiki', 'logs']) await editor.command('mcpResources.disconnect', { server });

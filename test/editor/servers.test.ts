@@ -135,14 +135,14 @@ describe('the tree', () => {
     onTestFinished(() => profile.setUserServers(userServers));
   }
 
-  it('shows why a list failed, and Retry starts the mended server afresh', async () => {
+  it('shows why a list failed, and Restart starts the mended server afresh', async () => {
     configureOnly({ servers: { mended: scripted('mended', '') } });
     await editor.expand('mended');
     await expect.poll(() => textOf('mended')).toContain('The index is offline');
     scripted('mended', listing([{ uri: 'x://a', name: 'Arrived' }]));
-    await editor.clickRowAction('mended', 'Retry');
+    await editor.clickRowAction('mended', 'Restart');
     await editor.row('Arrived').waitFor();
-    expect(await editor.page.locator('.part.activitybar').innerHTML()).not.toContain('watched resource');
+    expect(await editor.page.locator('.part.activitybar').innerHTML()).not.toContain('pin changed');
   });
 
   it('gathers a server without resources under one collapsed row', async () => {

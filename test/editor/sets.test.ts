@@ -160,9 +160,9 @@ describe.runIf(process.platform !== 'win32')('a terminal', () => {
       expect(prompts.join()).not.toContain('Words of my own');
 
       writeNote(profile, 'notes', 'tides.txt', 'High tide at one.');
-      await editor.clickRowAction('tricky', 'Check for Changes');
+      await editor.clickRowAction('tricky', 'Refresh');
       await expect.poll(() => editor.row('tricky').innerText()).toContain('1 changed');
-      await editor.clickRowAction('tricky', 'Show What Changed');
+      await editor.clickRowAction('tricky', 'Compare');
       await expect.poll(() => editor.page.locator('.part.editor').innerText()).toMatch(/at\snoon[^]*at\sone/);
     },
   );

@@ -165,7 +165,7 @@ describe('Attach the Best', () => {
       const { sent } = await deliver(requestOfChoice(await search.choose(['high tide at pier 7'], 200, NEVER)));
       expect(sent.tokens).toBeGreaterThan(1800);
       expect(sent.tokens).toBeLessThanOrEqual(2000);
-      expect(sent.items[0]).toMatchObject({ uri: 'docs://7.md', part: 'lines 82-84 of 84' });
+      expect(sent.items[0]).toMatchObject({ uri: 'docs://7.md', partName: 'lines 82-84 of 84' });
     });
     expect([chat.chips.length, user.asked]).toEqual([1, []]);
     expect(chat.text()).not.toContain('signed');

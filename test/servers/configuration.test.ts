@@ -17,7 +17,7 @@ test('a typo in a file ends no connection and erases nothing, and removing the f
   const { app, root, write, servers, target, wires } = await appWith({ wiki: WIKI });
   const file = join(root, 'User/mcp.json');
   const resource = await target(`wiki ${URI}`);
-  await app.watched.start(resource.server, URI);
+  await resource.server.session.connect(ASKED);
   await app.bookmarks.visit(await bookmarkOf(app.uriSecrets, resource));
   const rows = async () => (await app.configuration.servers()).map(({ unusable }) => unusable?.reason);
 
@@ -30,7 +30,6 @@ test('a typo in a file ends no connection and erases nothing, and removing the f
   await app.configuration.reread(file);
   expect([await rows(), resource.server.session.state, wires.wiki.starts()]).toEqual([[undefined], 'connected', 1]);
   expect(app.bookmarks.recents.items).toHaveLength(1);
-  expect(app.watched.statusOf({ server: 'user/wiki', uri: URI })).toBe('live');
 
   rmSync(file);
   await app.configuration.reread(file);
@@ -87,27 +86,6 @@ test("two windows keep each other's pins, and those of an earlier release", asyn
   await second.pin([pinOf('b')]);
   await first.pins.reload();
   expect(first.pins.items.map(({ title }) => title)).toEqual(['old', 'a', 'b']);
-});
-
-test('a watch outlives its window, starts no server, and ends for good when it is stopped', async () => {
-  const { app, target, wires, store, openWindow } = await appWith({ wiki: WIKI });
-  const ref = { server: 'user/wiki', uri: URI };
-  await app.watched.start((await target(`wiki ${URI}`)).server, URI);
-  await app.dispose();
-
-  const { app: next } = await openWindow();
-  const server = await next.registry.find('wiki');
-  await expect.poll(() => next.watched.statusOf(ref)).toBe('off');
-  expect([server.session.state, wires.wiki.starts()]).toEqual(['stopped', 1]);
-  await server.session.connect(ASKED);
-  await expect.poll(() => next.watched.statusOf(ref)).toBe('live');
-  await expect.poll(() => wires.wiki.received('resources/read')).toHaveLength(2);
-  await server.reader.read(URI, ASKED);
-  wires.wiki.updated(URI);
-  await expect.poll(() => next.watched.statusOf(ref)).toBe('changed');
-
-  next.watched.stop(ref);
-  await expect.poll(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
 });
 
 test('a server without resources is known as such in the next window, until it has some', async () => {

@@ -1,9 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { LiveResource } from '../../src/servers/reading/live-resource';
-import { Watched } from '../../src/servers/reading/watched';
-import type { Registry } from '../../src/servers/registry';
-import { UriSecrets } from '../../src/servers/stored-ref';
-import { MemoryStore } from '../support/memory-store';
 import type { Script } from '../support/wire-server';
 import { world } from '../support/world';
 
@@ -92,28 +88,11 @@ test('a disconnect is final, and new credentials take the content off the screen
   expect(resource.state).toEqual({ type: 'dormant' });
 });
 
-function watchedIn(registry: Registry) {
-  const store = new MemoryStore();
-  return new Watched(registry, store, new UriSecrets(store, expect.unreachable), expect.unreachable);
-}
-
-test('a server that announces nothing is not called live, and cannot be watched', async () => {
-  const { resource, shown, registry, server } = await viewed({
+test('a server that announces nothing is not called live', async () => {
+  const { resource, shown } = await viewed({
     wire: 'stdio',
     era: 'legacy',
     capabilities: { resources: {} },
   });
   expect([resource.liveness, shown()]).toEqual(['off', 'v1']);
-  await expect(watchedIn(registry).start(server, URI)).rejects.toThrow(/does not announce/);
-});
-
-test('a watched row is marked until the resource is read', async () => {
-  const { registry, server, wire, key, reader } = await world({ ...STDIO, texts: { [URI]: 'v1' } });
-  const watched = watchedIn(registry);
-  onTestFinished(() => watched.dispose());
-  await watched.start(server, URI);
-  wire.updated(URI);
-  await expect.poll(() => watched.statusOf({ server: key, uri: URI })).toBe('changed');
-  await reader.read(URI, { interactive: true });
-  expect(watched.statusOf({ server: key, uri: URI })).toBe('live');
 });

@@ -3,12 +3,12 @@ import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { unwatched } from '../../src/delivery/destination';
 import { terminalDestination } from '../../src/delivery/terminal-destination';
+import { newsOf } from '../../src/delivery/news';
 import { covers } from '../../src/sets/set-reader';
 import { bookmarkOf } from '../../src/servers/target';
-import { bodiesIn } from '../../src/delivery/envelope';
 import { agentOfCommandLine } from '../../src/delivery/terminal/terminal-agents';
 import { appWith, type Library, NEVER, serving } from '../support/app';
-import { TOKEN } from '../support/contents';
+import { bodiesIn, TOKEN } from '../support/contents';
 
 const FILE = 'shop/.vscode/mcp-context.json';
 const guide = (intro: string, step: string) => ({
@@ -30,7 +30,11 @@ async function workspaceWith(items?: object[]) {
     machine.write(FILE, `\ufeff// Ours\r\n${JSON.stringify({ version: 1, sets: { release: { items: own } } })}`);
   if (items) writeSet(items);
   const approvals = { answer: true, asked: 0 };
-  const setUser = { progress: unwatched(), approve: async () => (approvals.asked++, approvals.answer) };
+  const setUser = {
+    isForModel: true,
+    progress: unwatched(),
+    approve: async () => (approvals.asked++, approvals.answer),
+  };
   const named = async (name = 'release', { app } = machine) => (await app.sets.named(name))[0];
   const attachSet = async (name?: string, window = machine) =>
     window.deliver(await window.app.setReader.requestFor(await named(name, window), setUser));
@@ -119,7 +123,7 @@ test('it knows its tokens once read, and which items changed since it was attach
   await app.setReader.check(set, setUser);
   await expect.poll(changed).toEqual([['d://deploy.md'], ['d://sync/b']]);
   const { pairs } = await app.comparisons.withSource(sent!, NEVER, (item) => covers(set, set.items[1], item));
-  expect(pairs.map(({ before, after }) => [before?.text, after?.text])).toEqual([
+  expect(pairs.map(({ before, after }) => [before?.item.text, after?.item.text])).toEqual([
     ['A\n', 'A\n'],
     ['B\n', 'B2\n'],
   ]);
@@ -183,6 +187,27 @@ test('the pins are attached as a set is, and one that is lost is named', async (
   expect([leftOut.map(({ title }) => title), bodiesIn(chat.text())]).toEqual([['Lost pin'], ['Other\n']]);
 });
 
+test('what has changed since the last time, or is empty, is named when a set is attached', async () => {
+  const { attachSet, library } = await workspaceWith([SECTION, FOLDER]);
+  const first = await attachSet();
+  expect(await newsOf(first.envelopes)).toBe('');
+  Object.assign(library, { 'd://deploy.md': guide('Other intro', 'Undo.'), 'd://sync/a': '', 'd://sync/b': 'B2' });
+  expect(await newsOf((await attachSet()).envelopes, first.sent)).toBe(
+    'Changed since you last attached release: b. Empty: a.',
+  );
+});
+
+test('a blocked server of a set is started neither for an attachment nor for @resources', async () => {
+  const { app, attachSet, set, wires, setUser } = await workspaceWith([SECTION, FOLDER]);
+  set('attach.blockedServers', ['wiki']);
+  const blocked = Array(2).fill({ failure: { needs: 'unblocking' } });
+  expect(await attachSet()).toMatchObject({ sent: undefined, leftOut: blocked });
+  const inquiry = { question: 'Undo?', earlier: [], chips: [], where: await app.places.named(['release']) };
+  const model = { maxInputTokens: 9000, countTokens: async () => 1 };
+  expect((await app.answers.brief(inquiry, model, { ...setUser, isForModel: false })).leftOut).toMatchObject(blocked);
+  expect(wires.wiki.received()).toEqual([]);
+});
+
 test('a terminal agent gets one redacted, labelled paste, and nothing once it has ended', async () => {
   const { app, target, user, library } = await workspaceWith();
   library['d://@team/env'] = `key=${TOKEN}\r\nsee @notes.txt`;
@@ -204,7 +229,7 @@ test('a terminal agent gets one redacted, labelled paste, and nothing once it ha
 
   expect(written[0].split('\n')).toEqual([
     expect.stringMatching(
-      /^.\[200~\[MCP resource .* uri="d:\/\/\\u0040team\/env" .* changes="redacted, CRLF line ends made LF, backslash put before at signs"$/,
+      /^.\[200~1\) \[MCP resource .* uri="d:\/\/\\u0040team\/env" .* changes="redacted, CRLF line ends made LF, backslash put before at signs"$/,
     ),
     'key=[REDACTED GitHub token]',
     'see \\@notes.txt',

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { isBlocked, isOpenToAgents } from '../../src/servers/access';
-import { attachment, ATTACHMENTS_VERSION } from '../../src/delivery/attachment-record';
+import { anyAttachment } from '../../src/delivery/earlier-attachments';
+import { ATTACHMENTS_VERSION } from '../../src/delivery/attachment-record';
 import { Bookmarks } from '../../src/servers/bookmarks';
 import { connectionRecords } from '../../src/servers/connection-records';
 import { StoredList, StoredValue } from '../../src/base/store';
@@ -15,7 +16,7 @@ import VERSION_1 from './version-1.json';
 async function windowOn(store: MemoryStore) {
   const uriSecrets = new UriSecrets(store, (error) => expect.unreachable(String(error)));
   const bookmarks = new Bookmarks(store, uriSecrets);
-  const history = new StoredList(store, 'attachments', attachment, ATTACHMENTS_VERSION);
+  const history = new StoredList(store, 'attachments', anyAttachment, ATTACHMENTS_VERSION);
   await history.loaded;
   await uriSecrets.settled();
   const pin = async (uri: string) => {
@@ -24,6 +25,8 @@ async function windowOn(store: MemoryStore) {
   };
   return { uriSecrets, bookmarks, history, pin };
 }
+
+const labelOf = ({ uri, sha256, part }) => ({ uri, sha256, partName: part });
 
 test('the lists of version 1 open whole', async () => {
   const store = new MemoryStore(VERSION_1);
@@ -41,10 +44,21 @@ test('the lists of version 1 open whole', async () => {
   const { id, at, by, serverName, title, file, imageFile, bytes, tokens, ref, items } = attachments.items[0];
   const [image, several] = (await windowOn(store)).history.items;
   expect(image).toMatchObject({ id, at, by, serverName, title, file, imageFiles: [imageFile], bytes, tokens });
-  expect(image.items).toMatchObject([{ ...items[0], ref, version: 'ab12cd', source: 'same', hasText: false }]);
+  expect(image.items).toMatchObject([{ ...labelOf(items[0]), ref, version: 'ab12cd', source: 'same', hasText: false }]);
   expect(several.items).toMatchObject([
     { ref, source: 'changed' },
-    { ...attachments.items[1].items[1], ref: { uri: 'docs://b' }, selection: { lines: '2-3, 9' }, source: 'same' },
+    {
+      ...labelOf(attachments.items[1].items[1]),
+      ref: { uri: 'docs://b' },
+      part: {
+        ranges: [
+          { first: 2, last: 3 },
+          { first: 9, last: 9 },
+        ],
+      },
+      changes: ['redacted'],
+      source: 'same',
+    },
   ]);
 });
 

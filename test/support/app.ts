@@ -5,11 +5,10 @@ import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/app';
 import { ChatDestinations, type ChatPort, type Crowding } from '../../src/delivery/chat-destination';
-import type { Request } from '../../src/delivery/deliver';
-import { type Destination, type Reviewer, unwatched } from '../../src/delivery/destination';
+import { groupOf, type Request } from '../../src/delivery/request';
+import { type Reviewer, toCaller, unwatched } from '../../src/delivery/destination';
 import type { Platform } from '../../src/servers/platform';
 import type { Target } from '../../src/servers/target';
-import type { Envelope } from '../../src/delivery/envelope';
 import { fittedAll } from '../../src/delivery/fitting';
 import { Emitter } from '../../src/base/emitter';
 import { cancelled } from '../../src/base/failure';
@@ -52,21 +51,14 @@ class ScriptedUser implements Reviewer {
     return question in this.answers ? Promise.resolve(this.answers[question] as Answer) : Promise.reject(cancelled());
   }
 
-  doubt: Reviewer['doubt'] = (doubt) => this.answer(doubt);
+  concern: Reviewer['concern'] = (concern) => this.answer(concern);
   secrets: Reviewer['secrets'] = () => this.answer('secrets');
-  part: Reviewer['part'] = async (drafts, budget) => (await fittedAll(drafts, await this.answer('part'), budget))!;
+  part: Reviewer['part'] = async (excerpts, { tokens }) =>
+    (await fittedAll(excerpts, await this.answer('part'), tokens))!;
 }
 
 /** Like a text tab, it has nobody to ask and no budget. */
-export const UNATTENDED: Destination<readonly Envelope[]> = {
-  method: 'tab',
-  toChat: false,
-  takesImages: false,
-  alterations: [],
-  progress: unwatched(),
-  budget: () => Infinity,
-  send: (envelopes) => envelopes,
-};
+export const UNATTENDED = toCaller({ method: 'tab', toChat: false, progress: unwatched() });
 
 /** A user's machine: it outlives the windows that are opened on it. `entry` adds to a server's entry in mcp.json. */
 export async function machineWith(scripts: Record<string, Script & { entry?: object }>) {
@@ -149,7 +141,7 @@ async function windowOn(platform: Platform) {
     return { server: await app.registry.find(server), uri, ...more };
   };
   const deliver = (request: Request) =>
-    app.delivery.deliver(request, destinations.open(user, unwatched(), request.set));
+    app.delivery.deliver(request, destinations.open(user, unwatched(), groupOf(request)));
   const attach = async (...references: string[]) =>
     deliver({ targets: await Promise.all(references.map((each) => target(each))) });
   return { app, user, chat, target, deliver, attach };

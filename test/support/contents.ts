@@ -19,3 +19,9 @@ export function validated(items: RawItem | RawItem[], uri = 'doc://a/b', listed?
   const entry = listed && { uri, name: 'b', ...listed };
   return ValidatedContent.from([items].flat(), { ref: { server: 'user/wiki', uri }, entry, readAt: 0, way: 'read' });
 }
+
+/** What stands between the labels of each item, with a line end. */
+export function bodiesIn(text: string): string[] {
+  const frame = /\[MCP resource (\w{6}): .*\n([^]*?)^\[end of MCP resource \1\]/gm;
+  return Array.from(text.matchAll(frame), ([, , body]) => body);
+}

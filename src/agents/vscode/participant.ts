@@ -5,7 +5,6 @@ import type { App } from '../../app';
 import type { Progress } from '../../delivery/destination';
 import type { Briefing, Inquiry, Citation } from '../answers';
 import { keysOf, namesOf, whereKeys } from '../../search/passages/search-places';
-import { targetOfStored } from '../../servers/target';
 import { throttle } from '../../base/throttle';
 import { markdownText } from '../../base/escape';
 import { Failure, toFailure } from '../../base/failure';
@@ -14,22 +13,18 @@ import { AnswerText } from '../answer-text';
 import { parsePrompt } from '../asked';
 import type { NotSearched } from '../../search/scope';
 import { maskText } from '../../secrets/mask';
-import { storedRef } from '../../servers/stored-ref';
-import { parseArgument } from '../../tree/arguments';
-import { registerCommands } from '../../editor/commands';
-import type { Previews } from '../../preview/vscode/previews';
 import { setUser } from '../../sets/vscode/set-user';
 import { signalOf } from '../../editor/progress';
 import { withRemedy } from '../../editor/remedy';
 import { usualPlaces } from '../../search/vscode/pick-places';
 
-const OPEN_SOURCE = 'mcpResources.openSource';
+const OPEN_SOURCE = 'mcpResources.open';
 const MOST_LISTED = { sources: 50, leftOut: 10 };
 const PROGRESS_REST_MS = 2000;
 const USAGE =
   'Ask a question, such as `@resources in:wiki how often are webhooks retried?`. After `in:` stands a server or a set. Or attach resources, and ask about those.';
 
-type Needs = Pick<App, 'answers' | 'places' | 'history' | 'registry' | 'uriSecrets'>;
+type Needs = Pick<App, 'answers' | 'places' | 'history'>;
 
 /** What an answer keeps in the conversation, for the questions that follow it. */
 const turnRecord = z.object({
@@ -40,8 +35,6 @@ const turnRecord = z.object({
   where: whereKeys.optional(),
 });
 type TurnRecord = z.output<typeof turnRecord>;
-
-const sourceLink = z.object({ ref: storedRef, item: z.number(), line: z.number() });
 
 function fileOf({ value }: vscode.ChatPromptReference): vscode.Uri | undefined {
   const uri = value instanceof vscode.Location ? value.uri : value;
@@ -177,7 +170,7 @@ async function respond(
 }
 
 /** `@resources`, which answers from passages and chips, and lists its sources. */
-export function registerParticipant(app: Needs, previews: Previews): vscode.Disposable {
+export function registerParticipant(app: Needs): vscode.Disposable {
   const participant = vscode.chat.createChatParticipant('mcpResources.resources', async (...args) => {
     try {
       return { metadata: await respond(app, ...args) };
@@ -188,13 +181,5 @@ export function registerParticipant(app: Needs, previews: Previews): vscode.Disp
     }
   });
   participant.iconPath = new vscode.ThemeIcon('mcp');
-  return vscode.Disposable.from(
-    participant,
-    registerCommands({
-      async openSource(argument) {
-        const { ref, item, line } = parseArgument(sourceLink, argument, 'the link of a source');
-        await previews.open(await targetOfStored(app, ref), { reveal: { item, line } });
-      },
-    }),
-  );
+  return participant;
 }

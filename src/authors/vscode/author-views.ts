@@ -14,8 +14,7 @@ import { KEPT_EXCHANGES } from '../../servers/trace/message-log';
 import { messagesMarkdown } from '../messages-markdown';
 import { openInBrowser } from '../../editor/platform/browser';
 import type { Logs } from '../../editor/platform/logs';
-import type { Previews } from '../../preview/vscode/previews';
-import type { GeneratedText, TextPanel, TextPreviews } from '../../preview/vscode/text-previews';
+import type { GeneratedText, ResourceViewer, TextTab, TextViewer } from '../../editor/views';
 import { whileShowingProgress } from '../../editor/progress';
 import { withRemedy } from '../../editor/remedy';
 
@@ -37,12 +36,12 @@ function markdownPage(server: Server, title: string, text: string): GeneratedTex
 export class AuthorViews {
   /** What the open Messages of a server are filtered by. */
   readonly #filters = new WeakMap<Server, string>();
-  readonly #runningChecks = new WeakMap<TextPanel, AbortController>();
+  readonly #runningChecks = new WeakMap<TextTab, AbortController>();
 
   constructor(
     private readonly app: Pick<App, 'inspector' | 'log'>,
-    private readonly textPreviews: TextPreviews,
-    private readonly previews: Previews,
+    private readonly textViewer: TextViewer,
+    private readonly previews: ResourceViewer,
     private readonly logs: Logs,
   ) {}
 
@@ -50,7 +49,7 @@ export class AuthorViews {
     const report = await whileShowingProgress(`Checking ${server.name}`, (signal, progress) =>
       checkServer(server.session, this.app.inspector, { signal, report: progress }),
     );
-    const panel = this.textPreviews.open(`check ${server.key}`, (opened) => [
+    const panel = this.textViewer.open(`check ${server.key}`, (opened) => [
       server.session.onDidRestart(() => void this.#checkAgain(server, opened, true).catch(this.app.log.error)),
       { dispose: () => this.#runningChecks.get(opened)?.abort() },
     ]);
@@ -63,7 +62,7 @@ export class AuthorViews {
     const connection = await whileShowingProgress(`Connecting to ${server.name}`, (signal) =>
       session.connect({ interactive: true, signal }),
     );
-    const panel = this.textPreviews.open(`details ${server.key}`, (opened) => [
+    const panel = this.textViewer.open(`details ${server.key}`, (opened) => [
       session.onDidRestart(() => {
         if (session.connection)
           opened.update(page(serverDetails(session, session.connection))).catch(this.app.log.error);
@@ -74,7 +73,7 @@ export class AuthorViews {
 
   async showMeta({ server, uri, content }: Target): Promise<void> {
     const entry = server.lists.catalog.resources.find(uri) ?? content?.origin.entry;
-    await this.textPreviews.show({
+    await this.textViewer.show({
       title: `_meta: ${server.session.mask(titleOf(uri, entry))}`,
       server: server.name,
       description: server.session.maskUri(uri),
@@ -86,7 +85,7 @@ export class AuthorViews {
   /** It starts no server, and records from now on. */
   async showMessages(server: Server, filter = ''): Promise<void> {
     this.#filters.set(server, filter);
-    const panel = this.textPreviews.open(`messages ${server.key}`, (opened) => {
+    const panel = this.textViewer.open(`messages ${server.key}`, (opened) => {
       const update = (): Promise<void> => opened.update(this.#messagesPage(server, opened)).catch(this.app.log.error);
       return [server.session.messages.open(throttle(MESSAGES_REST_MS, update))];
     });
@@ -102,7 +101,7 @@ export class AuthorViews {
     if (!isRecorded) await readAgain();
   }
 
-  #messagesPage(server: Server, panel: TextPanel): GeneratedText {
+  #messagesPage(server: Server, panel: TextTab): GeneratedText {
     const { messages } = server.session;
     const filter = this.#filters.get(server) ?? '';
     const askFilter = async (): Promise<void> => {
@@ -122,7 +121,7 @@ export class AuthorViews {
   }
 
   /** After a restart that failed, a check would only start the server once more. */
-  async #checkAgain(server: Server, panel: TextPanel, wasRestarted: boolean): Promise<void> {
+  async #checkAgain(server: Server, panel: TextTab, wasRestarted: boolean): Promise<void> {
     const { session } = server;
     const running = new AbortController();
     this.#runningChecks.get(panel)?.abort();
@@ -140,14 +139,14 @@ export class AuthorViews {
     }
   }
 
-  #reportButtons(server: Server, panel: TextPanel): GeneratedText['buttons'] {
+  #reportButtons(server: Server, panel: TextTab): GeneratedText['buttons'] {
     return {
       'Check Again': () => this.#checkAgain(server, panel, false),
       'Show Log': () => this.logs.of(server.session.server).show(),
     };
   }
 
-  #reportPage(server: Server, panel: TextPanel, report: Report): GeneratedText {
+  #reportPage(server: Server, panel: TextTab, report: Report): GeneratedText {
     const links = new Map<string, () => unknown>();
     const linkTo = (href: string, follow: () => unknown): string => {
       links.set(href, follow);

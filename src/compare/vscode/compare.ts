@@ -5,41 +5,55 @@ import { type Target, titleOfTarget } from '../../servers/target';
 import { plainLabel, plainMessage } from '../../base/escape';
 import { formatBytes } from '../../base/wording';
 import type { Server } from '../../servers/server';
-import type { TextPreviews } from '../../preview/vscode/text-previews';
-import { pickResource } from '../../search/vscode/picker';
+import type { AttachedItem, Attachment } from '../../delivery/attachment-record';
+import type { TextViewer } from '../../editor/views';
 import { whileShowingProgress } from '../../editor/progress';
 import { choose } from '../../editor/quick-input';
 import type { Documents } from './documents';
 
+const PREVIOUS = {
+  label: '$(diff) Its previous version',
+  description: 'the last different one that was read in this window',
+  value: 'previous',
+} as const;
+
 /** Asks what to compare, and shows it: in the diff editor where a model may see it, and otherwise in a preview. */
 export class Comparer {
   constructor(
-    private readonly app: Pick<App, 'comparisons' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>,
+    private readonly app: Pick<App, 'comparisons' | 'registry'>,
     private readonly documents: Documents,
-    private readonly textPreviews: TextPreviews,
+    private readonly textViewer: TextViewer,
+    private readonly pickResource: (title: string) => Promise<Target>,
   ) {}
 
   async comparePrevious(target: Target): Promise<void> {
     const whole = { ...target, item: undefined };
-    await this.show(
+    await this.#show(
       await whileShowingProgress('Reading', (signal) => this.app.comparisons.withPrevious(whole, signal)),
     );
   }
 
   async compare(target: Target, given?: Target): Promise<void> {
     const other = given ?? (await this.#pickOther(target));
+    if (other === 'previous') return this.comparePrevious(target);
     // With another version of the same resource, all items count, and not only the one on screen.
     const own = other.uri === target.uri ? { ...target, item: undefined } : target;
     const isEarlier = other.server === target.server && other.uri === target.uri;
     const { comparisons } = this.app;
-    await this.show(
+    await this.#show(
       await whileShowingProgress('Reading', (signal) =>
         isEarlier ? comparisons.of(other, own, signal) : comparisons.of(own, other, signal),
       ),
     );
   }
 
-  async show(comparison: Comparison): Promise<void> {
+  async compareWithSource(record: Attachment, isChosen?: (item: AttachedItem) => boolean): Promise<void> {
+    await this.#show(
+      await whileShowingProgress('Reading', (signal) => this.app.comparisons.withSource(record, signal, isChosen)),
+    );
+  }
+
+  async #show(comparison: Comparison): Promise<void> {
     const { comparisons } = this.app;
     const shown = await this.documents.compare(comparison);
     if (shown.withheld === undefined) {
@@ -48,7 +62,7 @@ export class Comparer {
       return;
     }
     const text = await whileShowingProgress('Comparing', (signal) => comparisons.asUnifiedText(comparison, signal));
-    await this.textPreviews.show({
+    await this.textViewer.show({
       title: comparison.title,
       server: [...new Set(comparison.servers.map(({ name }) => name))].join(', '),
       description: `Shown here, because chat can read a text tab. ${shown.withheld}`,
@@ -57,15 +71,16 @@ export class Comparer {
     });
   }
 
-  async #pickOther(target: Target): Promise<Target> {
+  async #pickOther(target: Target): Promise<Target | 'previous'> {
     const { server, uri, content } = target;
     const title = `Compare ${titleOfTarget(target)} with`;
     const others = (await this.app.registry.all()).filter((each) => each !== server && !each.session.server.unusable);
     const lists = (each: Server): number => Number(each.lists.catalog.resources.find(uri) !== undefined);
     const { bodies } = server.cache;
     const earlier = content ? bodies.before(content) : bodies.versionsOf(uri);
-    const other = await choose<Target | undefined>(
+    const other = await choose<Target | 'previous' | undefined>(
       [
+        ...(bodies.versionsOf(uri).length > 0 ? [PREVIOUS] : []),
         ...others
           .toSorted((a, b) => lists(b) - lists(a))
           .map((each) => ({
@@ -82,6 +97,6 @@ export class Comparer {
       ],
       { title },
     );
-    return other ?? pickResource(this.app, { title });
+    return other ?? this.pickResource(title);
   }
 }

@@ -3,10 +3,11 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../../app';
 import type { Comparison } from '../comparisons';
-import type { Destination } from '../../delivery/destination';
+import { toCaller } from '../../delivery/destination';
 import { type Target, titleOfTarget } from '../../servers/target';
 import { itemTitle, type Pair } from '../difference';
-import { type Draft, hasText } from '../../delivery/draft';
+import type { Excerpt } from '../../delivery/excerpt';
+import { hasText } from '../../delivery/prepared-item';
 import type { Envelope } from '../../delivery/envelope';
 import { textTypeOfName } from '../../content/media-type';
 import { oneLine, plainMessage, safeFileName } from '../../base/escape';
@@ -15,23 +16,14 @@ import { isBlocked } from '../../servers/access';
 import type { Server } from '../../servers/server';
 import { setContext } from '../../editor/commands';
 import { onDidChangeSetting } from '../../editor/platform/settings';
-import type { Previews } from '../../preview/vscode/previews';
+import type { ResourceViewer } from '../../editor/views';
 import { whileShowingProgress } from '../../editor/progress';
 
 const SCHEME = 'mcp-resource-browser';
 const GONE = 'This content is no longer in memory. Open the resource again.';
 
-/** Chat sends the active text tab to the model, so a tab is a destination like any other. Nobody is asked. */
-const TEXT_TAB: Destination<readonly Envelope[]> = {
-  method: 'tab',
-  toChat: false,
-  takesImages: false,
-  alterations: [],
-  progress: whileShowingProgress,
-  // Chat cuts a tab as it does any file, and the tab promises the model nothing.
-  budget: () => Infinity,
-  send: (envelopes) => envelopes,
-};
+/** Chat sends the active text tab to the model, so a tab is a destination. It promises the model nothing, and has no budget. */
+const TEXT_TAB = toCaller({ method: 'tab', toChat: false, progress: whileShowingProgress });
 
 interface TabDocument {
   readonly text: string;
@@ -53,11 +45,12 @@ function urisOf({ input }: vscode.Tab): vscode.Uri[] {
 const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 
 /** The name says where the text is not what the server sent. The extension gives the tab its language. */
-function tabName(title: string, { draft, changes }: Envelope): string {
-  const mark = changes.includes('redacted') ? 'redacted' : changes.length > 0 && 'altered';
+function tabName(title: string, { excerpt: { item }, changes }: Envelope): string {
+  const mark = changes.includes('redacted') ? 'redacted' : changes.length + item.conversions.length > 0 && 'altered';
+  const usual = item.form.type === 'text' ? item.form.extension : undefined;
   const [, stem = title, own] = /^(.+)\.(\w+)$/s.exec(title) ?? [];
-  const fitsOwn = own !== undefined && textTypeOfName(title) === textTypeOfName(`.${draft.extension ?? own}`);
-  const extension = fitsOwn ? own : (draft.extension ?? 'txt');
+  const fitsOwn = own !== undefined && textTypeOfName(title) === textTypeOfName(`.${usual ?? own}`);
+  const extension = fitsOwn ? own : (usual ?? 'txt');
   const name = extension === own ? stem : title;
   return safeFileName(`${name}${mark ? ` (${mark})` : ''}.${extension}`);
 }
@@ -73,10 +66,10 @@ export class Documents implements vscode.Disposable {
 
   constructor(
     private readonly app: Pick<App, 'delivery' | 'comparisons' | 'settings'>,
-    private readonly previews: Previews,
+    private readonly previews: ResourceViewer,
   ) {
     const { tabGroups } = vscode.window;
-    const noteActiveTab = (): void => setContext('isComparing', this.#activeComparison() !== undefined);
+    const noteActiveTab = (): void => setContext('isComparing', this.activeComparison !== undefined);
     this.#registrations = vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         onDidChange: this.#changed.event,
@@ -94,20 +87,14 @@ export class Documents implements vscode.Disposable {
     void tabGroups.close(allTabs().filter((tab) => urisOf(tab).some(({ scheme }) => scheme === SCHEME)));
   }
 
-  activeComparison(): Comparison {
-    const comparison = this.#activeComparison();
-    if (comparison) return comparison;
-    throw new Failure('not-found', 'The active editor does not hold two versions of a resource. Compare them first.');
-  }
-
   /** Opens one item in a text tab, or in the preview where no model may see it. */
   async open(target: Target): Promise<void> {
-    const { sent, leftOut } = await this.app.delivery.deliver({ targets: [target] }, TEXT_TAB);
-    const [envelope] = sent ?? [];
+    const { envelopes, leftOut } = await this.app.delivery.deliver({ targets: [target] }, TEXT_TAB);
+    const [envelope] = envelopes;
     if (envelope) {
-      const { draft } = envelope;
-      if (!hasText(draft)) throw new Failure('invalid-encoding', `${draft.title} has no text. Use Save As instead.`);
-      const uri = this.#add(tabName(draft.title, envelope), envelope.body, [target.server]);
+      const { item } = envelope.excerpt;
+      if (!hasText(item)) throw new Failure('invalid-encoding', `${item.title} has no text. Use Save As instead.`);
+      const uri = this.#add(tabName(item.title, envelope), envelope.body, [target.server]);
       await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
       return;
     }
@@ -121,12 +108,12 @@ export class Documents implements vscode.Disposable {
   /** Opens the diff editor and gives the pairs as it shows them, or says why it may not be opened. */
   async compare(comparison: Comparison): Promise<{ pairs: readonly Pair[]; withheld?: string }> {
     const request = this.app.comparisons.asSides(comparison);
-    const { sent, leftOut } = await this.app.delivery.deliver(request, TEXT_TAB);
-    if (!sent) return { pairs: [], withheld: leftOut[0]?.failure.message ?? '' };
-    const pairs = request.pairsOf(sent.map(({ draft }) => draft));
+    const { envelopes: sent, leftOut } = await this.app.delivery.deliver(request, TEXT_TAB);
+    if (sent.length === 0) return { pairs: [], withheld: leftOut[0]?.failure.message ?? '' };
+    const pairs = request.pairsOf(sent.map(({ excerpt }) => excerpt));
     const rows = pairs.map((pair) => {
-      const uriOf = (side: Draft | undefined): vscode.Uri | undefined => {
-        const envelope = sent.find(({ draft }) => draft === side);
+      const uriOf = (side: Excerpt | undefined): vscode.Uri | undefined => {
+        const envelope = sent.find(({ excerpt }) => excerpt === side);
         return envelope && this.#add(tabName(itemTitle(pair), envelope), envelope.body, comparison.servers, comparison);
       };
       const before = uriOf(pair.before);
@@ -146,7 +133,7 @@ export class Documents implements vscode.Disposable {
     this.#registrations.dispose();
   }
 
-  #activeComparison(): Comparison | undefined {
+  get activeComparison(): Comparison | undefined {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     if (!tab) return undefined;
     const [uri] = urisOf(tab);

@@ -1,4 +1,5 @@
 import { splitCommandLine } from '../../config/command-line';
+import type { MENTIONS } from '../changes';
 
 export interface TerminalAgent {
   readonly name: string;
@@ -6,45 +7,47 @@ export interface TerminalAgent {
   readonly programs: readonly string[];
   /** Arguments with which it does one job and shows no prompt. A paste would wait there for the shell. */
   readonly unattended: readonly string[];
-  /** An `@` that would make it read a local file. */
-  readonly mention: RegExp | undefined;
+  /** What would make it send a local file along. */
+  readonly mention: keyof typeof MENTIONS;
+  /** It would do that silently. We do it first, so that the label says so. */
+  readonly replacesTabs?: boolean;
 }
 
 const EVERY_AGENT = ['--help', '-h', '--version', '-v', '-V', 'help', 'mcp', 'login', 'logout', 'update', 'completion'];
-/** Not the `@` of an e-mail address. */
-const AT_WORD_START = /(?<![\p{L}\p{N}\\])@(?=\S)/gu;
 
 const AGENTS: readonly TerminalAgent[] = [
   {
     name: 'Claude Code',
     programs: ['claude', '@anthropic-ai/claude-code'],
     unattended: ['-p', '--print', 'auth', 'doctor', 'install', 'plugin', 'setup-token'],
-    mention: AT_WORD_START,
+    mention: 'leading-at-signs',
+    replacesTabs: true,
   },
   {
     name: 'Codex',
     programs: ['codex', '@openai/codex'],
     unattended: ['exec', 'e', 'review', 'apply', 'sandbox', 'mcp-server', 'app-server'],
-    mention: undefined,
+    // It takes `$name` for one of the user's skills.
+    mention: 'dollar-signs',
   },
   {
     name: 'Gemini CLI',
     programs: ['gemini', '@google/gemini-cli'],
     unattended: ['-p', '--prompt', '--acp', '--experimental-acp', 'extensions', 'skills', 'hooks'],
     // It takes any `@`, and reads the first file whose name holds the word after it.
-    mention: /(?<!\\)@(?=[^ \t\n\r,;!?()[\]{}])/g,
+    mention: 'all-at-signs',
   },
   {
     name: 'Copilot CLI',
     programs: ['copilot', '@github/copilot'],
     unattended: ['-p', '--prompt', '--acp', 'init', 'plugin', 'version'],
-    mention: AT_WORD_START,
+    mention: 'leading-at-signs',
   },
   {
     name: 'OpenCode',
     programs: ['opencode', 'opencode-ai'],
     unattended: ['run', 'serve', 'web', 'acp', 'auth', 'upgrade', 'export', 'models', 'stats'],
-    mention: AT_WORD_START,
+    mention: 'leading-at-signs',
   },
 ];
 

@@ -2,10 +2,13 @@ import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { App } from '../../app';
 import { ChatDestinations } from '../chat-destination';
-import type { Request } from '../deliver';
+import { refuseTooMany } from '../gather';
+import { newsOf } from '../news';
+import { type ExcerptRequest, groupOf, type ResourceRequest } from '../request';
+import { plainMessage } from '../../base/escape';
 import type { Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
-import { joined, LONG_LINES } from '../envelope';
+import { joined } from '../envelope';
 import { digestOf } from '../../base/json-digest';
 import type { AgentTerminals } from './agent-terminals';
 import { flash, whileShowingProgress } from '../../editor/progress';
@@ -13,13 +16,16 @@ import { addChips, chatModels, onDidSendChip } from './chat';
 import { type Recipient, recipientFor, type Wanted } from './recipient';
 import { askAboutCrowding, dialogReviewer, reportLeftOut } from './reviewer';
 
+type Request = ResourceRequest | ExcerptRequest;
+
 /** Equal for a click and its double. */
-function keyOf({ targets = [], drafts = [] }: Request, wanted: Wanted): string {
-  const chosen = targets.map((target) => ({ ...target, server: target.server.key, content: undefined }));
-  return digestOf([chosen, drafts.map(({ provenance }) => provenance), wanted]);
+function keyOf(request: Request, wanted: Wanted): string {
+  if ('excerpts' in request) return digestOf([request.excerpts.map(({ item }) => item.provenance), wanted]);
+  refuseTooMany(request.targets);
+  return digestOf([request.targets.map((each) => ({ ...each, server: each.server.key, content: undefined })), wanted]);
 }
 
-/** Attach and Copy with Provenance: the editor's destinations and questions, on the one way to a model. */
+/** Attach and Attach To: the editor's destinations and questions, on the one way to a model. */
 export class Attacher implements vscode.Disposable {
   readonly #chat: ChatDestinations;
   readonly #listener: vscode.Disposable;
@@ -55,26 +61,34 @@ export class Attacher implements vscode.Disposable {
   }
 
   async #deliver(request: Request, recipient: Recipient): Promise<void> {
-    const { sent, leftOut } = await this.app.delivery.deliver(request, this.#destination(recipient, request));
+    const group = groupOf(request);
+    const earlier = group && this.app.history.lastOf(group.key);
+    const { sent, envelopes, leftOut } = await this.app.delivery.deliver(
+      request,
+      this.#destination(recipient, request),
+    );
+    const news = await newsOf(envelopes, earlier);
+    if (news) void vscode.window.showInformationMessage(plainMessage(news));
     if (leftOut.length === 0) return;
     const nothing = `Nothing was ${recipient === 'clipboard' ? 'copied' : 'attached'}`;
     void reportLeftOut(leftOut, sent ? 'Left out' : nothing, !sent);
   }
 
-  #destination(recipient: Recipient, { set }: Request): Destination<unknown> {
+  #destination(recipient: Recipient, request: Request): Destination<unknown> {
+    const group = groupOf(request);
     const { settings, runJob } = this.app;
     const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', runJob);
     const progress = whileShowingProgress;
-    if (recipient === 'chat') return this.#chat.open(reviewer, progress, set);
-    if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, set });
+    if (recipient === 'chat') return this.#chat.open(reviewer, progress, group);
+    if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, group });
     return {
       method: 'copy',
       toChat: false,
       takesImages: false,
-      alterations: [LONG_LINES],
+      alterations: ['long-lines'],
       reviewer,
       progress,
-      budget: () => settings.get('attach.tokenBudget'),
+      budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
       async send(envelopes) {
         await vscode.env.clipboard.writeText(joined(envelopes));
         flash('Copied with provenance');

@@ -5,6 +5,7 @@ import { throttle } from '../../base/throttle';
 import { oneLine, plainPrompt } from '../../base/escape';
 import { counted, formatBytes, formatTokens, someOf } from '../../base/wording';
 import { type Attachment, isExpired } from '../attachment-record';
+import { changesInWords } from '../changes';
 import { setContext } from '../../editor/commands';
 import { icon, toTreeItem, tooltip } from '../../editor/tree-item';
 import { chatModels } from './chat';
@@ -40,7 +41,7 @@ function iconOf(record: Attachment): vscode.ThemeIcon {
   if (hasChanged(record)) return icon('circle-filled', 'list.warningForeground');
   if (record.by === 'agent') return icon('robot');
   if (record.pastedInto) return icon('terminal');
-  if (record.set) return icon('layers');
+  if (record.group) return icon('layers');
   if (record.isDifference) return icon('diff');
   return icon(record.imageFiles.length === record.items.length ? 'file-media' : 'attach');
 }
@@ -49,11 +50,11 @@ function tooltipOf({ title, serverName, at, bytes, items }: Attachment): string 
   const parts = items
     .toSorted((a, b) => Number(a.source === 'same') - Number(b.source === 'same'))
     .slice(0, ITEMS_IN_TOOLTIP)
-    .map(({ uri, sha256, part, changes, source }) =>
+    .map(({ uri, sha256, partName, conversions, changes, source }) =>
       tooltip(
         uri,
         source !== 'same' && `Source ${source}`,
-        `Part: ${[part, ...changes].join(', ')}`,
+        `Part: ${[partName, ...changesInWords(conversions, changes)].join(', ')}`,
         `SHA-256: ${sha256}`,
       ),
     );
@@ -70,7 +71,7 @@ function treeItem(record: Attachment): vscode.TreeItem {
     tooltip: tooltipOf(record),
     iconPath: iconOf(record),
     contextValue: `attachment ${record.isDifference ? 'difference' : 'resource'}${hasChanged(record) ? ' changed' : ''}`,
-    command: { command: 'mcpResources.openSnapshot', title: 'Open Snapshot', arguments: [{ id: record.id }] },
+    command: { command: 'mcpResources.open', title: 'Open Snapshot', arguments: [{ id: record.id }] },
   });
 }
 
@@ -81,8 +82,9 @@ async function describeUnsent(unsent: readonly Attachment[]): Promise<string | u
   const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
   const sentences = [
     `Not sent yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
-    fitting.length > 0 && `That fits ${names(fitting)}.`,
-    tooSmall.length > 0 && `Chat may cut it for ${names(tooSmall)}.`,
+    fitting.length > 0 && `That fits ${names(fitting)}, beside one chip of your own.`,
+    tooSmall.length > 0 && `With ${names(tooSmall)}, start your message with @resources, or chat may drop it.`,
+    'This view cannot see which model is selected, or which chips you have added or removed.',
   ];
   return plainPrompt(sentences.filter(Boolean).join(' '));
 }

@@ -1,5 +1,7 @@
-import type { Draft } from '../draft';
-import { lineSpans, partName, sectionsOf, spansOf, tokensOf, withSections, withSpans } from '../../content/excerpts';
+import type { Budget } from '../destination';
+import { type Excerpt, isWhole, ofSections, ofSpans, partName, sectionsOf, spansOf, tokensOf } from '../excerpt';
+import { imageOf, type PreparedItem } from '../prepared-item';
+import { lineSpans } from '../../content/selection';
 import { fittedAll } from '../fitting';
 import { countLines } from '../../content/lines';
 import { estimateTokens } from '../../content/tokens';
@@ -11,59 +13,63 @@ import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText 
 
 const MOST_MATCHES = 5000;
 
-type Way = () => Promise<OrBack<readonly Draft[]>> | readonly Draft[];
+type Way = () => Promise<OrBack<readonly Excerpt[]>> | readonly Excerpt[];
 
-function cost(drafts: readonly Draft[], budget: number, lead = ''): Check {
-  const tokens = tokensOf(drafts);
+function cost(excerpts: readonly Excerpt[], budget: number, lead = ''): Check {
+  const tokens = tokensOf(excerpts);
   return {
     message: `${lead}${formatTokens(tokens)} with labels${tokens > budget ? ', over the budget' : ''}`,
     isValid: true,
   };
 }
 
-async function pickSections(draft: Draft, offered: readonly Section[], budget: number): Promise<OrBack<Draft[]>> {
+async function pickSections(
+  item: PreparedItem,
+  offered: readonly Section[],
+  budget: number,
+): Promise<OrBack<Excerpt[]>> {
   const rows = offered.map((section) => ({
     label: '\u2003'.repeat(Math.max(0, section.level - 1)) + plainLabel(section.title),
-    description: formatTokens(estimateTokens(draft.text.slice(section.start, section.end))),
+    description: formatTokens(estimateTokens(item.text.slice(section.start, section.end))),
     value: section,
   }));
   const options = {
-    title: `Sections of ${draft.title}`,
+    title: `Sections of ${item.title}`,
     placeholder: 'A section includes those under it',
     canGoBack: true,
   };
   const sections = await pickMany(rows, options, (chosen) =>
-    chosen.length > 0 ? cost([withSpans(draft, chosen)], budget) : { message: 'Choose a section.', isValid: false },
+    chosen.length > 0 ? cost([ofSpans(item, chosen)], budget) : { message: 'Choose a section.', isValid: false },
   );
-  return sections === BACK ? BACK : [withSections(draft, sections)];
+  return sections === BACK ? BACK : [ofSections(item, sections)];
 }
 
-async function pickRange(draft: Draft, budget: number): Promise<OrBack<Draft[]>> {
-  const advice = `Line numbers from 1 to ${countLines(draft)}, such as 40-95 or 1-10, 200-`;
-  const excerpt = (typed: string): Draft[] | undefined => {
-    const spans = lineSpans(draft, typed);
-    return spans && [withSpans(draft, spans)];
+async function pickRange(item: PreparedItem, budget: number): Promise<OrBack<Excerpt[]>> {
+  const advice = `Line numbers from 1 to ${countLines(item)}, such as 40-95 or 1-10, 200-`;
+  const excerptsOf = (typed: string): Excerpt[] | undefined => {
+    const spans = lineSpans(item, typed);
+    return spans && [ofSpans(item, spans)];
   };
-  const typed = await typeText({ title: `Lines of ${draft.title}`, prompt: advice, canGoBack: true }, (text) => {
-    const drafts = excerpt(text);
-    return drafts ? cost(drafts, budget) : { message: advice, isValid: false };
+  const typed = await typeText({ title: `Lines of ${item.title}`, prompt: advice, canGoBack: true }, (text) => {
+    const excerpts = excerptsOf(text);
+    return excerpts ? cost(excerpts, budget) : { message: advice, isValid: false };
   });
-  return typed === BACK ? BACK : (excerpt(typed) ?? BACK);
+  return typed === BACK ? BACK : (excerptsOf(typed) ?? BACK);
 }
 
-async function pickMatching(drafts: readonly Draft[], budget: number, runJob: RunJob): Promise<OrBack<Draft[]>> {
-  let matching: Draft[] = [];
+async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob: RunJob): Promise<OrBack<Excerpt[]>> {
+  let matching: Excerpt[] = [];
   const preview = async (pattern: Pattern, signal: AbortSignal): Promise<Check> => {
-    const found: Draft[] = [];
+    const found: Excerpt[] = [];
     let count = 0;
-    for (const draft of drafts.filter(({ image }) => !image)) {
-      const all = await runJob('findLines', { text: draft.text, pattern, limit: MOST_MATCHES + 1 }, signal);
+    for (const excerpt of excerpts.filter(({ item }) => !imageOf(item))) {
+      const all = await runJob('findLines', { text: excerpt.item.text, pattern, limit: MOST_MATCHES + 1 }, signal);
       if (all.length > MOST_MATCHES)
         return { message: `More than ${counted(MOST_MATCHES, 'line')} match.`, isValid: false };
       const lines = all.filter((line) =>
-        spansOf(draft).some(({ start, end }) => line.start >= start && line.end <= end),
+        spansOf(excerpt).some(({ start, end }) => line.start >= start && line.end <= end),
       );
-      if (lines.length > 0) found.push(withSpans(draft, lines));
+      if (lines.length > 0) found.push(ofSpans(excerpt.item, lines));
       count += lines.length;
     }
     signal.throwIfAborted();
@@ -80,22 +86,33 @@ async function pickMatching(drafts: readonly Draft[], budget: number, runJob: Ru
   return (await askPattern(options, preview)) === BACK ? BACK : matching;
 }
 
-function pickItems(drafts: readonly Draft[], budget: number): Promise<OrBack<Draft[]>> {
-  const rows = drafts.map((draft) => ({
-    label: plainLabel(draft.title),
-    description: plainLabel(`${formatTokens(tokensOf([draft]))} · ${draft.provenance.uri}`),
-    value: draft,
+function pickItems(excerpts: readonly Excerpt[], budget: number): Promise<OrBack<Excerpt[]>> {
+  const rows = excerpts.map((excerpt) => ({
+    label: plainLabel(excerpt.item.title),
+    description: plainLabel(`${formatTokens(tokensOf([excerpt]))} · ${excerpt.item.provenance.uri}`),
+    value: excerpt,
   }));
   return pickMany(rows, { title: 'Only these items', canGoBack: true }, (chosen) =>
     chosen.length > 0 ? cost(chosen, budget) : { message: 'Choose an item.', isValid: false },
   );
 }
 
-async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): Promise<Option<Way>[]> {
-  const only = drafts.length === 1 && !drafts[0]?.image ? drafts[0] : undefined;
-  const tokens = tokensOf(drafts);
+/** Past its ceiling, chat may give the model nothing at all, so the row names the one way that works. */
+function everything(excerpts: readonly Excerpt[], { tokens: budget, ceiling = Infinity }: Budget): Option<Way> {
+  const tokens = tokensOf(excerpts);
+  const row = { description: formatTokens(tokens), value: () => excerpts };
+  if (tokens <= ceiling) return { ...row, label: `$(file) Everything${tokens > budget ? ' anyway' : ''}` };
+  const detail = 'Start your message with @resources. Without that, the model gets a part of it or none.';
+  return { ...row, label: '$(mention) Everything, for @resources', detail };
+}
+
+async function ways(excerpts: readonly Excerpt[], limits: Budget, runJob: RunJob): Promise<Option<Way>[]> {
+  const budget = limits.tokens;
+  const [first] = excerpts;
+  const only = first && excerpts.length === 1 && !imageOf(first.item) ? first.item : undefined;
+  const tokens = tokensOf(excerpts);
   const side = async (from: 'start' | 'end', icon: string): Promise<Option<Way> | undefined> => {
-    const fitting = tokens > budget ? await fittedAll(drafts, from, budget) : undefined;
+    const fitting = tokens > budget ? await fittedAll(excerpts, from, budget) : undefined;
     if (!fitting) return undefined;
     const part = only && fitting[0] ? ` · ${partName(fitting[0])}` : '';
     const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
@@ -105,10 +122,10 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
   const options: (Option<Way> | false | undefined)[] = [
     await side('start', 'fold-up'),
     await side('end', 'fold-down'),
-    drafts.length > 1 && {
+    excerpts.length > 1 && {
       label: '$(checklist) Some of the items…',
-      description: `${formatNumber(drafts.length)} to choose from`,
-      value: () => pickItems(drafts, budget),
+      description: `${formatNumber(excerpts.length)} to choose from`,
+      value: () => pickItems(excerpts, budget),
     },
     only &&
       sections.length > 1 && {
@@ -119,49 +136,42 @@ async function ways(drafts: readonly Draft[], budget: number, runJob: RunJob): P
     {
       label: '$(filter) Lines that match…',
       description: 'text or a regular expression',
-      value: () => pickMatching(drafts, budget, runJob),
+      value: () => pickMatching(excerpts, budget, runJob),
     },
     only && {
       label: '$(list-ordered) A range of lines…',
       description: `${counted(countLines(only), 'line')} in all`,
       value: () => pickRange(only, budget),
     },
-    {
-      label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
-      description: formatTokens(tokens),
-      detail:
-        tokens > budget
-          ? 'The assistant may drop part of it without saying so. In chat, @resources takes it whole.'
-          : undefined,
-      value: () => drafts,
-    },
+    everything(excerpts, limits),
   ];
   return options.filter((option) => !!option);
 }
 
-function nameOf(drafts: readonly Draft[]): string {
-  const [first] = drafts;
-  if (!first || drafts.length > 1) return counted(drafts.length, 'item');
-  return first.spans ? `${first.title}, ${partName(first)}` : first.title;
+function nameOf(excerpts: readonly Excerpt[]): string {
+  const [first] = excerpts;
+  if (!first || excerpts.length > 1) return counted(excerpts.length, 'item');
+  return isWhole(first) ? first.item.title : `${first.item.title}, ${partName(first)}`;
 }
 
 /** Asks which part to attach, and again for as long as that part is over the budget. */
 export async function pickPart(
-  whole: readonly Draft[],
-  budget: number,
+  whole: readonly Excerpt[],
+  limits: Budget,
   verb: string,
   runJob: RunJob,
-): Promise<readonly Draft[]> {
-  for (let drafts = whole; ;) {
-    const tokens = tokensOf(drafts);
+): Promise<readonly Excerpt[]> {
+  const budget = limits.tokens;
+  for (let excerpts = whole; ;) {
+    const tokens = tokensOf(excerpts);
     const over = tokens > budget ? `, over the budget of ${formatNumber(budget)}` : '';
-    const way = await choose(await ways(drafts, budget, runJob), {
-      title: `${nameOf(drafts)}: ${formatTokens(tokens)}${over}`,
+    const way = await choose(await ways(excerpts, limits, runJob), {
+      title: `${nameOf(excerpts)}: ${formatTokens(tokens)}${over}`,
       placeholder: `Choose what to ${verb.toLowerCase()}`,
     });
     const chosen = await way();
     if (chosen === BACK) continue;
-    if (chosen === drafts || tokensOf(chosen) <= budget) return chosen;
-    drafts = chosen;
+    if (chosen === excerpts || tokensOf(chosen) <= budget) return chosen;
+    excerpts = chosen;
   }
 }

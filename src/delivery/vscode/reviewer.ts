@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { ChatPort, Crowding } from '../chat-destination';
-import type { LeftOut, Reviewer } from '../destination';
-import type { Doubt, Draft } from '../draft';
-import { LineFinder } from '../../content/lines';
+import type { Concern, Reviewer } from '../destination';
+import type { PreparedItem } from '../prepared-item';
+import { maskedLine } from '../redaction';
+import type { LeftOut } from '../request';
 import { oneLine, plainLabel, plainMessage } from '../../base/escape';
 import type { RunJob } from '../../base/jobs';
 import { maskText } from '../../secrets/mask';
@@ -17,7 +18,10 @@ const NAMED_IN_MESSAGE = 3;
 /** The word on the buttons. */
 export type Verb = 'Attach' | 'Copy';
 
-const DOUBTS: Record<Doubt, { readonly finding: string; readonly detail: (drafts: readonly Draft[]) => string }> = {
+const CONCERNS: Record<
+  Concern,
+  { readonly finding: string; readonly detail: (items: readonly PreparedItem[]) => string }
+> = {
   'user-only': {
     finding: 'meant for you, not for a model',
     detail: () => 'The server marks this content with the audience "user".',
@@ -29,7 +33,7 @@ const DOUBTS: Record<Doubt, { readonly finding: string; readonly detail: (drafts
   unscanned: { finding: 'not fully scanned for secrets', detail: () => 'The scan ran out of time.' },
   described: {
     finding: 'the model would get only a description',
-    detail: (drafts) => listed(drafts.map(({ text }) => text)),
+    detail: (items) => listed(items.map(({ text }) => text)),
   },
 };
 
@@ -40,34 +44,38 @@ function listed(lines: readonly string[]): string {
 
 export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
   return {
-    doubt(doubt, drafts, hasRest) {
-      const { finding, detail } = DOUBTS[doubt];
-      const names = someOf([...new Set(drafts.map(({ title }) => title))]);
-      return decide(`${names}: ${finding}.`, detail(drafts), {
+    concern(concern, items, hasRest) {
+      const { finding, detail } = CONCERNS[concern];
+      const names = someOf([...new Set(items.map(({ title }) => title))]);
+      return decide(`${names}: ${finding}.`, detail(items), {
         rest: hasRest && `${verb} the Rest`,
         anyway: `${verb} Anyway`,
       });
     },
     secrets(found) {
-      const lines = found.map(({ draft, secret }, index) =>
-        index < LISTED ? `${secret.kind}, line ${new LineFinder(draft).lineAt(secret.start)} of ${draft.title}` : '',
-      );
+      const lines = found.map(({ item, secret }, index) => {
+        const { line, text } = index < LISTED ? maskedLine(item, secret) : { line: 0, text: '' };
+        return `${item.title}, line ${line}: ${text}`;
+      });
       return decide(`The content holds ${counted(found.length, 'likely secret')}.`, listed(lines), {
         redact: `Redact and ${verb}`,
         unchanged: `${verb} Unchanged`,
       });
     },
-    part: (drafts, budget) => pickPart(drafts, budget, verb, runJob),
+    part: (excerpts, budget) => pickPart(excerpts, budget, verb, runJob),
   };
 }
 
 export function askAboutCrowding({ earlier, room, canShrink }: Crowding): ReturnType<ChatPort['askAboutCrowding']> {
   const detail = [
-    `Chat gives each chip the same share, which would be ${formatTokens(room)}, and drops what is over it. These are not sent yet:`,
+    room === undefined
+      ? 'These are not sent yet:'
+      : `Chat gives each chip the same share and drops what is over it. With room for one chip of your own, that share is ${formatTokens(room)}. These are not sent yet:`,
     listed(earlier.map(({ serverName, title, tokens }) => `${serverName} · ${title} (${formatTokens(tokens)})`)),
     'Send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
   ];
-  return decide('With this chip, chat would cut an attachment.', detail.join('\n\n'), {
+  const finding = room === undefined ? 'your attachments would be over the budget' : 'chat may cut an attachment';
+  return decide(`With this chip, ${finding}.`, detail.join('\n\n'), {
     'earlier-are-gone': 'The Earlier Ones Are Gone',
     part: canShrink && 'Attach a Part',
     anyway: 'Attach Anyway',

@@ -12,6 +12,7 @@ import { isBlocked } from '../../servers/access';
 import { storedRef } from '../../servers/stored-ref';
 import type { Screen, Status } from '../page-messages';
 import { withRemedy } from '../../editor/remedy';
+import type { Presentation } from '../../editor/views';
 import type { App } from '../../app';
 import { settings } from '../../editor/platform/settings';
 import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../servers/target';
@@ -23,11 +24,6 @@ const STATUS_REST_MS = 300;
 /** What brings a panel back after a reload. It is never content. */
 export const savedPreview = z.object({ version: z.literal(1), ref: storedRef, title: z.string(), isKept: z.boolean() });
 export type SavedPreview = z.infer<typeof savedPreview>;
-
-export interface Presentation {
-  readonly title?: string;
-  readonly reveal?: { readonly item: number; readonly line: number } | undefined;
-}
 
 /** One panel, and the resource that it shows now. */
 export class Preview implements Disposable {

@@ -6,7 +6,8 @@ import type { App } from '../../app';
 import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../../servers/target';
 import type { PageMessage } from './page';
 import { pageOptions } from './page-support';
-import { type Presentation, Preview, savedPreview } from './preview';
+import type { Presentation, ResourceViewer } from '../../editor/views';
+import { Preview, savedPreview } from './preview';
 
 const VIEW_TYPE = 'mcpResources.preview';
 
@@ -14,7 +15,7 @@ const shows = ({ resource }: Preview, { server, uri }: Target): boolean =>
   resource.server === server && resource.uri === uri;
 
 /** The open previews. One of them is reused, like an editor's preview tab, until the user keeps it. */
-export class Previews implements vscode.Disposable {
+export class Previews implements ResourceViewer, vscode.Disposable {
   readonly #messages = new Emitter<{ preview: Preview; message: PageMessage }>();
   readonly onMessage = this.#messages.event;
   readonly #open = new Set<Preview>();

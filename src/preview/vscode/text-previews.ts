@@ -5,10 +5,9 @@ import { ValidatedContent } from '../../content/validated-content';
 import type { Disposable } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
 import type { RunJob } from '../../base/jobs';
-import type { RawItem } from '../../base/resource';
 import { itemViews } from '../heading';
 import type { Status } from '../page-messages';
-import type { Server } from '../../servers/server';
+import type { GeneratedText, TextTab, TextViewer } from '../../editor/views';
 import { guarded } from '../../editor/commands';
 import { saveFile } from '../../editor/export';
 import { flash } from '../../editor/progress';
@@ -16,21 +15,6 @@ import { type PageMessage, PreviewPage } from './page';
 import { assetFolder, copySelection, pageOptions } from './page-support';
 
 const VIEW_TYPE = 'mcpResources.text';
-
-/** Text that the extension has put together: a snapshot, a difference or a report. */
-export interface GeneratedText {
-  readonly title: string;
-  readonly server: string;
-  readonly description: string;
-  readonly items: readonly RawItem[];
-  readonly madeAt?: number;
-  /** It closes when the cache of one of these is discarded. */
-  readonly sources?: readonly Server[];
-  /** By label. */
-  readonly buttons?: Readonly<Record<string, () => unknown>> | undefined;
-  /** By address. Any other link in the text leads nowhere. */
-  readonly links?: ReadonlyMap<string, () => unknown>;
-}
 
 const STATUS: Status = {
   isGenerated: true,
@@ -62,8 +46,7 @@ async function carryOut(
   }
 }
 
-/** One tab of generated text. */
-export class TextPanel {
+class TextPanel implements TextTab {
   readonly #panel: vscode.WebviewPanel;
   readonly #page: PreviewPage;
   #shown: { readonly text: GeneratedText; readonly content: ValidatedContent } | undefined;
@@ -92,13 +75,11 @@ export class TextPanel {
     });
   }
 
-  /** From its top, and in front. */
   async show(text: GeneratedText): Promise<void> {
     this.#panel.reveal();
     await this.#present(text, false);
   }
 
-  /** In place: the tab stays where it is, and keeps its scroll position. */
   async update(text: GeneratedText): Promise<void> {
     if (this.#isSelecting) this.#held = text;
     else await this.#present(text, true);
@@ -153,8 +134,8 @@ export class TextPanel {
   }
 }
 
-/** Shows generated text where chat cannot see it. No tab comes back after a reload. */
-export class TextPreviews implements vscode.Disposable {
+/** No tab comes back after a reload. */
+export class TextPreviews implements TextViewer, vscode.Disposable {
   readonly #panels = new Map<string, TextPanel>();
 
   constructor(
@@ -162,13 +143,11 @@ export class TextPreviews implements vscode.Disposable {
     private readonly runJob: RunJob,
   ) {}
 
-  /** In the one tab that is reused for text which does not change. */
   show(text: GeneratedText): Promise<void> {
     return this.open('').show(text);
   }
 
-  /** The tab with this key. `whileOpen` is called for a new one, and what it gives ends with the tab. */
-  open(key: string, whileOpen: (panel: TextPanel) => Disposable[] = () => []): TextPanel {
+  open(key: string, whileOpen: (tab: TextTab) => Disposable[] = () => []): TextTab {
     const known = this.#panels.get(key);
     if (known) return known;
     const panel = new TextPanel(this.extensionUri, this.runJob, () => {

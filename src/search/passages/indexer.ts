@@ -1,4 +1,3 @@
-import { hasText } from '../../delivery/draft';
 import { withSharedSecrets } from '../../delivery/redaction';
 import type { Disposable } from '../../base/emitter';
 import { cancelled, Failure, toFailure } from '../../base/failure';
@@ -138,12 +137,12 @@ export class Indexer {
     { content, texts }: PlaceRead,
     signal: AbortSignal,
   ): Promise<IndexedText[]> {
-    const plain = await this.gatherer.draftsOf({ server, uri, content }, { mayAsk: false, signal });
-    const drafts = await withSharedSecrets(plain, server.session.secrets, signal);
+    const plain = await this.gatherer.excerptsOf({ server, uri, content }, { mayAsk: false, signal });
+    const excerpts = await withSharedSecrets(plain, server.session.secrets, signal);
     return texts.flatMap(({ item, spans }) => {
-      const draft = drafts[item];
-      if (!draft || !hasText(draft) || draft.doubts.length > 0) return [];
-      return { item, spans, text: blanked(draft.text, draft.secrets), isMarkdown: draft.isMarkdown };
+      const prepared = excerpts[item]?.item;
+      if (prepared?.form.type !== 'text' || prepared.doubts.length > 0) return [];
+      return { item, spans, text: blanked(prepared.text, prepared.secrets), isMarkdown: prepared.form.isMarkdown };
     });
   }
 

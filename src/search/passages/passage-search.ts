@@ -8,8 +8,7 @@ import type { RankedPassage } from './passage-index';
 import type { Searchable, Scope } from '../scope';
 import { type PlaceRead, READS_AT_ONCE, readPlace, ScopeWalk, titleOfPlace } from '../scope-walk';
 import type { IndexClient } from './index-client';
-import type { Request } from '../../delivery/deliver';
-import type { LeftOut } from '../../delivery/destination';
+import type { LeftOut, ResourceRequest } from '../../delivery/request';
 import type { Gatherer } from '../../delivery/gather';
 import type { Target } from '../../servers/target';
 import { type Asker, Indexer } from './indexer';
@@ -40,8 +39,8 @@ export function targetOfPassage({ place, content, item, start, end }: CurrentPas
 }
 
 /** For the one way to a model, which keeps as many of the best as fit. */
-export function requestOfChoice({ passages, leftOut }: Choice): Request {
-  return { targets: passages.map(targetOfPassage), leftOut, isRanked: true };
+export function requestOfChoice({ passages, leftOut }: Choice): ResourceRequest {
+  return { targets: passages.map(targetOfPassage), leftOut, fit: { type: 'best' } };
 }
 
 interface Parts {

@@ -6,7 +6,8 @@ import type { Registry } from '../../servers/registry';
 import type { Server } from '../../servers/server';
 import { type Store, StoredValue } from '../../base/store';
 import type { Settings } from '../../config/settings';
-import type { Request } from '../../delivery/deliver';
+import type { ResourceRequest } from '../../delivery/request';
+import { isBlocked, keptFromModels } from '../../servers/access';
 import type { ContextSet, SetLibrary } from '../../sets/set-library';
 import type { SetReader, SetUser } from '../../sets/set-reader';
 
@@ -27,7 +28,7 @@ export function keysOf({ servers, sets }: Where): WhereKeys {
   return { servers: servers.map(({ key }) => key), sets: sets.map(({ key }) => key) };
 }
 
-export function scopeOfRequest({ targets = [], leftOut = [] }: Request): Scope {
+export function scopeOfRequest({ targets, leftOut = [] }: ResourceRequest): Scope {
   return { places: targets, notSearched: leftOut };
 }
 
@@ -95,7 +96,7 @@ export class SearchPlaces {
     return { servers, sets };
   }
 
-  /** Lists the servers, and asks for the approval of each set that needs it. */
+  /** Lists the servers, and asks for the approval of each set that needs it. For a model, a blocked server is not even started. */
   async scopeOf({ servers, sets }: Where, user: SetUser): Promise<Scope> {
     const { settings, setReader } = this.parts;
     const scopes: Scope[] = [];
@@ -107,10 +108,15 @@ export class SearchPlaces {
         scopes.push({ places: [], notSearched: [{ title: set.name, failure: error }] });
       }
     }
+    const blocked = servers.filter(
+      ({ session }) => user.isForModel && isBlocked(session.server, settings.blockedServers),
+    );
+    scopes.push({
+      places: [],
+      notSearched: blocked.map(({ name }) => ({ title: name, failure: keptFromModels(name) })),
+    });
+    const open = servers.filter((server) => !blocked.includes(server));
     const audience = settings.get('tree.audience');
-    return joinScopes([
-      ...scopes,
-      await user.progress('Listing', (signal) => scopeOfServers(servers, audience, signal)),
-    ]);
+    return joinScopes([...scopes, await user.progress('Listing', (signal) => scopeOfServers(open, audience, signal))]);
   }
 }

@@ -1,15 +1,10 @@
-import type * as vscode from 'vscode';
-import * as z from 'zod';
 import type { App } from '../../app';
 import { type Passage, type PassageSearch, requestOfChoice, targetOfPassage } from '../passages/passage-search';
 import { namesOf, type Where } from '../passages/search-places';
 import type { Target } from '../../servers/target';
 import type { Scope } from '../scope';
-import { parseArgument, rowsIn } from '../../tree/arguments';
-import { registerCommands } from '../../editor/commands';
-import type { ResourceActions } from '../../tree/resource-actions';
-import type { Previews } from '../../preview/vscode/previews';
-import { nameOfRows, scopeOfRows } from '../../tree/row-scope';
+import type { ResourceRequest } from '../../delivery/request';
+import type { ResourceViewer } from '../../editor/views';
 import { setUser } from '../../sets/vscode/set-user';
 import { whileShowingProgress } from '../../editor/progress';
 import { type PassageAction, PassagePicker } from './passage-picker';
@@ -18,14 +13,25 @@ import { pickPlaces, usualPlaces } from './pick-places';
 /** More than any budget of chat takes. */
 const MOST_ATTACHED = 200;
 
-const input = z.object({ query: z.string().default('') }).default({ query: '' });
+/** What can be done with a passage. */
+interface PassageActions {
+  attach(request: ResourceRequest): Promise<void>;
+  addToSet(targets: readonly Target[]): Promise<void>;
+  pin(targets: readonly Target[]): Promise<void>;
+}
+
+export interface PassageFinder {
+  findIn(scope: Promise<Scope>, name: string): Promise<void>;
+  /** In the servers and sets that the user last chose. */
+  ask(question: string): Promise<void>;
+}
 
 /** Find Passages: where it looks, and what can be done with what it finds. */
-export function registerFindPassages(
-  app: Pick<App, 'passages' | 'places' | 'registry' | 'bookmarks' | 'uriSecrets' | 'setReader'>,
-  previews: Previews,
-  actions: ResourceActions,
-): vscode.Disposable {
+export function createPassageFinder(
+  app: Pick<App, 'passages' | 'places' | 'setReader'>,
+  previews: ResourceViewer,
+  actions: PassageActions,
+): PassageFinder {
   /** The innermost section that holds the line, or the whole resource where it has none. */
   const sectionAt = async (target: Target, line: number): Promise<Target> => {
     const outline =
@@ -59,12 +65,8 @@ export function registerFindPassages(
   const findIn = (where: Where, question: string): Promise<void> =>
     find(app.places.scopeOf(where, setUser('Read')), namesOf(where), question);
 
-  return registerCommands({
-    async findPassages(argument, selection) {
-      const rows = rowsIn(argument, selection);
-      if (rows.length > 0) return find(scopeOfRows(app, rows), nameOfRows(rows), '');
-      const { query } = parseArgument(input, argument, '{ "query": "…" }');
-      return findIn(await usualPlaces(app), query);
-    },
-  });
+  return {
+    findIn: (scope, name) => find(scope, name, ''),
+    ask: async (question) => findIn(await usualPlaces(app), question),
+  };
 }

@@ -9,12 +9,12 @@ import { counted } from '../../base/wording';
 import { fold } from '../names/fold';
 import type { Answer } from '../names/server-search';
 import { causeOf } from '../../servers/failure-summary';
+import { failureOf } from '../../servers/server-failure';
 import type { Server } from '../../servers/server';
 import type { Bookmark } from '../../servers/bookmarks';
 import { isSameStoredRef } from '../../servers/stored-ref';
 import type { ContextSet } from '../../sets/set-library';
 import type { App } from '../../app';
-import { failureOf } from '../../tree/server-item';
 import { withRemedy } from '../../editor/remedy';
 
 export type Choice =

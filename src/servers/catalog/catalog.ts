@@ -1,16 +1,31 @@
+import { unescape } from 'node:querystring';
 import { unlessAborted } from '../../base/shared-work';
 import type { Connection } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import type { Finding } from '../../base/finding';
-import type { Annotations, ResourceEntry, TemplateEntry } from '../../base/resource';
+import type { ListEntry, ResourceEntry, TemplateEntry } from '../../base/resource';
 import type { Skill } from '../../base/skill';
 import { entriesOfSkill } from '../skills/skill-index';
 import { couldProduce } from '../templates/uri-template';
 import type { RememberedList } from './list-record';
 import { Listing, walkPages } from './listing';
+import { isFor } from './order';
 
 const uriOf = (entry: { readonly uri: string }): string => entry.uri;
 const templateOf = (entry: TemplateEntry): string => entry.uriTemplate;
+
+/** Equal for the spellings that a lenient server takes for one resource. */
+function looseSpelling(uri: string): string {
+  const decoded = unescape(unescape(unescape(uri)))
+    .normalize('NFKC')
+    .toLowerCase();
+  const steps: string[] = [];
+  for (const step of decoded.replace(/[?#;][^]*/, '').split(/[/\\:]/)) {
+    if (step === '..') steps.splice(Math.max(1, steps.length - 1));
+    else if (!/^[.\s]*$/.test(step)) steps.push(step.trim());
+  }
+  return steps.join('/');
+}
 
 interface Walk {
   readonly done: Promise<void>;
@@ -61,11 +76,18 @@ export class Catalog {
     ];
   }
 
-  /** Of the entry with this URI, else of a template that could produce it. */
-  annotationsOf(uri: string): Annotations | undefined {
-    const fits = ({ annotations, uriTemplate }: TemplateEntry): boolean =>
-      annotations !== undefined && couldProduce(uriTemplate, uri);
-    return (this.resources.find(uri) ?? this.templates.entries.find(fits))?.annotations;
+  /** A listed URI goes by its own entry. Any other may be another spelling of an entry, or made by a template. */
+  isForUserAlone(uri: string): boolean {
+    const isKept = ({ annotations }: ListEntry): boolean => !isFor('assistant', annotations);
+    const listed = this.resources.find(uri);
+    if (listed) return isKept(listed);
+    const loose = looseSpelling(uri);
+    const makes = ({ uriTemplate }: TemplateEntry): boolean =>
+      couldProduce(uriTemplate, uri) || couldProduce(looseSpelling(uriTemplate.replace(/\{[^{}]*\}/g, '{}')), loose);
+    return (
+      this.resources.entries.some((entry) => isKept(entry) && looseSpelling(entry.uri) === loose) ||
+      this.templates.entries.some((entry) => isKept(entry) && makes(entry))
+    );
   }
 
   /** What the tree and the search show. */

@@ -6,7 +6,6 @@ import type { Finding, FindingCode } from '../../base/finding';
 import { LIMITS } from '../../base/limits';
 import type { TemplateEntry } from '../../base/resource';
 import { counted, formatNumber } from '../../base/wording';
-import { KeyIndex } from './key-index';
 
 const WALKS = 3;
 
@@ -15,7 +14,7 @@ export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entr
 /** One walk through the pages of a list. `entries` only ever grows, so a reader can go on where it stopped. */
 export class Listing<Entry> {
   readonly entries: Entry[] = [];
-  readonly #index = new KeyIndex((position) => this.keyOf(this.entries[position] as Entry));
+  readonly #byKey = new Map<string, Entry>();
   /** Templates that the server put among its resources. */
   readonly templates: TemplateEntry[] = [];
   readonly #rejected = new Set<string>();
@@ -42,7 +41,7 @@ export class Listing<Entry> {
   }
 
   find(key: string): Entry | undefined {
-    return this.entries[this.#index.positionOf(key) ?? -1];
+    return this.#byKey.get(key);
   }
 
   async addPage(page: Page<Entry>): Promise<void> {
@@ -66,8 +65,12 @@ export class Listing<Entry> {
   async add(entries: readonly Entry[]): Promise<void> {
     await inSlices(0, entries.length, (index) => {
       const entry = entries[index] as Entry;
+      const key = this.keyOf(entry);
       if (this.entries.length === LIMITS.entriesPerList) this.#stopAsFull();
-      else if (this.#index.add(this.keyOf(entry))) this.entries.push(entry);
+      else if (!this.#byKey.has(key)) {
+        this.#byKey.set(key, entry);
+        this.entries.push(entry);
+      }
     });
   }
 

@@ -8,11 +8,25 @@ import { Failure } from '../../base/failure';
 import { counted } from '../../base/wording';
 import { nameProblem, type SetItem } from '../set-file';
 import { flash, whileShowingProgress } from '../../editor/progress';
-import { choose, confirm, typeText } from '../../editor/quick-input';
-import { folderOfSet } from '../../tree/set-rows';
+import { choose, confirm, type Option, typeText } from '../../editor/quick-input';
 
 export function membersOf({ server, uri, sections }: Target): NewMember[] {
   return sections ? sections.map((section) => ({ server, uri, section })) : [{ server, uri }];
+}
+
+/** Only where there are several. */
+export function folderOfSet({ folder }: ContextSet): string | undefined {
+  if (!folder) return 'sample';
+  return (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? folder.name : undefined;
+}
+
+export function setOption(set: ContextSet): Option<ContextSet> {
+  return {
+    label: `$(layers) ${plainLabel(set.name)}`,
+    description: plainLabel([counted(set.items.length, 'item'), folderOfSet(set)].filter(Boolean).join(' · ')),
+    detail: set.description && plainLabel(set.description),
+    value: set,
+  };
 }
 
 function mayHaveSections({ server, uri, content }: Target): boolean {
@@ -41,14 +55,7 @@ export class SetEditor {
 
   async add(members: readonly NewMember[]): Promise<void> {
     const existing = (await this.app.sets.all()).filter(({ folder, problem }) => folder && !problem);
-    const options = [
-      ...existing.map((set) => ({
-        label: `$(layers) ${plainLabel(set.name)}`,
-        description: plainLabel([counted(set.items.length, 'item'), folderOfSet(set)].filter(Boolean).join(' · ')),
-        value: set,
-      })),
-      { label: '$(add) New Set…', value: undefined },
-    ];
+    const options = [...existing.map(setOption), { label: '$(add) New Set…', value: undefined }];
     const set =
       existing.length > 0 ? await choose<ContextSet | undefined>(options, { title: 'Add to Set' }) : undefined;
     await (set ? this.#addTo(set, set.name, members) : this.saveAsNew(members));

@@ -24,6 +24,7 @@ function describe({ items, servers }: ContextSet): string {
 /** `verb` says what follows the approval. */
 export function setUser(verb: 'Attach' | 'Read'): SetUser {
   return {
+    isForModel: verb === 'Attach',
     progress: whileShowingProgress,
     async approve(set) {
       const pressed = await vscode.window.showWarningMessage(

@@ -1,5 +1,6 @@
 import type { Catalog } from '../servers/catalog/catalog';
 import { isFor } from '../servers/catalog/order';
+import type { Change } from './changes';
 import type { Inspector } from '../content/inspector';
 import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
 import type { LinedText } from '../content/lines';
@@ -20,9 +21,11 @@ const CHAT_IMAGES = /^image\/(?:png|jpeg|gif|webp)$/;
 const CHAT_IMAGE_BYTES = 30 << 20;
 const METHOD_NOT_FOUND = -32601;
 
+/** Where an item came from, as its label says it. */
 export interface Provenance {
   readonly server: string;
   readonly source: ConfiguredServer['scope'] | 'web';
+  /** Empty for a list of entries. */
   readonly uri: string;
   readonly mimeType: string;
   readonly readAt: number;
@@ -31,35 +34,43 @@ export interface Provenance {
   readonly compared?: string | undefined;
 }
 
-/** A reason not to send an item without a question. `described`: only a description of it could be sent. */
-export type Doubt = 'user-only' | 'unknown-audience' | 'unscanned' | 'described';
+/** Where an item stood in its read, by which a later read is compared with it. */
+export interface Reading {
+  readonly index: number;
+  readonly itemCount: number;
+  readonly version: string | undefined;
+  readonly wasListed: boolean;
+}
 
-/** One item on its way to a model: what would be sent, and all that the questions before that need to know. */
-export interface Draft extends LinedText {
-  /** The resource that was read, of which this may be one item. */
+/** What an item's text is. */
+export type Form =
+  | { readonly type: 'text'; readonly isMarkdown: boolean; readonly extension: string | undefined }
+  | { readonly type: 'image'; readonly image: BytesItem }
+  | { readonly type: 'description' }
+  | { readonly type: 'difference'; readonly before: Provenance | undefined };
+
+export const PLAIN_TEXT: Form = { type: 'text', isMarkdown: false, extension: 'txt' };
+
+/** A reason not to send an item without a question. */
+export type Doubt = 'user-only' | 'unknown-audience' | 'unscanned';
+
+/** One item of a read as a model could get it: converted, hashed and scanned, once for all the parts that are chosen of it. */
+export interface PreparedItem extends LinedText {
+  /** The resource that was read. */
   readonly ref: ResourceRef;
   readonly title: string;
   readonly provenance: Provenance;
-  /** The other side, where the text is a difference. */
-  readonly before?: Provenance | undefined;
-  /** What a later read is compared with. */
-  readonly read: { readonly version: string | undefined; readonly itemCount: number; readonly wasListed: boolean };
-  readonly isMarkdown: boolean;
-  /** The usual file extension for the kind of text, where that is known. */
-  readonly extension?: string | undefined;
-  /** The chosen parts of `text`, in order. Undefined for all of it. */
-  readonly spans?: readonly Span[] | undefined;
-  /** The names of the sections that those parts are, if they were chosen as sections. */
-  readonly sections?: readonly string[] | undefined;
-  readonly image?: BytesItem | undefined;
-  readonly changes: readonly string[];
+  readonly reading: Reading;
+  readonly form: Form;
+  /** How its text was made of the bytes, in the words of a label. */
+  readonly conversions: readonly string[];
+  readonly changes: readonly Change[];
   readonly doubts: readonly Doubt[];
   /** In order, and not overlapping. */
   readonly secrets: readonly Secret[];
-  readonly shouldRedact?: boolean;
 }
 
-export interface DraftSource {
+interface ServedContent {
   readonly server: ConfiguredServer;
   readonly catalog: Catalog;
   readonly content: ValidatedContent;
@@ -77,10 +88,10 @@ export function knowsAudience({ resources, templates, isLoaded }: Catalog, uri: 
   return isLoaded && isWhole && templates.isComplete;
 }
 
-function audienceDoubts({ catalog, content }: DraftSource, item: ContentItem): Doubt[] {
+function audienceDoubts({ catalog, content }: ServedContent, item: ContentItem): Doubt[] {
   const { ref, entry } = content.origin;
-  const hints = [item.annotations, entry?.annotations, catalog.annotationsOf(item.uri), catalog.annotationsOf(ref.uri)];
-  if (hints.some((annotations) => !isFor('assistant', annotations))) return ['user-only'];
+  const isMarked = [item.annotations, entry?.annotations].some((annotations) => !isFor('assistant', annotations));
+  if (isMarked || catalog.isForUserAlone(ref.uri) || catalog.isForUserAlone(item.uri)) return ['user-only'];
   return entry || knowsAudience(catalog, ref.uri) ? [] : ['unknown-audience'];
 }
 
@@ -96,48 +107,46 @@ function descriptionOf(item: ContentItem): string {
   return `Binary content that is not included: ${item.mimeType}, ${formatBytes(item.size)}${pixels}.`;
 }
 
-function described(draft: Draft, text: string): Draft {
-  const changes = [...draft.changes, 'described, not included'];
-  return { ...draft, text, changes, image: undefined, doubts: [...draft.doubts, 'described'] };
+function described(item: PreparedItem, text: string): PreparedItem {
+  return { ...item, text, form: { type: 'description' }, changes: [...item.changes, 'described'] };
 }
 
-export function hasText({ image, doubts }: Draft): boolean {
-  return !image && !doubts.includes('described');
+export function hasText({ form }: PreparedItem): boolean {
+  return form.type !== 'image' && form.type !== 'description';
+}
+
+export function imageOf({ form }: PreparedItem): BytesItem | undefined {
+  return form.type === 'image' ? form.image : undefined;
 }
 
 /** For where an image cannot go. */
-export function withoutImage(draft: Draft): Draft {
-  return draft.image ? described(draft, descriptionOf(draft.image)) : draft;
+export function withoutImage(item: PreparedItem): PreparedItem {
+  return item.form.type === 'image' ? described(item, descriptionOf(item.form.image)) : item;
 }
 
-/** Turns checked content into drafts. It waits for the scans. */
-export class Drafter {
+/** Prepares checked content. It waits for the scans. */
+export class Preparer {
   constructor(
     private readonly inspector: Inspector,
     private readonly run: RunJob,
   ) {}
 
-  async draftAll(source: DraftSource, signal?: AbortSignal): Promise<Draft[]> {
-    const drafts: Draft[] = [];
-    for (const item of source.content.items) drafts.push(await this.draft(source, item, signal));
-    return drafts;
-  }
-
-  async draft(source: DraftSource, item: ContentItem, signal?: AbortSignal): Promise<Draft> {
+  async prepare(served: ServedContent, item: ContentItem, signal?: AbortSignal): Promise<PreparedItem> {
     signal?.throwIfAborted();
     const mismatch = failedVerification(item);
-    // Without a draft there is no question, and so no "Attach Anyway".
+    // This is a failure and no doubt, so that nobody is offered "Attach Anyway".
     if (mismatch) throw new Failure('denied', mismatch.message);
-    const { server, catalog, content } = source;
+    const { server, catalog, content } = served;
     const { ref, readAt, way } = content.origin;
     const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
     const { sha256 } = await this.inspector.inspect(item);
     const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
     signal?.throwIfAborted();
-    const form = isFailure(outcome) ? undefined : outcome;
-    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(form ?? item);
-    const isOnlyItem = content.items.length === 1 && relation(item.uri, ref.uri) === 'same';
-    const draft: Draft = {
+    const textForm = isFailure(outcome) ? undefined : outcome;
+    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(textForm ?? item);
+    const itemCount = content.items.length;
+    const isOnlyItem = itemCount === 1 && relation(item.uri, ref.uri) === 'same';
+    const empty: PreparedItem = {
       ref,
       title: titleOf(ref.uri, entry),
       provenance: {
@@ -148,19 +157,24 @@ export class Drafter {
         readAt,
         sha256,
       },
-      read: { version: versionMark(sha256), itemCount: content.items.length, wasListed: entry !== undefined },
+      reading: { index: content.items.indexOf(item), itemCount, version: versionMark(sha256), wasListed: !!entry },
       text: '',
-      isMarkdown: form?.format === 'markdown',
-      extension: form ? textExtensionOf(form) : 'txt',
-      changes: (form ?? item).changes,
-      doubts: [...audienceDoubts(source, item), ...(isComplete ? [] : (['unscanned'] as const))],
+      form: PLAIN_TEXT,
+      conversions: (textForm ?? item).changes,
+      changes: [],
+      doubts: [...audienceDoubts(served, item), ...(isComplete ? [] : (['unscanned'] as const))],
       secrets: [],
     };
-    if (form) return { ...draft, text: form.text, lineMarks, secrets };
+    if (textForm) {
+      const isMarkdown = textForm.format === 'markdown';
+      const form = { type: 'text', isMarkdown, extension: textExtensionOf(textForm) } as const;
+      return { ...empty, form, text: textForm.text, lineMarks, secrets };
+    }
     if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
-      return { ...draft, image: item, text: 'The content is an image, which comes beside this text.' };
+      const text = 'The content is an image, which comes beside this text.';
+      return { ...empty, form: { type: 'image', image: item }, text };
     }
     const reason = isFailure(outcome) ? outcome.message : item.findings[0]?.message;
-    return described(draft, [descriptionOf(item), reason].filter(Boolean).join(' '));
+    return described(empty, [descriptionOf(item), reason].filter(Boolean).join(' '));
   }
 }

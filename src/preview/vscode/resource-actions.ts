@@ -1,19 +1,19 @@
 import * as vscode from 'vscode';
-import type { Request } from '../delivery/deliver';
-import type { App } from '../app';
-import { bookmarkOf, type Target } from '../servers/target';
-import type { Attacher } from '../delivery/vscode/attacher';
-import type { Wanted } from '../delivery/vscode/recipient';
-import type { Comparer } from '../compare/vscode/compare';
-import type { Documents } from '../compare/vscode/documents';
-import { copyContent, saveAs, withOneItem } from '../editor/export';
-import type { Previews } from '../preview/vscode/previews';
-import type { SetEditor } from '../sets/vscode/set-editor';
-import { flash } from '../editor/progress';
+import type { ResourceRequest } from '../../delivery/request';
+import type { App } from '../../app';
+import { bookmarkOf, type Target } from '../../servers/target';
+import type { Attacher } from '../../delivery/vscode/attacher';
+import type { Wanted } from '../../delivery/vscode/recipient';
+import type { Comparer } from '../../compare/vscode/compare';
+import type { Documents } from '../../compare/vscode/documents';
+import { copyContent, saveAs, withOneItem } from '../../editor/export';
+import type { Previews } from './previews';
+import type { SetEditor } from '../../sets/vscode/set-editor';
+import { flash } from '../../editor/progress';
 
 /** What can be done with a resource, from a row, a picker or a preview alike. */
 export interface ResourceActions {
-  attach(request: Request, wanted?: Wanted): Promise<void>;
+  attach(request: ResourceRequest, wanted?: Wanted): Promise<void>;
   addToSet(targets: readonly Target[]): Promise<void>;
   pin(targets: readonly Target[]): Promise<void>;
   copyUri(targets: readonly Target[]): Promise<void>;
@@ -43,7 +43,7 @@ export function createResourceActions(
   });
   return {
     attach: (request, wanted) =>
-      attacher.attach(request.refresh ? request : { ...request, targets: request.targets?.map(asSeen) }, wanted),
+      attacher.attach(request.refresh ? request : { ...request, targets: request.targets.map(asSeen) }, wanted),
     addToSet: (targets) => setEditor.addTargets(targets.map(asSeen)),
     async pin(targets) {
       await bookmarks.pin(await Promise.all(targets.map((target) => bookmarkOf(uriSecrets, target))));

@@ -1,0 +1,51 @@
+import type { ListEntry, ResourceEntry } from '../base/resource';
+import { titleOf } from '../content/naming';
+import type { Settings } from '../config/settings';
+import { isOpenToAgents } from '../servers/access';
+import type { Catalog } from '../servers/catalog/catalog';
+import { isFor } from '../servers/catalog/order';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
+import type { SetMember } from '../sets/set-file';
+
+/** What an agent may reach of one server: all of it, or only the members of some sets. */
+export interface Opening {
+  readonly server: Server;
+  readonly members?: readonly SetMember[] | undefined;
+}
+
+/** The servers that the user has opened to chat's agents. */
+export async function invitedServers(registry: Registry, settings: Settings): Promise<Opening[]> {
+  const servers = await registry.all();
+  return servers
+    .filter(({ session }) => isOpenToAgents(session.server, settings.agentAccess))
+    .map((server) => ({ server }));
+}
+
+/** How much of a resource is open: undefined for none of it, and no `sections` for all. A prefix covers only what is listed. */
+export function openPartOf({ server, members }: Opening, uri: string): { readonly sections?: string[] } | undefined {
+  if (!members) return {};
+  const isListed = server.lists.catalog.resources.find(uri) !== undefined;
+  const own = members.filter((each) =>
+    each.prefix === undefined ? each.uri === uri : isListed && uri.startsWith(each.prefix),
+  );
+  if (own.length === 0) return undefined;
+  const sections = own.flatMap(({ section }) => section ?? []);
+  return sections.length === own.length ? { sections } : {};
+}
+
+/** The resources and the templates that an agent may hear of. An unfiltered list is the catalog's own, which keeps its search index. */
+export function openLists(
+  opening: Opening,
+  { resources, templates }: Catalog,
+): [readonly ResourceEntry[], readonly ListEntry[]] {
+  const forModels = <Entry extends ListEntry>(entries: readonly Entry[]): readonly Entry[] => {
+    const isOffered = ({ annotations }: ListEntry): boolean => isFor('assistant', annotations);
+    return entries.every(isOffered) ? entries : entries.filter(isOffered);
+  };
+  const { members } = opening;
+  if (!members) return [forModels(resources.entries), forModels(templates.entries)];
+  const listed = forModels(resources.entries).filter(({ uri }) => openPartOf(opening, uri));
+  const unlisted = new Set(members.flatMap(({ uri }) => (uri === undefined || resources.find(uri) ? [] : uri)));
+  return [[...listed, ...[...unlisted].map((uri) => ({ uri, name: titleOf(uri, undefined) }))], []];
+}

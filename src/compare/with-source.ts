@@ -1,0 +1,126 @@
+import { isFailure } from '../base/failure';
+import type { RunJob } from '../base/jobs';
+import type { Inspector } from '../content/inspector';
+import { markLines } from '../content/lines';
+import { areAllItems, type AttachedItem } from '../delivery/attachment-record';
+import { altered } from '../delivery/changes';
+import { endedLine } from '../delivery/envelope';
+import { type Excerpt, ofSpans, partName, selected, whole } from '../delivery/excerpt';
+import type { Restored } from '../delivery/history';
+import { hasText, type PreparedItem } from '../delivery/prepared-item';
+import { comparable, flattened, joinedRuns, type Pair } from './difference';
+import { findCharactersAgain, findLinesAgain } from './finding-again';
+import { type Pairing, paired } from './pairing';
+
+const GUESSED =
+  'Some of the attached text is no longer in the source, so the later side shows what stands in its old place.';
+
+interface Tools {
+  readonly inspector: Inspector;
+  readonly runJob: RunJob;
+  readonly signal: AbortSignal;
+}
+
+function runsOf({ envelope: { body, runs } }: Restored): string[] {
+  return runs.map(({ start, end }) => body.slice(start, end));
+}
+
+/** Both sides end with a line end, as an item between its labels does. */
+async function sideOf(item: PreparedItem, { inspector }: Tools): Promise<Excerpt> {
+  const text = item.text && endedLine(item.text);
+  const { secrets, isComplete } = await inspector.scan(text);
+  return whole({ ...item, text, secrets, doubts: isComplete ? item.doubts : [...item.doubts, 'unscanned'] });
+}
+
+/** The excerpt, redacted and altered as the attached item was. */
+async function treatedLike({ changes: made }: AttachedItem, excerpt: Excerpt): Promise<PreparedItem> {
+  const flat = await flattened(excerpt, made.includes('redacted'));
+  const { text, changes } = await altered(flat.text, made);
+  return { ...flat, text, changes: [...flat.changes, ...changes] };
+}
+
+/** What the source now has of the attached part, which is found by its heading or by its text. */
+async function laterSide(
+  restored: Restored,
+  source: PreparedItem,
+  tools: Tools,
+): Promise<{ item: PreparedItem; note?: string }> {
+  const { attached, envelope } = restored;
+  const { part } = attached;
+  if (source.reading.version === attached.version && source.conversions.join() === attached.conversions.join()) {
+    const { item } = envelope.excerpt;
+    const provenance = { ...item.provenance, readAt: source.provenance.readAt };
+    return { item: { ...item, provenance, doubts: source.doubts, text: joinedRuns(runsOf(restored)) } };
+  }
+  if (part.type === 'sections') {
+    const excerpt = await selected(source, { sections: part.names }, tools.runJob).catch((error: unknown) => {
+      // The section is gone, which the comparison shows as an empty side.
+      if (isFailure(error, 'not-found')) return ofSpans(source, []);
+      throw error;
+    });
+    return { item: await treatedLike(attached, excerpt) };
+  }
+  const treated = await treatedLike(attached, whole(source));
+  if (part.type === 'whole') return { item: treated };
+  const item = { ...treated, ...(await markLines(treated.text)) };
+  const { spans, isGuessed } = await (part.type === 'lines'
+    ? findLinesAgain(item, runsOf(restored), part.ranges, tools.signal)
+    : findCharactersAgain(item.text, runsOf(restored), part.spans, tools.signal));
+  const found = ofSpans(item, spans);
+  const runs = spans.map(({ start, end }) => item.text.slice(start, end));
+  const note = isGuessed ? GUESSED : `The later side is ${partName(found)}.`;
+  return { item: { ...(await flattened(found, false)), text: joinedRuns(runs) }, note };
+}
+
+async function pairOf(restored: Restored, source: PreparedItem | undefined, tools: Tools): Promise<Pair> {
+  // Only the source says for whom an item is.
+  const doubts = source?.doubts ?? ['unknown-audience'];
+  const earlier = { ...restored.envelope.excerpt.item, doubts, text: joinedRuns(runsOf(restored)) };
+  const before = hasText(earlier) ? await sideOf(earlier, tools) : comparable(whole(earlier));
+  if (!source || !hasText(source)) return { before, after: source && comparable(whole(source)) };
+  const { item, note } = await laterSide(restored, source, tools);
+  return { before, after: await sideOf(item, tools), note };
+}
+
+/** Where only some items of a read were attached, nothing is known of their neighbours, and none counts as added. */
+function sourcesOf(
+  restored: readonly Restored[],
+  current: readonly PreparedItem[],
+): Pairing<Restored[], PreparedItem>[] {
+  const byItem = new Map<number, Restored[]>();
+  for (const [position, each] of restored.entries()) {
+    const index = each.attached.index ?? position;
+    byItem.set(index, [...(byItem.get(index) ?? []), each]);
+  }
+  const groups = [...byItem].sort(([a], [b]) => a - b).map(([, group]) => group);
+  const attached = groups.flatMap(([first]) => first?.attached ?? []);
+  if (areAllItems(attached) && attached.length <= (attached[0]?.itemCount ?? Infinity)) {
+    return paired(groups, current, {
+      before: attached.map(({ uri, version }) => ({ place: uri, version })),
+      after: current.map(({ provenance, reading }) => ({ place: provenance.uri, version: reading.version })),
+    });
+  }
+  return groups.map((before, at) => {
+    const { uri, version, index } = attached[at] ?? {};
+    const candidates = current.filter(({ provenance }) => provenance.uri === uri);
+    const after =
+      candidates.find(({ reading }) => reading.version === version) ??
+      candidates.find(({ reading }) => reading.index === index) ??
+      candidates[0];
+    return { before, after };
+  });
+}
+
+/** Sets what was attached of one resource against the same parts of its items as they are now. */
+export async function pairsWithSource(
+  restored: readonly Restored[],
+  current: readonly PreparedItem[],
+  tools: Tools,
+): Promise<Pair[]> {
+  const pairs: Pair[] = [];
+  for (const { before, after } of sourcesOf(restored, current)) {
+    if (!before) pairs.push({ before, after: comparable(whole(after)) });
+    for (const each of before ?? []) pairs.push(await pairOf(each, after, tools));
+  }
+  return pairs;
+}

@@ -1,0 +1,138 @@
+import { Failure } from '../base/failure';
+import type { RunJob, Secret, Section } from '../base/jobs';
+import { giveWay } from '../base/slices';
+import type { Span } from '../base/span';
+import { countLines } from '../content/lines';
+import { areWholeLines, lineRanges, lineSpans, nameOfLines, sectionNamed, type Selection } from '../content/selection';
+import { estimateTokens } from '../content/tokens';
+import type { PreparedItem } from './prepared-item';
+
+/** For the two provenance lines. */
+const LABEL_TOKENS = 150;
+export const IMAGE_TOKENS = 1500;
+const RUN_LABEL_TOKENS = 6;
+const LONGEST_OUTLINED = 8 << 20;
+
+/** The spans are in order, and do not touch. */
+export type Part =
+  | { readonly type: 'whole' }
+  | { readonly type: 'spans'; readonly spans: readonly Span[] }
+  | { readonly type: 'sections'; readonly spans: readonly Span[]; readonly names: readonly string[] };
+
+/** What was chosen of an item. */
+export interface Excerpt {
+  readonly item: PreparedItem;
+  readonly part: Part;
+}
+
+export function whole(item: PreparedItem): Excerpt {
+  return { item, part: { type: 'whole' } };
+}
+
+/** Spans that touch become one. */
+export function ofSpans(item: PreparedItem, spans: readonly Span[]): Excerpt {
+  const runs: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const { start } = span;
+    const end = Math.min(span.end, item.text.length);
+    const last = runs.at(-1);
+    if (last && start <= last.end) runs[runs.length - 1] = { start: last.start, end: Math.max(last.end, end) };
+    else if (end > start) runs.push({ start, end });
+  }
+  const isWhole = runs[0]?.start === 0 && runs[0].end === item.text.length;
+  return isWhole ? whole(item) : { item, part: { type: 'spans', spans: runs } };
+}
+
+export function ofSections(item: PreparedItem, sections: readonly Section[]): Excerpt {
+  const spans = spansOf(ofSpans(item, sections));
+  return { item, part: { type: 'sections', spans, names: sections.map(({ name }) => name) } };
+}
+
+/** None for what is not Markdown, or is too long to parse. */
+export async function sectionsOf({ form, text }: PreparedItem, run: RunJob, signal?: AbortSignal): Promise<Section[]> {
+  const canParse = form.type === 'text' && form.isMarkdown && text.length <= LONGEST_OUTLINED;
+  return canParse ? run('markdownSections', { text }, signal) : [];
+}
+
+/** Fails where the text has no such part. */
+export async function selected(item: PreparedItem, selection: Selection, run: RunJob): Promise<Excerpt> {
+  const { spans, sections, lines } = selection;
+  if (spans) return ofSpans(item, spans);
+  if (sections) {
+    const all = await sectionsOf(item, run);
+    const named = sections.map((name) => sectionNamed(all, name));
+    return ofSections(item, named);
+  }
+  if (lines === undefined) return whole(item);
+  const found = lines.split(',').flatMap((range) => lineSpans(item, range) ?? []);
+  if (found.length === 0) throw new Failure('not-found', `It has no lines ${lines}: its last is ${countLines(item)}.`);
+  return ofSpans(item, found);
+}
+
+export function spansOf({ item, part }: Excerpt): readonly Span[] {
+  return part.type === 'whole' ? [{ start: 0, end: item.text.length }] : part.spans;
+}
+
+/** A section can be all of a document. */
+export function isWhole(excerpt: Excerpt): boolean {
+  const [first] = spansOf(excerpt);
+  return first?.start === 0 && first.end === excerpt.item.text.length;
+}
+
+export function chosenText(excerpt: Excerpt): string {
+  return spansOf(excerpt).reduce((text, { start, end }) => text + excerpt.item.text.slice(start, end), '');
+}
+
+/** The secrets that lie in the span, wholly or in part. */
+export function secretsIn({ secrets }: PreparedItem, { start, end }: Span): Secret[] {
+  let from = 0;
+  for (let to = secrets.length; from < to;) {
+    const middle = (from + to) >> 1;
+    if ((secrets[middle]?.end ?? 0) <= start) from = middle + 1;
+    else to = middle;
+  }
+  let to = from;
+  while ((secrets[to]?.start ?? end) < end) to++;
+  return secrets.slice(from, to);
+}
+
+export function chosenSecrets(excerpt: Excerpt): Secret[] {
+  return [...new Set(spansOf(excerpt).flatMap((span) => secretsIn(excerpt.item, span)))];
+}
+
+/** `whole` or `lines 40-95 of 2100`, with the characters too where a line is cut. */
+export function partName(excerpt: Excerpt): string {
+  if (isWhole(excerpt)) return 'whole';
+  const { item } = excerpt;
+  const spans = spansOf(excerpt);
+  if (spans.length === 0) return 'nothing';
+  const lines = `${nameOfLines(lineRanges(item, spans))} of ${countLines(item)}`;
+  const outer = { start: spans[0]?.start ?? 0, end: spans.at(-1)?.end ?? 0 };
+  if (areWholeLines(item.text, [outer])) return lines;
+  return `${lines}, characters ${outer.start + 1}-${outer.end} of ${item.text.length}`;
+}
+
+const estimates = new WeakMap<Excerpt, number>();
+
+function estimate(excerpt: Excerpt): number {
+  const { item, part } = excerpt;
+  const labels = LABEL_TOKENS + (part.type === 'whole' ? 0 : part.spans.length * RUN_LABEL_TOKENS);
+  const image = item.form.type === 'image' ? IMAGE_TOKENS : 0;
+  const tokens = estimates.get(excerpt) ?? labels + image + estimateTokens(chosenText(excerpt));
+  estimates.set(excerpt, tokens);
+  return tokens;
+}
+
+/** An excerpt costs a few milliseconds the first time. For many new ones, `countTokens` gives way meanwhile. */
+export function tokensOf(excerpts: readonly Excerpt[]): number {
+  return excerpts.reduce((sum, excerpt) => sum + estimate(excerpt), 0);
+}
+
+export async function countTokens(excerpts: readonly Excerpt[]): Promise<number> {
+  let sum = 0;
+  for (const excerpt of excerpts) {
+    sum += estimate(excerpt);
+    await giveWay();
+  }
+  return sum;
+}

@@ -1,0 +1,56 @@
+import type { Failure } from '../base/failure';
+import type { Target } from '../servers/target';
+import type { Envelope } from './envelope';
+import type { Excerpt } from './excerpt';
+
+/** A resource or an item that was chosen and does not go out. */
+export interface LeftOut {
+  readonly title: string;
+  readonly failure: Failure;
+  /** Where a whole resource is left out. */
+  readonly target?: Target;
+}
+
+/** A choice that has a name and is attached again and again. Its chip gets the name, and its records the key. */
+export interface Group {
+  readonly key: string;
+  readonly name: string;
+  /** Hears what was read, before any question. */
+  readonly onRead: (excerpts: readonly Excerpt[], leftOut: readonly LeftOut[]) => void;
+}
+
+/** How the content is brought within the budget. Without one, the user is asked when it is over, and an agent gets its first page. */
+export type Fit =
+  /** The user is asked for a part, even within the budget. */
+  | { readonly type: 'choose' }
+  /** The best come first, and as many of them as fit are taken. */
+  | { readonly type: 'best' }
+  | { readonly type: 'page'; readonly cursor: string | undefined };
+
+/** Resources to read. */
+export interface ResourceRequest {
+  readonly targets: readonly Target[];
+  /** What was chosen too, and is already known to be missing. */
+  readonly leftOut?: readonly LeftOut[];
+  readonly refresh?: boolean | undefined;
+  readonly group?: Group | undefined;
+  readonly fit?: Fit | undefined;
+}
+
+/** Text that we have put together of what servers sent: a list of entries, or the sides of a comparison. */
+export interface ExcerptRequest {
+  readonly excerpts: readonly Excerpt[];
+  /** Makes other excerpts of all of these, once their secrets are settled. With one withheld, nothing is sent. */
+  readonly combine?: (excerpts: readonly Excerpt[], shouldRedact: boolean, signal: AbortSignal) => Promise<Excerpt[]>;
+}
+
+/** What the user has attached before, to go out again as they settled it then. */
+export interface RepeatRequest {
+  readonly envelopes: readonly Envelope[];
+}
+
+export type Request = ResourceRequest | ExcerptRequest | RepeatRequest;
+
+export function groupOf(request: Request): Group | undefined {
+  return 'targets' in request ? request.group : undefined;
+}

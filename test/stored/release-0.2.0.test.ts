@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { machineWith, NEVER, serving } from '../support/app';
+// The code of commit 738e6d5 wrote this.
+import RELEASE from './release-0.2.0.json';
+
+async function windowOnRelease() {
+  const library = structuredClone(RELEASE.library);
+  const machine = await machineWith({ wiki: serving(library) });
+  const held = structuredClone(RELEASE.store);
+  // Or the snapshots would have expired.
+  for (const record of held.workspace.attachments.items) record.at = Date.now();
+  Object.assign(machine.store.held, held);
+  for (const [file, text] of Object.entries(RELEASE.snapshots)) machine.write(`snapshots/${file}`, text);
+  const window = await machine.openWindow();
+  await window.app.registry.all();
+  return { ...machine, ...window, library };
+}
+
+test('its attachments open, keep their labels, and compare with a source in which they have moved', async () => {
+  const { app, library, openWindow } = await windowOnRelease();
+  await app.history.forgetUnsent();
+  const { app: next } = await openWindow();
+  const records = next.history.list.items;
+  expect(records).toMatchObject([
+    {
+      group: RELEASE.store.workspace.attachments.items[0].set,
+      items: [{ part: { names: ['Steps'] }, changes: ['redacted'], firstLine: 3 }],
+    },
+    { pastedInto: 'Gemini CLI', items: [{ partName: 'whole', changes: ['all-at-signs'] }] },
+    { items: [{ part: { spans: [{ start: 4, end: 12 }] } }] },
+    { items: [{ partName: 'lines 2, 4 of 4' }] },
+  ]);
+
+  library['d://log'] = `no boat\n${library['d://log']}`;
+  library['d://mail'] += 'Or call.\n';
+  const sides = [];
+  for (const record of records) {
+    const [{ before, after }] = (await next.comparisons.withSource(record, NEVER)).pairs;
+    sides.push([before!.item.text, after!.item.text]);
+  }
+  expect(sides).toEqual([
+    Array(2).fill(expect.stringMatching(/^## Steps\nDB_PASSWORD=\[REDACTED/)),
+    ['Write to desk\\@harbour.test\n', 'Write to desk\\@harbour.test\nOr call.\n'],
+    Array(2).fill('boat\ntwo\n'),
+    Array(2).fill('two boats\n[…]\nfour boats\n'),
+  ]);
+});
+
+test('its watches become pins, with the credentials of their URIs', async () => {
+  const { app, store } = await windowOnRelease();
+  await expect.poll(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
+  const pinned = await Promise.all(app.bookmarks.pins.items.map(({ ref }) => app.uriSecrets.open(ref)));
+  expect(pinned.map(({ uri }) => uri)).toEqual(['d://log', 'd://r?token=Aa11bb22']);
+});
+
+test('its chosen encoding and its place for questions still hold', async () => {
+  const { app, target } = await windowOnRelease();
+  const { server, uri } = await target('wiki d://old.txt');
+  expect((await server.reader.read(uri, { interactive: true })).items).toMatchObject([{ text: 'Zürich' }]);
+  expect((await app.places.remembered())!.servers).toEqual([server]);
+});
