@@ -26,9 +26,9 @@ function runsOf({ envelope: { body, runs } }: Restored): string[] {
 }
 
 /** Both sides end with a line end, as an item between its labels does. */
-async function sideOf(item: PreparedItem, { inspector }: Tools): Promise<Excerpt> {
+async function sideOf(item: PreparedItem, { inspector, signal }: Tools): Promise<Excerpt> {
   const text = item.text && endedLine(item.text);
-  const { secrets, isComplete } = await inspector.scan(text);
+  const { secrets, isComplete } = await inspector.scan(text, signal);
   return whole({ ...item, text, secrets, doubts: isComplete ? item.doubts : [...item.doubts, 'unscanned'] });
 }
 

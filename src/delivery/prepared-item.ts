@@ -139,11 +139,11 @@ export class Preparer {
     const { server, catalog, content } = served;
     const { ref, readAt, way } = content.origin;
     const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
-    const { sha256 } = await this.inspector.inspect(item);
+    const { sha256 } = await this.inspector.inspect(item, signal);
     const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
     signal?.throwIfAborted();
     const textForm = isFailure(outcome) ? undefined : outcome;
-    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(textForm ?? item);
+    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(textForm ?? item, signal);
     const itemCount = content.items.length;
     const isOnlyItem = itemCount === 1 && relation(item.uri, ref.uri) === 'same';
     const empty: PreparedItem = {

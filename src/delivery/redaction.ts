@@ -3,16 +3,12 @@ import type { Span } from '../base/span';
 import { sha256 } from '../content/digest';
 import { LineFinder } from '../content/lines';
 import { detectSecrets, mergeSecrets } from '../secrets/detector';
-import { findValues } from '../secrets/known-values';
+import { distinctiveValues, findValues } from '../secrets/known-values';
 import { maskText, maskUri } from '../secrets/mask';
 import { type Excerpt, secretsIn } from './excerpt';
 import type { PreparedItem } from './prepared-item';
 
 const SHOWN_AROUND = { before: 50, after: 20 };
-
-function valuesOf(text: string, secrets: readonly Span[]): string[] {
-  return secrets.map(({ start, end }) => text.slice(start, end));
-}
 
 /**
  * Flags each secret of one action wherever else it stands: in another line, another item, a name or a URI. `known` are
@@ -25,8 +21,8 @@ export async function withSharedSecrets(
 ): Promise<Excerpt[]> {
   const items = new Set(excerpts.map(({ item }) => item));
   const found = [...items].flatMap(({ text, secrets, ref }) => [
-    ...valuesOf(text, secrets),
-    ...valuesOf(ref.uri, detectSecrets(ref.uri)),
+    ...distinctiveValues(text, secrets),
+    ...distinctiveValues(ref.uri, detectSecrets(ref.uri)),
   ]);
   const values = [...new Set([...known, ...found])];
   const flagged = new Map<PreparedItem, PreparedItem>();
