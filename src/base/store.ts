@@ -13,6 +13,22 @@ export interface Store {
   set(area: Area, key: string, value: unknown): Promise<void>;
   /** Hears that a change lasts only until the window closes, because a later release wrote what is stored. */
   onNewerFormat(key: string): void;
+  /** For a store that other processes share: none of them writes between the read and the write. */
+  update?(area: Area, key: string, change: (stored: unknown) => Promise<unknown>): Promise<void>;
+  /** Puts aside what is stored but cannot be understood, before anything replaces it. */
+  keepUnreadable?(area: Area, key: string): Promise<void>;
+}
+
+/** Stores what `change` makes of the stored value. `undefined` leaves that alone. */
+export async function updateIn(
+  store: Store,
+  area: Area,
+  key: string,
+  change: (stored: unknown) => Promise<unknown>,
+): Promise<void> {
+  if (store.update) return store.update(area, key, change);
+  const changed = await change(await store.get(area, key));
+  if (changed !== undefined) await store.set(area, key, changed);
 }
 
 export interface Format<Fields> {
@@ -50,7 +66,8 @@ export class StoredValue<Fields extends object> {
   }
 
   read(): Promise<Fields | undefined> {
-    return this.#queue(async () => (await this.#load()).fields);
+    const { area, key } = this.format;
+    return this.#queue(async () => (await this.#understand(await this.store.get(area, key))).fields);
   }
 
   async write(fields: Fields): Promise<void> {
@@ -61,15 +78,16 @@ export class StoredValue<Fields extends object> {
   update(change: (fields: Fields | undefined) => Fields): Promise<Fields> {
     const { area, key } = this.format;
     return this.#queue(async () => {
-      const { fields, isNewer } = await this.#load();
-      const changed = change(fields);
-      if (isNewer) {
+      let changed!: Fields;
+      await updateIn(this.store, area, key, async (stored) => {
+        const { fields, isNewer } = await this.#understand(stored);
+        changed = change(fields);
+        const record = { version: this.#version, ...changed };
+        if (!isNewer) return area === 'workspace' ? record : JSON.stringify(record);
         if (!this.#unsaved) this.store.onNewerFormat(key);
         this.#unsaved = changed;
-      } else {
-        const record = { version: this.#version, ...changed };
-        await this.store.set(area, key, area === 'workspace' ? record : JSON.stringify(record));
-      }
+        return undefined;
+      });
       return changed;
     });
   }
@@ -82,10 +100,13 @@ export class StoredValue<Fields extends object> {
     });
   }
 
-  async #load(): Promise<{ fields: Fields | undefined; isNewer: boolean }> {
-    const record = parseRecord(await this.store.get(this.format.area, this.format.key));
+  async #understand(stored: unknown): Promise<{ fields: Fields | undefined; isNewer: boolean }> {
+    const record = parseRecord(stored);
     if (record && record.version > this.#version) return { fields: this.#unsaved, isNewer: true };
-    return { fields: record && this.format.schema.safeParse(record).data, isNewer: false };
+    const fields = record && this.format.schema.safeParse(record).data;
+    const isEmpty = stored === undefined || stored === 'null';
+    if (!fields && !isEmpty) await this.store.keepUnreadable?.(this.format.area, this.format.key);
+    return { fields, isNewer: false };
   }
 }
 

@@ -1,5 +1,3 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Configuration } from '../servers/configuration';
 import { layoutOf, withServer } from '../config/add-to-file';
@@ -11,16 +9,13 @@ import type { Answers } from '../config/starting/variables';
 import type { ConfiguredServer } from '../base/configured-server';
 import { plainLabel } from '../base/escape';
 import { cancelled, Failure, messageOf } from '../base/failure';
+import { changeFile } from '../base/change-file';
 import { readSmallFile } from '../base/disk';
 import { openAtLine } from './open-file';
 import { type Check, choose, type StepOptions, typeText } from './quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
 const refusal = (message: string): Check => ({ message, isValid: false });
-
-async function bytesOf(path: string): Promise<Uint8Array> {
-  return (await readSmallFile(path)) ?? new Uint8Array();
-}
 
 function obstacleOf(path: string, error: unknown): string {
   if (!(error instanceof Fault)) return `No server can be added to ${path}. ${messageOf(error)}`;
@@ -34,7 +29,7 @@ async function usableFiles(files: readonly ConfigFile[]): Promise<{ usable: Conf
   let obstacle: string | undefined;
   for (const file of files) {
     try {
-      layoutOf(await bytesOf(file.path));
+      layoutOf((await readSmallFile(file.path)) ?? new Uint8Array());
       usable.push(file);
     } catch (error) {
       obstacle ??= obstacleOf(file.path, error);
@@ -91,11 +86,12 @@ function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Pr
 async function insert(path: string, name: string, typed: Addition): Promise<Answers> {
   const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
   if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
-  const bytes = await bytesOf(path);
-  const { addition, answers } = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
-  const changed = withServer(bytes, name, addition);
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, changed);
+  let answers: Answers = {};
+  await changeFile(path, (bytes = new Uint8Array()) => {
+    const secured = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
+    answers = secured.answers;
+    return withServer(bytes, name, secured.addition);
+  });
   return answers;
 }
 

@@ -1,5 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { changeFile } from '../base/change-file';
 import { decodeText, encodeLike } from '../config/encoding';
 import { Failure, messageOf } from '../base/failure';
 import { type ParsedSetFile, parseSetFile, SET_LIMITS } from './set-file';
@@ -14,26 +13,30 @@ export async function readSetFile(path: string): Promise<ParsedSetFile> {
   }
 }
 
-/** Changes the file as it is on disk now, and keeps its encoding. A broken file is not touched. */
+/** Changes the file as it is on disk now, and keeps its encoding. A broken file is neither touched nor written. */
 export async function editSetFile(
   path: string,
   edit: (text: string, parsed: ParsedSetFile) => string,
 ): Promise<{ before: ParsedSetFile; after: ParsedSetFile }> {
-  const refuse = (reason: string): Failure => new Failure('unavailable', `${path} was not changed. ${reason}`);
-  const read = await readSmallFile(path, SET_LIMITS.fileMegabytes).catch((error: unknown) => {
-    throw refuse(messageOf(error));
+  const { fileMegabytes } = SET_LIMITS;
+  let versions!: { before: ParsedSetFile; after: ParsedSetFile };
+  const change = (bytes: Uint8Array = new Uint8Array()): Uint8Array => {
+    const text = decodeText(bytes);
+    const before = parseSetFile(text);
+    if (before.problem) throw new Error(`${before.problem.message} Correct that first.`);
+    if (text.includes('\ufffd')) throw new Error('It holds a character that is not UTF-8. Save it as UTF-8 first.');
+    const edited = edit(text, before);
+    const changed = encodeLike(bytes, edited);
+    if (changed.length > fileMegabytes * 2 ** 20) {
+      throw new Error(`It would be larger than the limit of ${fileMegabytes} MB. Delete a set first.`);
+    }
+    const after = parseSetFile(edited);
+    if (after.problem) throw new Error(after.problem.message);
+    versions = { before, after };
+    return changed;
+  };
+  await changeFile(path, change, { maxMegabytes: fileMegabytes }).catch((error: unknown) => {
+    throw error instanceof Failure ? error : new Failure('unavailable', `${path} was not changed. ${messageOf(error)}`);
   });
-  const bytes = read ?? new Uint8Array();
-  const text = decodeText(bytes);
-  const parsed = parseSetFile(text);
-  if (parsed.problem) throw refuse(`${parsed.problem.message} Correct that first.`);
-  if (text.includes('\ufffd')) throw refuse('It holds a character that is not UTF-8. Save it as UTF-8 first.');
-  const edited = edit(text, parsed);
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, encodeLike(bytes, edited));
-  } catch (error) {
-    throw refuse(`It cannot be written (${(error as NodeJS.ErrnoException).code ?? ''}). Check its permissions.`);
-  }
-  return { before: parsed, after: parseSetFile(edited) };
+  return versions;
 }

@@ -77,7 +77,7 @@ test("two windows keep each other's pins, and those of an earlier release", asyn
   const pinOf = (uri: string) => ({ ref: { server: 'user/wiki', uri }, title: uri });
   const open = async () => {
     const own = new MemoryStore({ workspace: { pins: { version: 1, items: [pinOf('old')] } } });
-    Object.assign(platform, { store: withSharedFile(own, 'pins', join(root, 'pins/shop.json')) });
+    Object.assign(platform, { store: withSharedFile(own, 'pins', join(root, 'pins/shop.json'), () => undefined) });
     return (await openWindow()).app.bookmarks;
   };
   const first = await open();

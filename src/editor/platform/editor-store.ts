@@ -10,7 +10,11 @@ export function editorStore(context: vscode.ExtensionContext): Store {
   if (!workspace) return store;
   // Not under `storageUri`, of which a second window gets one of its own.
   const name = `${digestOf(workspace.toString()).slice(0, 32)}.json`;
-  return withSharedFile(store, 'pins', join(context.globalStorageUri.fsPath, 'pins', name));
+  return withSharedFile(store, 'pins', join(context.globalStorageUri.fsPath, 'pins', name), (copy) => {
+    void vscode.window.showWarningMessage(
+      `The file with your pins is damaged, so they are not shown. It was kept as ${copy}.`,
+    );
+  });
 }
 
 function storeOfWindow({ workspaceState, globalState, secrets }: vscode.ExtensionContext): Store {
