@@ -1,8 +1,4 @@
-import { maskText } from '../secrets/mask';
-import { isSecretName } from '../secrets/secret-names';
-
-/** The name in `--token=x`, `API_KEY=x` or `--header=Authorization: x`. */
-const ASSIGNED_NAME = /(?<=^|[\s=])([\w.-]{1,80})(?:=|: ?)(?!\/\/)/g;
+import { masked } from './credentials';
 
 /** Words as a shell reads them, without its expansions. On Windows a backslash belongs to a path. */
 export function splitCommandLine(line: string, platform: NodeJS.Platform): string[] {
@@ -23,18 +19,6 @@ export function joinCommandLine(words: readonly string[]): string {
     .join(' ');
 }
 
-/** The end of a word that is a credential, going by its own name or by the option before it. */
-export function credentialIn(word: string, previous = ''): string | undefined {
-  if (/^--?[\w-]+$/.test(previous) && isSecretName(previous) && !word.startsWith('-')) return word;
-  const assignment = [...word.matchAll(ASSIGNED_NAME)].find(([, name = '']) => isSecretName(name));
-  return assignment && word.slice(assignment.index + assignment[0].length);
-}
-
 export function maskedCommandLine(words: readonly string[]): string {
-  return joinCommandLine(
-    words.map((word, index) => {
-      const credential = credentialIn(word, words[index - 1]);
-      return credential ? `${maskText(word.slice(0, -credential.length))}***` : maskText(word);
-    }),
-  );
+  return joinCommandLine(words.map((word, index) => masked(word, words[index - 1])));
 }

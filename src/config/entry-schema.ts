@@ -146,8 +146,16 @@ export function isEntry(value: unknown): boolean {
 }
 
 export function parseOAuthFields(entry: unknown, field: string): OAuthFields {
-  const value = valueAt(entry, field);
-  return isRecord(value) ? check(oauthSchema, value, `"${field}"`, field) : {};
+  const nested = valueAt(entry, field);
+  // Copilot and Amazon Q have these beside the address.
+  const flat = {
+    clientId: valueAt(entry, 'oauthClientId'),
+    scopes: valueAt(entry, 'oauthScopes') ?? valueAt(nested, 'oauthScopes'),
+  };
+  return {
+    ...check(oauthSchema, flat, 'this server'),
+    ...(isRecord(nested) && check(oauthSchema, nested, `"${field}"`, field)),
+  };
 }
 
 export function parseInput(inputs: unknown, id: string): Input {

@@ -60,6 +60,7 @@ function basesOf({ machine, workspace, editorFolder }: Search): Record<Exclude<B
     claudePackage: platform === 'win32' ? join(packages, 'Claude_pzs8sxrjxfjjc/LocalCache/Roaming') : undefined,
     gemini: named('GEMINI_CLI_HOME', home),
     zed: platform === 'win32' ? join(appData, 'Zed') : join(xdg, 'zed'),
+    devin: join(platform === 'win32' ? appData : xdg, 'devin'),
     cline,
     clineFile: named('CLINE_MCP_SETTINGS_PATH', join(clineData, 'settings/cline_mcp_settings.json')),
     codex: named('CODEX_HOME', join(home, '.codex')),

@@ -75,7 +75,7 @@ export const FORMATS = {
     inherits: () => true,
   },
   portable: { ...claudeCode, sectionIsOptional: true },
-  copilot: { sections, variables: { spellings: [bracedEnv, bareEnv], whenUnset: 'keep' } },
+  copilot: { sections, variables: { spellings: [bracedEnv, bareEnv], whenUnset: 'keep' }, oauthField: 'oauth' },
   claudeCode,
   claudeProject: { ...claudeCode, ...claudeSwitches },
   claudeSettings: { sections: [], variables: none, ...claudeSwitches },
@@ -109,7 +109,7 @@ export const FORMATS = {
     helperField: 'http_headers_helper',
     inherits: asInCodex,
   },
-  zed: { sections: ['context_servers'], variables: none, hasBuiltInServers: true },
+  zed: { sections: ['context_servers'], variables: none, oauthField: 'oauth', hasBuiltInServers: true },
   openCode: {
     sections: ['mcp.servers', 'mcp'],
     variables: { spellings: [openCode], whenUnset: 'empty' },
@@ -118,7 +118,7 @@ export const FORMATS = {
   },
   kiro: { sections, variables: { spellings: [bracedEnv, prefixedEnv], whenUnset: 'keep' }, oauthField: 'oauth' },
   roo: { sections, variables: { spellings: [prefixedEnv, place], whenUnset: 'keep' } },
-  amazonQ: { sections, variables: { spellings: [prefixedEnv], whenUnset: 'keep' } },
+  amazonQ: { sections, variables: { spellings: [prefixedEnv], whenUnset: 'keep' }, oauthField: 'oauth' },
   continue: {
     sections,
     sectionMayBeList: true,

@@ -1,9 +1,13 @@
-import { detectSecrets } from '../secrets/detector';
 import { isCommonplace, isPlaceholder } from '../secrets/secret-values';
-import { credentialIn } from './command-line';
+import { withoutCredentials } from './credentials';
 import type { Addition, NewServer } from './new-server';
 import { secretsOfSetting } from './starting/launch-secrets';
 import type { Answers } from './starting/variables';
+
+/** A placeholder says what belongs in its place. */
+function labelOf(secret: string): string {
+  return isPlaceholder(secret) && /[<{[]|your/i.test(secret) ? secret.replace(/[^\p{L}\d]+/gu, ' ').trim() : 'Secret';
+}
 
 /**
  * Turns each credential of a new server into an `${input:…}`, so that none is written to a file. `answers` holds those
@@ -28,20 +32,13 @@ export function withSecretsAsInputs(
     if (!isPlaceholder(secret)) answers[written] = secret;
     return written;
   };
-  /** `whole` is the end of the text that its name marks as a credential. */
-  const replaced = (text: string, label: string, whole: string | undefined): string => {
-    const secret = whole?.replace(/^(?:bearer|basic|token) +/i, '');
-    if (secret && !secret.includes('${') && !isCommonplace(secret)) {
-      return text.slice(0, -secret.length) + inputFor(label, secret);
-    }
-    return detectSecrets(text, { isWary: true }).reduceRight(
-      (rest, { start, end }) => rest.slice(0, start) + inputFor(label, text.slice(start, end)) + rest.slice(end),
-      text,
-    );
-  };
+  const replaced = (word: string, previous?: string): string =>
+    withoutCredentials(word, previous, (secret) => inputFor(labelOf(secret), secret));
   const setting = (name: string, value: string): string => {
-    const whole = secretsOfSetting(name, value).find((secret) => secret === value);
-    return replaced(value, name, whole);
+    const secret = value.replace(/^(?:bearer|basic|token) +/i, '');
+    const isWhole = secretsOfSetting(name, value).includes(value) && !secret.includes('${') && !isCommonplace(secret);
+    if (isWhole) return value.slice(0, -secret.length) + inputFor(name, secret);
+    return withoutCredentials(value, `--${name}`, (part) => inputFor(name, part));
   };
   const settings = <Unset extends null>(record: Record<string, string | Unset>): Record<string, string | Unset> =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, value && setting(name, value)]));
@@ -51,12 +48,12 @@ export function withSecretsAsInputs(
     server.type === 'stdio'
       ? {
           ...server,
-          args: server.args.map((word, index) => replaced(word, 'Secret', credentialIn(word, server.args[index - 1]))),
+          args: server.args.map((word, index) => replaced(word, server.args[index - 1])),
           env: server.env && settings(server.env),
         }
       : {
           ...server,
-          url: replaced(server.url, 'Secret', undefined),
+          url: replaced(server.url),
           headers: server.headers && settings<never>(server.headers),
           oauth: server.oauth && {
             ...server.oauth,

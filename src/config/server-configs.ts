@@ -1,6 +1,6 @@
-import { maskText } from '../secrets/mask';
 import type { ConfiguredServer } from '../base/configured-server';
 import { maskedCommandLine } from './command-line';
+import { masked } from './credentials';
 import { mapDefinition, type Definition } from './definition';
 import { digestOf } from '../base/json-digest';
 import type { ServerEntry } from './entry';
@@ -37,7 +37,7 @@ export function meaningOf({ definition, inputs }: ServerEntry): unknown {
 function summaryOf(definition: Definition): string {
   const written = mapDefinition(definition, textOf);
   const summary =
-    written.transport === 'stdio' ? maskedCommandLine([written.command, ...written.args]) : maskText(written.url);
+    written.transport === 'stdio' ? maskedCommandLine([written.command, ...written.args]) : masked(written.url);
   return summary.length > MAX_SUMMARY_LENGTH ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary;
 }
 

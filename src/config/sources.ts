@@ -16,7 +16,8 @@ export type Base =
   | 'claudeFolder'
   | 'claudePackage'
   | 'gemini'
-  | 'zed';
+  | 'zed'
+  | 'devin';
 
 export interface FileLocation {
   /** Begins the keys of its servers. Users' settings hold it, so it must not change. */
@@ -82,8 +83,11 @@ export const SOURCES: readonly ConfigSource[] = [
     { slug: 'cursor-workspace', label: 'Cursor, workspace', base: 'folder', path: '.cursor/mcp.json', formats: [cursor] },
     { slug: 'cursor', label: 'Cursor', base: 'home', path: '.cursor/mcp.json', formats: [cursor] },
   ] },
-  { id: 'windsurf', label: 'Windsurf', places: [
+  { id: 'windsurf', label: 'Windsurf and Devin Desktop', places: [
+    { slug: 'devin-local', label: 'Devin, local', base: 'folder', path: '.devin/mcp_config.local.json', formats: [windsurf] },
+    { slug: 'devin-workspace', label: 'Devin, workspace', base: 'folder', path: '.devin/mcp_config.json', formats: [windsurf] },
     { slug: 'windsurf', label: 'Windsurf', base: 'home', path: '.codeium/windsurf/mcp_config.json', formats: [windsurf] },
+    { slug: 'devin', label: 'Devin', base: 'devin', path: 'mcp_config.json', formats: [windsurf] },
   ] },
   { id: 'gemini', label: 'Gemini CLI', places: [
     { slug: 'gemini-workspace', label: 'Gemini CLI, workspace', base: 'folder', path: '.gemini/settings.json', formats: [gemini] },
@@ -120,10 +124,12 @@ export const SOURCES: readonly ConfigSource[] = [
     { slug: 'roo', label: 'Roo Code', base: 'editor', path: ROO_FILE, formats: [roo] },
   ] },
   { id: 'amazonQ', label: 'Amazon Q', places: [
-    { slug: 'amazon-q-workspace', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/default.json', formats: [amazonQ] },
+    { slug: 'amazon-q-workspace', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/agents/default.json', formats: [amazonQ] },
     { slug: 'amazon-q-workspace-mcp', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/mcp.json', formats: [amazonQ] },
-    { slug: 'amazon-q', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/default.json', formats: [amazonQ] },
+    { slug: 'amazon-q-workspace-cli', label: 'Amazon Q, workspace', base: 'folder', path: '.amazonq/cli-agents', isFolder: true, formats: [amazonQ] },
+    { slug: 'amazon-q', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/agents/default.json', formats: [amazonQ] },
     { slug: 'amazon-q-mcp', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/mcp.json', formats: [amazonQ] },
+    { slug: 'amazon-q-cli', label: 'Amazon Q', base: 'home', path: '.aws/amazonq/cli-agents', isFolder: true, formats: [amazonQ] },
   ] },
   { id: 'continue', label: 'Continue', places: [
     { slug: 'continue-workspace', label: 'Continue, workspace', base: 'folder', path: '.continue/mcpServers', isFolder: true, formats: [FORMATS.continue] },

@@ -22,7 +22,7 @@ const BLANK = whole(
 const SECRET_WORD = anyOf('pass(?:word|wd|phrase)? pwd? secret token key credential');
 /** `your-github-token` and `API_KEY_HERE`. */
 const INSTRUCTION = new RegExp(
-  `^(?:${anyOf('your insert enter paste replace put add')}[a-z ._-]*${SECRET_WORD}|[a-z ._-]*${SECRET_WORD}[ ._-]?(?:goes[ ._-])?here|${anyOf('change replace')}[ ._-]?${anyOf('me this it')})(?:[._-]?\\d{1,3})?$`,
+  `^(?:${anyOf('(?:[a-z]{1,8}[_-])?your insert enter paste replace put add')}[a-z ._-]*${SECRET_WORD}|[a-z ._-]*${SECRET_WORD}[ ._-]?(?:goes[ ._-])?here|${anyOf('change replace')}[ ._-]?${anyOf('me this it')})(?:[._-]?\\d{1,3})?$`,
   'i',
 );
 /** `masteruserpassword` and `X-Api-Key` only name a secret. */

@@ -32,7 +32,23 @@ test.each<[string, unknown, object]>([
   ],
   [`${HOME}/.kiro/settings/mcp.json`, one({ ...wiki, args: ['${TEAM}'] }), { args: ['blue'] }],
   ['/shop/.roo/mcp.json', one({ type: 'streamable-http', url: `${url}/\${env:TEAM}` }), { url: `${url}/blue` }],
-  [`${HOME}/.aws/amazonq/default.json`, one(wiki), wiki],
+  [`${HOME}/.aws/amazonq/agents/default.json`, one(wiki), wiki],
+  [
+    `${HOME}/.aws/amazonq/cli-agents/dev.json`,
+    one({ url: 'https://wiki.test', oauthScopes: ['read'] }),
+    { oauth: { scopes: ['read'] } },
+  ],
+  [
+    `${HOME}/.copilot/mcp-config.json`,
+    one({ url: 'https://wiki.test', oauthClientId: 'ours' }),
+    { oauth: { clientId: 'ours' } },
+  ],
+  [
+    `${HOME}/.config/zed/settings.json`,
+    { context_servers: { wiki: { url: 'https://wiki.test', oauth: { client_id: 'ours', client_secret: 'hush' } } } },
+    { oauth: { clientId: 'ours', clientSecret: 'hush' } },
+  ],
+  [`${HOME}/.config/devin/mcp_config.json`, one(wiki), wiki],
   [
     `${HOME}/.continue/config.yaml`,
     `mcpServers:\n  - uses: hub/block\n  - name: Wiki\n    url: ${url}\n    requestOptions:\n      headers:\n        A: \${{ secrets.KEY }}`,

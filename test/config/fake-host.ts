@@ -1,4 +1,4 @@
-import { configFiles, type Search } from '../../src/config/files';
+import { configFiles, filesInFolder, type Search } from '../../src/config/files';
 import type { Environment, Folder } from '../../src/config/machine';
 import { readConfig } from '../../src/config/reading';
 import { restrict } from '../../src/config/restrictions';
@@ -51,10 +51,17 @@ export class FakeHost {
   }
 
   get rows(): ServerConfig[] {
-    const readings = configFiles(this.search).flatMap((file) => {
-      const bytes = this.#bytes(file.path);
-      return bytes ? readConfig([file], bytes, this.search.machine) : [];
-    });
+    const readings = configFiles(this.search)
+      .flatMap((place) => {
+        const names = Object.keys(this.files).flatMap((path) =>
+          path.startsWith(`${place.path}/`) ? path.slice(place.path.length + 1) : [],
+        );
+        return place.isFolder ? filesInFolder(place, names, this.search.machine) : place;
+      })
+      .flatMap((file) => {
+        const bytes = this.#bytes(file.path);
+        return bytes ? readConfig([file], bytes, this.search.machine) : [];
+      });
     const restrictions = {
       trusted: this.trusted,
       access: [this.settings['chat.mcp.access']],

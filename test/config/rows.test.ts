@@ -55,7 +55,7 @@ test.each([
   [{ command: 'wiki', args: ['--api-key', 'hunter2', '--token=hunter2'] }, 'wiki --api-key *** --token=***'],
   [
     { command: 'wiki', args: ['-e', 'DB_PASSWORD=hunter2', '--header=Authorization: Bearer hunter2'] },
-    'wiki -e DB_PASSWORD=*** "--header=Authorization: ***"',
+    'wiki -e DB_PASSWORD=*** "--header=Authorization: Bearer ***"',
   ],
   [{ command: 'wiki', args: ['postgres://ada:hunter2@db/shop'] }, 'wiki postgres://ada:***@db/shop'],
   [{ url: 'https://wiki.test/mcp?token=hunter2', headers: { A: 'hunter2' } }, 'https://wiki.test/mcp?token=***'],

@@ -1,7 +1,7 @@
 import { oneLine } from '../../base/escape';
-import { maskUri } from '../../secrets/mask';
 import { isSecretName } from '../../secrets/secret-names';
 import { joinCommandLine } from '../command-line';
+import { masked } from '../credentials';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../interpolation';
 import type { ApprovalQuestion } from './launch-host';
@@ -37,18 +37,20 @@ function shorten(line: string): string {
   return excess > 0 ? `${line.slice(0, half)} <${excess} characters not shown> ${line.slice(-half)}` : line;
 }
 
-/** Masks only within runs that mean nothing to a shell, so that code cannot hide by posing as a password. */
-function maskInert(word: string): string {
-  return word.replace(/&?[\w.:/?=@%+~#-]+/g, maskUri);
+/** Masks only runs that mean nothing to a shell, so that code cannot hide by posing as a password. */
+function maskInert(word: string, previous?: string): string {
+  return /^[\w.:/?=@%+~#!-]+$/.test(word)
+    ? masked(word, previous)
+    : word.replace(/&?[\w.:/?=@%+~#-]+/g, (run) => masked(run));
 }
 
 function programLines({ command, args, env, inherits }: Program<string>, { cwd, envFile }: Resolution): Line[] {
   const assignments = Object.entries(env).map(([name, value]) => {
     if (value === null) return `no ${name}`;
-    return `${name}=${isSecretName(name) ? '***' : joinCommandLine([maskInert(value)])}`;
+    return `${name}=${isSecretName(name) ? '***' : joinCommandLine([maskInert(value, `--${name}`)])}`;
   });
   return [
-    ['Command', joinCommandLine([command, ...args].map(maskInert))],
+    ['Command', joinCommandLine([command, ...args.map((word, index) => maskInert(word, args[index - 1]))])],
     ['Runs in', cwd],
     ['Environment', [...assignments, ...inherits].join(', ')],
     ['Env file', envFile && `${envFile.path}, which sets ${Object.keys(envFile.values).join(', ') || 'nothing'}`],
@@ -60,7 +62,7 @@ function endpointLines({ url, headers, headersHelper, oauth }: Endpoint<string>)
   const host = URL.canParse(url) ? new URL(url).host : '';
   const [apparentHost] = url.replace(/^\w+:\/\//, '').split(/[/?#]/);
   return [
-    ['Address', maskUri(url)],
+    ['Address', masked(url)],
     ['Host', apparentHost?.toLowerCase() === host ? undefined : host],
     ['Headers', Object.keys(headers).join(', ')],
     ['Gets, at sign-in, a token for', oauth?.resource],

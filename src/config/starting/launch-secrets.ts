@@ -2,7 +2,7 @@ import type { Launch, RemoteLaunch, StdioLaunch } from '../../base/configured-se
 import { detectSecrets } from '../../secrets/detector';
 import { isSecretName, nameKind } from '../../secrets/secret-names';
 import { isCommonplace, looksRandom } from '../../secrets/secret-values';
-import { credentialIn } from '../command-line';
+import { credentialsIn, isKey } from '../credentials';
 import { referencesIn } from '../definition';
 import type { ServerEntry } from '../entry';
 import { inheritedVariable, type Machine } from '../machine';
@@ -19,29 +19,27 @@ function secretsOfVariable(name: string, value: string): string[] {
   return isSecretName(name) && !isWord ? [value, ...secretsWithin(value)] : secretsWithin(value);
 }
 
-/** What was set for this server alone is a credential under any name if a machine made it, unless it is an id. */
 export function secretsOfSetting(name: string, value: string): string[] {
-  const isId = /(?:id|sha|commit|version|bucket|host|model)$/i.test(name);
-  const isKey = !isId && /^[\w+/=.~-]+$/.test(value) && looksRandom(value);
-  return isKey ? [value] : secretsOfVariable(name, value);
+  return isKey(name, value) ? [value] : secretsOfVariable(name, value);
+}
+
+function secretsOfWord(word: string, previous?: string): string[] {
+  return credentialsIn(word, previous).map(({ start, end }) => word.slice(start, end));
 }
 
 function secretsOfProgram({ args, env }: StdioLaunch, machine: Machine): string[] {
   const fromVariables = Object.entries(env).flatMap(([name, value]) =>
     value === inheritedVariable(machine, name) ? secretsOfVariable(name, value) : secretsOfSetting(name, value),
   );
-  const fromOptions = args.flatMap((word, index) => credentialIn(word, args[index - 1]) ?? []);
+  const fromOptions = args.flatMap((word, index) => secretsOfWord(word, args[index - 1]));
   return [...fromOptions, ...secretsWithin(` ${args.join(' ')}`), ...fromVariables];
 }
 
 function secretsOfEndpoint({ url, headers, oauth }: RemoteLaunch): string[] {
-  const { searchParams, pathname } = new URL(url);
-  const settings = [...Object.entries(headers), ...searchParams];
+  const settings = [...Object.entries(headers), ...new URL(url).searchParams];
   return [
     ...settings.flatMap(([name, value]) => secretsOfSetting(name, value)),
-    ...secretsWithin(url),
-    // Some services hand out an address whose path is the key.
-    ...pathname.split('/').filter(looksRandom),
+    ...secretsOfWord(url),
     oauth?.clientSecret ?? '',
   ];
 }
