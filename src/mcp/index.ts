@@ -1,4 +1,9 @@
+import type { revoke } from './oauth/revoke';
+
 export { connect } from './connect';
 export { runHeaderHelper } from './header-helper';
 export { fetchFromWeb } from './web/fetch-from-web';
 export { fetchIcon } from './web/fetch-icon';
+
+/** Loaded late, like all that needs the SDK. */
+export const revokeSignIn: typeof revoke = async (...args) => (await import('./oauth/revoke')).revoke(...args);

@@ -1,6 +1,7 @@
-import type { Connection, ConnectOptions } from '../base/connection';
+import type { ConnectOptions } from '../base/connection';
 import { isFailure } from '../base/failure';
 import type { RemoteLaunch } from '../base/configured-server';
+import type { McpConnection } from './client/mcp-connection';
 import type { DiscoveryCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
@@ -18,7 +19,7 @@ export async function openRemote(
   launch: RemoteLaunch,
   cache: DiscoveryCache,
   options: ConnectOptions,
-): Promise<Connection> {
+): Promise<McpConnection> {
   const endpoint = waitingOutRateLimits(openEndpoint(launch), options);
   // A socket has no origin for a token to be tied to.
   if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), cache, options);

@@ -52,6 +52,10 @@ export async function startAuthorizationServer(): Promise<AuthorizationServer> {
       const location = `${params.redirect_uri}?${new URLSearchParams({ code, state: params.state, iss: url })}`;
       return response.writeHead(302, { location }).end();
     }
+    if (path === '/revoke') {
+      for (const tokens of [state.accessTokens, state.refreshTokens]) tokens.delete(params.token);
+      return json(state.down ? 503 : 200, {});
+    }
     if (path === '/token') {
       if (state.down) return json(503, {});
       const scope = redeem(params);

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import type { SignInBrowser } from '../../src/base/connection';
 import type { RemoteLaunch } from '../../src/base/configured-server';
+import { revokeSignIn } from '../../src/mcp/index';
 import { assertSafeForSignIn } from '../../src/mcp/oauth/guarded-fetch';
 import { EVERY_WIRE, type Script, startWireServer } from '../support/wire-server';
 import { serveOnLoopback, startAuthorizationServer } from './authorization-server';
@@ -75,6 +76,35 @@ test('refreshes once for many requests, and shares the result with other windows
     'refresh_token',
   ]);
 });
+
+test('after a sign-out, another window sends the token no more', async () => {
+  const world = await protectedServer();
+  await world.signIn();
+  const otherWindow = await world.connect();
+  await world.options.credentials.set(undefined);
+  await expect(readText(otherWindow, 'doc://a')).rejects.toMatchObject(NEEDS_SIGN_IN);
+});
+
+test.each([undefined, { clientId: 'ours', clientSecret: 'hush' }])(
+  'revokes both tokens where that is offered, as %j',
+  async (oauth) => {
+    const { authority, launch, options, signIn, sentTo } = await protectedServer(undefined, { oauth });
+    await signIn();
+    const revoke = async () => revokeSignIn(launch, (await options.credentials.get())!, options);
+    await revoke();
+    expect(sentTo('/revoke')).toEqual([]);
+
+    authority.metadata.revocation_endpoint = `${authority.url}/revoke`;
+    await revoke();
+    expect([authority.accessTokens.size, authority.refreshTokens.size]).toEqual([0, 0]);
+    const [{ headers, params }] = sentTo('/token');
+    expect(sentTo('/revoke').map((sent) => [sent.headers.authorization, sent.params.client_id])).toEqual(
+      Array(2).fill([headers.authorization, params.client_id]),
+    );
+    authority.down = true;
+    await expect(revoke()).rejects.toThrow('503');
+  },
+);
 
 test('an outage keeps the sign-in, and a revoked grant asks for a new one', async () => {
   const world = await protectedServer();

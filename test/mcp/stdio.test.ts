@@ -128,7 +128,7 @@ describe('the process tree', () => {
   test.each(endings)('ends when the extension host calls %s', async (ending) => {
     const folder = mkdtempSync(join(tmpdir(), 'host-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
-    const contents = `import { connect } from '../protocol/src/mcp/index';
+    const contents = `import { connect } from './src/mcp/index';
       const storedText = { get: async () => undefined, set: async () => {} };
       const limits = () => ({ timeoutMs: 30000, maxResponseBytes: 1e6 });
       let log;

@@ -1,5 +1,5 @@
-import { type IncomingMessage, request, type RequestListener } from 'node:http';
-import type { RequestOptions } from 'node:https';
+import { type IncomingMessage, request, type RequestListener, type RequestOptions } from 'node:http';
+import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -27,10 +27,13 @@ describe('fetchFromWeb', () => {
   /** Whatever address the code chooses, the socket goes to this test's own server. */
   async function fakeInternet() {
     const { hostname: host, port } = new URL(await serveOnLoopback(site));
-    const asked: RequestOptions[] = [];
+    const asked: (RequestOptions & { url: string })[] = [];
     const network = {
       resolve: async (name: string) => DNS[name] ?? [],
-      request: (options: RequestOptions) => (asked.push(options), request({ ...options, host, port })),
+      request(url: URL, options: RequestOptions) {
+        asked.push({ ...options, url: url.href });
+        return request({ ...options, host, port, path: url.pathname + url.search });
+      },
     };
     const get = (url: string, timeoutMs = 30_000) =>
       fetchFromWeb(url, { signal, limits: { timeoutMs, maxResponseBytes: 1e6 } }, network);
@@ -41,8 +44,8 @@ describe('fetchFromWeb', () => {
     const { asked, get } = await fakeInternet();
     const uri = 'https://ada:secret@docs.example/start?to=/page';
     expect(await get(uri)).toEqual({ uri, mimeType: 'text/plain', blob: btoa('Hello') });
-    const target = { host: PUBLIC, servername: 'docs.example', headers: { host: 'docs.example' } };
-    expect(asked).toMatchObject([target, { ...target, path: '/page' }]);
+    expect(asked.map(({ url }) => url)).toEqual(['https://docs.example/start?to=/page', 'https://docs.example/page']);
+    expect(await promisify(asked[0].lookup!)('docs.example', { all: true })).toEqual([{ address: PUBLIC, family: 4 }]);
     expect(JSON.stringify(asked)).not.toMatch(/secret|auth|cookie/i);
   });
 
@@ -51,13 +54,15 @@ describe('fetchFromWeb', () => {
     'file:///etc/hosts',
     'https://intranet.example/',
     'https://mixed.example/',
+    'https://wiki/',
+    'https://wiki.corp/',
     'https://0x7f.1/',
     'https://[::ffff:10.0.0.1]/',
   ])('refuses %s, directly and after a redirect', async (url) => {
     const { asked, get } = await fakeInternet();
     await expect(get(url)).rejects.toMatchObject({ kind: 'denied' });
     await expect(get(`https://docs.example/?to=${encodeURIComponent(url)}`)).rejects.toMatchObject({ kind: 'denied' });
-    expect(asked.map(({ host }) => host)).toEqual([PUBLIC]);
+    expect(asked.map(({ url }) => new URL(url).host)).toEqual(['docs.example']);
   });
 
   test('gives each failure its kind', async () => {
@@ -66,7 +71,12 @@ describe('fetchFromWeb', () => {
     await expect(get('https://docs.example/gone')).rejects.toMatchObject({ kind: 'not-found' });
     await expect(get('https://docs.example/?to=')).rejects.toThrow('redirects more than');
     await expect(get('https://docs.example/silent', 50)).rejects.toMatchObject({ kind: 'timeout' });
-    await expect(get('https://unknown.example/')).rejects.toMatchObject({ kind: 'unavailable' });
+  });
+
+  test('a name that this machine cannot resolve is left to a proxy, and never connected to directly', async () => {
+    const { asked, get } = await fakeInternet();
+    await get('https://unknown.example/');
+    await expect(promisify(asked[0].lookup!)('unknown.example', {})).rejects.toMatchObject({ code: 'ENOTFOUND' });
   });
 });
 

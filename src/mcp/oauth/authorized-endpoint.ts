@@ -24,6 +24,7 @@ export async function authorizeEndpoint(endpoint: Endpoint, context: OAuthContex
   return {
     ...endpoint,
     async request(url, request) {
+      if (token) await assertSignedIn(context);
       const used = token;
       let response = await send(url, request);
       if (response.status === 401) {
@@ -38,6 +39,12 @@ export async function authorizeEndpoint(endpoint: Endpoint, context: OAuthContex
       return response;
     },
   };
+}
+
+/** Every window shares the credentials, and the user may have signed out in another. */
+async function assertSignedIn({ credentials }: OAuthContext): Promise<void> {
+  const { grant, account } = await credentials.get();
+  if (!grant && !account) throw signInNeeded('You are signed out.');
 }
 
 /** Throws if a sign-in could help. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { StoredText } from '../../base/connection';
 import type { RemoteLaunch } from '../../base/configured-server';
 import { StoredFields } from '../stored-fields';
+import { parseJson } from '../wire/messages';
 import { hint } from '../wire/schemas';
 
 const client = z.object({
@@ -38,6 +39,10 @@ export type Credentials = StoredFields<z.infer<typeof credentials>>;
 
 export function openCredentials(storedText: StoredText): Credentials {
   return new StoredFields(storedText, credentials);
+}
+
+export function parseCredentials(text: string): Partial<z.infer<typeof credentials>> {
+  return credentials.safeParse(parseJson(text)).data ?? {};
 }
 
 export function configuredClient({ oauth }: RemoteLaunch): OAuthClient | undefined {

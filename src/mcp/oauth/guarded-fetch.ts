@@ -4,13 +4,17 @@ import { Failure, isFailure } from '../../base/failure';
 import { Deadline } from '../async';
 import { readBytes } from '../transport/body';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from '../transport/http-failures';
-import { isPublicAddress } from '../web/public-address';
-import type { OAuthContext } from './context';
+import { fetchOnce } from '../transport/send';
+import { isLoopback, isPublicAddress } from '../web/public-address';
+import type { ConnectOptions } from '../../base/connection';
 
 const MAX_BYTES = 2 ** 20;
 
 /** For discovery, registration and tokens. It knows none of the server's configured headers, so it cannot leak one. */
-export function guardedFetch({ serverUrl, options }: OAuthContext, signal?: AbortSignal): FetchLike {
+export function guardedFetch(
+  { serverUrl, options }: { serverUrl: URL; options: Pick<ConnectOptions, 'limits'> },
+  signal?: AbortSignal,
+): FetchLike {
   return async (address, init) => {
     const url = new URL(address);
     // A server on plain HTTP can describe itself only there. Nothing secret goes out with a GET.
@@ -18,7 +22,7 @@ export function guardedFetch({ serverUrl, options }: OAuthContext, signal?: Abor
     if (!describesServer) assertSafeForSignIn(url, serverUrl);
     using deadline = new Deadline(options.limits().timeoutMs, signal);
     try {
-      const response = await globalThis.fetch(url, { ...init, redirect: 'manual', signal: deadline.signal });
+      const response = await fetchOnce(url, { ...init, signal: deadline.signal });
       const bytes = await readBytes(response, MAX_BYTES);
       return new Response(bytes.length > 0 ? bytes : null, response);
     } catch (error) {
@@ -41,10 +45,6 @@ export function assertSafeForSignIn(url: URL, server: URL): void {
 /** Whether nobody on the way can read what is sent there. */
 export function isPrivateChannel(url: URL): boolean {
   return url.protocol === 'https:' || isLoopback(url);
-}
-
-function isLoopback({ hostname }: URL): boolean {
-  return /^(?:(?:.*\.)?localhost\.?|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
 function isPrivateAddress({ hostname }: URL): boolean {

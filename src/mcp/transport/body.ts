@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure';
-import { TextCollector } from './framing';
+import { textOf } from './framing';
 
 export function tooLarge(maxBytes: number): Failure {
   const megabytes = Number((maxBytes / 2 ** 20).toPrecision(4));
@@ -18,9 +18,7 @@ export async function* chunksOf(response: Response, maxBytes = Infinity): AsyncG
 }
 
 export async function readText(response: Response, maxBytes: number): Promise<string> {
-  const text = new TextCollector();
-  for await (const chunk of chunksOf(response, maxBytes)) text.add(chunk);
-  return text.take();
+  return textOf(await readBytes(response, maxBytes));
 }
 
 export async function readBytes(response: Response, maxBytes: number): Promise<Buffer> {

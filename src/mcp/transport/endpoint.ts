@@ -1,13 +1,12 @@
 import http from 'node:http';
-import https from 'node:https';
 import { unescape } from 'node:querystring';
 import type { RemoteLaunch } from '../../base/configured-server';
 import { Failure, isFailure } from '../../base/failure';
 import { USER_AGENT } from '../client-info';
 import { Cookies } from './cookies';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from './http-failures';
-import { responseTo } from './node-request';
 import { followRedirects } from './redirects';
+import { fetchOnce, requestTo, responseTo } from './send';
 
 /** Keeps routers from forgetting a quiet stream, and finds out when the other end is gone. */
 const TCP_KEEP_ALIVE_MS = 60_000;
@@ -60,15 +59,13 @@ export function openEndpoint(launch: RemoteLaunch): Endpoint {
   };
 }
 
-/** Each function is looked up on each call: VS Code replaces them to apply its proxy and certificate settings. */
 function transmit(url: URL, request: HttpRequest, socketPath: string | undefined): Promise<Response> {
   const { method, headers, body, signal, isLongLived } = request;
-  if (!socketPath && !isLongLived) return globalThis.fetch(url, { method, headers, body, signal, redirect: 'manual' });
+  if (!socketPath && !isLongLived) return fetchOnce(url, { method, headers, body, signal });
   // `fetch` breaks off a body after 300 s of silence, and VS Code's replacement drops the option that prevents it.
   const options = { method, headers, signal };
-  const client = url.protocol === 'https:' ? https : http;
   const path = url.pathname + url.search;
-  const outgoing = socketPath ? http.request({ ...options, socketPath, path }) : client.request(url, options);
+  const outgoing = socketPath ? http.request({ ...options, socketPath, path }) : requestTo(url, options);
   outgoing.setSocketKeepAlive(true, TCP_KEEP_ALIVE_MS);
   return responseTo(outgoing, body);
 }

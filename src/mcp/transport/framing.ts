@@ -1,5 +1,4 @@
-/// <reference lib="es2024.arraybuffer" />
-import { constants } from 'node:buffer';
+import { constants, isUtf8 } from 'node:buffer';
 import { giveWay } from '../../base/slices';
 
 /** A line past the limit is reported twice: by its head as soon as it is, and with its tail when it ends. */
@@ -10,7 +9,8 @@ const LINE_FEED = 0x0a;
 
 /** Splits bytes into lines in linear time, and never holds more of a line than the limit. */
 export class LineSplitter {
-  readonly #line = new TextCollector();
+  #chunks: Buffer[] = [];
+  #bytes = 0;
   /** Asked for once a chunk, since it comes from the settings. */
   limit = 0;
   #skipped: { head: string; tail: Buffer } | undefined;
@@ -22,7 +22,7 @@ export class LineSplitter {
 
   /** The length of the line that has begun and not ended. */
   get unfinishedBytes(): number {
-    return this.#skipped ? this.limit : this.#line.bytes;
+    return this.#skipped ? this.limit : this.#bytes;
   }
 
   /** Lets other work run between lines. A caller that awaits it holds the sender back, however fast that writes. */
@@ -40,18 +40,19 @@ export class LineSplitter {
 
   /** Hands over a last line that has no line break. */
   end(): void {
-    if (this.#line.bytes > 0 || this.#skipped) this.#endLine();
+    if (this.#bytes > 0 || this.#skipped) this.#endLine();
   }
 
   #append(bytes: Buffer): void {
     if (this.#skipped) {
       this.#skipped.tail = Buffer.concat([this.#skipped.tail, bytes.subarray(-EDGE_LENGTH)]).subarray(-EDGE_LENGTH);
-    } else if (this.#line.bytes + bytes.length <= this.limit) {
-      this.#line.add(bytes);
+    } else if (this.#bytes + bytes.length <= this.limit) {
+      this.#chunks.push(bytes);
+      this.#bytes += bytes.length;
     } else {
-      const [first, last] = this.#line.takeEdges(EDGE_LENGTH);
-      const head = Buffer.concat([first, bytes]).toString('utf8', 0, EDGE_LENGTH);
-      this.#skipped = { head, tail: last };
+      const start = this.#take();
+      const head = Buffer.concat([start.subarray(0, EDGE_LENGTH), bytes]).toString('utf8', 0, EDGE_LENGTH);
+      this.#skipped = { head, tail: start.subarray(-EDGE_LENGTH) };
       this.#append(bytes);
       this.onFrame({ head });
     }
@@ -60,60 +61,22 @@ export class LineSplitter {
   #endLine(): void {
     const skipped = this.#skipped;
     this.#skipped = undefined;
-    this.onFrame(skipped ? { head: skipped.head, tail: skipped.tail.toString() } : this.#line.take());
+    this.onFrame(skipped ? { head: skipped.head, tail: skipped.tail.toString() } : textOf(this.#take()));
+  }
+
+  #take(): Buffer {
+    this.#bytes = 0;
+    return Buffer.concat(this.#chunks.splice(0));
   }
 }
 
 /** No message can be longer than a string, whatever the setting says. */
 export const MAX_TEXT_BYTES = constants.MAX_STRING_LENGTH;
-const SPILL_BYTES = 2 ** 20;
 
 /**
- * Gathers the bytes of one text. A large one moves into a resizable buffer, which gives its memory back at once.
- * With `Buffer.concat` alone, a read of 50 MB peaks at 200 MB instead of 130, which misses the benchmark's target.
+ * A byte that is not UTF-8 becomes a lone surrogate. It shows as U+FFFD does, but no sound text holds one, so the checks
+ * can tell it from a U+FFFD that the server meant.
  */
-export class TextCollector {
-  bytes = 0;
-  #chunks: Buffer[] = [];
-  #spilled: ArrayBuffer | undefined;
-
-  add(chunk: Buffer): void {
-    this.#chunks.push(chunk);
-    this.bytes += chunk.length;
-    if (this.bytes - (this.#spilled?.byteLength ?? 0) >= SPILL_BYTES) this.#spill();
-  }
-
-  take(): string {
-    return this.#drain((all) => all.toString());
-  }
-
-  /** Gives up the text, except for its first and last bytes. */
-  takeEdges(length: number): [Buffer, Buffer] {
-    return this.#drain((all) => [Buffer.from(all.subarray(0, length)), Buffer.from(all.subarray(-length))]);
-  }
-
-  #drain<T>(copy: (all: Buffer) => T): T {
-    const kept = copy(this.#joined());
-    this.#spilled?.resize(0);
-    this.#spilled = undefined;
-    this.#chunks = [];
-    this.bytes = 0;
-    return kept;
-  }
-
-  #joined(): Buffer {
-    if (this.#spilled) return this.#spill();
-    const [first, second] = this.#chunks;
-    return first && !second ? first : Buffer.concat(this.#chunks);
-  }
-
-  #spill(): Buffer {
-    this.#spilled ??= new ArrayBuffer(0, { maxByteLength: MAX_TEXT_BYTES });
-    let offset = this.#spilled.byteLength;
-    this.#spilled.resize(this.bytes);
-    const all = Buffer.from(this.#spilled, 0, this.bytes);
-    for (const chunk of this.#chunks) offset += chunk.copy(all, offset);
-    this.#chunks = [];
-    return all;
-  }
+export function textOf(bytes: Buffer): string {
+  return isUtf8(bytes) ? bytes.toString() : bytes.toString().replaceAll('\ufffd', '\udffd');
 }

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { isIP } from 'node:net';
 import { Failure, type FailureKind } from '../../base/failure';
-import { isPublicAddress } from '../web/public-address';
+import { isInnerName, isPublicAddress } from '../web/public-address';
 import { Interruption } from './channel';
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
@@ -57,7 +57,7 @@ export function isInnerAddress(named: URL, home: URL): boolean {
   if (named.origin === home.origin || !/^https?:$/.test(named.protocol)) return false;
   if (named.hostname === home.hostname) return named.protocol === 'http:' || named.port !== home.port;
   const host = named.hostname.replace(/^\[|\]$/g, '');
-  return isIP(host) ? !isPublicAddress(host) : /^[^.]*$|\.(?:internal|local|localhost|svc)$/.test(host);
+  return isIP(host) ? !isPublicAddress(host) : isInnerName(host);
 }
 
 /** No connection could be made. */

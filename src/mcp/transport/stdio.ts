@@ -9,6 +9,7 @@ import { deferred } from '../async';
 import type { Channel, ChannelHost } from './channel';
 import { type Frame, LineSplitter } from './framing';
 import { ProcessTree } from './process-tree';
+import { programOf } from './program';
 import { StderrLog } from './stderr-log';
 
 /** How long the exit and the last output wait for each other. A grandchild can hold the pipes open for ever. */
@@ -22,7 +23,9 @@ export class Unstartable extends Failure {}
 
 /** Ours, because the SDK's cannot end a process tree, and closes the connection when one message is too large. */
 export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
-  const tree = new ProcessTree((options) => start(launch, options), launch.env);
+  const program = programOf(launch);
+  if (!program) throw startFailure(launch, { code: 'ENOENT' });
+  const tree = new ProcessTree((options) => start({ ...launch, ...program }, options), program.env);
   const child = tree.leader;
   const broken = deferred<Failure>();
   // A broken pipe means that the server is gone, and its exit says why.

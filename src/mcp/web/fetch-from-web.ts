@@ -1,7 +1,6 @@
 import { lookup } from 'node:dns/promises';
-import type { ClientRequest } from 'node:http';
-import { request, type RequestOptions } from 'node:https';
-import { isIP } from 'node:net';
+import type { ClientRequest, RequestOptions } from 'node:http';
+import { isIP, type LookupFunction } from 'node:net';
 import { unlessAborted } from '../../base/shared-work';
 import type { RequestLimits } from '../../base/connection';
 import { Failure, isFailure } from '../../base/failure';
@@ -9,19 +8,19 @@ import type { RawItem } from '../../base/resource';
 import { USER_AGENT } from '../client-info';
 import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
-import { networkFailure, Refusal, Unreachable } from '../transport/http-failures';
-import { responseTo } from '../transport/node-request';
+import { networkFailure, Refusal } from '../transport/http-failures';
 import { followRedirects } from '../transport/redirects';
-import { isPublicAddress } from './public-address';
+import { requestTo, responseTo } from '../transport/send';
+import { isInnerName, isPublicAddress } from './public-address';
 
 export interface Network {
   readonly resolve: (hostname: string) => Promise<readonly string[]>;
-  readonly request: (options: RequestOptions) => ClientRequest;
+  readonly request: (url: URL, options: RequestOptions) => ClientRequest;
 }
 
 const INTERNET: Network = {
   resolve: async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address),
-  request: (options) => request(options),
+  request: requestTo,
 };
 const HEADERS = {
   accept: '*/*',
@@ -55,24 +54,30 @@ export async function fetchFromWeb(
 async function get(url: URL, network: Network, signal: AbortSignal): Promise<Response> {
   if (url.protocol !== 'https:') throw new Failure('denied', `Only https addresses are fetched, not ${url.protocol}`);
   const name = url.hostname.replace(/^\[|\]$/g, '');
-  const addresses = isIP(name) ? [name] : await unlessAborted(network.resolve(name), signal);
-  if (!addresses.every(isPublicAddress)) {
+  // Behind a proxy, this machine may resolve no name of the internet at all.
+  const addresses = isIP(name)
+    ? [name]
+    : await unlessAborted(
+        network.resolve(name).catch(() => []),
+        signal,
+      );
+  if (addresses.length === 0 ? isInnerName(name) : !addresses.every(isPublicAddress)) {
     throw new Failure('denied', `${url.hostname} is a local or private address, so it is not fetched.`);
   }
-  let failure: Failure = new Unreachable('unavailable', `${url.hostname} has no address.`);
+  const target = new URL(url);
+  target.username = target.password = '';
+  return responseTo(network.request(target, { headers: HEADERS, lookup: lookupOf(addresses), signal }));
+}
+
+/** A proxy gets the name. A direct connection gets what was checked, since a second look-up could answer differently. */
+function lookupOf(addresses: readonly string[]): LookupFunction {
   // A network without IPv6 often lets such a connection hang, and one without IPv4 refuses at once.
-  for (const address of addresses.toSorted((a, b) => isIP(a) - isIP(b))) {
-    // Connecting by address leaves no second look-up that could answer differently.
-    const target = { host: address, port: url.port || 443, servername: isIP(name) ? undefined : name };
-    const headers = { ...HEADERS, host: url.host };
-    try {
-      return await responseTo(network.request({ ...target, path: url.pathname + url.search, headers, signal }));
-    } catch (error) {
-      signal.throwIfAborted();
-      failure = networkFailure(error, url.host);
-    }
-  }
-  throw failure;
+  const found = addresses.map((address) => ({ address, family: isIP(address) })).sort((a, b) => a.family - b.family);
+  return (name, { all }, answer) => {
+    const [first] = found;
+    if (!first) process.nextTick(answer, Object.assign(new Error(`${name} has no address.`), { code: 'ENOTFOUND' }));
+    else process.nextTick(answer, null, all ? found : first.address, first.family);
+  };
 }
 
 function refusalOf(response: Response, { host }: URL): Failure {

@@ -3,6 +3,7 @@ import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
 import { followRedirects } from '../transport/redirects';
+import { fetchOnce } from '../transport/send';
 
 const MAX_BYTES = 256 * 1024;
 const TIMEOUT_MS = 10_000;
@@ -18,7 +19,7 @@ export async function fetchIcon(src: string, serverUrl: string, signal: AbortSig
       if (url.protocol !== 'https:' || url.origin !== home.origin) throw foreign;
       url.username = '';
       url.password = '';
-      return globalThis.fetch(url, { redirect: 'manual', credentials: 'omit', signal: deadline.signal });
+      return fetchOnce(url, { credentials: 'omit', signal: deadline.signal });
     });
     if (response.ok) return await readBytes(response, MAX_BYTES);
     discard(response);

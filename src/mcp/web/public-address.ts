@@ -35,6 +35,17 @@ export function isPublicAddress(address: string): boolean {
   return isIPv6(address) && routableV6.check(address, 'ipv6') && !reserved.check(address, 'ipv6');
 }
 
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(?:(?:.*\.)?localhost\.?|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+/** A name that only a machine or a private network knows. */
+export function isInnerName(hostname: string): boolean {
+  return /^[^.]*\.?$|\.(?:internal|intranet|local|localdomain|localhost|svc|corp|lan|home|home\.arpa)\.?$/.test(
+    hostname,
+  );
+}
+
 function rangesOf(ranges: readonly string[]): BlockList {
   const list = new BlockList();
   for (const range of ranges) {
