@@ -1,14 +1,21 @@
-// node esbuild.mjs [--watch] [--production] [BUNDLE...]: builds the named bundles, or all of them, into dist/.
-import { cpSync, readdirSync } from 'node:fs';
+// node esbuild.mjs [--watch] [--production] [--notices FILE] [BUNDLE...]: builds the named bundles, or all of them, into dist/.
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { thirdPartyNotices } from './scripts/lib/notices.mjs';
 
 const { values: flags, positionals: only } = parseArgs({
   allowPositionals: true,
-  options: { watch: { type: 'boolean' }, production: { type: 'boolean' } },
+  options: { watch: { type: 'boolean' }, production: { type: 'boolean' }, notices: { type: 'string' } },
 });
 
-const common = { bundle: true, minify: flags.production, sourcemap: !flags.production, logLevel: 'warning' };
+const common = {
+  bundle: true,
+  minify: flags.production,
+  sourcemap: !flags.production,
+  metafile: true,
+  logLevel: 'warning',
+};
 const node = {
   ...common,
   platform: 'node',
@@ -101,6 +108,7 @@ const bundles = {
 };
 
 const chosen = Object.entries(bundles).filter(([name]) => only.length === 0 || only.includes(name));
-await Promise.all(
+const results = await Promise.all(
   chosen.map(async ([, options]) => (flags.watch ? (await esbuild.context(options)).watch() : esbuild.build(options))),
 );
+if (flags.notices) writeFileSync(flags.notices, thirdPartyNotices(results.map(({ metafile }) => metafile)));

@@ -34,7 +34,9 @@ export async function ensureEditor(options) {
   if (!Object.hasOwn(RELEASES, version)) throw new Error(`--vscode takes ${Object.keys(RELEASES).join(' or ')}.`);
   if (wantsDesktop(options)) {
     try {
-      const executable = await downloadAndUnzipVSCode({ version: RELEASES[version], cachePath: downloads });
+      const found = await downloadAndUnzipVSCode({ version: RELEASES[version], cachePath: downloads });
+      // On macOS the program has been named Code since 1.110. The release of the library that knows this needs Node 22.
+      const executable = found.replace(/(?<=\/Contents\/MacOS\/)Electron$/, 'Code');
       const cli = resolveCliArgsFromVSCodeExecutablePath(executable, { reuseMachineInstall: true });
       return { version, cli, executable };
     } catch (error) {

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
-import { thirdPartyNotices } from './notices.mjs';
 import { build, manifest, root } from './project.mjs';
 
 const MAX_BYTES = 4_000_000;
@@ -27,14 +26,9 @@ function dropRelativeLinks(folder) {
 /** Builds in a copy of the project, so that neither a stale `dist/` nor a running watcher can reach the package. */
 export async function writeVsix(file) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), `${manifest.name}-package-`)));
-  const dist = path.join(folder, 'dist');
   try {
     copyProject(folder);
-    // Only the development build has source maps, which tell whose code is in the bundles.
-    await build(folder);
-    fs.writeFileSync(path.join(folder, 'ThirdPartyNotices.txt'), thirdPartyNotices(dist));
-    fs.rmSync(dist, { recursive: true });
-    await build(folder, '--production');
+    await build(folder, '--production', '--notices=ThirdPartyNotices.txt');
     // The repository's README is for those who build it. The Extensions view gets a page for those who use it.
     fs.copyFileSync(path.join(folder, 'media/extension-page.md'), path.join(folder, 'README.md'));
     if (!manifest.repository) dropRelativeLinks(folder);
