@@ -1,5 +1,6 @@
 import { McpServer, ResourceNotFoundError, type McpRequestContext } from '@modelcontextprotocol/server';
 import { listDocuments, readDocument } from './library';
+import { callTool, ON_CALL_TOOL } from './lookup';
 import { completeMetric, METRIC_TEMPLATE, readMetric } from './metrics';
 import { OrderQueue, QUEUE } from './queue';
 import { readSettings, SETTINGS } from './checkout-settings';
@@ -14,18 +15,24 @@ export function createServer(documents: string, era: McpRequestContext['era']): 
     { name: 'tidewater-sample', title: 'Tidewater Tea (sample)', version: '1.0.0' },
     {
       instructions: 'Documents, metrics and settings of Tidewater Tea, an invented online shop.',
-      cacheHints: { 'resources/list': LIST_CACHING, 'resources/templates/list': LIST_CACHING },
+      cacheHints: {
+        'resources/list': LIST_CACHING,
+        'resources/templates/list': LIST_CACHING,
+        'tools/list': LIST_CACHING,
+      },
       requestState: { verify: (state, context) => stateCodec.verify(state, context) },
     },
   );
   const { server } = mcp;
   const queue = new OrderQueue();
-  server.registerCapabilities({ resources: { subscribe: true }, completions: {} });
+  server.registerCapabilities({ resources: { subscribe: true }, completions: {}, tools: {} });
 
   server.setRequestHandler('resources/list', async () => ({
     resources: [...(await listDocuments(documents)), QUEUE, SETTINGS],
   }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [METRIC_TEMPLATE] }));
+  server.setRequestHandler('tools/list', () => ({ tools: [ON_CALL_TOOL] }));
+  server.setRequestHandler('tools/call', ({ params }) => callTool(documents, params));
   server.setRequestHandler('completion/complete', ({ params }) => completeMetric(params));
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
     requireStateFor(uri, context);
