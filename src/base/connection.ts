@@ -3,6 +3,7 @@ import type { Answer, Ask, Question } from './question';
 import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
 import type { Launch } from './configured-server';
 import type { Skill } from './skill';
+import type { Tool, ToolResult, ToolValues } from './tool';
 
 // The port through which core reaches a server. Every method rejects with a `Failure` and nothing else.
 
@@ -14,8 +15,7 @@ export interface ServerInfo {
   readonly revision: string;
   readonly hasResources: boolean;
   readonly hasCompletions: boolean;
-  /** `tools` and `prompts`, which this product does not use. Undefined where it has neither. */
-  readonly alsoOffers?: readonly string[];
+  readonly hasTools: boolean;
   /** Where it declares the skills extension. */
   readonly skills?: { readonly directoryRead?: boolean };
 }
@@ -36,8 +36,8 @@ export interface Page<Entry> {
   readonly ttlMs: number | undefined;
 }
 
-export interface ReadRequest {
-  readonly uri: string;
+/** A request during which the server may ask questions. */
+export interface AskableRequest {
   readonly signal: AbortSignal;
   /** The answers to the previous reply, and its state untouched. */
   readonly round?: { readonly answers: Readonly<Record<string, Answer>>; readonly state: string | undefined };
@@ -48,18 +48,37 @@ export interface ReadRequest {
   readonly ask?: Ask;
 }
 
+export interface ReadRequest extends AskableRequest {
+  readonly uri: string;
+  /** Nothing that was fetched before may answer it. */
+  readonly refresh?: boolean | undefined;
+}
+
+export interface CallRequest extends AskableRequest {
+  readonly tool: Tool;
+  readonly values: ToolValues;
+}
+
+export interface QuestionsReply {
+  readonly type: 'questions';
+  readonly questions: Readonly<Record<string, Question>>;
+  readonly state: string | undefined;
+}
+
+export type CallReply = ({ readonly type: 'result' } & ToolResult) | QuestionsReply;
+
 export type ReadReply =
   | {
       readonly type: 'contents';
       readonly items: readonly RawItem[];
       /** Zero where the server gave none, or where a question may have shaped the result. */
       readonly ttlMs: number;
+      /** The tool that gave it, if one did. */
+      readonly tool?: string;
+      /** Names what no list has. */
+      readonly entry?: ResourceEntry;
     }
-  | {
-      readonly type: 'questions';
-      readonly questions: Readonly<Record<string, Question>>;
-      readonly state: string | undefined;
-    };
+  | QuestionsReply;
 
 export interface CompletionRequest {
   readonly uriTemplate: string;
@@ -79,6 +98,8 @@ export interface Subscription {
   readonly id: string;
   /** Resolves when notifications can no longer arrive, for whatever reason. Reopening is the caller's job. */
   readonly ended: Promise<void>;
+  /** Of the lists: the resources can change without a notification. */
+  readonly missesResources?: boolean;
   close(): void;
 }
 
@@ -129,6 +150,13 @@ export interface Connection {
   watchLists(onChange: () => void): Promise<Subscription | undefined>;
   /** Ends the whole process tree. The server's input is closed before this returns its promise. */
   close(): Promise<void>;
+}
+
+/** The server as it is. Only `tools/` calls its tools, and it hands on a plain `Connection`. */
+export interface BareConnection extends Connection {
+  /** A server without the method has an empty page. */
+  listTools(cursor: string | undefined, signal: AbortSignal): Promise<Page<Tool>>;
+  callTool(request: CallRequest): Promise<CallReply>;
 }
 
 export interface StoredText {
@@ -197,4 +225,4 @@ export interface ConnectOptions {
   readonly accounts?: Accounts;
 }
 
-export type Connect = (launch: Launch, options: ConnectOptions) => Promise<Connection>;
+export type Connect = (launch: Launch, options: ConnectOptions) => Promise<BareConnection>;

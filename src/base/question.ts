@@ -36,11 +36,13 @@ export type Field = {
     }
 );
 
-/** What a server asks of the user in the middle of a read. */
+/** What is asked of the user in the middle of a read. */
 export type Question =
   | { readonly mode: 'form'; readonly message: string; readonly fields: readonly Field[] }
   /** `url` is as the server sent it: any scheme. */
-  | { readonly mode: 'url'; readonly message: string; readonly url: string };
+  | { readonly mode: 'url'; readonly message: string; readonly url: string }
+  /** Not the server's question but ours: whether a tool without hints may run. `message` is its description. */
+  | { readonly mode: 'run'; readonly message: string; readonly tool: string; readonly call: string };
 
 export type Answer =
   | { readonly action: 'accept'; readonly content?: Readonly<Record<string, FieldValue>> }

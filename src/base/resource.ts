@@ -38,8 +38,24 @@ export interface ResourceEntry extends Listed {
   readonly size?: number;
 }
 
+/** What is known of a template's variable beyond its name. */
+export interface VariableGuide {
+  /** Its name in words. */
+  readonly title: string;
+  readonly description: string | undefined;
+  /** What the server takes when it is left out. */
+  readonly default: string | undefined;
+  readonly choices: readonly string[];
+  /** What typed text stands for in the URI, or why it will not do. */
+  accept(text: string): { readonly value: string } | { readonly problem: string };
+}
+
 export interface TemplateEntry extends Listed {
   readonly uriTemplate: string;
+  /** A lookup whose tool does not say whether it only reads. */
+  readonly isUnmarked?: boolean | undefined;
+  /** Where the variables are described. The optional ones are then asked only on request. */
+  readonly guideTo?: (variable: string) => VariableGuide | undefined;
 }
 
 export type ListEntry = ResourceEntry | TemplateEntry;

@@ -15,6 +15,8 @@ export interface Origin {
   readonly readAt: number;
   /** `answered`: the user's answers to the server's questions shaped it. */
   readonly way: 'read' | 'answered' | 'web';
+  /** The server's tools that gave it, where it is no resource of the server's own. */
+  readonly tool?: string | undefined;
 }
 
 /** How the user chose to read an item. */

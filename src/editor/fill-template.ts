@@ -2,18 +2,19 @@ import * as vscode from 'vscode';
 import type { TemplateValues } from '../servers/target';
 import type { Suggestions } from '../base/connection';
 import { plainLabel, plainPrompt } from '../base/escape';
-import { maskUri } from '../secrets/mask';
-import { labelOf } from '../base/resource';
+import { maskedStart, maskText, maskUri } from '../secrets/mask';
+import { labelOf, type VariableGuide } from '../base/resource';
 import type { Server } from '../servers/server';
 import type { Bookmarks, TemplateAnswers } from '../servers/bookmarks';
 import { type ValueChoice, valueChoices } from '../servers/templates/choices';
 import { Suggester } from '../servers/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../servers/templates/uri-template';
 import { whileShowingProgress } from './progress';
-import { BACK, type OrBack, runStep, type StepOptions } from './quick-input';
+import { BACK, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
 
 interface Step extends StepOptions {
   readonly variable: Variable;
+  readonly guide: VariableGuide | undefined;
   readonly initial: string;
   readonly recent: readonly string[];
   readonly uriWith: (value: string | undefined) => string;
@@ -43,8 +44,12 @@ function noteOf(answer: Suggestions | undefined): string {
   return answer.hasMore ? '  (type for more suggestions)' : '';
 }
 
+function fittingValues(values: readonly string[], typed: string): string[] {
+  return values.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));
+}
+
 function askValue(step: Step): Promise<OrBack<string | undefined>> {
-  const { variable } = step;
+  const { variable, guide } = step;
   const pick = vscode.window.createQuickPick<ValueItem>();
   let suggested: readonly string[] = [];
   let request = new AbortController();
@@ -53,16 +58,20 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   // An earlier answer that stands in the box is there to be replaced, so it does not narrow the rows.
   let isEdited = false;
   const filter = (): string => (isEdited ? pick.value : '');
-  const fitting = (values: readonly string[]): string[] =>
-    values.filter((value) => value.toLowerCase().includes(filter().toLowerCase()));
+  const fitting = (values: readonly string[]): string[] => fittingValues(values, filter());
+  const verdictOn = (value: string): ReturnType<VariableGuide['accept']> => guide?.accept(value) ?? { value };
 
-  const showUri = (value: string | undefined): void => {
-    pick.prompt = plainPrompt(step.uriWith(value) + note);
+  const explain = (value: string | undefined): void => {
+    const verdict = pick.items.length === 0 && pick.value !== '' ? verdictOn(pick.value) : undefined;
+    const about = verdict && 'problem' in verdict ? verdict.problem : guide?.description;
+    pick.prompt = plainPrompt(about ? maskedStart(about, 600) : step.uriWith(value) + note);
   };
   const showRows = (): void => {
     const typed = pick.value;
     const active = pick.activeItems.find((row) => row.typed === typed && row !== pick.items[0]);
-    pick.items = valueChoices(variable, typed, fitting(step.recent), suggested).map((choice) => ({
+    const choices = valueChoices(variable, typed, fitting(step.recent), suggested);
+    const sound = choices.filter(({ value }) => value === undefined || 'value' in verdictOn(value));
+    pick.items = sound.map((choice) => ({
       ...choice,
       typed,
       label: plainLabel(labelOfChoice(choice, variable)),
@@ -72,7 +81,7 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
     }));
     const kept = pick.items.find(({ value }) => active && value === active.value) ?? pick.items[0];
     pick.activeItems = kept ? [kept] : [];
-    showUri(kept?.value);
+    explain(kept?.value);
   };
   const ask = async (): Promise<void> => {
     request.abort();
@@ -96,69 +105,163 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
       isEdited ||= typed !== step.initial;
       void ask();
     });
-    pick.onDidChangeActive(([row]) => row && showUri(row.value));
+    pick.onDidChangeActive(([row]) => row && explain(row.value));
     pick.onDidAccept(() => {
       // Enter can overtake the rows for the last keystroke.
       const row = pick.selectedItems.find(({ typed }) => typed === pick.value);
-      if (row) finish(row.value);
-      else if (pick.value === '' && variable.isOptional) finish(undefined);
-      else if (pick.value !== '' || variable.mayBeEmpty) finish(pick.value);
+      const value = row ? row.value : pick.value;
+      if (value === undefined || (value === '' && variable.isOptional)) finish(undefined);
+      else if (value !== '' || variable.mayBeEmpty || row) {
+        const verdict = verdictOn(value);
+        if ('value' in verdict) finish(verdict.value);
+      }
     });
     void ask();
   }).finally(() => request.abort());
 }
 
-/** One step for each variable. `values` are offered again, to edit them. */
-export async function fillTemplate(
-  { key, session, lists }: Server,
-  { uriTemplate, values: earlier }: TemplateValues,
-  bookmarks: Bookmarks,
-): Promise<{ uri: string; templateValues: TemplateValues }> {
-  const template = new UriTemplate(uriTemplate);
-  await whileShowingProgress(`Connecting to ${session.server.name}`, (signal) =>
-    session.connect({ interactive: true, signal }),
-  );
-  const suggester = new Suggester(session, uriTemplate);
-  const entry = lists.catalog.templates.find(uriTemplate);
-  // A value can be a credential by its place alone, as in `db://{a}:{b}@host`.
-  const answersOf = (values: Values): TemplateAnswers => {
-    const uri = template.expand(values);
-    const isMasked = (value = ''): boolean =>
-      uri.includes(encodeURIComponent(value)) && !session.maskUri(uri).includes(encodeURIComponent(value));
-    const shown = new Map([...values].map(([name, value]) => [name, isMasked(value) ? undefined : value]));
-    return { server: key, template: maskUri(uriTemplate), values: shown };
-  };
-  const { variables } = template;
-  const given = new Map(earlier);
-  const before = (index: number): Values =>
-    new Map(variables.slice(0, index).map(({ name }) => [name, given.get(name)]));
+/** The last step of a template that describes its variables: read now, or give an optional value first. */
+function askWhatNext(
+  optional: readonly Variable[],
+  given: Values,
+  guideTo: (name: string) => VariableGuide | undefined,
+  options: StepOptions,
+): Promise<OrBack<Variable | undefined>> {
+  const rows = optional.map((variable) => {
+    const guide = guideTo(variable.name);
+    const value = given.get(variable.name);
+    const otherwise = guide?.default && `default: ${guide.default}`;
+    return {
+      label: `$(${value === undefined ? 'add' : 'edit'}) ${plainLabel(maskText(guide?.title ?? variable.name))}`,
+      description: plainLabel(maskText(value ?? otherwise ?? '')),
+      detail: guide?.description && plainLabel(maskedStart(guide.description, 300)),
+      value: variable,
+    };
+  });
+  const separator = { label: 'optional values', kind: vscode.QuickPickItemKind.Separator };
+  return pickOne<Variable | undefined>([{ label: '$(play) Run', value: undefined }, separator, ...rows], options);
+}
 
-  let index = 0;
-  for (let variable = variables[0]; variable; variable = variables[index]) {
-    const { name, isOptional, isList } = variable;
-    const values = before(index);
-    const answer = await askValue({
-      variable,
-      title: `${session.server.name} · ${maskUri(entry ? labelOf(entry) : uriTemplate)}: ${name}`,
-      placeholder: `Value for ${name}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`,
-      position: { step: index + 1, of: variables.length },
-      canGoBack: index > 0,
-      initial: given.get(name) ?? '',
-      recent: bookmarks.recentValues(answersOf(values), name),
-      uriWith: (value) =>
-        maskUri(template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
-      suggest: (typed, signal) => suggester.suggest(name, typed, values, signal),
-    });
-    if (answer !== BACK) {
-      // What was chosen under the old value may not exist under the new one.
-      const isChanged = given.has(name) && given.get(name) !== answer && earlier.size === 0;
-      for (const later of isChanged ? variables.slice(index + 1) : []) given.delete(later.name);
-      given.set(name, answer);
-    }
-    index += answer === BACK ? -1 : 1;
+/** One filling of one template. */
+class Filling {
+  readonly #template: UriTemplate;
+  readonly #suggester: Suggester;
+  readonly #given: Map<string, string | undefined>;
+  readonly #title: string;
+  readonly #guideTo: (name: string) => VariableGuide | undefined;
+  /** The variables that get a step each, and those that are asked on request. */
+  readonly #steps: readonly Variable[];
+  readonly #onRequest: readonly Variable[];
+
+  constructor(
+    private readonly server: Server,
+    private readonly earlier: TemplateValues,
+    private readonly bookmarks: Bookmarks,
+  ) {
+    const { uriTemplate, values } = earlier;
+    const entry = server.lists.catalog.templates.find(uriTemplate);
+    this.#template = new UriTemplate(uriTemplate);
+    this.#suggester = new Suggester(server.session, uriTemplate);
+    this.#given = new Map(values);
+    this.#title = `${server.name} · ${maskUri(entry ? labelOf(entry) : uriTemplate)}`;
+    this.#guideTo = (name) => entry?.guideTo?.(name);
+    const { variables } = this.#template;
+    this.#onRequest = entry?.guideTo ? variables.filter(({ isOptional }) => isOptional) : [];
+    this.#steps = variables.filter((variable) => !this.#onRequest.includes(variable));
   }
-  const values = before(variables.length);
-  const uri = template.expand(values);
-  bookmarks.noteAnswers(answersOf(values), uri);
-  return { uri, templateValues: { uriTemplate, values } };
+
+  async run(): Promise<{ uri: string; templateValues: TemplateValues }> {
+    for (let index = 0; index < this.#steps.length + Math.sign(this.#onRequest.length);) {
+      const variable = this.#steps[index];
+      const outcome = variable ? await this.#step(variable, index) : await this.#offerTheRest();
+      index += outcome === BACK ? -1 : 1;
+    }
+    const values = this.#valuesBefore(undefined);
+    const uri = this.#uriOf(values, true);
+    this.bookmarks.noteAnswers(this.#answersOf(values), uri);
+    return { uri, templateValues: { uriTemplate: this.earlier.uriTemplate, values } };
+  }
+
+  async #step(variable: Variable, index: number): Promise<OrBack<void>> {
+    const { name } = variable;
+    const position = { step: index + 1, of: this.#steps.length };
+    const answer = await this.#ask(variable, { position, canGoBack: index > 0 });
+    if (answer === BACK) return BACK;
+    // What was chosen under the old value may not exist under the new one.
+    const isChanged = this.#given.has(name) && this.#given.get(name) !== answer;
+    for (const later of isChanged ? this.#steps.slice(index + 1) : []) this.#given.delete(later.name);
+    this.#given.set(name, answer);
+  }
+
+  async #offerTheRest(): Promise<OrBack<void>> {
+    for (;;) {
+      const next = await askWhatNext(this.#onRequest, this.#given, this.#guideTo, {
+        title: this.#title,
+        placeholder: 'Run it, or add a value first',
+        prompt: maskUri(this.#uriOf(this.#valuesBefore(undefined), true)),
+        canGoBack: this.#steps.length > 0,
+      });
+      if (next === BACK || next === undefined) return next;
+      const answer = await this.#ask(next, { canGoBack: true });
+      if (answer !== BACK) this.#given.set(next.name, answer);
+    }
+  }
+
+  #ask(variable: Variable, options: Partial<StepOptions>): Promise<OrBack<string | undefined>> {
+    const { name, isOptional, isList } = variable;
+    const guide = this.#guideTo(name);
+    const values = this.#valuesBefore(variable);
+    const plainHint = `Value for ${name}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`;
+    return askValue({
+      ...options,
+      variable: guide ? { ...variable, name: maskText(guide.title), mayBeEmpty: false } : variable,
+      guide,
+      title: `${this.#title}: ${maskText(guide?.title ?? name)}`,
+      placeholder: plainHint,
+      initial: this.#given.get(name) ?? '',
+      recent: this.bookmarks.recentValues(this.#answersOf(values), name),
+      uriWith: (value) =>
+        maskUri(this.#uriOf(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
+      suggest: async (typed, signal) =>
+        guide
+          ? { values: fittingValues(guide.choices, typed), hasMore: false }
+          : this.#suggester.suggest(name, typed, values, signal),
+    });
+  }
+
+  /** Of those that are asked on request, only the ones with a value count. */
+  #valuesBefore(end: Variable | undefined): Values {
+    const all = [...this.#steps, ...this.#onRequest];
+    const before = all.slice(0, end && all.indexOf(end));
+    const counted = before.filter((each) => this.#steps.includes(each) || this.#given.get(each.name) !== undefined);
+    return new Map(counted.map(({ name }) => [name, this.#given.get(name)]));
+  }
+
+  #uriOf(values: Values, isFinal = false): string {
+    const skipped = isFinal ? this.#onRequest.map(({ name }) => [name, undefined] as const) : [];
+    return this.#template.expand(new Map([...skipped, ...values]));
+  }
+
+  /** A value can be a credential by its place alone, as in `db://{a}:{b}@host`. */
+  #answersOf(values: Values): TemplateAnswers {
+    const uri = this.#uriOf(values);
+    const masked = this.server.session.maskUri(uri);
+    const isMasked = (value = ''): boolean =>
+      uri.includes(encodeURIComponent(value)) && !masked.includes(encodeURIComponent(value));
+    const shown = new Map([...values].map(([name, value]) => [name, isMasked(value) ? undefined : value]));
+    return { server: this.server.key, template: maskUri(this.earlier.uriTemplate), values: shown };
+  }
+}
+
+/** Asks for the values of a template. Those of `earlier` are offered again, to edit them. */
+export async function fillTemplate(
+  server: Server,
+  earlier: TemplateValues,
+  bookmarks: Bookmarks,
+): Promise<{ uri: string; templateValues: TemplateValues; mayRunLookup: true }> {
+  // Only the server's present list describes the variables.
+  await whileShowingProgress(`Connecting to ${server.name}`, (signal) =>
+    server.lists.known(earlier.uriTemplate, { interactive: true, signal }),
+  );
+  return { ...(await new Filling(server, earlier, bookmarks).run()), mayRunLookup: true };
 }

@@ -4,6 +4,7 @@ import { oneLine, plainLabel } from '../base/escape';
 import { isFailure } from '../base/failure';
 import type { Answer, Ask, Field, FieldValue, Question } from '../base/question';
 import type { ConfiguredServer } from '../base/configured-server';
+import { maskedStart } from '../secrets/mask';
 import { describeValue, fieldProblem, typedValue, webAddress } from '../servers/reading/form-fields';
 import { openInBrowser } from './platform/browser';
 import { BACK, type Check, confirm, type OrBack, pickMany, pickOne, type StepOptions, typeText } from './quick-input';
@@ -105,6 +106,17 @@ async function askToVisit(
   return { action: 'accept' };
 }
 
+async function askToRun(name: string, { tool, message, call }: Extract<Question, { mode: 'run' }>): Promise<Answer> {
+  const detail = [
+    'The server does not say whether this tool only reads. It could change something.',
+    message && `The server's description: ${oneLine(maskedStart(message, 600), 600)}`,
+    `It is called as ${oneLine(maskedStart(call, 1000), 1000)}`,
+    'You are asked again only if the tool or the server changes.',
+  ];
+  await confirm(`Run the tool ${oneLine(tool, 100)} of ${name}?`, detail.filter(Boolean).join('\n\n'), 'Run');
+  return { action: 'accept' };
+}
+
 /** Puts a server's questions to the user, under the name that the user gave it. */
 export function askFor({ name }: ConfiguredServer): Ask {
   return (question, signal) =>
@@ -118,6 +130,7 @@ export function askFor({ name }: ConfiguredServer): Ask {
       };
       try {
         signal.throwIfAborted();
+        if (question.mode === 'run') return await askToRun(name, question);
         if (question.mode === 'url') return await askToVisit(name, question, signal);
         return await askForm(question.fields, {
           title: `MCP server “${name}” asks`,

@@ -1,4 +1,4 @@
-import type { Connect, Connection, ConnectOptions, RequestLimits } from '../base/connection';
+import type { BareConnection, Connect, ConnectOptions, RequestLimits } from '../base/connection';
 import { cancelled, toFailure } from '../base/failure';
 import type { Launch } from '../base/configured-server';
 import { loadInTurn } from './async';
@@ -15,7 +15,7 @@ export const connect: Connect = async (launch, options) => {
   }
 };
 
-async function open(launch: Launch, options: ConnectOptions): Promise<Connection> {
+async function open(launch: Launch, options: ConnectOptions): Promise<BareConnection> {
   const { openDiscoveryCache } = await loadInTurn(() => import('./discovery-cache'));
   const cache = openDiscoveryCache(options.remembered);
   if (launch.transport !== 'stdio') {

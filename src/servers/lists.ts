@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from '../base/throttle';
 import type { Catalog } from './catalog/catalog';
 import type { Connection } from '../base/connection';
-import { Emitter } from '../base/emitter';
+import { type Disposable, Emitter } from '../base/emitter';
 import { cancelled } from '../base/failure';
 import type { ResourceEntry } from '../base/resource';
 import type { ServerCache } from './server-cache';
@@ -37,9 +37,17 @@ export class Lists {
     return this.cache().catalog;
   }
 
-  /** Whether the server would say so if its lists changed. */
+  /** Whether the server would say so if its resources changed. */
   get isLive(): boolean {
-    return this.#watch?.liveness === 'live';
+    return this.#watch?.liveness === 'live' && !this.#watch.missesResources;
+  }
+
+  /** Known to list none, so that a question has nothing to look through. */
+  get hasNoResources(): boolean {
+    const { isLoaded, resources, remembered } = this.catalog;
+    if (isLoaded) return resources.isComplete && resources.entries.length === 0;
+    // A list with nothing at all may be from a release that did not look behind tools.
+    return remembered?.isComplete === true && remembered.resources.length === 0 && remembered.templates.length > 0;
   }
 
   /** Walks the lists unless they are fresh. Fails only where there is nothing to show. */
@@ -72,10 +80,19 @@ export class Lists {
     await Promise.allSettled([this.load(intent)]);
   }
 
-  /** For looking a URI up: any version of the lists will do, and a failure to list stops nothing. */
+  /** For looking a URI or a template up: any version of the lists will do, and a failure to list stops nothing. */
   async known(uri: string, intent: Intent): Promise<Catalog> {
     await this.session.connect(intent);
-    if (!this.catalog.isLoaded && !this.catalog.resources.find(uri)) await this.loadQuietly(intent);
+    const isListed = (): boolean =>
+      (this.catalog.resources.find(uri) ?? this.catalog.templates.find(uri)) !== undefined;
+    if (this.catalog.isLoaded || isListed()) return this.catalog;
+    // The rest of a long list goes on without the caller.
+    const listeners: Disposable[] = [];
+    const listed = new Promise<void>((resolve) =>
+      listeners.push(this.catalog.onDidChange(() => isListed() && resolve())),
+    );
+    await Promise.race([listed, this.loadQuietly(intent)]);
+    for (const listener of listeners) listener.dispose();
     return this.catalog;
   }
 
@@ -100,7 +117,7 @@ export class Lists {
       keepsAlive: false,
       onLiveness: () => {
         // A subscription that begins after the lists were asked for leaves a gap.
-        if (this.isLive && this.#listedOn === this.session.connection) onChange();
+        if (this.#watch?.liveness === 'live' && this.#listedOn === this.session.connection) onChange();
       },
     });
   }

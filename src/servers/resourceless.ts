@@ -31,7 +31,7 @@ export class Resourceless {
     const hasAny = resources.entries.length + templates.entries.length > 0;
     const hasFailed = (session.failure ?? resources.failure) !== undefined;
     if (!hasAny && !hasFailed && (!isLoaded || isLoading)) return;
-    const offers = hasAny || hasFailed || findings.length > 0 ? undefined : (session.info?.alsoOffers ?? []);
+    const offers = hasAny || hasFailed || findings.length > 0 ? undefined : session.info?.hasTools ? ['tools'] : [];
     if (offers?.join() === this.offersOf(server)?.join()) return;
     const { id } = session.server;
     await this.#records.update((records) => {

@@ -6,6 +6,8 @@ import { maskText, maskUri } from '../secrets/mask';
 import type { ConfiguredServer, Launcher, PreparedLaunch } from '../base/configured-server';
 import { connectionRecords, type ConnectionRecords } from './connection-records';
 import type { Store } from '../base/store';
+import { ToolApprovals } from '../tools/approvals';
+import { withTools } from '../tools/with-tools';
 import { MessageLog } from './trace/message-log';
 import { traced } from './trace/traced-connection';
 import type { Recorder, Trace } from './trace/trace';
@@ -182,7 +184,7 @@ export class Session {
     this.#prepared = prepared;
     this.#launched.fire();
     const records = this.#records(prepared.fingerprint);
-    const connection = await traced(this.record, () =>
+    const bare = await traced(this.record, () =>
       ports.connect(prepared.launch, {
         ...records,
         signal,
@@ -194,6 +196,7 @@ export class Session {
         accounts: ports.accounts,
       }),
     );
+    const connection = withTools(bare, new ToolApprovals(ports.store, server.id));
     this.isSignedIn = this.url !== undefined && (await records.credentials.get()) !== undefined;
     if (signal.aborted) {
       await connection.close();

@@ -38,6 +38,10 @@ export class Watch implements Disposable {
     this.#follow();
   }
 
+  get missesResources(): boolean {
+    return this.#subscription?.missesResources ?? false;
+  }
+
   answered(): Promise<void> {
     return this.#subscribing;
   }

@@ -1,6 +1,12 @@
 import { tmpdir } from 'node:os';
 import { onTestFinished, vi } from 'vitest';
-import type { Connection, ConnectOptions, ReadRequest, RequestLimits, StoredText } from '../../src/base/connection';
+import type {
+  BareConnection as Connection,
+  ConnectOptions,
+  ReadRequest,
+  RequestLimits,
+  StoredText,
+} from '../../src/base/connection';
 import type { Launch, StdioLaunch } from '../../src/base/configured-server';
 import { connect } from '../../src/mcp/index';
 import { type Script, startWireServer, type WireServer } from '../support/wire-server';

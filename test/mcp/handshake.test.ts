@@ -19,7 +19,12 @@ test.each(['2024-11-05', '2025-03-26', '2025-06-18'])('speaks %s, with a sloppy 
     texts,
     handlers: { initialize },
   });
-  expect(connection.info).toEqual({ revision, hasResources: true, hasCompletions: revision === '2024-11-05' });
+  expect(connection.info).toEqual({
+    revision,
+    hasResources: true,
+    hasTools: false,
+    hasCompletions: revision === '2024-11-05',
+  });
   expect(await readText(connection, 'doc://a')).toBe('A');
   expect(server.received('resources/read')[0]?.headers?.['mcp-protocol-version']).toBe(revision);
   expect(server.received('initialize')[0]?.params?.capabilities).toEqual({ elicitation: { form: {}, url: {} } });

@@ -34,6 +34,6 @@ export async function startWireServer(script: Script): Promise<WireServer> {
     starts: () => dispatcher.starts,
     subscribers: () => dispatcher.subscribers.size,
     updated: (uri, subscribed = uri) => dispatcher.updated(uri, subscribed),
-    listChanged: () => dispatcher.listChanged(),
+    listChanged: (list) => dispatcher.listChanged(list),
   };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError } from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../base/shared-work';
-import type { ReadRequest } from '../../base/connection';
+import type { AskableRequest } from '../../base/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { Answer, Ask } from '../../base/question';
 import { anySignal, type Deadline, deferred } from '../async';
@@ -42,7 +42,7 @@ export class LegacyQuestions {
     void this.#listen();
   }
 
-  async read(call: Call, request: ReadRequest): Promise<Outcome> {
+  async read(call: Call, request: AskableRequest): Promise<Outcome> {
     const outcome = await this.#run(call, request);
     if (outcome) return outcome;
     const rerun = this.#run(call, request);
@@ -67,7 +67,7 @@ export class LegacyQuestions {
   }
 
   /** Undefined when the read has to run again. */
-  async #run(call: Call, { ask, signal }: ReadRequest): Promise<Outcome | undefined> {
+  async #run(call: Call, { ask, signal }: AskableRequest): Promise<Outcome | undefined> {
     if (this.#queue) await unlessAborted(this.#queue, signal);
     using deadline = this.requester.deadline(signal);
     const finished = deferred();

@@ -13,7 +13,15 @@ import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
 import { announceInitialized, type Channel, type ChannelHost } from '../transport/channel';
 import { EDGE_LENGTH, type Frame } from '../transport/framing';
-import { identifyReply, isHandshake, logLineOf, mendResult, originalOf, parseMessages } from '../wire/messages';
+import {
+  GIVES_CONTENT,
+  identifyReply,
+  isHandshake,
+  logLineOf,
+  mendResult,
+  originalOf,
+  parseMessages,
+} from '../wire/messages';
 import { excerpt, jsonObject } from '../wire/schemas';
 import { limitRate } from './log-rate';
 
@@ -201,7 +209,8 @@ export class Link implements Transport {
 
   #dropStray(text: string, reply: ReturnType<typeof identifyReply>): void {
     // A piece of a broken reply is content, and content stays out of the log.
-    const mayBeContent = reply ?? this.#pending.find('resources/read') ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
+    const mayBeContent =
+      reply ?? GIVES_CONTENT.find((method) => this.#pending.find(method)) ?? /"(?:jsonrpc|id)"\s*:/.exec(text);
     this.#log(`[not MCP] ${mayBeContent ? `${text.length} characters` : excerpt(text)}`);
     this.#noteStray(text);
     if (reply?.id === undefined) return;

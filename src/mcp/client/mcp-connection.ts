@@ -1,8 +1,12 @@
 import { type Client, ProtocolError, SdkError, SdkErrorCode } from '@modelcontextprotocol/client';
 import type {
+  AskableRequest,
+  BareConnection,
+  CallReply,
+  CallRequest,
   CompletionRequest,
-  Connection,
   Page,
+  QuestionsReply,
   RawAccess,
   ReadReply,
   ReadRequest,
@@ -14,16 +18,19 @@ import type {
 import { cancelled, Failure, type FailureKind, isFailure, messageOf } from '../../base/failure';
 import type { ResourceEntry, TemplateEntry } from '../../base/resource';
 import type { Skill } from '../../base/skill';
+import type { Tool } from '../../base/tool';
 import { shortJson } from '../../secrets/short-json';
 import { Deadline } from '../async';
 import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
 import { Interruption } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
+import { MIRRORED } from '../transport/http-headers';
 import { excerpt, jsonObject } from '../wire/schemas';
 import { assertKnownType, ERROR_CODES, meansAbsent, supportedIn } from '../wire/messages';
-import { parseResourcePage, parseSkillPage, parseSuggestions, parseTemplatePage } from '../wire/pages';
-import { parseContents, parseInputRequired, parsePagesToVisit } from '../wire/read-results';
+import { parseResourcePage, parseSkillPage, parseSuggestions, parseTemplatePage, parseToolPage } from '../wire/pages';
+import { parseCallResult, parseContents, parseInputRequired, parsePagesToVisit } from '../wire/read-results';
 import { parseSkill, skillSettingsIn } from '../wire/skill-entries';
+import { mirroredValues } from '../wire/tools';
 import { LegacyQuestions } from './legacy-questions';
 import type { Exchange, Link } from './link';
 import { rawAccess } from './raw-access';
@@ -43,10 +50,10 @@ const ASK_FOR_LOG = { [`${META}logLevel`]: 'info' };
  * A link after its handshake, as the `Connection` that core knows. The SDK's client has made the handshake, and takes
  * what the server sends unasked. Requests go past it: it would refuse a whole result for one sloppy field.
  */
-export class McpConnection implements Connection, Requester {
+export class McpConnection implements BareConnection, Requester {
   readonly info: ServerInfo;
   readonly raw: RawAccess;
-  readonly ended: Connection['ended'];
+  readonly ended: BareConnection['ended'];
   readonly isModern: boolean;
   readonly envelope: Requester['envelope'];
   readonly #meta: Requester['envelope'];
@@ -99,14 +106,20 @@ export class McpConnection implements Connection, Requester {
     return parseResourcePage(await this.request({ method, params: { ...params, uri }, kinds }, signal));
   }
 
-  async read(request: ReadRequest): Promise<ReadReply> {
-    if (this.#legacyQuestions) return readLegacy(this.#legacyQuestions, request);
-    const { uri, round, signal } = request;
-    const inputResponses = round && Object.keys(round.answers).length > 0 ? round.answers : undefined;
-    const params = { uri, inputResponses, requestState: round?.state };
-    const result = await this.request({ method: 'resources/read', params, kinds: READ_ERRORS }, signal);
-    if (result.resultType === 'input_required') return parseInputRequired(result);
-    return parseContents(round ? { ...result, ttlMs: 0 } : result);
+  read(request: ReadRequest): Promise<ReadReply> {
+    const call = { method: 'resources/read', params: { uri: request.uri }, kinds: READ_ERRORS };
+    return this.#askable(call, request, parseContents);
+  }
+
+  async listTools(cursor: string | undefined, signal: AbortSignal): Promise<Page<Tool>> {
+    const result = this.request(pageCall('tools/list', cursor), signal);
+    return parseToolPage(await orWithoutMethod(result, { tools: [] }), this.isModern && this.link.hasPerRequestStream);
+  }
+
+  callTool(request: CallRequest): Promise<CallReply> {
+    const { tool, values } = request;
+    const params = { name: tool.name, arguments: values, [MIRRORED]: mirroredValues(tool, values) };
+    return this.#askable({ method: 'tools/call', params }, request, parseCallResult);
   }
 
   async complete({ uriTemplate, variable, typed, earlier, signal }: CompletionRequest): Promise<Suggestions> {
@@ -125,8 +138,10 @@ export class McpConnection implements Connection, Requester {
   }
 
   async watchLists(onChange: () => void): Promise<Subscription | undefined> {
-    if (!this.client.getServerCapabilities()?.resources?.listChanged) return undefined;
-    return this.#subscribe({ uri: undefined, notify: () => onChange() });
+    const { resources, tools } = this.client.getServerCapabilities() ?? {};
+    if (!resources?.listChanged && !tools?.listChanged) return undefined;
+    const lists = { resourcesListChanged: resources?.listChanged, toolsListChanged: tools?.listChanged };
+    return this.#subscribe({ uri: undefined, lists, notify: () => onChange() });
   }
 
   close(): Promise<void> {
@@ -145,9 +160,9 @@ export class McpConnection implements Connection, Requester {
   async requestWithin({ signal }: Deadline, { method, params, kinds }: Call): Promise<Record<string, unknown>> {
     const send = (): Promise<Exchange> => this.link.exchange(method, { ...params, _meta: this.#meta }, signal);
     try {
-      // No request of ours changes anything, so one whose reply was lost can go again.
+      // A request whose reply was lost can go again, but a call may cost money or quota.
       const { reply } = await send().catch((error: unknown) => {
-        if (error instanceof Interruption) return send();
+        if (error instanceof Interruption && method !== 'tools/call') return send();
         throw error;
       });
       if ('error' in reply) throw new ProtocolError(reply.error.code, reply.error.message, reply.error.data);
@@ -166,6 +181,33 @@ export class McpConnection implements Connection, Requester {
       void this.link.end(new Failure('unavailable', `The server has changed its protocol. ${failure.message}`));
     }
     return this.link.failure ?? failure;
+  }
+
+  /** One round of a read or a call. A result that a question may have shaped is not to be cached. */
+  async #askable<Reply>(
+    call: Call,
+    request: AskableRequest,
+    parse: (result: Record<string, unknown>) => Reply,
+  ): Promise<Reply | QuestionsReply> {
+    const { round, signal } = request;
+    if (!this.#legacyQuestions) {
+      const inputResponses = round && Object.keys(round.answers).length > 0 ? round.answers : undefined;
+      const params = { ...call.params, inputResponses, requestState: round?.state };
+      const result = await this.request({ ...call, params }, signal);
+      if (result.resultType === 'input_required') return parseInputRequired(result);
+      return parse(round ? { ...result, ttlMs: 0 } : result);
+    }
+    // The only rounds of this era are pages to visit, and the server has no way to hear a refusal.
+    if (Object.values(round?.answers ?? {}).some(({ action }) => action !== 'accept')) throw cancelled();
+    try {
+      const { result, asked } = await this.#legacyQuestions.read(call, request);
+      return parse(asked || round ? { ...result, ttlMs: 0 } : result);
+    } catch (error) {
+      if (isFailure(error) && error.code === ERROR_CODES.visitPageFirst && error.cause instanceof ProtocolError) {
+        return parsePagesToVisit(error.cause.data);
+      }
+      throw error;
+    }
   }
 }
 
@@ -190,28 +232,9 @@ export function explain(error: unknown, kinds: Readonly<Record<number, FailureKi
   return new Failure(timedOut ? 'timeout' : 'upstream', excerpt(messageOf(error)), { cause: error });
 }
 
-async function readLegacy(questions: LegacyQuestions, request: ReadRequest): Promise<ReadReply> {
-  const { uri, round } = request;
-  // The only rounds of this era are pages to visit, and the server has no way to hear a refusal.
-  if (Object.values(round?.answers ?? {}).some(({ action }) => action !== 'accept')) throw cancelled();
-  try {
-    const { result, asked } = await questions.read(
-      { method: 'resources/read', params: { uri }, kinds: READ_ERRORS },
-      request,
-    );
-    return parseContents(asked || round ? { ...result, ttlMs: 0 } : result);
-  } catch (error) {
-    if (isFailure(error) && error.code === ERROR_CODES.visitPageFirst && error.cause instanceof ProtocolError) {
-      return parsePagesToVisit(error.cause.data);
-    }
-    throw error;
-  }
-}
-
 function describe(client: Client): ServerInfo {
   const { name, version, icons } = client.getServerVersion() ?? {};
-  const { resources, completions, tools, prompts } = client.getServerCapabilities() ?? {};
-  const alsoOffers = [...(tools ? ['tools'] : []), ...(prompts ? ['prompts'] : [])];
+  const { resources, completions, tools } = client.getServerCapabilities() ?? {};
   const revision = client.getNegotiatedProtocolVersion() ?? '';
   return {
     name: name || undefined,
@@ -219,7 +242,7 @@ function describe(client: Client): ServerInfo {
     icons,
     revision,
     hasResources: resources !== undefined,
-    alsoOffers: alsoOffers.length > 0 ? alsoOffers : undefined,
+    hasTools: tools !== undefined,
     // The first revision had completion, but no capability to announce it.
     hasCompletions: completions !== undefined || revision < '2025-03-26',
   };

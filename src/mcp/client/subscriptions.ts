@@ -9,12 +9,16 @@ import type { Requester } from './requester';
 interface Watcher {
   /** The resource, or nothing for the lists. */
   readonly uri: string | undefined;
+  /** Which lists. By default, the resources. */
+  readonly lists?: { readonly resourcesListChanged?: boolean; readonly toolsListChanged?: boolean };
   /** From 2026-07-28 on. */
   readonly subscriptionId?: string;
   readonly notify: (uri: string) => void;
 }
 
 export type Subscribe = (watcher: Watcher) => Promise<Subscription | undefined>;
+
+const LIST_CHANGES = ['notifications/resources/list_changed', 'notifications/tools/list_changed'];
 
 const change = z
   .object({ uri: hint(z.string()), _meta: hint(z.object({ [SUBSCRIPTION_ID_META_KEY]: hint(z.coerce.string()) })) })
@@ -29,7 +33,7 @@ function createWatchers(client: Client): Set<Watcher> {
     for (const watcher of [...watchers]) {
       if (id !== undefined && watcher.subscriptionId !== undefined && id !== watcher.subscriptionId) continue;
       if (watcher.uri === undefined) {
-        if (method === 'notifications/resources/list_changed') watcher.notify('');
+        if (LIST_CHANGES.includes(method)) watcher.notify('');
       } else if (method === 'notifications/resources/updated' && uri !== undefined) {
         if (covers(watcher.uri, uri)) watcher.notify(uri);
         // Only the server knows what is part of what, and some servers respell the URI that they were given.
@@ -54,8 +58,8 @@ function respelled(uri: string): string {
 export function modernSubscriptions(requester: Requester): Subscribe {
   const watchers = createWatchers(requester.client);
 
-  return async ({ uri, notify }) => {
-    const filter = uri === undefined ? { resourcesListChanged: true } : { resourceSubscriptions: [uri] };
+  return async ({ uri, lists = { resourcesListChanged: true }, notify }) => {
+    const filter = uri === undefined ? lists : { resourceSubscriptions: [uri] };
     using deadline = requester.deadline();
     const listening = requester.client.listen(filter, { signal: deadline.signal, timeout: FOREVER_MS });
     // Added at once: the first notification can come in the same chunk as the acknowledgment.
@@ -68,9 +72,12 @@ export function modernSubscriptions(requester: Requester): Subscribe {
         watchers.delete(watcher);
         void stream.close();
       };
-      const { resourcesListChanged, resourceSubscriptions = [] } = stream.honoredFilter;
-      const honoured = uri === undefined ? resourcesListChanged : resourceSubscriptions.includes(uri);
-      if (honoured) return { id: watcher.subscriptionId, ended, close };
+      const { resourcesListChanged, toolsListChanged, resourceSubscriptions = [] } = stream.honoredFilter;
+      const subscription = { id: watcher.subscriptionId, ended, close };
+      if (uri === undefined ? resourcesListChanged : resourceSubscriptions.includes(uri)) return subscription;
+      if (uri === undefined && lists.toolsListChanged && toolsListChanged) {
+        return { ...subscription, missesResources: true };
+      }
       close();
       return undefined;
     } catch (error) {
@@ -114,7 +121,8 @@ export function legacySubscriptions(requester: Requester): Subscribe {
   }
 
   return async (watcher) => {
-    const { uri } = watcher;
+    const { uri, lists } = watcher;
+    const missesResources = lists && !lists.resourcesListChanged;
     const ended = deferred();
     const end = (): void => {
       watchers.delete(watcher);
@@ -134,7 +142,7 @@ export function legacySubscriptions(requester: Requester): Subscribe {
       if (requester.link.failure) throw requester.link.failure;
       if (await canHear()) {
         if (uri !== undefined) await tell('resources/subscribe', uri);
-        return { id: `subscribe:${count++}`, ended: ended.promise, close };
+        return { id: `subscribe:${count++}`, ended: ended.promise, close, missesResources };
       }
       end();
       return undefined;

@@ -14,6 +14,8 @@ export const ERROR_CODES = {
   visitPageFirst: -32042,
 } as const;
 
+export const GIVES_CONTENT = ['resources/read', 'tools/call'];
+
 /** The server has no such method, or no such resource. */
 export function meansAbsent(code: number | undefined): boolean {
   const { methodNotFound, invalidParams, resourceNotFound } = ERROR_CODES;
@@ -27,10 +29,10 @@ export function supportedIn(data: unknown): string[] | undefined {
   return refusalData.safeParse(data).data?.supported;
 }
 
-/** From 2026-07-28 on, a result says what it is. One that does not counts as complete, and only a read can ask for input. */
+/** From 2026-07-28 on, a result says what it is. One that does not counts as complete, and only a read or a call can ask for input. */
 export function assertKnownType({ resultType }: Readonly<Record<string, unknown>>, method: string): void {
   const type = resultType ?? 'complete';
-  if (type === 'complete' || (type === 'input_required' && method === 'resources/read')) return;
+  if (type === 'complete' || (type === 'input_required' && GIVES_CONTENT.includes(method))) return;
   const named = excerpt(shortJson(type), 80);
   throw new Failure('upstream', `The server's reply has the "resultType" ${named}, which ${method} cannot have.`);
 }
@@ -142,8 +144,7 @@ const capabilities = z
     resources: offered(z.object({ subscribe: flag, listChanged: flag })),
     completions: offered(z.object({})),
     logging: offered(z.object({})),
-    tools: offered(z.object({})),
-    prompts: offered(z.object({})),
+    tools: offered(z.object({ listChanged: flag })),
   })
   .catch({});
 

@@ -5,9 +5,11 @@ import { LIMITS } from '../../base/limits';
 import { maskText } from '../../secrets/mask';
 import type { ResourceEntry, TemplateEntry } from '../../base/resource';
 import type { Skill } from '../../base/skill';
+import type { Tool } from '../../base/tool';
 import { lastSegment } from '../../secrets/uri-text';
 import { annotations, excerpt, hint, icons, label, MAX_SIFTED, meta, parseResult, sifted, ttlMs } from './schemas';
 import { parseSkill } from './skill-entries';
+import { parseTool } from './tools';
 
 type Fields = Record<string, unknown>;
 
@@ -37,6 +39,7 @@ const paging = {
 const resourcePage = z.object({ resources: entries, ...paging });
 const templatePage = z.object({ resourceTemplates: entries.default(null), ...paging });
 const skillPage = z.object({ skills: entries, ...paging });
+const toolPage = z.object({ tools: entries, ...paging });
 
 const completion = z.object({
   completion: z.object({ values: entries.catch(null), total: hint(z.number()), hasMore: hint(z.boolean()) }),
@@ -68,6 +71,14 @@ export async function parseSkillPage(result: unknown): Promise<Page<Skill>> {
   const skills: Skill[] = [];
   const rejects = await takeEntries(page.skills, 'uri', (fields) => keep(skills, parseSkill(fields)));
   return { entries: skills, ...rejects, ...pagingOf(page) };
+}
+
+export async function parseToolPage(result: unknown, mirrors: boolean): Promise<Page<Tool>> {
+  const page = parseResult(toolPage, result);
+  const tools: Tool[] = [];
+  const take = (fields: Fields): boolean => keep(tools, parseTool(fields, mirrors));
+  const rejects = await takeEntries(page.tools, mirrors ? 'name" or "x-mcp-header' : 'name', take);
+  return { entries: tools, ...rejects, ...pagingOf(page) };
 }
 
 export function parseSuggestions(result: unknown): Suggestions {

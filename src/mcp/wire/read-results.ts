@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { ReadReply } from '../../base/connection';
+import type { CallReply, QuestionsReply, ReadReply } from '../../base/connection';
 import { Failure } from '../../base/failure';
 import type { Finding } from '../../base/finding';
 import { LIMITS } from '../../base/limits';
 import type { RawItem } from '../../base/resource';
+import type { ToolBlock } from '../../base/tool';
 import { formatNumber } from '../../base/wording';
 import { annotations, excerpt, hint, jsonObject, label, meta, parseResult, ttlMs } from './schemas';
 import { parseQuestion, withinQuestionLimit } from './questions';
@@ -17,7 +18,9 @@ const item = z.compile(
 const list = z.custom<unknown[]>(Array.isArray);
 const readResult = z.compile(z.object({ contents: z.union([list, jsonObject]).nullable() }));
 const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
+const callResult = z.compile(z.object({ content: list.nullish(), isError: hint(z.boolean()) }));
 const toolBlock = jsonObject.catch({});
+const link = z.object({ uri: z.string(), name: label, title: label, description: label });
 const inputRequired = z.object({
   inputRequests: jsonObject
     .catch({})
@@ -28,6 +31,12 @@ const pagesToVisit = z.object({ elicitations: z.array(z.unknown()).min(1) });
 
 export function parseContents(result: Readonly<Record<string, unknown>>): ReadReply {
   return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) ?? 0 };
+}
+
+export function parseCallResult(result: Readonly<Record<string, unknown>>): CallReply {
+  const { content, isError = false } = parseResult(callResult, result);
+  const blocks = withinLimit(content ?? []).map(parseToolBlock);
+  return { type: 'result', blocks, structured: result.structuredContent, isError };
 }
 
 function itemsOf(result: Readonly<Record<string, unknown>>): RawItem[] {
@@ -50,8 +59,10 @@ function withinLimit(items: readonly unknown[]): readonly unknown[] {
 }
 
 /** An image or a sound has its base64 in `data`, and an embedded resource is an item already. */
-function parseToolBlock(value: unknown): RawItem {
+function parseToolBlock(value: unknown): ToolBlock {
   const block = toolBlock.parse(value);
+  const linked = block.type === 'resource_link' && link.safeParse(block).data;
+  if (linked) return { ...item.parse(block), link: { ...linked, name: linked.title ?? linked.name } };
   return item.parse({ blob: block.data, ...block, ...toolBlock.parse(block.resource) });
 }
 
@@ -61,14 +72,14 @@ function withFinding(items: readonly RawItem[], message: string): RawItem[] {
 }
 
 /** The data of the error with which revision 2025-11-25 sends the user to a web page first. */
-export function parsePagesToVisit(data: unknown): ReadReply {
+export function parsePagesToVisit(data: unknown): QuestionsReply {
   const questions = withinQuestionLimit(parseResult(pagesToVisit, data).elicitations).map(
     (params, index) => [String(index), parseQuestion(params)] as const,
   );
   return { type: 'questions', questions: Object.fromEntries(questions), state: undefined };
 }
 
-export function parseInputRequired(result: unknown): ReadReply {
+export function parseInputRequired(result: unknown): QuestionsReply {
   const { inputRequests, requestState } = parseResult(inputRequired, result);
   if (Object.keys(inputRequests).length === 0 && requestState === undefined) {
     throw new Failure('upstream', 'The server wants input, but sent neither a question nor a "requestState".');

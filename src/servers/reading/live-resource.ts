@@ -2,6 +2,7 @@ import { throttle } from '../../base/throttle';
 import type { ValidatedContent } from '../../content/validated-content';
 import { Emitter, type Disposable } from '../../base/emitter';
 import { type Failure, toFailure } from '../../base/failure';
+import { isLookup } from '../../tools/lookup-uri';
 import type { Server } from '../server';
 import type { Liveness, Watch } from '../watch';
 
@@ -72,7 +73,7 @@ export class LiveResource implements Disposable {
   }
 
   /** A read that the user asked for. */
-  async load(refresh: boolean): Promise<void> {
+  async load(refresh: boolean, mayRunLookup = false): Promise<void> {
     await this.#read(async (signal) => {
       await this.server.session.connect({ interactive: true, signal });
       // A watch that has given up gets another try.
@@ -84,6 +85,7 @@ export class LiveResource implements Disposable {
       const content = await this.server.reader.read(this.uri, {
         interactive: true,
         refresh,
+        mayRunLookup,
         ask: this.server.ask,
         signal,
       });
@@ -137,7 +139,7 @@ export class LiveResource implements Disposable {
   });
 
   #outdate(how: 'maybe' | 'yes'): void {
-    if (this.#outdated === 'yes' || this.#outdated === how) return;
+    if (this.#outdated === 'yes' || this.#outdated === how || isLookup(this.uri)) return;
     this.#outdated = how;
     this.#update();
     if (this.#isHeld) this.#changed.fire();

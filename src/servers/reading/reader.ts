@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SharedWork } from '../../base/shared-work';
 import { ValidatedContent } from '../../content/validated-content';
-import type { Connection, ReadRequest } from '../../base/connection';
+import type { Connection, ReadReply, ReadRequest } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, isFailure, messageOf } from '../../base/failure';
 import { LIMITS } from '../../base/limits';
 import type { Answer, Ask } from '../../base/question';
-import type { RawItem, ResourceRef } from '../../base/resource';
+import type { ResourceRef } from '../../base/resource';
+import { isLookup } from '../../tools/lookup-uri';
 import type { Lists } from '../lists';
 import type { ServerCache } from '../server-cache';
 import type { Intent, Session } from '../session';
@@ -28,6 +29,8 @@ export interface ReadOptions extends Intent {
   readonly ask?: Ask | undefined;
   /** One of the many reads of a search. Kept as versions, those would push out the ones that the user has seen. */
   readonly isUnseen?: boolean;
+  /** The user, the API or an approved set named this very URI. A call can cost money, so no lookup runs without it. */
+  readonly mayRunLookup?: boolean | undefined;
 }
 
 interface PendingRead {
@@ -40,11 +43,7 @@ interface PendingRead {
 const BYTES_PER_TOKEN = 4;
 const NOT_YET = { firstMs: 250, longestMs: 4000 };
 
-interface Outcome {
-  readonly items: readonly RawItem[];
-  readonly ttlMs: number;
-  readonly wasAsked: boolean;
-}
+type Outcome = Extract<ReadReply, { type: 'contents' }> & { readonly wasAsked: boolean };
 
 /** A round that asks nothing means "not yet". Each pause is longer than the last, until the timeout is used up. */
 class NotYetPauses {
@@ -69,7 +68,7 @@ class NotYetPauses {
 /** One read, through as many rounds of questions as the server wants. Without `ask`, a question is a failure. */
 async function readInRounds(
   connection: Connection,
-  { uri, signal, ask }: Omit<ReadRequest, 'round'>,
+  { uri, signal, ask, refresh }: Omit<ReadRequest, 'round'>,
   { record, timeoutMs }: Pick<Session, 'record' | 'timeoutMs'>,
 ): Promise<Outcome> {
   const answered: Answer[] = [];
@@ -77,7 +76,7 @@ async function readInRounds(
     ask &&
     (async (question, cancel) => {
       const answer = await ask(question, cancel);
-      answered.push(answer);
+      if (question.mode !== 'run') answered.push(answer);
       return answer;
     });
   const wasDismissed = (): boolean => answered.some(({ action }) => action === 'cancel');
@@ -85,13 +84,13 @@ async function readInRounds(
   let rounds = 0;
   let pauses = new NotYetPauses(timeoutMs);
   for (;;) {
-    const reply = await connection.read({ uri, signal, round, ask: askAndNote }).catch((error: unknown) => {
+    const reply = await connection.read({ uri, signal, refresh, round, ask: askAndNote }).catch((error: unknown) => {
       throw wasDismissed() ? cancelled() : error;
     });
     if (wasDismissed()) throw cancelled();
     if (reply.type === 'contents') {
       const wasAsked = answered.length > 0;
-      return { items: reply.items, ttlMs: wasAsked || round ? 0 : reply.ttlMs, wasAsked };
+      return { ...reply, ttlMs: wasAsked || round ? 0 : reply.ttlMs, wasAsked };
     }
     record({ method: 'resources/read', uri, verdict: ['input-required'] });
     if (Object.keys(reply.questions).length === 0) {
@@ -150,6 +149,9 @@ export class Reader {
 
   read(uri: string, options: ReadOptions): Promise<ValidatedContent> {
     const { refresh, ask, signal, isUnseen = false } = options;
+    if (isLookup(uri) && !options.mayRunLookup) {
+      return Promise.reject(new Failure('denied', 'This is a lookup, which runs only when the user starts it.'));
+    }
     const recorded = (cache: TraceEvent['cache'], work: () => Promise<ValidatedContent>): Promise<ValidatedContent> =>
       timed(this.session.record, { method: 'resources/read', uri, cache }, work, summary);
     if (refresh) this.#expire((other) => other === uri);
@@ -197,11 +199,12 @@ export class Reader {
     try {
       return await session.use(options, async (connection) => {
         const cache = this.cache();
-        const { signal, ask } = options;
-        const { items, ttlMs, wasAsked } = await readInRounds(connection, { uri, signal, ask }, session);
-        const entry = await this.lists.entryOf(uri);
+        const { signal } = options;
+        const outcome = await readInRounds(connection, { ...options, uri }, session);
+        const { items, ttlMs, wasAsked, tool } = outcome;
+        const entry = outcome.entry ?? (await this.lists.entryOf(uri));
         const way = wasAsked ? 'answered' : 'read';
-        const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way });
+        const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way, tool });
         const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');

@@ -25,7 +25,7 @@ export interface Exchange {
   readonly number: number;
   /** Undefined for a reply to no known request, and for text that is no message. */
   readonly method: string | undefined;
-  /** The resource or template that it is about, masked. */
+  /** The resource, template or tool that it is about, masked. */
   readonly subject: string | undefined;
   readonly isRequest: boolean;
   readonly first: LoggedMessage;
@@ -39,7 +39,7 @@ const envelope = z
   .object({
     id: optional(z.union([z.string(), z.number()])),
     method: optional(z.string()),
-    params: optional(about.extend({ ref: optional(about) })),
+    params: optional(about.extend({ ref: optional(about), name: optional(z.string()) })),
     error: optional(z.object({ code: z.union([z.number(), z.string()]).catch('without a code') })),
   })
   .partial()
@@ -110,7 +110,7 @@ export class MessageLog {
       request.errorCode = error && this.#label(String(error.code));
     } else {
       const isRequest = method !== undefined && typeof value === 'object' && value !== null && 'id' in value;
-      const subject = this.#label(params?.uri ?? params?.ref?.uri);
+      const subject = this.#label(params?.uri ?? params?.ref?.uri ?? params?.name);
       const exchange = { number: ++this.#count, method: this.#label(method), subject, isRequest, first: message };
       if (isRequest) this.#unanswered.set(`${direction} ${id ?? ''}`, exchange);
       this.#add(exchange);

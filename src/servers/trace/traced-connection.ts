@@ -1,5 +1,5 @@
 import { throttle } from '../../base/throttle';
-import type { Connection, Page, Subscription } from '../../base/connection';
+import type { BareConnection, Page, Subscription } from '../../base/connection';
 import { toFailure } from '../../base/failure';
 import type { Recorder, TraceEvent } from './trace';
 
@@ -68,7 +68,7 @@ async function subscribed(
 }
 
 /** Opens a connection whose requests are recorded. Reads are left to the reader, which knows cache and verdict. */
-export async function traced(record: Recorder, open: () => Promise<Connection>): Promise<Connection> {
+export async function traced(record: Recorder, open: () => Promise<BareConnection>): Promise<BareConnection> {
   const inner = await timed(record, { method: 'connect' }, open);
   return {
     info: inner.info,
@@ -78,6 +78,9 @@ export async function traced(record: Recorder, open: () => Promise<Connection>):
     read: (request) => inner.read(request),
     listResources: pages(record, 'resources/list', (cursor, signal) => inner.listResources(cursor, signal)),
     listTemplates: pages(record, 'resources/templates/list', (cursor, signal) => inner.listTemplates(cursor, signal)),
+    listTools: pages(record, 'tools/list', (cursor, signal) => inner.listTools(cursor, signal)),
+    callTool: (request) =>
+      timed(record, { method: 'tools/call', uri: request.tool.name }, () => inner.callTool(request)),
     listSkills: pages(record, 'skills/list', (cursor, signal) => inner.listSkills(cursor, signal)),
     getSkill: (uri, signal) => timed(record, { method: 'skills/get', uri }, () => inner.getSkill(uri, signal)),
     listDirectory: (uri, cursor, signal) =>

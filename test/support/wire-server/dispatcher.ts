@@ -56,8 +56,8 @@ export class Dispatcher {
     );
   }
 
-  listChanged(): void {
-    this.#notify('notifications/resources/list_changed', {}, (filter) => !filter || filter.resourcesListChanged);
+  listChanged(list: 'resources' | 'tools' = 'resources'): void {
+    this.#notify(`notifications/${list}/list_changed`, {}, (filter) => !filter || filter[`${list}ListChanged`]);
   }
 
   #notify(method: string, params: Json, wants: (filter: Json | undefined) => boolean): void {

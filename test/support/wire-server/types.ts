@@ -62,5 +62,5 @@ export interface WireServer extends Listener {
   subscribers(): number;
   /** Tells the subscribers of `subscribed`, by default `uri` itself, that `uri` changed. */
   updated(uri: string, subscribed?: string): void;
-  listChanged(): void;
+  listChanged(list?: 'resources' | 'tools'): void;
 }

@@ -1,0 +1,74 @@
+import { unescape } from 'node:querystring';
+import { Failure } from '../base/failure';
+import type { ResourceEntry, TemplateEntry, VariableGuide } from '../base/resource';
+import type { Tool, ToolValues } from '../base/tool';
+import { someOf } from '../base/wording';
+import { maskUri } from '../secrets/mask';
+import { type FilledLookup, lookupTemplate, parseLookup } from './lookup-uri';
+import { Parameters, textOfValue, type ValueType } from './parameters';
+
+/** `find_tickets`, `find-tickets` and `findTickets` are all "Find tickets". */
+function inWords(name: string): string {
+  const spaced = name.replace(/(?<=[a-z\d])[A-Z](?=[a-z])/g, (capital) => ` ${capital.toLowerCase()}`);
+  const words = spaced.replace(/[\s_.-]+/g, ' ').trim() || name;
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function titleOfTool({ title, name }: Tool): string {
+  return title === undefined || title === name ? inWords(name) : title;
+}
+
+function guideTo(name: string, type: ValueType): VariableGuide {
+  return {
+    title: inWords(name),
+    description: type.description,
+    default: type.default,
+    choices: type.choices,
+    accept(text) {
+      const verdict = type.parse(text);
+      return 'value' in verdict ? { value: textOfValue(verdict.value) } : verdict;
+    },
+  };
+}
+
+export function templateOf(tool: Tool): TemplateEntry {
+  const parameters = new Parameters(tool.inputSchema);
+  return {
+    uriTemplate: lookupTemplate(tool.name, parameters.required, parameters.optional),
+    name: tool.name,
+    title: titleOfTool(tool),
+    description: tool.description,
+    icons: tool.icons,
+    isUnmarked: tool.effect === 'unmarked',
+    guideTo(variable) {
+      const name = unescape(variable);
+      const type = parameters.typeOf(name);
+      return type && guideTo(name, type);
+    },
+  };
+}
+
+/** The values in the types of the tool's schema. Fails for any that the schema forbids, so that no call is wasted. */
+export function valuesFor(tool: Tool, { texts }: FilledLookup): ToolValues {
+  const parameters = new Parameters(tool.inputSchema);
+  const refusal = (message: string): Failure => new Failure('invalid-encoding', message);
+  const missing = parameters.required.filter((name) => !texts.has(name));
+  if (missing.length > 0) throw refusal(`${tool.name} needs a value for ${someOf(missing, 10)}.`);
+  const typed = [...texts].map(([name, text]): [string, unknown] => {
+    const verdict = parameters.typeOf(name)?.parse(text);
+    if (!verdict) {
+      const known = someOf([...parameters.required, ...parameters.optional], 10) || 'none';
+      throw refusal(`${tool.name} has no value named "${name}". It takes ${known}.`);
+    }
+    if ('problem' in verdict) throw refusal(`The value of "${name}" does not fit ${tool.name}. ${verdict.problem}`);
+    return [name, verdict.value];
+  });
+  return Object.fromEntries(typed);
+}
+
+/** `Find tickets: refund, 5`. A name is stored and shown, so its values come from the masked URI. */
+export function entryOf(tool: Tool, uri: string): ResourceEntry {
+  const masked = maskUri(uri);
+  const values = masked === uri ? [...parseLookup(uri).texts.values()].filter(Boolean).join(', ') : '';
+  return { uri, name: values ? `${titleOfTool(tool)}: ${values}` : titleOfTool(tool) };
+}

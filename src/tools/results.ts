@@ -1,0 +1,87 @@
+import { markdownText } from '../base/escape';
+import { Failure } from '../base/failure';
+import type { RawItem } from '../base/resource';
+import type { ToolBlock, ToolResult } from '../base/tool';
+import { announcedTextType, textTypeOfName } from '../content/media-type';
+import { maskedStart } from '../secrets/mask';
+import { lastSegment } from '../secrets/uri-text';
+
+const JSON_TYPE = 'application/json';
+/** A longer text is judged by its two ends. */
+const PARSED_LENGTH = 200_000;
+/** A heading, a fence, a table's rule, a link or bold words. Rendering would run together the lines of any other text. */
+const MARKDOWN = /^(?:#{1,6} \S|```|\|? ?:?-{3,}:? ?\|)|\[[^[\]\n]{1,200}\]\(\S|\*\*\w[^*\n]{0,200}\*\*/m;
+const DIFF = /^(?:diff --git |--- .*\r?\n\+\+\+ )/;
+const JUDGED_LENGTH = 20_000;
+
+export function textOf({ blocks }: ToolResult): string {
+  return blocks.flatMap(({ text }) => text ?? []).join('\n');
+}
+
+export function toolFailure(words: string): Failure {
+  const reason = maskedStart(words, 1000).replace(/\s+/g, ' ').trim();
+  return new Failure('upstream', `The server says: ${reason || 'the call failed, for no given reason.'}`);
+}
+
+function isJson(text: string): boolean {
+  if (text.length > PARSED_LENGTH) return announcedTextType(text) === JSON_TYPE;
+  try {
+    return typeof JSON.parse(text) === 'object';
+  } catch {
+    return false;
+  }
+}
+
+function kindOf({ link, text, uri }: ToolBlock): 'prose' | 'json' | 'whole' {
+  if (link) return 'prose';
+  if (text === undefined || uri !== undefined) return 'whole';
+  return isJson(text) ? 'json' : 'prose';
+}
+
+function linkLine({ uri, name = uri, description }: NonNullable<ToolBlock['link']>): string {
+  const address = uri.replace(/[\\<>&]/g, '\\$&').replace(/[\r\n]/g, encodeURIComponent);
+  return `- [${markdownText(name)}](<${address}>)${description ? `: ${markdownText(description)}` : ''}`;
+}
+
+function proseOf(blocks: readonly ToolBlock[]): RawItem {
+  const text = blocks.map(({ link, text }) => (link ? linkLine(link) : text)).join('\n\n');
+  if (blocks.some(({ link }) => link)) return { text, mimeType: 'text/markdown' };
+  const start = text.slice(0, JUDGED_LENGTH);
+  if (DIFF.test(start)) return { text, mimeType: 'text/x-diff' };
+  const stated = blocks.length === 1 ? blocks[0]?.mimeType : undefined;
+  const guessed = MARKDOWN.test(start) ? 'text/markdown' : 'text/plain';
+  return { text, mimeType: stated ?? announcedTextType(text) ?? guessed };
+}
+
+/** Servers in Python give each member of a list a block of its own. */
+function jsonOf(blocks: readonly ToolBlock[]): RawItem {
+  const members = blocks.map(({ text }) => text).join(',\n');
+  return { text: blocks.length > 1 ? `[\n${members}\n]` : members, mimeType: JSON_TYPE };
+}
+
+/** An embedded resource is a part of the result, and keeps its own URI as the fragment. */
+function wholeOf(block: ToolBlock, lookup: string): RawItem {
+  if (block.uri === undefined) return block;
+  const mimeType = block.mimeType ?? textTypeOfName(lastSegment(block.uri))?.mimeType;
+  return { ...block, mimeType, uri: `${lookup}#${block.uri}` };
+}
+
+/** A result as the items of a read of `lookup`. Neighbouring texts of one kind, for one audience, read as one. */
+export function itemsOf(result: ToolResult, lookup: string): RawItem[] {
+  const { blocks, structured } = result;
+  const structuredText = (): string => (structured === undefined ? '' : JSON.stringify(structured, undefined, 2));
+  if (result.isError) throw toolFailure(textOf(result) || structuredText());
+  if (blocks.length === 0 && structured !== undefined) return [{ text: structuredText(), mimeType: JSON_TYPE }];
+  const runs: { kind: ReturnType<typeof kindOf>; first: ToolBlock; blocks: ToolBlock[] }[] = [];
+  const audienceOf = ({ annotations }: ToolBlock): string | undefined => annotations?.audience?.join();
+  for (const block of blocks) {
+    const kind = kindOf(block);
+    const run = runs.at(-1);
+    if (kind !== 'whole' && kind === run?.kind && audienceOf(block) === audienceOf(run.first)) run.blocks.push(block);
+    else runs.push({ kind, first: block, blocks: [block] });
+  }
+  return runs.map(({ kind, first, blocks: run }) => {
+    if (kind === 'whole') return wholeOf(first, lookup);
+    return { ...(kind === 'json' ? jsonOf(run) : proseOf(run)), annotations: first.annotations };
+  });
+}

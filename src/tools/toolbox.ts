@@ -1,0 +1,62 @@
+import type { BareConnection, Page } from '../base/connection';
+import { Failure } from '../base/failure';
+import { LIMITS } from '../base/limits';
+import type { Tool } from '../base/tool';
+import { formatNumber } from '../base/wording';
+import { type Adapter, type AdapterKind, ReadingTools } from './adapter';
+import { dbhub } from './adapters/dbhub';
+import { filesystem } from './adapters/filesystem';
+import { memory } from './adapters/memory';
+import { mongodb } from './adapters/mongodb';
+
+export const ADAPTERS: readonly AdapterKind[] = [filesystem, dbhub, mongodb, memory];
+const MOST_TOOLS = 10_000;
+
+/** A server's tools, as they were listed once. */
+export interface Toolbox {
+  readonly tools: readonly Tool[];
+  /** For each tool that was left out, a sentence. */
+  readonly rejected: readonly string[];
+  readonly freshUntil: number;
+  readonly adapted: { readonly prefix: string; readonly adapter: Adapter } | undefined;
+}
+
+async function pagesOf(connection: BareConnection, signal: AbortSignal): Promise<Page<Tool>[]> {
+  const pages: Page<Tool>[] = [];
+  const seen = new Set<string | undefined>();
+  let count = 0;
+  let size = 0;
+  // Many servers mean "the end" by an empty cursor.
+  for (let cursor: string | undefined; !seen.has(cursor) && cursor !== '';) {
+    seen.add(cursor);
+    const page = await connection.listTools(cursor, signal);
+    pages.push(page);
+    count += page.entries.length || 1;
+    size += page.size;
+    if (count > MOST_TOOLS || size > LIMITS.bytesPerList) {
+      const limits = `${formatNumber(MOST_TOOLS)} tools or ${LIMITS.bytesPerList / 2 ** 20} MB`;
+      throw new Failure('too-large', `The server's list of tools is over the limit of ${limits}.`);
+    }
+    cursor = page.nextCursor;
+  }
+  return pages;
+}
+
+export async function listToolbox(connection: BareConnection, signal: AbortSignal): Promise<Toolbox> {
+  const pages = await pagesOf(connection, signal);
+  const byName = new Map<string, Tool>();
+  for (const tool of pages.flatMap(({ entries }) => entries)) {
+    // A call names only the tool, so of two with one name the one that promises less counts.
+    if (!byName.has(tool.name) || (byName.get(tool.name)?.effect !== 'writes' && tool.effect !== 'reads')) {
+      byName.set(tool.name, tool);
+    }
+  }
+  const tools = [...byName.values()];
+  const reading = new ReadingTools(tools, connection);
+  const [adapted] = ADAPTERS.flatMap((kind) => {
+    const adapter = kind.recognise(reading);
+    return adapter ? { prefix: kind.prefix, adapter } : [];
+  });
+  const freshUntil = Date.now() + Math.min(...pages.map(({ ttlMs = 0 }) => ttlMs));
+  return { tools, adapted, freshUntil, rejected: pages.flatMap(({ rejected }) => rejected) };
+}

@@ -1,0 +1,200 @@
+import type { BareConnection, Connection, Page, ReadReply, ReadRequest, Subscription } from '../base/connection';
+import { Failure, isFailure, messageOf, toFailure } from '../base/failure';
+import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../base/resource';
+import { SharedWork } from '../base/shared-work';
+import type { Skill } from '../base/skill';
+import { mapInSlices } from '../base/slices';
+import { pathOf } from './adapter';
+import type { ToolApprovals } from './approvals';
+import { describeLookup, isLookup, parseLookup } from './lookup-uri';
+import { entryOf, templateOf, valuesFor } from './lookups';
+import { itemsOf } from './results';
+import { ADAPTERS, listToolbox, type Toolbox } from './toolbox';
+
+/** Starts the cursors of the pages that are added here. */
+const ADDED = '\0added ';
+const OWN_TEMPLATES = `${ADDED}own templates`;
+const FIRST_ADAPTED = `${ADDED}adapted`;
+
+function pageOf<Entry>(entries: readonly Entry[], rest: Partial<Page<Entry>> = {}): Page<Entry> {
+  return { entries, rejected: [], unnamedRejects: 0, size: 0, nextCursor: undefined, ttlMs: Infinity, ...rest };
+}
+
+const posesAsLookup = (entry: ListEntry): boolean => isLookup(addressOf(entry));
+
+function skillPosesAsLookup({ uri, files }: Skill): boolean {
+  return isLookup(uri) || (files !== 'dynamic' && files.some((file) => isLookup(file.uri)));
+}
+
+/** A server must not list a call with values of its own choice as if it were a document. */
+function withoutLookups<Entry>(page: Page<Entry>, poses: (entry: Entry) => boolean): Page<Entry> {
+  if (!page.entries.some(poses) && !page.templates?.some(posesAsLookup)) return page;
+  return {
+    ...page,
+    entries: page.entries.filter((entry) => !poses(entry)),
+    templates: page.templates?.filter((entry) => !posesAsLookup(entry)),
+    rejected: [...page.rejected, 'Entries with "mcp-tool:" URIs were left out: those are for lookups.'],
+  };
+}
+
+/** Adds what a server's tools can read to what it lists itself: lookups as templates, and an adapter's resources. */
+class ToolContent {
+  #listing: SharedWork<Toolbox> | undefined;
+  #toolbox: Toolbox | undefined;
+  /** The adapter's lists that are under way, by the cursor of their next page. */
+  readonly #walks = new Map<string, AsyncIterator<readonly ResourceEntry[], void>>();
+  #cursors = 0;
+  #isAdapted = false;
+
+  constructor(
+    private readonly bare: BareConnection,
+    private readonly approvals: ToolApprovals,
+  ) {}
+
+  /** The server's own come first, so that they wait for no tool. */
+  async listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
+    if (cursor?.startsWith(ADDED)) return this.#adaptedPage(cursor, signal);
+    const page = await this.#own(this.bare.listResources(cursor, signal));
+    return { ...page, nextCursor: page.nextCursor ?? FIRST_ADAPTED };
+  }
+
+  async listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>> {
+    if (cursor !== undefined) {
+      return this.#own(this.bare.listTemplates(cursor === OWN_TEMPLATES ? undefined : cursor, signal));
+    }
+    const nextCursor = OWN_TEMPLATES;
+    try {
+      const { tools, rejected, freshUntil, adapted } = await this.#listTools(signal);
+      const offered = tools.filter(
+        ({ name, effect }) => effect !== 'writes' && !adapted?.adapter.notLookups?.test(name),
+      );
+      const ttlMs = Math.max(0, freshUntil - Date.now());
+      return pageOf(await mapInSlices(offered, templateOf), { rejected, nextCursor, ttlMs });
+    } catch (error) {
+      if (isFailure(error, 'cancelled') || toFailure(error).needs === 'sign-in') throw error;
+      return pageOf([], { rejected: [`The lookups could not be listed. ${messageOf(error)}`], nextCursor, ttlMs: 0 });
+    }
+  }
+
+  async read(request: ReadRequest): Promise<ReadReply> {
+    const { uri, signal } = request;
+    if (isLookup(uri)) return this.#runLookup(request);
+    const adapted = await this.#adapterOf(uri, signal);
+    if (!adapted) return this.bare.read(request);
+    const { item, tool } = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
+    return { type: 'contents', items: [item], ttlMs: 0, tool };
+  }
+
+  /** No server announces changes to what its tools give. */
+  async watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined> {
+    return isLookup(uri) || (await this.#adapterOf(uri)) ? undefined : this.bare.watchResource(uri, onUpdate);
+  }
+
+  async watchLists(onChange: () => void): Promise<Subscription | undefined> {
+    const subscription = await this.bare.watchLists(() => {
+      this.#toolbox = undefined;
+      this.#listing = undefined;
+      onChange();
+    });
+    const isAdapted = (): boolean => this.#isAdapted;
+    return (
+      subscription && {
+        ...subscription,
+        get missesResources() {
+          return subscription.missesResources === true || isAdapted();
+        },
+      }
+    );
+  }
+
+  /** A server that declares no resources may answer a question about them in any way. */
+  async #own<Entry extends ListEntry>(page: Promise<Page<Entry>>): Promise<Page<Entry>> {
+    try {
+      return withoutLookups<Entry>(await page, posesAsLookup);
+    } catch (error) {
+      if (this.bare.info.hasResources || !isFailure(error, 'upstream')) throw error;
+      return pageOf([]);
+    }
+  }
+
+  /** Asks the server, unless it is being asked already. */
+  #listTools(signal?: AbortSignal): Promise<Toolbox> {
+    if (!this.#listing || this.#listing.isCancelled) {
+      this.#toolbox = undefined;
+      const listing: SharedWork<Toolbox> = new SharedWork(async (cancel) => {
+        try {
+          const toolbox = await listToolbox(this.bare, cancel);
+          if (this.#listing === listing) this.#toolbox = toolbox;
+          this.#isAdapted = toolbox.adapted !== undefined;
+          return toolbox;
+        } finally {
+          if (this.#listing === listing) this.#listing = undefined;
+        }
+      });
+      this.#listing = listing;
+    }
+    return this.#listing.join(signal);
+  }
+
+  async #adapterOf(uri: string, signal?: AbortSignal): Promise<Toolbox['adapted']> {
+    if (!ADAPTERS.some(({ prefix }) => uri.startsWith(prefix))) return undefined;
+    const { adapted } = this.#toolbox ?? (await this.#listTools(signal));
+    return adapted && uri.startsWith(adapted.prefix) ? adapted : undefined;
+  }
+
+  async #adaptedPage(cursor: string, signal: AbortSignal): Promise<Page<ResourceEntry>> {
+    let walk = this.#walks.get(cursor);
+    this.#walks.delete(cursor);
+    // Where the tools cannot be listed, the templates say so.
+    walk ??= (this.#toolbox ?? (await this.#listTools(signal).catch(() => undefined)))?.adapted?.adapter.list(signal);
+    signal.throwIfAborted();
+    const next = await walk?.next();
+    if (!walk || !next || next.done) return pageOf([], walk && { ttlMs: 0 });
+    const nextCursor = `${ADDED}${++this.#cursors}`;
+    this.#walks.set(nextCursor, walk);
+    return pageOf(next.value, { nextCursor });
+  }
+
+  async #runLookup(request: ReadRequest): Promise<ReadReply> {
+    const { uri, signal, ask } = request;
+    const lookup = parseLookup(uri);
+    // What the server says of the tool now is what counts.
+    const known = this.#toolbox;
+    const { tools } = known && Date.now() < known.freshUntil ? known : await this.#listTools(signal);
+    const tool = tools.find(({ name }) => name === lookup.tool);
+    if (!tool) throw new Failure('not-found', `The server has no tool named "${lookup.tool}".`);
+    if (tool.effect === 'writes') {
+      throw new Failure('denied', `The server marks ${tool.name} as able to write, and this extension only reads.`);
+    }
+    const values = valuesFor(tool, lookup);
+    if (tool.effect === 'unmarked') await this.approvals.require(tool, describeLookup(uri) ?? uri, ask, signal);
+    const reply = await this.bare.callTool({ ...request, tool, values });
+    if (reply.type === 'questions') return reply;
+    return { type: 'contents', items: itemsOf(reply, uri), ttlMs: 0, tool: tool.name, entry: entryOf(tool, uri) };
+  }
+}
+
+/** The connection that the rest of the product knows. It has no way to call a tool but to read a URI. */
+export function withTools(bare: BareConnection, approvals: ToolApprovals): Connection {
+  if (!bare.info.hasTools) return bare;
+  const content = new ToolContent(bare, approvals);
+  return {
+    info: bare.info,
+    raw: bare.raw,
+    ended: bare.ended,
+    close: () => bare.close(),
+    complete: (request) => bare.complete(request),
+    listSkills: async (cursor, signal) => withoutLookups(await bare.listSkills(cursor, signal), skillPosesAsLookup),
+    listDirectory: async (uri, cursor, signal) =>
+      withoutLookups<ResourceEntry>(await bare.listDirectory(uri, cursor, signal), posesAsLookup),
+    async getSkill(uri, signal) {
+      const skill = await bare.getSkill(uri, signal);
+      return skill && !skillPosesAsLookup(skill) ? skill : undefined;
+    },
+    listResources: (cursor, signal) => content.listResources(cursor, signal),
+    listTemplates: (cursor, signal) => content.listTemplates(cursor, signal),
+    read: (request) => content.read(request),
+    watchResource: (uri, onUpdate) => content.watchResource(uri, onUpdate),
+    watchLists: (onChange) => content.watchLists(onChange),
+  };
+}

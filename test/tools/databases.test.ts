@@ -1,0 +1,264 @@
+// DBHub and mongodb-mcp-server on real databases, which listen on loopback only while their tests run.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { findProgram } from '../../scripts/lib/processes.mjs';
+import { ensureRealServers } from '../../scripts/lib/real-servers.mjs';
+import { folderWith, open, program } from './support';
+
+const ODD = `it's "odd"; -- 100%`;
+const ODD_IN_SQL = `"${ODD.replaceAll('"', '""')}"`;
+const ODD_IN_URI = encodeURI(ODD);
+
+let real: { programs: string; packages: string };
+const bin = (name: string) => join(real.programs, name);
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function daemon([command, ...args]: string[], ready: RegExp) {
+  const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], env: { LC_ALL: 'C' } });
+  const ended = once(child, 'exit');
+  onTestFinished(async () => void (child.kill('SIGINT'), await ended));
+  const output: string[] = [];
+  await new Promise((resolve, reject) => {
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on('line', (line) => (ready.test(line) ? resolve(line) : output.push(line)));
+    }
+    ended.then(() => reject(new Error(output.join('\n'))), reject);
+  });
+}
+
+function sqlite(file: string, sql: string) {
+  const script = `new (require('node:sqlite').DatabaseSync)(process.argv[1]).exec(require('fs').readFileSync(0, 'utf8'))`;
+  execFileSync(bin('node'), ['--no-warnings', '-e', script, file], { input: `begin; ${sql}; commit` });
+  return `sqlite://${file}`;
+}
+
+/** Each source is `[dsn, whether SQL is read-only]`. */
+function dbhub(sources: Record<string, [string, boolean]>) {
+  const config = join(folderWith(), 'dbhub.toml');
+  const blocks = Object.entries(sources).map(
+    ([id, [dsn, readonly]]) =>
+      `[[sources]]\nid = "${id}"\ndsn = "${dsn}"\n[[tools]]\nname = "search_objects"\nsource = "${id}"\n` +
+      `[[tools]]\nname = "execute_sql"\nsource = "${id}"\nreadonly = ${readonly}\nmax_rows = 2\n`,
+  );
+  writeFileSync(config, blocks.join(''));
+  const args = [join(real.packages, '@bytebase/dbhub/dist/index.js'), '--transport', 'stdio', '--config', config];
+  return open(program(bin('node'), args));
+}
+
+describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('real databases', () => {
+  beforeAll(async () => void (real = await ensureRealServers()), 900_000);
+
+  const SHOP = `
+    create table orders (id integer primary key, buyer integer not null references buyers(id), total real check (total > 0));
+    create index by_buyer on ORDERS (buyer) where total > 9;
+    create view big as select id from orders;
+    create table ${ODD_IN_SQL} (oddity text default 'a');
+    ${Array.from({ length: 1100 }, (_, i) => `create table log_${i} (line text);`).join('')}`;
+
+  test('DBHub with read-only SQL gives every table of SQLite whole, and a change is one of the schema', async () => {
+    const file = join(folderWith(), 'shop.db');
+    const { list, text, read } = await dbhub({ shop: [sqlite(file, SHOP), true] });
+    const { resources } = await list();
+    expect([resources.entries.length, resources.isComplete]).toEqual([1103, true]);
+    const orders = await text('table://main/orders');
+    expect(orders).toBe(
+      'CREATE TABLE orders (id integer primary key, buyer integer not null references buyers(id), total real check (total > 0));\n' +
+        'CREATE INDEX by_buyer on ORDERS (buyer) where total > 9;\n',
+    );
+    expect(await text('table://main/big')).toBe('CREATE VIEW big as select id from orders;\n');
+    expect(await text(`table://main/${ODD_IN_URI}`)).toContain('oddity');
+    await expect(read('table://main/log_%25')).rejects.toMatchObject({ kind: 'not-found' });
+
+    sqlite(
+      file,
+      'create table buyers (id integer primary key); insert into buyers values (1); insert into orders values (1, 1, 5)',
+    );
+    expect(await text('table://main/orders', { refresh: true })).toBe(orders);
+    sqlite(file, 'alter table orders add note text');
+    expect(await text('table://main/orders', { refresh: true })).toContain('note text');
+    expect(await text('mcp-tool:execute_sql?sql=select%20total%20from%20orders')).toContain('"total": 5');
+  });
+
+  test('DBHub with SQL that may write is only searched, and says what is missing', async () => {
+    const { list, text, read, called } = await dbhub({ shop: [sqlite(join(folderWith(), 'shop.db'), SHOP), false] });
+    const { resources } = await list();
+    expect([resources.entries.length, resources.isComplete]).toEqual([1001, false]);
+    expect(resources.findings[0].message).toMatch(/stops at 1,000.*readonly = true/);
+    expect(await text('table://main/orders')).toMatchInlineSnapshot(`
+      "CREATE TABLE main.orders (
+        id INTEGER NOT NULL,
+        buyer INTEGER NOT NULL,
+        total REAL,
+        PRIMARY KEY (id)
+      );
+      CREATE INDEX by_buyer ON main.orders (buyer);
+      -- Not shown, because DBHub's search leaves it out: foreign keys, check constraints, triggers and the conditions of indexes.
+      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
+      "
+    `);
+    expect(await text(`table://main/${ODD_IN_URI}`)).toContain(
+      `CREATE TABLE main.${ODD_IN_SQL} (\n  oddity TEXT DEFAULT 'a'\n);`,
+    );
+    expect(await text('table://main/big')).toMatch(/the view's query[^]*^CREATE VIEW main.big/m);
+    for (const path of ['main/log%25', 'main/log.1', 'other/orders', 'orders']) {
+      await expect(read(`table://${path}`), path).rejects.toMatchObject({ kind: 'not-found' });
+    }
+    await expect(read('mcp-tool:execute_sql?sql=select%201')).rejects.toMatchObject({ kind: 'denied' });
+    expect(called()).toEqual(['search_objects']);
+  });
+
+  test('DBHub serves PostgreSQL, as one of several databases', async () => {
+    const [data, port] = [join(folderWith(), 'data'), await freePort()];
+    // PostgreSQL refuses to run as root.
+    const asUser = process.getuid?.() === 0 ? [findProgram('unshare'), '--user'] : [];
+    const [command, ...args] = [...asUser, bin('initdb'), '-D', data, '-U', 'shop', '-A', 'trust', '--no-sync'];
+    execFileSync(command, args, { env: { LC_ALL: 'C' } });
+    await daemon(
+      [...asUser, bin('postgres'), '-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''],
+      /ready to accept/,
+    );
+    const dsn = `postgres://shop:hunter2@127.0.0.1:${port}/postgres`;
+    const input = `
+      create schema sales;
+      create type sales.state as enum ('new', 'it''s shipped');
+      create table buyers (id bigint generated always as identity primary key, mail varchar(80) not null unique);
+      create table sales.orders (
+        id serial primary key, buyer bigint not null references buyers on delete cascade, states sales.state[],
+        total numeric(9, 2) default 0 check (total >= 0), cents numeric generated always as (total * 100) stored, old int);
+      alter table sales.orders drop old;
+      create index by_buyer on sales.orders (buyer) where total > 9;
+      create trigger quiet before update on sales.orders for each row execute function suppress_redundant_updates_trigger();
+      comment on table sales.orders is 'One for each sale';
+      comment on column sales.orders.total is 'With tax';
+      create materialized view sales.big as select id from sales.orders;
+      create table events (at date) partition by range (at);
+      create table events_26 partition of events for values from ('2026-01-01') to ('2027-01-01');
+      create table ${ODD_IN_SQL} ();`;
+    execFileSync(bin('psql'), [dsn, '-q', '-v', 'ON_ERROR_STOP=1'], { input });
+    const { uris, text } = await dbhub({ 'live-db': [dsn, true], plain: [dsn, false] });
+    const tables = ['public/buyers', 'public/events', 'public/events_26', `public/${ODD_IN_URI}`, 'sales/orders'];
+    expect(await uris()).toEqual(
+      [
+        ...[...tables, 'sales/big'].map((path) => `table://live_db/${path}`),
+        ...tables.map((path) => `table://plain/${path}`),
+      ].sort(),
+    );
+    expect(await text('table://live_db/sales/orders')).toMatchInlineSnapshot(`
+      "CREATE TYPE sales.state AS ENUM ('new', 'it''s shipped');
+      CREATE TABLE sales.orders (
+        id integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
+        buyer bigint NOT NULL,
+        states sales.state[],
+        total numeric(9,2) DEFAULT 0,
+        cents numeric GENERATED ALWAYS AS (total * 100::numeric) STORED,
+        CONSTRAINT orders_pkey PRIMARY KEY (id),
+        CONSTRAINT orders_buyer_fkey FOREIGN KEY (buyer) REFERENCES buyers(id) ON DELETE CASCADE,
+        CONSTRAINT orders_total_check CHECK (total >= 0::numeric)
+      );
+      CREATE INDEX by_buyer ON sales.orders USING btree (buyer) WHERE (total > (9)::numeric);
+      CREATE TRIGGER quiet BEFORE UPDATE ON sales.orders FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+      COMMENT ON TABLE sales.orders IS 'One for each sale';
+      COMMENT ON COLUMN sales.orders.total IS 'With tax';
+      "
+    `);
+    expect(await text('table://live_db/public/buyers')).toMatchInlineSnapshot(`
+      "CREATE TABLE public.buyers (
+        id bigint GENERATED ALWAYS AS IDENTITY NOT NULL,
+        mail character varying(80) NOT NULL,
+        CONSTRAINT buyers_pkey PRIMARY KEY (id),
+        CONSTRAINT buyers_mail_key UNIQUE (mail)
+      );
+      "
+    `);
+    expect(await text('table://live_db/sales/big')).toMatch(/^CREATE MATERIALIZED VIEW sales.big AS\n SELECT id/);
+    expect(await text('table://live_db/public/events')).toContain(') PARTITION BY RANGE (at);');
+    expect(await text('table://live_db/public/events_26')).toContain(
+      'ATTACH PARTITION public.events_26 FOR VALUES FROM',
+    );
+    expect(await text(`table://live_db/public/${ODD_IN_URI}`)).toContain(`CREATE TABLE public.${ODD_IN_SQL} (`);
+    expect(await text('table://plain/sales/orders')).toMatchInlineSnapshot(`
+      "-- One for each sale
+      CREATE TABLE sales.orders (
+        id integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
+        buyer bigint NOT NULL,
+        states ARRAY,
+        -- With tax
+        total numeric DEFAULT 0,
+        cents numeric,
+        PRIMARY KEY (id)
+      );
+      CREATE INDEX by_buyer ON sales.orders (buyer);
+      -- Not shown, because DBHub's search leaves it out: foreign keys, check constraints, triggers and the conditions of indexes.
+      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
+      "
+    `);
+  });
+
+  test('mongodb-mcp-server gives each collection with its fields and indexes', async () => {
+    const [home, port] = [folderWith(), await freePort()];
+    const flags = ['--dbpath', home, '--bind_ip', '127.0.0.1', '--port', `${port}`, '--nounixsocket'];
+    await daemon([bin('mongod'), ...flags], /Waiting for connections/);
+    const address = `mongodb://127.0.0.1:${port}`;
+    const { MongoClient } = createRequire(join(real.packages, 'index.js'))('mongodb');
+    const client = await MongoClient.connect(address);
+    const shop = client.db('shop');
+    const order = (i: number) => ({ total: i % 2 ? i : null, buyer: { mail: 'a@b' }, lines: [{ sku: 'a' }, 'gift'] });
+    await shop.collection('orders').insertMany([...Array.from({ length: 300 }, (_, i) => order(i)), { rare: true }]);
+    await shop.collection('orders').createIndex({ 'buyer.mail': 1, total: -1 });
+    await shop.createCollection('empty one');
+    await shop.createCollection('paid', { viewOn: 'orders', pipeline: [{ $project: { total: 1 } }] });
+    await client.close();
+
+    const env = { HOME: home, MDB_MCP_CONNECTION_STRING: address, MDB_MCP_TELEMETRY: 'disabled', DO_NOT_TRACK: '1' };
+    const entry = join(real.packages, 'mongodb-mcp-server/dist/esm/index.js');
+    const { uris, text, read, called, server } = await open(program(bin('node'), [entry], env));
+    expect((await uris()).filter((uri) => uri.startsWith('collection:'))).toEqual(
+      ['empty%20one', 'orders', 'paid'].map((name) => `collection://shop/${name}`),
+    );
+    const orders = await text('collection://shop/orders');
+    expect(orders).toMatchInlineSnapshot(`
+      "# shop.orders
+
+      ## Fields
+
+      Inferred from a sample of at most 1,000 documents, so rare fields may be missing.
+
+      - \`_id\`: ObjectId
+      - \`buyer.mail\`: String
+      - \`buyer\`: Document
+      - \`lines.sku\`: String
+      - \`lines\`: Array of (Document or String)
+      - \`rare\`: Boolean
+      - \`total\`: Null or Number
+
+      ## Indexes
+
+      The server does not say which are unique, partial or expiring.
+
+      - \`_id_\`: {"_id":1}
+      - \`buyer.mail_1_total_-1\`: {"buyer.mail":1,"total":-1}
+      "
+    `);
+    expect(await text('collection://shop/orders', { refresh: true })).toBe(orders);
+    expect(await text('collection://shop/empty%20one')).toContain('It has no documents');
+    expect(await text('collection://shop/paid')).toMatch(/`total`[^]*This is a view/);
+    await expect(read('collection://shop/gone')).rejects.toMatchObject({ kind: 'not-found' });
+    expect(called().sort()).toEqual(['collection-indexes', 'collection-schema', 'list-collections', 'list-databases']);
+    const lookups = server.lists.catalog.templates.entries.map(({ name }) => name);
+    expect(lookups).toContain('find');
+    expect(lookups.filter((name) => /^(?:dis)?connect$|^drop|^insert/.test(name))).toEqual([]);
+  });
+});

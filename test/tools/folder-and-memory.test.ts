@@ -1,0 +1,107 @@
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { startWireServer } from '../support/wire-server';
+import { folderWith, open, program } from './support';
+
+const entryOf = (name: string) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
+const serving = (...folders: string[]) => open(program(process.execPath, [entryOf('filesystem'), ...folders]));
+
+describe('server-filesystem', () => {
+  test('lists files without .git and packages, and gives their bytes', async () => {
+    const legacy = Buffer.from('name;city\nRen\xe9e;Z\xfcrich\n', 'latin1');
+    const hidden = { '.git/config': 'token', 'a/node_modules/x/index.js': '' };
+    const root = folderWith({ 'a/b/deep #1 100%.md': '# Deep', 'legacy.csv': legacy, 'empty.txt': '', ...hidden });
+    const { uris, read, text, called, server } = await serving(root);
+    expect(await uris()).toEqual([
+      'folder:///a/b/deep%20%231%20100%25.md',
+      'folder:///empty.txt',
+      'folder:///legacy.csv',
+    ]);
+    expect(await read('folder:///a/b/deep%20%231%20100%25.md')).toMatchObject({
+      items: [{ text: '# Deep', format: 'markdown', findings: [] }],
+      origin: { tool: 'read_media_file', entry: { name: 'deep #1 100%.md' } },
+    });
+    expect(Buffer.from((await read('folder:///legacy.csv')).items[0].bytes)).toEqual(legacy);
+    expect(await text('folder:///empty.txt')).toBe('');
+    for (const path of ['gone.md', 'gone/a.md', '.git/config', '.GIT%2Fconfig', 'a/../.git/config', '../x', '']) {
+      await expect(read(`folder:///${path}`), path).rejects.toMatchObject({ kind: 'not-found' });
+    }
+    expect(called().sort()).toEqual(['list_allowed_directories', 'list_directory', 'read_media_file']);
+
+    // The server announces changes to its tools, which says nothing of its files.
+    writeFileSync(join(root, 'new.md'), '');
+    expect((await server.lists.current({ interactive: true })).resources.find('folder:///new.md')).toBeDefined();
+  });
+
+  test('names several folders by their last segments', async () => {
+    const root = folderWith({ 'x/docs/a.md': 'first', 'y/docs/a.md': 'second' });
+    const { uris, text } = await serving(join(root, 'x/docs'), join(root, 'y/docs'));
+    expect(await uris()).toEqual(['folder:///docs-2/a.md', 'folder:///docs/a.md']);
+    expect(await text('folder:///docs-2/a.md')).toBe('second');
+  });
+
+  test('says so when no folder is named', async () => {
+    const { resources, templates } = await (await serving()).list();
+    expect(resources.failure?.message).toMatch(/No folder is named/);
+    expect(templates.entries).not.toEqual([]);
+  });
+
+  test.each([
+    [
+      'a closed folder leaves the list partial',
+      { isError: true, content: [{ type: 'text', text: 'EACCES' }] },
+      /1 folder could not be read.*EACCES/,
+    ],
+    ['an answer of another form is named', { content: [{ type: 'text', text: 'a.md' }] }, /list_directory has a form/],
+  ])('%s', async (_, answer, reason) => {
+    const says = (text: string) => ({ content: [{ type: 'text', text }] });
+    const tools = ['list_allowed_directories', 'list_directory', 'read_media_file'].map((name) => ({
+      name,
+      annotations: { readOnlyHint: true },
+      inputSchema: { properties: { path: {} } },
+    }));
+    const answers = {
+      none: says('Allowed directories:\nC:\\docs\\'),
+      'C:\\docs\\': says('[DIR] hr\n[FILE] two\nlines.md'),
+    };
+    const { launch } = await startWireServer({
+      wire: 'http',
+      era: 'modern',
+      capabilities: { tools: {} },
+      handlers: {
+        'tools/list': () => ({ tools }),
+        'tools/call': (call) => answers[call.arguments.path ?? 'none'] ?? answer,
+      },
+    });
+    const { resources, templates } = await (await open(launch)).list();
+    expect(resources.entries.map(({ name }) => name)).toEqual(['two\nlines.md']);
+    expect([resources.isComplete, resources.findings[0].message]).toEqual([false, expect.stringMatching(reason)]);
+    expect(templates.entries).toHaveLength(3);
+  });
+});
+
+test('server-memory has a resource for each entity, with its relations', async () => {
+  const graph = (observation: string) =>
+    [
+      { type: 'entity', name: 'billing', entityType: 'team', observations: [observation] },
+      { type: 'entity', name: 'a/b [c]', entityType: 'service', observations: [] },
+      { type: 'relation', from: 'billing', to: 'a/b [c]', relationType: 'owns' },
+    ]
+      .map((line) => JSON.stringify(line))
+      .join('\n');
+  const file = join(folderWith({ 'memory.jsonl': graph('Meets\non Mondays') }), 'memory.jsonl');
+  const { uris, text, read, called } = await open(
+    program(process.execPath, [entryOf('memory')], { MEMORY_FILE_PATH: file }),
+  );
+  expect(await uris()).toEqual(['entity:///a%2Fb%20%5Bc%5D', 'entity:///billing', 'memory://knowledge-graph']);
+  expect(await text('entity:///billing')).toBe(
+    '# billing\n\nType: team\n\n## Observations\n\n- Meets\n  on Mondays\n\n## Relations\n\n' +
+      '- billing owns [a/b \\[c\\]](<entity:///a%2Fb%20%5Bc%5D>)\n',
+  );
+  expect(await text('entity:///a%2Fb%20%5Bc%5D')).toContain('[billing](<entity:///billing>) owns');
+  await expect(read('entity:///nobody')).rejects.toMatchObject({ kind: 'not-found' });
+  writeFileSync(file, graph('Moved'));
+  expect(await text('entity:///billing', { refresh: true })).toContain('Moved');
+  expect(called()).toEqual(['read_graph']);
+});
