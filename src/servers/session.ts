@@ -95,6 +95,7 @@ export class Session {
       return await work(await this.connect(intent));
     } catch (error) {
       const failure = this.#masked(error);
+      if (failure.needs === 'sign-in') await this.#checkSignIn();
       if (failure.needs === 'sign-in' && this.connection) void this.#end('failed', failure);
       throw failure;
     } finally {
@@ -167,9 +168,26 @@ export class Session {
   }
 
   async signOut(): Promise<void> {
+    const { launch, fingerprint = '' } = this.#prepared ?? {};
+    const { credentials } = this.#records(fingerprint);
     this.isSignedIn = false;
     await this.forget();
-    await this.#records(this.#prepared?.fingerprint ?? '').credentials.set(undefined);
+    const stored = await credentials.get();
+    await credentials.set(undefined);
+    if (!stored || !launch || launch.transport === 'stdio') return;
+    const { revokeSignIn } = await import('../mcp/index');
+    await revokeSignIn(launch, stored, this.ports).catch((error: unknown) => {
+      const reason = this.#masked(error).message;
+      throw new Failure('unavailable', `You are signed out, but the token stays valid until it expires. ${reason}`);
+    });
+  }
+
+  /** Where the user has signed out in another window, nothing that was read with the token stays here either. */
+  async #checkSignIn(): Promise<void> {
+    const wasSignedIn = this.isSignedIn;
+    const { credentials } = this.#records(this.#prepared?.fingerprint ?? '');
+    this.isSignedIn = this.url !== undefined && (await credentials.get()) !== undefined;
+    if (wasSignedIn && !this.isSignedIn) this.onNewIdentity();
   }
 
   async #open(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
@@ -184,20 +202,20 @@ export class Session {
     this.#prepared = prepared;
     this.#launched.fire();
     const records = this.#records(prepared.fingerprint);
-    const bare = await traced(this.record, () =>
-      ports.connect(prepared.launch, {
-        ...records,
-        signal,
-        limits: ports.limits,
-        log: (line) => this.log(line),
-        onMessage: (direction, text) => this.messages.record(direction, text),
-        browser: signIn ? ports.browser : undefined,
-        askForClient: ports.askForClient,
-        accounts: ports.accounts,
-      }),
-    );
+    const options: ConnectOptions = {
+      ...records,
+      signal,
+      limits: ports.limits,
+      log: (line) => this.log(line),
+      onMessage: (direction, text) => this.messages.record(direction, text),
+      browser: signIn ? ports.browser : undefined,
+      askForClient: ports.askForClient,
+      accounts: ports.accounts,
+    };
+    const connecting = traced(this.record, () => ports.connect(prepared.launch, options));
+    // An account that the server refuses must be able to sign out too.
+    const bare = await connecting.finally(() => this.#checkSignIn());
     const connection = withTools(bare, new ToolApprovals(ports.store, server.id));
-    this.isSignedIn = this.url !== undefined && (await records.credentials.get()) !== undefined;
     if (signal.aborted) {
       await connection.close();
       throw cancelled();

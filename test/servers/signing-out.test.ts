@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { startAuthorizationServer } from '../mcp/authorization-server';
+import { machineWith, NEVER, serving } from '../support/app';
+
+/** A wiki that needs a sign-in, with two windows on it. */
+async function protectedWiki() {
+  const authority = await startAuthorizationServer();
+  authority.metadata.revocation_endpoint = `${authority.url}/revoke`;
+  const account = { isRefused: false };
+  const wiki = serving(
+    { 'docs://a': 'A', 'docs://b': 'B' },
+    {
+      intercept({ url, headers }, response) {
+        const resource = `http://${headers.host}/mcp`;
+        if (url === '/mcp/about')
+          return response.end(JSON.stringify({ resource, authorization_servers: [authority.url] }));
+        const isKnown = authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '');
+        if (isKnown) return account.isRefused && response.writeHead(403).end();
+        return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${resource}/about"` }).end();
+      },
+    },
+  );
+  const { platform, openWindow } = await machineWith({ wiki });
+  platform.browser.open = async (url) => (await fetch(url)).ok;
+  const open = async () => (await (await openWindow()).app.registry.find('wiki')).session;
+  return { authority, account, first: await open(), second: await open() };
+}
+
+test('Sign Out revokes the token, and ends the sign-in of a second window', async () => {
+  const { authority, first, second } = await protectedWiki();
+  const read = () =>
+    second.use({ interactive: false }, (connection) => connection.read({ uri: 'docs://a', signal: NEVER }));
+  await first.signIn(NEVER);
+  await read();
+  await first.signOut();
+  await expect(read()).rejects.toMatchObject({ message: 'You are signed out.', needs: 'sign-in' });
+  expect([second.isSignedIn, second.state, authority.accessTokens.size]).toEqual([false, 'failed', 0]);
+});
+
+test('an account that gets 403 can sign out', async () => {
+  const { account, first } = await protectedWiki();
+  account.isRefused = true;
+  await expect(first.signIn(NEVER)).rejects.toThrow('403');
+  expect(first.isSignedIn).toBe(true);
+});
