@@ -3,9 +3,13 @@
 const LINE_LENGTH = 28;
 const MOST_LINES = 6;
 
-/** Of a crash's output only one line stays: its first error, or else its last words. */
+/** Of a crash's output only one line stays: its first error, or else its last that is no part of a stack or a dump. */
 function withoutOutput(message: string): string {
-  return message.replace(/ Its last output:\n(?:.*\n)*/, ' ').replace(/\n[^]*/, '');
+  const lastWords = (_: string, output: string): string => {
+    const lines = output.split('\n');
+    return ` ${lines.findLast((line) => /^\S/.test(line) && /\p{L}/u.test(line)) ?? lines.at(-1) ?? ''}`;
+  };
+  return message.replace(/ Its last output:\n([^]*)/, lastWords).replace(/\n[^]*/, '');
 }
 
 /** A failure's message from where its cause begins. */

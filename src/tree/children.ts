@@ -2,7 +2,7 @@ import { childrenOf, type Node, topLevel } from '../servers/catalog/folders';
 import { ageOf } from '../servers/catalog/list-record';
 import { type Arrangement, isFor, sortEntries } from '../servers/catalog/order';
 import { type Failure, toFailure } from '../base/failure';
-import { addressOf, type ResourceEntry } from '../base/resource';
+import { addressOf, type ResourceEntry, type TemplateEntry } from '../base/resource';
 import { rootOf, type Skill } from '../base/skill';
 import { counted } from '../base/wording';
 import { inShortLines } from '../servers/failure-summary';
@@ -10,7 +10,8 @@ import type { Server } from '../servers/server';
 import { entriesOfSkill, outsideSkills } from '../servers/skills/skill-index';
 import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
-import type { TreeRow } from './tree-row';
+import { isLookup } from '../tools/lookup-uri';
+import type { TemplateGroup, TreeRow } from './tree-row';
 
 const TEMPLATES_PER_RANGE = 500;
 const LOST_SHOWN = 20;
@@ -94,6 +95,18 @@ function skillRows(server: Server, listed: Skill): TreeRow[] | Promise<TreeRow[]
   return toRows(server, entriesOfSkill(skill).map(leafOf), within, within);
 }
 
+function groupOf({ uriTemplate, isUnmarked }: TemplateEntry): TemplateGroup {
+  if (!isLookup(uriTemplate)) return 'templates';
+  return isUnmarked ? 'unmarked' : 'lookups';
+}
+
+function templateRows(server: Server, templates: readonly TemplateEntry[]): TreeRow[] {
+  return (['templates', 'lookups', 'unmarked'] as const).flatMap((group) => {
+    const entries = templates.filter((entry) => groupOf(entry) === group);
+    return entries.length > 0 ? { type: 'templates', server, group, entries } : [];
+  });
+}
+
 async function serverChildren(server: Server): Promise<TreeRow[]> {
   const { session, lists } = server;
   const { catalog } = lists;
@@ -124,12 +137,12 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
     ...catalog.findings.map(({ message }) => note(message, 'warning')),
     ...lostRows(server),
     ...(catalog.skills.entries.length > 0 ? [{ type: 'skills', server } as const] : []),
-    ...(templates.length > 0 ? [{ type: 'templates', server, entries: templates } as const] : []),
+    ...templateRows(server, templates),
     ...toRows(server, nodes, ''),
   ];
-  if (rows.length > 0 || !catalog.isLoaded) return rows;
+  if (rows.length > 0 || !catalog.isLoaded || (catalog.isLoading && failure)) return rows;
   if (entries.length > 0) return [note(`No resources for the ${audience}`, 'info')];
-  return [note(session.info?.hasResources ? 'No resources' : 'No resources: the server does not offer any', 'info')];
+  return [note(session.info?.hasTools ? 'No resources, and no tool that only reads' : 'No resources', 'info')];
 }
 
 /** The rows under a row. It shows what is known, and asks a server for nothing but a directory. */
@@ -154,6 +167,6 @@ export async function childRows(row: TreeRow): Promise<TreeRow[]> {
   if (entries.length <= 2 * TEMPLATES_PER_RANGE) return entries.map((entry) => ({ type: 'template', server, entry }));
   return Array.from({ length: Math.ceil(entries.length / TEMPLATES_PER_RANGE) }, (_, index) => {
     const offset = index * TEMPLATES_PER_RANGE;
-    return { type: 'templates', server, entries: entries.slice(offset, offset + TEMPLATES_PER_RANGE), offset };
+    return { ...row, entries: entries.slice(offset, offset + TEMPLATES_PER_RANGE), offset };
   });
 }

@@ -8,12 +8,13 @@ import { rootOf } from '../base/skill';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { FollowedPins } from '../servers/followed-pins';
 import type { Server } from '../servers/server';
+import { isLookup } from '../tools/lookup-uri';
 import type { App } from '../app';
 import { brokenFileFields, setFields, setItemFields } from './set-rows';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { TreeRow } from './tree-row';
 import { icon, type TreeItemFields, tooltip } from '../editor/tree-item';
-import { offersText, serverItem } from './server-item';
+import { serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** A group of templates or skills with no more than this begins expanded. */
@@ -24,12 +25,24 @@ const PIN_STYLES = {
   reconnecting: ['reconnecting…'],
   off: [],
 } as const;
+const GROUPS = {
+  templates: { label: 'Templates', icon: 'symbol-namespace', about: 'Resources that you name by filling in values.' },
+  lookups: {
+    label: 'Lookups',
+    icon: 'search',
+    about: 'The tools that the server marks as read-only. One runs only when you start it.',
+  },
+  unmarked: {
+    label: 'Unmarked tools',
+    icon: 'question',
+    about: 'The server does not say whether these only read. You are asked before one first runs.',
+  },
+} as const;
 
 export interface ItemContext {
-  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'resourceless' | 'setReader'>;
+  readonly app: Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'setReader'>;
   readonly icons: ServerIcons;
-  /** The servers under the row for those without resources. */
-  readonly gathered: readonly Server[];
+  readonly servers: readonly Server[];
 }
 
 function entryTooltip(entry: ListEntry): string {
@@ -62,25 +75,12 @@ function resourceItem(
   };
 }
 
-function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItemFields {
+function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemFields {
   switch (row.type) {
-    case 'server':
-      return serverItem(
-        row.server,
-        icons.of(row.server, row.server.session.info?.icons),
-        app.resourceless.offersOf(row.server),
-      );
-    case 'resourceless': {
-      const offers = gathered.flatMap((server) => app.resourceless.offersOf(server) ?? []);
-      const servers = counted(gathered.length, 'server');
-      return {
-        id: 'resourceless',
-        label: 'No resources',
-        description: offers.length > 0 ? `${offersText([...new Set(offers)].sort().reverse())} · ${servers}` : servers,
-        tooltip: 'These servers listed no resources when they were last asked. Chat can use their tools and prompts.',
-        iconPath: icon('tools'),
-        collapsibleState: Collapsed,
-      };
+    case 'server': {
+      const { server } = row;
+      const hasNamesake = servers.some((other) => other !== server && other.name === server.name);
+      return serverItem(server, icons.of(server, server.session.info?.icons), hasNamesake);
     }
     case 'set':
       return setFields(row.set, app.setReader);
@@ -171,23 +171,33 @@ function fieldsOf(row: TreeRow, { app, icons, gathered }: ItemContext): TreeItem
         collapsibleState: Collapsed,
         contextValue: 'folder',
       };
-    case 'templates':
+    case 'templates': {
+      const { server, group, entries, offset } = row;
+      const { label, about } = GROUPS[group];
+      // Lookups must not push a server's files or tables out of view. The editor heeds a new state only with a new id.
+      const isOpen =
+        group === 'templates' ? entries.length <= FEW : entries.length === 1 || server.lists.hasNoResources;
       return {
-        id: `${row.server.key}\ntemplates\n${row.offset ?? ''}`,
-        label: row.offset === undefined ? 'Templates' : `${row.offset + 1} … ${row.offset + row.entries.length}`,
-        description: formatNumber(row.entries.length),
-        iconPath: icon('symbol-namespace'),
-        collapsibleState: row.entries.length <= FEW ? Expanded : Collapsed,
+        id: `${server.key}\n${group}\n${offset ?? ''}\n${String(isOpen)}`,
+        label: offset === undefined ? label : `${offset + 1} … ${offset + entries.length}`,
+        description: formatNumber(entries.length),
+        tooltip: about,
+        iconPath: icon(GROUPS[group].icon),
+        collapsibleState: isOpen && offset === undefined ? Expanded : Collapsed,
       };
-    case 'template':
+    }
+    case 'template': {
+      const { server, entry } = row;
+      const isTool = isLookup(entry.uriTemplate);
       return {
-        id: `${row.server.key}\ntemplate\n${row.entry.uriTemplate}`,
-        label: oneLine(maskText(labelOf(row.entry))),
-        description: oneLine(maskUri(row.entry.uriTemplate)),
-        tooltip: entryTooltip(row.entry),
-        iconPath: icons.of(row.server, row.entry.icons) ?? icon('symbol-variable'),
+        id: `${server.key}\ntemplate\n${entry.uriTemplate}`,
+        label: oneLine(maskText(labelOf(entry))),
+        description: oneLine(isTool ? maskedStart(entry.description ?? '', 200) : maskUri(entry.uriTemplate)),
+        tooltip: entryTooltip(entry),
+        iconPath: icons.of(server, entry.icons) ?? icon(isTool ? 'play' : 'symbol-variable'),
         contextValue: 'template',
       };
+    }
     case 'note': {
       const color = { error: 'list.errorForeground', warning: 'list.warningForeground' }[row.icon];
       const text = row.server.session.mask(row.text);

@@ -6,6 +6,7 @@ import { isBlocked, isOpenToAgents } from '../servers/access';
 import { causeOf } from '../servers/failure-summary';
 import { failureOf } from '../servers/server-failure';
 import type { Server } from '../servers/server';
+import { isLookup } from '../tools/lookup-uri';
 import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
 import { icon, type TreeItemFields, tooltip } from '../editor/tree-item';
@@ -15,20 +16,29 @@ const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 interface State {
   readonly text?: string;
   readonly icon?: vscode.ThemeIcon;
-  /** All that is to be said of what is wrong. The row then has no room for its source. */
+  /** All that is to be said of what is wrong. */
   readonly trouble?: string;
 }
 
-export function offersText(offers: readonly string[]): string {
-  return offers.length > 0 ? `only ${offers.join(' and ')}` : 'no resources';
+/** What there is to read where there are no resources. */
+function otherContent({ lists }: Server): string {
+  const { templates } = lists.catalog.shown;
+  const lookups = templates.filter(({ uriTemplate }) => isLookup(uriTemplate)).length;
+  const counts = [
+    templates.length > lookups && counted(templates.length - lookups, 'template'),
+    lookups > 0 && counted(lookups, 'lookup'),
+  ];
+  return counts.filter(Boolean).join(', ') || 'nothing to read';
 }
 
-function stateOf(server: Server, offers: readonly string[] | undefined): State {
+function stateOf(server: Server): State {
   const { session } = server;
   const { catalog } = server.lists;
   const { unusable } = session.server;
   const failure = failureOf(server);
-  const count = counted(catalog.resources.entries.length, 'resource');
+  const count = server.lists.hasNoResources
+    ? otherContent(server)
+    : counted(catalog.resources.entries.length, 'resource');
   const error = icon('error', 'list.errorForeground');
   const spinner = icon('loading~spin');
   if (unusable) {
@@ -46,29 +56,22 @@ function stateOf(server: Server, offers: readonly string[] | undefined): State {
     return { text: session.startOutput ?? 'connecting…', trouble: session.startOutput, icon: spinner };
   }
   if (catalog.isLoading && (!catalog.isLoaded || catalog.resources.failure)) {
-    return { text: `listing… ${count}`, icon: spinner };
+    return { text: catalog.resources.entries.length > 0 ? `listing… ${count}` : 'listing…', icon: spinner };
   }
-  if (offers) return { text: offersText(offers), icon: session.connection ? undefined : icon('server') };
   if (session.state === 'stopped')
     return { text: catalog.remembered && ageOf(catalog.remembered), icon: icon('server') };
   if (session.state === 'idle') return { text: `idle · ${count}`, icon: icon('server') };
   if (!catalog.isLoaded) return { text: 'connected' };
-  const templates = catalog.templates.entries.length;
-  const withoutResources = templates > 0 ? counted(templates, 'template') : 'no resources';
-  if (catalog.findings.length === 0) return { text: catalog.resources.entries.length > 0 ? count : withoutResources };
+  if (catalog.findings.length === 0) return { text: count };
   const text = catalog.resources.isComplete ? `${count}, some entries broken` : `${count}, partial`;
   return { text, icon: icon('warning', 'list.warningForeground') };
 }
 
-export function serverItem(
-  server: Server,
-  ownIcon: vscode.IconPath | undefined,
-  offers: readonly string[] | undefined,
-): TreeItemFields {
+export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined, hasNamesake: boolean): TreeItemFields {
   const { session } = server;
   const { name, source, summary, locations, unusable, scope, hasInputs, unsetVariables = [] } = session.server;
   const { info } = session;
-  const state = stateOf(server, offers);
+  const state = stateOf(server);
   const unset = unsetVariables.length > 0 && `${someOf(unsetVariables)} not set`;
   const { gained, lost = [] } = server.cache.listChanges ?? {};
   const changes = [gained?.size && `${gained.size} new`, lost.length && `${lost.length} gone`]
@@ -102,7 +105,7 @@ export function serverItem(
     description: oneLine(
       [
         unset,
-        (!state.trouble || unusable?.reason === 'broken-file') && source,
+        (hasNamesake || unusable?.reason === 'broken-file') && source,
         state.text,
         changes,
         isOpen && 'open to agents',

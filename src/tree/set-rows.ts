@@ -2,6 +2,11 @@ import * as vscode from 'vscode';
 import type { ContextSet, SetFile } from '../sets/set-library';
 import { type SetReader, titleOfItem } from '../sets/set-reader';
 import { oneLine } from '../base/escape';
+import type { ResourceEntry } from '../base/resource';
+import { titleOf } from '../content/naming';
+import { maskUri } from '../secrets/mask';
+import type { Server } from '../servers/server';
+import { describeLookup } from '../tools/lookup-uri';
 import { counted, formatTokens } from '../base/wording';
 import type { SetItem } from '../sets/set-file';
 import { folderOfSet } from '../sets/vscode/set-editor';
@@ -53,21 +58,29 @@ export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
   };
 }
 
+function listedEntry(server: Server | undefined, uri: string): ResourceEntry | undefined {
+  const catalog = server?.lists.catalog;
+  return catalog?.resources.find(uri) ?? catalog?.remembered?.resources.find((entry) => entry.uri === uri);
+}
+
 export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader): TreeItemFields {
   const { member } = item;
   const missing = reader.whyMissing(set, item);
   const isChanged = reader.changedSince(set, item).length > 0;
+  const entry = member?.uri === undefined ? undefined : listedEntry(set.servers.get(member.server), member.uri);
+  const name = entry ? titleOf(entry.uri, entry) : member?.uri && describeLookup(maskUri(member.uri));
+  const section = member?.section === undefined ? '' : ` § ${member.section}`;
   const plain = member?.prefix === undefined ? vscode.ThemeIcon.File : icon('folder');
   const state = [!member && BROKEN, missing && MISSING, isChanged && CHANGED].find(
     (each) => each instanceof vscode.ThemeIcon,
   );
   return {
     id: `set\n${set.key}\n${item.index}`,
-    label: oneLine(titleOfItem(item)),
+    label: oneLine(name ? name + section : titleOfItem(item)),
     description: oneLine(missing ?? [isChanged && 'changed', member?.server].filter(Boolean).join(' · ')),
     tooltip: tooltip(member?.uri ?? member?.prefix, member?.section, member?.server, missing),
     iconPath: state ?? plain,
-    resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, undefined),
+    resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, entry?.mimeType),
     contextValue: ['setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed']
       .filter(Boolean)
       .join(' '),

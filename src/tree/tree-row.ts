@@ -6,6 +6,9 @@ import type { Skill } from '../base/skill';
 import type { Server } from '../servers/server';
 import type { Bookmark } from '../servers/bookmarks';
 
+/** `unmarked`: the lookups whose tools do not say whether they only read. */
+export type TemplateGroup = 'templates' | 'lookups' | 'unmarked';
+
 export type TreeRow =
   | { readonly type: 'set'; readonly set: ContextSet }
   | { readonly type: 'setItem'; readonly set: ContextSet; readonly item: SetItem }
@@ -13,11 +16,11 @@ export type TreeRow =
   | { readonly type: 'setFile'; readonly file: SetFile }
   | { readonly type: 'pins' }
   | { readonly type: 'pin'; readonly pin: Bookmark }
-  | { readonly type: 'resourceless' }
   | { readonly type: 'server'; readonly server: Server }
   | {
       readonly type: 'templates';
       readonly server: Server;
+      readonly group: TemplateGroup;
       readonly entries: readonly TemplateEntry[];
       readonly offset?: number;
     }

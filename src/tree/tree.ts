@@ -36,8 +36,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   readonly #view: vscode.TreeView<TreeRow>;
   readonly #servers = new WeakMap<Server, ServerRow>();
   readonly #pins = issue({ type: 'pins' });
-  readonly #resourceless = issue({ type: 'resourceless' });
-  #gathered: readonly Server[] = [];
+  #all: readonly Server[] = [];
   #hasSets = false;
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
   readonly #registrations: vscode.Disposable;
@@ -45,18 +44,10 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   constructor(
     private readonly app: Pick<
       App,
-      | 'registry'
-      | 'bookmarks'
-      | 'uriSecrets'
-      | 'followedPins'
-      | 'resourceless'
-      | 'rememberedLists'
-      | 'sets'
-      | 'setReader'
-      | 'log'
+      'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'rememberedLists' | 'sets' | 'setReader' | 'log'
     >,
   ) {
-    const { registry, bookmarks, followedPins, resourceless, log } = app;
+    const { registry, bookmarks, followedPins, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
       canSelectMany: true,
@@ -71,7 +62,6 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       followedPins.onDidChange(refreshAll),
       app.sets.onDidChange(refreshAll),
       app.setReader.onDidChange(() => this.#hasSets && refreshAll()),
-      resourceless.onDidChange(refreshAll),
       // Another window on this workspace may have pinned something.
       vscode.window.onDidChangeWindowState(() => void bookmarks.pins.reload().catch(log.error)),
       bookmarks.pins.onDidChange(refreshAll),
@@ -91,9 +81,9 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus, select: focus });
   }
 
-  /** Only servers are ever revealed. */
-  getParent(row: TreeRow): TreeRow | undefined {
-    return row.type === 'server' && this.#gathered.includes(row.server) ? this.#resourceless : undefined;
+  /** Only servers are ever revealed, and they stand at the top. */
+  getParent(): undefined {
+    return undefined;
   }
 
   async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
@@ -101,28 +91,20 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
     if (parent?.type === 'set')
       return parent.set.items.map((item) => issue({ type: 'setItem', set: parent.set, item }));
-    if (parent?.type === 'resourceless') return this.#gathered.map((server) => this.#rowOf(server).row);
     // The editor drops the event of an expansion that meets a refresh, but still asks for the children.
     if (parent?.type === 'server' && !this.#rowOf(parent.server).wasExpanded) this.#onExpanded(parent);
     if (parent) return (await childRows(parent)).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
+    this.#all = servers;
     void this.app.rememberedLists.recall();
     setContext('hasNoServers', servers.length === 0);
-    const isGathered = (server: Server): boolean =>
-      !server.session.server.unusable && this.app.resourceless.offersOf(server) !== undefined;
-    this.#gathered = servers.filter(isGathered);
     const sets = setRowsOf(await this.app.sets.files()).map(issue);
     this.#hasSets = sets.length > 0;
-    return [
-      ...sets,
-      ...(pins.length > 0 ? [this.#pins] : []),
-      ...servers.filter((server) => !isGathered(server)).map((server) => this.#rowOf(server).row),
-      ...(this.#gathered.length > 0 ? [this.#resourceless] : []),
-    ];
+    return [...sets, ...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
   }
 
   getTreeItem(row: TreeRow): vscode.TreeItem {
-    const fields = itemOfRow(row, { app: this.app, icons: this.#icons, gathered: this.#gathered });
+    const fields = itemOfRow(row, { app: this.app, icons: this.#icons, servers: this.#all });
     return toTreeItem(row.type === 'server' ? { ...fields, id: this.#rowOf(row.server).id } : fields);
   }
 

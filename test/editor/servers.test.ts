@@ -145,11 +145,35 @@ describe('the tree', () => {
     expect(await editor.page.locator('.part.activitybar').innerHTML()).not.toContain('pin changed');
   });
 
-  it('gathers a server without resources under one collapsed row', async () => {
-    configureOnly({ servers: { toolbox: scripted('toolbox', listing([])) } });
+  it('says in its place that a server has nothing to read', async () => {
+    const tools = [{ name: 'wipe', annotations: { readOnlyHint: false } }];
+    configureOnly({
+      servers: { toolbox: scripted('toolbox', `${listing([])}, 'tools/list': ${JSON.stringify({ tools })}`) },
+    });
     await editor.expand('toolbox');
-    await expect.poll(() => textOf('No resources')).toContain('only tools · 1 server');
-    expect(await editor.row('toolbox').count()).toBe(0);
+    await editor.row('No resources, and no tool that only reads').waitFor();
+    expect(await textOf('toolbox')).toContain('nothing to read');
+  });
+
+  it('fills a lookup: a value that fits, then an optional one on request', async () => {
+    const properties = { ticket: { type: 'integer', description: 'Its number' }, withNotes: { type: 'boolean' } };
+    const tools = [
+      { name: 'get_ticket', annotations: { readOnlyHint: true }, inputSchema: { properties, required: ['ticket'] } },
+    ];
+    const echo = `'tools/call': { content: [{ type: 'text', text: 'Got ' + JSON.stringify(JSON.parse(line).params?.arguments) }] }`;
+    configureOnly({
+      servers: { desk: scripted('desk', `${listing([])}, 'tools/list': ${JSON.stringify({ tools })}, ${echo}`) },
+    });
+    await editor.expand('desk');
+    await editor.row('Get ticket').click();
+    await expect.poll(() => editor.picker.innerText()).toContain('Its number');
+    await answer('many');
+    await expect.poll(() => editor.picker.innerText()).toContain('It takes a whole number.');
+    await answer('41');
+    await editor.choice('With notes').click();
+    await editor.choice('true').click();
+    await editor.choice('Run').click();
+    await editor.preview.getByText('Got {"ticket":41,"withNotes":true}').waitFor();
   });
 
   it('offers Reset Inputs among three actions when a server refuses its input', async () => {
