@@ -34,6 +34,13 @@ export interface UncheckedItem extends RawItem {
   readonly encoding?: string;
 }
 
+/** The transport makes a lone surrogate of each byte that is not UTF-8. */
+const NOT_UTF_8: Finding = {
+  code: 'invalid-encoding',
+  message:
+    'The answer is not valid UTF-8, so some characters are lost, and show as \ufffd. The server must send UTF-8.',
+};
+
 const HEAD = 1024;
 const NAMES = { 'text/html': 'HTML', 'image/svg+xml': 'SVG', 'application/xml': 'XML', 'application/json': 'JSON' };
 /** A string or a comment may run past the end of the head. */
@@ -128,15 +135,10 @@ function invalid(uri: string, message: string): ContentItem {
 async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: string | undefined): Promise<ContentItem> {
   // Some servers fill the field that they do not use with an empty string.
   if (raw.text !== undefined && (raw.text !== '' || !raw.blob)) {
-    const { text } = raw;
-    return {
-      uri,
-      kind: 'text',
-      text,
-      size: await utf8Length(text),
-      changes: [],
-      ...(await judgeText(text, claim, false)),
-    };
+    const text = raw.text.toWellFormed();
+    const verdict = await judgeText(text, claim, false);
+    const findings = text === raw.text ? verdict.findings : [...verdict.findings, NOT_UTF_8];
+    return { uri, kind: 'text', text, size: await utf8Length(text), changes: [], ...verdict, findings };
   }
   if (raw.blob === undefined && !raw.bytes && claim.type !== 'inode/directory') {
     return invalid(uri, 'This item has neither a text nor a blob.');
