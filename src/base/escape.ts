@@ -36,10 +36,14 @@ function backticksAround(text: string, least: number): string {
   return '`'.repeat(Math.max(least, longest + 1));
 }
 
-export function markdownCode(text: string): string {
-  const line = oneLine(text) || ' ';
+/** For one line that must stay as it is. */
+export function codeSpan(line: string): string {
   const ticks = backticksAround(line, 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : ticks + line + ticks;
+}
+
+export function markdownCode(text: string): string {
+  return codeSpan(oneLine(text) || ' ');
 }
 
 export function markdownBlock(text: string, language = ''): string {

@@ -5,4 +5,8 @@ export interface JobRequest {
   readonly input: unknown;
 }
 
-export type JobReply = { readonly output: unknown } | { readonly error: string };
+export type JobReply =
+  | { readonly output: unknown }
+  | { readonly error: string }
+  /** The amount of memory that it was allowed. It is still at work, and must be ended. */
+  | { readonly exceeded: string };

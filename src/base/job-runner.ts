@@ -1,13 +1,15 @@
-import { once } from 'node:events';
+import { fork } from 'node:child_process';
+import { type EventEmitter, once } from 'node:events';
+import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { cancelled, Failure, toFailure } from './failure';
 import type { JobOutput, Jobs, RunJob } from './jobs';
 import type { JobReply, JobRequest } from './job-messages';
 
 const IDLE_MS = 15_000;
-/** Its output is not passed on: pdf.js warns there that it cannot draw, which nobody asks of it. */
-const WORKER_OPTIONS = { stdout: true, stderr: true, resourceLimits: { maxOldGenerationSizeMb: 1024 } };
+const DOCUMENTS_AT_ONCE = 3;
+const DOCUMENT_JOBS: readonly (keyof Jobs)[] = ['readWord', 'readWorkbook', 'readNotebook', 'pdfText'];
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
@@ -22,40 +24,108 @@ const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: 
   difference: [10, 'The versions differ too much. Attach each instead.'],
 };
 
-/** Runs jobs one at a time in a worker thread, which exists only while there is work. */
-export class JobRunner {
-  readonly #queue = pLimit(1);
-  #worker: Worker | undefined;
-  #idleTimer: NodeJS.Timeout | undefined;
+/** A thread or a process that answers each request with one message. */
+interface Helper {
+  readonly events: EventEmitter;
+  post(request: JobRequest): void;
+  end(): void;
+}
 
-  constructor(private readonly script: string) {}
+function startThread(script: string): Helper {
+  const worker = new Worker(script, { resourceLimits: { maxOldGenerationSizeMb: 1024 } });
+  return { events: worker, post: (request) => worker.postMessage(request), end: () => void worker.terminate() };
+}
 
-  readonly run: RunJob = (name, input, signal) =>
-    this.#queue(() => this.#run({ name, input }, signal)) as Promise<JobOutput<typeof name>>;
+function startProcess(script: string): Helper {
+  const child = fork(script, {
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: [],
+    serialization: 'advanced',
+    // pdf.js warns there that it cannot draw, which nobody asks of it.
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  return { events: child, post: (request) => child.send(request), end: () => child.kill('SIGKILL') };
+}
+
+/** Gives each job a helper to itself. Helpers exist only while there is work. */
+class Pool {
+  readonly #queue: LimitFunction;
+  /** Those that are idle have the timer that will end them. */
+  readonly #helpers = new Map<Helper, NodeJS.Timeout | undefined>();
+
+  constructor(
+    size: number,
+    private readonly start: () => Helper,
+  ) {
+    this.#queue = pLimit(size);
+  }
+
+  run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
+    return this.#queue(() => this.#run(request, signal));
+  }
 
   dispose(): void {
-    clearTimeout(this.#idleTimer);
-    void this.#worker?.terminate();
-    this.#worker = undefined;
+    for (const helper of this.#helpers.keys()) this.#end(helper);
+  }
+
+  #end(helper: Helper): void {
+    clearTimeout(this.#helpers.get(helper));
+    if (this.#helpers.delete(helper)) helper.end();
+  }
+
+  #take(): Helper {
+    const [idle, timer] = [...this.#helpers].find(([, each]) => each) ?? [];
+    clearTimeout(timer);
+    const helper = idle ?? this.start();
+    if (!idle) {
+      helper.events.on('error', () => this.#end(helper));
+      helper.events.on('exit', () => helper.events.emit('error', new Error('The work ended unexpectedly. Try again.')));
+    }
+    this.#helpers.set(helper, undefined);
+    return helper;
   }
 
   async #run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
     if (signal?.aborted) throw cancelled();
-    clearTimeout(this.#idleTimer);
     const [seconds, advice] = DEADLINES[request.name];
     const deadline = AbortSignal.timeout(seconds * 1000);
-    this.#worker ??= new Worker(this.script, WORKER_OPTIONS);
-    this.#worker.postMessage(request);
+    const helper = this.#take();
     let reply: JobReply;
     try {
+      helper.post(request);
       const stop = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
-      [reply] = (await once(this.#worker, 'message', { signal: stop })) as [JobReply];
+      [reply] = (await once(helper.events, 'message', { signal: stop })) as [JobReply];
     } catch (error) {
-      this.dispose();
+      this.#end(helper);
       throw deadline.aborted ? new Failure('timeout', `That took more than ${seconds} s. ${advice}`) : toFailure(error);
     }
-    this.#idleTimer = setTimeout(() => this.dispose(), IDLE_MS).unref();
+    if ('exceeded' in reply) {
+      this.#end(helper);
+      throw new Failure('too-large', `That took more than ${reply.exceeded} of memory. ${advice}`);
+    }
+    this.#helpers.set(helper, setTimeout(() => this.#end(helper), IDLE_MS).unref());
     if ('error' in reply) throw new Failure('invalid-encoding', reply.error);
     return reply.output;
+  }
+}
+
+/** Runs short jobs in a thread, and reads documents in processes of their own, so that none holds up other work. */
+export class JobRunner {
+  readonly #thread: Pool;
+  readonly #readers: Pool;
+
+  constructor(script: string) {
+    this.#thread = new Pool(1, () => startThread(script));
+    this.#readers = new Pool(DOCUMENTS_AT_ONCE, () => startProcess(join(dirname(script), 'reader-process.js')));
+  }
+
+  readonly run: RunJob = (name, input, signal) => {
+    const pool = DOCUMENT_JOBS.includes(name) ? this.#readers : this.#thread;
+    return pool.run({ name, input }, signal) as Promise<JobOutput<typeof name>>;
+  };
+
+  dispose(): void {
+    this.#thread.dispose();
+    this.#readers.dispose();
   }
 }

@@ -25,6 +25,13 @@ export interface MarkdownDocument {
   readonly images: readonly Uint8Array[];
 }
 
+export interface Sheet {
+  readonly name: string;
+  readonly csv: string;
+  /** Markdown for what is drawn over the cells. */
+  readonly drawings: readonly string[];
+}
+
 /** From a heading to the next one of its level or a higher one. Level zero is what comes before the first. */
 export interface Section extends Span {
   readonly title: string;
@@ -33,7 +40,7 @@ export interface Section extends Span {
   readonly level: number;
 }
 
-/** Work whose duration the content decides. It runs in a worker, which is ended at the deadline. */
+/** Work whose duration the content decides. It runs in a thread or a process that is ended at the deadline. */
 export interface Jobs {
   findSecrets(input: { text: string }): Promise<Secret[]>;
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
@@ -42,7 +49,7 @@ export interface Jobs {
   findInCells(input: { text: string; separator: Separator; pattern: Pattern; limit: number }): Promise<Span[]>;
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
   readWord(input: { bytes: Uint8Array }): Promise<MarkdownDocument>;
-  readWorkbook(input: { bytes: Uint8Array }): Promise<{ name: string; csv: string }[]>;
+  readWorkbook(input: { bytes: Uint8Array }): Promise<Sheet[]>;
   readNotebook(input: { text: string }): Promise<MarkdownDocument>;
   /** The text of each page. */
   pdfText(input: { bytes: Uint8Array }): Promise<string[]>;

@@ -1,6 +1,7 @@
 import { SharedWork } from '../base/shared-work';
 import { Failure, isFailure, toFailure } from '../base/failure';
-import type { MarkdownDocument, RunJob } from '../base/jobs';
+import type { MarkdownDocument, RunJob, Sheet } from '../base/jobs';
+import { giveWay } from '../base/slices';
 import type { Span } from '../base/span';
 import { lastSegment } from '../secrets/uri-text';
 import { counted } from '../base/wording';
@@ -9,7 +10,9 @@ import type { BytesItem, ContentItem, Worksheet, TextItem } from './item';
 import { isDocumentType, WORD } from './media-type';
 
 export const EMPTY_PAGE = '(no text on this page)';
-const WORD_CHANGE = 'Word document as Markdown without page headers, equations or charts';
+const PDF_CHANGE = 'text extracted from PDF without pictures or drawings';
+const WORD_CHANGE = 'Word document as Markdown with notes in brackets';
+const WORKBOOK_CHANGE = 'cell values as CSV with ISO dates and notes in brackets, without formulas, styles or drawings';
 
 const forms = new WeakMap<ContentItem, SharedWork<TextItem>>();
 
@@ -77,13 +80,16 @@ function fromPages(item: BytesItem, texts: readonly string[]): TextItem {
     pages.push({ start: text.length, end: text.length + shown.length });
     text += `${shown}\n`;
   }
-  return { ...asMarkdown(item, text, 'text extracted from PDF'), pages };
+  return { ...asMarkdown(item, text, PDF_CHANGE), pages };
 }
 
 async function fromDocument(item: ContentItem, document: MarkdownDocument, change: string): Promise<TextItem> {
   const form = asMarkdown(item, document.text, change);
   const images: ContentItem[] = [];
-  for (const bytes of document.images) images.push(await checkItem({ bytes }, item.uri, undefined));
+  for (const bytes of document.images) {
+    images.push(await checkItem({ bytes }, item.uri, undefined));
+    await giveWay();
+  }
   const leftOut = images.length > 0 ? [`${counted(images.length, 'image')} left out`] : [];
   return { ...form, images, changes: [...form.changes, ...leftOut] };
 }
@@ -96,18 +102,18 @@ async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
   return { ...item, format: 'json', findings: [...item.findings, finding] };
 }
 
-function fromSheets(item: BytesItem, workbook: readonly { name: string; csv: string }[]): TextItem {
+function fromSheets(item: BytesItem, workbook: readonly Sheet[]): TextItem {
   const sheets: Worksheet[] = [];
   let text = '';
-  for (const { name, csv } of workbook) {
+  for (const { name, csv, drawings } of workbook) {
     // A cell with a line of backticks would end a shorter fence.
     const longest = (csv.match(/^ *`{3,}/gm) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
     const fence = '`'.repeat(longest + 1);
     text += `${text && '\n'}## Sheet: ${name}\n\n${fence}csv\n`;
     sheets.push({ name, start: text.length, end: text.length + csv.length });
-    text += `${csv}${fence}\n`;
+    text += `${csv}${fence}\n${drawings.map((note) => `\n${note}\n`).join('')}`;
   }
-  return { ...asMarkdown(item, text, 'cell values as CSV without formulas or charts'), sheets };
+  return { ...asMarkdown(item, text, WORKBOOK_CHANGE), sheets };
 }
 
 async function fromPacked(item: BytesItem, bytes: Uint8Array, run: RunJob): Promise<TextItem> {

@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { unzipSync, zipSync } from 'fflate';
+import { unzipSync } from 'fflate';
 import { messageOf } from '../base/failure';
 import { LIMITS } from '../base/limits';
 import { formatBytes } from '../base/wording';
@@ -10,6 +10,11 @@ export function damaged(what: string, cause: unknown): Error {
   return new Error(`The ${what} could not be read (${messageOf(cause).slice(0, 200)}).`, { cause });
 }
 
+/** A few bytes of a document can stand for much text, as when they repeat a long value. */
+export function checkTextLength(length: number): void {
+  if (length > LIMITS.unpackedBytes) throw new Error(TOO_LARGE);
+}
+
 export function gunzip(bytes: Uint8Array): Uint8Array {
   try {
     return gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedBytes });
@@ -18,11 +23,8 @@ export function gunzip(bytes: Uint8Array): Uint8Array {
   }
 }
 
-/**
- * The same archive without compression. No entry grows past the size that it states, so a library that is given the
- * result cannot be made to unpack more than the limit.
- */
-export function storedZip(bytes: Uint8Array): Buffer {
+/** No entry grows past the size that it states. */
+export function unzip(bytes: Uint8Array): Record<string, Uint8Array> {
   let total = 0;
   const fits = ({ originalSize, size }: { originalSize: number; size: number }): boolean => {
     total += Math.max(originalSize, size);
@@ -35,5 +37,5 @@ export function storedZip(bytes: Uint8Array): Buffer {
     throw damaged('file', error);
   }
   if (total > LIMITS.unpackedBytes) throw new Error(TOO_LARGE);
-  return Buffer.from(zipSync(entries, { level: 0 }));
+  return entries;
 }

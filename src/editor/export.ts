@@ -140,12 +140,12 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
     }
   });
   const done = `Saved ${counted(saved, 'file')}`;
-  if (failures.length + renamed.size === 0) return flash(done);
   const remarks = [
     failures.length > 0 ? ` Not saved: ${someOf(failures)}.` : '',
     renamed.size > 0 ? ` These names were unsafe or taken: ${someOf([...renamed], 10)}.` : '',
-  ];
-  void vscode.window.showWarningMessage(plainMessage(`${done}.${remarks.join('')}`));
+  ].join('');
+  if (remarks) void vscode.window.showWarningMessage(plainMessage(`${done}.${remarks}`));
+  else flash(done);
 }
 
 /** Saves the bytes that the server sent. */

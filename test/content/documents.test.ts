@@ -1,9 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { bodiesIn } from '../../src/delivery/envelope';
 import { ItemStatuses } from '../../src/preview/item-statuses';
 import { png } from '../preview/webview/support/content';
 import { appWith, serving } from '../support/app';
-import { blob, TOKEN } from '../support/contents';
+import { blob, bodiesIn, TOKEN } from '../support/contents';
 import { docx, notebook, paragraph } from '../support/documents';
 
 const windows = (text: string) => blob(Buffer.from(text, 'latin1'), 'text/csv');

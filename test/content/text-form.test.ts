@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EXCEL, WORD } from '../../src/content/media-type';
@@ -6,7 +6,7 @@ import { textFormOf } from '../../src/content/text-form';
 import type { RawItem } from '../../src/base/resource';
 import { pdf, png } from '../preview/webview/support/content';
 import { blob, SEED, TOKEN, validated } from '../support/contents';
-import { docx, notebook, paragraph, PICTURE, xlsx } from '../support/documents';
+import { docx, notebook, paragraph, pdfPage, PICTURE, xlsx } from '../support/documents';
 import { realJobs } from '../support/jobs';
 
 const run = realJobs();
@@ -44,8 +44,8 @@ test.each([WORD, 'application/msword', 'application/zip', undefined])(
     const body = paragraph('Travel', 'Heading1') + paragraph(`Use ${TOKEN} and 2*3*4.`) + table + PICTURE;
     expect(await formOf(blob(docx(body, png(4, 3)), type))).toMatchObject({
       format: 'markdown',
-      text: `# Travel\n\nUse ${TOKEN} and 2\\*3\\*4.\n\n| City | Rate |\n| --- | --- |\n| Oslo | a\\|b |\n|  | 90 |\n\n![](embedded:1)\n`,
-      changes: ['Word document as Markdown without page headers, equations or charts', '1 image left out'],
+      text: `# Travel\n\nUse ${TOKEN} and 2\\*3\\*4.\n\n| City | Rate |\n| --- | --- |\n| Oslo | a\\|b |\n| ↑ | 90 |\n\n![](embedded:1)\n`,
+      changes: ['Word document as Markdown with notes in brackets', '1 image left out'],
       images: [{ kind: 'image', dimensions: { width: 4, height: 3 } }],
     });
   },
@@ -136,3 +136,17 @@ test('a damaged document gives text or a reason, and the next one opens', async 
   );
   expect((await formOf(blob(files[0]))).text).toBe('a\n');
 });
+
+test('a PDF that unpacks to far more than its size is stopped, and holds up no other work', async () => {
+  const stream = deflateSync(Buffer.alloc(600 << 20, ' '), { level: 1 });
+  // Packed twice it is small, and so is the memory that it is allowed.
+  const file = pdfPage(deflateSync(stream), { stream: '/Filter[/FlateDecode/FlateDecode]' });
+  const settled: string[] = [];
+  await formOf(blob(pdf(['Warm'])));
+  await Promise.all([
+    formOf(blob(file)).catch(({ kind, message }) => settled.push(`${kind}: ${message}`)),
+    run('markdownSections', { text: '# A' }).then(() => settled.push('sections')),
+  ]);
+  expect(settled).toEqual(['sections', expect.stringMatching(/^too-large: That took more than 40\d MB of memory/)]);
+  expect((await formOf(blob(pdf(['Next'])))).text).toContain('Next');
+}, 60_000);

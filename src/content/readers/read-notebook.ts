@@ -1,6 +1,11 @@
+import { unescape } from 'node:querystring';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
+import { markdownBlock } from '../../base/escape';
 import type { MarkdownDocument } from '../../base/jobs';
+import { htmlAsMarkdown } from '../documents/html';
+import { note, Pictures } from '../documents/markdown';
+import { checkTextLength } from '../unpack';
 
 const lines = z.union([z.string(), z.array(z.string()).transform((parts) => parts.join(''))]);
 /** One value in several media types. */
@@ -30,54 +35,67 @@ const notebook = z.object({
 });
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'image/svg+xml'];
-const TEXT_TYPES = ['text/markdown', 'application/json', 'text/plain', 'text/html', 'text/latex'];
+/** What Python prints for an object that has no text of its own. */
+const OBJECT_NAME = /^<[^<>\n]*>\s*$/;
 
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
-}
-
+const fenced = (text: string, language = ''): string => markdownBlock(text.replace(/\n$/, ''), language);
+/** A progress bar draws each state over the one before. */
+const printed = (text: string): string =>
+  fenced(
+    stripVTControlCharacters(text)
+      .split(/\r?\n/)
+      .map((line) => line.split('\r').findLast(Boolean) ?? '')
+      .join('\n'),
+  );
 const textOf = (value: unknown): string => lines.safeParse(value).data ?? JSON.stringify(value, undefined, 2);
 
 class NotebookWriter {
-  readonly images: Uint8Array[] = [];
+  readonly pictures = new Pictures();
 
   constructor(private readonly language: string) {}
 
   cell({ cell_type: type, source, execution_count: count, outputs, attachments }: z.infer<typeof cell>): string[] {
     if (type === 'markdown') {
-      const linked = source
-        .replace(/attachment:([^\s)"]+)/g, (link, name: string) => this.#imageOf(attachments?.[name] ?? {}) ?? link)
-        .replace(/data:image\/[\w+]+;base64,([\w+/=]+)/g, (_, data: string) =>
-          this.#embed(Buffer.from(data, 'base64')),
-        );
-      return [linked.trimEnd()];
+      const attached = (link: string, name: string): string =>
+        this.#imageOf(attachments?.[name] ?? attachments?.[unescape(name)] ?? {}) ?? link;
+      return [this.#withoutInlineImages(source.replace(/attachment:([^\s)"]+)/g, attached)).trimEnd()];
     }
-    if (type !== 'code') return [fenced(source, '')];
+    if (type !== 'code') return [fenced(source)];
     const shown = outputs.map((each) => this.#output(each));
     return [`In [${count ?? ' '}]:`, fenced(source, this.language), ...(shown.length > 0 ? ['Out:', ...shown] : [])];
   }
 
   #output({ text, data = {}, ename = '', evalue = '', traceback }: z.infer<typeof output>): string {
-    const printed = traceback ? traceback.join('\n') || `${ename}: ${evalue}` : text;
-    if (printed !== undefined) return fenced(stripVTControlCharacters(printed), '');
+    const stream = traceback ? traceback.join('\n') || `${ename}: ${evalue}` : text;
+    if (stream !== undefined) return printed(stream);
+    const as = (type: string): string => (type in data ? textOf(data[type]) : '');
+    const plain = OBJECT_NAME.test(as('text/plain')) ? '' : as('text/plain');
     const image = this.#imageOf(data);
-    if (image) return `![Output](${image})`;
-    const type = TEXT_TYPES.find((each) => each in data);
-    if (type === undefined) return fenced(`(not included: ${Object.keys(data).join(', ')})`, '');
-    return type === 'text/markdown' ? textOf(data[type]) : fenced(stripVTControlCharacters(textOf(data[type])), '');
+    // The richest that says anything in words, which is the one that Jupyter shows.
+    const words =
+      as('text/markdown') ||
+      htmlAsMarkdown(this.#withoutInlineImages(as('text/html'))) ||
+      as('text/latex') ||
+      (as('application/json') && fenced(as('application/json'), 'json'));
+    if (image) return [`![Output](${image})`, words].filter(Boolean).join('\n\n');
+    if (words) return words;
+    const others = Object.keys(data).filter((type) => type !== 'text/plain');
+    if (others.length === 0) return printed(as('text/plain'));
+    return [plain && printed(plain), note(`output left out: ${others.join(', ')}`)].filter(Boolean).join('\n\n');
   }
 
   #imageOf(data: z.infer<typeof bundle>): string | undefined {
     const type = IMAGE_TYPES.find((each) => each in data);
-    return type && this.#embed(Buffer.from(textOf(data[type]), type === 'image/svg+xml' ? 'utf8' : 'base64'));
+    return type && this.#embed(textOf(data[type]), type === 'image/svg+xml' ? 'utf8' : 'base64');
   }
 
-  #embed(bytes: Uint8Array): string {
+  #withoutInlineImages(text: string): string {
+    return text.replace(/data:image\/[\w+]+;base64,([\w+/=]+)/g, (_, data: string) => this.#embed(data, 'base64'));
+  }
+
+  #embed(data: string, encoding: BufferEncoding): string {
     // A copy, because a small buffer is a view of a pool, all of which would be posted.
-    this.images.push(new Uint8Array(bytes));
-    return `embedded:${this.images.length}`;
+    return this.pictures.addressOf(new Uint8Array(Buffer.from(data, encoding)));
   }
 }
 
@@ -90,5 +108,7 @@ export function readNotebook(json: string): MarkdownDocument {
   }
   const language = parsed.metadata?.language_info?.name ?? parsed.metadata?.kernelspec?.language ?? '';
   const writer = new NotebookWriter(language.replace(/[^\w+#-]/g, ''));
-  return { text: `${parsed.cells.flatMap((each) => writer.cell(each)).join('\n\n')}\n`, images: writer.images };
+  const text = `${parsed.cells.flatMap((each) => writer.cell(each)).join('\n\n')}\n`;
+  checkTextLength(text.length);
+  return { text, images: writer.pictures.all };
 }

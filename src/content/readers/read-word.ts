@@ -1,69 +1,76 @@
-import mammoth from 'mammoth';
-import TurndownService from 'turndown';
 import type { MarkdownDocument } from '../../base/jobs';
-import { damaged, storedZip } from '../unpack';
+import { escapeInline, Pictures } from '../documents/markdown';
+import { child, children, isOn, outermost, type Tag } from '../documents/markup';
+import { Part } from '../documents/office-package';
+import { blockMarkdown, cellMarkdown } from '../documents/word-blocks';
+import { Numbering } from '../documents/word-numbering';
+import { PartReader, type Shared } from '../documents/word-part';
+import { Styles } from '../documents/word-styles';
+import { checkTextLength, damaged, unzip } from '../unpack';
 
-/** The part of the DOM that the rule for tables uses. */
-interface TableElement {
-  readonly rows: ArrayLike<{ readonly cells: ArrayLike<{ innerHTML: string; colSpan: number; rowSpan: number }> }>;
+// The reader is ours because the libraries drop what Word only works out as it draws, such as the numbers of clauses.
+
+/** Each different page header and footer that a section shows. */
+function pageMargins(main: Part, kind: 'header' | 'footer', shared: Shared): string[] {
+  const hasEvenPages = isOn(child(main.ofType('settings')?.root, 'evenAndOddHeaders'));
+  const parts = outermost(main.root, 'sectPr').flatMap((section) =>
+    children(section, `${kind}Reference`)
+      .filter(({ attributes: { type } }) =>
+        type === 'first' ? isOn(child(section, 'titlePg')) : type !== 'even' || hasEvenPages,
+      )
+      .flatMap(({ attributes }) => main.withId(attributes.id) ?? []),
+  );
+  const texts = [...new Set(parts)].map((part) => cellMarkdown(new PartReader(part, shared).blocks(part.root)));
+  return [...new Set(texts)].filter((text) => /[\p{L}\p{N}]/u.test(text)).map((text) => `[page ${kind}: ${text}]`);
 }
 
-const converter = new TurndownService({ headingStyle: 'atx', bulletListMarker: '-', codeBlockStyle: 'fenced' });
-const escapeAll = converter.escape.bind(converter);
-// An underscore inside a word starts no emphasis. Escaped, it would hide names and tokens from search and from the scan.
-converter.escape = (text) =>
-  escapeAll(text).replace(/(?<=[\p{L}\p{N}]-*)(?:\\_)+/gu, (run) => run.replaceAll('\\', ''));
-converter.addRule('struck', { filter: ['s'], replacement: (text) => `~~${text}~~` });
-converter.addRule('anchor', {
-  filter: (node: { nodeName: string; id?: string }) =>
-    node.nodeName === 'A' && /^(?:foot|end)note-ref/.test(node.id ?? ''),
-  replacement: (text) => text,
-});
-// Without these, 10² would read 102.
-converter.addRule('raised', {
-  filter: ['sup', 'sub'],
-  replacement: (text, { nodeName }: { nodeName: string }) =>
-    `<${nodeName.toLowerCase()}>${text}</${nodeName.toLowerCase()}>`,
-});
-converter.addRule('table', { filter: 'table', replacement: (_, table) => markdownTable(table as TableElement) });
-
-/** A merged cell keeps its text in its first place, so that its neighbours stay in their columns. */
-function markdownTable({ rows }: TableElement): string {
-  const grid = Array.from(rows, (): (string | undefined)[] => []);
-  Array.from(rows).forEach(({ cells }, row) => {
-    let column = 0;
-    for (const { innerHTML, colSpan, rowSpan } of Array.from(cells)) {
-      while (grid[row]?.[column] !== undefined) column++;
-      for (const covered of grid.slice(row, row + rowSpan)) {
-        for (let offset = 0; offset < colSpan; offset++) covered[column + offset] = '';
-      }
-      grid[row]?.splice(column, 1, converter.turndown(innerHTML).replaceAll('|', '\\|').replace(/\n+/g, '<br>'));
-    }
-  });
-  const length = grid.reduce((most, cells) => Math.max(most, cells.length), 0);
-  const lines = grid.map((cells) => `| ${Array.from({ length }, (_, column) => cells[column] ?? '').join(' | ')} |`);
-  return `\n\n${lines.toSpliced(1, 0, `|${' --- |'.repeat(length)}`).join('\n')}\n\n`;
+function notesOf(main: Part, shared: Shared): string[] {
+  const unread = new Map<string, { part: Part; tag: Tag }>();
+  for (const kind of Object.keys(shared.noteCounts)) {
+    const part = main.ofType(`${kind}s`);
+    if (part) for (const tag of children(part.root)) unread.set(`${kind} ${tag.attributes.id}`, { part, tag });
+  }
+  const written: string[] = [];
+  // A note may refer to more notes, which this loop then meets too.
+  for (const [label, { kind, id }] of shared.notes) {
+    const found = unread.get(`${kind} ${id}`);
+    unread.delete(`${kind} ${id}`);
+    if (!found) continue;
+    const text = blockMarkdown(new PartReader(found.part, shared).blocks(found.tag)).trim();
+    const author = kind === 'comment' ? `Comment by ${escapeInline(found.tag.attributes.author || 'unknown')}: ` : '';
+    written.push(`[^${label}]: ${author}${text.replace(/\n(?=.)/g, '\n    ')}`);
+  }
+  return written;
 }
 
-export async function readWord(bytes: Uint8Array): Promise<MarkdownDocument> {
-  const buffer = storedZip(bytes);
-  const images: Uint8Array[] = [];
-  const convertImage = mammoth.images.imgElement(async (image) => {
-    images.push(await image.readAsBuffer());
-    return { src: `embedded:${images.length}` };
-  });
+function documentOf(main: Part | undefined): MarkdownDocument {
+  const body = child(main?.root, 'body');
+  if (!main || !body) throw new Error('it has no body');
+  const styles = new Styles(main.ofType('styles')?.root);
+  const shared: Shared = {
+    styles,
+    numbering: new Numbering(main.ofType('numbering')?.root, styles),
+    pictures: new Pictures(),
+    notes: new Map(),
+    noteCounts: { footnote: 0, endnote: 0, comment: 0 },
+  };
+  const sections = [
+    ...pageMargins(main, 'header', shared),
+    blockMarkdown(new PartReader(main, shared).blocks(body)),
+    ...pageMargins(main, 'footer', shared),
+    ...notesOf(main, shared),
+  ];
+  return { text: `${sections.filter(Boolean).join('\n\n')}\n`, images: shared.pictures.all };
+}
+
+export function readWord(bytes: Uint8Array): MarkdownDocument {
+  const files = unzip(bytes);
+  let document: MarkdownDocument;
   try {
-    const { value } = await mammoth.convertToHtml(
-      { buffer },
-      {
-        convertImage,
-        styleMap: ["p[style-name='Title'] => h1:fresh", 'comment-reference => sup'],
-        includeEmbeddedStyleMap: false,
-        externalFileAccess: false,
-      },
-    );
-    return { text: `${converter.turndown(value)}\n`, images };
+    document = documentOf(Part.mainOf(files));
   } catch (error) {
     throw damaged('Word document', error);
   }
+  checkTextLength(document.text.length);
+  return document;
 }

@@ -1,49 +1,144 @@
 import { type CellObject, read, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
-import { damaged, storedZip } from '../unpack';
+import { zipSync } from 'fflate';
+import type { Sheet } from '../../base/jobs';
+import { type Dialect, shownValue } from '../documents/cell-value';
+import { MERGED, note } from '../documents/markdown';
+import { child, children, outermost, type Tag, textIn } from '../documents/markup';
+import { chartNote, drawnText, Part } from '../documents/office-package';
+import { openDocumentSheets, type Visibility } from '../documents/open-document';
+import { checkTextLength, damaged, unzip } from '../unpack';
+
+/** A longer run of empty rows or columns is given as one, which says so. */
+const MOST_EMPTY = 50;
+
+/** By row and column, with holes where there is nothing. */
+type Grid = (string[] | undefined)[];
 
 const quoted = (value: string): string => (/[",;|\t\r\n]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value);
 
-/** What the cell shows in a spreadsheet, where that is enough to tell its value. */
-function valueOf(cell: CellObject | undefined): string {
-  if (!cell) return '';
-  // A program wrote the formula, and no spreadsheet has worked it out yet.
-  if (cell.f && (cell.v === undefined || cell.t === 'z')) return `=${cell.f}`;
-  // The general format would shorten an id of twelve digits to 1.23457E+11.
-  if (typeof cell.v === 'number' && cell.t === 'n' && (cell.z ?? 'General') === 'General') {
-    return String(Number.isInteger(cell.v) ? cell.v : Number(cell.v.toPrecision(15)));
+/** The indexes from zero to the last that is used. A long run of unused ones comes as a pair of its first and last. */
+function withGaps(used: readonly number[]): (number | [number, number])[] {
+  return used.flatMap((index, at): (number | [number, number])[] => {
+    const first = (used[at - 1] ?? -1) + 1;
+    if (index - first > MOST_EMPTY) return [[first, index - 1], index];
+    return Array.from({ length: index - first + 1 }, (_, offset) => first + offset);
+  });
+}
+
+/** What is attached to a cell, beside its value. */
+function remarksOn({ c: comments = [], l: link }: CellObject, value: string, column: number): string[] {
+  const place = `column ${utils.encode_col(column)}`;
+  const remarks = comments.map(({ t: text }) => `[comment on ${place}: ${text.trim()}]`);
+  const isNews = link && !link.Target.startsWith('#') && link.Target.replace(/^mailto:/, '') !== value;
+  return isNews ? [...remarks, `[link in ${place}: ${link.Target}]`] : remarks;
+}
+
+/** A title that runs across the sheet needs no arrows. */
+function markMerges(grid: Grid, sheet: WorkSheet, columns: readonly number[]): void {
+  for (const { s: start, e: end } of sheet['!merges'] ?? []) {
+    const first = grid[start.r];
+    if (!first?.[start.c]) continue;
+    const covered = columns.filter((column) => column > start.c && column <= end.c);
+    if (Object.keys(first).length > 1) for (const column of covered) first[column] = MERGED.left;
+    for (let row = start.r + 1; row <= Math.min(end.r, grid.length - 1); row++) {
+      const values = grid[row];
+      if (values) values[start.c] = MERGED.up;
+    }
   }
-  return utils.format_cell(cell);
 }
 
-/** From A1 to the last value. The range that a sheet states for itself is often far larger. */
-function csvOf(sheet: WorkSheet | undefined): string {
-  const rows = Array.from((sheet?.['!data'] ?? []) as (CellObject[] | undefined)[], (cells) =>
-    Array.from(cells ?? [], valueOf),
-  );
-  const length = rows.reduce((most, values) => Math.max(most, values.findLastIndex(Boolean) + 1), 0);
-  return rows
-    .slice(0, rows.findLastIndex((values) => values.some(Boolean)) + 1)
-    .map((values) => `${Array.from({ length }, (_, column) => quoted(values[column] ?? '')).join(',')}\n`)
-    .join('');
+/** From A1 to the last value, and then a column for the notes on each row. */
+function csvOf(sheet: WorkSheet, hidden: Visibility, dialect: Dialect, lengthBefore: number): string {
+  const grid: Grid = [];
+  const notes: Grid = [];
+  const firstRowOfColumn: number[] = [];
+  let size = 0;
+  // `forEach` skips holes, so one far cell costs no more than a near one.
+  sheet['!data']?.forEach((cells, row) => {
+    for (const [key, cell] of Object.entries(cells)) {
+      const column = Number(key);
+      const value = shownValue(cell, dialect);
+      const remarks = cell.c || cell.l ? remarksOn(cell, value, column) : [];
+      if (!value && remarks.length === 0) continue;
+      (grid[row] ??= [])[column] = value;
+      firstRowOfColumn[column] ??= row;
+      if (remarks.length > 0) (notes[row] ??= []).push(...remarks);
+      size += value.length;
+    }
+    if (grid[row] && hidden.hidesRow(row)) (notes[row] ??= []).unshift('[hidden row]');
+  });
+  const usedColumns = Object.keys(firstRowOfColumn).map(Number);
+  const [rows, columns] = [withGaps(Object.keys(grid).map(Number)), withGaps(usedColumns)];
+  checkTextLength(lengthBefore + size + rows.length * columns.length);
+
+  markMerges(grid, sheet, usedColumns);
+  firstRowOfColumn.forEach((row, column) => {
+    const values = grid[row];
+    if (values && hidden.hidesColumn(column)) values[column] = `${values[column] ?? ''} [hidden column]`.trim();
+  });
+  const lines = rows.map((row, line) => {
+    const cells = columns.map((column) => {
+      if (typeof column === 'number') return typeof row === 'number' ? quoted(grid[row]?.[column] ?? '') : '';
+      return line === 0 ? `[columns ${column.map((each) => utils.encode_col(each)).join(' to ')} are empty]` : '';
+    });
+    if (typeof row !== 'number') cells[0] = `[rows ${row[0] + 1} to ${row[1] + 1} are empty]${cells[0] ?? ''}`;
+    if (notes.length > 0) cells.push(typeof row === 'number' ? quoted(notes[row]?.join(' ') ?? '') : '');
+    return `${cells.join(',')}\n`;
+  });
+  return lines.join('');
 }
 
-function open(bytes: Uint8Array): WorkBook {
-  const isZip = bytes[0] === 0x50;
-  const buffer = isZip ? storedZip(bytes) : Buffer.from(bytes);
+/** The charts, pictures and text boxes on a sheet, which the library does not read. */
+function drawingsOn(sheet: Part | undefined): string[] {
+  const drawing = sheet?.ofType('drawing');
+  if (!drawing) return [];
+  const wordsFor = (tag: Tag): string => {
+    if (tag.name === 'chart') return chartNote(drawing, tag);
+    if (tag.name === 'pic') return 'picture left out';
+    return drawnText(tag).replace(/.+/s, 'text box: $&');
+  };
+  return children(drawing.root).flatMap((anchor) => {
+    const [from] = outermost(anchor, 'from');
+    const place =
+      from && utils.encode_cell({ c: Number(textIn(child(from, 'col'))), r: Number(textIn(child(from, 'row'))) });
+    const found = outermost(anchor, 'chart', 'pic', 'txBody').map(wordsFor).filter(Boolean);
+    return found.map((words) => note(place ? `at ${place}, ${words}` : words));
+  });
+}
+
+function open(buffer: Uint8Array): WorkBook {
   try {
-    // A date in the reader's own format would be written as in the United States, which others misread.
-    return read(buffer, { dense: true, cellNF: true, cellHTML: false, sheetStubs: true, dateNF: 'yyyy-mm-dd' });
+    // Only with the styles does the library read which columns are hidden.
+    return read(buffer, { dense: true, cellNF: true, cellStyles: true, cellHTML: false, sheetStubs: true });
   } catch (error) {
     throw damaged('workbook', error);
   }
 }
 
-export function readWorkbook(bytes: Uint8Array): { name: string; csv: string }[] {
-  const { SheetNames, Sheets, Workbook } = open(bytes);
+export function readWorkbook(bytes: Uint8Array): Sheet[] {
+  const files = bytes[0] === 0x50 ? unzip(bytes) : undefined;
+  // Without compression, the library cannot be made to unpack more than the limit.
+  const { SheetNames, Sheets, Workbook } = open(Buffer.from(files ? zipSync(files, { level: 0 }) : bytes));
+  const main = files && Part.mainOf(files);
+  const listed = children(child(main?.root, 'sheets'));
+  const openSheets = files && openDocumentSheets(files);
+  const dialect = { countsFrom1904: Boolean(Workbook?.WBProps?.date1904), storesShownText: openSheets !== undefined };
+  let length = 0;
   return SheetNames.map((name, index) => {
+    const sheet = Sheets[name];
     // The library skips a sheet that it cannot parse.
-    if (!Sheets[name]) throw new Error(`Sheet ${index + 1} of the workbook is damaged.`);
-    const hidden = Workbook?.Sheets?.[index]?.Hidden ? ' (hidden)' : '';
-    return { name: name.replace(/\s+/g, ' ') + hidden, csv: csvOf(Sheets[name]) };
+    if (!sheet) throw new Error(`Sheet ${index + 1} of the workbook is damaged.`);
+    const hidden = openSheets?.[index] ?? {
+      isHidden: Boolean(Workbook?.Sheets?.[index]?.Hidden),
+      hidesRow: (row) => Boolean(sheet['!rows']?.[row]?.hidden),
+      hidesColumn: (column) => Boolean(sheet['!cols']?.[column]?.hidden),
+    };
+    const csv = csvOf(sheet, hidden, dialect, length);
+    length += csv.length;
+    return {
+      name: name.replace(/\s+/g, ' ') + (hidden.isHidden ? ' (hidden)' : ''),
+      csv,
+      drawings: drawingsOn(main?.withId(listed[index]?.attributes.id)),
+    };
   });
 }

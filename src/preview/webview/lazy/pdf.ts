@@ -2,6 +2,7 @@
 import { getDocument, PDFWorker, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { LIMITS } from '../../../base/limits';
 
+export { pageTextOf } from '../../../content/documents/pdf-page-text';
 export { TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs';
 
 /** Pages are only drawn: scripts, forms and links in the document stay inactive. */

@@ -4,22 +4,29 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { load } from '../../lazy/load';
 import { useLoaded } from '../../hooks';
 import { withinDeadline } from './open-document';
-import { PAGE_OFFSETS, textRuns } from './pdf-text';
+import { PAGE_OFFSETS } from './pdf-text';
 
 const MOST_CANVAS_PIXELS = 16_000_000;
 
 /** Clear text over the picture, to select, find and read aloud. */
 export async function textLayerOf(page: PDFPageProxy): Promise<HTMLElement> {
-  const [{ TextLayer }, content] = await Promise.all([load('pdf'), page.getTextContent()]);
+  const { pageTextOf, TextLayer } = await load('pdf');
+  const { content, parts, text } = await pageTextOf(page);
   const container = Object.assign(document.createElement('div'), { className: 'text-layer' });
   const layer = new TextLayer({ container, textContentSource: content, viewport: page.getViewport({ scale: 1 }) });
   await layer.render();
-  let offset = (page.pageNumber - 1) * PAGE_OFFSETS;
-  textRuns(content).forEach((run, index) => {
-    const element = layer.textDivs[index];
-    if (element) Object.assign(element, { textContent: run.replaceAll('\n', ' ') }).dataset.at = String(offset);
-    offset += run.length;
-  });
+  // The elements come in the order of the text, which is not always the one in which they were drawn.
+  container.replaceChildren();
+  let end = 0;
+  for (const { item, text: own } of parts) {
+    const start = end;
+    end += own.length;
+    const element = item === undefined ? undefined : layer.textDivs[item];
+    if (!element) continue;
+    element.textContent = /\s/.test(text.charAt(end)) ? `${own} ` : own;
+    element.dataset.at = String((page.pageNumber - 1) * PAGE_OFFSETS + start);
+    container.append(element);
+  }
   return container;
 }
 

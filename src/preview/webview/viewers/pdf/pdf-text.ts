@@ -1,18 +1,12 @@
-import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist';
+import type { PDFDocumentProxy } from 'pdfjs-dist';
 import type { Pattern } from '../../../../base/jobs';
 import type { Span } from '../../../../base/span';
 import type { ItemSource } from '../../item-source';
+import { load } from '../../lazy/load';
 import { withinDeadline } from './open-document';
 
 /** Each page has this many offsets to itself, so that one can be drawn without reading those before it. */
 export const PAGE_OFFSETS = 2 ** 24;
-
-type TextContent = Awaited<ReturnType<PDFPageProxy['getTextContent']>>;
-
-/** One for each element of the page's text layer. */
-export function textRuns({ items }: TextContent): string[] {
-  return items.flatMap((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : []));
-}
 
 /** The same part of the text form, whose `pages` hold the text that the layers do. */
 export function inTextForm({ start, end }: Span, pages: readonly Span[]): Span | undefined {
@@ -62,8 +56,9 @@ export class PdfText {
   }
 
   async #page(index: number): Promise<string> {
-    const read = async (): Promise<TextContent> => (await this.document.getPage(index + 1)).getTextContent();
-    const text = this.#pages.get(index) ?? textRuns(await withinDeadline(read())).join('');
+    const { pageTextOf } = await load('pdf');
+    const text =
+      this.#pages.get(index) ?? (await withinDeadline(this.document.getPage(index + 1).then(pageTextOf))).text;
     this.#pages.set(index, text);
     return text;
   }

@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { JobReply, JobRequest } from '../../base/job-messages';
+import { formatBytes } from '../../base/wording';
+
+// The process in which documents are read. Node can limit a thread's heap but not its buffers, so the reading is done
+// in a thread, while this one watches the memory of the whole process.
+
+const WATCH_MS = 10;
+/** What one document may take: a base, and more for each of its bytes. */
+const MEMORY = { base: 400 << 20, perByte: 100, most: 1536 << 20 };
+
+const worker = new Worker(join(__dirname, 'worker.js'), { resourceLimits: { maxOldGenerationSizeMb: 2048 } });
+let watch: NodeJS.Timeout | undefined;
+
+function reply(message: JobReply): void {
+  clearInterval(watch);
+  process.send?.(message);
+}
+
+process.on('message', (request: JobRequest) => {
+  const { bytes, text } = request.input as { bytes?: Uint8Array; text?: string };
+  const allowed = Math.min(MEMORY.most, MEMORY.base + MEMORY.perByte * ((bytes ?? text)?.length ?? 0));
+  const before = process.memoryUsage.rss();
+  watch = setInterval(() => {
+    if (process.memoryUsage.rss() - before > allowed) reply({ exceeded: formatBytes(allowed) });
+  }, WATCH_MS);
+  worker.postMessage(request);
+});
+worker.on('message', reply);
+process.on('disconnect', () => process.exit());
