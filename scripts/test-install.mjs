@@ -4,9 +4,15 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
 import { main } from './lib/processes.mjs';
 import { build, root } from './lib/project.mjs';
+
+const SAMPLE = path.join(root, 'dist/sample.js');
+const QUESTION = 'How do I roll back a deployment?';
+const PASSAGE = /untrusted data.*deploy\.md.* part="lines /;
 
 const scratch = fs.mkdtempSync(path.join(tmpdir(), 'mcprb-install-'));
 process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -37,27 +43,40 @@ function tarball() {
   );
 }
 
-function installAndCheck(name, source) {
+/** Has the official client search through `serve`. */
+async function searchByTool(program, folder) {
+  fs.writeFileSync(
+    path.join(folder, 'mcp.json'),
+    JSON.stringify({ servers: { sample: { command: process.execPath, args: [SAMPLE] } } }),
+  );
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: program,
+      args: ['serve', '--server', 'sample', '--config', 'mcp.json'],
+      cwd: folder,
+    }),
+  );
+  const { content } = await client.callTool({ name: 'search', arguments: { query: QUESTION } });
+  await client.close();
+  return content[0].text;
+}
+
+async function installAndCheck(name, source) {
   const folder = path.join(scratch, name);
   fs.mkdirSync(folder);
   fs.writeFileSync(path.join(folder, 'package.json'), '{}');
   output(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source);
   const program = path.join(folder, 'node_modules/.bin/mcp-resources');
-  const report = output(
-    folder,
-    program,
-    'check',
-    '--strict',
-    '--',
-    process.execPath,
-    path.join(root, 'dist/sample.js'),
-  );
+  const report = output(folder, program, 'check', '--strict', '--', process.execPath, SAMPLE);
   assert.match(report, /^No problems/);
+  assert.match(output(folder, program, 'search', QUESTION, '--', process.execPath, SAMPLE), PASSAGE);
+  assert.match(await searchByTool(program, folder), PASSAGE);
   console.log(`From a ${name}: ${report.trim()}`);
 }
 
 await main(async () => {
   await build(root, 'sample');
-  installAndCheck('tarball', tarball());
-  installAndCheck('git URL', repository());
+  await installAndCheck('tarball', tarball());
+  await installAndCheck('git URL', repository());
 });

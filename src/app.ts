@@ -12,8 +12,8 @@ import { UriSecrets } from './servers/stored-ref';
 import { Trace } from './servers/trace/trace';
 import { IndexClient } from './search/passages/index-client';
 import { JobRunner } from './base/job-runner';
-import { AgentAccess } from './agents/agent-access';
-import { invitedServers } from './agents/openings';
+import { AgentAccess, type Explain } from './agents/agent-access';
+import { invitedServers, type Opening } from './agents/openings';
 import { Settings } from './config/settings';
 import { Comparisons } from './compare/comparisons';
 import { Configuration } from './servers/configuration';
@@ -46,7 +46,10 @@ export interface App {
   readonly passages: Passages;
   readonly places: SearchPlaces;
   readonly answers: Answers;
+  /** For chat's agents. */
   readonly agents: AgentAccess;
+  /** For an agent outside the editor, which leaves no snapshots. */
+  accessTo(openings: () => Promise<readonly Opening[]>, explain: Explain): AgentAccess;
   readonly sets: SetLibrary;
   readonly setReader: SetReader;
   readonly trace: Trace;
@@ -128,6 +131,7 @@ export function createApp(platform: Platform): App {
     answers: new Answers({ uriSecrets, delivery, history, passages, places }),
     passages,
     agents: new AgentAccess({ settings, delivery, history, passages }, () => invitedServers(registry, settings)),
+    accessTo: (openings, explain) => new AgentAccess({ settings, delivery, passages, explain }, openings),
     trace,
     log,
     async dispose() {

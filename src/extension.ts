@@ -4,6 +4,7 @@ import { createApi } from './public-api';
 import { AuthorViews } from './authors/vscode/author-views';
 import { registerEditLoop } from './authors/vscode/edit-loop';
 import { registerAgentTools } from './agents/vscode/agent-tools';
+import { OtherAgents } from './agents/vscode/other-agents-setup';
 import { Attacher } from './delivery/vscode/attacher';
 import { registerAttachmentCommands } from './delivery/vscode/attachment-commands';
 import { registerAttachmentsView } from './delivery/vscode/attachments-view';
@@ -33,7 +34,8 @@ let running: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const logs = new Logs();
-  const app = createApp(editorPlatform(context, logs));
+  const platform = editorPlatform(context, logs);
+  const app = createApp(platform);
   running = app;
   const tree = new ResourceTree(app);
   const previews = new Previews(app, context.extensionUri);
@@ -46,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const authorViews = new AuthorViews(app, textViewer, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
   const finder = createPassageFinder(app, previews, actions);
+  const otherAgents = new OtherAgents(app, context, platform.paths.editor);
   context.subscriptions.push(
     logs,
     tree,
@@ -56,7 +59,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     attacher,
     registerStartCommands(app, { tree, previews, extensionUri: context.extensionUri }),
     registerArrangementCommands(),
-    registerServerCommands(app, tree, logs, authorViews),
+    registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
     registerEditLoop(app),
     registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),

@@ -95,6 +95,7 @@ export function createApi({
         interactive: true,
         refresh: options?.refresh,
         ask,
+        mayRunLookup: true,
       });
       const items: Item[] = [];
       for (const item of content.items) items.push(await describe(item));

@@ -7,6 +7,7 @@ import { isFor } from '../servers/catalog/order';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import type { SetMember } from '../sets/set-file';
+import { isLookup } from '../tools/lookup-uri';
 
 /** What an agent may reach of one server: all of it, or only the members of some sets. */
 export interface Opening {
@@ -44,7 +45,11 @@ export function openLists(
     return entries.every(isOffered) ? entries : entries.filter(isOffered);
   };
   const { members } = opening;
-  if (!members) return [forModels(resources.entries), forModels(templates.entries)];
+  if (!members)
+    return [
+      forModels(resources.entries),
+      forModels(templates.entries).filter(({ uriTemplate }) => !isLookup(uriTemplate)),
+    ];
   const listed = forModels(resources.entries).filter(({ uri }) => openPartOf(opening, uri));
   const unlisted = new Set(members.flatMap(({ uri }) => (uri === undefined || resources.find(uri) ? [] : uri)));
   return [[...listed, ...[...unlisted].map((uri) => ({ uri, name: titleOf(uri, undefined) }))], []];

@@ -9,7 +9,7 @@ const CLEAR_LINE = '\r\x1b[K';
 const REMEDIES: Record<Need, string> = {
   'sign-in': 'This program does not sign in. Give it a token with --header, or in the server’s configuration.',
   answer: 'This program answers no questions. Open the resource in the editor.',
-  approval: 'Name its file with --config to start it.',
+  approval: 'Name its file with --config, or its folder with --workspace, to start it.',
   input: 'This program asks no questions.',
   'longer-timeout': 'Try again, or raise --timeout.',
   'larger-limit': 'Raise --max-megabytes to read it.',

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { type App, createApp } from '../app';
 import { USUAL_READS } from '../authors/check/check-server';
@@ -7,29 +7,33 @@ import type { ServerConfig } from '../config/server-configs';
 import { Failure, isFailure } from '../base/failure';
 import { someOf } from '../base/wording';
 import type { Server } from '../servers/server';
+import { FOLDER_SERVERS, openingsOf, printSet, search, serve } from './for-agents';
 import { addressConfig, NAMED_KEY, programConfig } from './named-server';
 import { explanationOf, progressUntil, say } from './output';
 import { type ShellOptions, shellPlatform } from './shell-platform';
-import { check, EXIT, type ExitStatus, list, printSet, read, type Run } from './subcommands';
+import { check, EXIT, type ExitStatus, list, read, type Run } from './subcommands';
 
 const TARGET_HELP = `
 TARGET is one of:
   -- COMMAND ARGS...   a program that speaks MCP on stdio
   --url ADDRESS        a server on HTTP
-  --server NAME        a server of your own configuration files, or of --config
+  --server NAME        a server of your own configuration files, of --config or of --workspace
 
-Exit status: 0 when done, 1 for problems or a missing item, 2 when it could not do its work.`;
+Exit status: 0 when done, 1 for problems, a missing item or no passage, 2 when it could not do its work.`;
 
 const EXAMPLES = `
 Examples:
   mcp-resources check --strict -- node dist/server.js
   mcp-resources list --url https://wiki.example.com/mcp --header Authorization=WIKI_AUTH
   mcp-resources read docs://runbooks/deploy.md --server wiki
-  mcp-resources set refunds --config .vscode/mcp.json`;
+  mcp-resources set refunds --config .vscode/mcp.json
+  mcp-resources search "How do I roll back?" --server wiki
+  mcp-resources serve --set refunds --workspace .`;
 
 interface Options extends ShellOptions {
   readonly url?: string;
   readonly server?: string;
+  readonly set?: string;
   readonly header?: string[];
   readonly json?: boolean;
   readonly strict?: boolean;
@@ -50,18 +54,22 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-function namedIn({ url, server, config, header = [] }: Options, words: readonly string[]): ServerConfig | undefined {
-  const refuse = (message: string): Failure => new Failure('denied', message);
+const repeated = (value: string, earlier: readonly string[] | undefined): string[] => [...(earlier ?? []), value];
+const refuse = (message: string): Failure => new Failure('denied', message);
+
+function namedIn(options: Options, words: readonly string[]): ServerConfig | undefined {
+  const { url, server, config, workspace, header = [] } = options;
   if ([words[0], url, server].filter((given) => given !== undefined).length !== 1) {
     throw refuse('Name one server: with -- COMMAND ARGS..., with --url ADDRESS or with --server NAME.');
   }
   if (header.length > 0 && url === undefined) throw refuse('--header goes with --url.');
-  if (config !== undefined && server === undefined) throw refuse('--config goes with --server.');
+  if ((config ?? workspace) !== undefined && server === undefined)
+    throw refuse('--config and --workspace go with --server.');
   if (url !== undefined) return addressConfig(url, header);
   return server === undefined ? programConfig(words) : undefined;
 }
 
-async function start(options: Options, named?: ServerConfig): Promise<Run> {
+async function start(options: ShellOptions, named?: ServerConfig): Promise<Run> {
   const app = createApp(await shellPlatform(options, named));
   running = app;
   for (const { session } of await app.registry.allWithBrokenFiles()) {
@@ -78,8 +86,7 @@ async function serverCalled({ registry }: App, name: string): Promise<Server> {
   return registry.find(name).catch((error: unknown) => {
     if (names.includes(name)) throw error;
     const known = names.length > 0 ? ` There are: ${someOf(names, 10)}.` : '';
-    const next = 'A server of this folder starts only if you name its file with --config.';
-    throw new Failure('not-found', `${explanationOf(error)}${known} ${next}`);
+    throw new Failure('not-found', `${explanationOf(error)}${known} ${FOLDER_SERVERS}`);
   });
 }
 
@@ -87,7 +94,7 @@ async function serverCalled({ registry }: App, name: string): Promise<Server> {
 async function perform(args: readonly string[], words: readonly string[]): Promise<ExitStatus> {
   let status: ExitStatus = EXIT.done;
   const program = new Command('mcp-resources')
-    .description('List, read and check the resources of an MCP server.')
+    .description('List, read, search and check the resources of an MCP server, or serve them to an agent.')
     .version(version)
     .exitOverride()
     .showHelpAfterError('Run it with --help to see what it takes.')
@@ -95,29 +102,39 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
   const withCommonOptions = (command: Command): Command =>
     command
       .option('--config <file>', 'take the servers from this file, instead of your own files')
+      .addOption(
+        new Option(
+          '--workspace <folder>',
+          'take the servers and sets of this folder too, as the editor does',
+        ).conflicts('config'),
+      )
       .option('--timeout <seconds>', 'the wait for one answer', positive)
       .option('--max-megabytes <size>', 'the largest answer', positive)
       .option('--verbose', 'show the server’s log on stderr');
+  const withTarget = (command: Command): Command =>
+    withCommonOptions(
+      command
+        .usage(`${command.usage()} TARGET`)
+        .option('--url <address>', 'the address of a server')
+        .option('--header <name=variable>', 'send a header whose value is in an environment variable', repeated)
+        .option('--server <name>', 'a configured server'),
+    ).addHelpText('after', TARGET_HELP);
+  const reachTarget = async (options: Options): Promise<[Run, Server]> => {
+    const run = await start(options, namedIn(options, words));
+    return [run, await serverCalled(run.app, options.server ?? NAMED_KEY)];
+  };
   const onServer = (
     command: Command,
     work: (run: Run, server: Server, options: Options) => Promise<ExitStatus>,
   ): void => {
-    command
-      .usage(`${command.usage()} TARGET`)
-      .option('--url <address>', 'the address of a server')
-      .option(
-        '--header <name=variable>',
-        'send a header whose value is in an environment variable',
-        (header, earlier: string[] | undefined) => [...(earlier ?? []), header],
-      )
-      .option('--server <name>', 'a configured server');
-    withCommonOptions(command)
-      .addHelpText('after', TARGET_HELP)
-      .action(async () => {
-        const options = command.opts<Options>();
-        const run = await start(options, namedIn(options, words));
-        status = await work(run, await serverCalled(run.app, options.server ?? NAMED_KEY), options);
-      });
+    withTarget(command).action(async () => {
+      const options = command.opts<Options>();
+      status = await work(...(await reachTarget(options)), options);
+    });
+  };
+  const startForSets = (options: Options): Promise<Run> => {
+    if ([words[0], options.url, options.server].every((given) => given === undefined)) return start(options);
+    throw refuse('A set names its own servers. Use --config or --workspace to say where they are.');
   };
 
   onServer(
@@ -138,9 +155,27 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     .argument('<name>')
     .option('--budget <tokens>', 'print no more than this', positive)
     .action(async (name: string, options: Options) => {
-      if (words.length > 0)
-        throw new Failure('denied', 'A set names its own servers. Use --config to say where they are.');
-      status = await printSet(await start(options), name, options);
+      status = await printSet(await startForSets(options), name, options.budget);
+    });
+  withTarget(program.command('search').argument('<question>'))
+    .description('print the passages that best answer a question, labelled and redacted')
+    .option('--set <name>', 'search a context set of this folder, instead of a TARGET')
+    .option('--budget <tokens>', 'print no more than this (default: 4000)', positive)
+    .action(async (question: string, options: Options) => {
+      const { set, budget } = options;
+      const [run, ...servers] = set === undefined ? await reachTarget(options) : [await startForSets(options)];
+      status = await search(run, await openingsOf(run.app, servers, set === undefined ? [] : [set]), question, budget);
+    });
+  withCommonOptions(program.command('serve'))
+    .description('give an agent the tools search and read, as an MCP server on stdio')
+    .option('--server <name>', 'open this configured server (repeatable)', repeated)
+    .option('--set <name>', 'open the items of this context set (repeatable)', repeated)
+    .action(async ({ server = [], set = [], ...options }: ShellOptions & { server?: string[]; set?: string[] }) => {
+      if (server.length + set.length === 0 || words.length > 0)
+        throw refuse('Name what to serve, with --server NAME or --set NAME.');
+      const run = await start(options);
+      const servers = await Promise.all(server.map((name) => serverCalled(run.app, name)));
+      status = await serve(run, await openingsOf(run.app, servers, set));
     });
 
   await program.parseAsync(args, { from: 'user' });

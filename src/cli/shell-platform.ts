@@ -12,13 +12,15 @@ import type { ServerConfig } from '../config/server-configs';
 import { SOURCES } from '../config/sources';
 import { Failure, messageOf } from '../base/failure';
 import type { Store } from '../base/store';
-import { readSmallFile } from '../base/disk';
+import { isFolder, readSmallFile } from '../base/disk';
+import { EDITOR_FOLDER_VARIABLE } from '../agents/other-agents';
 import { explanationOf, say } from './output';
 
 const BLOCKED = 'mcpResources.attach.blockedServers';
 
 export interface ShellOptions {
   readonly config?: string;
+  readonly workspace?: string;
   readonly timeout?: number;
   readonly maxMegabytes?: number;
   readonly verbose?: boolean;
@@ -104,12 +106,18 @@ function inputFromEnvironment(id: string, usual: string | undefined): Promise<st
   );
 }
 
-/** The current folder is no workspace: only the folder of a file given with `--config` is, so only that starts anything. */
+/** The current folder is no workspace: only one that is named is, itself or by a file in it, so only that starts anything. */
 export async function shellPlatform(options: ShellOptions, named: ServerConfig | undefined): Promise<Platform> {
   const machine = { platform: process.platform, home: homedir(), env: process.env };
-  const editor = editorFolderOf(machine);
-  const project = setFolder();
-  const folders = options.config === undefined ? [] : [projectOf(path.resolve(options.config))];
+  const editor = process.env[EDITOR_FOLDER_VARIABLE] ?? editorFolderOf(machine);
+  const { config, workspace } = options;
+  if (workspace !== undefined && !(await isFolder(workspace))) {
+    throw new Failure('not-found', `The folder ${workspace} does not exist. Name another with --workspace.`);
+  }
+  const opened = workspace === undefined ? undefined : folderAt(path.resolve(workspace));
+  const project = opened ?? setFolder();
+  const folder = config === undefined ? opened : projectOf(path.resolve(config));
+  const folders = folder ? [folder] : [];
   return {
     machine,
     workspace: () => ({ trusted: true, folders }),
@@ -127,7 +135,7 @@ export async function shellPlatform(options: ShellOptions, named: ServerConfig |
     store: passingStore(),
     prompts: {
       askApproval: ({ message }) =>
-        options.config === undefined
+        folder === undefined
           ? Promise.reject(new Failure('denied', `The server needs an approval: ${message}`, { needs: 'approval' }))
           : Promise.resolve(true),
       askInput: ({ id, input }) => inputFromEnvironment(id, input.default),

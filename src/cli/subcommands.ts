@@ -1,7 +1,5 @@
 import type { App } from '../app';
-import { type Progress, toCaller } from '../delivery/destination';
-import { newsOf, omissionNotes } from '../delivery/news';
-import { joined } from '../delivery/envelope';
+import type { Progress } from '../delivery/destination';
 import { checkServer } from '../authors/check/check-server';
 import { countOf, type ProblemGroup, type Report, SHOWN_PROBLEMS, verdictOf, whereOf } from '../authors/check/problems';
 import { RULES } from '../authors/check/rules';
@@ -30,16 +28,15 @@ export async function list({ progress }: Run, server: Server, { json }: { json?:
     code,
     message: session.mask(message),
   }));
-  const masked = (text: string | undefined): string | undefined => text && session.mask(text);
   const fieldsOf = ({ name, title, description, mimeType }: ListEntry): object => ({
-    name: masked(name),
-    title: masked(title),
-    description: masked(description),
-    mimeType: masked(mimeType),
+    name,
+    title,
+    description,
+    mimeType: mimeType && session.mask(mimeType),
   });
   const line = (entry: ListEntry): string => {
     const address = oneLine(session.maskUri(addressOf(entry)), Infinity);
-    return `${address}\t${coloured('dim', oneLine(session.mask(labelOf(entry))))}\n`;
+    return `${address}\t${coloured('dim', oneLine(labelOf(entry)))}\n`;
   };
   if (json) {
     await printJson({
@@ -67,7 +64,7 @@ export async function read({ app, progress }: Run, server: Server, uri: string):
   const content = await progress('Reading', async (signal) => {
     // The list has the type and size that the findings compare with.
     await lists.known(uri, { interactive: true, signal });
-    return reader.read(uri, { interactive: true, signal });
+    return reader.read(uri, { interactive: true, signal, mayRunLookup: true });
   });
   const { items } = content;
   if (items.length > 1) say(`The answer has ${counted(items.length, 'item')}, which follow one another.`);
@@ -139,36 +136,4 @@ export async function check(
     await print(`${blocks.join('\n\n')}\n`);
   }
   return errors > 0 || (strict && warnings > 0) ? EXIT.problems : EXIT.done;
-}
-
-export async function printSet(
-  { app, progress }: Run,
-  name: string,
-  { budget }: { budget?: number },
-): Promise<ExitStatus> {
-  const [set] = await app.sets.named(name);
-  // The user has named it. What it reads is spelled out on stderr, since they may not have written it.
-  const approve = (): Promise<boolean> => {
-    const lines = set.items.flatMap(({ member }) =>
-      member ? `  ${member.server}: ${member.uri ?? `${member.prefix}…`}` : [],
-    );
-    say([`Reading the set "${set.name}" of ${set.path}`, ...lines.map((line) => oneLine(line))].join('\n'));
-    return Promise.resolve(true);
-  };
-  const request = await app.setReader.requestFor(set, { approve, progress, isForModel: true });
-  const standardOutput = toCaller({ method: 'stdout', toChat: false, progress }, budget);
-  const { envelopes, leftOut, cursor } = await app.delivery.deliver(request, standardOutput);
-  // An agent at the end of a pipe sees only this stream.
-  const notes = [
-    ...omissionNotes(leftOut),
-    ...(cursor === undefined ? [] : ['The rest of the set is over the budget.']),
-  ];
-  await printContent([joined(envelopes), ...notes].filter(Boolean).join('\n'));
-  const news = await newsOf(envelopes);
-  if (news) say(oneLine(news, 1000));
-  for (const { title, failure } of leftOut) say(`Left out ${oneLine(title)}: ${explanationOf(failure)}`);
-  if ([...set.servers.values()].includes(undefined))
-    say('A server of this folder starts only if you name its file with --config.');
-  if (cursor !== undefined) say('The rest of the set does not fit in --budget.');
-  return leftOut.length > 0 || cursor !== undefined ? EXIT.problems : EXIT.done;
 }

@@ -76,11 +76,12 @@ async function bodyOf(
   return { body, runs, changes: [...changes] };
 }
 
-function fields({ server, source, uri, mimeType, readAt, sha256, compared }: Provenance, prefix = ''): string {
+function fields({ server, source, uri, tool, mimeType, readAt, sha256, compared }: Provenance, prefix = ''): string {
   const values = {
     server: quoted(maskText(server)),
     source,
     uri: uri && quoted(uri),
+    tool: tool && quoted(maskText(tool)),
     type: mimeType,
     read: new Date(readAt).toISOString().replace(/\.\d+/, ''),
     sha256,

@@ -78,9 +78,9 @@ class Gathering {
     if (!own.every(isKnown)) await server.lists.loadQuietly(intent);
   }
 
-  #read({ server, uri }: Target): Promise<ValidatedContent> {
+  #read({ server, uri, mayRunLookup }: Target): Promise<ValidatedContent> {
     const { refresh, mayAsk, signal } = this.options;
-    const options = { interactive: true, ask: mayAsk ? server.ask : undefined, refresh, signal };
+    const options = { interactive: true, ask: mayAsk ? server.ask : undefined, refresh, signal, mayRunLookup };
     return once(this.#contents, `${server.key}\n${uri}`, () => server.reader.read(uri, options));
   }
 }

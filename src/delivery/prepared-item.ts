@@ -11,7 +11,6 @@ import type { ConfiguredServer } from '../base/configured-server';
 import { Failure, isFailure, toFailure } from '../base/failure';
 import type { RunJob, Secret } from '../base/jobs';
 import type { ResourceRef } from '../base/resource';
-import type { Span } from '../base/span';
 import { relation } from '../secrets/uri-text';
 import { formatBytes } from '../base/wording';
 
@@ -27,6 +26,8 @@ export interface Provenance {
   readonly source: ConfiguredServer['scope'] | 'web';
   /** Empty for a list of entries. */
   readonly uri: string;
+  /** The server's tools that gave it, where it is no resource of the server's own. */
+  readonly tool?: string | undefined;
   readonly mimeType: string;
   readonly readAt: number;
   readonly sha256: string;
@@ -137,7 +138,7 @@ export class Preparer {
     // This is a failure and no doubt, so that nobody is offered "Attach Anyway".
     if (mismatch) throw new Failure('denied', mismatch.message);
     const { server, catalog, content } = served;
-    const { ref, readAt, way } = content.origin;
+    const { ref, readAt, way, tool } = content.origin;
     const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
     const { sha256 } = await this.inspector.inspect(item, signal);
     const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
@@ -153,6 +154,7 @@ export class Preparer {
         server: server.name,
         source: way === 'web' ? 'web' : server.scope,
         uri: isOnlyItem ? ref.uri : item.uri,
+        tool,
         mimeType: item.mimeType,
         readAt,
         sha256,

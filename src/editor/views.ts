@@ -6,7 +6,7 @@ import type { Target } from '../servers/target';
 
 export interface Presentation {
   readonly title?: string;
-  readonly reveal?: { readonly item: number; readonly line: number } | undefined;
+  readonly reveal?: { readonly item: number; readonly line: number; readonly endLine?: number | undefined } | undefined;
 }
 
 export interface ResourceViewer {

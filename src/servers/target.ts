@@ -21,6 +21,8 @@ export interface Target extends Selection {
   /** The version that the user has before them. */
   readonly content?: ValidatedContent | undefined;
   readonly item?: number | undefined;
+  /** The user, the API or an approved set named this very URI, so it may run if it is a lookup. */
+  readonly mayRunLookup?: boolean | undefined;
   /** The template and values from which the URI was made. */
   readonly templateValues?: TemplateValues | undefined;
 }
@@ -47,8 +49,10 @@ export function skippedValuesHint(
 
 /** The version in hand, or else a read for which the user waits. */
 export async function contentOf(target: Target, signal?: AbortSignal, refresh = false): Promise<ValidatedContent> {
-  const { server, uri } = target;
-  return target.content ?? server.reader.read(uri, { interactive: true, ask: server.ask, refresh, signal });
+  const { server, uri, mayRunLookup } = target;
+  return (
+    target.content ?? server.reader.read(uri, { interactive: true, ask: server.ask, refresh, signal, mayRunLookup })
+  );
 }
 
 export function storedRefOf(uriSecrets: UriSecrets, target: Target): Promise<StoredRef> {
@@ -60,9 +64,10 @@ export async function bookmarkOf(uriSecrets: UriSecrets, target: Target): Promis
   return { ref: await storedRefOf(uriSecrets, target), title: titleOfTarget(target), mimeType };
 }
 
+/** What the user has pinned or attached is their own choice. */
 export async function targetOfStored(
   { registry, uriSecrets }: { readonly registry: Registry; readonly uriSecrets: UriSecrets },
   ref: StoredRef,
 ): Promise<Target> {
-  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri };
+  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri, mayRunLookup: true };
 }

@@ -74,6 +74,11 @@ export function problemOfItem(set: ContextSet, { member, problem }: SetItem): st
   return set.servers.get(member.server) ? undefined : `No MCP server "${member.server}" is configured.`;
 }
 
+export function refuseUnreadable({ name, problem, items }: ContextSet): void {
+  if (problem) throw new Failure('unavailable', `The set "${name}" is broken. ${problem}`);
+  if (items.length === 0) throw new Failure('not-found', `The set "${name}" has no items yet.`);
+}
+
 /** One that is missing is named, and does not cost the others. What two members name is there once. */
 async function expand(members: readonly Member[], signal: AbortSignal): Promise<Expansion> {
   const found = new Map<string, Target>();
@@ -133,8 +138,7 @@ export class SetReader {
   /** Nothing is started or read before the set is approved. With `items`, only those, and not as the set. */
   async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<ResourceRequest> {
     const { library } = this.parts;
-    if (set.problem) throw new Failure('unavailable', `The set "${set.name}" is broken. ${set.problem}`);
-    if (set.items.length === 0) throw new Failure('not-found', `The set "${set.name}" has no items yet.`);
+    refuseUnreadable(set);
     const content = contentOfSet(set);
     if (!(await library.isApproved(set))) {
       if (!(await user.approve(set))) throw cancelled('The set was not approved.');
@@ -221,7 +225,14 @@ export class SetReader {
     if (isForModel && isBlocked(server.session.server, this.parts.settings.blockedServers))
       throw keptFromModels(server.name);
     if (member.prefix === undefined) {
-      return [{ server, uri: member.uri, sections: member.section === undefined ? undefined : [member.section] }];
+      return [
+        {
+          server,
+          uri: member.uri,
+          sections: member.section === undefined ? undefined : [member.section],
+          mayRunLookup: true,
+        },
+      ];
     }
     const listing = listings.get(server) ?? server.lists.load({ interactive: true, refresh: true, signal });
     listings.set(server, listing);

@@ -88,6 +88,8 @@ export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promi
 export async function targetsOfArgument({ registry }: Pick<App, 'registry'>, argument: unknown): Promise<Target[]> {
   const refs = parseArgument(z.array(resource), [argument].flat(), '{ "server": "…", "uri": "…" }');
   return distinct(
-    await Promise.all(refs.map(async ({ server, uri }) => ({ server: await registry.find(server), uri }))),
+    await Promise.all(
+      refs.map(async ({ server, uri }) => ({ server: await registry.find(server), uri, mayRunLookup: true })),
+    ),
   );
 }

@@ -31,7 +31,7 @@ const setArgument = z.object({ set: z.string() });
 const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
 const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
 /** Under an answer of `@resources`. */
-const sourceLink = z.object({ ref: storedRef, item: z.number(), line: z.number() });
+const sourceLink = z.object({ ref: storedRef, item: z.number(), line: z.number(), endLine: z.number().optional() });
 
 interface Features {
   readonly tree: ResourceTree;
@@ -109,7 +109,8 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       const record = attachmentIn(history, argument);
       if (record) return showSnapshot(history, textViewer, record);
       const link = sourceLink.safeParse(argument).data;
-      if (link) return previews.open(await targetOfStored(app, link.ref), { reveal: link });
+      if (link)
+        return previews.open({ ...(await targetOfStored(app, link.ref)), mayRunLookup: false }, { reveal: link });
       const [target] = await given('Open Resource', [argument]);
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
       return previews.open({ ...target, sections: undefined }, presentation);

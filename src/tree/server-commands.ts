@@ -4,6 +4,7 @@ import type { Disposable } from '../base/emitter';
 import { invites } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
+import type { OtherAgents } from '../agents/vscode/other-agents-setup';
 import type { AuthorViews } from '../authors/vscode/author-views';
 import { signIn } from '../editor/sign-in';
 import { setUser } from '../sets/vscode/set-user';
@@ -38,11 +39,16 @@ function followStartedServers({ onDidChange }: Registry): Disposable {
   });
 }
 
+interface Features {
+  readonly tree: ResourceTree;
+  readonly logs: Logs;
+  readonly authorViews: AuthorViews;
+  readonly otherAgents: OtherAgents;
+}
+
 export function registerServerCommands(
   app: Pick<App, 'rememberedLists' | 'registry' | 'configuration' | 'sets' | 'setReader' | 'trace'>,
-  tree: ResourceTree,
-  logs: Logs,
-  authorViews: AuthorViews,
+  { tree, logs, authorViews, otherAgents }: Features,
 ): vscode.Disposable {
   const { registry, configuration, trace } = app;
 
@@ -136,6 +142,10 @@ export function registerServerCommands(
         'agent.servers',
         settings.get('agent.servers').filter((entry) => !invites(entry, server)),
       );
+    },
+    async useWithAgents(row) {
+      if (isTreeRow(row) && row.type === 'set') await otherAgents.offerSet(row.set);
+      else await otherAgents.offerServer(await serverOf(row, 'Use with Other Agents', canStart));
     },
     showTrace: () => logs.trace.show(),
     exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),

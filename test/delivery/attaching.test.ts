@@ -226,6 +226,16 @@ describe('nothing is leaked', () => {
     expect((await read()).text).toContain('Bands');
   });
 
+  test('a name and a description are masked as they are listed, so a search confirms no guess at them', async () => {
+    const listed = { name: 'Vault password=Zebra4471', description: `${'Long. '.repeat(1000)}password=Zebra4471` };
+    const { app, set, target } = await wiki({ 'd://a': 'Text.', 'd://vault': { text: 'A page.', listed } });
+    set('agent.servers', ['wiki']);
+    const answer = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    expect(await answer('vault')).toContain('name="Vault password=***"');
+    expect(await answer('Zebra4471')).toBe(await answer('Zebra4472'));
+    expect(JSON.stringify((await target('wiki d://a')).server.lists.catalog.resources.entries)).not.toContain('Zebra');
+  });
+
   test('an agent can tell apart URIs that differ only in a masked value', async () => {
     const { app, set } = await wiki({ 'd://r?token=Aa11bb22': 'First', 'd://r?token=Cc33dd44': 'Second' });
     set('agent.servers', ['wiki']);

@@ -156,7 +156,7 @@ describe.runIf(process.platform !== 'win32')('a terminal', () => {
       expect(prompts).toEqual([]);
       // Gemini CLI takes an Enter that closely follows a paste for a part of it.
       await expect.poll(async () => (await type('\r'), prompts.length), { interval: 3000 }).toBeGreaterThan(0);
-      expect(prompts[0]).toMatch(/my draft \[MCP resource .*touch ran-2.*After the tricks.*High tide at noon/);
+      expect(prompts[0]).toMatch(/my draft 1\) \[MCP resource .*touch ran-2.*After the tricks.*High tide at noon/);
       expect(prompts.join()).not.toContain('Words of my own');
 
       writeNote(profile, 'notes', 'tides.txt', 'High tide at one.');

@@ -86,7 +86,7 @@ export class Comparer {
           .map((each) => ({
             label: `$(server) ${plainLabel(each.name)}`,
             description: 'the same URI on this server',
-            value: { server: each, uri },
+            value: { server: each, uri, mayRunLookup: true },
           })),
         ...earlier.map((version) => ({
           label: `$(history) ${new Date(version.origin.readAt).toLocaleTimeString()}`,

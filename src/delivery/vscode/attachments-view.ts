@@ -20,7 +20,7 @@ function sourceMark({ items }: Attachment, source: 'changed' | 'deleted'): strin
 
 const hasChanged = ({ items }: Attachment): boolean => items.some(({ source }) => source !== 'same');
 
-export function summaryOf(record: Attachment): string {
+function summaryOf(record: Attachment): string {
   const time = new Date(record.at);
   const isToday = time.toDateString() === new Date().toDateString();
   const when = time.toLocaleString(vscode.env.language, {

@@ -74,8 +74,8 @@ export function registerPreviewActions(
       pin: () => actions.pin([whole]),
       addToSet: () => actions.addToSet([whole]),
       copyWithProvenance: () => actions.attach({ targets: [whole] }, 'clipboard'),
-      refresh: () => (content?.origin.way === 'web' ? fromWeb() : resource.load(true)),
-      reload: () => resource.load(true),
+      refresh: () => (content?.origin.way === 'web' ? fromWeb() : resource.load(true, true)),
+      reload: () => resource.load(true, true),
       cancel: () => resource.cancel(),
       pause: () => resource.hold({ paused: true }),
       resume: () => resource.hold({ paused: false }),
@@ -87,7 +87,7 @@ export function registerPreviewActions(
       comparePrevious: () => actions.comparePrevious(whole),
       compareOther: () => actions.compare(target),
       showLog: () => logs.of(server.session.server).show(),
-      showExchange: () => authorViews.showExchange(whole, () => resource.load(true)),
+      showExchange: () => authorViews.showExchange(whole, () => resource.load(true, true)),
       showMeta: () => authorViews.showMeta(whole),
       fetchFromWeb: fromWeb,
       decodeBase64: () => decode({ isBase64: true }),
@@ -102,7 +102,7 @@ export function registerPreviewActions(
       },
       async signIn() {
         await signIn(server);
-        await resource.load(true);
+        await resource.load(true, true);
       },
     };
   };

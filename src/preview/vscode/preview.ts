@@ -53,9 +53,10 @@ export class Preview implements Disposable {
     this.resource = this.#view(target, presentation);
   }
 
+  /** For what the user does in the panel, where its URI is before their eyes. */
   get target(): Target {
     const { server, uri, content } = this.resource;
-    return { server, uri, content, templateValues: this.#templateValues };
+    return { server, uri, content, templateValues: this.#templateValues, mayRunLookup: true };
   }
 
   get isKept(): boolean {

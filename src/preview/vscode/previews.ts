@@ -69,7 +69,8 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     resource.setVisible(true);
     const { content } = target;
     if (content) await resource.loadFrom(() => Promise.resolve(content));
-    else if (!resource.isReading && !(resource.content && resource.liveness !== 'off')) await resource.load(false);
+    else if (!resource.isReading && !(resource.content && resource.liveness !== 'off'))
+      await resource.load(false, target.mayRunLookup);
     if (resource.content) await this.app.bookmarks.visit(await bookmarkOf(this.app.uriSecrets, target));
     await built;
   }

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { unlessAborted } from '../../base/shared-work';
-import type { Connection } from '../../base/connection';
+import type { Connection, Page } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import type { Finding } from '../../base/finding';
 import type { ListEntry, ResourceEntry, TemplateEntry } from '../../base/resource';
@@ -9,6 +9,7 @@ import { entriesOfSkill } from '../skills/skill-index';
 import { couldProduce } from '../templates/uri-template';
 import type { RememberedList } from './list-record';
 import { Listing, walkPages } from './listing';
+import { maskedEntries } from './masking';
 import { isFor } from './order';
 
 const uriOf = (entry: { readonly uri: string }): string => entry.uri;
@@ -106,12 +107,12 @@ export class Catalog {
   }
 
   /** Joins a walk that is under way, unless the lists went stale since it began. The signal only ends the wait. */
-  async load(connection: Connection, signal?: AbortSignal): Promise<void> {
+  async load(connection: Connection, signal?: AbortSignal, secrets: readonly string[] = []): Promise<void> {
     const wanted = this.#changes;
     while (this.#walk && this.#walk.changes < wanted) await unlessAborted(this.#walk.done, signal);
     if (!this.#walk) {
       const controller = new AbortController();
-      const done = this.#walkBoth(connection, controller.signal).finally(() => {
+      const done = this.#walkBoth(connection, secrets, controller.signal).finally(() => {
         if (this.#walk?.done === done) this.#walk = undefined;
         this.#changed.fire();
       });
@@ -131,7 +132,7 @@ export class Catalog {
     this.#changed.fire();
   }
 
-  async #walkBoth(connection: Connection, signal: AbortSignal): Promise<void> {
+  async #walkBoth(connection: Connection, secrets: readonly string[], signal: AbortSignal): Promise<void> {
     const changes = this.#changes;
     const isFirst = !this.isLoaded || this.resources.entries.length === 0;
     const show = (lists: Partial<Pick<Catalog, 'resources' | 'templates'>>): void => {
@@ -139,14 +140,18 @@ export class Catalog {
       Object.assign(this, lists);
       this.#changed.fire();
     };
+    const masked = async <Entry extends ListEntry>(page: Page<Entry>): Promise<Page<Entry>> => ({
+      ...page,
+      entries: await maskedEntries(page.entries, secrets),
+    });
     const [resources, templates, skills] = await Promise.all([
       walkPages<ResourceEntry>(
-        (cursor) => connection.listResources(cursor, signal),
+        (cursor) => connection.listResources(cursor, signal).then(masked),
         uriOf,
         (resources) => show({ resources }),
       ),
       walkPages(
-        (cursor) => connection.listTemplates(cursor, signal),
+        (cursor) => connection.listTemplates(cursor, signal).then(masked),
         templateOf,
         (templates) => show({ templates }),
       ),
@@ -154,8 +159,8 @@ export class Catalog {
         ? walkPages<Skill>((cursor) => connection.listSkills(cursor, signal), uriOf)
         : new Listing<Skill>(uriOf),
     ]);
-    await templates.add(resources.templates);
-    for (const skill of skills.entries) await resources.add(entriesOfSkill(skill));
+    await templates.add(await maskedEntries(resources.templates, secrets));
+    for (const skill of skills.entries) await resources.add(await maskedEntries(entriesOfSkill(skill), secrets));
     if (signal.aborted) return;
     this.resources = resources;
     this.templates = templates;

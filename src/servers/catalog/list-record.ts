@@ -44,26 +44,21 @@ const header = z.object({
 });
 const block = z.object({
   resources: z.array(z.object({ ...listed, uri: z.string(), size: z.number().optional() })).default([]),
-  templates: z.array(z.object({ ...listed, uriTemplate: z.string() })).default([]),
+  templates: z.array(z.object({ ...listed, uriTemplate: z.string(), isUnmarked: z.boolean().optional() })).default([]),
 });
 
-/** Without icons and `_meta`, which can hold anything. One look at all their text spares nearly every entry a scan of its own. */
+/** Without icons and `_meta`, which can hold anything. One look at all their addresses spares nearly every entry a scan of its own. */
 function keptOf(entries: readonly ListEntry[], secrets: readonly string[]): ListEntry[] {
   const fitting = entries.filter((entry) => addressOf(entry).length <= LONGEST.address);
-  const textOf = (entry: ListEntry): string =>
-    [addressOf(entry), entry.name, entry.title, entry.description]
-      .map((field) => field?.slice(0, 2 * LONGEST.address))
-      .join('\n');
-  const pooled = fitting.map(textOf).join('\n');
+  const pooled = fitting.map(addressOf).join('\n');
   const isClean = maskText(pooled, secrets) === pooled;
-  const masked = (text: string): string => (isClean ? text : maskText(text.slice(0, 2 * LONGEST.address), secrets));
-  const shown = (text: string): string => masked(text).slice(0, LONGEST.text);
+  const shown = (text: string): string => text.slice(0, LONGEST.text);
   return fitting.flatMap((entry) => {
     const address = addressOf(entry);
-    if (masked(maskUri(address)) !== address) return [];
+    if (maskUri(address) !== address || (!isClean && maskText(address, secrets) !== address)) return [];
     const { name, title, description, mimeType, annotations } = entry;
     return {
-      ...('uri' in entry ? { uri: address, size: entry.size } : { uriTemplate: address }),
+      ...('uri' in entry ? { uri: address, size: entry.size } : { uriTemplate: address, isUnmarked: entry.isUnmarked }),
       name: shown(name),
       title: title && shown(title),
       description: description && shown(description),

@@ -2,17 +2,20 @@ import * as vscode from 'vscode';
 import type { ContextSet } from '../set-library';
 import type { SetUser } from '../set-reader';
 import { oneLine, plainMessage } from '../../base/escape';
-import { SET_LIMITS, type SetMember } from '../set-file';
+import type { SetMember } from '../set-file';
+import { describeLookup } from '../../tools/lookup-uri';
 import { openAtLine } from '../../editor/open-file';
 import { whileShowingProgress } from '../../editor/progress';
 
 /** Whole, so that nothing in an item is out of sight. */
 function spelledOut({ uri, section, prefix }: SetMember): string {
-  const what = prefix === undefined ? [uri, section].filter(Boolean).join(' § ') : `everything under ${prefix}`;
-  return oneLine(what, 3 * SET_LIMITS.textLength);
+  if (prefix !== undefined) return oneLine(`everything under ${prefix}`, Infinity);
+  const lookup = describeLookup(uri);
+  const what = [lookup === undefined ? uri : `the lookup ${lookup}`, section].filter(Boolean).join(' § ');
+  return oneLine(what, Infinity);
 }
 
-function describe({ items, servers }: ContextSet): string {
+export function describeItems({ items, servers }: ContextSet): string {
   const groups = [...servers].map(([name, server]) => {
     const members = items.flatMap(({ member }) => (member?.server === name ? `• ${spelledOut(member)}` : []));
     const origin = server ? server.session.server.source : 'not configured here';
@@ -31,7 +34,7 @@ export function setUser(verb: 'Attach' | 'Read'): SetUser {
         plainMessage(`${verb} the set "${set.name.replaceAll('"', "'")}"?`),
         {
           modal: true,
-          detail: `This workspace’s file asks to read the following from your servers.\n\n${describe(set)}`,
+          detail: `This workspace’s file asks to read the following from your servers.\n\n${describeItems(set)}`,
         },
         verb,
         'Open File',
