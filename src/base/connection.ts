@@ -71,8 +71,8 @@ export type ReadReply =
   | {
       readonly type: 'contents';
       readonly items: readonly RawItem[];
-      /** Zero where the server gave none, or where a question may have shaped the result. */
-      readonly ttlMs: number;
+      /** Undefined where the server gave none. Zero also where a question may have shaped the result. */
+      readonly ttlMs: number | undefined;
       /** The tool that gave it, if one did. */
       readonly tool?: string;
       /** Names what no list has. */
@@ -215,6 +215,8 @@ export interface ConnectOptions {
   readonly log: (line: string) => void;
   /** Hears the text of every message, before anything is mended. It holds bodies and may hold secrets. */
   readonly onMessage?: (direction: Direction, text: string) => void;
+  /** Hears why a request will get no reply. */
+  readonly onNoReply?: (id: string | number, reason: string) => void;
   /** Which era and transport worked last time. */
   readonly remembered: StoredText;
   /** OAuth client and tokens, in secret storage. */

@@ -208,6 +208,7 @@ export class Session {
       limits: ports.limits,
       log: (line) => this.log(line),
       onMessage: (direction, text) => this.messages.record(direction, text),
+      onNoReply: (id, reason) => this.messages.recordFailure(id, reason),
       browser: signIn ? ports.browser : undefined,
       askForClient: ports.askForClient,
       accounts: ports.accounts,

@@ -82,7 +82,7 @@ class ToolContent {
     const adapted = await this.#adapterOf(uri, signal);
     if (!adapted) return this.bare.read(request);
     const { item, tool } = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
-    return { type: 'contents', items: [item], ttlMs: 0, tool };
+    return { type: 'contents', items: [item], ttlMs: undefined, tool };
   }
 
   /** No server announces changes to what its tools give. */

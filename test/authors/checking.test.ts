@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createApi } from '../../src/public-api';
 import { checkServer } from '../../src/authors/check/check-server';
+import { verdictOf } from '../../src/authors/check/problems';
 import { reportMarkdown } from '../../src/authors/check/report-markdown';
 import { type Rule, RULES } from '../../src/authors/check/rules';
 import { renderMarkdown } from '../../src/preview/markdown';
@@ -262,4 +263,28 @@ test('shows a server’s words as text, without its secrets', async () => {
   const { html } = renderMarkdown(reportMarkdown(report, links));
   expect(html).toContain('&lt;img src=x&gt; [y](command:b)');
   expect(html).not.toMatch(/href="command|<img|q81kLm3zz/);
+});
+
+test.each([
+  ['type', { uri: 'app://docs/page-7.md', mimeType: 'image/png' }],
+  ['folder', { uri: 'app://people/7.md' }],
+  ['ending', { uri: 'app://docs/page-7.md/history' }],
+  ['escape', { uri: 'app://docs/page%207.md' }],
+])('reads the one resource of another %s among many, and the verdict says how many it did not read', async (_, odd) => {
+  const resources = Array.from({ length: 419 }, (_, i) => ({ uri: `app://docs/page-${i + 100}.md`, name: 'a' }));
+  resources[2] = { name: 'odd', ...odd };
+  const handlers = {
+    'resources/list': () => ({ resources, ...HINTS }),
+    'resources/read': ({ uri }) =>
+      uri === odd.uri || uri.includes('no-such') ? refuse(-32602)() : { contents: [{ uri, text: 'Words' }], ...HINTS },
+  };
+  const { app } = await appWith({ s: server({ wire: 'http', handlers }) });
+  const report = await checkServer((await app.registry.find('s')).session, app.inspector, { signal: NEVER, reads: 10 });
+  expect(report.groups).toMatchObject([{ rule: 'read-failed', problems: [{ uri: odd.uri }] }]);
+  expect(verdictOf(report)).toBe('0 errors, 1 warning, with 409 resources not read');
+});
+
+test('fails as a whole when every read times out', async () => {
+  const intercept = (_, response, message) => message?.method === 'resources/read' && response.writeHead(504).end();
+  await expect(problemsOf(server({ wire: 'http', intercept }))).rejects.toMatchObject({ kind: 'timeout' });
 });

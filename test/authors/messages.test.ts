@@ -39,6 +39,18 @@ test.each(WIRES)('records over %s only while it is open, paired, masked and shor
   expect(session.messages.exchanges).toEqual([]);
 });
 
+test('an HTTP error stands with its request, body and all', async () => {
+  const intercept = (_, response, message) =>
+    message?.method === 'resources/read' && response.writeHead(500).end('Disk full');
+  const { app } = await appWith({ s: serving({ 'd://a': 'A' }, { intercept }) });
+  const { session, reader } = await app.registry.find('s');
+  session.messages.open(() => undefined);
+  await Promise.allSettled([reader.read('d://a', intent)]);
+  expect(messagesMarkdown(session.messages.exchanges, 'd://a')).toMatch(
+    /`d:\/\/a` · The server answered HTTP 500[^]*Disk full/,
+  );
+});
+
 test('keeps only the latest exchanges, whatever a server writes', () => {
   const log = new MessageLog(() => []);
   log.open(() => undefined);

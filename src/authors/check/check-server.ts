@@ -1,3 +1,4 @@
+import { Failure } from '../../base/failure';
 import { isRecord } from '../../base/fields';
 import type { Inspector } from '../../content/inspector';
 import { DIRECTORY_TYPE, type Skill } from '../../base/skill';
@@ -9,6 +10,7 @@ import { EntryChecker } from './entry-checks';
 import { Examination, METHOD_NOT_FOUND, ServerEnded } from './examination';
 import type { Report } from './problems';
 import { ReadChecker } from './read-checks';
+import { sampleOfKinds, spreadOver } from './sample';
 import { checkShape, SHAPES } from './shapes';
 import { checkSkills } from './skill-checks';
 
@@ -26,12 +28,6 @@ export interface CheckOptions {
   readonly report?: (message: string) => void;
 }
 
-/** From all over a list, since its neighbours tend to be alike. */
-function sampleOf<T>(all: readonly T[], size: number): readonly T[] {
-  if (all.length <= size) return all;
-  return Array.from({ length: size }, (_, index) => all[Math.round((index * (all.length - 1)) / (size - 1 || 1))] as T);
-}
-
 function parseTemplate(source: string): UriTemplate | undefined {
   try {
     return new UriTemplate(source);
@@ -44,6 +40,8 @@ function parseTemplate(source: string): UriTemplate | undefined {
 /** The steps of one check. It only lists, reads, completes and subscribes. */
 class ServerCheck {
   readonly #reader: ReadChecker;
+  /** How many listed resources no answer was seen of. */
+  unread = 0;
   #capabilities: Readonly<Record<string, unknown>> = {};
 
   constructor(
@@ -71,7 +69,7 @@ class ServerCheck {
     await this.#readListed(resources, skills);
     if (hasAny || hasResources) await this.#reader.readMissing(resources, [...templates.keys()]);
     this.options.report?.('Completing');
-    for (const template of sampleOf([...templates.keys()], COMPLETED_TEMPLATES)) {
+    for (const template of spreadOver([...templates.keys()], COMPLETED_TEMPLATES)) {
       if (!(await this.#complete(template))) break;
     }
     this.options.report?.('Subscribing');
@@ -131,7 +129,8 @@ class ServerCheck {
         if (isSound(uri)) holders.set(uri, [...(holders.get(uri) ?? []), skill]);
     }
     const all = [...new Set([...resources.keys(), ...holders.keys()])];
-    const chosen = sampleOf(all, this.options.reads ?? USUAL_READS);
+    const chosen = await sampleOfKinds(all, (uri) => resources.get(uri)?.mimeType, this.options.reads ?? USUAL_READS);
+    this.unread = all.length;
     let tried = 0;
     let questions = 0;
     let timeouts = 0;
@@ -148,7 +147,12 @@ class ServerCheck {
       const mayRefuse = entry?.mimeType === DIRECTORY_TYPE || /^https:/i.test(uri);
       if (!mayRefuse) exam.report('read-failed', { method: 'resources/read', uri }, answer);
     }
-    if (all.length > 0) exam.coverage.push(`Read ${formatNumber(tried)} of ${counted(all.length, 'resource')}.`);
+    if (tried > 0 && timeouts === tried) {
+      throw new Failure('timeout', 'Every read timed out, so no content was checked.', { needs: 'longer-timeout' });
+    }
+    this.unread = all.length - tried + timeouts + questions;
+    if (all.length > 0)
+      exam.coverage.push(`Read ${formatNumber(all.length - this.unread)} of ${counted(all.length, 'resource')}.`);
     if (timeouts === MOST_TIMEOUTS) exam.coverage.push(`Reading stopped after ${MOST_TIMEOUTS} timeouts.`);
     if (questions > 0)
       exam.coverage.push(`${counted(questions, 'read')} asked a question, which a check does not answer.`);
@@ -228,6 +232,11 @@ export function checkServer(session: Session, inspector: Inspector, options: Che
       exam.coverage.push('The server ended, so the check is not complete.');
     }
     check.checkConduct();
-    return { revision: connection.info.revision, groups: exam.problems.groups, coverage: exam.coverage };
+    return {
+      revision: connection.info.revision,
+      groups: exam.problems.groups,
+      coverage: exam.coverage,
+      unread: check.unread,
+    };
   });
 }

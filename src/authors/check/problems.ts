@@ -5,7 +5,7 @@ import { type Rule, type RuleId, RULES } from './rules';
 /** Of one rule. The rest are only counted. */
 const KEPT_PROBLEMS = 1000;
 /** Of one rule, in a report for people. */
-export const SHOWN_PROBLEMS = 20;
+export const SHOWN_PROBLEMS = 5;
 
 export type Severity = 'error' | 'warning';
 
@@ -36,6 +36,8 @@ export interface Report {
   readonly groups: readonly ProblemGroup[];
   /** What was looked at, and what was not, in sentences. */
   readonly coverage: readonly string[];
+  /** How many listed resources were not read. */
+  readonly unread: number;
 }
 
 /** What a check finds, by rule, judged by the server's own revision. */
@@ -80,8 +82,9 @@ export function countOf({ groups }: Report, severity: Severity): number {
 }
 
 export function verdictOf(report: Report): string {
-  if (report.groups.length === 0) return 'No problems';
-  return `${counted(countOf(report, 'error'), 'error')}, ${counted(countOf(report, 'warning'), 'warning')}`;
+  const counts = `${counted(countOf(report, 'error'), 'error')}, ${counted(countOf(report, 'warning'), 'warning')}`;
+  const found = report.groups.length === 0 ? 'No problems' : counts;
+  return report.unread > 0 ? `${found}, with ${counted(report.unread, 'resource')} not read` : found;
 }
 
 /** `resources/list, entry 3` */

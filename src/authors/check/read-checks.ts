@@ -127,7 +127,7 @@ export class ReadChecker {
       answer.type === 'result' && Array.isArray(answer.result.contents) && answer.result.contents.length === 0;
     const result = isEmpty ? 'answered with empty "contents".' : 'answered with a result.';
     const what = answer.type === 'refusal' ? answer.what : result;
-    const came = `Asked for ${exam.problems.quote(uri)}, the server ${what} Its revision has error ${code} for that.`;
+    const came = `Asked for ${exam.problems.quote(uri)}, the server ${what} MCP ${exam.problems.revision}, which it speaks, has error ${code} for that.`;
     exam.problems.add('missing-resource-code', place, came);
   }
 

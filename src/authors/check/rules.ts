@@ -178,7 +178,7 @@ export const RULES = {
     errorFrom: MODERN_REVISION,
     section: ERRORS,
     finds: 'A missing resource that does not give the revision’s error code',
-    mend: 'Answer with error -32602, or with -32002 before 2026-07-28, and never with empty contents.',
+    mend: 'Answer with the code of the revision in use, and never with empty contents. The code changed in 2026-07-28.',
   },
   'invalid-base64': {
     errorFrom: ALWAYS,

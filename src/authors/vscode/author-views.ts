@@ -11,6 +11,7 @@ import { toFailure } from '../../base/failure';
 import { metaJson, metaOf, serverDetails } from '../../servers/details';
 import type { Server } from '../../servers/server';
 import { KEPT_EXCHANGES } from '../../servers/trace/message-log';
+import { isLookup } from '../../tools/lookup-uri';
 import { messagesMarkdown } from '../messages-markdown';
 import { openInBrowser } from '../../editor/platform/browser';
 import type { Logs } from '../../editor/platform/logs';
@@ -50,7 +51,7 @@ export class AuthorViews {
       checkServer(server.session, this.app.inspector, { signal, report: progress }),
     );
     const panel = this.textViewer.open(`check ${server.key}`, (opened) => [
-      server.session.onDidRestart(() => void this.#checkAgain(server, opened, true).catch(this.app.log.error)),
+      server.session.onDidRestart(() => void this.#checkAgain(server, opened).catch(this.app.log.error)),
       { dispose: () => this.#runningChecks.get(opened)?.abort() },
     ]);
     await panel.show(this.#reportPage(server, panel, report));
@@ -92,13 +93,16 @@ export class AuthorViews {
     await panel.show(this.#messagesPage(server, panel));
   }
 
-  /** Where the failed read came before the recording began, `readAgain` repeats it. */
+  /** Where the failed read came before the recording began, `readAgain` repeats it, unless it is a lookup. */
   async showExchange({ server, uri }: Target, readAgain: () => Promise<void>): Promise<void> {
     const { session } = server;
     const subject = session.maskUri(uri);
-    const isRecorded = session.messages.exchanges.some((each) => each.subject === subject && each.reply);
+    const isRecorded = (): boolean =>
+      session.messages.exchanges.some((each) => each.subject === subject && (each.reply ?? each.failure));
     await this.showMessages(server, subject);
-    if (!isRecorded) await readAgain();
+    if (!isRecorded() && !isLookup(uri)) await readAgain();
+    // No message names what a tool gives, nor a read that failed while connecting.
+    if (!isRecorded()) await this.showMessages(server);
   }
 
   #messagesPage(server: Server, panel: TextTab): GeneratedText {
@@ -121,15 +125,14 @@ export class AuthorViews {
   }
 
   /** After a restart that failed, a check would only start the server once more. */
-  async #checkAgain(server: Server, panel: TextTab, wasRestarted: boolean): Promise<void> {
+  async #checkAgain(server: Server, panel: TextTab): Promise<void> {
     const { session } = server;
     const running = new AbortController();
     this.#runningChecks.get(panel)?.abort();
     this.#runningChecks.set(panel, running);
     panel.setBusy(true);
     const outcome =
-      (wasRestarted ? session.failure : undefined) ??
-      (await checkServer(session, this.app.inspector, { signal: running.signal }).catch(toFailure));
+      session.failure ?? (await checkServer(session, this.app.inspector, { signal: running.signal }).catch(toFailure));
     if (running.signal.aborted) return;
     panel.setBusy(false);
     if (!(outcome instanceof Error)) await panel.update(this.#reportPage(server, panel, outcome));
@@ -141,7 +144,12 @@ export class AuthorViews {
 
   #reportButtons(server: Server, panel: TextTab): GeneratedText['buttons'] {
     return {
-      'Check Again': () => this.#checkAgain(server, panel, false),
+      // The old process would repeat what has been mended. The restart leads to a new check, which also shows a failure.
+      async 'Check Again'() {
+        panel.setBusy(true);
+        await Promise.allSettled([server.session.restart()]);
+        if (server.session.state === 'stopped') panel.setBusy(false);
+      },
       'Show Log': () => this.logs.of(server.session.server).show(),
     };
   }

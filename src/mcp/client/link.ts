@@ -64,7 +64,7 @@ export class Link implements Transport {
 
   constructor(
     open: (host: ChannelHost) => Channel,
-    private readonly options: Pick<ConnectOptions, 'limits' | 'log' | 'onMessage'>,
+    private readonly options: Pick<ConnectOptions, 'limits' | 'log' | 'onMessage' | 'onNoReply'>,
   ) {
     this.#log = limitRate(options.log);
     this.channel = open({
@@ -138,7 +138,9 @@ export class Link implements Transport {
     const request = this.#pending.add(message, isOurs);
     const { signal } = request.unwanted;
     this.#transmit(message, signal).catch((error: unknown) => {
-      if (!signal.aborted) this.#pending.fail(request.id, error);
+      if (signal.aborted) return;
+      this.options.onNoReply?.(request.id, messageOf(error));
+      this.#pending.fail(request.id, error);
     });
     return request;
   }

@@ -30,7 +30,7 @@ const inputRequired = z.object({
 const pagesToVisit = z.object({ elicitations: z.array(z.unknown()).min(1) });
 
 export function parseContents(result: Readonly<Record<string, unknown>>): ReadReply {
-  return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) ?? 0 };
+  return { type: 'contents', items: itemsOf(result), ttlMs: ttlMs.parse(result.ttlMs) };
 }
 
 export function parseCallResult(result: Readonly<Record<string, unknown>>): CallReply {

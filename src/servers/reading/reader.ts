@@ -19,7 +19,12 @@ import { timed } from '../trace/traced-connection';
 
 /** News of a resource: it was read, the server said that it changed, or the server no longer has it. */
 export type ResourceEvent =
-  | { readonly type: 'read'; readonly ref: ResourceRef; readonly content: ValidatedContent }
+  | {
+      readonly type: 'read';
+      readonly ref: ResourceRef;
+      readonly content: ValidatedContent;
+      readonly ttlMs: number | undefined;
+    }
   | { readonly type: 'announced' | 'missing'; readonly ref: ResourceRef };
 
 export interface ReadOptions extends Intent {
@@ -209,9 +214,9 @@ export class Reader {
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
         const isCurrent = this.#pending.some(({ read }) => read === pending);
-        cache.bodies.remember(content, isCurrent ? ttlMs : 0);
+        cache.bodies.remember(content, isCurrent ? (ttlMs ?? 0) : 0);
         if (!pending.isUnseen) cache.bodies.keepVersion(content);
-        if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
+        if (!wasAsked) this.#events.fire({ type: 'read', ref, content, ttlMs });
         return content;
       });
     } catch (error) {

@@ -31,6 +31,8 @@ export interface Exchange {
   readonly first: LoggedMessage;
   reply?: LoggedMessage;
   errorCode?: string;
+  /** Why no reply came. `reply` is then what came in its place. */
+  failure?: string;
 }
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
@@ -118,6 +120,19 @@ export class MessageLog {
     this.#changed.fire();
   }
 
+  /** An HTTP error. Its body came just before, as text that answers no request. */
+  recordFailure(id: string | number, reason: string): void {
+    const request = this.#unanswered.get(`sent ${id}`);
+    if (!request) return;
+    this.#unanswered.delete(`sent ${id}`);
+    request.failure = this.#label(reason);
+    const last = this.#exchanges.at(-1);
+    if (last?.method === undefined && last?.first.direction === 'received' && last.number > request.number) {
+      request.reply = this.#exchanges.pop()?.first;
+    }
+    this.#changed.fire();
+  }
+
   #label(text: string | undefined): string | undefined {
     return text && Buffer.from(maskedStart(text, SHOWN_LENGTH, this.secrets())).toString();
   }
@@ -130,7 +145,8 @@ export class MessageLog {
 }
 
 /** `12 ms`, `error -32602 after 3 ms` or `no reply yet`. Empty where none is due. */
-export function outcomeOf({ isRequest, first, reply, errorCode }: Exchange): string {
+export function outcomeOf({ isRequest, first, reply, errorCode, failure }: Exchange): string {
+  if (failure !== undefined) return failure;
   if (!reply) return isRequest ? 'no reply yet' : '';
   const time = `${formatNumber(reply.time - first.time)} ms`;
   return errorCode === undefined ? time : `error ${errorCode} after ${time}`;
