@@ -5,7 +5,6 @@ import type { RunJob } from './base/jobs';
 import { FollowedPins } from './servers/followed-pins';
 import { LIMITS } from './base/limits';
 import { Registry } from './servers/registry';
-import { Resourceless } from './servers/resourceless';
 import type { ServerPorts } from './servers/server';
 import { Bookmarks } from './servers/bookmarks';
 import { UriSecrets } from './servers/stored-ref';
@@ -34,7 +33,6 @@ export interface App {
   readonly configuration: Configuration;
   readonly registry: Registry;
   readonly followedPins: FollowedPins;
-  readonly resourceless: Resourceless;
   readonly rememberedLists: RememberedLists;
   readonly bookmarks: Bookmarks;
   readonly uriSecrets: UriSecrets;
@@ -116,7 +114,6 @@ export function createApp(platform: Platform): App {
     configuration,
     registry,
     followedPins,
-    resourceless: new Resourceless(registry, store, log.error),
     rememberedLists,
     bookmarks,
     uriSecrets,

@@ -88,22 +88,6 @@ test("two windows keep each other's pins, and those of an earlier release", asyn
   expect(first.pins.items.map(({ title }) => title)).toEqual(['old', 'a', 'b']);
 });
 
-test('a server without resources is known as such in the next window, until it has some', async () => {
-  const library = {};
-  const { app, openWindow } = await appWith({ wiki: serving(library, { capabilities: { resources: {}, tools: {} } }) });
-  const server = await app.registry.find('wiki');
-  expect(app.resourceless.offersOf(server)).toBeUndefined();
-  await server.lists.load(ASKED);
-  await expect.poll(() => app.resourceless.offersOf(server)).toEqual(['tools']);
-
-  const { app: next } = await openWindow();
-  const again = await next.registry.find('wiki');
-  expect(next.resourceless.offersOf(again)).toEqual(['tools']);
-  Object.assign(library, { [URI]: 'A' });
-  await again.lists.load(ASKED);
-  await expect.poll(() => next.resourceless.offersOf(again)).toBeUndefined();
-});
-
 test("a template's value is offered again only under the same parent, and while it leads somewhere", async () => {
   const library: Record<string, string> = { 'db://shop/orders': 'O' };
   const { app } = await appWith({ db: serving(library) });
@@ -142,6 +126,11 @@ test('a slow start has its last line of stderr, masked', async () => {
 test.each([
   [['-e', "require('left-pad-nobody-has')"], process.execPath, "Cannot find module 'left-pad-nobody-has'"],
   [['-e', "console.error('starting\\nno licence'); process.exit(2)"], process.execPath, 'no licence'],
+  [
+    ['-e', "console.error('no driver\\n    at load {\\n  code: 7\\n}'); process.exit(2)"],
+    process.execPath,
+    'no driver',
+  ],
   [['-e', 'process.exit(2)'], process.execPath, 'exited with code 2. It gave no reason.'],
   [[], 'a-program-nobody-has', 'not found: "a-program-nobody-has"'],
 ])('the row of a server that fails with %j starts with the cause', async (args, command, cause) => {

@@ -6,6 +6,7 @@ import { LiveResource } from '../../src/servers/reading/live-resource';
 import { UriTemplate } from '../../src/servers/templates/uri-template';
 import { parseLookup } from '../../src/tools/lookup-uri';
 import { templateOf, valuesFor } from '../../src/tools/lookups';
+import { appWith } from '../support/app';
 import { EVERY_WIRE, never, RpcError, type Script, startWireServer } from '../support/wire-server';
 import { open } from './support';
 
@@ -320,4 +321,19 @@ describe('values', () => {
       { seed: 25 },
     );
   });
+});
+
+test('a server with only lookups is known to have no resources in the next window', async () => {
+  const handlers = { 'tools/list': () => ({ tools: [FIND] }) };
+  const { app, openWindow } = await appWith({
+    desk: { wire: 'http', era: 'modern', capabilities: { tools: {} }, handlers },
+  });
+  const { lists } = await app.registry.find('desk');
+  expect(lists.hasNoResources).toBe(false);
+  await lists.load({ interactive: true });
+  expect(lists.hasNoResources).toBe(true);
+  await app.rememberedLists.flush();
+  const { app: next } = await openWindow();
+  await next.rememberedLists.recall();
+  expect((await next.registry.find('desk')).lists.hasNoResources).toBe(true);
 });

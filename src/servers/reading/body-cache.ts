@@ -69,7 +69,7 @@ export class BodyCache {
     return earlier[0]?.isSameAs(content) ? earlier.slice(1) : earlier;
   }
 
-  /** A result that answers shaped is for the one who answered, once. */
+  /** A result that depends on the user's answers to the server's questions is not cached. */
   remember(content: ValidatedContent, ttlMs: number): void {
     const key = this.#prefix + content.ref.uri;
     this.pool.fresh.delete(key);
@@ -78,7 +78,7 @@ export class BodyCache {
     this.pool.fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, FRESH.longestMs)) });
   }
 
-  /** For later comparisons. What answers shaped is not kept. */
+  /** For later comparisons. A result that depends on the user's answers is no version of the resource. */
   keepVersion(content: ValidatedContent): void {
     if (content.origin.way !== 'read') return;
     const versions = this.versionsOf(content.ref.uri);
