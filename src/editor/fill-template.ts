@@ -163,7 +163,7 @@ class Filling {
     this.#template = new UriTemplate(uriTemplate);
     this.#suggester = new Suggester(server.session, uriTemplate);
     this.#given = new Map(values);
-    this.#title = `${server.name} · ${maskUri(entry ? labelOf(entry) : uriTemplate)}`;
+    this.#title = `${server.name} · ${entry ? labelOf(entry) : maskUri(uriTemplate)}`;
     this.#guideTo = (name) => entry?.guideTo?.(name);
     const { variables } = this.#template;
     this.#onRequest = entry?.guideTo ? variables.filter(({ isOptional }) => isOptional) : [];

@@ -62,7 +62,7 @@ export class Lists {
       await this.#watch.settled();
       if (session.connection !== connection) throw session.failure ?? cancelled();
       this.#listedOn = connection;
-      await catalog.load(connection, intent.signal);
+      await catalog.load(connection, intent.signal, session.secrets);
       const { resources, templates, skills } = catalog;
       if (resources.failure && templates.entries.length + skills.entries.length === 0) throw resources.failure;
       return catalog;

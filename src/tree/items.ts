@@ -49,9 +49,9 @@ function entryTooltip(entry: ListEntry): string {
   const { audience, priority, lastModified } = entry.annotations ?? {};
   const size = 'size' in entry && entry.size !== undefined && formatBytes(entry.size);
   return tooltip(
-    maskText(labelOf(entry)),
+    labelOf(entry),
     maskUri(addressOf(entry)),
-    entry.description && maskedStart(entry.description, 1000),
+    entry.description?.slice(0, 1000),
     [entry.mimeType, size].filter(Boolean).join(' · '),
     !!audience?.length && `For: ${audience.join(', ')}`,
     priority !== undefined && `Priority: ${priority}`,
@@ -191,8 +191,8 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       const isTool = isLookup(entry.uriTemplate);
       return {
         id: `${server.key}\ntemplate\n${entry.uriTemplate}`,
-        label: oneLine(maskText(labelOf(entry))),
-        description: oneLine(isTool ? maskedStart(entry.description ?? '', 200) : maskUri(entry.uriTemplate)),
+        label: oneLine(labelOf(entry)),
+        description: oneLine(isTool ? (entry.description ?? '') : maskUri(entry.uriTemplate)),
         tooltip: entryTooltip(entry),
         iconPath: icons.of(server, entry.icons) ?? icon(isTool ? 'play' : 'symbol-variable'),
         contextValue: 'template',

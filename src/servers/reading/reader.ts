@@ -8,6 +8,7 @@ import { LIMITS } from '../../base/limits';
 import type { Answer, Ask } from '../../base/question';
 import type { ResourceRef } from '../../base/resource';
 import { isLookup } from '../../tools/lookup-uri';
+import { maskedEntry } from '../catalog/masking';
 import type { Lists } from '../lists';
 import type { ServerCache } from '../server-cache';
 import type { Intent, Session } from '../session';
@@ -207,7 +208,7 @@ export class Reader {
         const { signal } = options;
         const outcome = await readInRounds(connection, { ...options, uri }, session);
         const { items, ttlMs, wasAsked, tool } = outcome;
-        const entry = outcome.entry ?? (await this.lists.entryOf(uri));
+        const entry = outcome.entry ? maskedEntry(outcome.entry, session.secrets) : await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';
         const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way, tool });
         const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
