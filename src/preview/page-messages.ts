@@ -82,7 +82,7 @@ export type Screen =
       readonly fromWeb: boolean;
       readonly items: readonly ItemView[];
       /** Open at this one-based line of this item. */
-      readonly reveal?: { readonly item: number; readonly line: number };
+      readonly reveal?: { readonly item: number; readonly line: number; readonly endLine?: number | undefined };
       readonly status: Status;
     };
 

@@ -13,8 +13,8 @@ interface PageState {
   readonly saved?: unknown;
   readonly visit?: string;
   readonly item: number;
-  /** Undefined until the user chooses a view. */
-  readonly view?: ViewName;
+  /** Undefined until the user chooses a view. `lines` stands for the best one that can open at a line. */
+  readonly view?: ViewName | 'lines';
   readonly sheet?: number;
   readonly wraps: boolean;
   /** In the current item, by view. */

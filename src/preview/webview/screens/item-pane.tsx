@@ -38,11 +38,13 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
   const [failure, setFailure] = useState<{ item: ItemSource; reason: string }>();
   const form = useTextForm(item, place.itemKey);
   // The pages of a PDF need not wait for its text.
-  const isWaiting = form === 'pending' && (item.body.kind !== 'pdf' || place.view === 'source');
+  const isWaiting =
+    form === 'pending' && (item.body.kind !== 'pdf' || place.view === 'source' || place.view === 'lines');
   const views = isWaiting ? [] : viewsOf(item, form === 'pending' ? undefined : form);
   const rendered = views.find(({ name }) => name === 'rendered');
   const reason = rendered?.refusal ?? (failure?.item === rendered?.item ? failure?.reason : undefined);
-  const wantsRendered = place.view ? place.view === 'rendered' : !rendered?.isOnRequest;
+  const isChosen = place.view === 'lines' ? rendered?.opensAtLines : place.view === 'rendered';
+  const wantsRendered = place.view ? isChosen : !rendered?.isOnRequest;
   const plain = views.filter((each) => each !== rendered);
   const chosenPlain = plain.find(({ name }) => name === place.view) ?? plain[0];
   const shown = rendered && wantsRendered && reason === undefined ? rendered : chosenPlain;
@@ -89,6 +91,7 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
               item={shown.item}
               label={revealHidden(view.label)}
               line={place.line}
+              endLine={place.endLine}
               onExcerpt={onExcerpt}
               showSource={() => place.chooseView('source')}
               onFailure={(why) => shown === rendered && setFailure({ item: shown.item, reason: why })}

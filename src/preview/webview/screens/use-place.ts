@@ -6,25 +6,26 @@ export interface ViewPosition {
   readonly item: number;
   /** Changes when the user chooses another item, but not when an update moves this one. */
   readonly itemKey: number;
-  readonly view: ViewName | undefined;
-  /** The line to open the source at, until the user goes elsewhere. */
+  readonly view: ViewName | 'lines' | undefined;
+  /** The lines to open at, until the user goes elsewhere. */
   readonly line: number | undefined;
+  readonly endLine: number | undefined;
   readonly chooseItem: (item: number) => void;
   readonly chooseView: (view: ViewName) => void;
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
 export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): ViewPosition {
-  const [line, setLine] = useState(() => {
+  const [lines, setLines] = useState(() => {
     if (remembered().visit === visit) return undefined;
-    remember({ visit, item: reveal?.item ?? 0, view: reveal && 'source', sheet: 0, positions: {} });
-    return reveal?.line;
+    remember({ visit, item: reveal?.item ?? 0, view: reveal && 'lines', sheet: 0, positions: {} });
+    return reveal;
   });
   const [itemKey, setItemKey] = useState(0);
   const [, redraw] = useState({});
   const choose: typeof remember = (change) => {
     remember(change);
-    setLine(undefined);
+    setLines(undefined);
     redraw({});
   };
 
@@ -41,7 +42,8 @@ export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>
   return {
     item,
     itemKey,
-    line,
+    line: lines?.line,
+    endLine: lines?.endLine ?? lines?.line,
     view: remembered().view,
     chooseView: (view) => choose({ view }),
     chooseItem(chosen) {

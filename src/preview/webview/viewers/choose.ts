@@ -27,6 +27,8 @@ export interface View {
   readonly refusal?: string;
   /** It is slow enough to wait until the user asks. */
   readonly isOnRequest?: boolean;
+  /** Like the source, it can open at given lines and mark them. */
+  readonly opensAtLines?: boolean;
 }
 
 const FOR_TEXT: Partial<Record<TextFormat, { readonly Rendered: Viewer; readonly limit: number }>> = {
@@ -57,7 +59,7 @@ function renderedView(item: ItemSource): View[] {
   if (!Viewer) return [];
   const refusal = body.length > limit ? `It is over the ${formatBytes(limit)} that can be rendered.` : undefined;
   const isOnRequest = Viewer === OutlineViewer && !refusal && body.length > VIEW_LIMITS.promptLength;
-  return [{ ...view, Viewer, refusal, isOnRequest }];
+  return [{ ...view, Viewer, refusal, isOnRequest, opensAtLines: Viewer === MarkdownViewer }];
 }
 
 /** The ways to show an item, the best first. `form` is its text form, where that is another text and has loaded. */

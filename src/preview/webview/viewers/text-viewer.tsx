@@ -22,7 +22,12 @@ async function loadColours(item: ItemSource, signal: AbortSignal): Promise<Colou
   return colours;
 }
 
-function drawLines(block: Block, colours: readonly Colour[] | undefined, marked: number | undefined): JSX.Element[] {
+function drawLines(
+  block: Block,
+  colours: readonly Colour[] | undefined,
+  firstMarked = 0,
+  lastMarked = 0,
+): JSX.Element[] {
   const lines = block.text.split('\n');
   if (lines.at(-1) === '') lines.pop();
   let start = block.start;
@@ -32,7 +37,7 @@ function drawLines(block: Block, colours: readonly Colour[] | undefined, marked:
     start += line.length + 1;
     return (
       <div
-        class={number === marked ? 'line marked' : 'line'}
+        class={number >= firstMarked && number <= lastMarked ? 'line marked' : 'line'}
         data-number={index === 0 && block.continues ? '' : number}
       >
         <div style={{ '--indent': /^ {0,24}/.exec(line)?.[0].length }}>
@@ -45,7 +50,7 @@ function drawLines(block: Block, colours: readonly Colour[] | undefined, marked:
 }
 
 export function TextViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, line, onFailure } = viewer;
+  const { item, label, line, endLine, onFailure } = viewer;
   const [wraps, wrapButton] = useWrap();
   const [digits, setDigits] = useState(FEWEST_DIGITS);
   const colours = useLoaded((signal) => loadColours(item, signal), [item], onFailure);
@@ -58,7 +63,7 @@ export function TextViewer(viewer: ViewerProps): JSX.Element {
       }),
     [item],
   );
-  const draw = useCallback((block: Block) => drawLines(block, colours, line), [colours, line]);
+  const draw = useCallback((block: Block) => drawLines(block, colours, line, endLine), [colours, line, endLine]);
   return (
     <>
       <Tools>{wrapButton}</Tools>

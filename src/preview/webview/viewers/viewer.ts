@@ -6,8 +6,9 @@ export interface ViewerProps {
   /** Replaced by each update. */
   readonly item: ItemSource;
   readonly label: string;
-  /** One-based. */
+  /** The first and the last of the lines to show and mark. One-based. */
   readonly line: number | undefined;
+  readonly endLine: number | undefined;
   /** Reports the part of the item's text that is selected. */
   readonly onExcerpt: (excerpt: Span | undefined) => void;
   readonly showSource: () => void;
