@@ -18,6 +18,8 @@ export interface ServerConfig {
   readonly folder?: Folder;
 }
 
+const OWN_SERVE =
+  /(?:^|[\s\\/])(?:mcp-resources(?:\.c(?:md|js))?|mcp-resource-browser(?:@\S+|\S{0,99}[\\/]dist[\\/]cli\.js)?)["']? serve(?: |$)/;
 const MAX_SUMMARY_LENGTH = 500;
 
 export function idOf(key: string, identity: unknown): string {
@@ -78,9 +80,16 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...unusable } };
 }
 
+/** `mcp-resources serve` only passes on other servers, and would start itself again and again. */
+function isOurOwn(named: NamedEntry): boolean {
+  if ('problem' in named) return false;
+  const written = mapDefinition(named.entry.definition, textOf);
+  return written.transport === 'stdio' && OWN_SERVE.test([written.command, ...written.args].join(' '));
+}
+
 function configsOfFile(reading: Reading, all: readonly Reading[]): ServerConfig[] {
   const { file, problem, entries } = reading;
-  const configs = entries.map((named) => entryConfig(named, reading, all));
+  const configs = entries.filter((named) => !isOurOwn(named)).map((named) => entryConfig(named, reading, all));
   if (!problem) return configs;
   const kept = configs.length > 0 ? ' Until then, its servers stay as they were.' : '';
   // With the slash, the key of Cursor's broken file is not the name of a server called "cursor".

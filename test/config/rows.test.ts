@@ -114,3 +114,15 @@ describe('off switches', () => {
     ).toBe(starts ? 'started' : 'denied');
   });
 });
+
+test.each([
+  [['mcp-resources', 'serve', '--set', 'a'], 0],
+  [['cmd', '/c', 'C:\\npm\\mcp-resources.cmd', 'serve'], 0],
+  [['npx', '-y', 'mcp-resource-browser@1.0.0', 'serve'], 0],
+  [['node', '/data/globalStorage/a.b/mcp-resources.cjs', 'serve'], 0],
+  [['node', '/x/mcp-resource-browser.mcp-resource-browser-0.3.0/dist/cli.js', 'serve'], 0],
+  [['node', '/x/other/dist/cli.js', 'serve'], 1],
+  [['other-mcp-resources', 'serve'], 1],
+])('%j has %i rows, since our own server is never listed', ([command, ...args], count) => {
+  expect(new FakeHost({ [USER]: { servers: { wiki: { command, args } } } }).servers).toHaveLength(count);
+});
