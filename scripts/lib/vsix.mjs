@@ -4,7 +4,7 @@ import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 import { build, manifest, root } from './project.mjs';
 
-const MAX_BYTES = 4_000_000;
+const MAX_BYTES = 5_000_000;
 const NOT_SOURCE = /^(\.git|\.vscode-test|dist|node_modules|.*\.vsix)$/;
 const RELATIVE_LINK = /(!?)\[([^\]]*)\]\((?!\w+:|#)[^)]*\)/g;
 
