@@ -9,5 +9,5 @@ const isCheckout = command === 'ci' && path.resolve(startedIn) === root;
 
 await main(async () => {
   if (isCheckout) return;
-  await build(root, '--notices=dist/ThirdPartyNotices.txt', 'cli', 'mcp', 'worker', 'readers');
+  await build(root, '--notices=dist/ThirdPartyNotices.txt', 'cli', 'mcp', 'worker', 'index', 'readers');
 });

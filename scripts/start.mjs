@@ -1,4 +1,4 @@
-// npm start [-- --vscode 1.114|1.139] [--code-server] [--port N]: opens VS Code with the extension and the sample server.
+// npm start [-- --vscode 1.99|1.114|1.139] [--code-server] [--port N]: opens VS Code with the extension and the sample server.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';

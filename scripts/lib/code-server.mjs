@@ -58,12 +58,15 @@ async function installFromNpm(folder, prefix) {
   await npm(vscode, 'rebuild', '@vscode/spdlog', '@vscode/native-watchdog');
 }
 
+const condaBuild = (release) => ({
+  origin: 'from conda-forge',
+  install: (_folder, prefix) => fromCondaForge(prefix, `code-server=${release}`, 'Install it, or use VS Code 1.139.'),
+  entry: 'runtime/share/code-server/out/node/entry.js',
+});
+
 const BUILDS = {
-  1.114: {
-    origin: 'from conda-forge',
-    install: (_folder, prefix) => fromCondaForge(prefix, 'code-server=4.114', 'Install it, or use VS Code 1.139.'),
-    entry: 'runtime/share/code-server/out/node/entry.js',
-  },
+  1.99: condaBuild('4.99'),
+  1.114: condaBuild('4.114'),
   1.139: {
     origin: 'from npm, with Node 24; this takes a few minutes',
     install: installFromNpm,

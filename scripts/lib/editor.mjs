@@ -6,7 +6,7 @@ import { ensureCodeServer } from './code-server.mjs';
 import { findProgram } from './processes.mjs';
 import { downloads, manifest } from './project.mjs';
 
-const RELEASES = { 1.114: '1.114.0', 1.139: '1.139.1' };
+const RELEASES = { 1.99: '1.99.3', 1.114: '1.114.0', 1.139: '1.139.1' };
 const DEFAULT_VERSION = '1.139';
 const MAC_CLI = '/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code';
 
@@ -36,7 +36,7 @@ export async function ensureEditor(options) {
     try {
       const found = await downloadAndUnzipVSCode({ version: RELEASES[version], cachePath: downloads });
       // On macOS the program has been named Code since 1.110. The release of the library that knows this needs Node 22.
-      const executable = found.replace(/(?<=\/Contents\/MacOS\/)Electron$/, 'Code');
+      const executable = fs.existsSync(found) ? found : found.replace(/Electron$/, 'Code');
       const cli = resolveCliArgsFromVSCodeExecutablePath(executable, { reuseMachineInstall: true });
       return { version, cli, executable };
     } catch (error) {

@@ -13,9 +13,9 @@ const BROWSER_PLACES = [
 ];
 const LOOPBACK_ONLY = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 
-const canUseApt = () => process.getuid?.() === 0 && findProgram('apt-get');
+export const canUseApt = () => process.getuid?.() === 0 && findProgram('apt-get');
 
-async function aptInstall(purpose, packages) {
+export async function aptInstall(purpose, packages) {
   console.log(`Installing ${packages.join(', ')} with apt-get, ${purpose}.`);
   const options = {
     env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { StdioLaunch } from '../../src/base/configured-server';
-import { runs } from '../support/processes';
+import { ENDS_TREES, runs } from '../support/processes';
 import { never } from '../support/wire-server';
 import { connectTo, node, preloaded, readText, serveAndConnect, signal, testOptions } from './connecting';
 
@@ -93,7 +93,7 @@ describe('the process tree', () => {
   }
   const idsIn = (log: string): number[] => /ids (\d+) (\d+)/.exec(log)?.slice(1).map(Number) ?? [];
 
-  test.each([false, true])('ends on close (child in its own group: %s)', async (detached) => {
+  test.each(ENDS_TREES ? [false, true] : [false])('ends on close (child in its own group: %s)', async (detached) => {
     const options = testOptions();
     const connection = await connectTo(await stubborn(detached), options);
     // The handshake can overtake what the server wrote to stderr.
@@ -125,7 +125,7 @@ describe('the process tree', () => {
   });
 
   const endings = ['process.exit()', ...(process.platform === 'win32' ? [] : ['process.kill(process.pid, 9)'])];
-  test.each(endings)('ends when the extension host calls %s', async (ending) => {
+  test.runIf(ENDS_TREES).each(endings)('ends when the extension host calls %s', async (ending) => {
     const folder = mkdtempSync(join(tmpdir(), 'host-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const contents = `import { connect } from './src/mcp/index';

@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
 
+/** The taskkill of Wine 8 cannot end the children of a process. */
+export const ENDS_TREES = !process.env.UNDER_WINE;
+
 export function runs(pid: number): boolean {
   try {
     process.kill(pid, 0);

@@ -48,6 +48,8 @@ export class ProcessTree<Leader extends ChildProcess> {
       await graceWhile(() => this.#signal(0));
     }
     this.kill();
+    // Until it is gone, it holds its files and its working folder.
+    await graceWhile(() => this.#leaderRuns);
     await Promise.race([this.#watchdog?.done, sleep(GRACE_MS, undefined, { ref: false })]);
   }
 
@@ -62,6 +64,8 @@ export class ProcessTree<Leader extends ChildProcess> {
     else if (this.#leaderRuns) {
       const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
       spawnSync(taskkill, ['/pid', String(this.leader.pid), '/T', '/F'], { windowsHide: true, timeout: GRACE_MS });
+      // A company's policy may forbid taskkill.
+      this.leader.kill();
     }
     this.#watchdog?.trigger();
   }

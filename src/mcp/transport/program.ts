@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, extname, isAbsolute, join } from 'node:path';
+import { accessSync, constants, lstatSync, statSync } from 'node:fs';
+import { delimiter, extname, isAbsolute, join, resolve } from 'node:path';
 import type { StdioLaunch } from '../../base/configured-server';
 
 type Program = Pick<StdioLaunch, 'command' | 'args' | 'env'>;
@@ -17,36 +17,42 @@ function variable(env: Program['env'], name: string): string | undefined {
 function canRun(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
+    // An app alias of Windows, such as `python.exe` from the Store, can be run but not followed.
+    return !(IS_WINDOWS ? lstatSync(file) : statSync(file)).isDirectory();
   } catch {
     return false;
   }
 }
 
-function isBare(command: string): boolean {
-  return !(IS_WINDOWS ? /[\\/:]/ : /\//).test(command);
+/** Windows completes a name with each extension of PATHEXT. */
+function firstProgram(files: readonly string[], env: Program['env']): string | undefined {
+  const extensions = (variable(env, 'PATHEXT') ?? '.COM;.EXE;.BAT;.CMD').toLowerCase().split(';').filter(Boolean);
+  const isComplete = (file: string): boolean => !IS_WINDOWS || extensions.includes(extname(file).toLowerCase());
+  return files.flatMap((file) => (isComplete(file) ? file : extensions.map((each) => file + each))).find(canRun);
 }
 
 /** A relative entry of PATH, such as `.`, means the open folder, and so does not count. */
 function onPath(name: string, env: Program['env']): string | undefined {
-  const folders = (variable(env, 'PATH') ?? USUAL_PATH)
-    .split(delimiter)
-    .map((folder) => folder.replace(/^"(.*)"$/, '$1'));
-  const extensions = (variable(env, 'PATHEXT') ?? '.COM;.EXE;.BAT;.CMD').toLowerCase().split(';').filter(Boolean);
-  const isComplete = !IS_WINDOWS || extensions.includes(extname(name).toLowerCase());
-  const names = isComplete ? [name] : extensions.map((extension) => name + extension);
-  return folders
-    .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => names.map((each) => join(folder, each)))
-    .find(canRun);
+  const folders = (variable(env, 'PATH') ?? USUAL_PATH).split(delimiter).map((each) => each.replace(/^"(.*)"$/, '$1'));
+  return firstProgram(
+    folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name)),
+    env,
+  );
+}
+
+function locate({ command, cwd, env }: StdioLaunch): string | undefined {
+  if (!(IS_WINDOWS ? /[\\/:]/ : /\//).test(command)) return onPath(command, env);
+  const file = resolve(cwd, command);
+  return IS_WINDOWS ? (firstProgram([file], env) ?? [file].find(canRun)) : command;
 }
 
 /**
  * What to spawn for a launch, or undefined if its program is not there. A bare name comes from PATH alone: Windows would
  * look in the working folder first, where a repository can put an `npx.cmd` of its own.
  */
-export function programOf({ command, args, env }: Program): Program | undefined {
-  const file = isBare(command) ? onPath(command, env) : command;
+export function programOf(launch: StdioLaunch): Program | undefined {
+  const { args, env } = launch;
+  const file = locate(launch);
   if (file === undefined) return undefined;
   if (!IS_WINDOWS) return { command: file, args, env };
   // The arguments of a batch file are escaped, so `cmd` no longer expands them as it does for other clients.

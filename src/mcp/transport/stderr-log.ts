@@ -7,7 +7,7 @@ const LINES_KEPT = 12;
 const BURST_MS = 1000;
 /** As Node, Python, Java, Go, Rust, npm and shells begin to say what went wrong. */
 const ERROR_LINE =
-  /^(?:[\w.$]*(?:Error|Exception)\b|(?:npm )?(?:error|fatal|panic)\b)|\b(?:ERROR|FATAL|panicked at|command not found)\b/;
+  /^(?:[\w.$]*(?:Error|Exception)\b|(?:npm )?(?:error|[Ff]atal|[Pp]anic)\b)|(?:Error|Exception)(?: \[\w+\])?: |\b(?:ERROR|FATAL|panicked at|command not found)\b/;
 
 /** Passes a server's stderr to its log, and keeps what would explain a crash. */
 export class StderrLog {

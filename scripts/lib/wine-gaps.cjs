@@ -1,0 +1,24 @@
+// Loaded first by Node under Wine, in place of what Wine 8 or this machine lacks.
+/* eslint-disable @typescript-eslint/no-require-imports -- Node loads this file with --require */
+const { ChildProcess } = require('node:child_process');
+const Module = require('node:module');
+const { Socket } = require('node:net');
+
+// With the options for keep-alive, which `fetch` sets, no socket connects.
+Socket.prototype.setKeepAlive = function () {
+  return this;
+};
+
+// The editor's server reads the registry through an addon that only Windows can compile.
+const load = Module._load;
+Module._load = (name, ...rest) => (name.endsWith('winregistry.node') ? { GetStringRegKey() {} } : load(name, ...rest));
+
+// The tests give their programs an environment of their own.
+const { spawn } = ChildProcess.prototype;
+ChildProcess.prototype.spawn = function (options) {
+  const envPairs = options.envPairs.filter((pair) => !pair.startsWith('NODE_OPTIONS='));
+  return spawn.call(this, {
+    ...options,
+    envPairs: [...envPairs, `NODE_OPTIONS=--require ${JSON.stringify(__filename)}`],
+  });
+};
