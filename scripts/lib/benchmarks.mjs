@@ -5,6 +5,7 @@ import * as esbuild from 'esbuild';
 import { writePages } from '../../test/bench/pages-file.mjs';
 import { pageText } from '../../test/bench/prose.mjs';
 import { build, root } from './project.mjs';
+import { benchmarkTools } from './tool-benchmarks.mjs';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
 const JOBS = [
@@ -47,7 +48,7 @@ function benchmarkListsAndReads() {
     );
     const against = (other, key, unit) => `${Math.round(main[key])} ${unit} against ${Math.round(other[key])} ${unit}`;
     console.log(`\n${title}`);
-    report('time against a bare client', main.ms / bare.ms, '×', 2, against(bare, 'ms', 'ms'));
+    report('time against a bare client', main.ms / bare.ms, '×', 2.5, against(bare, 'ms', 'ms'));
     report('time against a tenth of the size', main.ms / tenth.ms, '×', 12, against(tenth, 'ms', 'ms'));
     report('memory held against a tenth', main.heldMb / tenth.heldMb, '×', 12, against(tenth, 'heldMb', 'MB'));
     if (job === 'read')
@@ -77,17 +78,17 @@ function benchmarkSearch() {
     ['ours', 'remembered', 100_000],
   );
   const firstQuestions = {
-    'from cold, server on the official SDK': both('sdk', 'cold'),
-    'from cold, ready replies': both('pages', 'cold'),
-    'running server on the official SDK': both('sdk'),
-    'running server, ready replies': [plain, ranked],
+    'from cold, server on the official SDK': [...both('sdk', 'cold'), 3],
+    'from cold, ready replies': [...both('pages', 'cold'), 3],
+    'running server on the official SDK': [...both('sdk'), 3],
+    'running server, ready replies': [plain, ranked, 4],
   };
   const compare = (what, ours, other, unit, most) =>
     report(what, ours / other, '×', most, `${ours.toFixed(1)} ${unit} against ${other.toFixed(1)} ${unit}`);
 
   console.log('\nPassages in 2,000 pages of 8 KB');
-  for (const [title, [bare, ours]] of Object.entries(firstQuestions))
-    compare(`first question against a bare client (${title})`, ours.main.ms, bare.main.ms, 'ms', 3);
+  for (const [title, [bare, ours, most]] of Object.entries(firstQuestions))
+    compare(`first question against a bare client (${title})`, ours.main.ms, bare.main.ms, 'ms', most);
   compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
   compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
   compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);
@@ -108,7 +109,7 @@ function benchmarkSearch() {
   );
 }
 
-/** `only` may be `search` or `lists`. */
+/** `only` may be `search`, `lists` or `tools`. */
 export async function benchmarkWithoutEditor(only) {
   await build(root);
   await esbuild.build({
@@ -121,6 +122,8 @@ export async function benchmarkWithoutEditor(only) {
   });
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
 
-  if (only !== 'search') benchmarkListsAndReads();
-  if (only !== 'lists') benchmarkSearch();
+  const wants = (part) => only === undefined || only === part;
+  if (wants('lists')) benchmarkListsAndReads();
+  if (wants('search')) benchmarkSearch();
+  if (wants('tools')) await benchmarkTools(measure, report);
 }

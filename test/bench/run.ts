@@ -1,6 +1,7 @@
 // node run.cjs bare|ours JOB SIZE [annotated|pages|sdk] [cold]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
-import { Drafter } from '../../src/delivery/draft';
+import { whole } from '../../src/delivery/excerpt';
+import { Preparer } from '../../src/delivery/prepared-item';
 import { envelope } from '../../src/delivery/envelope';
 import { fitted } from '../../src/delivery/fitting';
 import { topLevel } from '../../src/servers/catalog/folders';
@@ -11,6 +12,7 @@ import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
 import { type Measurement, measure } from './measure';
 import { barePassages, indexSize, lastName, ourPassages } from './searching';
+import { toolJobs } from './tools';
 
 const USER = { interactive: true };
 const [client, job, size, ...variant] = process.argv.slice(2);
@@ -30,7 +32,10 @@ async function ours(): Promise<Record<string, Measurement>> {
   const { session, lists, reader, key } = await registry.find('wiki');
   const runner = new JobRunner(resolve('dist/worker.js'));
   const [{ catalog }, inspector] = [lists, new Inspector(runner.run)];
-  const search = (query: string) => new Ranking(query, 30).over([{ server: key, entries: catalog.resources.entries }]);
+  const search = (query: string) =>
+    new Ranking(query, 30).over([
+      { server: key, entries: catalog.resources.entries, maskUri: (uri) => session.maskUri(uri) },
+    ]);
   let content;
   const steps = {
     list: {
@@ -45,8 +50,9 @@ async function ours(): Promise<Record<string, Measurement>> {
       main: async () => (content = await reader.read('ledger://log', USER)),
       'Hash and scan': () => inspector.inspect(content.items[0]),
       async 'Cut and label the end'() {
-        const [draft] = await new Drafter(inspector, runner.run).draftAll({ server: session.server, catalog, content });
-        await envelope(await fitted(draft, 'end', 16_000));
+        const served = { server: session.server, catalog, content };
+        const item = await new Preparer(inspector, runner.run).prepare(served, content.items[0]);
+        await envelope(await fitted(whole(item), 'end', 16_000), { shouldRedact: true, alterations: [] });
       },
     },
   }[job];
@@ -59,6 +65,7 @@ async function ours(): Promise<Record<string, Measurement>> {
 }
 
 const searches = {
+  ...toolJobs,
   'bare passages': barePassages,
   'ours passages': ourPassages,
   'ours index': async () => indexSize(Number(size)),

@@ -16,7 +16,7 @@ import { pageText, QUESTIONS } from './prose.mjs';
 
 const pagesOf = (count: number) => Array.from({ length: count }, (_, page) => pageText(page));
 
-function platformFor(args: string[]) {
+export function platformFor(args: string[]) {
   const root = mkdtempSync(join(tmpdir(), 'bench-'));
   process.on('exit', () => rmSync(root, { recursive: true, force: true }));
   mkdirSync(join(root, 'User'));
@@ -70,7 +70,7 @@ export function indexSize(size: number) {
   for (let page = 0; page < size; page++) {
     const text = structuredClone(pageText(page));
     textBytes += text.length;
-    index.put(page, { name: `page ${page}`, texts: [{ item: 0, text, isMarkdown: true }] });
+    index.put(page, { name: `page ${page}`, texts: [{ item: 0, text, format: 'markdown' }] });
   }
   index.search(QUESTIONS[0], [0], 1);
   return { main: { heldMb: (heldBytes() - before) / 1e6, countedMb: index.bytes / 1e6, textMb: textBytes / 1e6 } };
