@@ -80,9 +80,9 @@ export function createApi({
         await search.read(signal);
         return search.find(input.query, input.limit);
       });
-      return found.map(({ place, headings, startLine, endLine, text }) => ({
-        server: input.servers[servers.indexOf(place.server)] ?? place.server.name,
-        uri: place.uri,
+      return found.map(({ resource, headings, startLine, endLine, text }) => ({
+        server: input.servers[servers.indexOf(resource.server)] ?? resource.server.name,
+        uri: resource.uri,
         ...(headings.length > 0 && { heading: headings.at(-1) }),
         startLine,
         endLine,

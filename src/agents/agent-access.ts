@@ -169,8 +169,12 @@ export class AgentAccess {
   }
 
   async #searchNames(query: string, lists: readonly Listed[], signal: AbortSignal): Promise<Found> {
-    const sources = lists.flatMap(({ name, resources, templates }) =>
-      [resources, templates].map((entries) => ({ server: name, entries })),
+    const sources = lists.flatMap(({ name, opening, resources, templates }) =>
+      [resources, templates].map((entries) => ({
+        server: name,
+        entries,
+        maskUri: (uri: string) => opening.server.session.maskUri(uri),
+      })),
     );
     const { hits, exactCount } = await new Ranking(query, MOST_MATCHES).over(sources, signal);
     const excerpts = lists.flatMap((listed) => {
@@ -192,7 +196,7 @@ export class AgentAccess {
     if (query.trim() === '') return { text: '', notes: [] };
     const { passages, delivery } = this.parts;
     const scopes = lists.map(async ({ opening, resources }) => ({
-      places: await mapInSlices(
+      resources: await mapInSlices(
         resources.filter(({ uri }) => !isLookup(uri)),
         ({ uri }) => ({ server: opening.server, uri, ...openPartOf(opening, uri) }),
       ),

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Envelope, textOf } from '../delivery/envelope';
-import { spansOf } from '../delivery/excerpt';
+import { ofSpans, spansOf } from '../delivery/excerpt';
 import { Failure, toFailure } from '../base/failure';
 import { counted, formatNumber, formatTokens } from '../base/wording';
+import { otherWordings } from './rewording';
 import { withoutCitations } from './answer-text';
 import type { NotSearched } from '../search/scope';
 import type { Attachment } from '../delivery/attachment-record';
@@ -12,7 +14,13 @@ import { LEAST_PART_TOKENS } from '../delivery/fitting';
 import type { AttachmentHistory } from '../delivery/history';
 import type { SetUser } from '../sets/set-reader';
 import { storedRefOf } from '../servers/target';
-import { type CurrentPassage, type Passages, requestOfChoice } from '../search/passages/passage-search';
+import {
+  type CurrentPassage,
+  type Passages,
+  type PassageSearch,
+  requestOfChoice,
+  targetOfPassage,
+} from '../search/passages/passage-search';
 import type { SearchPlaces, Where } from '../search/passages/search-places';
 
 const MOST_PASSAGES = 12;
@@ -21,6 +29,8 @@ const USABLE_WINDOW = 0.95;
 const WINDOW_FOR_EARLIER_TURNS = 0.2;
 /** For a model that stands for an automatic choice, and gives no window. */
 const ASSUMED_WINDOW = 32_000;
+/** A search is weak where none of its first passages holds this share of the question's words. */
+const WEAK = { passages: 3, share: 0.75 };
 const PARTICIPANT = { method: 'participant', toChat: true };
 
 const INSTRUCTIONS = [
@@ -33,6 +43,8 @@ const INSTRUCTIONS = [
 export interface AnswerModel {
   readonly maxInputTokens: number;
   countTokens(text: string): Promise<number>;
+  /** The whole reply to one message. */
+  reply(message: string): Promise<string>;
 }
 
 export interface Turn {
@@ -54,6 +66,7 @@ export interface Citation {
   readonly ref: StoredRef;
   readonly item: number;
   readonly line: number;
+  readonly endLine?: number;
   /** With its label. */
   readonly text: string;
 }
@@ -110,6 +123,11 @@ async function recentTurns(
   return { turns, tokens };
 }
 
+async function isWeak(search: PassageSearch, questions: readonly string[]): Promise<boolean> {
+  const found = await Promise.all(questions.map((question) => search.find(question, WEAK.passages)));
+  return search.walk.searched > 0 && found.flat().every(({ share }) => share < WEAK.share);
+}
+
 /** Builds the prompt of `@resources`: chips whole or not at all, and the best passages in the room that is left. */
 export class Answers {
   constructor(private readonly parts: Parts) {}
@@ -138,7 +156,7 @@ export class Answers {
       model,
       Math.min(window - used, window * WINDOW_FOR_EARLIER_TURNS),
     );
-    const found = where && (await this.#fromPassages(inquiry, where, window - used - recent.tokens, user));
+    const found = where && (await this.#fromPassages(inquiry, where, window - used - recent.tokens, model, user));
     sources.push(...(found?.sources ?? []));
     leftOut.push(...(found?.leftOut ?? []));
     const distinct = new Map(leftOut.map((each) => [`${each.title}\n${each.failure.message}`, each]));
@@ -175,7 +193,13 @@ export class Answers {
     }
   }
 
-  async #fromPassages({ question, earlier }: Inquiry, where: Where, room: number, user: SetUser): Promise<Gathered> {
+  async #fromPassages(
+    { question, earlier }: Inquiry,
+    where: Where,
+    room: number,
+    model: AnswerModel,
+    user: SetUser,
+  ): Promise<Gathered> {
     const { passages, places, delivery } = this.parts;
     if (room < LEAST_PART_TOKENS) {
       return {
@@ -187,13 +211,20 @@ export class Answers {
     const scope = places.scopeOf(where, { ...user, isForModel: true });
     // "And after that?" finds nothing by itself.
     const questions = [question, ...earlier.slice(-1).map((last) => `${last.question} ${question}`)];
-    const { choice, walk } = await passages.search(scope, 'user', (search) =>
-      user.progress('Searching', async (signal, report) => {
+    const { choice, walk } = await passages.search(scope, 'user', async (search) => {
+      await user.progress('Searching', async (signal, report) => {
         await search.read(signal, () => report(search.walk.summary));
         signal.throwIfAborted();
-        return { choice: await search.choose(questions, MOST_PASSAGES, signal), walk: search.walk };
-      }),
-    );
+      });
+      if (await isWeak(search, questions)) {
+        const title = 'Asking the model for other wordings, with only your question';
+        questions.push(...(await user.progress(title, (signal) => otherWordings(question, model, signal))));
+      }
+      const chosen = await user.progress('Choosing passages', (signal) =>
+        search.choose(questions, MOST_PASSAGES, signal),
+      );
+      return { choice: chosen, walk: search.walk };
+    });
     const { envelopes: sent, leftOut } = await delivery.deliver(
       requestOfChoice(choice),
       toCaller({ ...PARTICIPANT, progress: user.progress }, room),
@@ -209,20 +240,21 @@ export class Answers {
   }
 
   async #sourceOf(envelope: Envelope, passages: readonly CurrentPassage[]): Promise<Citation> {
-    const { ref, reading, title: name } = envelope.excerpt.item;
-    const isOrigin = ({ place, item, start }: CurrentPassage): boolean =>
-      place.server.key === ref.server &&
-      place.uri === ref.uri &&
-      item === reading.index &&
-      start === spansOf(envelope.excerpt)[0]?.start;
-    const { place, item, startLine, headings } = passages.find(isOrigin) as CurrentPassage;
-    const heading = headings.slice(-1).map((each) => ` § ${place.server.session.mask(each)}`);
-    const title = withPart(`${place.server.name} · ${name}${heading.join('')}`, envelope.partName);
+    const { item: prepared } = envelope.excerpt;
+    const isOrigin = (passage: CurrentPassage): boolean =>
+      passage.resource.server.key === prepared.ref.server &&
+      passage.resource.uri === prepared.ref.uri &&
+      passage.item === prepared.reading.index &&
+      isDeepStrictEqual(spansOf(envelope.excerpt), spansOf(ofSpans(prepared, targetOfPassage(passage).spans ?? [])));
+    const { resource, path, item, startLine, endLine, headings } = passages.find(isOrigin) as CurrentPassage;
+    const heading = headings.slice(-1).map((each) => ` § ${resource.server.session.mask(each)}`);
+    const title = withPart(`${resource.server.name} · ${path}${heading.join('')}`, envelope.partName);
     return {
       title,
-      ref: await storedRefOf(this.parts.uriSecrets, place),
+      ref: await storedRefOf(this.parts.uriSecrets, resource),
       item,
       line: startLine,
+      endLine,
       text: textOf(envelope),
     };
   }

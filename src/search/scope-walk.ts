@@ -17,25 +17,25 @@ export const READS_AT_ONCE = 4;
 const BACKLOG_BYTES = 8 << 20;
 const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
 
-export interface PlaceText {
+export interface ItemText {
   /** The index of the item whose text form this is. */
   readonly item: number;
   readonly form: TextItem;
-  /** The place's sections. */
+  /** The resource's sections. */
   readonly spans: readonly Span[] | undefined;
 }
 
-export interface PlaceRead {
+export interface ResourceTexts {
   readonly content: ValidatedContent;
-  readonly texts: readonly PlaceText[];
+  readonly texts: readonly ItemText[];
   /** Why an item is not among the texts. */
   readonly failures: readonly Failure[];
 }
 
-/** Searches one place. It fails where none of it could be searched, and else gives the reasons for what could not. */
-type Visit = (place: Searchable, read: () => Promise<PlaceRead>) => Promise<readonly Failure[]>;
+/** Searches one resource. It fails where none of it could be searched, and else gives the reasons for what could not. */
+type Visit = (resource: Searchable, read: () => Promise<ResourceTexts>) => Promise<readonly Failure[]>;
 
-export function titleOfPlace({ server, uri }: Searchable): string {
+export function titleOfSearchable({ server, uri }: Searchable): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
 }
 
@@ -53,25 +53,35 @@ async function textOf(item: ContentItem, runJob: RunJob, signal: AbortSignal): P
   return form;
 }
 
-/** Never puts a server's question to the user. Fails where the place has no text at all. */
-export async function readPlace(
-  place: Searchable,
+/** Never puts a server's question to the user. */
+export async function readTexts(
+  resource: Searchable,
   runJob: RunJob,
   signal: AbortSignal,
   isUnseen = false,
-): Promise<PlaceRead> {
-  const content = await place.server.reader.read(place.uri, { interactive: true, signal, isUnseen });
-  const texts: PlaceText[] = [];
+): Promise<ResourceTexts> {
+  const content = await resource.server.reader.read(resource.uri, { interactive: true, signal, isUnseen });
+  return textsOf(resource, content, runJob, signal);
+}
+
+/** Fails where the resource has no text at all. */
+export async function textsOf(
+  resource: Searchable,
+  content: ValidatedContent,
+  runJob: RunJob,
+  signal: AbortSignal,
+): Promise<ResourceTexts> {
+  const texts: ItemText[] = [];
   const failures: Failure[] = [];
-  for (const [item, each] of (place.sections ? content.items.slice(0, 1) : content.items).entries()) {
+  for (const [item, each] of (resource.sections ? content.items.slice(0, 1) : content.items).entries()) {
     const form = await textOf(each, runJob, signal).catch(toFailure);
     signal.throwIfAborted();
     if (isFailure(form)) {
       failures.push(form);
       continue;
     }
-    const outline = place.sections ? await runJob('markdownSections', { text: form.text }, signal) : [];
-    texts.push({ item, form, spans: place.sections?.map((name) => sectionNamed(outline, name)) });
+    const outline = resource.sections ? await runJob('markdownSections', { text: form.text }, signal) : [];
+    texts.push({ item, form, spans: resource.sections?.map((name) => sectionNamed(outline, name)) });
   }
   if (failures[0] && texts.length === 0) throw failures[0];
   return { content, texts, failures };
@@ -88,16 +98,16 @@ class Backlog {
     return this.#sizes.size <= this.most && this.#bytes <= BACKLOG_BYTES;
   }
 
-  add(place: Searchable, { content, texts }: PlaceRead): void {
+  add(resource: Searchable, { content, texts }: ResourceTexts): void {
     // The text of a packed document can be far longer than its bytes.
     const size = texts.reduce((sum, { form }) => sum + form.text.length, content.size);
-    this.#sizes.set(place, size);
+    this.#sizes.set(resource, size);
     this.#bytes += size;
   }
 
-  delete(place: Searchable): void {
-    this.#bytes -= this.#sizes.get(place) ?? 0;
-    this.#sizes.delete(place);
+  delete(resource: Searchable): void {
+    this.#bytes -= this.#sizes.get(resource) ?? 0;
+    this.#sizes.delete(resource);
   }
 }
 
@@ -114,34 +124,34 @@ export class ScopeWalk {
   constructor(
     private readonly scope: Scope,
     private readonly runJob: RunJob,
-    private readonly mostAhead = READS_AT_ONCE,
+    private readonly mostAhead: number,
   ) {
     this.#notSearched = [...scope.notSearched];
   }
 
   /** How many resources no run has reached. */
   get remaining(): number {
-    return this.scope.places.length - this.#next + this.#interrupted.length;
+    return this.scope.resources.length - this.#next + this.#interrupted.length;
   }
 
   /** `Searched 40 of 247 resources` */
   get summary(): string {
-    const total = this.scope.places.length;
+    const total = this.scope.resources.length;
     return `Searched ${this.searched === total ? '' : `${formatNumber(this.searched)} of `}${counted(total, 'resource')}`;
   }
 
   get notSearched(): readonly NotSearched[] {
-    const first = this.#interrupted[0] ?? this.scope.places[this.#next];
+    const first = this.#interrupted[0] ?? this.scope.resources[this.#next];
     if (!first || this.#stoppedBy === undefined) return this.#notSearched;
     const others = this.remaining > 1 ? ` and the ${formatNumber(this.remaining - 1)} after it` : '';
     return [
-      { title: titleOfPlace(first) + others, failure: new Failure('too-large', this.#stoppedBy) },
+      { title: titleOfSearchable(first) + others, failure: new Failure('too-large', this.#stoppedBy) },
       ...this.#notSearched,
     ];
   }
 
   /** Ends this run after the visits that are under way. */
-  stop(reason: string): void {
+  #stop(reason: string): void {
     this.#stoppedBy ??= reason;
   }
 
@@ -151,64 +161,65 @@ export class ScopeWalk {
     const backlog = new Backlog(this.mostAhead);
     const visits: Promise<void>[] = [];
     let bytes = 0;
-    /** Calls `goOn` when the next place may be read. */
-    const begin = async (place: Searchable, goOn: () => void): Promise<void> => {
-      const read = async (): Promise<PlaceRead> => {
-        const result = await this.#read(place, signal);
+    /** Calls `goOn` when the next resource may be read. */
+    const begin = async (resource: Searchable, goOn: () => void): Promise<void> => {
+      const read = async (): Promise<ResourceTexts> => {
+        const result = await this.#read(resource, signal);
         bytes += result.content.size;
-        if (bytes >= RUN_CAPS.bytes) this.stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
-        backlog.add(place, result);
+        if (bytes >= RUN_CAPS.bytes) this.#stop(`The search paused after ${formatBytes(RUN_CAPS.bytes)}.`);
+        backlog.add(resource, result);
         if (backlog.hasRoom) goOn();
         return result;
       };
       try {
-        await connect(place.server, { interactive: true, signal });
-        this.#noteSearched(place, await visit(place, read));
+        await connect(resource.server, { interactive: true, signal });
+        this.#noteSearched(resource, await visit(resource, read));
       } catch (error) {
-        this.#noteFailed(place, toFailure(error), signal);
+        this.#noteFailed(resource, toFailure(error), signal);
       }
-      backlog.delete(place);
+      backlog.delete(resource);
       goOn();
       onProgress();
     };
     const readInTurn = async (): Promise<void> => {
       while (!signal.aborted && this.#stoppedBy === undefined) {
-        const place = this.#interrupted.shift() ?? this.#nextPlace();
-        if (!place) return;
+        const resource = this.#interrupted.shift() ?? this.#nextResource();
+        if (!resource) return;
         if (visits.length + 1 === RUN_CAPS.resources)
-          this.stop(`The search paused after ${counted(RUN_CAPS.resources, 'resource')}.`);
-        await new Promise<void>((goOn) => visits.push(begin(place, goOn)));
+          this.#stop(`The search paused after ${counted(RUN_CAPS.resources, 'resource')}.`);
+        await new Promise<void>((goOn) => visits.push(begin(resource, goOn)));
         await giveWay();
       }
     };
     this.#stoppedBy = undefined;
     await Promise.all(Array.from({ length: READS_AT_ONCE }, readInTurn));
     await Promise.all(visits);
-    if (signal.aborted) this.stop('The search was stopped.');
+    if (signal.aborted) this.#stop('The search was stopped.');
   }
 
-  #nextPlace(): Searchable | undefined {
-    return this.remaining > 0 ? this.scope.places[this.#next++] : undefined;
+  #nextResource(): Searchable | undefined {
+    return this.remaining > 0 ? this.scope.resources[this.#next++] : undefined;
   }
 
-  #read(place: Searchable, signal: AbortSignal): Promise<PlaceRead> {
-    const listedType = place.server.lists.catalog.resources.find(place.uri)?.mimeType ?? '';
+  #read(resource: Searchable, signal: AbortSignal): Promise<ResourceTexts> {
+    const listedType = resource.server.lists.catalog.resources.find(resource.uri)?.mimeType ?? '';
     if (MEDIA_TYPE.test(listedType)) throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
-    return readPlace(place, this.runJob, signal, true);
+    return readTexts(resource, this.runJob, signal, true);
   }
 
-  #noteSearched(place: Searchable, missed: readonly Failure[]): void {
-    for (const failure of missed) this.#notSearched.push({ title: `A part of ${titleOfPlace(place)}`, failure });
+  #noteSearched(resource: Searchable, missed: readonly Failure[]): void {
+    for (const failure of missed)
+      this.#notSearched.push({ title: `A part of ${titleOfSearchable(resource)}`, failure });
     this.searched++;
   }
 
-  #noteFailed(place: Searchable, failure: Failure, signal: AbortSignal): void {
+  #noteFailed(resource: Searchable, failure: Failure, signal: AbortSignal): void {
     if (!signal.aborted && failure.kind !== 'cancelled') {
-      this.#notSearched.push({ title: titleOfPlace(place), failure });
+      this.#notSearched.push({ title: titleOfSearchable(resource), failure });
       return;
     }
     // The user pressed Cancel, declined an approval, or disconnected the server.
-    this.#interrupted.push(place);
-    this.stop('The search was stopped.');
+    this.#interrupted.push(resource);
+    this.#stop('The search was stopped.');
   }
 }

@@ -19,46 +19,48 @@ export interface NotSearched {
 
 /** What a search looks through, and what of the user's choice is already known to be out of its reach. */
 export interface Scope {
-  readonly places: readonly Searchable[];
+  readonly resources: readonly Searchable[];
   readonly notSearched: readonly NotSearched[];
 }
 
-export function keyOfPlace({ uri, sections }: Searchable): string {
+export function keyOfSearchable({ uri, sections }: Searchable): string {
   return sections ? `\n${JSON.stringify([uri, sections])}` : uri;
 }
 
 /** What several of them hold is searched once. */
 export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
   const notSearched = scopes.flatMap((scope) => scope.notSearched);
-  const filled = scopes.filter(({ places }) => places.length > 0);
-  if (filled.length <= 1) return { places: filled[0]?.places ?? [], notSearched };
+  const filled = scopes.filter(({ resources }) => resources.length > 0);
+  if (filled.length <= 1) return { resources: filled[0]?.resources ?? [], notSearched };
   const distinct = new Map<string, Searchable>();
-  for (const { places } of filled) {
-    await mapInSlices(places, (place) => distinct.set(`${place.server.key}\n${keyOfPlace(place)}`, place));
+  for (const { resources } of filled) {
+    await mapInSlices(resources, (resource) =>
+      distinct.set(`${resource.server.key}\n${keyOfSearchable(resource)}`, resource),
+    );
   }
-  return { places: [...distinct.values()], notSearched };
+  return { resources: [...distinct.values()], notSearched };
 }
 
 /** All that a server lists for this audience. Fails where it cannot be listed. */
 export async function scopeOfServer(server: Server, audience: Audience | 'all', signal: AbortSignal): Promise<Scope> {
-  const { resources } = await server.lists.current({ interactive: true, signal });
-  const { entries } = resources;
-  const places: Searchable[] = [];
+  const listed = (await server.lists.current({ interactive: true, signal })).resources;
+  const { entries } = listed;
+  const resources: Searchable[] = [];
   const add = (index: number): void => {
     const entry = entries[index];
-    if (entry && isFor(audience, entry.annotations)) places.push({ server, uri: entry.uri });
+    if (entry && isFor(audience, entry.annotations)) resources.push({ server, uri: entry.uri });
   };
   await inSlices(0, entries.length, add, signal);
   const notSearched: NotSearched[] = [];
-  if (!resources.isComplete) {
-    const failure = new Failure('upstream', resources.findings[0]?.message ?? '');
+  if (!listed.isComplete) {
+    const failure = new Failure('upstream', listed.findings[0]?.message ?? '');
     notSearched.push({ title: `The rest of ${server.name}`, failure });
   }
-  if (places.length < entries.length) {
+  if (resources.length < entries.length) {
     const failure = new Failure('denied', `The audience filter hides what is not for the ${audience}.`);
-    notSearched.push({ title: `${counted(entries.length - places.length, 'resource')} of ${server.name}`, failure });
+    notSearched.push({ title: `${counted(entries.length - resources.length, 'resource')} of ${server.name}`, failure });
   }
-  return { places, notSearched };
+  return { resources, notSearched };
 }
 
 /** A server that fails is named, and does not cost the others. Alone, it fails the search. */
@@ -70,7 +72,7 @@ export async function scopeOfServers(
   const scopeOf = (server: Server): Promise<Scope> =>
     scopeOfServer(server, audience, signal).catch((error: unknown) => {
       if (signal.aborted || servers.length === 1) throw error;
-      return { places: [], notSearched: [{ title: server.name, failure: toFailure(error) }] };
+      return { resources: [], notSearched: [{ title: server.name, failure: toFailure(error) }] };
     });
   return joinScopes(await Promise.all([...new Set(servers)].map(scopeOf)));
 }

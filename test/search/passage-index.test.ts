@@ -6,7 +6,7 @@ import { passagesOf } from '../../src/search/passages/splitting';
 import { Vocabulary } from '../../src/search/passages/vocabulary';
 import { spaced, wordsOf } from '../../src/search/passages/words';
 
-const resource = (text: string, name = '') => ({ name, texts: [{ item: 0, text, isMarkdown: true }] });
+const resource = (text: string, name = '', format = 'markdown') => ({ name, texts: [{ item: 0, text, format }] });
 
 function indexOf(texts: string[]) {
   const index = new PassageIndex(Infinity);
@@ -26,22 +26,83 @@ test.each([
   ['Japanese', 'サーバーの再起動', 'サーバーを再起動します。', 'ファイルを保存します。'],
   ['Korean with another particle', '환불은', '환불을 요청합니다.', '배송을 요청합니다.'],
   ['Thai', 'คืนเงิน', 'การคืนเงินใช้เวลาสามวัน', 'การจัดส่งใช้เวลาสามวัน'],
+  ['a language with a sign', 'build C#', 'Build the C# client.', 'Build the C client.'],
+  ['a language without one', 'build C', 'Build the C client now.', 'Build the C++ client.'],
+  ['the subject, not the question words', 'Why should I use anchors?', 'Anchors hold a ship.', 'Why should I use it?'],
+  ['a keyword in capitals', 'the WHERE clause', 'WHERE is a clause.', 'This is a clause.'],
+  ['the text of a link, not its target', 'tides', 'See [tides](sea.md) here.', 'See [sea](tides/tides.md "tides").'],
   ['a name inside Chinese', 'webhook', '每个Webhook都会重试。', '每个请求都会重试。'],
 ])('it finds %s', (_what, question, right, wrong) => {
   expect(indexOf([wrong, right]).search(question, [0, 1], 1)[0]?.text).toBe(right);
 });
 
-test('names and headings count, and words in one sentence count more', () => {
+test('names and headings count, and words that stand together count more', () => {
   const index = indexOf([
     '# Refunds\n\n## Time\n\nNone.\n\n## Cost\n\nNone.',
-    'Red sky. Calm sea.',
-    'Red sea. Calm sky.',
+    'Red sky is calm at sea.',
+    'Calm sky is near. Red sea.',
   ]);
   index.put(3, resource('Nothing.', 'harbour rules'));
   const best = (question: string) => index.search(question, [0, 1, 2, 3], 1)[0];
   expect(best('refund cost')).toMatchObject({ headings: ['Refunds', 'Cost'], startLine: 7 });
-  expect(best('harbour').resource).toBe(3);
-  expect(best('red sea')).toMatchObject({ resource: 2, sentence: 'Red sea.' });
+  expect(best('harbour').id).toBe(3);
+  expect(best('red sea')).toMatchObject({ id: 2, summary: 'Red sea.', share: 1 });
+});
+
+test('of two alike passages, the one on the page about the subject wins', () => {
+  const page = (subject: string) => `## A\n\nThe limit is nine.\n\n## B\n\n${subject} are kept.`;
+  const found = indexOf([page('Logs'), page('Queues')]).search('limit of queues', [0, 1], 9);
+  expect(found.filter(({ text }) => text.includes('nine')).map(({ id }) => id)).toEqual([1, 0]);
+});
+
+test('something fits where every section does, and nothing where no word does', () => {
+  const index = indexOf([
+    Array.from({ length: 30 }, (_, at) => `## S${at}\n\nHooks are retried ${at} times.\n`).join('\n'),
+  ]);
+  expect(index.search('Under which circumstances are hooks retried?', [0], 5)).toHaveLength(5);
+  expect(index.search('What is a textbook?', [0], 5)).toEqual([]);
+});
+
+const rows = (row: (name: string, at: number) => string) =>
+  Array.from({ length: 200 }, (_, at) => row(at === 150 ? 'harbour' : `dock${at}`, at)).join('');
+
+test.each([
+  [
+    'markdown',
+    `Caps:\n\n| Queue | *Cap* |\n|:--|--|\n${rows((name, at) => `| ${name} | ${at} |\n`)}After.\n`,
+    '| Queue | *Cap* |\n|:--|--|\n',
+  ],
+  [
+    'markdown',
+    `Queue | Cap\r\n--- | ---\r\n${rows((name, at) => `${name} | ${at}\r\n`)}`,
+    'Queue | Cap\r\n--- | ---\r\n',
+  ],
+  [
+    'markdown',
+    `## Sheet: A\n\n\`\`\`csv\nQueue,Cap\n${rows((name, at) => `${name},${at}\n`)}\`\`\`\n\nAfter.`,
+    'Queue,Cap\n',
+  ],
+  ['table', `\ufeffStock\r\n\r\nQueue;Cap\r\n${rows((name, at) => `"${name}\r\n";${at}\r\n`)}`, 'Queue;Cap\r\n'],
+])('a row in %s is found by the names of its columns, and comes with them', (format, text, heading) => {
+  const index = new PassageIndex(Infinity);
+  index.put(0, resource(text, '', format));
+  const [{ columns, summary, share, text: found }] = index.search('cap of the harbour queue', [0], 1);
+  expect([text.slice(columns.start, columns.end), summary, share]).toEqual([heading, 'Queue: harbour · Cap: 150', 1]);
+  expect(found.length).toBeLessThan(350);
+});
+
+test('matching lines come in order with their headings, and an endless expression is given up', () => {
+  const index = indexOf(['# A\n\na.b\naxb\n\n## B\n\nSee A.B', `${'a'.repeat(60)}!`]);
+  const lines = (source: string, isRegExp = false, limit = 9) =>
+    index
+      .match({ source, isRegExp, matchCase: false }, [0, 1], limit, source.includes('+') ? 50 : 60_000)
+      ?.map(({ startLine, headings, text, offset }) => [startLine, headings.at(-1), text, offset]);
+  expect(lines('a.b')).toEqual([
+    [3, 'A', 'a.b\n', 0],
+    [8, 'B', 'See A.B', 4],
+  ]);
+  expect(lines('(a+)+$', true)).toBeUndefined();
+  expect(lines('a.b', true, 2).map(([line]) => line)).toEqual([3, 4]);
 });
 
 test('what is out of scope, replaced or removed changes no score', () => {
@@ -83,7 +144,7 @@ test('a full index keeps all that it took, and a removal makes room', () => {
 
 test('a heading is none in code or front matter, and may be underlined', () => {
   const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
-  expect(passagesOf(text, true).map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
+  expect(passagesOf(text, 'markdown').map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
 });
 
 test('the passages of any text hold all of it once, within their lines', () => {
@@ -96,6 +157,9 @@ test('the passages of any text hold all of it once, within their lines', () => {
     '# Head\n',
     '```\n',
     '---\n',
+    '| a | b |\n|---|---|\n',
+    '```csv\n',
+    'a,"b',
     '字😀'.repeat(300),
     'x'.repeat(2000),
     ' '.repeat(1700),
@@ -104,7 +168,7 @@ test('the passages of any text hold all of it once, within their lines', () => {
   const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
   for (let round = 0; round < 200; round++) {
     const text = Array.from({ length: next(40) }, () => pieces[next(pieces.length)]).join('');
-    const passages = passagesOf(text, round % 2 === 0);
+    const passages = passagesOf(text, ['markdown', 'code', 'table'][round % 3]);
     const parts = passages.map(({ start, end }) => text.slice(start, end));
     expect(parts.join('').replace(/\s/g, '')).toBe(text.replace(/\s/g, ''));
     expect(parts.every((part) => part.isWellFormed() && part.length <= 1501)).toBe(true);
@@ -116,9 +180,7 @@ test('the passages of any text hold all of it once, within their lines', () => {
 });
 
 test('words end at the punctuation of any script', () => {
-  expect(wordsOf('It’s ｗide—«да»\u00a0e\u0301té 😀x_1 退款。𝒜')).toEqual(
-    'It s wide да été x 1 退 款 退款 A'.split(' '),
-  );
+  expect(wordsOf('It’s ｗide—«да»\u00a0e\u0301té 😀x_1 退款。𝒜')).toEqual('It s wide да été x 1 退 款 A'.split(' '));
 });
 
 test('the words of any texts are numbered in the order in which they first come', () => {
@@ -136,17 +198,17 @@ test('the words of any texts are numbered in the order in which they first come'
 
 test('postings keep every value, whenever they are asked for and however long a run is', () => {
   const run = fc.record({ keys: fc.array(fc.nat(4)), times: fc.constantFrom(1, 300, 3000), asks: fc.boolean() });
-  const listsAreRight = (runs) => {
-    const postings = new Postings({ size: 5 });
+  const listsAreRight = (runs, step) => {
+    const postings = new Postings({ size: 5 }, step);
     const lists: number[][] = [[], [], [], [], []];
     const expectLists = () => expect(lists.map((_, key) => postings.of(key).join())).toEqual(lists.map(String));
     for (const [value, { keys, times, asks }] of runs.entries()) {
       const all = Array(times).fill(keys).flat();
       postings.add(value, all);
-      for (const key of all) lists[key].push(value);
+      all.forEach((key, at) => lists[key].push(value + step * at));
       if (asks) expectLists();
     }
     expectLists();
   };
-  fc.assert(fc.property(fc.array(run), listsAreRight), { seed: 17, numRuns: 30 });
+  fc.assert(fc.property(fc.array(run), fc.constantFrom(0, 1), listsAreRight), { seed: 17, numRuns: 30 });
 });

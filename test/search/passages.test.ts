@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { unwatched } from '../../src/delivery/destination';
-import { Passages, requestOfChoice } from '../../src/search/passages/passage-search';
+import { Passages, requestOfChoice, requestOfMatches } from '../../src/search/passages/passage-search';
 import { createApi } from '../../src/public-api';
-import { ContentSearch } from '../../src/search/content-search';
 import { scopeOfServers } from '../../src/search/scope';
 import { RUN_CAPS, ScopeWalk } from '../../src/search/scope-walk';
 import { IndexClient } from '../../src/search/passages/index-client';
@@ -24,18 +23,26 @@ const wiki = (): Library => ({
   },
   'docs://sync/groups.md': '# Groups\n\nMemberships are copied nightly.\n',
 });
+const exactly = (source: string) => ({ source, isRegExp: false, matchCase: false });
 const manyPages = (count: number, textOf = (page: number) => `Page ${page} is about tides.`): Library =>
   Object.fromEntries(Array.from({ length: count }, (_, page) => [`docs://${page}.md`, textOf(page)]));
 
 async function wikiWith(library: Library, more = {}) {
   const found = await appWith({ wiki: serving(library, more) });
   const server = await found.app.registry.find('wiki');
+  const scope = (audience = 'all') => scopeOfServers([server], audience as 'all', NEVER);
   return {
     ...found,
     server,
     ask: (question: string) => createApi(found.app).passages(question, { servers: ['wiki'] }),
     reads: () => found.wires.wiki.received('resources/read').length,
-    scope: (audience = 'all') => scopeOfServers([server], audience as 'all', NEVER),
+    scope,
+    /** Reads all, and keeps the search open for `work`. */
+    searching: (work, audience = 'all') =>
+      found.app.passages.search(scope(audience), 'user', async (search) => {
+        await search.read(NEVER);
+        return work(search);
+      }),
   };
 }
 
@@ -61,31 +68,30 @@ describe('the index', () => {
     const index = new IndexClient(resolve('dist/passage-index.js'), 1.5e6);
     onTestFinished(() => index.dispose());
     const passages = new Passages(index, undefined, app.runJob, expect.unreachable);
-    const { places } = await scope();
+    const { resources } = await scope();
     const found = (some) =>
-      passages.search({ places: some, notSearched: [] }, 'user', async (search) => {
+      passages.search({ resources: some, notSearched: [] }, 'user', async (search) => {
         await search.read(NEVER);
         const hits = await search.find('tides', 1000);
-        return { uris: new Set(hits.map(({ place }) => place.uri)), notSearched: search.walk.notSearched };
+        return { uris: new Set(hits.map(({ resource }) => resource.uri)), notSearched: search.walk.notSearched };
       });
-    const oldAndNew = places.slice(140).flatMap((place, at) => [place, places[at]]);
-    for (const some of [places.slice(0, 120), oldAndNew]) {
+    const oldAndNew = resources.slice(140).flatMap((resource, at) => [resource, resources[at]]);
+    for (const some of [resources.slice(0, 120), oldAndNew]) {
       server.cache.bodies.expire(() => true);
       expect(await found(some)).toEqual({ uris: new Set(some.map(({ uri }) => uri)), notSearched: [] });
     }
-    const all = await found(places);
+    const all = await found(resources);
     expect(all.uris.size + all.notSearched.length).toBe(200);
     expect(all.notSearched[0].failure.message).toContain('The index has no room');
   });
 
   test('only what the user opens is kept as a version', async () => {
-    const { app, server, ask, scope } = await wikiWith(manyPages(3));
+    const { server, ask } = await wikiWith(manyPages(3));
     const kept = () => [0, 1, 2].map((page) => server.cache.bodies.versionsOf(`docs://${page}.md`).length);
     await ask('tides');
     expect(kept()).toEqual([0, 0, 0]);
     await server.reader.read('docs://0.md', { interactive: true });
-    const pattern = { source: 'Page 2', isRegExp: false, matchCase: false };
-    await new ContentSearch(await scope(), pattern, app.runJob).run(NEVER, () => undefined);
+    await ask('page 2');
     expect(kept()).toEqual([1, 0, 0]);
   });
 
@@ -133,6 +139,54 @@ describe('the index', () => {
     expect(large.reads()).toBe(26);
   });
 
+  test('what any read has seen, the index has, for agents too', async () => {
+    const library = manyPages(26);
+    const { app, server, ask, reads, set } = await wikiWith(library, { capabilities: { resources: {} } });
+    set('agent.servers', ['wiki']);
+    await ask('tides');
+    await app.agents.search('anchors', NEVER);
+    library['docs://7.md'] = 'Now it is about anchors.';
+    await server.reader.read('docs://7.md', { interactive: true });
+    const before = reads();
+    expect([(await ask('anchors')).map(({ uri }) => uri), reads()]).toEqual([['docs://7.md'], before]);
+    expect((await app.agents.search('anchors', NEVER)).text).toContain('Now it is about anchors.');
+  });
+
+  test('a search tells the age of what it kept, and can have it read again', async () => {
+    const library = manyPages(26);
+    const { searching, reads } = await wikiWith(library, { capabilities: { resources: {} } });
+    expect(await searching((search) => search.keptSince)).toBeUndefined();
+    library['docs://7.md'] = 'Now it is about anchors.';
+    await searching(async (search) => {
+      expect([search.keptSince > 0, reads()]).toEqual([true, 26]);
+      const [old] = await search.find('page 7', 1);
+      await expect(search.locate(old, NEVER)).rejects.toThrow('has changed');
+      expect(await search.find('anchors', 9)).toMatchObject([{ path: '7.md' }]);
+      search.expire();
+    });
+    await searching(() => expect(reads()).toBe(26 + 1 + 26));
+  });
+
+  test('a search that the user opens reads again only what came with a ttlMs of 0', async () => {
+    const read = ({ uri }) => ({ contents: [{ uri, text: 'Tides.' }], ttlMs: uri === 'docs://3.md' ? 0 : undefined });
+    const more = { era: 'legacy', capabilities: { resources: {} }, handlers: { 'resources/read': read } };
+    const { app, searching, reads } = await wikiWith(manyPages(26), more);
+    await searching(() => undefined);
+    app.passages.expireUncacheable();
+    await searching(() => expect(reads()).toBe(27));
+  });
+
+  test('files of one name are told apart by the folders that they do not share', async () => {
+    const uris = [
+      'file:///srv/shop/README.md',
+      'file:///srv/shop/api/v1/README.md',
+      'file:///srv/shop/my%20app/README.md',
+    ];
+    const { searching } = await wikiWith(Object.fromEntries(uris.map((uri) => [uri, 'Tides.'])));
+    const found = await searching((search) => search.match(exactly('tides'), 9));
+    expect(found.map(({ path }) => path)).toEqual(['README.md', 'api/v1/README.md', 'my app/README.md']);
+  });
+
   test('bad input to the API is refused with its cause', async () => {
     const { app, ask } = await wikiWith(wiki());
     await expect(createApi(app).passages('x', undefined)).rejects.toThrow('servers');
@@ -172,9 +226,27 @@ describe('Attach the Best', () => {
   });
 });
 
-describe('the walk that both searches share', () => {
-  const pattern = { source: 'webhook', isRegExp: false, matchCase: false };
+describe('exact text', () => {
+  test('all the matching lines go in one excerpt for each resource, as they are now', async () => {
+    const library = { 'docs://a.txt': 'a.b\naxb\nA.B\n', 'docs://b.csv': 'name,code\nx,y\nz,a.b\n' };
+    const { searching, deliver } = await wikiWith(library);
+    const { envelopes } = await searching(async (search) => {
+      library['docs://a.txt'] = `First.\n${library['docs://a.txt']}`;
+      return deliver(requestOfMatches(await search.chooseMatches(exactly('a.b'), NEVER)));
+    });
+    expect(envelopes.map(({ partName }) => partName)).toEqual(['lines 2, 4 of 4', 'lines 1, 3 of 3']);
+  });
 
+  test('a faulty expression and too many lines are refused with the cause', async () => {
+    const { searching } = await wikiWith(manyPages(8, () => 'tick\n'.repeat(300)));
+    await searching(async (search) => {
+      await expect(search.match({ ...exactly('(tick'), isRegExp: true }, 9)).rejects.toThrow('Unterminated group');
+      await expect(search.chooseMatches(exactly('tick'), NEVER)).rejects.toThrow('More than 2,000 lines match');
+    });
+  });
+});
+
+describe('the walk through a scope', () => {
   test('it names what it did not search, counts none of that, and puts no question to the user', async () => {
     const library = { ...wiki(), 'docs://gone': '', 'docs://asks': '', 'docs://data': { blob: 'AAECAwAAAAD/' } };
     const { handlers } = serving(library);
@@ -184,10 +256,9 @@ describe('the walk that both searches share', () => {
       const form = { message: 'Which stage?', requestedSchema: { type: 'object', properties: {} } };
       return { resultType: 'input_required', inputRequests: { stage: { method: 'elicitation/create', params: form } } };
     };
-    const { app, scope } = await wikiWith(library, { handlers: { 'resources/read': read } });
-    const search = new ContentSearch(await scope('assistant'), pattern, app.runJob);
-    await search.run(NEVER, () => undefined);
-    expect(search.found.map(({ content }) => content.ref.uri).sort()).toEqual([
+    const { searching } = await wikiWith(library, { handlers: { 'resources/read': read } });
+    const search = await searching((open) => open, 'assistant');
+    expect((await search.match(exactly('webhook'), 9)).map(({ resource }) => resource.uri)).toEqual([
       'docs://events/delivery.md',
       'docs://events/keys.md',
     ]);
@@ -201,26 +272,14 @@ describe('the walk that both searches share', () => {
   });
 
   test('it reads documents, and names text that it cannot decode', async () => {
-    const { app, scope } = await wikiWith({
+    const { searching } = await wikiWith({
       'docs://a.docx': { blob: docx(paragraph('north desk')).toString('base64') },
       'docs://b.pdf': { blob: pdf(['One', 'north gate']).toString('base64') },
       'docs://c.csv': { blob: Buffer.from('north,caf\xe9\n', 'latin1').toString('base64'), mimeType: 'text/csv' },
     });
-    const search = new ContentSearch(await scope(), { ...pattern, source: 'north' }, app.runJob);
-    await search.run(NEVER, () => undefined);
-    const lines = search.found.flatMap(({ text, lines }) => lines.map(({ start, end }) => text.slice(start, end)));
-    expect(lines.sort()).toEqual(['north desk\n', 'north gate\n']);
+    const search = await searching((open) => open);
+    expect((await search.match(exactly('north'), 9)).map(({ text }) => text)).toEqual(['north desk\n', 'north gate\n']);
     expect(search.walk.notSearched).toMatchObject([{ failure: { kind: 'invalid-encoding' } }]);
-  });
-
-  test('it takes text literally, and pauses after 2,000 lines', async () => {
-    const { app, scope } = await wikiWith(manyPages(40, () => 'a.b\naxb\n'.repeat(300)));
-    const search = new ContentSearch(await scope(), { ...pattern, source: 'A.B' }, app.runJob);
-    await search.run(NEVER, () => undefined);
-    expect(search.found[0].lines.slice(0, 2).map(({ line }) => line)).toEqual([1, 3]);
-    expect(search.lineCount).toBeGreaterThanOrEqual(2000);
-    expect(search.lineCount).toBe(300 * (40 - search.walk.remaining));
-    expect(search.walk.remaining).toBeGreaterThan(25);
   });
 
   test('it can be cancelled while it lists', async () => {
@@ -236,16 +295,18 @@ describe('the walk that both searches share', () => {
     let isStuck = true;
     const read = ({ uri }) => (isStuck ? never() : { contents: [{ uri, text: 'webhook' }] });
     const { app, scope, reads } = await wikiWith(manyPages(20), { handlers: { 'resources/read': read } });
-    const search = new ContentSearch(await scope(), pattern, app.runJob);
-    const controller = new AbortController();
-    const run = search.run(controller.signal, () => undefined);
-    await expect.poll(reads).toBe(4);
-    controller.abort();
-    await run;
-    expect([search.walk.remaining, search.walk.notSearched.length]).toEqual([20, 1]);
-    isStuck = false;
-    await search.run(NEVER, () => undefined);
-    expect([search.walk.summary, search.lineCount, search.walk.notSearched]).toEqual(['Searched 20 resources', 20, []]);
+    await app.passages.search(scope(), 'user', async (search) => {
+      const controller = new AbortController();
+      const run = search.read(controller.signal);
+      await expect.poll(reads).toBe(4);
+      controller.abort();
+      await run;
+      expect([search.walk.remaining, search.walk.notSearched.length]).toEqual([20, 1]);
+      isStuck = false;
+      await search.read(NEVER);
+      expect([search.walk.summary, search.walk.notSearched]).toEqual(['Searched 20 resources', []]);
+      expect(await search.match(exactly('webhook'), 99)).toHaveLength(20);
+    });
   });
 
   test.each([
@@ -274,8 +335,11 @@ describe('the walk that both searches share', () => {
 
   test('it pauses after 10,000 resources, names the rest, and goes on', async () => {
     const { app, server } = await wikiWith({});
-    const places = Array.from({ length: RUN_CAPS.resources + 5 }, (_, page) => ({ server, uri: `docs://all/${page}` }));
-    const walk = new ScopeWalk({ places, notSearched: [] }, app.runJob);
+    const resources = Array.from({ length: RUN_CAPS.resources + 5 }, (_, page) => ({
+      server,
+      uri: `docs://all/${page}`,
+    }));
+    const walk = new ScopeWalk({ resources, notSearched: [] }, app.runJob, 4);
     const run = () =>
       walk.run(
         async () => [],
@@ -325,6 +389,16 @@ describe('agents', () => {
     expect(await search('Kq82mmTz4x zzz')).toBe(await search('Zz11aaBb2c zzz'));
   });
 
+  test('a secret that the server was started with confirms no guess at an address', async () => {
+    const { app, set, server } = await wikiWith({
+      'docs://harbourlight7/a.md': { text: 'Tides.', listed: { name: 'a.md' } },
+    });
+    Object.defineProperty(server.session, 'secrets', { value: ['harbourlight7'] });
+    set('agent.servers', ['wiki']);
+    const search = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    expect(await search('harbourl')).toBe(await search('zzzzzzzz'));
+  });
+
   test('a blocked server is not read', async () => {
     const { search, set, reads } = await invited();
     set('attach.blockedServers', ['wiki']);
@@ -333,13 +407,13 @@ describe('agents', () => {
 });
 
 describe('@resources', () => {
-  async function asking(library = wiki()) {
+  async function asking(library = wiki(), reply = async () => '') {
     const found = await wikiWith(library);
     const where = await found.app.places.named(['wiki']);
     const brief = (question: string, more = {}, maxInputTokens = 128_000) =>
       found.app.answers.brief(
         { question, earlier: [], chips: [], where, ...more },
-        { maxInputTokens, countTokens: async (text) => text.length / 4 },
+        { maxInputTokens, countTokens: async (text) => text.length / 4, reply },
         USER,
       );
     return { ...found, brief };
@@ -347,7 +421,8 @@ describe('@resources', () => {
 
   test('each source has its label and a number, and what is withheld is named', async () => {
     const { prompt, sources, leftOut } = await (await asking()).brief(`${QUESTION} And the signing setup?`);
-    const number = sources.findIndex(({ title }) => title === 'wiki · delivery.md § Failures, lines 83-85 of 85') + 1;
+    const number =
+      sources.findIndex(({ title }) => title === 'wiki · events/delivery.md § Failures, lines 83-85 of 85') + 1;
     expect(prompt).toMatch(
       new RegExp(`Source \\[${number}\\]:\\n\\[MCP resource[^\\n]*delivery\\.md[^\\n]*\\n## Failures`),
     );
@@ -365,6 +440,35 @@ describe('@resources', () => {
     });
     set('attach.blockedServers', ['wiki']);
     expect(await brief(QUESTION)).toMatchObject({ prompt: undefined, leftOut: [{ failure: { needs: 'unblocking' } }] });
+  });
+
+  test('only a weak search asks the model for other wordings, and sends it only the question', async () => {
+    const sent: string[] = [];
+    const { brief } = await asking(wiki(), async (message) => {
+      sent.push(message);
+      return 'Here you are:\n1. When are memberships copied?\n2. nightly group sync\n3. webhook';
+    });
+    await brief(QUESTION);
+    expect(sent).toEqual([]);
+    const { sources } = await brief('Do teams get mirrored?', {
+      earlier: [{ question: 'Hello?', answer: 'Albatross.' }],
+    });
+    expect(sources.map(({ title }) => title)).toEqual(['wiki · sync/groups.md § Groups']);
+    expect(sent).toEqual([expect.stringMatching(/^[^\n]+\n\nQuestion: Do teams get mirrored\?$/)]);
+  });
+
+  test('where the model gives no wordings, the first search stands', async () => {
+    const { brief } = await asking(wiki(), () => Promise.reject(new Error('No quota.')));
+    expect((await brief('Do memberships get mirrored?')).prompt).toContain('copied nightly');
+  });
+
+  test('rows of a table come with the names of its columns', async () => {
+    const rows = Array.from({ length: 200 }, (_, row) => `${row === 150 ? 'harbour' : `dock${row}`},${row}\n`);
+    const { prompt, sources } = await (
+      await asking({ 'docs://stock.csv': `depot,ordered\n${rows.join('')}` })
+    ).brief('harbour');
+    expect(prompt).toMatch(/depot,ordered\n[^]*harbour,150/);
+    expect(sources).toMatchObject([{ title: expect.stringMatching(/stock\.csv, lines 1, \d+-\d+ of 201$/) }]);
   });
 
   test('a follow-up finds the passages of the question before it, whose numbers are gone', async () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { maskUri } from '../../src/secrets/mask';
 import { Ranking } from '../../src/search/names/ranking';
 import { SEEDED } from '../preview/samples';
 
@@ -14,7 +15,7 @@ const entries = [
   { uriTemplate: 'logs://{service}', name: 'Журнал' },
 ];
 const find = async (query: string) =>
-  (await new Ranking(query, 9).over([{ server: 's', entries }])).hits.map(({ entry }) => entry.name);
+  (await new Ranking(query, 9).over([{ server: 's', maskUri, entries }])).hits.map(({ entry }) => entry.name);
 
 test.each([
   ['deploy', ['deploy', 'r2', 'redeploy', 'history', 'notes']],
@@ -34,7 +35,7 @@ test('it goes on as pages arrive, and starts over when a list is replaced', asyn
   const ranking = new Ranking('n-29999', 3);
   const growing = [];
   const best = async (list) =>
-    (await ranking.over([{ server: 's', entries: list }])).hits.map(({ entry }) => entry.name);
+    (await ranking.over([{ server: 's', maskUri, entries: list }])).hits.map(({ entry }) => entry.name);
   for (let i = 0; i < 30_000; i++) {
     growing.push({ uri: `x://${i}`, name: `n-${i}` });
     if (i % 10_000 === 0) expect(await best(growing)).not.toContain('n-29999');
@@ -55,7 +56,9 @@ test('a word finds its own entry, whatever the entries around it hold', () =>
           const text = awkward[i % awkward.length];
           return { uri: `x://${text}`, name: `${text}n${i}.`, description: text };
         });
-        const { hits, exactCount } = await new Ranking(`n${wanted}.`, 1).over([{ server: 's', entries: list }]);
+        const { hits, exactCount } = await new Ranking(`n${wanted}.`, 1).over([
+          { server: 's', maskUri, entries: list },
+        ]);
         expect([hits[0].entry, exactCount]).toEqual([list[wanted], 1]);
       },
     ),
@@ -69,7 +72,7 @@ test.each([
   const ranking = new Ranking('rnbk', 3);
   const list = [];
   const best = async (isGrowing: boolean) =>
-    (await ranking.over([{ server: 's', entries: list, isGrowing }])).hits.map(({ entry }) => entry.name);
+    (await ranking.over([{ server: 's', maskUri, entries: list, isGrowing }])).hits.map(({ entry }) => entry.name);
   await best(true);
   list.push(...Array.from({ length: size }, (_, i) => ({ uri: `x://${i}`, name: i === 5 ? 'runbook' : 'other' })));
   expect([await best(true), await best(false)]).toEqual([early, ['runbook']]);

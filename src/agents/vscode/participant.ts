@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../../app';
 import type { Progress } from '../../delivery/destination';
-import type { Briefing, Inquiry, Citation } from '../answers';
+import type { AnswerModel, Briefing, Inquiry, Citation } from '../answers';
 import { keysOf, namesOf, whereKeys } from '../../search/passages/search-places';
 import { throttle } from '../../base/throttle';
 import { markdownText } from '../../base/escape';
@@ -91,8 +91,21 @@ function progressIn(stream: vscode.ChatResponseStream, signal: AbortSignal): Pro
   };
 }
 
-function sourceLine({ title, ref, item, line }: Citation, index: number): string {
-  const argument = encodeURIComponent(JSON.stringify([{ ref, item, line }])).replace(
+function answerModelOf(model: vscode.LanguageModelChat, token: vscode.CancellationToken): AnswerModel {
+  return {
+    maxInputTokens: model.maxInputTokens,
+    countTokens: async (text) => model.countTokens(text, token),
+    async reply(message) {
+      const response = await model.sendRequest([vscode.LanguageModelChatMessage.User(message)], {}, token);
+      let text = '';
+      for await (const piece of response.text) text += piece;
+      return text;
+    },
+  };
+}
+
+function sourceLine({ title, ref, item, line, endLine }: Citation, index: number): string {
+  const argument = encodeURIComponent(JSON.stringify([{ ref, item, line, endLine }])).replace(
     /[()]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16)}`,
   );
@@ -142,16 +155,15 @@ async function respond(
   }
   const inquiry = await inquiryOf(app, prompt, chips, context);
   const { question, where } = inquiry;
-  const briefing = await app.answers.brief(
-    inquiry,
-    { maxInputTokens: model.maxInputTokens, countTokens: async (text) => model.countTokens(text, token) },
-    { ...setUser('Read'), progress: progressIn(stream, signalOf(token)) },
-  );
+  const briefing = await app.answers.brief(inquiry, answerModelOf(model, token), {
+    ...setUser('Read'),
+    progress: progressIn(stream, signalOf(token)),
+  });
   const text = new AnswerText();
   let answer = '';
   if (briefing.prompt === undefined) {
     const searched = where && briefing.searched ? ` ${briefing.searched} in ${namesOf(where)}.` : '';
-    stream.markdown(markdownText(`Nothing was found to answer from, so no model was asked.${searched}`));
+    stream.markdown(markdownText(`Nothing was found to answer from, so there is no answer.${searched}`));
   } else {
     const message = vscode.LanguageModelChatMessage;
     const turns = briefing.earlier.flatMap((turn) => [
@@ -170,7 +182,7 @@ async function respond(
 }
 
 /** `@resources`, which answers from passages and chips, and lists its sources. */
-export function registerParticipant(app: Needs): vscode.Disposable {
+export function registerParticipant(app: Needs): vscode.ChatParticipant {
   const participant = vscode.chat.createChatParticipant('mcpResources.resources', async (...args) => {
     try {
       return { metadata: await respond(app, ...args) };

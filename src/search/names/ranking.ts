@@ -2,12 +2,13 @@ import fuzzysort from 'fuzzysort';
 import { giveWay } from '../../base/slices';
 import { addressOf, type ListEntry, labelOf } from '../../base/resource';
 import { fold } from './fold';
-import { blocksOf, exactCost, scatteredCost } from './search-index';
+import { blocksOf, exactCost, type MaskUri, scatteredCost } from './search-index';
 
 /** A list that may still be growing. */
 export interface GrowingList {
   readonly server: string;
   readonly entries: readonly ListEntry[];
+  readonly maskUri: MaskUri;
   readonly isGrowing?: boolean;
 }
 
@@ -89,9 +90,12 @@ export class Ranking {
     await this.#scan(scattered, signal);
     const found = new Set(exact.best.kept.map(({ entry }) => entry));
     const candidates = scattered.best.kept.filter(({ entry }) => !found.has(entry));
-    const keys = [labelOf, ({ name }: ListEntry) => name, addressOf].map(
-      (key) => (hit: Hit) => fuzzysort.prepare(fold(key(hit.entry).slice(0, 500))),
-    );
+    const fields: ((hit: Hit) => string)[] = [
+      ({ entry }) => labelOf(entry),
+      ({ entry }) => entry.name,
+      (hit) => sources.find(({ server }) => server === hit.server)?.maskUri(addressOf(hit.entry)) ?? '',
+    ];
+    const keys = fields.map((field) => (hit: Hit) => fuzzysort.prepare(fold(field(hit).slice(0, 500))));
     const threshold = exact.count > 0 ? GOOD_FUZZY_SCORE : 0;
     const ranked = fuzzysort.go(this.#words.join(' '), candidates, { keys, limit: this.limit, threshold });
     this.#fuzzyHits = ranked.map(({ obj }) => obj);
@@ -119,8 +123,8 @@ export class Ranking {
   }
 
   async #scan(pass: Pass, signal: AbortSignal | undefined): Promise<void> {
-    for (const { server, entries } of this.#sources) {
-      const unseen = (await blocksOf(entries, signal)).slice(pass.reached.get(entries));
+    for (const { server, entries, maskUri } of this.#sources) {
+      const unseen = (await blocksOf(entries, maskUri, signal)).slice(pass.reached.get(entries));
       pass.reached.set(entries, (pass.reached.get(entries) ?? 0) + unseen.length);
       for (const block of unseen) {
         await giveWay(signal);

@@ -1,10 +1,12 @@
 import { unescape } from 'node:querystring';
 import { giveWay } from '../../base/slices';
-import { maskUri } from '../../secrets/mask';
 import { addressOf, type ListEntry, labelOf } from '../../base/resource';
 import { fold } from './fold';
 
 const SEARCHED_LENGTH = { name: 1000, address: 4000, description: 1000 };
+
+/** Takes out credentials, also those that the server was started with. */
+export type MaskUri = (uri: string) => string;
 
 const nameOf = (name = ''): string => name.slice(0, SEARCHED_LENGTH.name);
 const descriptionOf = ({ description = '' }: ListEntry): string => description.slice(0, SEARCHED_LENGTH.description);
@@ -15,12 +17,10 @@ function spellingsOf(whole: string): string {
 }
 
 /** `label \t name address \n description`. Credentials are masked, so that a search cannot guess at them. */
-function searchText(entry: ListEntry): string {
-  const raw = addressOf(entry);
-  const address = spellingsOf(maskUri(raw));
-  const shown = (name: string): string => nameOf(maskUri(name));
-  const name = entry.title === undefined ? '' : shown(entry.name);
-  return fold(`${shown(labelOf(entry))}\t${name} ${address}\n${descriptionOf(entry)}`);
+function searchText(entry: ListEntry, maskUri: MaskUri): string {
+  const address = spellingsOf(maskUri(addressOf(entry)));
+  const name = entry.title === undefined ? '' : nameOf(entry.name);
+  return fold(`${nameOf(labelOf(entry))}\t${name} ${address}\n${descriptionOf(entry)}`);
 }
 
 /** All the words of the entries' search texts, in no order. It takes a third of the time that those do. */
@@ -41,13 +41,16 @@ class IndexBlock {
   readonly #pooled: string;
   #texts: readonly string[] | undefined;
 
-  constructor(readonly entries: readonly ListEntry[]) {
+  constructor(
+    readonly entries: readonly ListEntry[],
+    private readonly maskUri: MaskUri,
+  ) {
     this.#pooled = pooledText(entries);
   }
 
   /** One for each entry. */
   get texts(): readonly string[] {
-    return (this.#texts ??= this.entries.map(searchText));
+    return (this.#texts ??= this.entries.map((entry) => searchText(entry, this.maskUri)));
   }
 
   mayHold(pieces: readonly string[]): boolean {
@@ -58,11 +61,15 @@ class IndexBlock {
 const prepared = new WeakMap<readonly ListEntry[], { readonly blocks: IndexBlock[]; reached: number }>();
 
 /** The blocks of a growing list. They are kept for as long as the list is. */
-export async function blocksOf(entries: readonly ListEntry[], signal?: AbortSignal): Promise<readonly IndexBlock[]> {
+export async function blocksOf(
+  entries: readonly ListEntry[],
+  maskUri: MaskUri,
+  signal?: AbortSignal,
+): Promise<readonly IndexBlock[]> {
   const known = prepared.get(entries) ?? { blocks: [], reached: 0 };
   prepared.set(entries, known);
   for (const end = entries.length; known.reached < end;) {
-    const block = new IndexBlock(entries.slice(known.reached, known.reached + BLOCK_ENTRIES));
+    const block = new IndexBlock(entries.slice(known.reached, known.reached + BLOCK_ENTRIES), maskUri);
     known.blocks.push(block);
     known.reached += block.entries.length;
     await giveWay(signal);

@@ -123,9 +123,9 @@ export class ServerSearch implements Disposable {
     });
   }
 
-  #sourcesOf({ key, lists: { catalog } }: Server): GrowingList[] {
-    const templates = { server: key, entries: catalog.shown.templates };
+  #sourcesOf({ key, session, lists: { catalog } }: Server): GrowingList[] {
+    const templates = { server: key, entries: catalog.shown.templates, maskUri: (uri: string) => session.maskUri(uri) };
     const isGrowing = catalog.isLoading && !catalog.isLoaded && !catalog.remembered;
-    return this.options.only ? [templates] : [{ server: key, entries: catalog.shown.resources, isGrowing }, templates];
+    return this.options.only ? [templates] : [{ ...templates, entries: catalog.shown.resources, isGrowing }, templates];
   }
 }

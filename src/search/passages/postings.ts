@@ -13,15 +13,16 @@ function countKeys(chunk: Uint32Array, counts: Uint32Array): void {
 }
 
 /** `next` says where each key's next value goes. */
-function placeValues(chunk: Uint32Array, next: Uint32Array, values: Uint32Array): void {
+function placeValues(chunk: Uint32Array, step: number, next: Uint32Array, values: Uint32Array): void {
   for (let at = 0; at < chunk.length;) {
-    const value = chunk[at] ?? 0;
+    let value = chunk[at] ?? 0;
     const end = at + RUN_HEAD + (chunk[at + 1] ?? 0);
     for (at += RUN_HEAD; at < end; at++) {
       const key = chunk[at] ?? 0;
       const position = next[key] ?? 0;
       values[position] = value;
       next[key] = position + 1;
+      value += step;
     }
   }
 }
@@ -40,14 +41,17 @@ export class Postings {
   #chunk = new Uint32Array(CHUNK);
   #filled = 0;
 
-  /** The keys are the numbers below its size. */
-  constructor(private readonly keys: { readonly size: number }) {}
+  /** The keys are the numbers below `keys.size`. From one key of a run to the next, the value grows by `step`. */
+  constructor(
+    private readonly keys: { readonly size: number },
+    private readonly step: 0 | 1,
+  ) {}
 
   get bytes(): number {
     return this.#starts.byteLength + this.#values.byteLength + this.#fullBytes + this.#chunk.byteLength;
   }
 
-  /** Adds the value to the list of each key, as often as the key comes. */
+  /** Adds a run: one value to the list of each key, as often as the key comes. */
   add(value: number, keys: ArrayLike<number>): void {
     const length = RUN_HEAD + keys.length;
     if (this.#filled + length > this.#chunk.length) {
@@ -62,14 +66,6 @@ export class Postings {
     this.#filled += length;
   }
 
-  /** Calls `visit` with each value of the key's list, for as long as it answers true. Tells whether it always did. */
-  every(key: number, visit: (value: number) => boolean): boolean {
-    if (this.#filled > 0) this.#sortIn();
-    const end = this.#starts[key + 1] ?? 0;
-    for (let at = this.#starts[key] ?? 0; at < end; at++) if (!visit(this.#values[at] ?? 0)) return false;
-    return true;
-  }
-
   of(key: number): Uint32Array {
     if (this.#filled > 0) this.#sortIn();
     return this.#values.subarray(this.#starts[key] ?? 0, this.#starts[key + 1] ?? 0);
@@ -81,7 +77,7 @@ export class Postings {
     const counts = new Uint32Array(this.keys.size);
     for (const chunk of chunks) countKeys(chunk, counts);
     const next = this.#makeRoom(counts);
-    for (const chunk of chunks) placeValues(chunk, next, this.#values);
+    for (const chunk of chunks) placeValues(chunk, this.step, next, this.#values);
     this.#full = [];
     this.#fullBytes = 0;
     this.#filled = 0;

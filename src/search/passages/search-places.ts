@@ -29,7 +29,7 @@ export function keysOf({ servers, sets }: Where): WhereKeys {
 }
 
 export function scopeOfRequest({ targets, leftOut = [] }: ResourceRequest): Scope {
-  return { places: targets, notSearched: leftOut };
+  return { resources: targets, notSearched: leftOut };
 }
 
 interface Parts {
@@ -39,7 +39,7 @@ interface Parts {
   readonly setReader: SetReader;
 }
 
-/** The servers and sets that a question can look through, and those that the user last chose in this workspace. */
+/** The places, which are the servers and sets that a question can look through, and those that the user last chose in this workspace. */
 export class SearchPlaces {
   readonly #chosen: StoredValue<WhereKeys>;
 
@@ -50,14 +50,20 @@ export class SearchPlaces {
     this.#chosen = new StoredValue(store, { area: 'workspace', key: 'searchPlaces', schema: whereKeys });
   }
 
-  async all(): Promise<Where> {
+  /** Without the servers that are known to have nothing to read. */
+  async offered(): Promise<Where> {
+    const { servers, sets } = await this.#all();
+    return { servers: servers.filter(({ lists }) => !lists.hasNoResources), sets };
+  }
+
+  async #all(): Promise<Where> {
     const servers = (await this.parts.registry.all()).filter(({ session }) => !session.server.unusable);
     return { servers, sets: await this.parts.sets.all() };
   }
 
   /** Undefined where none of them is there any more. */
   async byKeys(keys: WhereKeys | undefined): Promise<Where | undefined> {
-    const all = await this.all();
+    const all = await this.#all();
     const servers = all.servers.filter((server) =>
       keys?.servers.some((key) => this.parts.registry.get(key) === server),
     );
@@ -75,7 +81,7 @@ export class SearchPlaces {
 
   /** In any letter case. A server comes before a set, so that a repository's set cannot take a server's place. */
   async named(names: readonly string[]): Promise<Where> {
-    const all = await this.all();
+    const all = await this.#all();
     const servers: Server[] = [];
     const sets: ContextSet[] = [];
     for (const name of names) {
@@ -105,14 +111,14 @@ export class SearchPlaces {
         scopes.push(scopeOfRequest(await setReader.requestFor(set, user)));
       } catch (error) {
         if (!isFailure(error) || error.kind === 'cancelled') throw error;
-        scopes.push({ places: [], notSearched: [{ title: set.name, failure: error }] });
+        scopes.push({ resources: [], notSearched: [{ title: set.name, failure: error }] });
       }
     }
     const blocked = servers.filter(
       ({ session }) => user.isForModel && isBlocked(session.server, settings.blockedServers),
     );
     scopes.push({
-      places: [],
+      resources: [],
       notSearched: blocked.map(({ name }) => ({ title: name, failure: keptFromModels(name) })),
     });
     const open = servers.filter((server) => !blocked.includes(server));

@@ -1,23 +1,41 @@
+import { layoutOf, readRow, type Separator } from '../../base/csv';
 import { characterBoundary } from '../../base/slices';
 import type { Span } from '../../base/span';
+import type { TextFormat } from '../../content/item';
+import { plainHeading } from '../../content/plain-text';
 import { densityOf } from './words';
 
-/** Paragraphs are joined until they have the least, and cut where one alone has more than the most. */
+/** Paragraphs or rows are joined until they have the least, and cut where one alone has more than the most. */
 const LENGTH = { least: 300, most: 1500 };
-const LONGEST_HEADING = 200;
+const LONGEST_UNDERLINE = 200;
+/** A longer first row is data, and too much to send with each passage. */
+const LONGEST_COLUMNS = 5000;
+const TABLE_SAMPLE = 20_000;
 const HEADING = /^\ufeff?(#{1,6})[ \t]+(\S.*)/;
 const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 const FRONT_MATTER = /^\ufeff?---\r?\n[^]{0,20000}?\n---\r?\n/;
+/** The line under the first row of a table in Markdown. */
+const TABLE_RULE = /(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+\r?\n/y;
 const SENTENCE_END = /[.!?]\s|[。！？।؟]/g;
 
-/** A paragraph or a few. The span takes in the last line's end. */
+/** The row that names the columns of a table. */
+export interface Columns extends Span {
+  readonly text: string;
+  readonly separator: Separator;
+  /** Then the span takes in the line of dashes too. */
+  readonly isMarkdown: boolean;
+}
+
+/** A paragraph or a few, or some rows of a table. The span takes in the last line's end. */
 export interface PassageSpan extends Span {
   /** One-based. */
   readonly startLine: number;
   readonly endLine: number;
-  /** Those that it stands under, the nearest last. */
+  /** Those that it stands under, as they read, the nearest last. */
   readonly headings: readonly string[];
+  /** Of the table in which it ends. Only a table's first passage holds that row itself. */
+  readonly columns: Columns | undefined;
 }
 
 interface Line extends Span {
@@ -49,77 +67,130 @@ function* linesOf(text: string, most: number): Generator<Line> {
 function underlineAt(text: string, start: number): string | undefined {
   const mark = text.charAt(start);
   if (mark !== '=' && mark !== '-') return undefined;
-  return UNDERLINE.test(text.slice(start, start + LONGEST_HEADING).split('\n', 1)[0] ?? '') ? mark : undefined;
+  return UNDERLINE.test(text.slice(start, start + LONGEST_UNDERLINE).split('\n', 1)[0] ?? '') ? mark : undefined;
 }
 
-/** Follows the headings and code blocks of Markdown, line by line. The parser of the outline takes 20 times as long. */
+interface Table {
+  readonly columns: Columns;
+  /** Where the row that begins here ends. */
+  readonly endOfRow: (start: number) => number;
+}
+
+function csvTable(text: string, start: number, known?: Separator): Table | undefined {
+  const sample = text.slice(start, start + TABLE_SAMPLE).split(/^```/m, 1)[0] ?? '';
+  const { separator, headingRow } = layoutOf(sample, known);
+  const endOfRow = (from: number): number => readRow(text, from, separator).end;
+  let heading = start;
+  for (let row = 0; row < headingRow; row++) heading = endOfRow(heading);
+  const end = endOfRow(heading);
+  return end - heading > LONGEST_COLUMNS
+    ? undefined
+    : { columns: { start: heading, end, text: text.slice(heading, end), separator, isMarkdown: false }, endOfRow };
+}
+
+function markdownTable(text: string, { start, end, text: line }: Line): Table | undefined {
+  TABLE_RULE.lastIndex = end;
+  if (!line.endsWith('\n') || !line.includes('|') || !TABLE_RULE.test(text)) return undefined;
+  const endOfRow = (from: number): number => text.indexOf('\n', from) + 1 || text.length;
+  const ruleEnd = TABLE_RULE.lastIndex;
+  return {
+    columns: { start, end: ruleEnd, text: text.slice(start, ruleEnd), separator: '|', isMarkdown: true },
+    endOfRow,
+  };
+}
+
+/** Follows the headings, code blocks and tables of a text, line by line. A parser of Markdown takes 20 times as long. */
 class Outline {
   headings: readonly string[] = [];
   #levels: readonly number[] = [];
   #fence: string | undefined;
+  #table: Table | undefined;
+  #rowEnd = 0;
+  /** Past the front matter, or never in what is not Markdown. */
+  readonly #markdownStart: number;
+
+  constructor(
+    private readonly text: string,
+    format: TextFormat,
+  ) {
+    this.#markdownStart = format === 'markdown' ? (FRONT_MATTER.exec(text)?.[0].length ?? 0) : Infinity;
+    if (format === 'table') this.#table = csvTable(text, 0);
+  }
 
   get isInCode(): boolean {
     return this.#fence !== undefined;
   }
 
-  /** Whether the line begins a section. */
-  take(line: string, underline: string | undefined): boolean {
-    const fence = FENCE.exec(line)?.[1];
+  get columns(): Columns | undefined {
+    return this.#table?.columns;
+  }
+
+  /** What the line begins. The first row under the names of the columns does not count, so that it stays with them. */
+  take(line: Line): 'section' | 'row' | undefined {
+    if (line.start >= this.#markdownStart && this.#takeMarkdown(line)) return 'section';
+    if (!this.#table || line.start < Math.max(this.#rowEnd, this.#table.columns.end)) return undefined;
+    this.#rowEnd = this.#table.endOfRow(line.start);
+    return line.start > this.#table.columns.end ? 'row' : undefined;
+  }
+
+  /** Whether the line is a heading. */
+  #takeMarkdown(line: Line): boolean {
+    const fence = FENCE.exec(line.text)?.[1];
     if (this.#fence !== undefined) {
-      if (fence?.startsWith(this.#fence) && line.trim() === fence) this.#fence = undefined;
+      if (fence?.startsWith(this.#fence) && line.text.trim() === fence) this.#fence = this.#table = undefined;
       return false;
     }
     this.#fence = fence;
-    const [, marks, title] = HEADING.exec(line) ?? [];
-    if (marks && title) return this.#enter(marks.length, title.slice(0, LONGEST_HEADING).replace(/\s#+\s*$/, ''));
-    const isUnderlined = underline !== undefined && /^[\p{L}\p{N}]/u.test(line);
-    return isUnderlined && this.#enter(underline === '=' ? 1 : 2, line.slice(0, LONGEST_HEADING));
+    const [, marks, title] = HEADING.exec(line.text) ?? [];
+    if (marks && title) return this.#enter(marks.length, title.replace(/\s#+\s*$/, ''));
+    // The sheets of a workbook are such blocks.
+    if (fence) this.#table = /^[`~]+csv\s*$/.test(line.text) ? csvTable(this.text, line.end) : undefined;
+    else if (line.text.trim() === '') this.#table = undefined;
+    else this.#table ??= markdownTable(this.text, line);
+    const underline = underlineAt(this.text, line.end);
+    const isUnderlined = underline !== undefined && /^[\p{L}\p{N}]/u.test(line.text);
+    return isUnderlined && this.#enter(underline === '=' ? 1 : 2, line.text);
   }
 
   #enter(level: number, title: string): true {
     this.#levels = [...this.#levels.filter((other) => other < level), level];
-    this.headings = [...this.headings.slice(0, this.#levels.length - 1), title.trim()];
+    this.headings = [...this.headings.slice(0, this.#levels.length - 1), plainHeading(title)];
+    this.#table = undefined;
     return true;
   }
 }
 
 /** Every line that is not blank is in exactly one passage. A heading stays with the text that follows it. */
-export function passagesOf(text: string, isMarkdown: boolean): PassageSpan[] {
+export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
   const passages: PassageSpan[] = [];
-  const outline = new Outline();
+  const outline = new Outline(text, format);
   const density = densityOf(text);
   const most = Math.round(LENGTH.most / density);
-  const bodyStart = FRONT_MATTER.exec(text)?.[0].length ?? 0;
-  let first: Line | undefined;
-  let last: Line | undefined;
+  let open: { -readonly [Key in keyof PassageSpan]: PassageSpan[Key] } | undefined;
   let hasBody = false;
-  const close = (headings: readonly string[]): void => {
-    if (!first || !last) return;
-    passages.push({ start: first.start, end: last.end, startLine: first.number, endLine: last.number, headings });
-    first = undefined;
-    hasBody = false;
-  };
+  let leadsOn = false;
   for (const line of linesOf(text, most)) {
-    const { headings } = outline;
+    const begins = outline.take(line);
+    const isLong = open !== undefined && hasBody && (line.start - open.start) * density >= LENGTH.least;
     if (line.text.trim() === '') {
-      // A paragraph that ends with a colon leads into the next.
-      const mayEnd = hasBody && !outline.isInCode && !last?.text.trimEnd().endsWith(':');
-      if (mayEnd && first && (line.start - first.start) * density >= LENGTH.least) close(headings);
+      if (isLong && !leadsOn && !outline.isInCode && format !== 'table') open = undefined;
       continue;
     }
-    const isHeading = isMarkdown && line.start >= bodyStart && outline.take(line.text, underlineAt(text, line.end));
-    if ((isHeading && hasBody) || (first && line.end - first.start > most)) close(headings);
-    first ??= line;
-    last = line;
-    hasBody ||= !isHeading && !UNDERLINE.test(line.text);
+    const isFull = open !== undefined && line.end - open.start > most;
+    // A passage has the columns of one table, and what follows a table is not read as its rows.
+    const isPastTable = open?.columns !== undefined && open.columns !== outline.columns && !FENCE.test(line.text);
+    if (!open || isFull || isPastTable || (begins === 'section' && hasBody) || (begins === 'row' && isLong)) {
+      open = { start: line.start, end: 0, startLine: line.number, endLine: 0, headings: [], columns: undefined };
+      passages.push(open);
+      hasBody = false;
+    }
+    open.end = line.end;
+    open.endLine = line.number;
+    open.headings = outline.headings;
+    open.columns ??= outline.columns;
+    hasBody ||= begins !== 'section' && !UNDERLINE.test(line.text);
+    // A paragraph that ends with a colon leads into the next.
+    leadsOn = line.text.trimEnd().endsWith(':');
   }
-  close(outline.headings);
   return passages;
-}
-
-/** The sentences and list items of a passage. A line end inside a sentence is only a wrap. */
-export function sentencesOf(passage: string): string[] {
-  return passage
-    .split(/(?<=[.!?])\s+|(?<=[。！？।؟])|\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.))/)
-    .filter((each) => each.trim());
 }

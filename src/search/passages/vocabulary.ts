@@ -1,4 +1,4 @@
-import { IS_IN_WORD } from './words';
+import { KIND, KINDS } from './words';
 
 /** Unknown to a server, so that it cannot simply compute words that collide. */
 const SEED = Math.floor(Math.random() * 2 ** 30);
@@ -33,8 +33,8 @@ function roomFor(length: number): Room {
 }
 
 /**
- * Numbers strings from zero. It keeps two hashes of each and not the string, so a look-up touches one place in memory
- * where a `Map` touches three, and a word need not be cut out of its text.
+ * Numbers strings from zero. It keeps two hashes of each and not the string, so a word need not be cut out of its text.
+ * With a `Map` of strings, indexing takes three times as long.
  */
 export class Vocabulary {
   /** At most half of them are in use. */
@@ -49,13 +49,13 @@ export class Vocabulary {
   }
 
   find(text: string): number | undefined {
-    const number = this.#numberOf(text, 0, text.length, false);
+    const number = this.#numberOf(text, false);
     return number < 0 ? undefined : number;
   }
 
-  /** The number of this part of the text. A new one gets the next number. */
-  add(text: string, start: number, end: number): number {
-    return this.#numberOf(text, start, end, true);
+  /** A new string gets the next number. */
+  add(text: string): number {
+    return this.#numberOf(text, true);
   }
 
   /** As `add`, for each word of a text that `spaced` has made. The result holds until the next call. */
@@ -65,17 +65,20 @@ export class Vocabulary {
     const { codes, bytes, numbers } = this.#room;
     bytes.write(text, 'utf16le');
     codes[length] = 0;
-    const isInWord = IS_IN_WORD;
+    const { gap, letter } = KIND;
+    const kinds = KINDS;
     let count = 0;
-    for (let at = 0; at < length; at++) {
+    for (let at = 0; at < length;) {
       const start = at;
-      let first = SEED;
-      let second = ~SEED;
-      for (let code = codes[at] ?? 0; isInWord[code] === 1; code = codes[++at] ?? 0) {
+      let code = codes[at++] ?? 0;
+      const kind = kinds[code];
+      if (kind === gap) continue;
+      let first = mixFirst(SEED, code);
+      let second = mixSecond(~SEED, code);
+      for (; kind === letter && kinds[(code = codes[at] ?? 0)] === letter; at++) {
         first = mixFirst(first, code);
         second = mixSecond(second, code);
       }
-      if (at === start) continue;
       const slot = slotOf(this.#slots, this.#mask, first, second);
       let number = (this.#slots[slot + 2] ?? 0) - 1;
       if (number < 0) {
@@ -87,10 +90,10 @@ export class Vocabulary {
     return numbers.subarray(0, count);
   }
 
-  #numberOf(text: string, start: number, end: number, mayAdd: boolean): number {
+  #numberOf(text: string, mayAdd: boolean): number {
     let first = SEED;
     let second = ~SEED;
-    for (let at = start; at < end; at++) {
+    for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at);
       first = mixFirst(first, code);
       second = mixSecond(second, code);

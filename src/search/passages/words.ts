@@ -1,96 +1,104 @@
+import { stem } from 'porter2';
 import { fold } from '../names/fold';
 
-// No language is detected, and none has a stemmer or a list of stop words: pieces of words stand in for both.
+// No language is detected. English has a stemmer, and pieces of words stand in for one in every other language.
 
-/** Scripts in which one character is a syllable, and often a word. */
-const SYLLABLE = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
-/** Alphabets that are written without spaces. */
-const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const HAS_SYLLABLES = new RegExp(`[${SYLLABLE}]`, 'u');
-const SYLLABLE_RUN = new RegExp(`([${SYLLABLE}]+)`, 'u');
+/** Kana, Han and Hangul, in which one character is a syllable and often a word. */
+const SYLLABLES = [
+  [0x3040, 0x30ff],
+  [0x3400, 0x9fff],
+  [0xac00, 0xd7af],
+] as const;
+const SYLLABLE_RANGES = SYLLABLES.map((range) => range.map((code) => String.fromCharCode(code)).join('-')).join('');
+const SYLLABLE = new RegExp(`[${SYLLABLE_RANGES}]`, 'g');
+/** Thai, Lao, Myanmar and Khmer, which are written without spaces. */
+const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+/g;
 /** Scripts that leave vowels unwritten, so that three letters say as much as four do elsewhere. */
 const ABJAD = /[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/g;
 const BEYOND_ASCII = /[^\0-~]/;
-const RUN_BEYOND_ASCII = /[^\0-~]+/g;
-const NO_WORD = /[^\p{L}\p{N}\p{M}]/gu;
+const NO_WORD = /[^\0-~\p{L}\p{N}\p{M}]/gu;
+/** `C++` and `F#` keep their signs, as characters that cannot part words. */
+const SIGN = /(?:\+\+|#)(?<=\b[A-Za-z](?:\+\+|#))(?![A-Za-z])/g;
+const SIGNS: Record<string, string> = { '++': '⧺ ', '#': '♯ ' };
 /** In a text that `spaced` has made. */
-const WORD = /[A-Za-z\d\x80-\uffff]+/g;
-/** The same, as a 1 for each code unit. */
-export const IS_IN_WORD = new Uint8Array(0x10000).fill(1, 0x80);
-for (let code = 0; code < 0x80; code++) IS_IN_WORD[code] = Number(String.fromCharCode(code).search(WORD) === 0);
+const WORD = new RegExp(String.raw`[${SYLLABLE_RANGES}]|[^\0-/:-@[-\x60{-\x7f${SYLLABLE_RANGES}]+`, 'g');
+/** The same, for each code unit. */
+export const KIND = { gap: 0, letter: 1, syllable: 2 };
+export const KINDS = new Uint8Array(0x10000).fill(KIND.letter);
+for (let code = 0; code < 0x80; code++) if (String.fromCharCode(code).search(WORD) < 0) KINDS[code] = KIND.gap;
+for (const [first, last] of SYLLABLES) KINDS.fill(KIND.syllable, first, last + 1);
 const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;
 /** What is longer is data, in which pieces would only fill the index. */
 const LONGEST_WORD = 48;
 
-/** Begins the term of a word with just the accents that it has. */
-export const SPELLED = '=';
-
 /** Making one takes 20 ms, and few texts need it. */
 let segmenter: Intl.Segmenter | undefined;
 
-function addWordsOfRun(run: string, words: string[]): void {
-  if (HAS_SYLLABLES.test(run)) {
-    let previous = '';
-    for (const character of run) {
-      words.push(character);
-      if (previous) words.push(previous + character);
-      previous = character;
-    }
-  } else if (UNSPACED.test(run)) {
-    segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
-    for (const { segment } of segmenter.segment(run)) words.push(segment);
-  } else if (run) {
-    words.push(run);
-  }
+function segmented(run: string): string {
+  segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
+  return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `;
+}
+
+/** A text in which nothing but ASCII stands between the words. */
+export function spaced(text: string): string {
+  const isAscii = Buffer.byteLength(text) === text.length;
+  const plain = isAscii ? text : text.normalize('NFKC').replace(NO_WORD, ' ').replace(UNSPACED, segmented);
+  return plain.replace(SIGN, (sign) => SIGNS[sign] ?? sign);
+}
+
+/** As they are spelled. In Chinese, Japanese and Korean, each character is one. */
+export function wordsOf(text: string): string[] {
+  return spaced(text).match(WORD) ?? [];
+}
+
+export function isSyllable(word: string): boolean {
+  return KINDS[word.charCodeAt(0)] === KIND.syllable;
 }
 
 /** How many letters one character of this text stands for, judged by its start. */
 export function densityOf(text: string): number {
   const sample = text.slice(0, 2000);
-  if (!/[\u3000-\ud7ff]/.test(sample)) return 1;
-  return 1 + (2 * (sample.length - sample.replace(new RegExp(SYLLABLE_RUN, 'gu'), '').length)) / sample.length;
+  return 1 + (2 * (sample.match(SYLLABLE)?.length ?? 0)) / Math.max(sample.length, 1);
 }
 
-/** A text in which nothing but ASCII parts the words. In Chinese, Japanese and Korean, each character and each pair is one. */
-export function spaced(text: string): string {
-  if (Buffer.byteLength(text) === text.length) return text;
-  const plain = text.normalize('NFKC').replace(RUN_BEYOND_ASCII, (run) => run.replace(NO_WORD, ' '));
-  if (!HAS_SYLLABLES.test(text) && !UNSPACED.test(text)) return plain;
-  const words: string[] = [];
-  for (const run of plain.match(WORD)?.flatMap((each) => each.split(SYLLABLE_RUN)) ?? []) addWordsOfRun(run, words);
-  return words.join(' ');
+/** What a word is found by. No two kinds of term look alike. */
+export interface WordTerms {
+  /** The same for `Retries` and `retried`. */
+  readonly stem: string;
+  /** The stems of `max`, `Retry` and `Count` in `maxRetryCount`. */
+  readonly parts: readonly string[];
+  /** Its runs of four letters, which `Zahlungsfrist` shares with `Frist`. */
+  readonly pieces: readonly string[];
+  /** With its accents, where it has any. */
+  readonly accented: string | undefined;
 }
 
-/** As they are spelled. */
-export function wordsOf(text: string): string[] {
-  return spaced(text).match(WORD) ?? [];
+function folded(word: string): string {
+  return BEYOND_ASCII.test(word) ? fold(word).replace(OPTIONAL_MARKS, '').replaceAll('ı', 'i') : word.toLowerCase();
 }
 
-/**
- * What a word is found by: itself, and its runs of four letters. `retried` shares some with `retry`, and
- * `Zahlungsfrist` with `Frist`. The parts of `maxRetryCount` count as words. A term may come twice.
- */
-export function forEachTerm(word: string, visit: (text: string, start: number, end: number) => void): void {
-  const isPlain = word.length > LONGEST_WORD || /^.[a-z]*$/.test(word);
-  const isAscii = !BEYOND_ASCII.test(word);
-  for (const part of isPlain ? [word] : [word, ...word.split(CASE_CHANGE)]) {
-    const lower = part.toLowerCase();
-    const padded = ` ${isAscii ? lower : fold(part).replace(OPTIONAL_MARKS, '').replaceAll('ı', 'i')} `;
-    visit(padded, 0, padded.length);
-    visit(SPELLED + lower, 0, SPELLED.length + lower.length);
-    if (part.length > LONGEST_WORD || /\d/.test(part) || (!isAscii && HAS_SYLLABLES.test(part))) continue;
-    const length = !isAscii && ABJAD.test(part) ? 3 : 4;
-    for (let at = 0; at + length <= padded.length; at++) visit(padded, at, at + length);
-  }
+function stemOf(word: string): string {
+  return `=${stem(folded(word))}`;
 }
 
-export function termsOf(word: string): string[] {
-  const terms = new Set<string>();
-  forEachTerm(word, (text, start, end) => terms.add(text.slice(start, end)));
-  return [...terms];
+function piecesOf(word: string): string[] {
+  if (/\d/.test(word)) return [];
+  const padded = ` ${folded(word)} `;
+  const length = ABJAD.test(word) ? 3 : 4;
+  const pieces: string[] = [];
+  for (let at = 0; at + length <= padded.length; at++) pieces.push(padded.slice(at, at + length));
+  return pieces;
 }
 
-export function isPiece(term: string): boolean {
-  return !term.startsWith(SPELLED) && !(term.startsWith(' ') && term.endsWith(' '));
+export function termsOf(word: string): WordTerms {
+  if (word.length > LONGEST_WORD) return { stem: `=${word.toLowerCase()}`, parts: [], pieces: [], accented: undefined };
+  const parts = /^.[a-z]*$/.test(word) ? [] : word.split(CASE_CHANGE);
+  const hasAccents = BEYOND_ASCII.test(word) && /\p{sc=Latin}\p{M}/u.test(word.normalize('NFD'));
+  return {
+    stem: stemOf(word),
+    parts: parts.length > 1 ? parts.map(stemOf) : [],
+    pieces: piecesOf(word),
+    accented: hasAccents ? `"${word.toLowerCase()}` : undefined,
+  };
 }

@@ -1,5 +1,12 @@
 import type { App } from '../../app';
-import { type Passage, type PassageSearch, requestOfChoice, targetOfPassage } from '../passages/passage-search';
+import {
+  type CurrentPassage,
+  type Passage,
+  type PassageSearch,
+  requestOfChoice,
+  requestOfMatches,
+  targetOfPassage,
+} from '../passages/passage-search';
 import { namesOf, type Where } from '../passages/search-places';
 import type { Target } from '../../servers/target';
 import type { Scope } from '../scope';
@@ -7,7 +14,8 @@ import type { ResourceRequest } from '../../delivery/request';
 import type { ResourceViewer } from '../../editor/views';
 import { setUser } from '../../sets/vscode/set-user';
 import { whileShowingProgress } from '../../editor/progress';
-import { type PassageAction, PassagePicker } from './passage-picker';
+import { PassagePicker, type Query } from './passage-picker';
+import type { PassageAction } from './passage-rows';
 import { pickPlaces, usualPlaces } from './pick-places';
 
 /** More than any budget of chat takes. */
@@ -43,27 +51,42 @@ export function createPassageFinder(
     const section = outline.findLast((each) => each.level > 0 && each.line <= line);
     return { server: target.server, uri: target.uri, sections: section && [section.name] };
   };
-  const act = async (search: PassageSearch, action: PassageAction | 'open', found: Passage): Promise<void> => {
+  const act = async (search: PassageSearch, action: PassageAction, found: Passage): Promise<void> => {
     const passage = await whileShowingProgress('Reading', (signal) => search.locate(found, signal));
     const target = targetOfPassage(passage);
     if (action === 'attach') await actions.attach({ targets: [target] });
     else if (action === 'pin') await actions.pin([target]);
-    else if (action === 'addToSet') await actions.addToSet([await sectionAt(target, passage.endLine)]);
-    else
-      await previews.open({ ...target, spans: undefined }, { reveal: { item: passage.item, line: passage.startLine } });
+    else await actions.addToSet([await sectionAt(target, passage.endLine)]);
   };
-  const find = (scope: Promise<Scope>, name: string, question: string): Promise<void> =>
-    app.passages.search(scope, 'user', async (search) => {
-      const picked = await new PassagePicker(search, (...args) => act(search, ...args)).choose(name, question);
-      if (picked.type === 'open') return act(search, 'open', picked.passage);
-      if (picked.type === 'elsewhere') return findIn(await pickPlaces(app), picked.question);
-      const best = await whileShowingProgress('Reading', (signal) =>
-        search.choose([picked.question], MOST_ATTACHED, signal),
-      );
-      return actions.attach(requestOfChoice(best));
+  const open = (passage: CurrentPassage): Promise<void> => {
+    const { item, startLine: line, endLine } = passage;
+    return previews.open({ ...targetOfPassage(passage), spans: undefined }, { reveal: { item, line, endLine } });
+  };
+  const requestFor = async (search: PassageSearch, query: Query, signal: AbortSignal): Promise<ResourceRequest> =>
+    typeof query === 'string'
+      ? requestOfChoice(await search.choose([query], MOST_ATTACHED, signal))
+      : requestOfMatches(await search.chooseMatches(query, signal));
+  const find = (scope: Promise<Scope>, name: string, query: Query): Promise<void> => {
+    app.passages.expireUncacheable();
+    return app.passages.search(scope, 'user', async (search) => {
+      const picked = await new PassagePicker(search, query, (...args) => act(search, ...args)).choose(name);
+      switch (picked.type) {
+        case 'open':
+          return open(picked.passage);
+        case 'attach':
+          return actions.attach(
+            await whileShowingProgress('Reading', (signal) => requestFor(search, picked.query, signal)),
+          );
+        case 'again':
+          search.expire();
+          return find(scope, name, picked.query);
+        case 'elsewhere':
+          return findIn(await pickPlaces(app), picked.query);
+      }
     });
-  const findIn = (where: Where, question: string): Promise<void> =>
-    find(app.places.scopeOf(where, setUser('Read')), namesOf(where), question);
+  };
+  const findIn = (where: Where, query: Query): Promise<void> =>
+    find(app.places.scopeOf(where, setUser('Read')), namesOf(where), query);
 
   return {
     findIn: (scope, name) => find(scope, name, ''),

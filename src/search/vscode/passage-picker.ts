@@ -1,96 +1,108 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { Passage, PassageSearch } from '../passages/passage-search';
-import { throttle } from '../../base/throttle';
 import { oneLine, plainLabel, plainPrompt } from '../../base/escape';
-import { cancelled } from '../../base/failure';
-import { counted, formatNumber } from '../../base/wording';
-import { withoutInlineMarks } from '../passages/inline-marks';
-import { titleOfPlace } from '../scope-walk';
-import { maskedStart } from '../../secrets/mask';
+import { cancelled, toFailure } from '../../base/failure';
+import type { Pattern } from '../../base/jobs';
+import { throttle } from '../../base/throttle';
+import { counted, formatAge, formatNumber, someOf } from '../../base/wording';
 import { guarded } from '../../editor/commands';
 import { withRemedy } from '../../editor/remedy';
+import type { CurrentPassage, Passage, PassageSearch } from '../passages/passage-search';
+import { actionRow, button, type PassageAction, type PassageRow, passageRow, ROW_BUTTONS } from './passage-rows';
 
-const SHOWN = 20;
+const SHOWN = { passages: 20, lines: 200, notSearched: 1000 };
 const PROGRESS_REST_MS = 250;
-const SENTENCE_LENGTH = 240;
-const MOST_NOT_SEARCHED = 1000;
 
-const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
-  iconPath: new vscode.ThemeIcon(icon),
-  tooltip,
-});
-const ROW_BUTTONS = {
-  pin: button('pin', 'Pin'),
-  addToSet: button('layers', 'Add to Set'),
-  attach: button('attach', 'Attach'),
-};
 const STOP = button('search-stop', 'Cancel Reading');
+const READ_AGAIN = button('refresh', 'Read Again');
 const ATTACH_BEST = button('attach', 'Attach the Best');
+const ATTACH_ALL = button('attach', 'Attach All Matches');
 const ELSEWHERE = button('server', 'Search Elsewhere…');
 
-export type PassageAction = keyof typeof ROW_BUTTONS;
+/** A question, or else a text or an expression to find exactly. */
+export type Query = string | Pattern;
 
 /** How the picker ended. */
 export type Picked =
-  | { readonly type: 'open'; readonly passage: Passage }
-  | { readonly type: 'best' | 'elsewhere'; readonly question: string };
+  | { readonly type: 'open'; readonly passage: CurrentPassage }
+  | { readonly type: 'attach' | 'again' | 'elsewhere'; readonly query: Query };
 
-interface PassageItem extends vscode.QuickPickItem {
-  readonly value?: Passage | 'best' | 'continue' | 'not-searched';
+interface Results {
+  readonly passages: readonly Passage[];
+  /** What the line under the box says of them. */
+  readonly remark?: string;
 }
 
-function passageItem(passage: Passage): PassageItem {
-  const { place, headings, startLine, endLine, sentence, text, isMarkdown } = passage;
-  const { session } = place.server;
-  const title = titleOfPlace(place);
-  const lines = startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;
-  // A heading is shown already, and a short sentence leaves room for the next.
-  const rest = text.slice(text.indexOf(sentence)).replace(/^(?:#+ .*\s+)+(?=\S)/, '');
-  const excerpt = maskedStart(rest, SENTENCE_LENGTH, session.secrets).replace(/\s+/g, ' ').trim();
-  return {
-    value: passage,
-    label: plainLabel(withoutInlineMarks(session.mask(headings.slice(-2).join(' › '))) || title),
-    description: plainLabel([place.server.name, headings.length > 0 && title, lines].filter(Boolean).join(' · ')),
-    detail: plainLabel(isMarkdown ? withoutInlineMarks(excerpt) : excerpt),
-    buttons: Object.values(ROW_BUTTONS),
-    alwaysShow: true,
-  };
+/** The buttons in the box, which turn a question into a pattern. */
+class Toggles {
+  readonly #exact: vscode.QuickInputButton;
+  readonly #regExp: vscode.QuickInputButton;
+  readonly #matchCase: vscode.QuickInputButton;
+
+  constructor(query: Query) {
+    const toggle = (icon: string, tooltip: string, checked = false): vscode.QuickInputButton => ({
+      ...button(icon, tooltip),
+      location: vscode.QuickInputButtonLocation.Input,
+      toggle: { checked },
+    });
+    const pattern = typeof query === 'string' ? undefined : query;
+    this.#exact = toggle('quote', 'Find Exact Text', pattern && !pattern.isRegExp);
+    this.#regExp = toggle('regex', 'Use Regular Expression', pattern?.isRegExp);
+    this.#matchCase = toggle('case-sensitive', 'Match Case', pattern?.matchCase);
+  }
+
+  get buttons(): vscode.QuickInputButton[] {
+    return [this.#exact, this.#regExp, this.#matchCase];
+  }
+
+  /** A question has no letter case, so Match Case alone means exact text. */
+  queryOf(source: string): Query {
+    if (!this.buttons.some(({ toggle }) => toggle?.checked)) return source;
+    return { source, isRegExp: !!this.#regExp.toggle?.checked, matchCase: !!this.#matchCase.toggle?.checked };
+  }
 }
 
-function actionItem(value: PassageItem['value'], icon: string, label: string, description: string): PassageItem {
-  return { value, label, description, iconPath: new vscode.ThemeIcon(icon), alwaysShow: true };
-}
+const keyOf = ({ label, description = '', detail = '' }: PassageRow): string => `${label}\t${description}\t${detail}`;
 
-const keyOf = ({ label, description = '', detail = '' }: PassageItem): string => `${label}\t${description}\t${detail}`;
-
-/** The quick pick of Find Passages. It ranks again at each keystroke, and as the resources are read. */
+/** The quick pick of Find Passages. It searches again at each keystroke, and as the resources are read. */
 export class PassagePicker {
-  readonly #pick = vscode.window.createQuickPick<PassageItem>();
+  readonly #pick = vscode.window.createQuickPick<PassageRow>();
+  readonly #toggles: Toggles;
   readonly #refreshSoon = throttle(PROGRESS_REST_MS, () => this.#refresh());
-  /** Keystrokes that come during a ranking make one more. */
+  /** Keystrokes that come during a search make one more. */
   readonly #refreshNow = throttle(0, () => this.#refresh());
+  readonly #open = new AbortController();
   #reading: AbortController | undefined;
-  #shown: { readonly question: string; readonly keys: string } | undefined;
+  #shown: { readonly query: Query; readonly keys: string } | undefined;
   #isAway = false;
-  #isOpen = true;
 
   constructor(
     private readonly search: PassageSearch,
+    query: Query,
     private readonly act: (action: PassageAction, passage: Passage) => Promise<void>,
-  ) {}
+  ) {
+    this.#toggles = new Toggles(query);
+    this.#pick.value = typeof query === 'string' ? query : query.source;
+  }
 
-  choose(where: string, question: string): Promise<Picked> {
+  get #query(): Query {
+    return this.#toggles.queryOf(this.#pick.value);
+  }
+
+  choose(where: string): Promise<Picked> {
     const pick = this.#pick;
     // Without `sortByLabel`, the editor would move up the rows whose headings hold what is typed.
-    Object.assign(pick, { value: question, ignoreFocusOut: true, keepScrollPosition: true, sortByLabel: false });
+    Object.assign(pick, { ignoreFocusOut: true, keepScrollPosition: true, sortByLabel: false });
     pick.title = oneLine(`Find Passages in ${where}`);
-    pick.placeholder = 'Ask a question, in any language';
     return new Promise<Picked>((resolve, reject) => {
       pick.onDidChangeValue(this.#refreshNow);
       pick.onDidHide(() => this.#isAway || reject(cancelled()));
       pick.onDidTriggerButton((pressed) => {
-        if (pressed === STOP) this.#reading?.abort();
-        else resolve({ type: pressed === ATTACH_BEST ? 'best' : 'elsewhere', question: pick.value });
+        const query = this.#query;
+        if (pressed.toggle) this.#refreshNow();
+        else if (pressed === STOP) this.#reading?.abort();
+        else if (pressed === READ_AGAIN) resolve({ type: 'again', query });
+        else resolve({ type: pressed === ELSEWHERE ? 'elsewhere' : 'attach', query });
       });
       pick.onDidTriggerItemButton(({ item: { value }, button: pressed }) => {
         const action = (Object.keys(ROW_BUTTONS) as PassageAction[]).find((name) => ROW_BUTTONS[name] === pressed);
@@ -100,25 +112,32 @@ export class PassagePicker {
         const value = await this.#accepted();
         if (value === 'continue') void this.#read();
         else if (value === 'not-searched') void this.#stepAway(() => this.#showNotSearched());
-        else if (value === 'best') resolve({ type: 'best', question: pick.value });
-        else if (value) resolve({ type: 'open', passage: value });
+        else if (value === 'attach') resolve({ type: 'attach', query: this.#query });
+        else if (value) await this.#locate(value, (passage) => resolve({ type: 'open', passage }));
       });
       pick.show();
       void this.#read();
     }).finally(() => {
-      this.#isOpen = false;
+      this.#open.abort();
       this.#reading?.abort();
       pick.dispose();
     });
   }
 
   /** Enter can overtake the rows for the last keystroke. */
-  async #accepted(): Promise<PassageItem['value']> {
+  async #accepted(): Promise<PassageRow['value']> {
     const pick = this.#pick;
-    if (this.#shown?.question === pick.value) return pick.selectedItems[0]?.value;
+    if (isDeepStrictEqual(this.#shown?.query, this.#query)) return pick.selectedItems[0]?.value;
     await this.#refresh();
     const value = pick.items[0]?.value;
     return typeof value === 'object' ? value : undefined;
+  }
+
+  /** Where the passage is gone, the picker stays and shows what there is now. */
+  async #locate(passage: Passage, onFound: (passage: CurrentPassage) => void): Promise<void> {
+    this.#pick.busy = true;
+    await guarded(async () => onFound(await this.search.locate(passage, this.#open.signal)));
+    this.#refreshNow();
   }
 
   async #read(): Promise<void> {
@@ -140,11 +159,12 @@ export class PassagePicker {
     this.#pick.show();
     await vscode.commands.executeCommand('workbench.action.focusQuickOpen');
     this.#isAway = false;
+    this.#refreshNow();
   }
 
   async #showNotSearched(): Promise<void> {
     const { notSearched } = this.search.walk;
-    const items = notSearched.slice(0, MOST_NOT_SEARCHED).map(({ title, failure }) => ({
+    const items = notSearched.slice(0, SHOWN.notSearched).map(({ title, failure }) => ({
       label: plainLabel(title),
       detail: plainLabel(withRemedy(failure), 1000),
     }));
@@ -152,50 +172,80 @@ export class PassagePicker {
     await vscode.window.showQuickPick(items, { title: `Not searched${first}`, matchOnDetail: true });
   }
 
-  #refresh(): Promise<void> {
-    return guarded(async () => {
-      const question = this.#pick.value;
-      const passages = this.#isOpen && question.trim() !== '' ? await this.search.find(question, SHOWN) : [];
-      if (this.#isOpen && question === this.#pick.value) this.#show(question, passages);
-    });
+  async #refresh(): Promise<void> {
+    const query = this.#query;
+    const isWanted = (): boolean => !this.#open.signal.aborted && isDeepStrictEqual(query, this.#query);
+    if (!isWanted()) return;
+    const results = await this.#resultsOf(query).catch((error: unknown) => ({
+      passages: [],
+      remark: toFailure(error).message.replace(/\.?$/, '.'),
+    }));
+    if (!isWanted()) return;
+    this.#showStatus(query, results);
+    this.#showRows(query, results.passages);
   }
 
-  #show(question: string, passages: readonly Passage[]): void {
-    const pick = this.#pick;
-    const { summary, notSearched, remaining } = this.search.walk;
-    const isReading = this.#reading !== undefined;
-    const isFruitless = !isReading && passages.length === 0 && question.trim() !== '';
-    const missed = !isReading && notSearched.length > 0;
-    const named =
-      notSearched
-        .slice(0, 3)
-        .map(({ title }) => title)
-        .join(', ') + (notSearched.length > 3 ? ', …' : '');
-    const status = [
-      isFruitless && 'No passage fits.',
-      `${summary}${isReading ? '…' : '.'}`,
-      missed && `Not searched: ${named}`,
-    ];
-    const buttons = [...(isReading ? [STOP] : []), ...(passages.length > 0 ? [ATTACH_BEST] : []), ELSEWHERE];
-    pick.busy = isReading;
-    pick.prompt = plainPrompt(status.filter(Boolean).join(' '));
-    if (buttons.length !== pick.buttons.length || buttons[0] !== pick.buttons[0]) pick.buttons = buttons;
+  async #resultsOf(query: Query): Promise<Results> {
+    const isQuestion = typeof query === 'string';
+    if (isQuestion ? query.trim() === '' : query.source === '') return { passages: [] };
+    const isRead = this.#reading === undefined;
+    if (isQuestion) {
+      const passages = await this.search.find(query, SHOWN.passages);
+      return isRead && passages.length === 0 ? { passages, remark: 'No passage fits.' } : { passages };
+    }
+    const lines = await this.search.match(query, SHOWN.lines + 1);
+    const isCut = lines.length > SHOWN.lines;
+    const remark = isCut ? `The first ${SHOWN.lines} matching lines.` : `${counted(lines.length, 'matching line')}.`;
+    return { passages: lines.slice(0, SHOWN.lines), remark };
+  }
 
+  #showStatus(query: Query, { passages, remark }: Results): void {
+    const pick = this.#pick;
+    const { walk, keptSince } = this.search;
+    const isReading = this.#reading !== undefined;
+    const missed = isReading ? [] : walk.notSearched.map(({ title }) => title);
+    const status = [
+      remark,
+      `${walk.summary}${keptSince ? `, as read ${formatAge(keptSince)}` : ''}${isReading ? '…' : '.'}`,
+      missed.length > 0 && `Not searched: ${someOf(missed)}`,
+    ];
+    const attach = typeof query === 'string' ? ATTACH_BEST : ATTACH_ALL;
+    const buttons = [
+      ...this.#toggles.buttons,
+      isReading ? STOP : READ_AGAIN,
+      ...(passages.length > 0 ? [attach] : []),
+      ELSEWHERE,
+    ];
+    pick.busy = isReading;
+    pick.placeholder = typeof query === 'string' ? 'Ask a question, in any language' : 'Type what to find';
+    pick.prompt = plainPrompt(status.filter(Boolean).join(' '));
+    if (buttons.length !== pick.buttons.length || buttons.some((each, at) => each !== pick.buttons[at])) {
+      pick.buttons = buttons;
+    }
+  }
+
+  #showRows(query: Query, passages: readonly Passage[]): void {
+    const pick = this.#pick;
+    const { notSearched, remaining } = this.search.walk;
+    const isRead = this.#reading === undefined;
+    const attach =
+      typeof query === 'string'
+        ? actionRow('attach', 'attach', 'Attach the Best', 'as many as fit in the budget, in one chip')
+        : actionRow('attach', 'attach', 'Attach All Matches', 'the matching lines, in one chip');
     const rows = [
-      ...passages.map(passageItem),
-      passages.length > 0 &&
-        actionItem('best', 'attach', 'Attach the Best', 'as many as fit in the budget, in one chip'),
-      !isReading &&
+      ...passages.map(passageRow),
+      passages.length > 0 && attach,
+      isRead &&
         remaining > 0 &&
-        actionItem('continue', 'debug-continue', 'Continue Reading', `${counted(remaining, 'resource')} left`),
-      missed && actionItem('not-searched', 'warning', 'Not searched…', 'show what, and why'),
+        actionRow('continue', 'debug-continue', 'Continue Reading', `${counted(remaining, 'resource')} left`),
+      isRead && notSearched.length > 0 && actionRow('not-searched', 'warning', 'Not searched…', 'show what, and why'),
     ].filter((row) => row !== false);
     const keys = rows.map(keyOf).join('\n');
-    const isSameQuestion = this.#shown?.question === question;
-    if (isSameQuestion && this.#shown?.keys === keys) return;
+    const isSameQuery = isDeepStrictEqual(this.#shown?.query, query);
+    if (isSameQuery && this.#shown?.keys === keys) return;
     // The row to which the user has moved stays active while others arrive.
-    const moved = isSameQuestion ? pick.activeItems.find((row) => row !== pick.items[0]) : undefined;
-    this.#shown = { question, keys };
+    const moved = isSameQuery ? pick.activeItems.find((row) => row !== pick.items[0]) : undefined;
+    this.#shown = { query, keys };
     pick.items = rows;
     const active = rows.find((row) => moved && keyOf(row) === keyOf(moved)) ?? rows[0];
     if (active) pick.activeItems = [active];

@@ -9,7 +9,7 @@ import { type Option, pickMany } from '../../editor/quick-input';
 
 /** Asks where questions look, and remembers the answer. */
 export async function pickPlaces({ places }: Pick<App, 'places'>): Promise<Where> {
-  const { servers, sets } = await places.all();
+  const { servers, sets } = await places.offered();
   if (servers.length + sets.length === 0)
     throw new Failure('not-found', 'There is no server to search. Add one first.');
   const last = await places.remembered();
@@ -42,6 +42,6 @@ export async function pickPlaces({ places }: Pick<App, 'places'>): Promise<Where
 
 /** Those that were chosen before, or the only server. Else it asks. */
 export async function usualPlaces(app: Pick<App, 'places'>): Promise<Where> {
-  const { servers } = await app.places.all();
+  const { servers } = await app.places.offered();
   return (await app.places.remembered()) ?? (servers.length === 1 ? { servers, sets: [] } : pickPlaces(app));
 }

@@ -153,7 +153,7 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
 async function targetOf(app: Needs, choice: Choice): Promise<Target> {
   if (choice.type === 'connect' || choice.type === 'set' || choice.type === 'passages') throw cancelled();
   if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref);
-  if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri };
+  if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri, mayRunLookup: true };
   const { server, entry } = choice;
   if ('uri' in entry) return { server, uri: entry.uri };
   return {

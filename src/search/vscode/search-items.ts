@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { ageOf } from '../../servers/catalog/list-record';
 import { titleOf } from '../../content/naming';
 import { plainLabel } from '../../base/escape';
-import { maskText, maskUri } from '../../secrets/mask';
+import { maskUri } from '../../secrets/mask';
 import { addressOf, type ListEntry, labelOf, type ResourceRef } from '../../base/resource';
 import { startsLikeUri } from '../../secrets/uri-text';
 import { counted } from '../../base/wording';
@@ -15,6 +15,7 @@ import type { Bookmark } from '../../servers/bookmarks';
 import { isSameStoredRef } from '../../servers/stored-ref';
 import type { ContextSet } from '../../sets/set-library';
 import type { App } from '../../app';
+import { isLookup } from '../../tools/lookup-uri';
 import { withRemedy } from '../../editor/remedy';
 
 export type Choice =
@@ -55,12 +56,10 @@ function row(
 }
 
 function entryRow(server: Server, entry: ListEntry, buttonsFor: ButtonsFor): SearchItem {
-  const [icon, label] =
-    'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', maskText(labelOf(entry))];
+  const [icon, label] = 'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', labelOf(entry)];
   const { remembered } = server.lists.catalog;
-  const description = [server.name, remembered && ageOf(remembered), maskUri(addressOf(entry))]
-    .filter(Boolean)
-    .join(' · ');
+  const address = !('uri' in entry) && isLookup(entry.uriTemplate) ? 'lookup' : maskUri(addressOf(entry));
+  const description = [server.name, remembered && ageOf(remembered), address].filter(Boolean).join(' · ');
   return row(
     { type: 'entry', server, entry },
     icon,

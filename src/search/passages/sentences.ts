@@ -1,0 +1,48 @@
+import { readRows } from '../../base/csv';
+import type { Span } from '../../base/span';
+import type { TextFormat } from '../../content/item';
+import { plainText } from '../../content/plain-text';
+import type { Columns, PassageSpan } from './splitting';
+
+/** A line end inside a sentence is only a wrap. */
+const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？।؟])|\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.))/;
+const HEADING_LINES = /^(?:\ufeff?#{1,6}[ \t].*\s*|.+\r?\n[=-]{3,}\s*\n)+/;
+const LINE_MARKS = /^\s*(?:[-*+>]\s+)+/;
+
+interface Source {
+  readonly text: string;
+  readonly format: TextFormat;
+}
+
+export function asItReads({ text, format }: Source, { start, end }: Span): string {
+  return format === 'markdown' ? plainText(text.slice(start, end)) : text.slice(start, end);
+}
+
+function cellsOf(source: Source, span: Span, { separator, isMarkdown }: Columns): string[][] {
+  const text = source.text.slice(span.start, span.end);
+  if (isMarkdown) {
+    const rows = text.split('\n').map((row) => row.replace(/^\s*\||\|\s*$/g, ''));
+    return rows.map((row) => row.split(/(?<!\\)\|/).map((cell) => plainText(cell).trim()));
+  }
+  return readRows(text, separator).map(({ cells }) =>
+    cells.map(({ start, end }) => text.slice(start, end).replaceAll('""', '"').trim()),
+  );
+}
+
+/** `Queue: harbour · Soft cap: 240` for each row. */
+function rowsOf(source: Source, span: Span, columns: Columns): string[] {
+  const [names = []] = cellsOf(source, columns, columns);
+  const named = (value: string, column: number): string | never[] =>
+    value === '' || value.startsWith('```') ? [] : [names[column], value].filter(Boolean).join(': ');
+  return cellsOf(source, span, columns).map((cells) => cells.flatMap(named).join(' · '));
+}
+
+/** The sentences, list items and rows of a passage, as they read. The headings with which it begins are none. */
+export function sentencesOf(source: Source, { start, end, columns }: PassageSpan): string[] {
+  const prose = asItReads(source, { start, end: Math.min(columns?.start ?? end, end) });
+  const rows = columns ? rowsOf(source, { start: Math.max(start, columns.end), end }, columns) : [];
+  const body = source.format === 'markdown' ? prose.replace(HEADING_LINES, '') : prose;
+  return [...body.split(SENTENCE_END).map((each) => each.replace(LINE_MARKS, '')), ...rows].filter((each) =>
+    each.trim(),
+  );
+}

@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import { plainLabel } from '../../base/escape';
+import { nameOfLines } from '../../content/selection';
+import { maskedStart } from '../../secrets/mask';
+import type { Passage } from '../passages/passage-search';
+
+const SUMMARY_LENGTH = 240;
+const CHARACTERS_BEFORE_MATCH = 40;
+
+export const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
+  iconPath: new vscode.ThemeIcon(icon),
+  tooltip,
+});
+export const ROW_BUTTONS = {
+  pin: button('pin', 'Pin'),
+  addToSet: button('layers', 'Add to Set'),
+  attach: button('attach', 'Attach'),
+};
+export type PassageAction = keyof typeof ROW_BUTTONS;
+
+export interface PassageRow extends vscode.QuickPickItem {
+  readonly value?: Passage | 'attach' | 'continue' | 'not-searched';
+}
+
+/** A line is masked before its start is cut off, since half a secret is no longer recognised. */
+function detailOf({ summary, offset = 0, resource }: Passage): string {
+  const masked = maskedStart(summary, offset + SUMMARY_LENGTH, resource.server.session.secrets);
+  const lostByMasking = Math.min(summary.length, offset + SUMMARY_LENGTH) - masked.length;
+  const start = offset - CHARACTERS_BEFORE_MATCH - Math.max(0, lostByMasking);
+  return (start > 0 ? `…${masked.slice(start).toWellFormed()}` : masked).replace(/\s+/g, ' ').trim();
+}
+
+export function passageRow(passage: Passage): PassageRow {
+  const { resource, path, headings, startLine, endLine } = passage;
+  const { server } = resource;
+  const heading = server.session.mask(headings.filter(Boolean).slice(-2).join(' › '));
+  const lines = nameOfLines([{ first: startLine, last: endLine }]);
+  return {
+    value: passage,
+    label: plainLabel(heading || path),
+    description: plainLabel([server.name, heading && path, lines].filter(Boolean).join(' · ')),
+    detail: plainLabel(detailOf(passage)),
+    buttons: Object.values(ROW_BUTTONS),
+    alwaysShow: true,
+  };
+}
+
+export function actionRow(value: PassageRow['value'], icon: string, label: string, description: string): PassageRow {
+  return { value, label, description, iconPath: new vscode.ThemeIcon(icon), alwaysShow: true };
+}
