@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+
+// Editors made from VS Code, such as Cursor, are months behind it. What is newer than our engine is used only from here.
+
+const RELEASE = Number(vscode.version.split('.')[1]);
+const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110 };
+/** `QuickInputButtonLocation.Input` */
+const INSIDE_THE_BOX = 3;
+
+type QuickInput = vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox;
+
+const titles = new WeakMap<QuickInput, { readonly own: string; readonly shown: string }>();
+
+/** The line under the box. Where a quick pick has none, it follows the title. */
+export function setPrompt(input: QuickInput, prompt: string | undefined): void {
+  if (RELEASE >= SINCE.promptOfPick || !('items' in input)) {
+    Object.assign(input, { prompt });
+    return;
+  }
+  const last = titles.get(input);
+  const own = last && last.shown === input.title ? last.own : (input.title ?? '');
+  input.title = [own, prompt].filter(Boolean).join(' — ');
+  titles.set(input, { own, shown: input.title });
+}
+
+/** A button that is on or off. Where the editor has no such buttons, it stands in the title bar and shows a tick. */
+export class Toggle {
+  readonly button: vscode.QuickInputButton;
+  readonly #state: { checked: boolean };
+
+  /** Make it before listening to the input's buttons, so that it has changed by then. */
+  constructor(input: QuickInput, icon: string, tooltip: string, checked = false) {
+    const state = (this.#state = { checked });
+    const iconOf = (isTicked: boolean): vscode.ThemeIcon => new vscode.ThemeIcon(isTicked ? 'check' : icon);
+    const button =
+      RELEASE >= SINCE.toggles
+        ? { iconPath: iconOf(false), tooltip, location: INSIDE_THE_BOX, toggle: state }
+        : { iconPath: iconOf(checked), tooltip };
+    this.button = button;
+    if (RELEASE >= SINCE.toggles) return;
+    input.onDidTriggerButton((pressed) => {
+      if (pressed !== button) return;
+      state.checked = !state.checked;
+      button.iconPath = iconOf(state.checked);
+      input.buttons = [...input.buttons];
+    });
+  }
+
+  get isChecked(): boolean {
+    return this.#state.checked;
+  }
+}
+
+export function setPanelIcon(panel: vscode.WebviewPanel, icon: string): void {
+  if (RELEASE >= SINCE.iconOfPanel) Object.assign(panel, { iconPath: new vscode.ThemeIcon(icon) });
+}
+
+/** An image for a tool's result, or a word in its place. */
+export function imagePart(bytes: Uint8Array, mimeType: string): unknown {
+  const { LanguageModelDataPart: parts } = vscode as { LanguageModelDataPart?: { image(...args: unknown[]): unknown } };
+  return parts?.image(bytes, mimeType) ?? new vscode.LanguageModelTextPart('[This editor cannot pass on the image.]');
+}
+
+/** An editor with an assistant of its own may leave out the API for chat and its models. */
+export function hasChatApi(): boolean {
+  const { chat, lm } = vscode as { chat?: Partial<typeof vscode.chat>; lm?: Partial<typeof vscode.lm> };
+  return [chat?.createChatParticipant, lm?.registerTool, lm?.onDidChangeChatModels].every(Boolean);
+}
