@@ -82,6 +82,18 @@ test('dense text costs more tokens than prose, at any length', () => {
   }
 });
 
+// The real counts are those of the o200k tokenizer.
+test.each([
+  ['English', 18, 'The harbour closes at night, and ships that arrive late must wait outside until the morning.'],
+  ['Finnish', 32, 'Satama suljetaan yöksi, ja myöhään saapuvien laivojen täytyy odottaa ulkopuolella aamuun asti.'],
+  ['Traditional Chinese', 28, '港口在夜間關閉，遲到的船隻必須在港外等候到隔天早晨。'],
+  ['Khmer', 36, 'កំពង់ផែបិទនៅពេលយប់ ហើយកប៉ាល់ត្រូវរង់ចាំរហូតដល់ព្រឹក។'],
+  ['Amharic', 62, 'ወደቡ ማታ ይዘጋል፣ መርከቦችም እስከ ጠዋት ይጠብቃሉ።'],
+])('the estimate for %s is above its %i tokens, but not far', (_, real, text) => {
+  expect(estimateTokens(text) / real).toBeGreaterThanOrEqual(1);
+  expect(estimateTokens(text) / real).toBeLessThan(1.7);
+});
+
 test('an expression that never ends meets its deadline, and the next job runs', async () => {
   const find = (source: string) =>
     run('findLines', {
