@@ -2,8 +2,10 @@ import { Failure } from '../base/failure';
 import type { Section } from '../base/jobs';
 import type { Span } from '../base/span';
 import { countLines, type LinedText, LineFinder } from './lines';
+import { plainText } from './plain-text';
 
 const NAMED_RANGES = 8;
+const LONGEST_NAME = 2000;
 
 /** A part of a text, named in one of three ways. With none of them, all of it. */
 export interface Selection {
@@ -19,10 +21,10 @@ export interface LineRange {
   readonly last: number;
 }
 
-/** As people write a heading: in any letter case, and with or without its `#`, its emphasis and its parent. */
+/** As people write a heading: in any letter case, and with or without its `#`, its markup and its parent. */
 export function isSectionName(written: string, name: string): boolean {
   const loose = (text: string): string =>
-    text
+    plainText(text.slice(0, LONGEST_NAME))
       .normalize()
       .replace(/^\s*#+\s|[*_`]/g, '')
       .trim()
