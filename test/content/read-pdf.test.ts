@@ -45,6 +45,11 @@ test('two columns of prose are read one after the other', async () => {
   ).toEqual(lines);
 });
 
+test('labels that end in a colon stay lines', async () => {
+  const drawing = at(72, 700, 'User:') + at(200, 700, 'ada') + at(72, 686, 'Quay:') + at(200, 686, '4');
+  expect(await linesOf(drawing)).toEqual(['User:  ada', 'Quay:  4']);
+});
+
 test('code keeps its indentation', async () => {
   const drawing = at(72, 700, 'if tide:') + at(96, 688, 'sail');
   expect(await linesOf(drawing, { font: '/BaseFont/Courier' })).toEqual(['if tide:', '    sail']);

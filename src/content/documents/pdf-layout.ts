@@ -70,7 +70,11 @@ function cellText(cell: Cell): TextPart[] {
     const gap = before ? gapBetween(before, piece) / Math.max(before.size, piece.size) : 0;
     const group = groups.at(-1);
     const isOverlaid = gap < -1 && !script && !group?.script;
-    const isApart = gap > WORD_GAP || (before !== undefined && piece.followsSpace) || isOverlaid || CHANGE_OF_SCRIPT.test((before?.text.at(-1) ?? '') + piece.text.charAt(0));
+    const isApart =
+      gap > WORD_GAP ||
+      (before !== undefined && piece.followsSpace) ||
+      isOverlaid ||
+      CHANGE_OF_SCRIPT.test((before?.text.at(-1) ?? '') + piece.text.charAt(0));
     const space = isApart && !/^\p{M}/u.test(piece.text) ? [{ text: ' ' }] : [];
     if (group && group.script === script) group.parts.push(...space, piece);
     else groups.push({ script: undefined, parts: space }, { script, parts: [piece] });
@@ -81,16 +85,26 @@ function cellText(cell: Cell): TextPart[] {
 const piecesOf = (cells: readonly Cell[]): Piece[] => cells.flatMap(({ pieces }) => pieces);
 
 function lineText(cells: readonly Cell[]): TextPart[] {
-  return joined((cells.length > 1 && readsRightToLeft(piecesOf(cells)) ? cells.toReversed() : cells).map(cellText), '  ');
+  return joined(
+    (cells.length > 1 && readsRightToLeft(piecesOf(cells)) ? cells.toReversed() : cells).map(cellText),
+    '  ',
+  );
 }
 
 function tableLines(rows: readonly CellRow[]): TextPart[][] {
   const isReversed = readsRightToLeft(rows.flatMap(({ cells }) => piecesOf(cells)));
   const grid = gridOf(rows).map((places) => (isReversed ? places.reverse() : places));
+  // Labels with their values need no columns, and the first of them is no heading.
+  const isLabelled = ([label = [], ...values]: Cell[][]): boolean =>
+    values.length === 1 && /[:：]$/.test(lineText(label).at(-1)?.text ?? '');
+  if (grid.every(isLabelled)) return rows.map(({ cells }) => lineText(cells));
   const escaped = (part: TextPart): TextPart => ({ ...part, text: part.text.replaceAll('|', '\\|') });
   const lines = grid.map((places) => [
     { text: '| ' },
-    ...joined(places.map((cells) => lineText(cells).map(escaped)), ' | '),
+    ...joined(
+      places.map((cells) => lineText(cells).map(escaped)),
+      ' | ',
+    ),
     { text: ' |' },
   ]);
   return lines.toSpliced(1, 0, [{ text: `|${' --- |'.repeat(grid[0]?.length ?? 0)}` }]);
