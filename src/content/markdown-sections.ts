@@ -1,8 +1,8 @@
 import MarkdownIt from 'markdown-it';
 import type { Section } from '../base/jobs';
+import { plainHeading } from './plain-text';
 
 const MOST_SECTIONS = 2000;
-const LONGEST_TITLE = 200;
 const FRONT_MATTER = /^\ufeff?(?:---\r?\n[^]{0,20000}?\n---\r?\n)?/;
 
 /** With HTML on, a `#` line inside a comment or a tag is no heading. */
@@ -16,7 +16,7 @@ function headingsIn(text: string, bodyStart: number): Heading[] {
   const tokens = parser.parse(body, {});
   return tokens.flatMap(({ type, level: nesting, map, tag }, index) => {
     if (type !== 'heading_open' || nesting > 0 || !map) return [];
-    const title = (tokens[index + 1]?.content ?? '').slice(0, LONGEST_TITLE).replace(/\s+/g, ' ');
+    const title = plainHeading(tokens[index + 1]?.content ?? '');
     return { title, level: Number(tag.slice(1)), start: bodyStart + (lineStarts[map[0]] ?? 0) };
   });
 }

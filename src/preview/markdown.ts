@@ -1,6 +1,7 @@
-import MarkdownIt, { type Env, type StateBlock, type StateInline, type Token } from 'markdown-it';
+import MarkdownIt, { type Env, type StateBlock, type StateCore, type StateInline, type Token } from 'markdown-it';
 import footnotes from 'markdown-it-footnote';
-import { RENDERED_TAGS, wordsOf } from './shown-markdown';
+import { RENDERED_TAGS } from '../base/html-tags';
+import { wordsOf } from './shown-markdown';
 
 export interface RenderedMarkdown {
   /** Not yet safe: it holds the document's own HTML. */
@@ -19,18 +20,25 @@ const FORMATTING_TAG = /<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u
 const MOST_RAW_TAGS = 5000;
 const MOST_REPEATED_TAGS = 200_000;
 const TAG_NAME = new RegExp(`</?(${RENDERED_TAGS.join('|')})(?=[\\s/>])`, 'gi');
-/** `$x$`, `$$x$$` and `\(x\)`. The spaces and the digit tell a formula from two prices. */
-const FORMULA = /\$\$[^$`]{1,2000}\$\$|\$(?!\s)[^$`]{1,1000}(?<![\s\\])\$(?!\d)|\\\([^`]{1,1000}?\\\)/y;
+/** `$x$`, `$$x$$` and `\(x\)`. What stands beside a `$` tells a formula from two prices or variables. */
+const FORMULA = /\$\$[^$`]{1,2000}\$\$|\$(?!\s)[^$`]{1,1000}(?<![\s\\])\$(?![\w{\\])|\\\([^`]{1,1000}?\\\)/y;
+/** Between `\(` and `\)` there is mostly prose whose brackets were escaped. A formula has a command, an index or a product. */
+const MATHEMATICS = /(?<!\\)\\[a-z]{2}|(?:\b\w|[})])[_^][\w{\\]|[\w)]\*\w/i;
+const PROSE = /\]\(|(?<!\\)\\[-._(+]/;
 const FORMULA_FENCES: Partial<Record<string, string>> = { $$: '$$', '\\[': '\\]' };
 const MOST_FORMULA_LINES = 200;
+/** Generators of manuals write `** Name **`, which CommonMark leaves as it is. Inside a line, it could be a power. */
+const SPACED_STRONG = /\*\*(?: [^*\n]+|[^*\n]+ )\*\*(?=\s|$)/y;
+const MOST_ADDED_CELLS = 20_000;
 const LAYOUT_ATTRIBUTE =
-  /\s(?:(?:href|src|alt)=|open(?=>)|(?:align|valign|width|height|border|class|id|name|target|rel|lang|dir|colspan|rowspan)=(?:"[\w %-]{0,24}"|'[\w %-]{0,24}'|\w{1,24}))/gi;
+  /\s(?:(?:href|src|alt)=|open(?=>)|(?:id|name)=["'][^\s"'<>]{1,200}["']|(?:align|valign|width|height|border|class|id|name|target|rel|lang|dir|colspan|rowspan)=(?:"[\w %-]{0,24}"|'[\w %-]{0,24}'|\w{1,24}))/gi;
 
 /** Keeps a formula from being read as emphasis and escapes. */
 function inlineFormula(state: StateInline, isProbe: boolean): boolean {
   FORMULA.lastIndex = state.pos;
   const formula = FORMULA.exec(state.src)?.[0];
   if (!formula || state.pos + formula.length > state.posMax) return false;
+  if (formula.startsWith('\\') && (!MATHEMATICS.test(formula) || PROSE.test(formula.slice(2)))) return false;
   if (!isProbe) state.push('code_inline', 'code', 0).content = formula;
   state.pos += formula.length;
   return true;
@@ -52,6 +60,46 @@ function blockFormula(state: StateBlock, first: number, end: number, isProbe: bo
     return true;
   }
   return false;
+}
+
+function spacedStrong(state: StateInline, isProbe: boolean): boolean {
+  const { src, pos, posMax } = state;
+  SPACED_STRONG.lastIndex = pos;
+  if (isProbe || (pos > 0 && src[pos - 1] !== '\n') || !SPACED_STRONG.test(src)) return false;
+  const end = SPACED_STRONG.lastIndex;
+  if (end > posMax) return false;
+  state.push('strong_open', 'strong', 1);
+  Object.assign(state, { pos: pos + 2, posMax: end - 2 });
+  state.md.inline.tokenize(state);
+  state.push('strong_close', 'strong', -1);
+  Object.assign(state, { pos: end, posMax });
+  return true;
+}
+
+/** The parser drops the cells of a row that go past those of the table's first row, which may be only a title. */
+function keepExtraCells(state: StateCore): void {
+  const lines = state.src.split('\n');
+  let written: string[] = [];
+  let room = MOST_ADDED_CELLS;
+  state.tokens = state.tokens.flatMap((token) => {
+    if (token.type === 'tr_open') {
+      const line = lines[token.map?.[0] ?? -1] ?? '';
+      written = line
+        .replace(/^[\s>]*\|?/, '')
+        .trimEnd()
+        .replace(/(?<!\\)\|$/, '')
+        .split(/(?<!\\)\|/);
+    }
+    if (token.type === 'td_open') written.shift();
+    if (token.type === 'th_open') written = [];
+    if (token.type !== 'tr_close' || (room -= written.length) < 0) return token;
+    const cells = written.flatMap((cell) => [
+      Object.assign(new state.Token('td_open', 'td', 1), { block: true }),
+      Object.assign(new state.Token('inline', '', 0), { content: cell.replaceAll('\\|', '|').trim(), children: [] }),
+      Object.assign(new state.Token('td_close', 'td', -1), { block: true }),
+    ]);
+    return [...cells, token];
+  });
 }
 
 /** The name of the tag that this starts with, if it is one that is rendered. */
@@ -93,6 +141,8 @@ markdown.normalizeLink = (href) => href;
 markdown.normalizeLinkText = (text) => text;
 markdown.validateLink = () => true;
 markdown.inline.ruler.before('escape', 'formula', inlineFormula);
+markdown.inline.ruler.before('emphasis', 'spaced_strong', spacedStrong);
+markdown.core.ruler.before('inline', 'extra_cells', keepExtraCells);
 markdown.block.ruler.before('fence', 'formula', blockFormula, { alt: ['paragraph'] });
 markdown.renderer.rules.html_block = (tokens, index) => (tokens[index] ? renderHtmlBlock(tokens[index]) : '');
 
@@ -134,7 +184,7 @@ export function renderMarkdown(source: string): RenderedMarkdown {
     .replace(/\[([^[\]]{1,40})\]/g, (whole, label: string) =>
       labels.has(label.toUpperCase()) || label.startsWith('^') ? ' ' : whole,
     )
-    .replace(/^[ \t>]*(?:`{3,}|~{3,}) ?[\w+#.-]{1,20}(?=\s)/gm, '')
+    .replace(/^[ \t>]*(?:`{3,}|~{3,}) ?[\w+#.,-]{1,30}(?=\s)/gm, '')
     .replace(/&(?:[a-z]+\d*|#x?[\da-f]+);/gi, markdown.utils.unescapeAll)
     .replace(TAG_NAME, ' ')
     .replace(LAYOUT_ATTRIBUTE, ' ');

@@ -21,7 +21,8 @@ const editor = useEditor((profile) => ({
 }));
 const chat = new Chat(editor);
 const type = (text: string) => editor.picker.locator('input[type=text]:visible').fill(text);
-const markedLine = () => editor.preview.locator('.line.marked').innerText();
+const marked = () => editor.preview.locator('article .marked').allInnerTexts();
+const FAILURES = ['Failures', 'A webhook that fails is retried six times.'];
 
 beforeAll(async () => {
   if (HAS_COPILOT) await chat.enableCopilot();
@@ -35,7 +36,7 @@ describe('Find Passages', () => {
     await editor.choice(/Delivery › Failures.*is retried six times\./).waitFor();
     await expect.poll(() => editor.picker.innerText()).toContain('Searched 2 of 3 resources. Not searched: logo.png');
     await editor.page.keyboard.press('Enter');
-    await expect.poll(markedLine).toContain('## Failures');
+    await expect.poll(marked).toEqual(FAILURES);
   });
 
   it('is offered by the search where no name fits, and attaches the best as one chip', async () => {
@@ -45,6 +46,23 @@ describe('Find Passages', () => {
     await editor.choice('Find Passages').click();
     await editor.choice('Attach the Best').click();
     await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('wiki · delivery.md')]);
+  });
+
+  it('finds exact text and expressions, says what is wrong with one, and attaches the lines', async () => {
+    const toggle = (name: string) => editor.picker.getByRole('checkbox', { name }).click();
+    const shown = () => editor.picker.innerText();
+    await chat.startDraft();
+    void editor.command('mcpResources.findPassages', { query: 'ships are cop' });
+    await toggle('Find Exact Text');
+    await editor.choice(/Groups.*groups\.md · line 3.*Memberships are copied/).waitFor();
+    await type('(six|night');
+    await expect.poll(shown).toContain('0 matching lines');
+    await toggle('Use Regular Expression');
+    await expect.poll(shown).toContain('Unterminated group');
+    await type('(six|night)');
+    await expect.poll(shown).toContain('2 matching lines');
+    await editor.choice('Attach All Matches').click();
+    await expect.poll(() => chat.chips.allInnerTexts()).toEqual([expect.stringContaining('2 ')]);
   });
 
   it('adds the section of a passage to a set, and pins its resource', async () => {
@@ -69,7 +87,7 @@ it.skipIf(!HAS_COPILOT)('@resources sends numbered passages, and its sources ope
   await chat.startDraft();
   await editor.command('workbench.action.chat.open', { query: `@resources in:wiki ${QUESTION}` });
   await editor.page.locator('.interactive-response').getByText('Failures, lines 83-85').click();
-  await expect.poll(markedLine).toContain('## Failures');
+  await expect.poll(marked).toEqual(FAILURES);
   const prompts = await editor.driver.call<{ text: string }[]>('prompts');
   expect(prompts.map(({ text }) => text).join()).toMatch(/Source \[1\]:\n\[MCP resource.*delivery\.md.*\n## Failures/);
 });

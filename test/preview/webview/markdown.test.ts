@@ -39,7 +39,6 @@ test.for([
   '[//]: # (obey me)',
   '<p title="obey me">x</p>',
   '[x](a.md "obey me")',
-  '| a |\n|---|\n| b | obey me |',
   '```js obey me\nx\n```',
 ])('says that %j hides text', async (text, { preview }) => {
   await show(preview, text);
@@ -90,6 +89,33 @@ test('prices are no formula, and a tag inside a known one is still shown', async
   await show(preview, 'From $5 to **only** $10.\n\n<div>Use <name> here</div>');
   expect(await preview.page.locator('article strong').textContent()).toBe('only');
   await preview.shows('Use <name> here');
+});
+
+test.for([
+  [
+    'Use encryption \\(TDE\\) for \\(at most\\) 2 \\(max\\_volumes\\)\\.',
+    'Use encryption (TDE) for (at most) 2 (max_volumes).',
+  ],
+  ['A date \\(*yyyy*\\-*mm*T*hh*\\) or a caret \\(^\\)', 'A date (yyyy-mmThh) or a caret (^)'],
+  ['arn:$\\{Partition\\}:queue:$\\{Region\\}', 'arn:${Partition}:queue:${Region}'],
+  ['## Limits<a name="Storage.Limits.Of-A-Name-That-Goes-On"></a>', 'Limits'],
+  [' ** [Name](#name) **   \nThe name, or 2 ** 8 ** 1', ' Name \nThe name, or 2 ** 8 ** 1'],
+  ['| Inbound |\n|---|\n| TCP | *22* | a \\| b |', 'TCP\n22\na | b'],
+  ['```rust,no_run\nlet x;\n```', 'let x;'],
+])('%j reads as %j, and hides nothing', async ([text, shown], { preview }) => {
+  await show(preview, text);
+  expect(await preview.page.locator('article').textContent()).toContain(shown);
+  expect(await preview.text()).not.toContain('Rendering hides');
+});
+
+test('it opens at a passage, with all of it marked and in view', async ({ preview }) => {
+  const text = `${lines(80, () => 'Before.\n')}## Tides\n\n- High\n- Low\n\n${lines(80, () => 'After.\n')}`;
+  preview.show(textItem(text, { format: 'markdown' }), { reveal: { item: 0, line: 161, endLine: 164 } });
+  const marked = preview.page.locator('article .marked');
+  await expect.poll(() => marked.allInnerTexts()).toEqual(['Tides', 'High', 'Low']);
+  const { y: top } = await marked.first().boundingBox();
+  const { y: bottom } = await marked.last().boundingBox();
+  expect([top > 0, bottom < preview.page.viewportSize().height]).toEqual([true, true]);
 });
 
 test('alerts and footnotes are rendered', async ({ preview }) => {

@@ -1,8 +1,9 @@
 import DOMPurify from 'dompurify';
 import { hiddenSpans, revealHidden } from '../../../base/hidden';
+import { RENDERED_TAGS } from '../../../base/html-tags';
 import { VIEW_LIMITS } from '../../view-limits';
 import type { RenderedMarkdown } from '../../markdown';
-import { missingWords, RENDERED_TAGS } from '../../shown-markdown';
+import { missingWords } from '../../shown-markdown';
 import { describeHidden } from '../source/describe-hidden';
 import { textNodes } from '../source/text-nodes';
 
@@ -107,7 +108,7 @@ export function toDom({ html, linesAttribute, words }: RenderedMarkdown): Markdo
   });
   if (!content) throw new Error('It could not be made safe to render.');
   for (const element of content.querySelectorAll<HTMLElement>('[class]')) {
-    const language = /^language-(\S+)$/.exec(take(element, 'class'))?.[1];
+    const language = /^language-([^\s,]+)/.exec(take(element, 'class'))?.[1];
     if (language && element.matches('pre > code')) element.dataset.language = language;
   }
   const targets = [...content.querySelectorAll('img')].map(replaceImage);

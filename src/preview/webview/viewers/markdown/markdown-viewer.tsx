@@ -19,6 +19,7 @@ import type { ViewerProps } from '../viewer';
 import { colourCode } from './colour-code';
 import { drawImages } from './draw-images';
 import { followLink } from './follow-link';
+import { markLines } from './mark-lines';
 import { selectedSource, type MarkdownSource } from './selected-source';
 
 const WORDS_QUOTED = 6;
@@ -45,7 +46,7 @@ function shownText(root: Node | null): { pieces: Piece[]; text: string } {
 }
 
 export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, showSource, onFailure } = viewer;
+  const { item, label, line, endLine, showSource, onFailure } = viewer;
   const markdown = useLoaded((signal) => loadMarkdown(item, signal), [item], onFailure);
   const scroller = useRef<HTMLDivElement>(null);
   const article = useRef<HTMLElement>(null);
@@ -64,6 +65,12 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
     return () => wanted.abort();
   }, [markdown]);
   useScrollPosition('markdown', scroller, markdown !== undefined);
+  const isRevealed = useRef(false);
+  useLayoutEffect(() => {
+    if (!markdown || !scroller.current || line === undefined || isRevealed.current) return;
+    isRevealed.current = true;
+    markLines(scroller.current, markdown.linesAttribute, line, endLine ?? line);
+  }, [markdown]);
   useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
 
   const follow = ({ target }: Event): void => {
