@@ -6,6 +6,7 @@ import type { Pattern } from '../../base/jobs';
 import { throttle } from '../../base/throttle';
 import { counted, formatAge, formatNumber, someOf } from '../../base/wording';
 import { guarded } from '../../editor/commands';
+import { setPrompt, Toggle } from '../../editor/older-editors';
 import { withRemedy } from '../../editor/remedy';
 import type { CurrentPassage, Passage, PassageSearch } from '../passages/passage-search';
 import { actionRow, button, type PassageAction, type PassageRow, passageRow, ROW_BUTTONS } from './passage-rows';
@@ -33,41 +34,12 @@ interface Results {
   readonly remark?: string;
 }
 
-/** The buttons in the box, which turn a question into a pattern. */
-class Toggles {
-  readonly #exact: vscode.QuickInputButton;
-  readonly #regExp: vscode.QuickInputButton;
-  readonly #matchCase: vscode.QuickInputButton;
-
-  constructor(query: Query) {
-    const toggle = (icon: string, tooltip: string, checked = false): vscode.QuickInputButton => ({
-      ...button(icon, tooltip),
-      location: vscode.QuickInputButtonLocation.Input,
-      toggle: { checked },
-    });
-    const pattern = typeof query === 'string' ? undefined : query;
-    this.#exact = toggle('quote', 'Find Exact Text', pattern && !pattern.isRegExp);
-    this.#regExp = toggle('regex', 'Use Regular Expression', pattern?.isRegExp);
-    this.#matchCase = toggle('case-sensitive', 'Match Case', pattern?.matchCase);
-  }
-
-  get buttons(): vscode.QuickInputButton[] {
-    return [this.#exact, this.#regExp, this.#matchCase];
-  }
-
-  /** A question has no letter case, so Match Case alone means exact text. */
-  queryOf(source: string): Query {
-    if (!this.buttons.some(({ toggle }) => toggle?.checked)) return source;
-    return { source, isRegExp: !!this.#regExp.toggle?.checked, matchCase: !!this.#matchCase.toggle?.checked };
-  }
-}
-
 const keyOf = ({ label, description = '', detail = '' }: PassageRow): string => `${label}\t${description}\t${detail}`;
 
 /** The quick pick of Find Passages. It searches again at each keystroke, and as the resources are read. */
 export class PassagePicker {
   readonly #pick = vscode.window.createQuickPick<PassageRow>();
-  readonly #toggles: Toggles;
+  readonly #toggles: Readonly<Record<'exact' | 'regExp' | 'matchCase', Toggle>>;
   readonly #refreshSoon = throttle(PROGRESS_REST_MS, () => this.#refresh());
   /** Keystrokes that come during a search make one more. */
   readonly #refreshNow = throttle(0, () => this.#refresh());
@@ -81,12 +53,21 @@ export class PassagePicker {
     query: Query,
     private readonly act: (action: PassageAction, passage: Passage) => Promise<void>,
   ) {
-    this.#toggles = new Toggles(query);
+    const pattern = typeof query === 'string' ? undefined : query;
+    this.#toggles = {
+      exact: new Toggle(this.#pick, 'quote', 'Find Exact Text', pattern && !pattern.isRegExp),
+      regExp: new Toggle(this.#pick, 'regex', 'Use Regular Expression', pattern?.isRegExp),
+      matchCase: new Toggle(this.#pick, 'case-sensitive', 'Match Case', pattern?.matchCase),
+    };
     this.#pick.value = typeof query === 'string' ? query : query.source;
   }
 
+  /** A question has no letter case, so Match Case alone means exact text. */
   get #query(): Query {
-    return this.#toggles.queryOf(this.#pick.value);
+    const { exact, regExp, matchCase } = this.#toggles;
+    const source = this.#pick.value;
+    if (!exact.isChecked && !regExp.isChecked && !matchCase.isChecked) return source;
+    return { source, isRegExp: regExp.isChecked, matchCase: matchCase.isChecked };
   }
 
   choose(where: string): Promise<Picked> {
@@ -99,10 +80,11 @@ export class PassagePicker {
       pick.onDidHide(() => this.#isAway || reject(cancelled()));
       pick.onDidTriggerButton((pressed) => {
         const query = this.#query;
-        if (pressed.toggle) this.#refreshNow();
-        else if (pressed === STOP) this.#reading?.abort();
+        if (pressed === STOP) this.#reading?.abort();
         else if (pressed === READ_AGAIN) resolve({ type: 'again', query });
-        else resolve({ type: pressed === ELSEWHERE ? 'elsewhere' : 'attach', query });
+        else if (pressed === ELSEWHERE) resolve({ type: 'elsewhere', query });
+        else if (pressed === ATTACH_BEST || pressed === ATTACH_ALL) resolve({ type: 'attach', query });
+        else this.#refreshNow();
       });
       pick.onDidTriggerItemButton(({ item: { value }, button: pressed }) => {
         const action = (Object.keys(ROW_BUTTONS) as PassageAction[]).find((name) => ROW_BUTTONS[name] === pressed);
@@ -211,14 +193,14 @@ export class PassagePicker {
     ];
     const attach = typeof query === 'string' ? ATTACH_BEST : ATTACH_ALL;
     const buttons = [
-      ...this.#toggles.buttons,
+      ...Object.values(this.#toggles).map((toggle) => toggle.button),
       isReading ? STOP : READ_AGAIN,
       ...(passages.length > 0 ? [attach] : []),
       ELSEWHERE,
     ];
     pick.busy = isReading;
     pick.placeholder = typeof query === 'string' ? 'Ask a question, in any language' : 'Type what to find';
-    pick.prompt = plainPrompt(status.filter(Boolean).join(' '));
+    setPrompt(pick, plainPrompt(status.filter(Boolean).join(' ')));
     if (buttons.length !== pick.buttons.length || buttons.some((each, at) => each !== pick.buttons[at])) {
       pick.buttons = buttons;
     }

@@ -6,6 +6,8 @@ import type { Passage } from '../passages/passage-search';
 
 const SUMMARY_LENGTH = 240;
 const CHARACTERS_BEFORE_MATCH = 40;
+/** A heading's parent is left out where the two would push the path out of sight. */
+const LONGEST_HEADINGS = 32;
 
 export const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
   iconPath: new vscode.ThemeIcon(icon),
@@ -33,12 +35,14 @@ function detailOf({ summary, offset = 0, resource }: Passage): string {
 export function passageRow(passage: Passage): PassageRow {
   const { resource, path, headings, startLine, endLine } = passage;
   const { server } = resource;
-  const heading = server.session.mask(headings.filter(Boolean).slice(-2).join(' › '));
+  const nearest = headings.filter(Boolean).slice(-2);
+  const shown = nearest.join('').length > LONGEST_HEADINGS ? nearest.slice(-1) : nearest;
+  const heading = server.session.mask(shown.join(' › '));
   const lines = nameOfLines([{ first: startLine, last: endLine }]);
   return {
     value: passage,
     label: plainLabel(heading || path),
-    description: plainLabel([server.name, heading && path, lines].filter(Boolean).join(' · ')),
+    description: plainLabel([heading && path, lines, server.name].filter(Boolean).join(' · ')),
     detail: plainLabel(detailOf(passage)),
     buttons: Object.values(ROW_BUTTONS),
     alwaysShow: true,
