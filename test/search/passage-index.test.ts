@@ -31,6 +31,7 @@ test.each([
   ['the subject, not the question words', 'Why should I use anchors?', 'Anchors hold a ship.', 'Why should I use it?'],
   ['a keyword in capitals', 'the WHERE clause', 'WHERE is a clause.', 'This is a clause.'],
   ['the text of a link, not its target', 'tides', 'See [tides](sea.md) here.', 'See [sea](tides/tides.md "tides").'],
+  ['the text that a link points to', 'tides', 'Tides turn twice daily.', 'See [Tides](https://sea.test/guide/a.html).'],
   ['a name inside Chinese', 'webhook', '每个Webhook都会重试。', '每个请求都会重试。'],
 ])('it finds %s', (_what, question, right, wrong) => {
   expect(indexOf([wrong, right]).search(question, [0, 1], 1)[0]?.text).toBe(right);
@@ -89,6 +90,14 @@ test.each([
   const [{ columns, summary, share, text: found }] = index.search('cap of the harbour queue', [0], 1);
   expect([text.slice(columns.start, columns.end), summary, share]).toEqual([heading, 'Queue: harbour · Cap: 150', 1]);
   expect(found.length).toBeLessThan(350);
+});
+
+test('of a chosen section, nothing comes that stands before it', () => {
+  const text = '# Secret plans\n\n## Tides\n\nHigh at noon.\n';
+  const index = new PassageIndex(Infinity);
+  const spans = [{ start: text.indexOf('##'), end: text.length }];
+  index.put(0, { name: '', texts: [{ item: 0, text, format: 'markdown', spans }] });
+  expect(index.search('noon', [0], 1)).toMatchObject([{ text: '## Tides\n\nHigh at noon.\n', startLine: 3 }]);
 });
 
 test('matching lines come in order with their headings, and an endless expression is given up', () => {

@@ -5,7 +5,7 @@ import { matchingLines, withinMs } from './matching-lines';
 import { type AskedWord, askedWordsOf } from './question';
 import { type PassageRange, Scoring } from './scoring';
 import { asItReads, sentencesOf } from './sentences';
-import { type PassageSpan, passagesOf } from './splitting';
+import { type PassageSpan, passagesOf, passagesWithin } from './splitting';
 import { TermIndex } from './term-index';
 import { wordsOf } from './words';
 
@@ -181,15 +181,18 @@ export class PassageIndex {
     const before = this.#storedBytes;
     this.#storedBytes += textBytes;
     for (const source of resource.texts) {
-      for (const span of passagesOf(source.text, source.format)) {
-        if (source.spans?.every(({ start, end }) => span.end <= start || span.end > end)) continue;
+      const all = passagesOf(source.text, source.format);
+      for (const span of source.spans ? passagesWithin(source.text, all, source.spans) : all) {
         if (this.bytes > mostBytes) {
           this.#removedBytes += this.#storedBytes - before;
           return false;
         }
         const passage = { id, name: resource.name, source, span };
         const at = this.#passages.push(passage) - 1;
-        this.#lengths.push(this.#terms.add(at, contextOf(passage), asItReads(source, span)));
+        const text = asItReads(source, span);
+        const wordCount = this.#terms.add(at, contextOf(passage), text);
+        // Link targets count towards the length, so that a list of links ranks below the text that it points to.
+        this.#lengths.push((wordCount * (span.end - span.start)) / Math.max(text.length, 1));
         this.#storedBytes += PASSAGE_BYTES;
       }
     }

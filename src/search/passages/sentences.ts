@@ -38,7 +38,10 @@ function rowsOf(source: Source, span: Span, columns: Columns): string[] {
 }
 
 /** The sentences, list items and rows of a passage, as they read. The headings with which it begins are none. */
-export function sentencesOf(source: Source, { start, end, columns }: PassageSpan): string[] {
+export function sentencesOf(source: Source, span: PassageSpan): string[] {
+  const { start, end } = span;
+  // In the rest of a row that was cut, nothing tells which column a cell is in.
+  const columns = start === 0 || source.text[start - 1] === '\n' ? span.columns : undefined;
   const prose = asItReads(source, { start, end: Math.min(columns?.start ?? end, end) });
   const rows = columns ? rowsOf(source, { start: Math.max(start, columns.end), end }, columns) : [];
   const body = source.format === 'markdown' ? prose.replace(HEADING_LINES, '') : prose;

@@ -194,3 +194,15 @@ export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
   }
   return passages;
 }
+
+/** The passages that end in one of the parts, with nothing of what stands before that part. */
+export function passagesWithin(text: string, passages: readonly PassageSpan[], parts: readonly Span[]): PassageSpan[] {
+  return passages.flatMap((passage) => {
+    const part = parts.find(({ start, end }) => passage.end > start && passage.end <= end);
+    if (!part) return [];
+    const start = Math.max(passage.start, part.start);
+    const startLine = passage.startLine + text.slice(passage.start, start).split('\n').length - 1;
+    const columns = passage.columns && passage.columns.start >= part.start ? passage.columns : undefined;
+    return { ...passage, start, startLine, columns };
+  });
+}
