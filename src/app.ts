@@ -19,6 +19,7 @@ import { Configuration } from './servers/configuration';
 import { Delivery } from './delivery/deliver';
 import { Gatherer } from './delivery/gather';
 import { AttachmentHistory } from './delivery/history';
+import { SourceMarks } from './delivery/source-marks';
 import { Answers } from './agents/answers';
 import { Passages } from './search/passages/passage-search';
 import { SearchPlaces } from './search/passages/search-places';
@@ -84,7 +85,7 @@ export function createApp(platform: Platform): App {
   const followedPins = new FollowedPins(registry, bookmarks, uriSecrets, log.error);
   const gatherer = new Gatherer(new Preparer(inspector, runner.run), runner.run);
   const delivery = new Delivery(registry, settings, gatherer);
-  const history = new AttachmentHistory(platform, { registry, inspector, uriSecrets, gatherer });
+  const history = new AttachmentHistory(platform, { registry, uriSecrets });
   const index = new IndexClient(join(paths.bundles, 'passage-index.js'), LIMITS.passageIndexBytes);
   const passages = new Passages(index, gatherer, runner.run, log.error);
   const sets = new SetLibrary(platform, registry);
@@ -100,6 +101,7 @@ export function createApp(platform: Platform): App {
   });
   const places = new SearchPlaces(store, { registry, settings, sets, setReader });
 
+  new SourceMarks(history.list, { registry, inspector, uriSecrets, gatherer }).start(log.error);
   bookmarks.migrateWatches().catch(log.error);
   trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));

@@ -35,15 +35,6 @@ function textFileName(label: string): string {
   return isHarmless ? name : `${name}.txt`;
 }
 
-function firstFree(names: readonly string[], isTaken: (name: string) => boolean): string {
-  const [plain = ''] = names;
-  let name = names.find((each) => !isTaken(each));
-  for (let count = 2; name === undefined; count++) {
-    if (!isTaken(`(${count}) ${plain}`)) name = `(${count}) ${plain}`;
-  }
-  return name;
-}
-
 export function serverNames(items: readonly PreparedItem[]): string {
   return someOf([...new Set(items.map(({ provenance }) => provenance.server))], 2);
 }
@@ -79,17 +70,20 @@ function imagesOf(items: readonly PreparedItem[]): Chip['images'] {
     const image = imageOf(item);
     if (!image) return [];
     const own = title.replace(/\.(?:png|jpe?g|gif|webp)$/i, '');
-    const stem = firstFree([chipName(`${provenance.server} · ${own}`)], (each) => stems.has(each.toLowerCase()));
+    const plain = chipName(`${provenance.server} · ${own}`);
+    let stem = plain;
+    for (let count = 2; stems.has(stem.toLowerCase()); count++) stem = `(${count}) ${plain}`;
     stems.add(stem.toLowerCase());
     return { name: `${stem}.${extensionOf(image.mimeType) ?? ''}`, bytes: image.bytes };
   });
 }
 
-/** `taken` are the names of the chips beside it. A group's chip has the group's name. */
+/** `taken` are the names of the chips that may be beside it. The user may have removed those, so they are not counted. A group's chip has the group's name. */
 export function toChip(envelopes: readonly Envelope[], taken: readonly string[] = [], groupName?: string): Chip {
   const excerpts = envelopes.map(({ excerpt }) => excerpt);
   const items = excerpts.map(({ item }) => item);
   const nameOf = (title: string): string => textFileName(groupName ? title : `${serverNames(items)} · ${title}`);
-  const title = firstFree(groupName ? [groupName] : titlesOf(excerpts), (each) => taken.includes(nameOf(each)));
+  const titles = groupName ? [groupName] : titlesOf(excerpts);
+  const title = titles.find((each) => !taken.includes(nameOf(each))) ?? titles[0] ?? '';
   return { title, name: nameOf(title), envelopes, text: joined(envelopes), images: imagesOf(items) };
 }

@@ -1,14 +1,9 @@
 import type { Disposable } from '../base/emitter';
 import { Failure, toFailure } from '../base/failure';
 import { StoredList } from '../base/store';
-import { sha256 as hashOf } from '../content/digest';
-import type { Inspector } from '../content/inspector';
 import { areWholeLines, lineRanges } from '../content/selection';
-import type { ValidatedContent } from '../content/validated-content';
 import type { Platform } from '../servers/platform';
-import type { ResourceEvent } from '../servers/reading/reader';
 import type { Registry } from '../servers/registry';
-import type { Server } from '../servers/server';
 import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
 import { type Target, targetOfStored } from '../servers/target';
 import {
@@ -24,30 +19,19 @@ import {
 import { type Chip, serverNames } from './chips';
 import { anyAttachment, earlierLayouts } from './earlier-attachments';
 import { BETWEEN_ENVELOPES, type Envelope, textOf } from './envelope';
-import { chosenText, countTokens, type Excerpt, spansOf, whole } from './excerpt';
-import type { Gatherer } from './gather';
-import { hasText, PLAIN_TEXT, type PreparedItem, versionMark } from './prepared-item';
+import { countTokens, type Excerpt, spansOf, whole } from './excerpt';
+import { hasText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
 import type { LeftOut, ResourceRequest } from './request';
 import { Snapshots } from './snapshots';
+import { versionOfPart } from './source-marks';
 
 const MOST_RECORDS = 500;
 const HOUR_MS = 3600_000;
-
-interface Parts {
-  readonly registry: Registry;
-  readonly inspector: Inspector;
-  readonly gatherer: Gatherer;
-  readonly uriSecrets: UriSecrets;
-}
 
 /** An item of a snapshot, as it went out. */
 export interface Restored {
   readonly attached: AttachedItem;
   readonly envelope: Envelope;
-}
-
-export async function versionOfPart(excerpt: Excerpt): Promise<string> {
-  return versionMark(await hashOf(chosenText(excerpt)));
 }
 
 async function partOf(excerpt: Excerpt): Promise<AttachedPart> {
@@ -72,7 +56,7 @@ function sectionsIn({ part }: AttachedItem): readonly string[] | undefined {
   return part.type === 'sections' ? part.names : undefined;
 }
 
-/** What went to a model, the newest first: a snapshot of each, and whether its sources have changed since. */
+/** What went to a model, the newest first, with a snapshot of each. */
 export class AttachmentHistory implements Disposable {
   readonly list: StoredList<Attachment>;
   readonly snapshots: Snapshots;
@@ -80,14 +64,12 @@ export class AttachmentHistory implements Disposable {
 
   constructor(
     private readonly platform: Pick<Platform, 'store' | 'paths' | 'log'>,
-    private readonly parts: Parts,
+    private readonly parts: { readonly registry: Registry; readonly uriSecrets: UriSecrets },
   ) {
     const { store, paths, log } = platform;
     this.list = new StoredList(store, 'attachments', anyAttachment, ATTACHMENTS_VERSION);
     this.snapshots = new Snapshots(paths.snapshots);
     parts.uriSecrets.follow(this.list, ({ items }) => items.map(({ ref }) => ref));
-    parts.registry.onResourceEvent((event) => void this.#noteEvent(event).catch(log.error));
-    parts.registry.onDidChange((server) => void (server && this.#noteList(server).catch(log.error)));
     this.#timer = setInterval(() => void this.#expire().catch(log.error), HOUR_MS).unref();
     this.#expire().catch(log.error);
   }
@@ -236,59 +218,5 @@ export class AttachmentHistory implements Disposable {
     for (const folder of new Set([paths.snapshots, ...(await paths.allSnapshots())])) {
       await new Snapshots(folder).expire(madeBefore).catch(log.error);
     }
-  }
-
-  async #noteEvent(event: ResourceEvent): Promise<void> {
-    const isAbout = (item: AttachedItem): boolean => this.parts.uriSecrets.standsFor(item.ref, event.ref);
-    if (event.type !== 'read') {
-      await this.#mark((item) => isAbout(item) && (event.type === 'missing' ? 'deleted' : 'changed'));
-      return;
-    }
-    const attached = this.list.items.flatMap(({ items }) => items.filter(isAbout));
-    if (attached.length === 0) return;
-    const { items, origin } = event.content;
-    const present = new Set<string>();
-    for (const item of items) present.add(versionMark((await this.parts.inspector.inspect(item)).sha256));
-    const sections = await this.#sectionVersions(event.content, attached);
-    await this.#mark((item) => {
-      if (!isAbout(item) || item.version === undefined || item.readAt > origin.readAt) return false;
-      if (item.part.type === 'sections' && sections.has(item.part.version)) return 'same';
-      return present.has(item.version) && (item.itemCount ?? items.length) === items.length ? 'same' : 'changed';
-    });
-  }
-
-  /** An edit elsewhere in a document does not change a section that was attached. */
-  async #sectionVersions(
-    content: ValidatedContent,
-    attached: readonly AttachedItem[],
-  ): Promise<Set<string | undefined>> {
-    const server = this.parts.registry.get(content.ref.server);
-    if (!server) return new Set();
-    const choices = new Map(
-      attached.flatMap(({ part }) => (part.type === 'sections' ? [[part.names.join('\n'), part.names]] : [])),
-    );
-    const targets = [...choices.values()].map((sections) => ({ server, uri: content.ref.uri, content, sections }));
-    const { excerpts } = await this.parts.gatherer.gather(targets, {
-      mayAsk: false,
-      signal: new AbortController().signal,
-    });
-    return new Set(await Promise.all(excerpts.map(versionOfPart)));
-  }
-
-  /** A resource that was listed, and that a whole list no longer has, is deleted. */
-  async #noteList({ key, lists: { catalog } }: Server): Promise<void> {
-    if (!catalog.isLoaded || catalog.isLoading || !catalog.resources.isComplete) return;
-    await this.#mark((item) => {
-      const uri = item.wasListed && item.ref.server === key ? this.parts.uriSecrets.uriOf(item.ref) : undefined;
-      return uri !== undefined && !catalog.resources.find(uri) && 'deleted';
-    });
-  }
-
-  /** `sourceOf` gives false for an item about which there is no news. */
-  async #mark(sourceOf: (item: AttachedItem) => AttachedItem['source'] | false): Promise<void> {
-    const marked = (item: AttachedItem): AttachedItem => ({ ...item, source: sourceOf(item) || item.source });
-    const isNews = (item: AttachedItem): boolean => marked(item).source !== item.source;
-    if (!this.list.items.some(({ items }) => items.some(isNews))) return;
-    await this.list.update((records) => records.map((record) => ({ ...record, items: record.items.map(marked) })));
   }
 }

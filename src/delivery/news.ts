@@ -1,7 +1,7 @@
 import { counted, someOf } from '../base/wording';
 import type { AttachedItem, Attachment } from './attachment-record';
 import { type Envelope, quoted } from './envelope';
-import { versionOfPart } from './history';
+import { versionOfPart } from './source-marks';
 import type { LeftOut } from './request';
 
 const NAMED_OMISSIONS = 20;

@@ -275,6 +275,19 @@ describe('the history', () => {
     expect([bodiesIn(chat.text()), leftOut.length]).toEqual([['A\n', 'B2\n'], 2]);
   });
 
+  test('the news of many reads is written together', async () => {
+    const library: Library = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`d://${i}`, 'Old']));
+    const { attach, app, target } = await wiki(library);
+    await attach(...Object.keys(library).map((uri) => `wiki ${uri}`));
+    const { server } = await target('wiki d://0');
+    let writes = 0;
+    app.history.list.onDidChange(() => writes++);
+    for (const uri of Object.keys(library)) library[uri] = 'New';
+    await Promise.all(Object.keys(library).map((uri) => server.reader.read(uri, { interactive: true })));
+    await expect.poll(() => app.history.list.items[0].items.every(({ source }) => source === 'changed')).toBe(true);
+    expect(writes).toBeLessThan(50);
+  });
+
   test('clearing it deletes the credentials of its URIs', async () => {
     const { attach, app, store } = await wiki({ 'd://r?token=Aa11bb22': 'Text.' });
     const holdsUri = async () => (await app.uriSecrets.settled(), JSON.stringify(store.held).includes('Aa11bb22'));

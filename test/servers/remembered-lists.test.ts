@@ -82,6 +82,14 @@ test.each([
   expect([window.names(), files()]).toEqual([undefined, []]);
 });
 
+test('a typo in the configuration costs no list', async () => {
+  const { reopen, write, servers, openWindow } = await listedBefore();
+  write('User/mcp.json', '{"servers": {');
+  await (await openWindow()).app.rememberedLists.recall();
+  write('User/mcp.json', { servers });
+  expect((await reopen()).names()).toEqual(['groups.md']);
+});
+
 test('a broken file counts as none', async () => {
   const { reopen, files } = await listedBefore();
   writeFileSync(files()[0], readFileSync(files()[0], 'utf8').slice(0, -9));
@@ -93,6 +101,7 @@ test('a list is cut at its limit and says so, and the oldest lists make room', a
   const list = { at: 1, isComplete: true, resources, templates: [] };
   const linesWithin = (mostBytes: number) => linesOfList(list, { owner: 'me', secrets: [], mostBytes });
   expect(await listOfLines(await linesWithin(1e6), 'me')).toEqual(list);
+  expect((await listOfLines((await linesWithin(1e6)).slice(0, -1), 'me')).isComplete).toBe(false);
   expect(await listOfLines(await linesWithin(20_000), 'me')).toEqual({
     ...list,
     isComplete: false,

@@ -41,6 +41,8 @@ const header = z.object({
   owner: z.string(),
   at: z.number(),
   isComplete: z.boolean(),
+  /** How many lines follow. Release 0.2.0 did not say. */
+  blocks: z.number().optional(),
 });
 const block = z.object({
   resources: z.array(z.object({ ...listed, uri: z.string(), size: z.number().optional() })).default([]),
@@ -91,7 +93,10 @@ export async function linesOfList(
       await giveWay();
     }
   }
-  return [`${JSON.stringify({ version: LIST_RECORD_VERSION, owner, at: list.at, isComplete })}\n`, ...lines];
+  return [
+    `${JSON.stringify({ version: LIST_RECORD_VERSION, owner, at: list.at, isComplete, blocks: lines.length })}\n`,
+    ...lines,
+  ];
 }
 
 /** Undefined where it is another owner's, or a later release's. Fails where the lines are broken. */
@@ -99,8 +104,10 @@ export async function listOfLines(lines: Iterable<string>, owner: string): Promi
   const resources: ResourceEntry[] = [];
   const templates: TemplateEntry[] = [];
   let first: z.output<typeof header> | undefined;
+  let blocks = 0;
   for (const line of lines) {
     if (first) {
+      blocks++;
       const parsed = block.parse(JSON.parse(line));
       resources.push(...parsed.resources);
       templates.push(...parsed.templates);
@@ -110,5 +117,7 @@ export async function listOfLines(lines: Iterable<string>, owner: string): Promi
       if (first?.owner !== owner) return undefined;
     }
   }
-  return first && { at: first.at, isComplete: first.isComplete, resources, templates };
+  return (
+    first && { at: first.at, isComplete: first.isComplete && blocks === (first.blocks ?? blocks), resources, templates }
+  );
 }

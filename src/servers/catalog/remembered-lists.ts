@@ -41,14 +41,16 @@ export class RememberedLists {
 
   /** Gives each server that has no list its remembered one, and removes those of servers that are gone. Starts nothing. */
   async recall(): Promise<void> {
-    const servers = (await this.registry.all()).filter(({ session }) => !session.server.unusable);
-    for (const server of servers.filter(({ lists }) => !lists.catalog.isLoaded)) {
+    const servers = await this.registry.allWithBrokenFiles();
+    for (const server of servers.filter(({ lists, session }) => !lists.catalog.isLoaded && !session.server.unusable)) {
       // It may have been disconnected a moment after it was listed.
       this.#write(server);
       const recalled = this.#recalled.get(server) ?? this.#run((files) => this.#read(files, server));
       this.#recalled.set(server, recalled);
       await recalled;
     }
+    // A file with a typo does not say which servers it has.
+    if (servers.some(({ session }) => session.server.unusable?.reason === 'broken-file')) return;
     const names = new Set(servers.map((server) => this.#nameOf(server)));
     await this.#run((files) => files.remove(this.#workspaceName, (name) => names.has(name.replace(/\..*/, ''))));
   }

@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StoredList } from '../base/store';
+import { sha256 } from '../content/digest';
+import type { Inspector } from '../content/inspector';
+import type { ValidatedContent } from '../content/validated-content';
+import type { ResourceEvent } from '../servers/reading/reader';
+import type { Registry } from '../servers/registry';
+import type { Server } from '../servers/server';
+import type { UriSecrets } from '../servers/stored-ref';
+import type { AttachedItem, Attachment } from './attachment-record';
+import { chosenText, type Excerpt } from './excerpt';
+import type { Gatherer } from './gather';
+import { versionMark } from './prepared-item';
+
+/** The reads of one action come close together, and each write stores the whole history. */
+const GATHER_NEWS_MS = 200;
+
+/** Undefined for an item about which there is no news. */
+type News = (item: AttachedItem) => AttachedItem['source'] | undefined;
+
+interface Parts {
+  readonly registry: Registry;
+  readonly inspector: Inspector;
+  readonly gatherer: Gatherer;
+  readonly uriSecrets: UriSecrets;
+}
+
+export async function versionOfPart(excerpt: Excerpt): Promise<string> {
+  return versionMark(await sha256(chosenText(excerpt)));
+}
+
+/** Marks the attached items whose source has changed or is deleted, as reads, lists and notifications show it. */
+export class SourceMarks {
+  /** By the URI as it is stored. Those with credentials in it are all under the empty one. */
+  #byUri: Map<string, AttachedItem[]> | undefined;
+  readonly #unwritten: News[] = [];
+
+  constructor(
+    private readonly list: StoredList<Attachment>,
+    private readonly parts: Parts,
+  ) {}
+
+  start(onError: (error: unknown) => void): void {
+    const { list, parts } = this;
+    list.onDidChange(() => (this.#byUri = undefined));
+    parts.registry.onResourceEvent((event) => void this.#noteEvent(event).catch(onError));
+    parts.registry.onDidChange((server) => void (server && this.#noteList(server).catch(onError)));
+  }
+
+  #itemsUnder(uri: string): AttachedItem[] {
+    if (!this.#byUri) {
+      this.#byUri = new Map();
+      for (const item of this.list.items.flatMap(({ items }) => items)) {
+        const key = item.ref.seal === undefined ? item.ref.uri : '';
+        const others = this.#byUri.get(key) ?? [];
+        others.push(item);
+        this.#byUri.set(key, others);
+      }
+    }
+    return [...(this.#byUri.get(uri) ?? []), ...(this.#byUri.get('') ?? [])];
+  }
+
+  async #noteEvent(event: ResourceEvent): Promise<void> {
+    const isAbout = (item: AttachedItem): boolean => this.parts.uriSecrets.standsFor(item.ref, event.ref);
+    const attached = this.#itemsUnder(event.ref.uri).filter(isAbout);
+    if (attached.length === 0) return;
+    const at = event.type === 'read' ? event.content.origin.readAt : Date.now();
+    const news = event.type === 'read' ? await this.#newsOfRead(event.content, attached) : undefined;
+    const told = event.type === 'missing' ? 'deleted' : 'changed';
+    await this.#mark(attached, (item) => {
+      if (!isAbout(item) || item.readAt > at) return undefined;
+      return news ? news(item) : told;
+    });
+  }
+
+  async #newsOfRead(content: ValidatedContent, attached: readonly AttachedItem[]): Promise<News> {
+    const { items } = content;
+    const present = new Set<string>();
+    for (const item of items) present.add(versionMark((await this.parts.inspector.inspect(item)).sha256));
+    const sections = await this.#sectionVersions(content, attached);
+    return ({ version, part, itemCount = items.length }) => {
+      if (version === undefined) return undefined;
+      if (part.type === 'sections' && sections.has(part.version)) return 'same';
+      return present.has(version) && itemCount === items.length ? 'same' : 'changed';
+    };
+  }
+
+  /** An edit elsewhere in a document does not change a section that was attached. */
+  async #sectionVersions(
+    content: ValidatedContent,
+    attached: readonly AttachedItem[],
+  ): Promise<Set<string | undefined>> {
+    const server = this.parts.registry.get(content.ref.server);
+    if (!server) return new Set();
+    const choices = new Map(
+      attached.flatMap(({ part }) => (part.type === 'sections' ? [[part.names.join('\n'), part.names]] : [])),
+    );
+    const targets = [...choices.values()].map((sections) => ({ server, uri: content.ref.uri, content, sections }));
+    const { excerpts } = await this.parts.gatherer.gather(targets, {
+      mayAsk: false,
+      signal: new AbortController().signal,
+    });
+    return new Set(await Promise.all(excerpts.map(versionOfPart)));
+  }
+
+  /** A resource that was listed, and that a whole list no longer has, is deleted. */
+  async #noteList({ key, lists: { catalog } }: Server): Promise<void> {
+    if (!catalog.isLoaded || catalog.isLoading || !catalog.resources.isComplete) return;
+    const { resources } = catalog;
+    await this.#mark(
+      this.list.items.flatMap(({ items }) => items),
+      ({ wasListed, ref }) => {
+        const uri = wasListed && ref.server === key ? this.parts.uriSecrets.uriOf(ref) : undefined;
+        return uri === undefined || resources.find(uri) ? undefined : 'deleted';
+      },
+    );
+  }
+
+  async #mark(concerned: readonly AttachedItem[], news: News): Promise<void> {
+    const changesNothing = concerned.every((item) => (news(item) ?? item.source) === item.source);
+    // With others waiting, it may undo one of those.
+    if (changesNothing && this.#unwritten.length === 0) return;
+    if (this.#unwritten.push(news) > 1) return;
+    await sleep(GATHER_NEWS_MS);
+    const all = this.#unwritten.splice(0);
+    const marked = (item: AttachedItem): AttachedItem => ({
+      ...item,
+      source: all.reduce((source, each) => each(item) ?? source, item.source),
+    });
+    await this.list.update((records) => records.map((record) => ({ ...record, items: record.items.map(marked) })));
+  }
+}
