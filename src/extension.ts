@@ -29,6 +29,7 @@ import { createPassageFinder } from './search/vscode/find-passages';
 import { registerParticipant } from './agents/vscode/participant';
 import { AgentTerminals } from './delivery/vscode/agent-terminals';
 import { ResourceTree } from './tree/tree';
+import { hasChatApi } from './editor/older-editors';
 
 let running: App | undefined;
 
@@ -63,13 +64,12 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerEditLoop(app),
     registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
-    registerParticipant(app),
     registerAttachmentsView(app),
     registerAttachmentCommands(app),
     registerSetCommands(app, { attacher, previews, setEditor }),
     registerSetProblems(app),
-    registerAgentTools(app),
   );
+  if (hasChatApi()) context.subscriptions.push(registerParticipant(app), registerAgentTools(app));
   return createApi(app);
 }
 

@@ -1,4 +1,4 @@
-import { toChip } from './chips';
+import { type Chip, toChip } from './chips';
 import { Failure } from '../base/failure';
 import type { Attachment } from './attachment-record';
 import { bracketedPaste, forPasting, pasteAlterations } from './terminal/paste';
@@ -12,6 +12,8 @@ import type { AttachmentHistory } from './history';
 /** A terminal in whose foreground an agent was found. */
 export interface AgentTerminal {
   readonly agent: TerminalAgent;
+  /** On Windows a paste may reach the agent as keys, so that each line end would send a prompt. */
+  readonly pastesAsKeys?: boolean;
   /** Writes only if that agent is in the foreground at that moment, and says whether it was. */
   write(input: string): Promise<boolean>;
 }
@@ -26,22 +28,32 @@ export function terminalDestination(
     group,
   }: { readonly reviewer: Reviewer; readonly progress: Progress; readonly group: Group | undefined },
 ): Destination<Attachment> {
-  const { agent } = terminal;
+  const { agent, pastesAsKeys } = terminal;
+  if (pastesAsKeys && agent.readsOnlyItsFolder) {
+    const remedy = 'Choose Use with Other Agents on the server or the set, so that it can read for itself.';
+    throw new Failure('unavailable', `On Windows, ${agent.name} takes no paste of several lines. ${remedy}`);
+  }
+  /** One line. The file's name is fixed, since an agent or a shell could act on one from a server. */
+  const pointerTo = async (chip: Chip): Promise<string> => {
+    const { file } = await history.snapshots.write({ ...chip, name: 'resources.txt' });
+    return `1) Read all of "${history.snapshots.pathOf(file)}", which holds the MCP resources that I attached. `;
+  };
   return {
     method: 'terminal',
     toChat: true,
     takesImages: false,
-    alterations: pasteAlterations(agent),
+    alterations: pastesAsKeys ? ['long-lines'] : pasteAlterations(agent),
     reviewer,
     progress,
     budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
     async send(envelopes) {
-      const pasted = forPasting(envelopes, agent);
-      if (!(await terminal.write(bracketedPaste(joined(pasted))))) {
+      const pasted = pastesAsKeys ? envelopes : forPasting(envelopes, agent);
+      const chip = toChip(pasted, [], group?.name);
+      if (!(await terminal.write(bracketedPaste(pastesAsKeys ? await pointerTo(chip) : joined(pasted))))) {
         throw new Failure('unavailable', `${agent.name} is no longer waiting in its terminal, so nothing was pasted.`);
       }
       const details = { by: 'user', isUnsent: false, pastedInto: agent.name, group: group?.key } as const;
-      return history.add(toChip(pasted, [], group?.name), details);
+      return history.add(chip, details);
     },
   };
 }

@@ -3,14 +3,10 @@ import { messageOf } from '../base/failure';
 import type { Pattern } from '../base/jobs';
 import { patternProblem } from '../content/pattern';
 import { type Check, type OrBack, runStep, showCheck, type StepOptions } from './quick-input';
+import { Toggle } from './older-editors';
 
 const DEBOUNCE_MS = 250;
 const NOTHING: Pattern = { source: '', isRegExp: false, matchCase: false };
-
-function toggle(icon: string, tooltip: string, checked: boolean): vscode.QuickInputButton {
-  const location = vscode.QuickInputButtonLocation.Input;
-  return { iconPath: new vscode.ThemeIcon(icon), tooltip, location, toggle: { checked } };
-}
 
 /** Asks for text or a regular expression. `preview` says what it would find. */
 export function askPattern(
@@ -19,10 +15,10 @@ export function askPattern(
 ): Promise<OrBack<Pattern>> {
   const { source, matchCase, isRegExp } = options.initial ?? NOTHING;
   const box = vscode.window.createInputBox();
-  const byCase = toggle('case-sensitive', 'Match Case', matchCase);
-  const byRegExp = toggle('regex', 'Use Regular Expression', isRegExp);
+  const byCase = new Toggle(box, 'case-sensitive', 'Match Case', matchCase);
+  const byRegExp = new Toggle(box, 'regex', 'Use Regular Expression', isRegExp);
   box.value = source;
-  box.buttons = [byCase, byRegExp];
+  box.buttons = [byCase.button, byRegExp.button];
   let checking = new AbortController();
   let timer: NodeJS.Timeout | undefined;
 
@@ -34,7 +30,7 @@ export function askPattern(
     stop();
     checking = new AbortController();
     const { signal } = checking;
-    const pattern = { source: box.value, matchCase: !!byCase.toggle?.checked, isRegExp: !!byRegExp.toggle?.checked };
+    const pattern = { source: box.value, matchCase: byCase.isChecked, isRegExp: byRegExp.isChecked };
     const problem = patternProblem(pattern);
     const check = problem
       ? { message: problem, isValid: false }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine, plainMessage, plainPrompt } from '../base/escape';
 import { cancelled } from '../base/failure';
+import { setPrompt } from './older-editors';
 
 export const BACK = Symbol('back');
 export type OrBack<T> = T | typeof BACK;
@@ -31,11 +32,11 @@ export function runStep<T>(
     signal?.throwIfAborted();
     Object.assign(input, {
       title: oneLine(title),
-      prompt: prompt && plainPrompt(prompt),
       placeholder: placeholder && oneLine(placeholder),
       ignoreFocusOut: true,
       buttons: [...(canGoBack ? [vscode.QuickInputButtons.Back] : []), ...input.buttons, ...(button ? [button] : [])],
     });
+    setPrompt(input, prompt && plainPrompt(prompt));
     if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
     input.onDidTriggerButton((pressed) => {
       if (pressed === vscode.QuickInputButtons.Back) resolve(BACK);
@@ -94,7 +95,7 @@ export function pickMany<T>(
   pick.selectedItems = items.filter(({ picked }) => picked);
   const isAccepted = (chosen: readonly Option<T>[]): boolean => {
     const { message, isValid } = check(chosen.map(({ value }) => value));
-    pick.prompt = plainPrompt(message);
+    setPrompt(pick, plainPrompt(message));
     return isValid;
   };
   return runStep<T[]>(pick, options, (finish) => {

@@ -237,3 +237,15 @@ test('a terminal agent gets one redacted, labelled paste, and nothing once it ha
   ]);
   expect([written.length, app.history.list.items]).toMatchObject([1, [{ pastedInto: 'Gemini CLI', isUnsent: false }]]);
 });
+
+test('where a paste arrives as keys, it is one line that names a snapshot', async () => {
+  const { app, target, user, library } = await workspaceWith();
+  library['d://@notes'] = 'one\ntwo';
+  const written: string[] = [];
+  const agent = agentOfCommandLine('codex', 'win32')!;
+  const terminal = { agent, pastesAsKeys: true, write: async (input: string) => written.push(input) > 0 };
+  const destination = terminalDestination(terminal, app, { reviewer: user, progress: unwatched() });
+  await app.delivery.deliver({ targets: [await target('wiki d://@notes')] }, destination);
+  expect(written).toEqual([expect.not.stringMatching(/[\r\n@]/)]);
+  expect(readFileSync(/"(.*)"/.exec(written[0])![1], 'utf8')).toMatch(/^\[MCP resource .*\none\ntwo\n/);
+});

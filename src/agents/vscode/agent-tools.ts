@@ -7,6 +7,7 @@ import { maskUri } from '../../secrets/mask';
 import { setContext } from '../../editor/commands';
 import { onDidChangeSetting, settings } from '../../editor/platform/settings';
 import { signalOf } from '../../editor/progress';
+import { imagePart } from '../../editor/older-editors';
 
 function tool<Input>(
   schema: z.ZodType<Input>,
@@ -25,7 +26,7 @@ function tool<Input>(
         const { text, images } = await run(schema.parse(input), signalOf(token));
         return new vscode.LanguageModelToolResult([
           new vscode.LanguageModelTextPart(text),
-          ...images.map(({ bytes, mimeType }) => vscode.LanguageModelDataPart.image(bytes, mimeType)),
+          ...images.map(({ bytes, mimeType }) => imagePart(bytes, mimeType)),
         ]);
       } catch (error) {
         throw new Error(failureText(error), { cause: error });

@@ -11,6 +11,8 @@ export interface TerminalAgent {
   readonly mention: keyof typeof MENTIONS;
   /** It would do that silently. We do it first, so that the label says so. */
   readonly replacesTabs?: boolean;
+  /** So the path of a snapshot is of no use to it. */
+  readonly readsOnlyItsFolder?: boolean;
 }
 
 const EVERY_AGENT = ['--help', '-h', '--version', '-v', '-V', 'help', 'mcp', 'login', 'logout', 'update', 'completion'];
@@ -36,6 +38,7 @@ const AGENTS: readonly TerminalAgent[] = [
     unattended: ['-p', '--prompt', '--acp', '--experimental-acp', 'extensions', 'skills', 'hooks'],
     // It takes any `@`, and reads the first file whose name holds the word after it.
     mention: 'all-at-signs',
+    readsOnlyItsFolder: true,
   },
   {
     name: 'Copilot CLI',

@@ -40,7 +40,10 @@ export class AgentTerminals implements vscode.Disposable {
     const agents = await this.#agentsIn(sorted);
     return sorted.flatMap((terminal, index) => {
       const agent = agents[index];
-      return agent ? { terminal, agent, write: (input: string) => this.#write(terminal, agent, input) } : [];
+      const pastesAsKeys = process.platform === 'win32';
+      return agent
+        ? { terminal, agent, pastesAsKeys, write: (input: string) => this.#write(terminal, agent, input) }
+        : [];
     });
   }
 

@@ -9,6 +9,7 @@ import { changesInWords } from '../changes';
 import { setContext } from '../../editor/commands';
 import { icon, toTreeItem, tooltip } from '../../editor/tree-item';
 import { chatModels } from './chat';
+import { hasChatApi } from '../../editor/older-editors';
 
 const ITEMS_IN_TOOLTIP = 5;
 const REFRESH_REST_MS = 100;
@@ -109,6 +110,6 @@ export function registerAttachmentsView({ history }: Pick<App, 'history'>): vsco
     view,
     list.onDidChange(refresh),
     view.onDidChangeVisibility(refresh),
-    vscode.lm.onDidChangeChatModels(refresh),
+    ...(hasChatApi() ? [vscode.lm.onDidChangeChatModels(refresh)] : []),
   );
 }

@@ -2,11 +2,14 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { ChatModel } from '../chat-destination';
+import { hasChatApi } from '../../editor/older-editors';
 
 // Chat has no API for attachments. Its built-in commands are untyped, so every call to them is here.
 
 const OPEN = 'workbench.action.chat.open';
 const ATTACH_FOLDER = 'workbench.action.chat.attachFolder';
+/** These editors put an assistant of their own in the place of chat, behind the same command. */
+const OWN_ASSISTANT = /cursor|windsurf|devin|kiro|trae|antigravity/i;
 /** A provider of models may be starting, or waiting for the network. */
 const MODELS_PATIENCE_MS = 3000;
 
@@ -17,6 +20,8 @@ export async function chatProblem(): Promise<string | undefined> {
   if (vscode.workspace.getConfiguration('chat').get('disableAIFeatures') === true) {
     return 'Chat is switched off by the setting chat.disableAIFeatures.';
   }
+  if (!hasChatApi() || OWN_ASSISTANT.test(vscode.env.appName))
+    return 'The chat of this editor takes no attachments from extensions.';
   return (await vscode.commands.getCommands(true)).includes(OPEN) ? undefined : 'This editor has no chat.';
 }
 

@@ -8,6 +8,7 @@ import type { PageMessage } from './page';
 import { pageOptions } from './page-support';
 import type { Presentation, ResourceViewer } from '../../editor/views';
 import { Preview, savedPreview } from './preview';
+import { setPanelIcon } from '../../editor/older-editors';
 
 const VIEW_TYPE = 'mcpResources.preview';
 
@@ -90,7 +91,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
   }
 
   #adopt(panel: vscode.WebviewPanel, target: Target, presentation: Presentation): Preview {
-    panel.iconPath = new vscode.ThemeIcon('mcp');
+    setPanelIcon(panel, 'mcp');
     const preview = new Preview(panel, this.app, this.extensionUri, target, presentation);
     this.#open.add(preview);
     preview.onMessage((message) => this.#messages.fire({ preview, message }));

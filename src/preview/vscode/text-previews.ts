@@ -13,6 +13,7 @@ import { saveFile } from '../../editor/export';
 import { flash } from '../../editor/progress';
 import { type PageMessage, PreviewPage } from './page';
 import { assetFolder, copySelection, pageOptions } from './page-support';
+import { setPanelIcon } from '../../editor/older-editors';
 
 const VIEW_TYPE = 'mcpResources.text';
 
@@ -66,7 +67,7 @@ class TextPanel implements TextTab {
     this.#panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active, pageOptions(extensionUri));
     this.#page = new PreviewPage(this.#panel.webview, assetFolder(extensionUri), runJob);
     this.#page.onMessage((message) => void guarded(() => this.#handle(message)));
-    this.#panel.iconPath = new vscode.ThemeIcon('mcp');
+    setPanelIcon(this.#panel, 'mcp');
     this.#panel.onDidDispose(() => {
       this.#isClosed = true;
       this.#ownership?.dispose();

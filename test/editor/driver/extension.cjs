@@ -94,7 +94,7 @@ async function answer(request, response) {
 
 exports.activate = ({ subscriptions }) => {
   const server = createServer(answer).listen(process.env.TEST_DRIVER_SOCKET);
-  subscriptions.push(vscode.lm.registerLanguageModelChatProvider('recorder', recorder), {
-    dispose: () => server.close(),
-  });
+  subscriptions.push({ dispose: () => server.close() });
+  // VS Code 1.99 takes no models from extensions.
+  vscode.lm.registerLanguageModelChatProvider?.('recorder', recorder);
 };

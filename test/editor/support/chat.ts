@@ -4,8 +4,8 @@ import { EDITOR, PATIENTLY } from './launch';
 
 const COPILOT = 'GitHub.copilot-chat';
 
-/** Copilot Chat, which turns chips into a prompt, is not part of VS Code 1.114. */
-export const HAS_COPILOT = EDITOR.version !== '1.114';
+/** Copilot Chat, which turns chips into a prompt, is not part of VS Code 1.114 or earlier. */
+export const HAS_COPILOT = EDITOR.version === '1.139';
 
 interface Prompt {
   text: string;
