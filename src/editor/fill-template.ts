@@ -63,8 +63,8 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
 
   const explain = (value: string | undefined): void => {
     const verdict = pick.items.length === 0 && pick.value !== '' ? verdictOn(pick.value) : undefined;
-    const about = verdict && 'problem' in verdict ? verdict.problem : guide?.description;
-    pick.prompt = plainPrompt(about ? maskedStart(about, 600) : step.uriWith(value) + note);
+    const about = verdict && 'problem' in verdict ? verdict.problem : (guide?.description ?? '');
+    pick.prompt = plainPrompt(guide ? maskedStart(about, 600) : step.uriWith(value) + note);
   };
   const showRows = (): void => {
     const typed = pick.value;
@@ -177,7 +177,8 @@ class Filling {
       index += outcome === BACK ? -1 : 1;
     }
     const values = this.#valuesBefore(undefined);
-    const uri = this.#uriOf(values, true);
+    const skipped = this.#onRequest.map(({ name }) => [name, undefined] as const);
+    const uri = this.#template.expand(new Map([...skipped, ...values]));
     this.bookmarks.noteAnswers(this.#answersOf(values), uri);
     return { uri, templateValues: { uriTemplate: this.earlier.uriTemplate, values } };
   }
@@ -198,7 +199,6 @@ class Filling {
       const next = await askWhatNext(this.#onRequest, this.#given, this.#guideTo, {
         title: this.#title,
         placeholder: 'Run it, or add a value first',
-        prompt: maskUri(this.#uriOf(this.#valuesBefore(undefined), true)),
         canGoBack: this.#steps.length > 0,
       });
       if (next === BACK || next === undefined) return next;
@@ -211,17 +211,18 @@ class Filling {
     const { name, isOptional, isList } = variable;
     const guide = this.#guideTo(name);
     const values = this.#valuesBefore(variable);
-    const plainHint = `Value for ${name}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`;
+    const title = maskText(guide?.title ?? name);
+    const placeholder = `Value for ${title}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`;
     return askValue({
       ...options,
-      variable: guide ? { ...variable, name: maskText(guide.title), mayBeEmpty: false } : variable,
+      variable: guide ? { ...variable, name: title, mayBeEmpty: false } : variable,
       guide,
-      title: `${this.#title}: ${maskText(guide?.title ?? name)}`,
-      placeholder: plainHint,
+      title: `${this.#title}: ${title}`,
+      placeholder,
       initial: this.#given.get(name) ?? '',
       recent: this.bookmarks.recentValues(this.#answersOf(values), name),
       uriWith: (value) =>
-        maskUri(this.#uriOf(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
+        maskUri(this.#template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
       suggest: async (typed, signal) =>
         guide
           ? { values: fittingValues(guide.choices, typed), hasMore: false }
@@ -237,14 +238,9 @@ class Filling {
     return new Map(counted.map(({ name }) => [name, this.#given.get(name)]));
   }
 
-  #uriOf(values: Values, isFinal = false): string {
-    const skipped = isFinal ? this.#onRequest.map(({ name }) => [name, undefined] as const) : [];
-    return this.#template.expand(new Map([...skipped, ...values]));
-  }
-
   /** A value can be a credential by its place alone, as in `db://{a}:{b}@host`. */
   #answersOf(values: Values): TemplateAnswers {
-    const uri = this.#uriOf(values);
+    const uri = this.#template.expand(values);
     const masked = this.server.session.maskUri(uri);
     const isMasked = (value = ''): boolean =>
       uri.includes(encodeURIComponent(value)) && !masked.includes(encodeURIComponent(value));

@@ -109,7 +109,7 @@ async function askToVisit(
 async function askToRun(name: string, { tool, message, call }: Extract<Question, { mode: 'run' }>): Promise<Answer> {
   const detail = [
     'The server does not say whether this tool only reads. It could change something.',
-    message && `The server's description: ${oneLine(maskedStart(message, 600), 600)}`,
+    message && `The server's description: ${oneLine(maskedStart(message, 300))}`,
     `It is called as ${oneLine(maskedStart(call, 1000), 1000)}`,
     'You are asked again only if the tool or the server changes.',
   ];

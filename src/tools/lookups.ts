@@ -3,9 +3,11 @@ import { Failure } from '../base/failure';
 import type { ResourceEntry, TemplateEntry, VariableGuide } from '../base/resource';
 import type { Tool, ToolValues } from '../base/tool';
 import { someOf } from '../base/wording';
-import { maskUri } from '../secrets/mask';
+import { maskedStart, maskUri } from '../secrets/mask';
 import { type FilledLookup, lookupTemplate, parseLookup } from './lookup-uri';
 import { Parameters, textOfValue, type ValueType } from './parameters';
+
+const NAMED_VALUES_LENGTH = 60;
 
 /** `find_tickets`, `find-tickets` and `findTickets` are all "Find tickets". */
 function inWords(name: string): string {
@@ -14,7 +16,7 @@ function inWords(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-export function titleOfTool({ title, name }: Tool): string {
+function titleOfTool({ title, name }: Tool): string {
   return title === undefined || title === name ? inWords(name) : title;
 }
 
@@ -23,7 +25,7 @@ function guideTo(name: string, type: ValueType): VariableGuide {
     title: inWords(name),
     description: type.description,
     default: type.default,
-    choices: type.choices,
+    choices: type.default === undefined ? type.choices : [...new Set([type.default, ...type.choices])],
     accept(text) {
       const verdict = type.parse(text);
       return 'value' in verdict ? { value: textOfValue(verdict.value) } : verdict;
@@ -66,9 +68,8 @@ export function valuesFor(tool: Tool, { texts }: FilledLookup): ToolValues {
   return Object.fromEntries(typed);
 }
 
-/** `Find tickets: refund, 5`. A name is stored and shown, so its values come from the masked URI. */
+/** `Find tickets: refund, 5`. A name is stored and shown, so it has no values where one of them may be a secret. */
 export function entryOf(tool: Tool, uri: string): ResourceEntry {
-  const masked = maskUri(uri);
-  const values = masked === uri ? [...parseLookup(uri).texts.values()].filter(Boolean).join(', ') : '';
-  return { uri, name: values ? `${titleOfTool(tool)}: ${values}` : titleOfTool(tool) };
+  const values = maskUri(uri) === uri ? [...parseLookup(uri).texts.values()].filter(Boolean).join(', ') : '';
+  return { uri, name: values ? `${titleOfTool(tool)}: ${maskedStart(values, NAMED_VALUES_LENGTH)}` : titleOfTool(tool) };
 }

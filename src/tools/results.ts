@@ -32,7 +32,9 @@ function isJson(text: string): boolean {
   }
 }
 
-function kindOf({ link, text, uri }: ToolBlock): 'prose' | 'json' | 'whole' {
+type Kind = 'prose' | 'json' | 'whole';
+
+function kindOf({ link, text, uri }: ToolBlock): Kind {
   if (link) return 'prose';
   if (text === undefined || uri !== undefined) return 'whole';
   return isJson(text) ? 'json' : 'prose';
@@ -66,16 +68,21 @@ function wholeOf(block: ToolBlock, lookup: string): RawItem {
   return { ...block, mimeType, uri: `${lookup}#${block.uri}` };
 }
 
+/** Words around one file or one piece of data only announce it. Among several, they may be captions and stay in place. */
+function withDataFirst<Block extends { readonly kind: Kind }>(blocks: readonly Block[]): readonly Block[] {
+  const data = blocks.filter(({ kind }) => kind !== 'prose');
+  return data.length === 1 ? [...data, ...blocks.filter(({ kind }) => kind === 'prose')] : blocks;
+}
+
 /** A result as the items of a read of `lookup`. Neighbouring texts of one kind, for one audience, read as one. */
 export function itemsOf(result: ToolResult, lookup: string): RawItem[] {
   const { blocks, structured } = result;
   const structuredText = (): string => (structured === undefined ? '' : JSON.stringify(structured, undefined, 2));
   if (result.isError) throw toolFailure(textOf(result) || structuredText());
   if (blocks.length === 0 && structured !== undefined) return [{ text: structuredText(), mimeType: JSON_TYPE }];
-  const runs: { kind: ReturnType<typeof kindOf>; first: ToolBlock; blocks: ToolBlock[] }[] = [];
+  const runs: { kind: Kind; first: ToolBlock; blocks: ToolBlock[] }[] = [];
   const audienceOf = ({ annotations }: ToolBlock): string | undefined => annotations?.audience?.join();
-  for (const block of blocks) {
-    const kind = kindOf(block);
+  for (const { block, kind } of withDataFirst(blocks.map((block) => ({ block, kind: kindOf(block) })))) {
     const run = runs.at(-1);
     if (kind !== 'whole' && kind === run?.kind && audienceOf(block) === audienceOf(run.first)) run.blocks.push(block);
     else runs.push({ kind, first: block, blocks: [block] });

@@ -175,8 +175,9 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       const { server, group, entries, offset } = row;
       const { label, about } = GROUPS[group];
       // Lookups must not push a server's files or tables out of view. The editor heeds a new state only with a new id.
-      const isOpen =
-        group === 'templates' ? entries.length <= FEW : entries.length === 1 || server.lists.hasNoResources;
+      const { catalog, hasNoResources } = server.lists;
+      const mayLead = group === 'templates' || (catalog.isLoaded && entries.length > catalog.resources.entries.length);
+      const isOpen = (mayLead && entries.length <= FEW) || entries.length === 1 || (hasNoResources && group !== 'templates');
       return {
         id: `${server.key}\n${group}\n${offset ?? ''}\n${String(isOpen)}`,
         label: offset === undefined ? label : `${offset + 1} … ${offset + entries.length}`,

@@ -222,6 +222,7 @@ describe('a result', () => {
     ['only data', { content: [], structuredContent: { a: 1 } }, [{ format: 'json', text: '{\n  "a": 1\n}' }]],
     ['lines', { content: [text('[FILE] a\n[DIR] b')] }, [{ format: 'code', mimeType: 'text/plain' }]],
     ['Markdown in blocks', { content: [text('# A'), text('B')] }, [{ format: 'markdown', text: '# A\n\nB' }]],
+    ['words around data', { content: [text('Here:'), text('{}'), text('Bye')] }, [{ text: '{}' }, { text: 'Here:\n\nBye' }]],
     ['a diff', { content: [text('diff --git a/x b/x\n # c')] }, [{ language: 'diff' }]],
     [
       'a link',

@@ -1,4 +1,5 @@
 // @modelcontextprotocol/server-filesystem
+import { setMaxListeners } from 'node:events';
 import { Failure, isFailure, messageOf } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
 import { inSlices } from '../../base/slices';
@@ -51,6 +52,7 @@ class Files implements Adapter {
 
   /** Level by level, so that the top of the tree is there first. */
   async *list(signal: AbortSignal): AsyncGenerator<ResourceEntry[], void> {
+    setMaxListeners(2 * FOLDERS_AT_ONCE, signal);
     const waiting = [...(await this.#roots.get({ signal }))];
     const failures: unknown[] = [];
     for (let next = 0; next < waiting.length;) {
