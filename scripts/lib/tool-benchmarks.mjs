@@ -53,8 +53,12 @@ export async function benchmarkTools(measure, report) {
     const [bare, few, many] = measure(['bare', job, size], ['ours', job, small], ['ours', job, large]);
     const ours = size === small ? few : many;
     console.log(`\n${title}`);
-    compare('time against a bare client', ours.main.ms, bare.main.ms, 'ms', most);
-    // All tables come in one answer, so none of them can come early.
+    if (job === 'tables') {
+      // All tables come in one answer of a few milliseconds, so none comes early, and a ratio would show only fixed costs.
+      const [bareCold, oursCold] = measure(['bare', job, size, 'cold'], ['ours', job, size, 'cold']);
+      compare('time from cold against a bare client', oursCold.main.ms, bareCold.main.ms, 'ms', most);
+      report('time on a running server', ours.main.ms, ' ms', 150, `against ${bare.main.ms.toFixed(1)} ms`);
+    } else compare('time against a bare client', ours.main.ms, bare.main.ms, 'ms', most);
     if (job === 'files') compare('first rows against a bare client', ours.first.ms, bare.main.ms, 'ms', most / 10);
     compare('ten times the size, time', many.main.ms, few.main.ms, 'ms', 12);
     const memory = job === 'folder-question' ? 'extraMb' : 'heldMb';

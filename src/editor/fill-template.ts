@@ -222,7 +222,9 @@ class Filling {
       initial: this.#given.get(name) ?? '',
       recent: this.bookmarks.recentValues(this.#answersOf(values), name),
       uriWith: (value) =>
-        maskUri(this.#template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]]))),
+        maskUri(
+          this.#template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]])),
+        ),
       suggest: async (typed, signal) =>
         guide
           ? { values: fittingValues(guide.choices, typed), hasMore: false }

@@ -3,6 +3,7 @@ import type { ConfiguredServer } from '../base/configured-server';
 import { Emitter } from '../base/emitter';
 import { Failure } from '../base/failure';
 import { someOf } from '../base/wording';
+import { forgetToolApprovals } from '../tools/approvals';
 import { BodyPool } from './reading/body-cache';
 import type { ResourceEvent } from './reading/reader';
 import { Server, type ServerPorts } from './server';
@@ -85,6 +86,10 @@ export class Registry {
     if (named.length === 0) throw new Failure('not-found', `No MCP server "${reference}" is configured.`);
     const ids = someOf(named.map(({ session }) => session.server.id));
     throw new Failure('not-found', `Several servers are named "${reference}". Use an id: ${ids}.`);
+  }
+
+  forgetToolApprovals(): Promise<void> {
+    return forgetToolApprovals(this.ports.store);
   }
 
   async dispose(): Promise<void> {

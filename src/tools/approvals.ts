@@ -6,17 +6,21 @@ import { type Store, StoredValue } from '../base/store';
 import type { Tool } from '../base/tool';
 
 const MOST_KEPT = 2000;
-const schema = z.object({ approved: z.array(z.string()) });
+const FORMAT = { area: 'global', key: 'toolApprovals', schema: z.object({ approved: z.array(z.string()) }) } as const;
+
+export function forgetToolApprovals(store: Store): Promise<void> {
+  return new StoredValue(store, FORMAT).clear();
+}
 
 /** The tools without hints that the user has let run, each for one definition of the server and of the tool. */
 export class ToolApprovals {
-  readonly #stored: StoredValue<z.infer<typeof schema>>;
+  readonly #stored: StoredValue<z.infer<typeof FORMAT.schema>>;
 
   constructor(
     store: Store,
     private readonly serverId: string,
   ) {
-    this.#stored = new StoredValue(store, { area: 'global', key: 'toolApprovals', schema });
+    this.#stored = new StoredValue(store, FORMAT);
   }
 
   /** `call` is what would be sent, in words. */

@@ -177,7 +177,8 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       // Lookups must not push a server's files or tables out of view. The editor heeds a new state only with a new id.
       const { catalog, hasNoResources } = server.lists;
       const mayLead = group === 'templates' || (catalog.isLoaded && entries.length > catalog.resources.entries.length);
-      const isOpen = (mayLead && entries.length <= FEW) || entries.length === 1 || (hasNoResources && group !== 'templates');
+      const isOpen =
+        (mayLead && entries.length <= FEW) || entries.length === 1 || (hasNoResources && group !== 'templates');
       return {
         id: `${server.key}\n${group}\n${offset ?? ''}\n${String(isOpen)}`,
         label: offset === undefined ? label : `${offset + 1} … ${offset + entries.length}`,

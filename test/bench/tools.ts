@@ -66,19 +66,20 @@ async function bareCaller({ command, args }) {
   return { call, files, tables, close: () => child.kill() };
 }
 
-async function bareList(server, what: 'files' | 'tables') {
-  const caller = await bareCaller(server);
-  const main = await measure(caller[what]);
+/** From cold, starting the server counts too. */
+async function bareList(server, what: 'files' | 'tables', isCold = false) {
+  let caller = isCold ? undefined : await bareCaller(server);
+  const main = await measure(async () => (caller ??= await bareCaller(server))[what]());
   caller.close();
   return { main };
 }
 
 /** `first` ends when the first rows are arranged for the tree. */
-async function ourList(server, size: number) {
+async function ourList(server, size: number, isCold = false) {
   const { registry } = coreFor({ transport: 'stdio', ...server, cwd: '.', env: {} });
   const { session, lists } = await registry.find('wiki');
   const { catalog } = lists;
-  await session.connect(USER);
+  if (!isCold) await session.connect(USER);
   const first = { ms: 0 };
   const main = await measure(() => {
     const start = performance.now();
@@ -118,8 +119,8 @@ async function ourQuestion(size: number) {
 export const toolJobs = {
   'bare files': (_, size: number) => bareList(folderServer(`files-${size}`), 'files'),
   'ours files': (_, size: number) => ourList(folderServer(`files-${size}`), size),
-  'bare tables': (_, size: number) => bareList(databaseServer(size), 'tables'),
-  'ours tables': (_, size: number) => ourList(databaseServer(size), size),
+  'bare tables': (_, size: number, isCold: boolean) => bareList(databaseServer(size), 'tables', isCold),
+  'ours tables': (_, size: number, isCold: boolean) => ourList(databaseServer(size), size, isCold),
   'bare folder-question': (_, size: number) => bareQuestion(size),
   'ours folder-question': (_, size: number) => ourQuestion(size),
 };

@@ -6,15 +6,6 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
-const NEED_TOOLS = [
-  'tools_call',
-  'auth/scope-step-up',
-  'sep-2322-client-request-state',
-  'http-custom-headers',
-  'http-invalid-tool-headers',
-  'json-schema-ref-no-deref',
-];
-
 function required(revision: string): string[] {
   const file = createRequire(import.meta.url).resolve(
     `@modelcontextprotocol/conformance/requirements/${revision}.yaml`,
@@ -23,7 +14,7 @@ function required(revision: string): string[] {
   return list.match(/(?<=- ).*/g) ?? [];
 }
 
-const CURRENT = required('2026-07-28').filter((scenario) => !NEED_TOOLS.includes(scenario));
+const CURRENT = required('2026-07-28');
 const SCENARIOS = [
   ...CURRENT.map((scenario) => [scenario, '2026-07-28']),
   ['initialize', '2025-11-25'],
@@ -43,8 +34,8 @@ beforeAll(async () => {
   await build({ entryPoints, outfile: join(folder, 'driver.cjs'), bundle: true, platform: 'node', target: 'node20' });
 });
 
-test('every required scenario that needs no tools is run', () => {
-  expect(CURRENT).toHaveLength(26);
+test('every required scenario is run', () => {
+  expect(CURRENT).toHaveLength(32);
 });
 
 test.each(SCENARIOS)('%s on %s', async (scenario, revision) => {

@@ -105,7 +105,7 @@ describe('who may run one', () => {
 
   test('a tool without hints is asked about once for each definition, and refused where nobody can be asked', async () => {
     const tools = [tool('totals')];
-    const { read, calls } = await desk(tools);
+    const { read, calls, registry } = await desk(tools);
     const ask = vi.fn<Ask>(async () => ({ action: 'accept' }));
     await expect(read('mcp-tool:totals')).rejects.toMatchObject({ kind: 'denied' });
     await expect(read('mcp-tool:totals', { ask: async () => ({ action: 'cancel' }) })).rejects.toMatchObject({
@@ -116,6 +116,9 @@ describe('who may run one', () => {
     await read('mcp-tool:totals');
     await read('mcp-tool:totals', { ask });
     expect(ask.mock.calls).toMatchObject([[{ mode: 'run', tool: 'totals' }, {}]]);
+    await registry.forgetToolApprovals();
+    await read('mcp-tool:totals', { ask });
+    expect(ask).toHaveBeenCalledTimes(2);
     tools[0] = tool('totals', undefined, { purge: { type: 'boolean' } });
     await expect(read('mcp-tool:totals')).rejects.toMatchObject({ kind: 'denied' });
   });
@@ -222,7 +225,11 @@ describe('a result', () => {
     ['only data', { content: [], structuredContent: { a: 1 } }, [{ format: 'json', text: '{\n  "a": 1\n}' }]],
     ['lines', { content: [text('[FILE] a\n[DIR] b')] }, [{ format: 'code', mimeType: 'text/plain' }]],
     ['Markdown in blocks', { content: [text('# A'), text('B')] }, [{ format: 'markdown', text: '# A\n\nB' }]],
-    ['words around data', { content: [text('Here:'), text('{}'), text('Bye')] }, [{ text: '{}' }, { text: 'Here:\n\nBye' }]],
+    [
+      'words around data',
+      { content: [text('Here:'), text('{}'), text('Bye')] },
+      [{ text: '{}' }, { text: 'Here:\n\nBye' }],
+    ],
     ['a diff', { content: [text('diff --git a/x b/x\n # c')] }, [{ language: 'diff' }]],
     [
       'a link',

@@ -23,15 +23,15 @@ export function program(command: string, args: string[], env: Record<string, str
 }
 
 export async function open(launch: Launch) {
-  const { registry, logged } = coreFor(launch);
+  const { registry } = coreFor(launch);
   onTestFinished(() => registry.dispose());
   const server = await registry.find('wiki');
   server.session.messages.open(() => undefined);
   const list = () => server.lists.load({ interactive: true, refresh: true });
   const read = (uri: string, more?: Partial<ReadOptions>) => server.reader.read(uri, { ...USER, ...more });
   return {
+    registry,
     server,
-    logged,
     list,
     read,
     uris: async () => (await list()).resources.entries.map(({ uri }) => uri).sort(),

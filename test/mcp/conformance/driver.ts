@@ -1,5 +1,5 @@
 // The client that the conformance runner starts: it does what a user would, through src/mcp alone.
-import type { ConnectOptions, StoredText } from '../../../src/base/connection';
+import type { BareConnection, ConnectOptions, StoredText } from '../../../src/base/connection';
 import { isFailure } from '../../../src/base/failure';
 import type { RemoteLaunch } from '../../../src/base/configured-server';
 import { connect } from '../../../src/mcp/index';
@@ -32,12 +32,30 @@ const options: ConnectOptions = {
 };
 const browser = { reachable: async (url: string) => url, open: async (url: string) => (await fetch(url)).ok };
 
+/** A scenario names its calls, or else takes any. Every question is answered with yes. */
+async function callTools(connection: BareConnection): Promise<void> {
+  const { entries } = await connection.listTools(undefined, signal);
+  const calls =
+    given.toolCalls ?? entries.map(({ name }) => ({ name, arguments: name === 'add_numbers' ? { a: 1, b: 2 } : {} }));
+  for (const { name, arguments: values } of calls) {
+    const request = { tool: entries.find((tool) => tool.name === name)!, values, signal };
+    const reply = await connection.callTool(request);
+    if (reply.type !== 'questions') continue;
+    const answers = Object.keys(reply.questions).map((key) => [
+      key,
+      { action: 'accept', content: { confirmed: true } },
+    ]);
+    await connection.callTool({ ...request, round: { answers: Object.fromEntries(answers), state: reply.state } });
+  }
+}
+
 async function browse(signIns: number): Promise<void> {
   try {
     const connection = await connect(launch, signIns > 0 ? { ...options, browser } : options);
     try {
       const { entries } = await connection.listResources(undefined, signal);
       for (const { uri } of entries) await connection.read({ uri, signal });
+      if (connection.info.hasTools) await callTools(connection);
     } catch (error) {
       // Most scenarios have no resources, and are asked for them only to see a second request.
       if (connection.info.hasResources || !isFailure(error, 'upstream')) throw error;
