@@ -55,9 +55,11 @@ export function setPanelIcon(panel: vscode.WebviewPanel, icon: string): void {
   if (RELEASE >= SINCE.iconOfPanel) Object.assign(panel, { iconPath: new vscode.ThemeIcon(icon) });
 }
 
-/** An image for a tool's result, or a word in its place. */
-export function imagePart(bytes: Uint8Array, mimeType: string): unknown {
-  const { LanguageModelDataPart: parts } = vscode as { LanguageModelDataPart?: { image(...args: unknown[]): unknown } };
+/** An image for a tool's result, or a word in its place. The oldest typings know only parts of text. */
+export function imagePart(bytes: Uint8Array, mimeType: string): vscode.LanguageModelTextPart {
+  const { LanguageModelDataPart: parts } = vscode as {
+    LanguageModelDataPart?: { image(...args: unknown[]): vscode.LanguageModelTextPart };
+  };
   return parts?.image(bytes, mimeType) ?? new vscode.LanguageModelTextPart('[This editor cannot pass on the image.]');
 }
 
