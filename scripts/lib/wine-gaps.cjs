@@ -4,6 +4,9 @@ const { ChildProcess } = require('node:child_process');
 const Module = require('node:module');
 const { Socket } = require('node:net');
 
+// A hidden console has no title, and Node aborts when it is asked for one.
+process.title = 'node';
+
 // With the options for keep-alive, which `fetch` sets, no socket connects.
 Socket.prototype.setKeepAlive = function () {
   return this;

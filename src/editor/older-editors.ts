@@ -57,7 +57,7 @@ export function setPanelIcon(panel: vscode.WebviewPanel, icon: string): void {
 
 /** An image for a tool's result, or a word in its place. The oldest typings know only parts of text. */
 export function imagePart(bytes: Uint8Array, mimeType: string): vscode.LanguageModelTextPart {
-  const { LanguageModelDataPart: parts } = vscode as {
+  const { LanguageModelDataPart: parts } = vscode as unknown as {
     LanguageModelDataPart?: { image(...args: unknown[]): vscode.LanguageModelTextPart };
   };
   return parts?.image(bytes, mimeType) ?? new vscode.LanguageModelTextPart('[This editor cannot pass on the image.]');

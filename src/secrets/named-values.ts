@@ -101,9 +101,10 @@ const SYNTAXES: readonly Syntax[] = [
   { lead: OPTION, rest: sticky(/ +(?!-)/, WORD_IN_TEXT), place: 'literal', isInText: true },
   // user=ada password=x
   { rest: sticky(/=(?!=)/, SCHEME, WORD_IN_TEXT), place: 'bare', isInText: true },
-  // The token is x, and | token | x |. After a slash or a colon, a name is part of an address or of an ARN.
+  // | token | x |, and: the token is x. After a slash or a colon, a name is part of an address or of an ARN.
+  { rest: sticky(/[:*`]{0,3} *\| */, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
   { lead: afterLead(/^|[^/:\w.-]/), rest: sticky(ASSIGNS, SCHEME, WORD_IN_TEXT), place: 'prose', isInText: true },
-  { rest: sticky(/ (?:is:?|was|to) |`? *\| */, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
+  { rest: sticky(/ (?:is:?|was|to) /, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
   { rest: sticky(/ `?(?=[\w+/=-]{16})/, WORD_IN_TEXT), place: 'prose', isInText: true },
 ];
 const BEFORE_COLLECTION = sticky(ASSIGNS);

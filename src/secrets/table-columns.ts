@@ -14,6 +14,9 @@ const MARKDOWN_HEADINGS = /(?<=\n\r?\n)\|.*\r?\n\|[ :|]*-[ :|-]*$/my;
 /** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
 const CODE = /[={}"]|^[^([]*[)\]]|[([][^)\]]*$/;
 
+/** Emphasis, and a remark such as `(old)` or `[hidden column]`. */
+const DECORATION = /\*|<\/?\w{1,6}>| ?[[(][^[\]()]*[\])]|[:?]$/g;
+
 interface Cell extends Span {
   readonly text: string;
 }
@@ -45,7 +48,8 @@ function tableUnder(row: string): Table | undefined {
     ? !row.startsWith(' ') && headings.every((text) => /^[\p{L}\d_#]+$/u.test(text))
     : headings.filter(Boolean).length > 1 && !headings.some((text) => CODE.test(text));
   if (!isMarkdown && !isHeader) return undefined;
-  const columns = headings.map((heading, column) => {
+  const columns = headings.map((written, column) => {
+    const heading = written.replace(DECORATION, '');
     // The first column of a table in a document says what each row is about.
     const kind = /^[\p{L}_][\p{L}\d_. -]{0,60}$/u.test(heading) && column >= (isMarkdown ? 2 : 0) && nameKind(heading);
     // Without a column of users, `pass` is a test's result.

@@ -118,6 +118,9 @@ test.each([
   ['{"data":{"url":"cGc6Ly8="},"kind":"Secret","metadata":{"name":"db"}}', ['cGc6Ly8=']],
   ['password: ${DB_PASSWORD:-marmalade}', ['marmalade']],
   ['test,pass,duration\nlogin,flaky,12\nlogout,success,9', []],
+  ['user,password [hidden column]\nada,marmalade', ['marmalade']],
+  ['| **user** | **password** (old) |\n| --- | --- |\n| ada | Wq81kLmzzx |', ['Wq81kLmzzx']],
+  ['| Host | db1 |\n| --- | --- |\n| Password: | Wq81kLmzzx |\n| **Token** | Zr52nPo7 |', ['Wq81kLmzzx', 'Zr52nPo7']],
   ['user,pass\nada,marmalade', ['marmalade']],
   ['self.password = password2\nThe password is 12-character minimum.', []],
 ])('%j holds %j', (text, secrets) => {
