@@ -101,11 +101,13 @@ describe('the Attachments view', () => {
     expect(await editor.clipboard()).toBe(createHash('sha256').update('Cargo: salt').digest('hex'));
   });
 
-  it('shows what is not sent yet, and asks before a chip would cut it', async () => {
+  it('shows what is not read by chat yet, and asks before a chip would cut it', async () => {
     await chat.startDraft();
     await chat.attach(note('most.txt'));
     await editor.command('mcpResources.attachments.focus');
-    await editor.page.getByText(/^Not sent yet: ~[\d,]+ tokens in 1 attachment\. That fits Recorder\./).waitFor();
+    await editor.page
+      .getByText(/^Not read by chat yet: ~[\d,]+ tokens in 1 attachment\. That fits Recorder,/)
+      .waitFor();
 
     void editor.command('mcpResources.attach', note('tides.txt'));
     await expect.poll(() => editor.dialog.innerText()).toMatch(/would cut[^]*most\.txt/);
@@ -147,9 +149,9 @@ describe.runIf(HAS_COPILOT)('the model', () => {
     await editor.command('mcpResources.attachments.focus');
     await chat.startDraft();
     await chat.attach(...['tides.txt', 'forecast.txt', 'most.txt', 'closing.txt'].map(note));
-    await expect.poll(sidebar).toContain('Not sent yet');
+    await expect.poll(sidebar).toContain('Not read by chat yet');
     expect((await chat.send()).text).toContain(GAUGE_LOG.slice(0, 750).join('\n'));
-    await expect.poll(sidebar).not.toContain('Not sent yet');
+    await expect.poll(sidebar).not.toContain('Not read by chat yet');
   });
 
   it('gets the bytes of the moment of attaching', async () => {

@@ -30,7 +30,7 @@ export async function showSnapshot(
   await viewer.show({
     title: `${record.title} (as attached)`,
     server: record.serverName,
-    description: 'Exactly what the model was given.',
+    description: 'Exactly what was attached.',
     madeAt: record.at,
     items: [text, ...(await Promise.all(images))],
   });

@@ -31,7 +31,7 @@ function summaryOf(record: Attachment): string {
   const marks = [
     sourceMark(record, 'changed'),
     sourceMark(record, 'deleted'),
-    isExpired(record) ? 'expired' : record.isUnsent && 'not sent yet',
+    isExpired(record) ? 'expired' : record.isUnsent && 'not read by chat yet',
     record.by === 'agent' && 'read by an agent',
     record.pastedInto && `pasted into ${record.pastedInto}`,
   ];
@@ -82,10 +82,10 @@ async function describeUnsent(unsent: readonly Attachment[]): Promise<string | u
   const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
   const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
   const sentences = [
-    `Not sent yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
+    `Not read by chat yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
     fitting.length > 0 && `That fits ${names(fitting)}, beside one chip of your own.`,
     tooSmall.length > 0 && `With ${names(tooSmall)}, start your message with @resources, or chat may drop it.`,
-    'This view cannot see which model is selected, or which chips you have added or removed.',
+    'This view cannot see the selected model, the chips that you added or removed, or what a Copilot session has sent.',
   ];
   return plainPrompt(sentences.filter(Boolean).join(' '));
 }
@@ -102,7 +102,7 @@ export function registerAttachmentsView({ history }: Pick<App, 'history'>): vsco
     setContext('hasAttachments', list.items.length > 0);
     changed.fire(undefined);
     const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
-    view.description = unsent.length > 0 ? `${formatTokens(tokens)} not sent` : undefined;
+    view.description = unsent.length > 0 ? `${formatTokens(tokens)} not read yet` : undefined;
     // Asking for the models wakes their providers, so it waits until somebody looks.
     view.message = view.visible ? await describeUnsent(unsent) : undefined;
   });

@@ -69,10 +69,10 @@ export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
 export function askAboutCrowding({ earlier, room, canShrink }: Crowding): ReturnType<ChatPort['askAboutCrowding']> {
   const detail = [
     room === undefined
-      ? 'These are not sent yet:'
-      : `Chat gives each chip the same share and drops what is over it. With room for one chip of your own, that share is ${formatTokens(room)}. These are not sent yet:`,
+      ? 'Chat has not read these yet:'
+      : `Chat gives each chip the same share and drops what is over it. With room for one chip of your own, that share is ${formatTokens(room)}. Chat has not read these yet:`,
     listed(earlier.map(({ serverName, title, tokens }) => `${serverName} · ${title} (${formatTokens(tokens)})`)),
-    'Send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
+    'If you have removed them, or sent them in a Copilot session, they are gone. Otherwise send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
   ];
   const finding = room === undefined ? 'your attachments would be over the budget' : 'chat may cut an attachment';
   return decide(`With this chip, ${finding}.`, detail.join('\n\n'), {
