@@ -37,7 +37,7 @@ function startThread(script: string): Helper {
 }
 
 function startProcess(script: string): Helper {
-  const child = fork(script, {
+  const child = fork(join(dirname(script), 'reader-process.js'), [script], {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     execArgv: [],
     serialization: 'advanced',
@@ -116,7 +116,7 @@ export class JobRunner {
 
   constructor(script: string) {
     this.#thread = new Pool(1, () => startThread(script));
-    this.#readers = new Pool(DOCUMENTS_AT_ONCE, () => startProcess(join(dirname(script), 'reader-process.js')));
+    this.#readers = new Pool(DOCUMENTS_AT_ONCE, () => startProcess(script));
   }
 
   readonly run: RunJob = (name, input, signal) => {

@@ -36,7 +36,7 @@ export async function textFormOf(item: ContentItem, run: RunJob, signal?: AbortS
     return await form.join(signal);
   } catch (error) {
     // The machine may only have been busy.
-    if (isFailure(error, 'timeout')) forms.delete(item);
+    if (isFailure(error, 'timeout') || isFailure(error, 'unavailable')) forms.delete(item);
     throw error;
   }
 }
@@ -97,7 +97,7 @@ async function fromDocument(item: ContentItem, document: MarkdownDocument, chang
 async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
   const notebook = await run('readNotebook', { text: item.text }).catch(toFailure);
   if (!isFailure(notebook)) return fromDocument(item, notebook, 'notebook as Markdown');
-  if (notebook.kind === 'cancelled' || notebook.kind === 'timeout') throw notebook;
+  if (notebook.kind !== 'invalid-encoding') throw notebook;
   const finding = { code: 'mime-mismatch', message: `${notebook.message} Shown as JSON.` } as const;
   return { ...item, format: 'json', findings: [...item.findings, finding] };
 }

@@ -61,12 +61,11 @@ export function inlineMarkdown(runs: readonly Run[], depth = 0): string {
     const first = runs[from] as Run;
     while (to < runs.length && (runs[to]?.[layer] || false) === (first[layer] || false)) to++;
     const group = runs.slice(from, to);
-    const plain = (): string => group.map(({ text }) => text).join('');
-    if (layer === 'isMarkup')
-      markdown += first.isMarkup ? group.map(({ text }) => text).join(' ') : escapeInline(plain());
+    const texts = group.map(({ text }) => text);
+    if (layer === 'isMarkup') markdown += first.isMarkup ? texts.join(' ') : escapeInline(texts.join(''));
     else if (!first[layer]) markdown += inlineMarkdown(group, depth + 1);
     else {
-      const inner = layer === 'isCode' ? plain() : inlineMarkdown(group, depth + 1);
+      const inner = layer === 'isCode' ? texts.join('') : inlineMarkdown(group, depth + 1);
       const core = inner.trim();
       const before = inner.slice(0, inner.length - inner.trimStart().length);
       const after = inner.slice(before.length + core.length);

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { JobReply, JobRequest } from '../../base/job-messages';
 import { formatBytes } from '../../base/wording';
@@ -10,7 +9,8 @@ const WATCH_MS = 10;
 /** What one document may take: a base, and more for each of its bytes. */
 const MEMORY = { base: 400 << 20, perByte: 100, most: 1536 << 20 };
 
-const worker = new Worker(join(__dirname, 'worker.js'), { resourceLimits: { maxOldGenerationSizeMb: 2048 } });
+const [, , workerScript = ''] = process.argv;
+const worker = new Worker(workerScript, { resourceLimits: { maxOldGenerationSizeMb: 2048 } });
 let watch: NodeJS.Timeout | undefined;
 
 function reply(message: JobReply): void {

@@ -28,6 +28,13 @@ test('find opens the folds around a match, and takes the spacing that is shown',
   await expect.poll(() => preview.currentMatch()).toBe('"id": 1234,');
 });
 
+test('find in a table takes the text that a cell shows', async ({ preview }) => {
+  preview.show(textItem('part,count\n"5"" nail",3\n', { format: 'table' }));
+  await preview.shows('5" nail');
+  await preview.find('5" n');
+  await expect.poll(() => preview.currentMatch()).toBe('5" n');
+});
+
 test('broken JSON is shown as source until an update mends it', async ({ preview }) => {
   preview.show(json('{"a":\n<html>'));
   await preview.shows('Line 2 is not valid JSON. Shown as source.');
