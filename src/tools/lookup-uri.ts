@@ -14,7 +14,7 @@ export function isLookup(uri: string): boolean {
 }
 
 /** A name as it stands in a URI, and as the variable of a template. */
-export function encodedName(name: string): string {
+function encodedName(name: string): string {
   const escape = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
   return encodeURIComponent(name.toWellFormed()).replace(/^\.|[!'()*~]/g, escape);
 }

@@ -9,8 +9,12 @@ import { lastSegment } from '../secrets/uri-text';
 const JSON_TYPE = 'application/json';
 /** A longer text is judged by its two ends. */
 const PARSED_LENGTH = 200_000;
-/** A heading, a fence, a table's rule, a link or bold words. Rendering would run together the lines of any other text. */
-const MARKDOWN = /^(?:#{1,6} \S|```|\|? ?:?-{3,}:? ?\|)|\[[^[\]\n]{1,200}\]\(\S|\*\*\w[^*\n]{0,200}\*\*/m;
+/**
+ * A heading that is no comment of a program, a fence, a table's rule, a link or bold words. Rendering would run together
+ * the lines of any other text.
+ */
+const MARKDOWN =
+  /(?<![^])# .+\r?\n\r?\n|^(?:#{2,6} \S|```|\|? ?:?-{3,}:? ?\|)|\[[^[\]\n]{1,200}\]\(\S|\*\*\w[^*\n]{0,200}\*\*/m;
 const DIFF = /^(?:diff --git |--- .*\r?\n\+\+\+ )/;
 const JUDGED_LENGTH = 20_000;
 

@@ -4,7 +4,7 @@ import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } fro
 import { SharedWork } from '../base/shared-work';
 import type { Skill } from '../base/skill';
 import { mapInSlices } from '../base/slices';
-import { pathOf } from './adapter';
+import { type Adapter, pathOf } from './adapter';
 import type { ToolApprovals } from './approvals';
 import { describeLookup, isLookup, parseLookup } from './lookup-uri';
 import { entryOf, templateOf, valuesFor } from './lookups';
@@ -42,7 +42,7 @@ class ToolContent {
   #listing: SharedWork<Toolbox> | undefined;
   #toolbox: Toolbox | undefined;
   /** The adapter's lists that are under way, by the cursor of their next page. */
-  readonly #walks = new Map<string, AsyncIterator<readonly ResourceEntry[], void>>();
+  readonly #walks = new Map<string, ReturnType<Adapter['list']>>();
   #cursors = 0;
   #isAdapted = false;
 
@@ -54,13 +54,14 @@ class ToolContent {
   /** The server's own come first, so that they wait for no tool. */
   async listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
     if (cursor?.startsWith(ADDED)) return this.#adaptedPage(cursor, signal);
-    const page = await this.#own(this.bare.listResources(cursor, signal));
+    const page = await this.#own(this.bare.listResources(cursor, signal), cursor);
     return { ...page, nextCursor: page.nextCursor ?? FIRST_ADAPTED };
   }
 
   async listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>> {
     if (cursor !== undefined) {
-      return this.#own(this.bare.listTemplates(cursor === OWN_TEMPLATES ? undefined : cursor, signal));
+      const own = cursor === OWN_TEMPLATES ? undefined : cursor;
+      return this.#own(this.bare.listTemplates(own, signal), own);
     }
     const nextCursor = OWN_TEMPLATES;
     try {
@@ -107,12 +108,13 @@ class ToolContent {
     );
   }
 
-  /** A server that declares no resources may answer a question about them in any way. */
-  async #own<Entry extends ListEntry>(page: Promise<Page<Entry>>): Promise<Page<Entry>> {
+  /** A server that declares no resources may answer a question about them in any way, or not at all. */
+  async #own<Entry extends ListEntry>(page: Promise<Page<Entry>>, cursor: string | undefined): Promise<Page<Entry>> {
     try {
       return withoutLookups<Entry>(await page, posesAsLookup);
     } catch (error) {
-      if (this.bare.info.hasResources || !isFailure(error, 'upstream')) throw error;
+      const isExpected = !this.bare.info.hasResources && cursor === undefined;
+      if (!isExpected || !(isFailure(error, 'upstream') || isFailure(error, 'timeout'))) throw error;
       return pageOf([]);
     }
   }
@@ -142,14 +144,22 @@ class ToolContent {
     return adapted && uri.startsWith(adapted.prefix) ? adapted : undefined;
   }
 
+  async #startWalk(signal: AbortSignal): Promise<ReturnType<Adapter['list']> | undefined> {
+    try {
+      return (this.#toolbox ?? (await this.#listTools(signal))).adapted?.adapter.list(signal);
+    } catch (error) {
+      // A server's own resources stand without its tools, and the templates name the failure.
+      if (this.bare.info.hasResources && !isFailure(error, 'cancelled')) return undefined;
+      throw error;
+    }
+  }
+
   async #adaptedPage(cursor: string, signal: AbortSignal): Promise<Page<ResourceEntry>> {
-    let walk = this.#walks.get(cursor);
+    const walk = this.#walks.get(cursor) ?? (await this.#startWalk(signal));
+    if (!walk) return pageOf([]);
     this.#walks.delete(cursor);
-    // Where the tools cannot be listed, the templates say so.
-    walk ??= (this.#toolbox ?? (await this.#listTools(signal).catch(() => undefined)))?.adapted?.adapter.list(signal);
-    signal.throwIfAborted();
-    const next = await walk?.next();
-    if (!walk || !next || next.done) return pageOf([], walk && { ttlMs: 0 });
+    const next = await walk.next();
+    if (next.done) return pageOf([], { ttlMs: 0 });
     const nextCursor = `${ADDED}${++this.#cursors}`;
     this.#walks.set(nextCursor, walk);
     return pageOf(next.value, { nextCursor });

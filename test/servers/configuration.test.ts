@@ -127,7 +127,10 @@ test.each([
   [['-e', "require('left-pad-nobody-has')"], process.execPath, "Cannot find module 'left-pad-nobody-has'"],
   [['-e', "console.error('starting\\nno licence'); process.exit(2)"], process.execPath, 'no licence'],
   [
-    ['-e', "console.error('no driver\\n    at load {\\n  code: 7\\n}'); process.exit(2)"],
+    [
+      '-e',
+      "console.error('Fatal error: Error [E_DRIVER]: no driver\\n    at load {\\n  code: 7\\n}'); process.exit(2)",
+    ],
     process.execPath,
     'no driver',
   ],

@@ -1,11 +1,14 @@
 import { writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startWireServer } from '../support/wire-server';
 import { folderWith, open, program } from './support';
 
-const entryOf = (name: string) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
-const serving = (...folders: string[]) => open(program(process.execPath, [entryOf('filesystem'), ...folders]));
+const require = createRequire(import.meta.url);
+const FILESYSTEM = require.resolve('@modelcontextprotocol/server-filesystem/dist/index.js');
+const MEMORY = require.resolve('@modelcontextprotocol/server-memory/dist/index.js');
+const serving = (...folders: string[]) => open(program(process.execPath, [FILESYSTEM, ...folders]));
 
 describe('server-filesystem', () => {
   test('lists files without .git and packages, and gives their bytes', async () => {
@@ -91,9 +94,7 @@ test('server-memory has a resource for each entity, with its relations', async (
       .map((line) => JSON.stringify(line))
       .join('\n');
   const file = join(folderWith({ 'memory.jsonl': graph('Meets\non Mondays') }), 'memory.jsonl');
-  const { uris, text, read, called } = await open(
-    program(process.execPath, [entryOf('memory')], { MEMORY_FILE_PATH: file }),
-  );
+  const { uris, text, read, called } = await open(program(process.execPath, [MEMORY], { MEMORY_FILE_PATH: file }));
   expect(await uris()).toEqual(['entity:///a%2Fb%20%5Bc%5D', 'entity:///billing', 'memory://knowledge-graph']);
   expect(await text('entity:///billing')).toBe(
     '# billing\n\nType: team\n\n## Observations\n\n- Meets\n  on Mondays\n\n## Relations\n\n' +

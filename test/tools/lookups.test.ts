@@ -200,10 +200,17 @@ describe('a call', () => {
 
 test('a broken list of tools costs no resource, and no list of resources is needed for lookups', async () => {
   const refuse = () => Promise.reject(new RpcError(-32603, 'Out of order'));
-  const broken = await desk([], undefined, { texts: { 'doc://a': 'A' }, handlers: { 'tools/list': refuse } });
+  const broken = await desk([], undefined, {
+    capabilities: { resources: {}, tools: {} },
+    texts: { 'doc://a': 'A' },
+    handlers: { 'tools/list': refuse },
+  });
   const { resources, findings } = await broken.list();
   expect([resources.entries.length, resources.isComplete]).toEqual([1, true]);
   expect(findings[0].message).toMatch(/lookups could not be listed.*Out of order/);
+
+  const onlyTools = await desk([], undefined, { handlers: { 'tools/list': refuse } });
+  await expect(onlyTools.list()).rejects.toThrow('Out of order');
 
   const bare = await desk([FIND], undefined, {
     handlers: { 'resources/list': refuse, 'resources/templates/list': refuse },
@@ -230,6 +237,7 @@ describe('a result', () => {
       { content: [text('Here:'), text('{}'), text('Bye')] },
       [{ text: '{}' }, { text: 'Here:\n\nBye' }],
     ],
+    ['a program', { content: [text('# Adds\nsum = a + b')] }, [{ mimeType: 'text/plain' }]],
     ['a diff', { content: [text('diff --git a/x b/x\n # c')] }, [{ language: 'diff' }]],
     [
       'a link',

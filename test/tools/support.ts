@@ -6,7 +6,7 @@ import type { Launch } from '../../src/base/configured-server';
 import type { ReadOptions } from '../../src/servers/reading/reader';
 import { coreFor } from '../support/core';
 
-export const USER = { interactive: true, mayRunLookup: true };
+const USER = { interactive: true, mayRunLookup: true };
 
 export function folderWith(files: Record<string, string | Buffer> = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'tools-')));
