@@ -9,6 +9,7 @@ import type { Bookmarks, TemplateAnswers } from '../servers/bookmarks';
 import { type ValueChoice, valueChoices } from '../servers/templates/choices';
 import { Suggester } from '../servers/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../servers/templates/uri-template';
+import { setPrompt } from './older-editors';
 import { whileShowingProgress } from './progress';
 import { BACK, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
 
@@ -64,7 +65,7 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   const explain = (value: string | undefined): void => {
     const verdict = pick.items.length === 0 && pick.value !== '' ? verdictOn(pick.value) : undefined;
     const about = verdict && 'problem' in verdict ? verdict.problem : (guide?.description ?? '');
-    pick.prompt = plainPrompt(guide ? maskedStart(about, 600) : step.uriWith(value) + note);
+    setPrompt(pick, plainPrompt(guide ? maskedStart(about, 600) : step.uriWith(value) + note));
   };
   const showRows = (): void => {
     const typed = pick.value;
