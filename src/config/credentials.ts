@@ -39,22 +39,21 @@ function unnamedKeys(word: string, option: string): Span[] {
   );
 }
 
-function namedValue(word: string, option: string): Span[] {
-  const assignment = ADDRESS.test(word)
-    ? undefined
-    : [...word.matchAll(ASSIGNMENT)].find(([, name = '']) => isSecretName(name));
-  const followsOption = isSecretName(option) && !word.startsWith('-');
-  const start = assignment && !followsOption ? assignment.index + assignment[0].length : 0;
-  const value = word.slice(start);
+/** Under a secret's name, anything but a variable or a plain setting is a credential. */
+function isCredential(name: string, value: string): boolean {
   // `SORT_KEY=created` is a setting. A key has more to it than one word.
-  const isWord = nameKind(followsOption ? option : (assignment?.[1] ?? '')) === 'key' && /^[a-z_.]+$/.test(value);
-  const counts =
-    (followsOption || assignment) &&
-    value !== '' &&
-    !isWord &&
-    !value.includes('${') &&
-    (isPlaceholder(value) || !isCommonplace(value));
-  return counts ? [{ start, end: word.length }] : [];
+  const isWord = nameKind(name) === 'key' && /^[a-z_.]+$/.test(value);
+  if (value === '' || value.includes('${') || isWord) return false;
+  return isPlaceholder(value) || !isCommonplace(value);
+}
+
+function namedValue(word: string, option: string): Span[] {
+  const from = (start: number, name: string): Span[] =>
+    isCredential(name, word.slice(start)) ? [{ start, end: word.length }] : [];
+  if (isSecretName(option) && !word.startsWith('-')) return from(0, option);
+  if (ADDRESS.test(word)) return [];
+  const assignment = [...word.matchAll(ASSIGNMENT)].find(([, name = '']) => isSecretName(name));
+  return assignment ? from(assignment.index + assignment[0].length, assignment[1] ?? '') : [];
 }
 
 /** The credentials in an address or an argument, and the placeholders for them. In order, and not overlapping. */

@@ -148,14 +148,13 @@ export function isEntry(value: unknown): boolean {
 export function parseOAuthFields(entry: unknown, field: string): OAuthFields {
   const nested = valueAt(entry, field);
   // Copilot and Amazon Q have these beside the address.
-  const flat = {
-    clientId: valueAt(entry, 'oauthClientId'),
-    scopes: valueAt(entry, 'oauthScopes') ?? valueAt(nested, 'oauthScopes'),
-  };
-  return {
-    ...check(oauthSchema, flat, 'this server'),
-    ...(isRecord(nested) && check(oauthSchema, nested, `"${field}"`, field)),
-  };
+  const clientId = valueAt(entry, 'oauthClientId');
+  const scopes = valueAt(entry, 'oauthScopes') ?? valueAt(nested, 'oauthScopes');
+  const hasAny = isRecord(nested) || clientId !== undefined || scopes !== undefined;
+  if (!hasAny) return {};
+  const own = check(oauthSchema, isRecord(nested) ? nested : {}, `"${field}"`, field);
+  const beside = check(oauthSchema, { clientId, scopes }, 'this server');
+  return { ...own, clientId: own.clientId ?? beside.clientId, scopes: own.scopes ?? beside.scopes };
 }
 
 export function parseInput(inputs: unknown, id: string): Input {

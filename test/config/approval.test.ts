@@ -156,3 +156,15 @@ describe('an untrusted workspace', () => {
     expect((await host.prepare()).launch).toHaveProperty('cwd', '/home/ada');
   });
 });
+
+test('the dialog shows no key from an address or a bare argument', async () => {
+  const key = '3f9a1c7e5b2d4086a1f3c5e7b9d20468';
+  for (const wiki of [
+    { url: `https://wiki.test/fc-${key}/mcp` },
+    { command: 'wiki', args: ['start', `napi_${key}`] },
+  ]) {
+    const host = new FakeHost({ [WORKSPACE]: { servers: { wiki } } });
+    await host.prepare();
+    expect(host.dialogs[0].detail).toMatch(/wiki\.test\/\*{3}\/mcp|wiki start \*{3}/);
+  }
+});

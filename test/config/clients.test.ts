@@ -40,7 +40,7 @@ test.each<[string, unknown, object]>([
   ],
   [
     `${HOME}/.copilot/mcp-config.json`,
-    one({ url: 'https://wiki.test', oauthClientId: 'ours' }),
+    one({ url: 'https://wiki.test', oauthClientId: 'ours', oauth: {} }),
     { oauth: { clientId: 'ours' } },
   ],
   [

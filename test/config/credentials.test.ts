@@ -39,5 +39,6 @@ test.each([
   { command: 'docker', args: ['run', '-e', 'GITHUB_TOKEN', '-e', 'SORT_KEY=created', `image@sha256:${KEY}`] },
   { command: 'node', args: ['${workspaceFolder}/server.js', '--token', '${env:TOKEN}', '--key-file', 'key.pem'] },
 ])('%j is written as it is', (entry) => {
-  expect(added(entry).addition).toMatchObject({ server: entry, inputs: [] });
+  const { server, inputs } = added(entry).addition;
+  expect([server, inputs]).toEqual([{ type: server.type, ...entry }, []]);
 });
