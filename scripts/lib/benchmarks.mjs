@@ -77,6 +77,7 @@ function benchmarkSearch() {
     ['ours', 'index', PAGES / 10],
     ['ours', 'remembered', 100_000],
   );
+  const [latin, chinese] = measure(['ours', 'indexing', PAGES], ['ours', 'indexing', PAGES, 'chinese']);
   const firstQuestions = {
     'from cold, server on the official SDK': [...both('sdk', 'cold'), 3],
     'from cold, ready replies': [...both('pages', 'cold'), 3],
@@ -92,6 +93,7 @@ function benchmarkSearch() {
   compare('a later question against plain BM25', ranked.later.ms / QUESTIONS, plain.later.ms / QUESTIONS, 'ms', 1);
   compare('first question against a tenth of the pages', ranked.main.ms, tenth.main.ms, 'ms', 12);
   compare('peak memory against a tenth of the pages', ranked.main.extraMb, tenth.main.extraMb, 'MB', 12);
+  compare('indexing Chinese against as many bytes of Latin letters', chinese.main.ms, latin.main.ms, 'ms', 2);
   compare('the index against that of a tenth', index.heldMb, smallIndex.heldMb, 'MB', 12);
   compare('the index against the text', index.heldMb, index.textMb, 'MB', 4);
   compare('the index against what it counts towards its limit', index.heldMb, index.countedMb, 'MB', 1);

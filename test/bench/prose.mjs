@@ -23,4 +23,14 @@ export function pageText(page) {
   return text;
 }
 
+/** As many bytes of invented Chinese, in which each word of the page has become a few of 3,000 characters. */
+export function chinesePageText(page) {
+  const characterOf = (letters) => String.fromCharCode(0x4e00 + (parseInt(letters, 36) % 3000));
+  const text = pageText(page).replace(/[a-z]{1,3} ?/g, characterOf);
+  return text
+    .replace(/\. ?/g, '。')
+    .replaceAll('##', '## ')
+    .slice(0, PAGE_LENGTH / 3);
+}
+
 export const QUESTIONS = Array.from({ length: 50 }, (_, index) => `${wordsFrom(1e6 + index)(8)}?`);

@@ -11,7 +11,7 @@ import { JobRunner } from '../../src/base/job-runner';
 import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
 import { type Measurement, measure } from './measure';
-import { barePassages, indexSize, lastName, ourPassages } from './searching';
+import { barePassages, indexSize, indexTime, lastName, ourPassages } from './searching';
 import { toolJobs } from './tools';
 
 const USER = { interactive: true };
@@ -69,6 +69,7 @@ const searches = {
   'bare passages': barePassages,
   'ours passages': ourPassages,
   'ours index': async () => indexSize(Number(size)),
+  'ours indexing': () => indexTime(Number(size), variant.includes('chinese')),
   'ours remembered': lastName,
 };
 const run = searches[`${client} ${job}`] ?? (client === 'bare' ? bare : ours);

@@ -12,7 +12,7 @@ import { MemoryStore } from '../support/memory-store';
 import { bareClient } from './bare-client';
 import { heldBytes, measure } from './measure';
 import { plainBm25 } from './plain-bm25';
-import { pageText, QUESTIONS } from './prose.mjs';
+import { chinesePageText, pageText, QUESTIONS } from './prose.mjs';
 
 const pagesOf = (count: number) => Array.from({ length: count }, (_, page) => pageText(page));
 
@@ -74,6 +74,18 @@ export function indexSize(size: number) {
   }
   index.search(QUESTIONS[0], [0], 1);
   return { main: { heldMb: (heldBytes() - before) / 1e6, countedMb: index.bytes / 1e6, textMb: textBytes / 1e6 } };
+}
+
+export async function indexTime(size: number, isChinese: boolean) {
+  const pages = Array.from({ length: size }, (_, page) =>
+    structuredClone((isChinese ? chinesePageText : pageText)(page)),
+  );
+  const index = new PassageIndex(Infinity);
+  const main = await measure(async () => {
+    pages.forEach((text, page) => index.put(page, { name: '', texts: [{ item: 0, text, format: 'markdown' }] }));
+    index.search(QUESTIONS[0], [0], 1);
+  });
+  return { main };
 }
 
 /** Finds the last name twice, as the search does: by starting the server, and in a new window from what was remembered. */

@@ -169,8 +169,9 @@ export class Indexer {
     if (event.type === 'read') holding.ttlMs = event.ttlMs;
     // That is the index's own read.
     if (holding.updates > 0 && !holding.catchingUp) return;
-    // An open search may be taking ranges from the text that it has.
-    if (event.type !== 'read' || !holding.isIndexed || holding.catchingUp || this.parts.isInUse(holding.id)) {
+    // What is stale will be read anyway, and an open search may be taking ranges from the text that it has.
+    const mayReplace = Date.now() < holding.freshUntil && !holding.catchingUp && !this.parts.isInUse(holding.id);
+    if (event.type !== 'read' || !mayReplace) {
       expire(holding);
       return;
     }
