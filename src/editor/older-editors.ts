@@ -32,12 +32,12 @@ export class Toggle {
   constructor(input: QuickInput, icon: string, tooltip: string, checked = false) {
     const state = (this.#state = { checked });
     const iconOf = (isTicked: boolean): vscode.ThemeIcon => new vscode.ThemeIcon(isTicked ? 'check' : icon);
-    const button =
-      RELEASE >= SINCE.toggles
-        ? { iconPath: iconOf(false), tooltip, location: INSIDE_THE_BOX, toggle: state }
-        : { iconPath: iconOf(checked), tooltip };
+    const button = { iconPath: iconOf(checked), tooltip };
     this.button = button;
-    if (RELEASE >= SINCE.toggles) return;
+    if (RELEASE >= SINCE.toggles) {
+      Object.assign(button, { iconPath: iconOf(false), location: INSIDE_THE_BOX, toggle: state });
+      return;
+    }
     input.onDidTriggerButton((pressed) => {
       if (pressed !== button) return;
       state.checked = !state.checked;
