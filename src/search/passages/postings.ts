@@ -83,7 +83,7 @@ export class Postings {
     this.#filled = 0;
   }
 
-  /** Lengthens each list by its count, and gives the places where the new values begin. */
+  /** Lengthens each list by its count, and gives the offsets where the new values begin. */
   #makeRoom(counts: Uint32Array): Uint32Array {
     const starts = new Uint32Array(counts.length + 1);
     const values = new Uint32Array(counts.reduce((sum, count) => sum + count, this.#values.length));
