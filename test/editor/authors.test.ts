@@ -22,7 +22,7 @@ async function serve(name: string, script: Script, entry = {}) {
 test('a save restarts the server, runs the report again and marks the list', async () => {
   const library: Library = { 'd://old': { text: 'Words', listed: { mime_type: 'text/plain' } } };
   const source = path.join(editor.profile.workspace, 'server.js');
-  await serve('mine', serving(library, { era: 'legacy' }), { dev: { watch: ['*.js', '!*.test.js'] } });
+  const wire = await serve('mine', serving(library, { era: 'legacy' }), { dev: { watch: ['*.js', '!*.test.js'] } });
   await editor.expand('mine');
   await editor.row('old').waitFor();
   await run('checkServer', { server: 'mine' });
@@ -33,6 +33,11 @@ test('a save restarts the server, runs the report again and marks the list', asy
   await editor.expectPreview(/1 error.*d:\/\/fresh in resources\/list: "size" is "11"/);
   await expect.poll(() => editor.row('fresh').innerText()).toContain('new');
   await editor.row('d://old is gone').waitFor();
+  const handshakes = wire.received('initialize').length;
+  library['d://fresh'] = { text: 'Fresh words', listed: { size: '12' } };
+  await press('Check Again');
+  await editor.expectPreview('"size" is "12"');
+  expect(wire.received('initialize')).toHaveLength(handshakes + 1);
   await editor.preview.getByRole('link', { name: 'd://fresh' }).click();
   await editor.expectPreview('Fresh words');
 });
