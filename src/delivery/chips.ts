@@ -53,7 +53,7 @@ function titlesOf(excerpts: readonly Excerpt[]): string[] {
   if (!first || count > 1) return [counted(count, 'resource')];
   const title = first.item.title + (excerpts.length === 1 ? partSuffix(first) : '');
   const folder = lastSegment(first.item.provenance.uri.replace(/\/[^/]*$/, ''));
-  return [title, `${folder} › ${title}`];
+  return folder.endsWith(':') ? [title] : [title, `${folder} › ${title}`];
 }
 
 /** We cannot see the user's own chips or their model, so the first line, which survives a cut, says what to do then. */

@@ -1,5 +1,6 @@
 // The whole application on real servers, files and worker threads. Only what an editor would supply is made here.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -63,7 +64,7 @@ export const UNATTENDED = toCaller({ method: 'tab', toChat: false, progress: unw
 /** A user's machine: it outlives the windows that are opened on it. `entry` adds to a server's entry in mcp.json. */
 export async function machineWith(scripts: Record<string, Script & { entry?: object }>) {
   const root = mkdtempSync(join(tmpdir(), 'app-'));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  onTestFinished(() => rm(root, { recursive: true, force: true, maxRetries: 20 }));
   const write = (file: string, body: string | object) => {
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), typeof body === 'string' ? body : JSON.stringify(body));

@@ -80,12 +80,10 @@ async function describeUnsent(unsent: readonly Attachment[]): Promise<string | u
   if (unsent.length === 0) return undefined;
   const { fitting, tooSmall } = modelsFor(unsent, await chatModels());
   const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
-  const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
   const sentences = [
-    `Not read by chat yet: ${formatTokens(tokens)} in ${counted(unsent.length, 'attachment')}.`,
-    fitting.length > 0 && `That fits ${names(fitting)}, beside one chip of your own.`,
-    tooSmall.length > 0 && `With ${names(tooSmall)}, start your message with @resources, or chat may drop it.`,
-    'This view cannot see the selected model, the chips that you added or removed, or what a Copilot session has sent.',
+    fitting.length > 0 && `The unread fit ${names(fitting)}.`,
+    tooSmall.length > 0 && `For ${names(tooSmall)}, start with @resources.`,
+    'Your model and your own chips are not seen here.',
   ];
   return plainPrompt(sentences.filter(Boolean).join(' '));
 }
@@ -102,7 +100,7 @@ export function registerAttachmentsView({ history }: Pick<App, 'history'>): vsco
     setContext('hasAttachments', list.items.length > 0);
     changed.fire(undefined);
     const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
-    view.description = unsent.length > 0 ? `${formatTokens(tokens)} not read yet` : undefined;
+    view.description = unsent.length > 0 ? `${formatTokens(tokens)} unread by chat` : undefined;
     // Asking for the models wakes their providers, so it waits until somebody looks.
     view.message = view.visible ? await describeUnsent(unsent) : undefined;
   });
