@@ -126,6 +126,7 @@ export function registerServerCommands(
     async forgetApprovals() {
       await configuration.launcher.forgetApprovals();
       await app.sets.forgetApprovals();
+      await registry.forgetToolApprovals();
       flash('Approvals forgotten');
     },
     addServer: () => addServer(configuration),

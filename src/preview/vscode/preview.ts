@@ -152,7 +152,7 @@ export class Preview implements Disposable {
         kind,
         message,
         data: state.failure.data,
-        wasSent: wasNotServed || kind === 'timeout',
+        wasSent: kind !== 'cancelled' && !needs,
         canEditValues: !!this.#templateValues,
         canSignIn: needs === 'sign-in',
         fetchHost,
