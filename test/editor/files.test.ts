@@ -66,9 +66,9 @@ test('a question whose first field is required can be declined', async () => {
 test('a web link does not connect a server again', async () => {
   const wire = await serve('linking', serving({ 'd://a.md': '[Status](https://status.invalid/)' }));
   await editor.command('mcpResources.open', { server: 'linking', uri: 'd://a.md' });
-  await editor.expectPreview('Status');
+  await editor.expectPreview(/live.*Status/);
   await editor.command('mcpResources.disconnect', { server: 'linking' });
-  await editor.expectPreview('not live');
+  await editor.preview.getByText('live', { exact: true }).waitFor({ state: 'detached' });
   const requests = wire.received().length;
   await editor.preview.getByRole('link', { name: 'Status' }).click();
   await editor.dialog.getByText('status.invalid').waitFor();
