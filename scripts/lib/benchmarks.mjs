@@ -48,7 +48,7 @@ function benchmarkListsAndReads() {
     );
     const against = (other, key, unit) => `${Math.round(main[key])} ${unit} against ${Math.round(other[key])} ${unit}`;
     console.log(`\n${title}`);
-    report('time against a bare client', main.ms / bare.ms, '×', 2.5, against(bare, 'ms', 'ms'));
+    report('time against a bare client', main.ms / bare.ms, '×', job === 'list' ? 2.5 : 2, against(bare, 'ms', 'ms'));
     report('time against a tenth of the size', main.ms / tenth.ms, '×', 12, against(tenth, 'ms', 'ms'));
     report('memory held against a tenth', main.heldMb / tenth.heldMb, '×', 12, against(tenth, 'heldMb', 'MB'));
     if (job === 'read')
