@@ -137,8 +137,9 @@ async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: str
   if (raw.text !== undefined && (raw.text !== '' || !raw.blob)) {
     const text = raw.text.toWellFormed();
     const verdict = await judgeText(text, claim, false);
-    const findings = text === raw.text ? verdict.findings : [...verdict.findings, NOT_UTF_8];
-    return { uri, kind: 'text', text, size: await utf8Length(text), changes: [], ...verdict, findings };
+    const item = { uri, kind: 'text', text, size: await utf8Length(text), changes: [], ...verdict } as const;
+    if (text === raw.text) return item;
+    return { ...item, changes: ['bytes that are not UTF-8 replaced'], findings: [...verdict.findings, NOT_UTF_8] };
   }
   if (raw.blob === undefined && !raw.bytes && claim.type !== 'inode/directory') {
     return invalid(uri, 'This item has neither a text nor a blob.');

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { oneLine, safeFileName } from '../base/escape';
-import { maskText, maskUri } from '../secrets/mask';
+import { maskUri } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../base/resource';
 import { lastSegment, relation, shortName } from '../secrets/uri-text';
 import type { ContentItem } from './item';
@@ -13,7 +13,7 @@ const RUNS_ITS_CONTENT = /^(?:\.(?:git|hg|ssh|vscode|claude|codex|cursor|gemini)
 
 /** What to call a resource on screen. */
 export function titleOf(uri: string, entry: ResourceEntry | undefined): string {
-  return oneLine(entry ? maskText(labelOf(entry)) : shortName(uri));
+  return oneLine(entry ? labelOf(entry) : shortName(uri));
 }
 
 /** What to call one of the items that a read of `asked` gave. */
@@ -49,7 +49,7 @@ export function fileNameOf(title: string, item: ContentItem): string {
 /** The resource's own name: the one that looks like a file's, where its URI and its entry differ. */
 export function ownNameOf(item: ContentItem, entry: ResourceEntry | undefined): string {
   const segment = lastSegment(item.uri);
-  const listed = entry && maskText(entry.name).split('/').at(-1);
+  const listed = entry?.name.split('/').at(-1);
   return [segment, listed].find((name) => name && HAS_EXTENSION.test(name.slice(-24))) ?? listed ?? segment;
 }
 

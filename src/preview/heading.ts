@@ -2,7 +2,7 @@ import type { ContentItem } from '../content/item';
 import { itemLabel, titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
 import { oneLine } from '../base/escape';
-import { maskedStart, maskUri } from '../secrets/mask';
+import { maskUri } from '../secrets/mask';
 import { relation } from '../secrets/uri-text';
 import type { Heading, ItemView } from './page-messages';
 import type { LiveResource } from '../servers/reading/live-resource';
@@ -16,7 +16,7 @@ export function headingOf(
     title: entry ? titleOf(uri, entry) : (knownTitle ?? titleOf(uri, undefined)),
     server: oneLine(session.server.name),
     uri: oneLine(maskUri(uri), 4000),
-    description: entry?.description && oneLine(maskedStart(entry.description, 1000), 1000),
+    description: entry?.description && oneLine(entry.description, 1000),
   };
 }
 

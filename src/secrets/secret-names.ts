@@ -30,6 +30,8 @@ const KINDS: readonly (readonly [NameKind, RegExp])[] = [
   ],
   ['key', / (?:key|pin|otp|sid|session)s? /],
 ];
+/** An environment variable such as `STRIPE_KEY`. */
+const SERVICE_KEY = /^[A-Z\d_]+_KEYS?$/;
 /** Here the word has another sense. */
 const OTHER_SENSE = new RegExp(
   [
@@ -65,7 +67,8 @@ export function isAttributeName(name: string): boolean {
 export function nameKind(name: string): NameKind | undefined {
   if (!NAME_STEM.test(name)) return undefined;
   const words = wordsOf(name).replace(OTHER_SENSE, ' ');
-  const kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+  const found = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+  const kind = found === 'key' && SERVICE_KEY.test(name) ? 'token' : found;
   const isAbout = ATTRIBUTE.test(words) || (kind !== 'password' && NEIGHBOUR.test(words));
   if (!kind || !isAbout) return kind;
   // The id or the name of a key looks random too.

@@ -37,9 +37,9 @@ const setOf = (text: string, name: string): Node | undefined => property(setsOf(
 const itemsOf = (text: string, name: string): Node | undefined =>
   valueOf(property(valueOf(setOf(text, name)), 'items'));
 
-/** Adds a line at the end of an object or a list, after any comments there. */
-function append(text: string, container: Node | undefined, added: string): string {
-  if (!container) return text;
+/** Adds lines at the end of an object or a list, after any comments there. */
+function append(text: string, container: Node | undefined, ...added: readonly string[]): string {
+  if (!container || added.length === 0) return text;
   const last = container.children?.at(-1);
   const close = endOf(container) - 1;
   const end = text.slice(0, close).trimEnd().length;
@@ -48,12 +48,8 @@ function append(text: string, container: Node | undefined, added: string): strin
   const isOnOwnLine = last && lineStart(text, last.offset) > container.offset;
   const eol = lineEndOf(text);
   const closing = text.slice(end, close).includes('\n') ? text.slice(end, close) : eol + outer;
-  const edited = splice(
-    text,
-    end,
-    close,
-    eol + (isOnOwnLine ? indentAt(text, last.offset) : outer + step) + added + closing,
-  );
+  const lead = eol + (isOnOwnLine ? indentAt(text, last.offset) : outer + step);
+  const edited = splice(text, end, close, added.map((line) => lead + line).join(',') + closing);
   return last && text[nextToken(text, endOf(last))] !== ',' ? splice(edited, endOf(last), endOf(last), ',') : edited;
 }
 
@@ -93,8 +89,7 @@ export function withMembers(source: string, name: string, members: readonly SetM
     text = append(text, setsOf(text), `${JSON.stringify(name)}: {}`);
     text = append(text, valueOf(setOf(text, name)), '"items": []');
   }
-  for (const member of members) text = append(text, itemsOf(text, name), written(member));
-  return text;
+  return append(text, itemsOf(text, name), ...members.map(written));
 }
 
 export function withoutItems(source: string, name: string, indexes: readonly number[]): string {

@@ -30,7 +30,11 @@ export async function measure(work: () => Promise<unknown>): Promise<Measurement
     };
     return () => (owner[method] = original);
   };
-  const restorers = [countAsParsing(JSON, 'parse'), countAsParsing(Buffer.prototype, 'toString')];
+  const restorers = [
+    countAsParsing(JSON, 'parse'),
+    countAsParsing(Buffer, 'concat'),
+    countAsParsing(Buffer.prototype, 'toString'),
+  ];
   const heldBefore = heldBytes();
   const before = process.memoryUsage.rss();
   const start = performance.now();

@@ -20,6 +20,27 @@ describe('approval', () => {
     expect(host.events).toEqual(['approval']);
   });
 
+  test('the servers of one file can be approved together, each with its command in sight', async () => {
+    const servers = { a: { command: 'one' }, b: { command: 'two' }, c: { url: 'https://three.test' } };
+    const files = { [WORKSPACE]: { servers }, '/shop/.mcp.json': { mcpServers: { d: { command: 'four' } } } };
+    const host = new FakeHost(files, { approve: () => 'all' });
+    for (const name of ['a', 'b', 'c']) await host.prepare(name, { interactive: name === 'a' });
+    expect(host.dialogs[0].together).toMatchObject({
+      count: 3,
+      detail: expect.stringMatching(/Command: one[^]*Command: two[^]*three\.test/),
+    });
+    await expect(host.prepare('d', { interactive: false })).rejects.toMatchObject({ needs: 'approval' });
+  });
+
+  test('an answer about one server approves no other, and what does not fit in a dialog is not offered together', async () => {
+    const host = new FakeHost({
+      [WORKSPACE]: { servers: { a: { command: 'one' }, b: { command: 'x'.repeat(5000) } } },
+    });
+    await host.prepare('a');
+    expect(host.dialogs[0].together).toBeUndefined();
+    await expect(host.prepare('b', { interactive: false })).rejects.toMatchObject({ needs: 'approval' });
+  });
+
   test('a refusal runs nothing and is not remembered', async () => {
     const host = hostWith({ command: '${command:pick}' }, { approve: () => false });
     await expect(host.prepare('wiki', { interactive: false })).rejects.toMatchObject({ kind: 'denied' });

@@ -93,6 +93,14 @@ test('the question about a secret shows its line, with every value masked', asyn
   expect(maskedLine(item, item.secrets[0])).toEqual({ line: 2, text: `…${'x '.repeat(23)}key=*** or ***…` });
 });
 
+test('the label says that bytes were not UTF-8', async () => {
+  expect(await linesOf(await excerptOf('Gr\udffd\udffde'))).toEqual([
+    expect.stringContaining('changes="bytes that are not UTF-8 replaced"'),
+    'Gr\ufffd\ufffde',
+    expect.any(String),
+  ]);
+});
+
 test('breaking a long line of JSON changes no value', () => {
   fc.assert(
     fc.property(fc.jsonValue(), (value) => {

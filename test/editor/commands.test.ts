@@ -82,9 +82,8 @@ describe('a resource', () => {
 
     await editor.command('workbench.action.closeAllEditors');
     await preview('tides.txt');
-    await editor.preview.getByRole('button', { name: 'Open in Editor' }).click();
-    await editor.page.locator('.notifications-toasts').getByText('stays in the preview').waitFor();
-    expect(await editor.page.locator('.part.editor .monaco-editor').count()).toBe(0);
+    await editor.preview.getByRole('button', { name: 'Refresh' }).waitFor();
+    expect(await editor.preview.getByRole('button', { name: 'Open in Editor' }).count()).toBe(0);
   });
 
   it('keeps its tab when asked to', async () => {

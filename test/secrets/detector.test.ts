@@ -23,6 +23,7 @@ const SECRETS = [
   'Set-Cookie: PHPSESSID=«k2j4h5g6f7»; Path=/; HttpOnly',
   `TOKEN=«${HEX}»`,
   `export STRIPE_KEY="«${HEX}»"`,
+  'STRIPE_KEY=«purple-donkey-dishwasher»\nSORT_KEY=created-at-desc',
   `API_KEY_PROD=«${HEX}» # rotated`,
   'DB_PASS=«Tr0ub4dor&3horse»',
   'PGPASSWORD=«swordfish» psql -h db',

@@ -13,7 +13,10 @@ type Line = readonly [label: string, value: string | undefined];
 
 const MAX_NAME_LENGTH = 60;
 const MAX_LINE_LENGTH = 800;
+const TOGETHER = { characters: 4000, lines: 50 };
 const RISKS = {
+  several:
+    'Each runs a program with your permissions, or connects to an address, once you use it. Approve them only if you trust the author of this file.',
   program: 'It runs a program with your permissions. Start it only if you trust the author of this file.',
   connection: 'It connects to the address below. Start it only if you trust the author of this file.',
   sandbox:
@@ -92,35 +95,64 @@ function riskOf(definition: Definition<string>): string {
   return definition.headersHelper ? RISKS.program : RISKS.connection;
 }
 
-export function approvalQuestion(
-  config: StartableConfig,
-  resolution: Resolution,
-  surroundings: Surroundings,
-): ApprovalQuestion {
-  const { server, entry, folder } = config;
-  // The user's environment stays out of sight. Settings are shown, because a workspace can supply them.
-  const shown = mapDefinition(entry.definition, (template) =>
+/** A server as it would start. */
+export interface Candidate {
+  readonly config: StartableConfig;
+  readonly resolution: Resolution;
+}
+
+/** The user's environment stays out of sight. Settings are shown, because a workspace can supply them. */
+function shownDefinition({ entry, folder }: StartableConfig, surroundings: Surroundings): Definition<string> {
+  return mapDefinition(entry.definition, (template) =>
     textOf(
       fill(template, (reference) =>
         reference.kind === 'env' ? undefined : knownValue(reference, folder, surroundings),
       ),
     ),
   );
-  const [location] = server.locations;
-  const lines: Line[] = [
-    ['File', location && `${location.file}, line ${location.line + 1}`],
+}
+
+function factsOf({ config, resolution }: Candidate, surroundings: Surroundings): string[] {
+  const shown = shownDefinition(config, surroundings);
+  const lines = [
     ...(shown.transport === 'stdio' ? programLines(shown, resolution) : endpointLines(shown)),
     ...variableLines(config),
   ];
-  const facts = lines.flatMap(([label, value]) => (value ? `${label}: ${spellOut(value)}` : []));
+  return lines.flatMap(([label, value]) => (value ? `${label}: ${spellOut(value)}` : []));
+}
+
+function nameOf({ config }: Candidate): string {
+  return oneLine(spellOut(config.server.name), MAX_NAME_LENGTH).replaceAll('"', "'");
+}
+
+/** Offered only where all of it fits in one dialog, and no server needs a warning of its own. */
+function questionAboutAll(all: readonly Candidate[], surroundings: Surroundings): ApprovalQuestion['together'] {
+  const blocks = all.map((each) => [`"${nameOf(each)}"`, ...factsOf(each, surroundings)].join('\n'));
+  const detail = [RISKS.several, ...blocks].join('\n\n');
+  const wantsSandbox = all.some(({ config }) => riskOf(shownDefinition(config, surroundings)) === RISKS.sandbox);
+  const fits = detail.length <= TOGETHER.characters && detail.split('\n').length <= TOGETHER.lines;
+  if (all.length < 2 || wantsSandbox || !fits) return undefined;
+  return { count: all.length, message: `Approve these ${all.length} MCP servers of this workspace?`, detail };
+}
+
+/** `others` are the servers of the same file that are not approved either. */
+export function approvalQuestion(
+  asked: Candidate,
+  others: readonly Candidate[],
+  surroundings: Surroundings,
+): ApprovalQuestion {
+  const { server } = asked.config;
+  const [location] = server.locations;
+  const file = location ? [`File: ${spellOut(`${location.file}, line ${location.line + 1}`)}`] : [];
+  const facts = [...file, ...factsOf(asked, surroundings)];
   const warnings = facts.some((line) => line.length > MAX_LINE_LENGTH) ? [CUT_WARNING] : [];
-  const name = oneLine(spellOut(server.name), MAX_NAME_LENGTH).replaceAll('"', "'");
   return {
     message:
       server.scope === 'workspace'
-        ? `Start this workspace's MCP server "${name}"?`
-        : `Start the MCP server "${name}" without its sandbox?`,
-    detail: [riskOf(shown), ...warnings, ...facts.map(shorten)].join('\n\n'),
+        ? `Start this workspace's MCP server "${nameOf(asked)}"?`
+        : `Start the MCP server "${nameOf(asked)}" without its sandbox?`,
+    detail: [riskOf(shownDefinition(asked.config, surroundings)), ...warnings, ...facts.map(shorten)].join('\n\n'),
     location,
+    together: questionAboutAll([asked, ...others], surroundings),
   };
 }

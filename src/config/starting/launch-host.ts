@@ -10,6 +10,8 @@ export interface ApprovalQuestion {
   readonly message: string;
   readonly detail: string;
   readonly location: FileLine | undefined;
+  /** The same question about all the servers of its file that wait for approval. */
+  readonly together?: { readonly count: number; readonly message: string; readonly detail: string } | undefined;
 }
 
 export interface InputQuestion {
@@ -32,7 +34,7 @@ export interface LaunchHost {
   /** Hears of every file that a started server depends on, whenever they change. */
   readonly watchEnvFiles: (paths: readonly string[]) => void;
   readonly store: Store;
-  readonly askApproval: (question: ApprovalQuestion) => Promise<boolean>;
+  readonly askApproval: (question: ApprovalQuestion) => Promise<boolean | 'all'>;
   /** Undefined when the user cancels. */
   readonly askInput: (question: InputQuestion, signal: AbortSignal) => Promise<string | undefined>;
   readonly runCommand: (command: string, args: readonly unknown[]) => Promise<unknown>;

@@ -5,6 +5,7 @@ import { mapDefinition } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { textOf } from '../interpolation';
 import { Approvals, needsApproval } from './approvals';
+import type { Candidate } from './approval-question';
 import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
 import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
@@ -75,7 +76,6 @@ export class GuardedLauncher implements Launcher {
     const ids = new Set((await this.host.configs()).map(({ server }) => server.id));
     for (const [key, started] of [...this.#started]) {
       const { config, answers, resolution } = started;
-      // What no longer resolves would not start as it did either.
       // What can no longer be resolved has changed, and the next start says why.
       const now = ids.has(config.server.id) ? await this.#resolve(config, answers).catch(() => null) : undefined;
       if (this.#started.get(key) !== started) continue;
@@ -106,17 +106,34 @@ export class GuardedLauncher implements Launcher {
   async #authorize(server: ConfiguredServer, asking: Asking): Promise<Started> {
     const config = await this.#startable(server);
     const reviewed = await this.#resolve(config, {});
-    await this.#approvals.require(config, reviewed, 'definition', asking);
+    await this.#approvals.require({ config, resolution: reviewed }, 'definition', asking, () =>
+      this.#neighboursOf(server),
+    );
     await this.#startable(server);
     const answers = await this.#inputs.collect(config, asking);
     const resolution = await this.#resolve(config, answers);
-    if (resolution.envFile && !reviewed.envFile) await this.#approvals.require(config, resolution, 'env file', asking);
+    if (resolution.envFile && !reviewed.envFile)
+      await this.#approvals.require({ config, resolution }, 'env file', asking);
     // A question can stay open for long, and what starts must be what was shown.
     await this.#startable(server);
     const isAsShown =
       digestOf([await this.#resolve(config, {}), resolution.envFile]) ===
       digestOf([reviewed, reviewed.envFile ?? resolution.envFile]);
     return isAsShown ? { config, answers, resolution } : this.#authorize(server, asking);
+  }
+
+  /** The other servers of its workspace file. One that cannot start as it is says why at its own start. */
+  async #neighboursOf({ id, locations: [location] }: ConfiguredServer): Promise<Candidate[]> {
+    const others = (await this.host.configs()).filter(
+      ({ server }) => server.id !== id && server.scope === 'workspace' && server.locations[0]?.file === location?.file,
+    );
+    const candidates = await Promise.allSettled(
+      others.map(async ({ server }) => {
+        const config = await this.#startable(server);
+        return { config, resolution: await this.#resolve(config, {}) };
+      }),
+    );
+    return candidates.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
   }
 
   async #startable({ id }: ConfiguredServer): Promise<StartableConfig> {

@@ -15,7 +15,9 @@ function gridOf(table: Tag): string[][] {
     for (const cell of outermost(tag, 'th', 'td')) {
       while (grid[row]?.[column] !== undefined) column++;
       const span = (name: string): number => Math.min(MOST_SPANNED, Math.max(1, Number(cell.attributes[name]) || 1));
-      const text = contentOf(cell, true).trim().replace(/\s*\n\s*/g, '<br>');
+      const text = contentOf(cell, true)
+        .trim()
+        .replace(/\s*\n\s*/g, '<br>');
       grid.slice(row, row + span('rowspan')).forEach((cells, down) => {
         for (let right = 0; right < span('colspan'); right++) {
           cells[column + right] = right + down === 0 ? text : text && MERGED[right > 0 ? 'left' : 'up'];
@@ -57,7 +59,9 @@ function elementOf(tag: Tag, isInCell: boolean): string {
     case 'img':
       return `![](${linkTarget(attributes.src ?? '')})`;
     case 'a':
-      return /^https?:/.test(attributes.href ?? '') ? `[${inner().trim()}](${linkTarget(attributes.href ?? '')})` : inner();
+      return /^https?:/.test(attributes.href ?? '')
+        ? `[${inner().trim()}](${linkTarget(attributes.href ?? '')})`
+        : inner();
     case 'sup':
     case 'sub':
     case 'del':
@@ -66,7 +70,9 @@ function elementOf(tag: Tag, isInCell: boolean): string {
     case 'li':
       return `\n- ${inner().trim()}\n`;
     case 'pre':
-      return isInCell ? escapeInline(textIn(tag)) : textIn(tag).replace(/^\s*\S[^]*/, (code) => `\n\n${markdownBlock(code.trimEnd())}\n\n`);
+      return isInCell
+        ? escapeInline(textIn(tag))
+        : textIn(tag).replace(/^\s*\S[^]*/, (code) => `\n\n${markdownBlock(code.trimEnd())}\n\n`);
     case 'table': {
       const grid = gridOf(tag);
       const table = isInCell ? grid.map((cells) => cells.join('; ')).join('\n') : markdownTable(grid);

@@ -75,11 +75,29 @@ async function piecesOf(page: PDFPageProxy, { items, styles }: TextContent): Pro
     const right = left + (isVertical ? height : width);
     const isMonospace = styles[fontName]?.fontFamily === 'monospace' && !hasRightToLeftLetters(text);
     const followsSpace = dir === 'ltr' && /\s/.test((texts[item - 1]?.at(-1) ?? '') + (texts[item]?.[0] ?? ''));
-    return { text, item, followsSpace, angle, left, right, y: x * sin - y * cos, size: Math.hypot(c, d) || 1, isMonospace };
+    return {
+      text,
+      item,
+      followsSpace,
+      angle,
+      left,
+      right,
+      y: x * sin - y * cos,
+      size: Math.hypot(c, d) || 1,
+      isMonospace,
+    };
   });
 }
 
-function valueOf({ fieldValue, checkBox, radioButton, exportValue, buttonValue, options, password }: Annotation): string {
+function valueOf({
+  fieldValue,
+  checkBox,
+  radioButton,
+  exportValue,
+  buttonValue,
+  options,
+  password,
+}: Annotation): string {
   if (checkBox || radioButton) return fieldValue === (checkBox ? exportValue : buttonValue) ? '☒' : '☐';
   const shown = (value: string): string => options?.find((each) => each.exportValue === value)?.displayValue ?? value;
   const value = oneLine([fieldValue ?? []].flat().map(shown).join(', '));
@@ -91,11 +109,17 @@ function fieldOf(annotation: Annotation): Piece[] {
   const [left, bottom, right, top] = annotation.rect;
   // The baseline of its first line.
   const y = -Math.max(top - FIELD_SIZE * 1.5, (top + bottom) / 2 - FIELD_SIZE / 3);
-  return text ? [{ text, angle: 0, left, right: Math.min(right, left + (text.length * FIELD_SIZE) / 2), y, size: FIELD_SIZE }] : [];
+  return text
+    ? [{ text, angle: 0, left, right: Math.min(right, left + (text.length * FIELD_SIZE) / 2), y, size: FIELD_SIZE }]
+    : [];
 }
 
 /** A comment, a mark or a link, with the words that it lies on. */
-function remarkOf({ subtype, rect, contentsObj, url }: Annotation, pieces: readonly Piece[], pageText: string): string[] {
+function remarkOf(
+  { subtype, rect, contentsObj, url }: Annotation,
+  pieces: readonly Piece[],
+  pageText: string,
+): string[] {
   if (subtype === 'Popup' || subtype === 'Widget') return [];
   const isLink = subtype === 'Link';
   const said = oneLine((isLink ? url : contentsObj?.str) ?? '');
@@ -103,7 +127,10 @@ function remarkOf({ subtype, rect, contentsObj, url }: Annotation, pieces: reado
   if (isShown || !(said || MARKS[subtype])) return [];
   const [left, bottom, right, top] = rect;
   const covered = pieces
-    .filter((piece) => piece.angle === 0 && -piece.y >= bottom - 1 && -piece.y < top && piece.left < right && piece.right > left)
+    .filter(
+      (piece) =>
+        piece.angle === 0 && -piece.y >= bottom - 1 && -piece.y < top && piece.left < right && piece.right > left,
+    )
     .map(({ text, left: start, right: end }) => {
       // Letters differ in width, so the estimate is widened to whole words.
       const offset = (x: number): number => Math.round(((x - start) / (end - start)) * text.length);

@@ -68,7 +68,8 @@ function continues(region: readonly Row[], previous: readonly Row[], strip: read
   const earlier = previous.filter(({ base }) => base.y > top.y - base.size);
   const later = strip.filter(({ base }) => base.y < last.y + base.size);
   const level = later.flatMap(({ base }) => region.find((row) => isLevel(row.base, base, SAME_BASELINE)) ?? []);
-  if (later.length > 1 && ![earlier, later].some(holdsValues) && !(level.length > 0 && holdsValues(level))) return false;
+  if (later.length > 1 && ![earlier, later].some(holdsValues) && !(level.length > 0 && holdsValues(level)))
+    return false;
   return last.y - top.y <= TALLEST_CELL * top.size || level.length >= 0.8 * later.length;
 }
 

@@ -81,7 +81,8 @@ function columnsOf(rows: readonly CellRow[]): Extent[] {
     for (const cell of cells) {
       const [column, second] = columns.filter((each) => overlap(each, cell));
       if (!column) columns.push({ left: cell.left, right: cell.right });
-      else if (!second) Object.assign(column, { left: Math.min(column.left, cell.left), right: Math.max(column.right, cell.right) });
+      else if (!second)
+        Object.assign(column, { left: Math.min(column.left, cell.left), right: Math.max(column.right, cell.right) });
     }
   }
   return columns.sort((a, b) => a.left - b.left);
@@ -108,7 +109,13 @@ export function gridOf(rows: readonly CellRow[]): Cell[][][] {
   const columns = columnsOf(rows);
   const grid = rows.map(({ cells }) => {
     const places = columns.map((): Cell[] => []);
-    for (const cell of cells) places[Math.max(0, columns.findIndex((column) => overlap(column, cell)))]?.push(cell);
+    for (const cell of cells)
+      places[
+        Math.max(
+          0,
+          columns.findIndex((column) => overlap(column, cell)),
+        )
+      ]?.push(cell);
     return places;
   });
   for (let pair = headingApart(grid, columns); pair !== undefined; pair = headingApart(grid, columns)) {

@@ -3,10 +3,24 @@ import type { ApprovalQuestion, InputQuestion } from '../../config/starting/laun
 import { oneLine, plainLabel, plainPrompt } from '../../base/escape';
 import { openAtLine } from '../open-file';
 
-export async function askApproval({ message, detail, location }: ApprovalQuestion): Promise<boolean> {
-  const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Start', 'Open File');
+export async function askApproval(question: ApprovalQuestion): Promise<boolean | 'all'> {
+  const { message, detail, location, together } = question;
+  const review = together ? [`Review All ${together.count}…`] : [];
+  const choice = await vscode.window.showWarningMessage(
+    message,
+    { modal: true, detail },
+    'Start',
+    ...review,
+    'Open File',
+  );
   if (choice === 'Open File' && location) await openAtLine(location);
-  return choice === 'Start';
+  if (!together || choice !== review[0]) return choice === 'Start';
+  const agreed = await vscode.window.showWarningMessage(
+    together.message,
+    { modal: true, detail: together.detail },
+    'Approve All',
+  );
+  return agreed ? 'all' : askApproval(question);
 }
 
 export async function askInput({ server, id, input }: InputQuestion, signal: AbortSignal): Promise<string | undefined> {

@@ -108,8 +108,13 @@ function startWatchdog(group: number, mark: string): Watchdog {
   return { done: exited, trigger: () => shell.stdin.end(), dismiss: () => shell.stdin.end('\n') };
 }
 
+/** The servers that are stopped in one turn share one look at all processes. */
+let recentTable: ReturnType<typeof processTable> | undefined;
+
 function descendantsOutsideGroup(leader: number): number[] {
-  const table = attempt(processTable) ?? [];
+  if (!recentTable) setImmediate(() => (recentTable = undefined));
+  recentTable ??= attempt(processTable) ?? [];
+  const table = recentTable;
   const family = new Set([leader]);
   for (const member of family) for (const { pid, parent } of table) if (parent === member) family.add(pid);
   return table.filter(({ pid, group }) => family.has(pid) && group !== leader).map(({ pid }) => pid);

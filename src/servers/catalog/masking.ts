@@ -7,8 +7,8 @@ const LONGEST_TEXT = 4000;
 /** About as much text as is scanned in a few milliseconds. */
 const BLOCK_LENGTH = 1 << 15;
 
-function textOf({ name, title = '', description = '' }: ListEntry): string {
-  return `${name}\n${title}\n${description}\n`;
+function textOf({ name, title, description }: ListEntry): string {
+  return title === undefined && description === undefined ? name : `${name}\n${title ?? ''}\n${description ?? ''}`;
 }
 
 export function maskedEntry<Entry extends ListEntry>(entry: Entry, secrets: readonly string[]): Entry {
@@ -27,21 +27,20 @@ export async function maskedEntries<Entry extends ListEntry>(
   entries: readonly Entry[],
   secrets: readonly string[],
 ): Promise<Entry[]> {
-  const result: Entry[] = [];
-  let block: Entry[] = [];
-  let pooled = '';
-  for (const [index, entry] of entries.entries()) {
-    const text = textOf(entry);
-    block.push(text.length > LONGEST_TEXT ? maskedEntry(entry, secrets) : entry);
-    pooled += text.slice(0, LONGEST_TEXT);
-    if (pooled.length < BLOCK_LENGTH && index < entries.length - 1) continue;
-    const isClean = maskText(pooled, secrets) === pooled;
-    for (const each of block) {
-      result.push(isClean ? each : maskedEntry(each, secrets));
-      if (!isClean) await giveWay();
+  const result = [...entries];
+  for (let from = 0, to = 0; from < entries.length; from = to) {
+    const texts: string[] = [];
+    for (let length = 0; to < entries.length && length < BLOCK_LENGTH; to++) {
+      const text = textOf(entries[to] as Entry);
+      texts.push(text);
+      length += text.length + 1;
     }
-    block = [];
-    pooled = '';
+    const pooled = texts.every(({ length }) => length <= LONGEST_TEXT) ? texts.join('\n') : undefined;
+    const isClean = pooled !== undefined && maskText(pooled, secrets) === pooled;
+    for (let index = from; !isClean && index < to; index++) {
+      result[index] = maskedEntry(entries[index] as Entry, secrets);
+      await giveWay();
+    }
     await giveWay();
   }
   return result;
