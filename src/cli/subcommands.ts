@@ -9,7 +9,7 @@ import { Failure } from '../base/failure';
 import { addressOf, type ListEntry, labelOf } from '../base/resource';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { Server } from '../servers/server';
-import { coloured, explanationOf, print, printContent, printJson, say } from './output';
+import { coloured, print, printContent, printJson, say } from './output';
 
 export const EXIT = { done: 0, problems: 1, failed: 2 } as const;
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
