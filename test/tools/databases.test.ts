@@ -98,15 +98,15 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     expect([resources.entries.length, resources.isComplete]).toEqual([1001, false]);
     expect(resources.findings[0].message).toMatch(/stops at 1,000.*readonly = true/);
     expect(await text('table://main/orders')).toMatchInlineSnapshot(`
-      "CREATE TABLE main.orders (
+      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, and details of types and indexes.
+      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
+      CREATE TABLE main.orders (
         id INTEGER NOT NULL,
         buyer INTEGER NOT NULL,
         total REAL,
         PRIMARY KEY (id)
       );
       CREATE INDEX by_buyer ON main.orders (buyer);
-      -- Not shown, because DBHub's search leaves it out: foreign keys, check constraints, triggers and the conditions of indexes.
-      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
       "
     `);
     expect(await text(`table://main/${ODD_IN_URI}`)).toContain(
@@ -190,7 +190,9 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     );
     expect(await text(`table://live_db/public/${ODD_IN_URI}`)).toContain(`CREATE TABLE public.${ODD_IN_SQL} (`);
     expect(await text('table://plain/sales/orders')).toMatchInlineSnapshot(`
-      "-- One for each sale
+      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, and details of types and indexes.
+      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
+      -- One for each sale
       CREATE TABLE sales.orders (
         id integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
         buyer bigint NOT NULL,
@@ -201,8 +203,6 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
         PRIMARY KEY (id)
       );
       CREATE INDEX by_buyer ON sales.orders (buyer);
-      -- Not shown, because DBHub's search leaves it out: foreign keys, check constraints, triggers and the conditions of indexes.
-      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
       "
     `);
   });
@@ -237,10 +237,10 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
       Inferred from a sample of at most 1,000 documents, so rare fields may be missing.
 
       - \`_id\`: ObjectId
-      - \`buyer.mail\`: String
       - \`buyer\`: Document
-      - \`lines.sku\`: String
+      - \`buyer.mail\`: String
       - \`lines\`: Array of (Document or String)
+      - \`lines.sku\`: String
       - \`rare\`: Boolean
       - \`total\`: Null or Number
 

@@ -83,8 +83,8 @@ test('a selection is attached and copied by its offsets in the source', async ({
     .toMatchObject([{ active: true }, { active: false }]);
 });
 
-test('reveal opens the source of a rendered item at a line', async ({ preview }) => {
-  preview.show([textItem('first'), textItem(numbered(9000), { format: 'markdown' })], {
+test('reveal opens a table as its source, at a line', async ({ preview }) => {
+  preview.show([textItem('first'), textItem(numbered(9000), { format: 'table' })], {
     reveal: { item: 1, line: 7000 },
   });
   await expect.poll(() => preview.page.locator('.marked').textContent()).toBe('entry 7000 of the log');
@@ -112,7 +112,7 @@ test('an update keeps the item, the view and the position, with no empty frame',
     textItem('first'),
     textItem(
       lines(9000, (n) => `${word} ${n}`),
-      { format: 'markdown' },
+      { format: 'table' },
     ),
   ];
   preview.show(items('old'), { reveal: { item: 1, line: 7000 } });
