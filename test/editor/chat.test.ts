@@ -105,7 +105,7 @@ describe('the Attachments view', () => {
     await chat.startDraft();
     await chat.attach(note('most.txt'));
     await editor.command('mcpResources.attachments.focus');
-    await editor.page.getByText(/^The unread fit Recorder\./).waitFor();
+    await editor.page.getByText(/^What chat has not read yet fits Recorder\./).waitFor();
 
     void editor.command('mcpResources.attach', note('tides.txt'));
     await expect.poll(() => editor.dialog.innerText()).toMatch(/may cut[^]*most\.txt/);

@@ -81,9 +81,9 @@ async function describeUnsent(unsent: readonly Attachment[]): Promise<string | u
   const { fitting, tooSmall } = modelsFor(unsent, await chatModels());
   const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
   const sentences = [
-    fitting.length > 0 && `The unread fit ${names(fitting)}.`,
-    tooSmall.length > 0 && `For ${names(tooSmall)}, start with @resources.`,
-    'Your model and your own chips are not seen here.',
+    fitting.length > 0 && `What chat has not read yet fits ${names(fitting)}.`,
+    tooSmall.length > 0 && `For ${names(tooSmall)}, start your message with @resources.`,
+    'Chips that you added yourself are not counted.',
   ];
   return plainPrompt(sentences.filter(Boolean).join(' '));
 }
