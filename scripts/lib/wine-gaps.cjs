@@ -12,6 +12,18 @@ Socket.prototype.setKeepAlive = function () {
   return this;
 };
 
+// Node flushes an ended pipe on another thread, and Wine's server can crash if the pipe is closed meanwhile.
+const { _final, _destroy } = Socket.prototype;
+const flushes = new WeakMap();
+Socket.prototype._final = function (done) {
+  if (this.connecting || this._handle?.constructor.name !== 'Pipe') return _final.call(this, done);
+  flushes.set(this, new Promise((resolve) => _final.call(this, resolve)).then(done));
+};
+Socket.prototype._destroy = function (...args) {
+  if (!flushes.has(this)) return _destroy.apply(this, args);
+  flushes.get(this).then(() => _destroy.apply(this, args));
+};
+
 // The editor's server reads the registry through an addon that only Windows can compile.
 const load = Module._load;
 Module._load = (name, ...rest) => (name.endsWith('winregistry.node') ? { GetStringRegKey() {} } : load(name, ...rest));

@@ -59,7 +59,17 @@ export async function startWindows() {
     NODE_OPTIONS: `--require ${JSON.stringify(onDriveZ(path.join(import.meta.dirname, 'wine-gaps.cjs')))}`,
     NODE_PATH: onDriveZ(path.join(FOLDER, 'node_modules')),
   };
+  fs.mkdirSync(env.WINEPREFIX);
+  await run('wineserver', ['--persistent'], { env, stdio: 'ignore' });
+  // Without their server, Wine's programs would wait for ever.
+  const waiting = spawn('wineserver', ['--wait'], { env, stdio: 'ignore' });
+  const giveUp = () => {
+    console.error("Wine's server has ended, so these tests cannot go on.");
+    process.exit(1);
+  };
+  waiting.once('exit', giveUp);
   const stop = () => {
+    waiting.off('exit', giveUp);
     spawnSync('wineserver', ['--kill'], { env });
     fs.rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   };
