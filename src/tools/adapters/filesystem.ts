@@ -53,25 +53,27 @@ class Files implements Adapter {
   /** Level by level, so that the top of the tree is there first. */
   async *list(signal: AbortSignal): AsyncGenerator<ResourceEntry[], void> {
     setMaxListeners(2 * FOLDERS_AT_ONCE, signal);
-    const waiting = [...(await this.#roots.get({ signal }))];
+    const folders = [...(await this.#roots.get({ signal }))];
     const failures: unknown[] = [];
-    for (let next = 0; next < waiting.length;) {
-      const folders = waiting.slice(next, next + FOLDERS_AT_ONCE);
-      next += folders.length;
-      const answers = await Promise.all(folders.map((folder) => this.#linesOf(folder, failures, signal)));
-      const files: ResourceEntry[] = [];
-      for (const [at, { location, path }] of folders.entries()) {
-        const lines = answers[at] ?? [];
-        const start = path.length > 0 ? `${uriOf(PREFIX, path)}/` : PREFIX;
-        await inSlices(0, lines.length, (index) => {
-          const line = lines[index] ?? '';
-          const name = line.slice(line.indexOf(' ') + 1);
-          if (LEFT_OUT.test(name)) return;
-          if (line.startsWith('[DIR]')) waiting.push({ location: inside(location, [name]), path: [...path, name] });
-          else files.push({ uri: uriOf(start, [name]), name, mimeType: mediaTypeOf(name) });
-        });
+    const answers: Promise<string[]>[] = [];
+    const files: ResourceEntry[] = [];
+    for (const [at, { location, path }] of folders.entries()) {
+      for (const folder of folders.slice(at + answers.length, at + FOLDERS_AT_ONCE)) {
+        const answer = this.#linesOf(folder, failures, signal);
+        // A failure is thrown in its turn.
+        answer.catch(() => undefined);
+        answers.push(answer);
       }
-      yield files;
+      const lines = (await answers.shift()) ?? [];
+      const start = path.length > 0 ? `${uriOf(PREFIX, path)}/` : PREFIX;
+      await inSlices(0, lines.length, (index) => {
+        const line = lines[index] ?? '';
+        const name = line.slice(line.indexOf(' ') + 1);
+        if (LEFT_OUT.test(name)) return;
+        if (line.startsWith('[DIR]')) folders.push({ location: inside(location, [name]), path: [...path, name] });
+        else files.push({ uri: uriOf(start, [name]), name, mimeType: mediaTypeOf(name) });
+      });
+      if (at % FOLDERS_AT_ONCE === 0 || at === folders.length - 1) yield files.splice(0);
     }
     if (failures.length > 0) {
       throw new Failure(
