@@ -58,6 +58,12 @@ test('search prints labelled and redacted passages, and exits with 1 where none 
   expect(await run(['search', QUESTION, '--', 'no-such-program'])).toMatchObject({ status: 2, out: '' });
 });
 
+test('a search of many resources writes no warning', async () => {
+  const pages = Object.fromEntries(Array.from({ length: 40 }, (_, page) => [`d://${page}.md`, `Webhook ${page}.`]));
+  const { run } = await shellWith({ wiki: serving(pages, { wire: 'stdio' }) });
+  expect(await run(['search', QUESTION, '--server', 'wiki'])).toMatchObject({ status: 0, err: '' });
+});
+
 test.each([
   ['legacy', '2025-11-25'],
   ['auto', '2026-07-28'],
