@@ -13,6 +13,31 @@ const JOBS = [
   { job: 'list', size: 100_000, variant: ['annotated'], title: 'List 100,000 entries with annotations' },
   { job: 'read', size: 50e6, title: 'Read 50 MB' },
 ];
+const CHORES = [
+  {
+    job: 'changed-set',
+    size: 50,
+    variant: ['changing'],
+    title: 'A changed set of 50, with a full history',
+    steps: { main: 'attach it, and mark the history' },
+  },
+  {
+    job: 'changed-set',
+    size: 500,
+    variant: ['changing'],
+    title: 'The same with 500',
+    steps: { main: 'attach it, and mark the history' },
+  },
+  { job: 'add-to-set', size: 200, title: 'A set of 200 items', steps: { main: 'add them', removed: 'remove them' } },
+  { job: 'stop', size: 50, title: '50 servers', steps: { main: 'stop them' } },
+  {
+    job: 'descriptions',
+    size: 10_000,
+    variant: ['described'],
+    title: '10,000 descriptions of 2,000 characters',
+    steps: { listed: 'list them', main: 'remember them', recalled: 'recall them' },
+  },
+];
 const PAGES = 2000;
 const QUESTIONS = 50;
 const script = path.join(root, 'node_modules/.cache/bench.cjs');
@@ -111,7 +136,18 @@ function benchmarkSearch() {
   );
 }
 
-/** `only` may be `search`, `lists` or `tools`. */
+function benchmarkChores() {
+  for (const { job, size, variant = [], title, steps } of CHORES) {
+    const [usual, tenth] = measure(['ours', job, size, ...variant], ['ours', job, size / 10, ...variant]);
+    console.log(`\n${title}`);
+    for (const [step, name] of Object.entries(steps)) {
+      const times = `${Math.round(usual[step].ms)} ms in all, and ${Math.round(tenth[step].ms)} ms for a tenth`;
+      report(`${name}, longest stall`, usual[step].stallMs, ' ms', 100, times);
+    }
+  }
+}
+
+/** `only` may be `lists`, `search`, `tools` or `chores`. */
 export async function benchmarkWithoutEditor(only) {
   await build(root);
   await esbuild.build({
@@ -127,5 +163,6 @@ export async function benchmarkWithoutEditor(only) {
   const wants = (part) => only === undefined || only === part;
   if (wants('lists')) benchmarkListsAndReads();
   if (wants('search')) benchmarkSearch();
+  if (wants('chores')) benchmarkChores();
   if (wants('tools')) await benchmarkTools(measure, report);
 }

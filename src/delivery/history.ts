@@ -26,6 +26,8 @@ import { Snapshots } from './snapshots';
 import { versionOfPart } from './source-marks';
 
 const MOST_RECORDS = 500;
+/** The editor copies the whole history at each change of the workspace's state, and can do nothing else meanwhile. */
+const MOST_ITEMS = 5000;
 const HOUR_MS = 3600_000;
 
 /** An item of a snapshot, as it went out. */
@@ -54,6 +56,13 @@ function layoutOf(envelope: Envelope, start: number): Layout {
 
 function sectionsIn({ part }: AttachedItem): readonly string[] | undefined {
   return part.type === 'sections' ? part.names : undefined;
+}
+
+function newest(records: readonly Attachment[]): Attachment[] {
+  let items = 0;
+  return records
+    .slice(0, MOST_RECORDS)
+    .filter((record, at) => (items += record.items.length) <= MOST_ITEMS || at === 0);
 }
 
 /** What went to a model, the newest first, with a snapshot of each. */
@@ -100,7 +109,7 @@ export class AttachmentHistory implements Disposable {
       items,
       isDifference: excerpts.some(({ item }) => item.form.type === 'difference'),
     };
-    await this.list.update((records) => [record, ...records].slice(0, MOST_RECORDS));
+    await this.list.update((records) => newest([record, ...records]));
     return record;
   }
 

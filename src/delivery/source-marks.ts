@@ -33,7 +33,8 @@ export async function versionOfPart(excerpt: Excerpt): Promise<string> {
 export class SourceMarks {
   /** By the URI as it is stored. Those with credentials in it are all under the empty one. */
   #byUri: Map<string, AttachedItem[]> | undefined;
-  readonly #unwritten: News[] = [];
+  /** In the order in which they came, by the URI as it is stored. */
+  #unwritten = new Map<string, News[]>();
 
   constructor(
     private readonly list: StoredList<Attachment>,
@@ -118,15 +119,19 @@ export class SourceMarks {
 
   async #mark(concerned: readonly AttachedItem[], news: News): Promise<void> {
     const changesNothing = concerned.every((item) => (news(item) ?? item.source) === item.source);
+    const waiting = this.#unwritten;
+    const isFirst = waiting.size === 0;
     // With others waiting, it may undo one of those.
-    if (changesNothing && this.#unwritten.length === 0) return;
-    if (this.#unwritten.push(news) > 1) return;
+    if (changesNothing && isFirst) return;
+    for (const uri of new Set(concerned.map(({ ref }) => ref.uri)))
+      waiting.set(uri, [...(waiting.get(uri) ?? []), news]);
+    if (!isFirst) return;
     await sleep(GATHER_NEWS_MS);
-    const all = this.#unwritten.splice(0);
-    const marked = (item: AttachedItem): AttachedItem => ({
-      ...item,
-      source: all.reduce((source, each) => each(item) ?? source, item.source),
-    });
+    this.#unwritten = new Map();
+    const marked = (item: AttachedItem): AttachedItem => {
+      const source = (waiting.get(item.ref.uri) ?? []).reduce((last, each) => each(item) ?? last, item.source);
+      return source === item.source ? item : { ...item, source };
+    };
     await this.list.update((records) => records.map((record) => ({ ...record, items: record.items.map(marked) })));
   }
 }

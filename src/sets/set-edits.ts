@@ -92,9 +92,11 @@ export function withMembers(source: string, name: string, members: readonly SetM
   return append(text, itemsOf(text, name), ...members.map(written));
 }
 
+/** From the last to the first, so that the offsets of the others stay true. */
 export function withoutItems(source: string, name: string, indexes: readonly number[]): string {
+  const items = itemsOf(source, name)?.children ?? [];
   let text = source;
-  for (const index of indexes.toSorted((a, b) => b - a)) text = remove(text, itemsOf(text, name)?.children?.[index]);
+  for (const index of [...new Set(indexes)].sort((a, b) => b - a)) text = remove(text, items[index]);
   return text;
 }
 

@@ -206,9 +206,8 @@ export class SetLibrary implements Disposable {
   removeItems(set: ContextSet, items: readonly SetItem[]): Promise<void> {
     const meaning = ({ index, member, problem }: SetItem): string => digestOf([index, member, problem]);
     return this.#edit(set, set.name, set.name, (text, current) => {
-      const isThere = (item: SetItem): boolean =>
-        current?.items.some((other) => meaning(other) === meaning(item)) ?? false;
-      if (!items.every(isThere))
+      const present = new Set(current?.items.map(meaning));
+      if (!items.every((item) => present.has(meaning(item))))
         throw new Failure('not-found', `"${set.name}" has changed on disk. Choose the item again.`);
       return withoutItems(
         text,

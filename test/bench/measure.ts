@@ -18,7 +18,7 @@ export function heldBytes() {
   return heapUsed + external;
 }
 
-export async function measure(work: () => Promise<unknown>): Promise<Measurement> {
+export async function measure(work: () => Promise<unknown>, { excusesParsing = true } = {}): Promise<Measurement> {
   let [parsing, stallMs] = [0, 0];
   const countAsParsing = (owner, method: string) => {
     const original = owner[method];
@@ -40,7 +40,7 @@ export async function measure(work: () => Promise<unknown>): Promise<Measurement
   const start = performance.now();
   let lastTick = start;
   const timer = setInterval(() => {
-    stallMs = Math.max(stallMs, performance.now() - lastTick - parsing);
+    stallMs = Math.max(stallMs, performance.now() - lastTick - (excusesParsing ? parsing : 0));
     [lastTick, parsing] = [performance.now(), 0];
   }, 2);
   await work();

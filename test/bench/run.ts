@@ -1,4 +1,4 @@
-// node run.cjs bare|ours JOB SIZE [annotated|pages|sdk] [cold]: one job in a process of its own, so that its peak memory can be told.
+// node run.cjs bare|ours JOB SIZE [VARIANT] [cold]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { whole } from '../../src/delivery/excerpt';
 import { Preparer } from '../../src/delivery/prepared-item';
@@ -10,6 +10,7 @@ import { Ranking } from '../../src/search/names/ranking';
 import { JobRunner } from '../../src/base/job-runner';
 import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
+import { choreJobs } from './chores';
 import { type Measurement, measure } from './measure';
 import { barePassages, indexSize, indexTime, lastName, ourPassages } from './searching';
 import { toolJobs } from './tools';
@@ -66,6 +67,7 @@ async function ours(): Promise<Record<string, Measurement>> {
 
 const searches = {
   ...toolJobs,
+  ...choreJobs,
   'bare passages': barePassages,
   'ours passages': ourPassages,
   'ours index': async () => indexSize(Number(size)),

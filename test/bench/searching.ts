@@ -16,18 +16,20 @@ import { chinesePageText, pageText, QUESTIONS } from './prose.mjs';
 
 const pagesOf = (count: number) => Array.from({ length: count }, (_, page) => pageText(page));
 
-export function platformFor(args: string[]) {
+/** With more than one server, the others are copies of `wiki`. */
+export function platformFor(args: string[], serverCount = 1) {
   const root = mkdtempSync(join(tmpdir(), 'bench-'));
   process.on('exit', () => rmSync(root, { recursive: true, force: true }));
   mkdirSync(join(root, 'User'));
-  writeFileSync(
-    join(root, 'User/mcp.json'),
-    JSON.stringify({ servers: { wiki: { command: process.execPath, args } } }),
-  );
+  const servers = Array.from({ length: serverCount }, (_, copy) => [
+    `wiki${copy || ''}`,
+    { command: process.execPath, args, env: { COPY: String(copy) } },
+  ]);
+  writeFileSync(join(root, 'User/mcp.json'), JSON.stringify({ servers: Object.fromEntries(servers) }));
   const [editor, snapshots, lists] = ['User', 'snapshots', 'lists'].map((name) => join(root, name));
   return {
     machine: { platform: process.platform, home: root, env: {} },
-    workspace: () => ({ trusted: true, folders: [] }),
+    workspace: () => ({ trusted: true, folders: [{ name: 'bench', path: root }] }),
     settings: { get: () => undefined, getOwn: () => undefined, getByScope: () => [] },
     onDidChange: new Emitter().event,
     paths: { bundles: resolve('dist'), editor, snapshots, lists, allSnapshots: async () => [] },

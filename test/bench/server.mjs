@@ -1,16 +1,18 @@
-// node server.mjs ENTRIES BYTES [annotated|pages]: a stdio server whose answers are ready beforehand, so that only the client is measured.
+// node server.mjs ENTRIES BYTES [annotated|described|pages|changing]: a stdio server whose answers are ready beforehand, so that only the client is measured.
 import { createInterface } from 'node:readline';
 import { readPages } from './pages-file.mjs';
+import { pageText } from './prose.mjs';
 
 const PAGE_SIZE = 1000;
 const [entries, bytes] = process.argv.slice(2).map(Number);
-const hints = process.argv[4] === 'annotated' && {
+const variant = process.argv[4];
+const hints = variant === 'annotated' && {
   description: 'An invoice as it was sent to the customer.',
   size: null,
   annotations: { audience: ['user', 'assistant'], priority: 0.5, lastModified: '2026-03-14T09:26:53Z' },
   _meta: { source: 'ledger' },
 };
-const hasPages = process.argv[4] === 'pages';
+const hasPages = variant === 'pages';
 const json = (value) => Buffer.from(JSON.stringify(value));
 
 const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) => {
@@ -21,6 +23,7 @@ const pages = Array.from({ length: Math.ceil(entries / PAGE_SIZE) }, (_, page) =
       name,
       mimeType: hasPages ? 'text/markdown' : 'application/json',
       ...hints,
+      ...(variant === 'described' && { description: pageText(page * PAGE_SIZE + i).slice(0, 2000) }),
     };
   });
   return json({ resources, nextCursor: (page + 1) * PAGE_SIZE < entries ? String(page + 1) : undefined });
@@ -39,7 +42,10 @@ const greeting = {
 const results = {
   initialize: () => json(greeting),
   'resources/list': ({ cursor = 0 } = {}) => pages[cursor],
-  'resources/read': ({ uri }) => (hasPages ? texts[/\d+/.exec(uri)[0] - 1] : body),
+  'resources/read'({ uri }) {
+    if (variant === 'changing') return json({ contents: [{ uri, text: `{"total": ${performance.now()}}` }] });
+    return hasPages ? texts[/\d+/.exec(uri)[0] - 1] : body;
+  },
 };
 
 for await (const request of createInterface({ input: process.stdin })) {

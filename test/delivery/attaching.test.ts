@@ -288,6 +288,21 @@ describe('the history', () => {
     expect(writes).toBeLessThan(50);
   });
 
+  test.each([
+    [1, 500],
+    [10, 500],
+    [50, 100],
+  ])('of attachments with %i items it keeps the last %i', async (count, kept) => {
+    const library: Library = Object.fromEntries(Array.from({ length: count }, (_, i) => [`d://${i}`, 'Text']));
+    const { attach, app } = await wiki(library);
+    const attachAll = () => attach(...Object.keys(library).map((uri) => `wiki ${uri}`));
+    await attachAll();
+    const earlier = Array.from({ length: 500 }, (_, id) => String(id));
+    await app.history.list.update(([record]) => earlier.map((id) => ({ ...record, id, isUnsent: false })));
+    const { sent } = await attachAll();
+    expect(app.history.list.items.map(({ id }) => id)).toEqual([sent!.id, ...earlier.slice(0, kept - 1)]);
+  });
+
   test('clearing it deletes the credentials of its URIs', async () => {
     const { attach, app, store } = await wiki({ 'd://r?token=Aa11bb22': 'Text.' });
     const holdsUri = async () => (await app.uriSecrets.settled(), JSON.stringify(store.held).includes('Aa11bb22'));
