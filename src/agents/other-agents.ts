@@ -27,6 +27,19 @@ export interface Served {
   readonly workspace: string | undefined;
 }
 
+/** Where the command line looks for the value of an input. */
+export function variableOfInput(id: string): string {
+  return `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
+}
+
+/** How to give a client the inputs of a server, which stay in the editor. */
+export function inputsAdvice(client: Client, ids: readonly string[]): string {
+  const variables = ids.map(variableOfInput);
+  return client === 'Any other client'
+    ? `Set ${variables.join(' and ')} under "env".`
+    : `Put ${variables.map((variable) => `--env ${variable}=VALUE`).join(' ')} before the lone -- of the line.`;
+}
+
 export function launcherOf({ storage }: Installation): string {
   return join(storage, 'mcp-resources.cjs');
 }

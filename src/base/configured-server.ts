@@ -20,8 +20,8 @@ export interface ConfiguredServer {
   readonly locations: readonly FileLine[];
   /** The command line or address as written, with credentials masked. */
   readonly summary: string;
-  /** Whether it asks the user for values, which are then kept. */
-  readonly hasInputs?: boolean;
+  /** Of the values that it asks the user for, which are then kept. */
+  readonly inputIds?: readonly string[];
   /** Environment variables that it uses and that nothing sets. */
   readonly unsetVariables?: readonly string[];
   /** The files whose change restarts it, and the workspace folder that it belongs to. */

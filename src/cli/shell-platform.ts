@@ -13,7 +13,7 @@ import { SOURCES } from '../config/sources';
 import { Failure, messageOf } from '../base/failure';
 import type { Store } from '../base/store';
 import { isFolder, readSmallFile } from '../base/disk';
-import { EDITOR_FOLDER_VARIABLE } from '../agents/other-agents';
+import { EDITOR_FOLDER_VARIABLE, variableOfInput } from '../agents/other-agents';
 import { explanationOf, say } from './output';
 
 const BLOCKED = 'mcpResources.attach.blockedServers';
@@ -98,7 +98,7 @@ function passingStore(): Store {
 }
 
 function inputFromEnvironment(id: string, usual: string | undefined): Promise<string> {
-  const variable = `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
+  const variable = variableOfInput(id);
   const value = process.env[variable] ?? usual;
   if (value !== undefined) return Promise.resolve(value);
   return Promise.reject(

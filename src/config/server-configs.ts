@@ -74,10 +74,10 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   const unusable = off && {
     unusable: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
   };
-  const hasInputs = Object.values(entry.inputs).some(({ type }) => type !== 'command');
+  const inputIds = Object.entries(entry.inputs).flatMap(([id, { type }]) => (type === 'command' ? [] : id));
   const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
   const summary = summaryOf(entry.definition);
-  return { entry, folder, server: { ...common, id, summary, hasInputs, devWatch, ...unusable } };
+  return { entry, folder, server: { ...common, id, summary, inputIds, devWatch, ...unusable } };
 }
 
 /** `mcp-resources serve` only passes on other servers, and would start itself again and again. */

@@ -1,9 +1,8 @@
 import MarkdownIt from 'markdown-it';
 import type { Section } from '../base/jobs';
-import { plainHeading } from './plain-text';
+import { bodyStartOf, plainHeading } from './plain-text';
 
 const MOST_SECTIONS = 2000;
-const FRONT_MATTER = /^\ufeff?(?:---\r?\n[^]{0,20000}?\n---\r?\n)?/;
 
 /** With HTML on, a `#` line inside a comment or a tag is no heading. */
 const parser = new MarkdownIt({ html: true }).disable('inline');
@@ -22,7 +21,7 @@ function headingsIn(text: string, bodyStart: number): Heading[] {
 }
 
 export function markdownSections(text: string): Section[] {
-  const bodyStart = FRONT_MATTER.exec(text)?.[0].length ?? 0;
+  const bodyStart = bodyStartOf(text);
   const headings = headingsIn(text, bodyStart);
   const names = new Set<string>();
   const sections = headings.slice(0, MOST_SECTIONS).map((heading, index): Section => {

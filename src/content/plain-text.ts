@@ -9,7 +9,7 @@ const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"'
 const MARKUP = new RegExp(
   [
     /```+[\w+#-]*\s([^]*?)(?:```+|$(?![^]))/.source,
-    /`([^`\n]+)`/.source,
+    /`((?:[^`\n]|\n(?!\s*\n))+)`/.source,
     /\\([!-/:-@[-`{-~])/.source,
     // A picture that is a link is a badge.
     String.raw`\[!\[[^[\]]*\]${TARGET}\]${TARGET}`,
@@ -21,6 +21,7 @@ const MARKUP = new RegExp(
   ].join('|'),
   'gm',
 );
+const FRONT_MATTER = /^\ufeff?(?:---\r?\n[^]{0,20000}?\n---\r?\n)?/;
 const PARTS_WORDS = /^(?:br|p|div|li|t[dhr]|d[dt])$/;
 const LONGEST_HEADING = { written: 2000, read: 200 };
 
@@ -35,6 +36,11 @@ export function plainText(markdown: string): string {
     if (entity) return ENTITIES[entity] ?? '';
     return block ?? code ?? escaped ?? plainText(label ?? emphasized ?? '');
   });
+}
+
+/** Where the text begins after its front matter, if it has any. */
+export function bodyStartOf(markdown: string): number {
+  return FRONT_MATTER.exec(markdown)?.[0].length ?? 0;
 }
 
 /** On one line, and cut where it is too long for a title. */

@@ -23,7 +23,7 @@ import type { ResourceTree } from './tree';
 
 const serverArgument = z.object({ server: z.string() });
 const canStart = ({ session }: Server): boolean => !session.server.unusable;
-const hasInputs = ({ session }: Server): boolean => session.server.hasInputs === true;
+const hasInputs = ({ session }: Server): boolean => Boolean(session.server.inputIds?.length);
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));

@@ -69,7 +69,7 @@ function stateOf(server: Server): State {
 
 export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined, hasNamesake: boolean): TreeItemFields {
   const { session } = server;
-  const { name, source, summary, locations, unusable, scope, hasInputs, unsetVariables = [] } = session.server;
+  const { name, source, summary, locations, unusable, scope, inputIds = [], unsetVariables = [] } = session.server;
   const { info } = session;
   const state = stateOf(server);
   const unset = unsetVariables.length > 0 && `${someOf(unsetVariables)} not set`;
@@ -93,7 +93,7 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined,
     server: true,
     unusable: unusable !== undefined,
     [failureOf(server) ? 'failed' : session.state]: !unusable,
-    hasInputs,
+    hasInputs: inputIds.length > 0,
     sample: scope === 'sample',
     configured: locations.length > 0,
     needsSignIn: session.failure?.needs === 'sign-in',

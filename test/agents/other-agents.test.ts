@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { type Installation, type Served, setupFor, writeLauncher } from '../../src/agents/other-agents';
+import { inputsAdvice, type Installation, type Served, setupFor, writeLauncher } from '../../src/agents/other-agents';
 import { SEED } from '../support/contents';
 
 const set = (name: string): Served => ({ kind: 'set', name, reference: name, workspace: '/my shop' });
@@ -43,6 +43,13 @@ test('on Windows the line is for PowerShell, and starts the editor as Node', () 
   expect(setupFor('Claude Code', set('Ada’s $set'), windows).replace(/\S*mcp-resources\.cjs'/, 'LAUNCHER')).toBe(
     String.raw`claude mcp add resources-ada-s-set --env ELECTRON_RUN_AS_NODE=1 '--' 'C:\VS Code\Code.exe' LAUNCHER serve '--set=Ada’’s $set' '--workspace=/my shop'`,
   );
+});
+
+test('the advice on inputs names their variables, and where they go', () => {
+  expect(inputsAdvice('Codex', ['db-secret', 'team'])).toBe(
+    'Put --env MCP_INPUT_DB_SECRET=VALUE --env MCP_INPUT_TEAM=VALUE before the lone -- of the line.',
+  );
+  expect(inputsAdvice('Any other client', ['db-secret'])).toBe('Set MCP_INPUT_DB_SECRET under "env".');
 });
 
 onPosix('what a client was given leads to the new version after an update', async () => {

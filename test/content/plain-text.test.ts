@@ -7,6 +7,10 @@ test.each([
   ['Press **Attach** or `Ctrl+Enter`.', 'Press Attach or Ctrl+Enter.'],
   ['See [the `deploy` runbook](runbooks/deploy.md) and ![a chart](c.png).', 'See the deploy runbook and a chart.'],
   ['**[Rollback](#rollback)**', 'Rollback'],
+  [
+    'See `Disk\nSync` and `Votes`.\n\nA ` stray\n\nand ` another',
+    'See Disk\nSync and Votes.\n\nA ` stray\n\nand ` another',
+  ],
   ['`a **b** [c](d)`', 'a **b** [c](d)'],
   ['Run: ```sh tide rollback ``` It takes a minute.', 'Run: tide rollback  It takes a minute.'],
   ['Encrypting *old* _volumes_<a name="Overview.Encryption"></a>', 'Encrypting old volumes'],

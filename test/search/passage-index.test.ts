@@ -153,7 +153,29 @@ test('a full index keeps all that it took, and a removal makes room', () => {
 
 test('a heading is none in code or front matter, and may be underlined', () => {
   const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
-  expect(passagesOf(text, 'markdown').map(({ headings }) => headings)).toEqual([[], ['Title'], ['Title', 'Next']]);
+  expect(passagesOf(text, 'markdown').map(({ headings }) => headings)).toEqual([['Title'], ['Title', 'Next']]);
+});
+
+const PARAGRAPH = 'The crane lifts the boxes onto the quay. '.repeat(8).trim();
+
+test.each(['', '\ufeff'])('front matter stays with the text that follows it, and shows without its dashes', (mark) => {
+  const text = `${mark}---\r\ntitle: Full disk\r\n---\r\n\r\n# Alert\r\n\r\nDelete old logs.\r\n`;
+  expect(indexOf([text]).search('full disk', [0], 5)).toMatchObject([
+    { text, headings: ['Alert'], summary: 'title: Full disk\nDelete old logs.' },
+  ]);
+});
+
+test('code stays with the paragraph before it', () => {
+  const text = `${PARAGRAPH}\n\n\`\`\`sh\nlift\n\n\`\`\`\n\nThen rest.\n`;
+  expect(passagesOf(text, 'markdown')).toMatchObject([
+    { startLine: 1, endLine: 6 },
+    { startLine: 8, endLine: 8 },
+  ]);
+});
+
+test.each(['</details>', '[guide]: https://sea.test/guide'])('%s alone is no answer', (line) => {
+  const found = indexOf([`# Harbour\n\n${PARAGRAPH}\n\n${line}\n`]).search('harbour', [0], 5);
+  expect(found.map(({ endLine }) => endLine)).toEqual([3]);
 });
 
 test('the passages of any text hold all of it once, within their lines', () => {

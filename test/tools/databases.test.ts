@@ -98,7 +98,7 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     expect([resources.entries.length, resources.isComplete]).toEqual([1001, false]);
     expect(resources.findings[0].message).toMatch(/stops at 1,000.*readonly = true/);
     expect(await text('table://main/orders')).toMatchInlineSnapshot(`
-      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, and details of types and indexes.
+      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, partitioning, how columns are generated, and details of types and indexes.
       -- To see all, set readonly = true for execute_sql in DBHub's configuration.
       CREATE TABLE main.orders (
         id INTEGER NOT NULL,
@@ -190,7 +190,7 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     );
     expect(await text(`table://live_db/public/${ODD_IN_URI}`)).toContain(`CREATE TABLE public.${ODD_IN_SQL} (`);
     expect(await text('table://plain/sales/orders')).toMatchInlineSnapshot(`
-      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, and details of types and indexes.
+      "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, partitioning, how columns are generated, and details of types and indexes.
       -- To see all, set readonly = true for execute_sql in DBHub's configuration.
       -- One for each sale
       CREATE TABLE sales.orders (

@@ -13,6 +13,7 @@ import { describeItems } from '../../sets/vscode/set-user';
 import {
   type Client,
   CLIENTS,
+  inputsAdvice,
   type Installation,
   launcherOf,
   type Served,
@@ -24,12 +25,11 @@ const RULES =
   'Secrets are redacted, and what is meant for you alone is withheld. An agent that has a shell can still start the servers itself.';
 
 /** What the program lacks outside the editor. */
-function caveatOf({ name, session }: Server): string[] {
+function caveatOf({ name, session }: Server, client: Client): string[] {
   if (session.isSignedIn)
     return [`${name} needs your sign-in, which stays in the editor. Give it a token in its configuration.`];
-  return session.server.hasInputs
-    ? [`${name} has inputs, which stay in the editor. Give the agent each as a variable, such as MCP_INPUT_API_KEY.`]
-    : [];
+  const { inputIds = [] } = session.server;
+  return inputIds.length > 0 ? [`The inputs of ${name} stay in the editor. ${inputsAdvice(client, inputIds)}`] : [];
 }
 
 /** Use with Other Agents: gives the line that sets an agent up, and changes no file of that agent. */
@@ -87,9 +87,11 @@ export class OtherAgents {
     const message = isLine
       ? `Run this in ${shell} to set up ${client}.`
       : 'Add this to the client’s file of MCP servers.';
-    const detail = [setup, reach, ...servers.flatMap(caveatOf).map((text) => oneLine(text)), RULES].join('\n\n');
-    if (!(await vscode.window.showInformationMessage(message, { modal: true, detail }, 'Copy'))) return;
+    const caveats = servers.flatMap((server) => caveatOf(server, client)).map((text) => oneLine(text, Infinity));
+    const detail = [setup, reach, ...caveats, RULES].join('\n\n');
+    // Before the dialog, from which the line can be copied by hand too.
     await writeLauncher(this.#installation);
+    if (!(await vscode.window.showInformationMessage(message, { modal: true, detail }, 'Copy'))) return;
     await vscode.env.clipboard.writeText(setup);
     flash(isLine ? 'Line copied' : 'JSON copied');
   }

@@ -190,7 +190,8 @@ export class PassageIndex {
         const passage = { id, name: resource.name, source, span };
         const at = this.#passages.push(passage) - 1;
         const text = asItReads(source, span);
-        const wordCount = this.#terms.add(at, contextOf(passage), text);
+        // Without a word of its own, as a closing tag is, it answers nothing that its headings ask.
+        const wordCount = this.#terms.add(at, /[\p{L}\p{N}]/u.test(text) ? contextOf(passage) : '', text);
         // Link targets count towards the length, so that a list of links ranks below the text that it points to.
         this.#lengths.push((wordCount * (span.end - span.start)) / Math.max(text.length, 1));
         this.#storedBytes += PASSAGE_BYTES;

@@ -1,7 +1,7 @@
 import { readRows } from '../../base/csv';
 import type { Span } from '../../base/span';
 import type { TextFormat } from '../../content/item';
-import { plainText } from '../../content/plain-text';
+import { bodyStartOf, plainText } from '../../content/plain-text';
 import type { Columns, PassageSpan } from './splitting';
 
 /** A line end inside a sentence is only a wrap. */
@@ -37,15 +37,16 @@ function rowsOf(source: Source, span: Span, columns: Columns): string[] {
   return cellsOf(source, span, columns).map((cells) => cells.flatMap(named).join(' · '));
 }
 
-/** The sentences, list items and rows of a passage, as they read. The headings with which it begins are none. */
+/** The fields, sentences, list items and rows of a passage, as they read. The headings with which it begins are none. */
 export function sentencesOf(source: Source, span: PassageSpan): string[] {
   const { start, end } = span;
   // In the rest of a row that was cut, nothing tells which column a cell is in.
   const columns = start === 0 || source.text[start - 1] === '\n' ? span.columns : undefined;
-  const prose = asItReads(source, { start, end: Math.min(columns?.start ?? end, end) });
+  const bodyStart = source.format === 'markdown' ? Math.min(Math.max(start, bodyStartOf(source.text)), end) : start;
+  const fields = source.text.slice(start, bodyStart).split(/^\ufeff?---\s*$|\r?\n/m);
+  const prose = asItReads(source, { start: bodyStart, end: Math.min(columns?.start ?? end, end) });
   const rows = columns ? rowsOf(source, { start: Math.max(start, columns.end), end }, columns) : [];
-  const body = source.format === 'markdown' ? prose.replace(HEADING_LINES, '') : prose;
-  return [...body.split(SENTENCE_END).map((each) => each.replace(LINE_MARKS, '')), ...rows].filter((each) =>
-    each.trim(),
-  );
+  const body = source.format === 'markdown' ? prose.trimStart().replace(HEADING_LINES, '') : prose;
+  const sentences = body.split(SENTENCE_END).map((each) => each.replace(LINE_MARKS, ''));
+  return [...fields, ...sentences, ...rows].filter((each) => each.trim());
 }

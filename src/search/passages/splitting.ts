@@ -2,7 +2,7 @@ import { layoutOf, readRow, type Separator } from '../../base/csv';
 import { characterBoundary } from '../../base/slices';
 import type { Span } from '../../base/span';
 import type { TextFormat } from '../../content/item';
-import { plainHeading } from '../../content/plain-text';
+import { bodyStartOf, plainHeading } from '../../content/plain-text';
 import { densityOf } from './words';
 
 /** Paragraphs or rows are joined until they have the least, and cut where one alone has more than the most. */
@@ -14,7 +14,6 @@ const TABLE_SAMPLE = 20_000;
 const HEADING = /^\ufeff?(#{1,6})[ \t]+(\S.*)/;
 const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
-const FRONT_MATTER = /^\ufeff?---\r?\n[^]{0,20000}?\n---\r?\n/;
 /** The line under the first row of a table in Markdown. */
 const TABLE_RULE = /(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+\r?\n/y;
 const SENTENCE_END = /[.!?]\s|[。！？।؟]/g;
@@ -106,14 +105,14 @@ class Outline {
   #fence: string | undefined;
   #table: Table | undefined;
   #rowEnd = 0;
-  /** Past the front matter, or never in what is not Markdown. */
-  readonly #markdownStart: number;
+  /** Past any front matter. */
+  readonly bodyStart: number;
 
   constructor(
     private readonly text: string,
-    format: TextFormat,
+    private readonly format: TextFormat,
   ) {
-    this.#markdownStart = format === 'markdown' ? (FRONT_MATTER.exec(text)?.[0].length ?? 0) : Infinity;
+    this.bodyStart = format === 'markdown' ? bodyStartOf(text) : 0;
     if (format === 'table') this.#table = csvTable(text, 0);
   }
 
@@ -127,7 +126,7 @@ class Outline {
 
   /** What the line begins. The first row under the names of the columns does not count, so that it stays with them. */
   take(line: Line): 'section' | 'row' | undefined {
-    if (line.start >= this.#markdownStart && this.#takeMarkdown(line)) return 'section';
+    if (this.format === 'markdown' && line.end > this.bodyStart && this.#takeMarkdown(line)) return 'section';
     if (!this.#table || line.start < Math.max(this.#rowEnd, this.#table.columns.end)) return undefined;
     this.#rowEnd = this.#table.endOfRow(line.start);
     return line.start > this.#table.columns.end ? 'row' : undefined;
@@ -160,7 +159,10 @@ class Outline {
   }
 }
 
-/** Every line that is not blank is in exactly one passage. A heading stays with the text that follows it. */
+/**
+ * Every line that is not blank is in exactly one passage. A heading and front matter stay with the text that follows
+ * them, and code with the paragraph before it.
+ */
 export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
   const passages: PassageSpan[] = [];
   const outline = new Outline(text, format);
@@ -169,13 +171,16 @@ export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
   let open: { -readonly [Key in keyof PassageSpan]: PassageSpan[Key] } | undefined;
   let hasBody = false;
   let leadsOn = false;
+  let isAfterParagraph = false;
   for (const line of linesOf(text, most)) {
     const begins = outline.take(line);
     const isLong = open !== undefined && hasBody && (line.start - open.start) * density >= LENGTH.least;
     if (line.text.trim() === '') {
-      if (isLong && !leadsOn && !outline.isInCode && format !== 'table') open = undefined;
+      isAfterParagraph = isLong && !leadsOn && format !== 'table';
       continue;
     }
+    if (isAfterParagraph && !outline.isInCode && !FENCE.test(line.text)) open = undefined;
+    isAfterParagraph = false;
     const isFull = open !== undefined && line.end - open.start > most;
     // A passage has the columns of one table, and what follows a table is not read as its rows.
     const isPastTable = open?.columns !== undefined && open.columns !== outline.columns && !FENCE.test(line.text);
@@ -188,7 +193,7 @@ export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
     open.endLine = line.number;
     open.headings = outline.headings;
     open.columns ??= outline.columns;
-    hasBody ||= begins !== 'section' && !UNDERLINE.test(line.text);
+    hasBody ||= line.end > outline.bodyStart && begins !== 'section' && !UNDERLINE.test(line.text);
     // A paragraph that ends with a colon leads into the next.
     leadsOn = line.text.trimEnd().endsWith(':');
   }

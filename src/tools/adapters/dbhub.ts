@@ -112,7 +112,7 @@ function sketchOf(kind: string, schema: string, found: z.infer<typeof details>, 
   const lack =
     kind === 'view'
       ? "the view's query"
-      : 'foreign keys, check constraints, triggers, and details of types and indexes';
+      : 'foreign keys, check constraints, triggers, partitioning, how columns are generated, and details of types and indexes';
   return [
     `-- Partial: DBHub's search leaves out ${lack}.`,
     ...comment(remedy.trim()),

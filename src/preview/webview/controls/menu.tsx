@@ -38,7 +38,7 @@ export function Menu({ groups }: { groups: readonly (readonly MenuEntry[])[] }):
       <button
         ref={button}
         class="icon-button"
-        title="More Actions..."
+        title="More Actions…"
         aria-label="More Actions"
         aria-haspopup="menu"
         aria-expanded={open}

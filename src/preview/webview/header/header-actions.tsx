@@ -21,7 +21,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
   const hasBytes = item !== undefined && item.body.kind !== 'invalid';
   const canAttach = status.canAttach && item !== undefined;
   if (status.isGenerated) {
-    const entries = [...entry('Copy Content', 'copyContent', isText), ...entry('Save As...', 'saveAs', hasBytes)];
+    const entries = [...entry('Copy Content', 'copyContent', isText), ...entry('Save As…', 'saveAs', hasBytes)];
     return (
       <div class="actions">
         {status.buttons?.map((label) => (
@@ -57,21 +57,17 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
       )}
       <Menu
         groups={[
-          [
-            ...entry('Attach To...', 'attachTo', canAttach),
-            ...entry('Add to Set...', 'addToSet'),
-            ...entry('Pin', 'pin'),
-          ],
+          [...entry('Attach To…', 'attachTo', canAttach), ...entry('Add to Set…', 'addToSet'), ...entry('Pin', 'pin')],
           [
             ...entry('Keep Open', 'keepOpen', !status.kept),
-            ...entry('Edit Values...', 'editValues', status.canEditValues),
-            ...entry('Reopen with Encoding...', 'reopenWithEncoding', item?.body.canChooseEncoding ?? false),
+            ...entry('Edit Values…', 'editValues', status.canEditValues),
+            ...entry('Reopen with Encoding…', 'reopenWithEncoding', item?.body.canChooseEncoding ?? false),
           ],
           [
             ...entry('Copy Content', 'copyContent', isText),
             ...entry('Copy with Provenance', 'copyWithProvenance', canAttach),
             ...entry('Copy URI', 'copyUri'),
-            ...entry('Save As...', 'saveAs', hasBytes),
+            ...entry('Save As…', 'saveAs', hasBytes),
           ],
           [
             ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare),

@@ -10,7 +10,7 @@ export function markLines(scroller: HTMLElement, linesAttribute: string, first: 
   });
   const touched = blocks.filter(({ start, end }) => start < last && end >= first);
   const marked = touched.filter(({ block }, at) => !block.contains(touched[at + 1]?.block ?? null));
-  for (const { block } of marked) block.classList.add('marked');
+  for (const { block } of marked) (block.closest('pre') ?? block).classList.add('marked');
   // Some lines, such as the definition of a link, are not shown at all.
   const shown = marked[0] ?? blocks.findLast(({ start }) => start < first);
   if (!shown) return;
