@@ -144,7 +144,8 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
       comment on table sales.orders is 'One for each sale';
       comment on column sales.orders.total is 'With tax';
       create materialized view sales.big as select id from sales.orders;
-      create table events (at date) partition by range (at);
+      create domain recent as date not null check (value > '2000-01-01');
+      create table events (at date, due recent) partition by range (at);
       create table events_26 partition of events for values from ('2026-01-01') to ('2027-01-01');
       create table ${ODD_IN_SQL} ();`;
     execFileSync(bin('psql'), [dsn, '-q', '-v', 'ON_ERROR_STOP=1'], { input });
@@ -184,7 +185,10 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
       "
     `);
     expect(await text('table://live_db/sales/big')).toMatch(/^CREATE MATERIALIZED VIEW sales.big AS\n SELECT id/);
-    expect(await text('table://live_db/public/events')).toContain(') PARTITION BY RANGE (at);');
+    expect(await text('table://live_db/public/events')).toBe(
+      "CREATE DOMAIN recent AS date NOT NULL CHECK (VALUE > '2000-01-01'::date);\n" +
+        'CREATE TABLE public.events (\n  at date,\n  due recent\n) PARTITION BY RANGE (at);\n',
+    );
     expect(await text('table://live_db/public/events_26')).toContain(
       'ATTACH PARTITION public.events_26 FOR VALUES FROM',
     );

@@ -27,13 +27,20 @@ where c.relkind in ('r', 'p', 'f', 'v', 'm') and n.nspname <> 'information_schem
 const POSTGRES_NAME = `n.nspname, c.relname, case when c.relkind in ('v', 'm') then 'view' else 'table' end`;
 const TABLE = `format('%I.%I', n.nspname, c.relname)`;
 const COLUMNS = `pg_attribute a where a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped`;
+const COLUMN_TYPES = `(select unnest(array[u.oid, u.typelem]) from pg_type u, ${COLUMNS} and u.oid = a.atttypid)`;
 
 const ENUMS = `(
   select string_agg(format(E'CREATE TYPE %s AS ENUM (%s);', t.oid::regtype, (
     select string_agg(quote_literal(enumlabel), ', ' order by enumsortorder) from pg_enum where enumtypid = t.oid
   )), E'\\n' order by t.typname)
-  from pg_type t where t.typtype = 'e' and t.oid in (
-    select unnest(array[u.oid, u.typelem]) from pg_type u, ${COLUMNS} and u.oid = a.atttypid))`;
+  from pg_type t where t.typtype = 'e' and t.oid in ${COLUMN_TYPES})`;
+
+const DOMAINS = `(
+  select string_agg(concat_ws(' ', 'CREATE DOMAIN', t.oid::regtype, 'AS', format_type(t.typbasetype, t.typtypmod),
+    'DEFAULT ' || t.typdefault, case when t.typnotnull then 'NOT NULL' end, (
+    select string_agg(pg_get_constraintdef(k.oid, true), ' ' order by conname) from pg_constraint k
+    where contypid = t.oid and contype = 'c')) || ';', E'\\n' order by t.typname)
+  from pg_type t where t.typtype = 'd' and t.oid in ${COLUMN_TYPES})`;
 
 const COLUMN_LINES = `(
   select string_agg(concat_ws(' ', '  ' || quote_ident(a.attname), format_type(a.atttypid, a.atttypmod),
@@ -81,7 +88,7 @@ const COMMENTS = `(
     end, E'\\n' order by objsubid)
   from pg_description where objoid = c.oid and classoid = 'pg_class'::regclass)`;
 
-const DEFINITION = [ENUMS, STATEMENT, PARENTS, INDEXES, TRIGGERS, ROW_SECURITY, COMMENTS].join(',\n');
+const DEFINITION = [ENUMS, DOMAINS, STATEMENT, PARENTS, INDEXES, TRIGGERS, ROW_SECURITY, COMMENTS].join(',\n');
 const asAnswer = (row: string): string =>
   `select coalesce(json_agg(json_build_array(${row})), '[]')::text as answer ${POSTGRES_TABLES}`;
 
