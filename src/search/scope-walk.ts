@@ -203,7 +203,8 @@ export class ScopeWalk {
 
   #read(resource: Searchable, signal: AbortSignal): Promise<ResourceTexts> {
     const listedType = resource.server.lists.catalog.resources.find(resource.uri)?.mimeType ?? '';
-    if (MEDIA_TYPE.test(listedType)) throw new Failure('invalid-encoding', 'It is listed as a picture, sound or film.');
+    if (MEDIA_TYPE.test(listedType))
+      throw new Failure('invalid-encoding', 'Pictures, sounds and films are not searched.');
     return readTexts(resource, this.runJob, signal, true);
   }
 

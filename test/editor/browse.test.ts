@@ -144,6 +144,14 @@ describe('a template', () => {
     await editor.choice('error-rate').click();
     await editor.expectPreview('metrics://checkout/error-rate');
     await editor.expectPreview('percent');
+
+    // The metric of the old service is no default for the new one.
+    await editor.preview.getByRole('button', { name: /^More Actions/ }).click();
+    await editor.preview.getByText('Edit Values').click();
+    await editor.choice('warehouse').click();
+    await editor.choice('packing-time').waitFor();
+    expect(await editor.picker.locator('input:visible').inputValue()).toBe('');
+    expect(await editor.picker.innerText()).not.toContain('error-rate');
   });
 
   it('encodes typed text, and skips an optional variable on Enter', async () => {

@@ -101,6 +101,22 @@ describe('the Attachments view', () => {
     await expect.poll(() => editor.clipboard()).toBe(createHash('sha256').update('Cargo: salt').digest('hex'));
   });
 
+  it('gives both sides of a changed item one name, so that it does not look renamed', async () => {
+    writeNote(editor.profile, 'notes', 'crew.md', '# Crew\nFour');
+    await chat.startDraft();
+    await chat.attach(note('crew.md'), note('tides.txt'));
+    writeNote(editor.profile, 'notes', 'crew.md', '# Crew\nFive');
+    await editor.readText('notes', 'notes://crew.md');
+
+    await editor.command('mcpResources.attachments.focus');
+    const row = editor.page.getByRole('treeitem', { name: /^2 resources, 1 source changed/ });
+    await row.hover();
+    await row.getByRole('button', { name: /^Compare/ }).click();
+    const shown = () => editor.page.locator('.part.editor').innerText();
+    await expect.poll(shown).toMatch(/Five/);
+    expect(new Set((await shown()).match(/crew\.[\w.]*/g))).toEqual(new Set(['crew.md']));
+  });
+
   it('shows what is not read by chat yet, and asks before a chip would cut it', async () => {
     await chat.startDraft();
     await chat.attach(note('most.txt'));

@@ -11,6 +11,7 @@ const editor = useEditor((profile) => ({
     'delivery.md': DELIVERY,
     'groups.md': '# Groups\n\nMemberships are copied nightly.\n',
     'logo.png': Buffer.from('not read'),
+    'map.png': Buffer.from('not read'),
   }),
   logs: notesServer(
     profile,
@@ -34,7 +35,9 @@ describe('Find Passages', () => {
     await editor.choice('wiki').click();
     await editor.picker.getByRole('button', { name: 'OK' }).click();
     await editor.choice(/Delivery › Failures.*is retried six times\./).waitFor();
-    await expect.poll(() => editor.picker.innerText()).toContain('Searched 2 of 3 resources. Not searched: logo.png');
+    await expect
+      .poll(() => editor.picker.innerText())
+      .toContain('Searched 2 of 4 resources. Not searched: logo.png, map.png');
     await editor.page.keyboard.press('Enter');
     await expect.poll(marked).toEqual(FAILURES);
   });
@@ -86,7 +89,9 @@ describe('Find Passages', () => {
 it.skipIf(!HAS_COPILOT)('@resources sends numbered passages, and its sources open at their lines', async () => {
   await chat.startDraft();
   await editor.command('workbench.action.chat.open', { query: `@resources in:wiki ${QUESTION}` });
-  await editor.page.locator('.interactive-response').getByText('Failures, lines 83-85').click();
+  const answer = editor.page.locator('.interactive-response');
+  await answer.getByText('logo.png, map.png: Pictures, sounds and films are not searched.').waitFor();
+  await answer.getByText('Failures, lines 83-85').click();
   await expect.poll(marked).toEqual(FAILURES);
   const prompts = await editor.driver.call<{ text: string }[]>('prompts');
   expect(prompts.map(({ text }) => text).join()).toMatch(/Source \[1\]:\n\[MCP resource.*delivery\.md.*\n## Failures/);

@@ -123,7 +123,7 @@ describe('the tree', () => {
       const greeting = { protocolVersion: '2025-11-25', capabilities: { resources: {}, tools: {} }, serverInfo: { name: 'a', version: '1' } };
       const result = { initialize: greeting, ${answers} }[method];
       const reply = result ? { result } : { error: { code: -32603, message: 'The index is offline' } };
-      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+      if (id !== undefined && result !== 'never') console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
     });`;
     profile.write(`${name}.cjs`, source);
     return { command: process.execPath, args: [path.join(profile.root, `${name}.cjs`)] };
@@ -143,6 +143,16 @@ describe('the tree', () => {
     await editor.clickRowAction('mended', 'Restart');
     await editor.row('Arrived').waitFor();
     expect(await editor.page.locator('.part.activitybar').innerHTML()).not.toContain('pin changed');
+  });
+
+  it('does not take a list that hangs for an empty one', async () => {
+    await editor.configure('mcpResources.requestTimeoutSeconds', 3);
+    onTestFinished(async () => void (await editor.configure('mcpResources.requestTimeoutSeconds')));
+    configureOnly({ servers: { slow: scripted('slow', `${listing([])}, 'resources/list': 'never'`) } });
+    await editor.expand('slow');
+    const sidebar = () => editor.page.locator('.sidebar').innerText();
+    await expect.poll(sidebar).toContain('did not answer');
+    expect(await sidebar()).not.toMatch(/no resources|nothing to read/i);
   });
 
   it('says in its place that a server has nothing to read', async () => {

@@ -8,7 +8,7 @@ import { keysOf, namesOf, whereKeys } from '../../search/passages/search-places'
 import { throttle } from '../../base/throttle';
 import { markdownText } from '../../base/escape';
 import { Failure, toFailure } from '../../base/failure';
-import { formatNumber } from '../../base/wording';
+import { formatNumber, someOf } from '../../base/wording';
 import { AnswerText } from '../answer-text';
 import { parsePrompt } from '../asked';
 import type { NotSearched } from '../../search/scope';
@@ -112,6 +112,18 @@ function sourceLine({ title, ref, item, line, endLine }: Citation, index: number
   return `${index + 1}. [${markdownText(title)}](command:${OPEN_SOURCE}?${argument})`;
 }
 
+/** One for each reason, so that a folder's pictures do not push a failure out of sight. */
+function leftOutLines(leftOut: readonly NotSearched[]): string[] {
+  const titles = new Map<string, string[]>();
+  for (const { title, failure } of leftOut) {
+    const reason = withRemedy(failure);
+    const others = titles.get(reason) ?? [];
+    others.push(title);
+    titles.set(reason, others);
+  }
+  return [...titles].map(([reason, all]) => `- ${markdownText(someOf(all))}: ${markdownText(maskText(reason))}`);
+}
+
 function listed(heading: string, lines: readonly string[], most: number): string[] {
   if (lines.length === 0) return [];
   const more = lines.length > most ? [`\nand ${formatNumber(lines.length - most)} more`] : [];
@@ -125,14 +137,12 @@ function footerOf(
 ): vscode.MarkdownString {
   const known = [...cited].filter((number) => number >= 1 && number <= sources.length);
   const unknown = [...cited].filter((number) => !known.includes(number));
-  const reasonOf = ({ title, failure }: NotSearched): string =>
-    `- ${markdownText(title)}: ${markdownText(maskText(withRemedy(failure)))}`;
   const blocks = [
     ...unknown
       .slice(0, MOST_LISTED.leftOut)
       .map((number) => `**The answer cites \\[${number}\\], which is not a source.**`),
     ...listed('Sources', sources.map(sourceLine), Math.max(MOST_LISTED.sources, ...known)),
-    ...listed('Left out', leftOut.map(reasonOf), MOST_LISTED.leftOut),
+    ...listed('Left out', leftOutLines(leftOut), MOST_LISTED.leftOut),
   ];
   const footer = new vscode.MarkdownString(`\n\n${blocks.join('\n\n')}\n`);
   footer.isTrusted = { enabledCommands: [OPEN_SOURCE] };

@@ -6,7 +6,6 @@ import type { Comparison } from '../comparisons';
 import { toCaller } from '../../delivery/destination';
 import { type Target, titleOfTarget } from '../../servers/target';
 import { itemTitle, type Pair } from '../difference';
-import type { Excerpt } from '../../delivery/excerpt';
 import { hasText } from '../../delivery/prepared-item';
 import type { Envelope } from '../../delivery/envelope';
 import { textTypeOfName } from '../../content/media-type';
@@ -44,10 +43,15 @@ function urisOf({ input }: vscode.Tab): vscode.Uri[] {
 
 const allTabs = (): vscode.Tab[] => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
 
-/** The name says where the text is not what the server sent. The extension gives the tab its language. */
-function tabName(title: string, { excerpt: { item }, changes }: Envelope): string {
-  const mark = changes.includes('redacted') ? 'redacted' : changes.length + item.conversions.length > 0 && 'altered';
-  const usual = item.form.type === 'text' ? item.form.extension : undefined;
+/**
+ * The name says where the text is not what the server sent. The extension gives the tab its language. The sides of a
+ * comparison share one, since the editor shows two names as a renaming.
+ */
+function tabName(title: string, sides: readonly Envelope[]): string {
+  const isAltered = sides.some(({ excerpt, changes }) => changes.length + excerpt.item.conversions.length > 0);
+  const mark = sides.some(({ changes }) => changes.includes('redacted')) ? 'redacted' : isAltered && 'altered';
+  const form = sides.at(-1)?.excerpt.item.form;
+  const usual = form?.type === 'text' ? form.extension : undefined;
   const [, stem = title, own] = /^(.+)\.(\w+)$/s.exec(title) ?? [];
   const fitsOwn = own !== undefined && textTypeOfName(title) === textTypeOfName(`.${usual ?? own}`);
   const extension = fitsOwn ? own : (usual ?? 'txt');
@@ -94,7 +98,7 @@ export class Documents implements vscode.Disposable {
     if (envelope) {
       const { item } = envelope.excerpt;
       if (!hasText(item)) throw new Failure('invalid-encoding', `${item.title} has no text. Use Save As instead.`);
-      const uri = this.#add(tabName(item.title, envelope), envelope.body, [target.server]);
+      const uri = this.#add(tabName(item.title, [envelope]), envelope.body, [target.server]);
       await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
       return;
     }
@@ -112,12 +116,12 @@ export class Documents implements vscode.Disposable {
     if (sent.length === 0) return { pairs: [], withheld: leftOut[0]?.failure.message ?? '' };
     const pairs = request.pairsOf(sent.map(({ excerpt }) => excerpt));
     const rows = pairs.map((pair) => {
-      const uriOf = (side: Excerpt | undefined): vscode.Uri | undefined => {
-        const envelope = sent.find(({ excerpt }) => excerpt === side);
-        return envelope && this.#add(tabName(itemTitle(pair), envelope), envelope.body, comparison.servers, comparison);
-      };
-      const before = uriOf(pair.before);
-      const after = uriOf(pair.after);
+      const sides = [pair.before, pair.after].map((side) => sent.find(({ excerpt }) => excerpt === side));
+      const name = tabName(
+        itemTitle(pair),
+        sides.filter((side) => side !== undefined),
+      );
+      const [before, after] = sides.map((side) => side && this.#add(name, side.body, comparison.servers, comparison));
       return [after ?? before, before, after];
     });
     const isRedacted = sent.some(({ changes }) => changes.includes('redacted'));
