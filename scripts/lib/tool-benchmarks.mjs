@@ -6,6 +6,8 @@ import { pageText } from '../../test/bench/prose.mjs';
 import { ensureRealServers } from './real-servers.mjs';
 
 const FILES_A_FOLDER = 20;
+/** A running server lists so fast that a ratio would show mostly fixed costs, so these have a limit in time. */
+const RUNNING_MS = { files: 300, tables: 150 };
 
 /** Each folder has ten folders in it, until all files have a place. */
 function writeFiles(root, count, textOf) {
@@ -53,13 +55,16 @@ export async function benchmarkTools(measure, report) {
     const [bare, few, many] = measure(['bare', job, size], ['ours', job, small], ['ours', job, large]);
     const ours = size === small ? few : many;
     console.log(`\n${title}`);
-    if (job === 'tables') {
-      // All tables come in one answer of a few milliseconds, so none comes early, and a ratio would show only fixed costs.
+    if (job in RUNNING_MS) {
       const [bareCold, oursCold] = measure(['bare', job, size, 'cold'], ['ours', job, size, 'cold']);
       compare('time from cold against a bare client', oursCold.main.ms, bareCold.main.ms, 'ms', most);
-      report('time on a running server', ours.main.ms, ' ms', 150, `against ${bare.main.ms.toFixed(1)} ms`);
+      report('time on a running server', ours.main.ms, ' ms', RUNNING_MS[job], `against ${bare.main.ms.toFixed(1)} ms`);
     } else compare('time against a bare client', ours.main.ms, bare.main.ms, 'ms', most);
-    if (job === 'files') compare('first rows against a bare client', ours.first.ms, bare.main.ms, 'ms', most / 10);
+    // All tables come in one answer, so none comes early.
+    if (job === 'files') {
+      report('first rows', ours.first.ms, ' ms', 50);
+      compare('first rows of ten times the size, against that whole list', many.first.ms, many.main.ms, 'ms', 0.1);
+    }
     compare('ten times the size, time', many.main.ms, few.main.ms, 'ms', 12);
     const memory = job === 'folder-question' ? 'extraMb' : 'heldMb';
     compare('ten times the size, memory', many.main[memory], few.main[memory], 'MB', 12);

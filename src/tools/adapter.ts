@@ -79,8 +79,11 @@ export function understood<T>(tool: string, schema: z.ZodType<T>, answer: unknow
 
 /** Escapes no more than a link in a document does, so that such a link finds the listed entry. */
 export function uriOf(prefix: string, path: readonly string[]): string {
-  const encoded = (segment: string): string => encodeURI(segment.toWellFormed()).replace(/[/?#]/g, encodeURIComponent);
-  return prefix + path.map(encoded).join('/');
+  return prefix + path.map(encodedSegment).join('/');
+}
+
+function encodedSegment(segment: string): string {
+  return /[^\w.-]/.test(segment) ? encodeURI(segment.toWellFormed()).replace(/[/?#]/g, encodeURIComponent) : segment;
 }
 
 export function pathOf(prefix: string, uri: string): string[] {

@@ -65,7 +65,8 @@ async function addToSet(args: string[]) {
 async function stopServers(args: string[], count: number) {
   const app = createApp(platformFor([args[0], '1', '0'], count));
   for (const { session } of await app.registry.all()) await session.connect(USER);
-  return { main: await measureWhole(() => app.dispose()) };
+  // While so many processes end, this one mostly waits for a core.
+  return { main: await measure(() => app.dispose(), { excusesParsing: false, excusesWaiting: true }) };
 }
 
 async function rememberDescriptions(args: string[]) {

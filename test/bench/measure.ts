@@ -18,7 +18,16 @@ export function heldBytes() {
   return heapUsed + external;
 }
 
-export async function measure(work: () => Promise<unknown>, { excusesParsing = true } = {}): Promise<Measurement> {
+function processorMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** With `excusesWaiting`, a stall is no longer than the time for which this process had a core. */
+export async function measure(
+  work: () => Promise<unknown>,
+  { excusesParsing = true, excusesWaiting = false } = {},
+): Promise<Measurement> {
   let [parsing, stallMs] = [0, 0];
   const countAsParsing = (owner, method: string) => {
     const original = owner[method];
@@ -38,10 +47,11 @@ export async function measure(work: () => Promise<unknown>, { excusesParsing = t
   const heldBefore = heldBytes();
   const before = process.memoryUsage.rss();
   const start = performance.now();
-  let lastTick = start;
+  let [lastTick, lastUsed] = [start, processorMs()];
   const timer = setInterval(() => {
-    stallMs = Math.max(stallMs, performance.now() - lastTick - (excusesParsing ? parsing : 0));
-    [lastTick, parsing] = [performance.now(), 0];
+    const waited = performance.now() - lastTick - (excusesParsing ? parsing : 0);
+    stallMs = Math.max(stallMs, excusesWaiting ? Math.min(waited, processorMs() - lastUsed) : waited);
+    [lastTick, lastUsed, parsing] = [performance.now(), processorMs(), 0];
   }, 2);
   await work();
   const ms = performance.now() - start;

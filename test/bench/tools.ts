@@ -117,8 +117,8 @@ async function ourQuestion(size: number) {
 }
 
 export const toolJobs = {
-  'bare files': (_, size: number) => bareList(folderServer(`files-${size}`), 'files'),
-  'ours files': (_, size: number) => ourList(folderServer(`files-${size}`), size),
+  'bare files': (_, size: number, isCold: boolean) => bareList(folderServer(`files-${size}`), 'files', isCold),
+  'ours files': (_, size: number, isCold: boolean) => ourList(folderServer(`files-${size}`), size, isCold),
   'bare tables': (_, size: number, isCold: boolean) => bareList(databaseServer(size), 'tables', isCold),
   'ours tables': (_, size: number, isCold: boolean) => ourList(databaseServer(size), size, isCold),
   'bare folder-question': (_, size: number) => bareQuestion(size),

@@ -19,7 +19,7 @@ const list = z.custom<unknown[]>(Array.isArray);
 const readResult = z.compile(z.object({ contents: z.union([list, jsonObject]).nullable() }));
 const toolResult = z.object({ contents: z.null().optional(), content: list, isError: hint(z.boolean()) });
 const callResult = z.compile(z.object({ content: list.nullish(), isError: hint(z.boolean()) }));
-const toolBlock = jsonObject.catch({});
+const toolBlock = z.compile(hint(jsonObject));
 const link = z.object({ uri: z.string(), name: label, title: label, description: label });
 const inputRequired = z.object({
   inputRequests: jsonObject
@@ -60,7 +60,7 @@ function withinLimit(items: readonly unknown[]): readonly unknown[] {
 
 /** An image or a sound has its base64 in `data`, and an embedded resource is an item already. */
 function parseToolBlock(value: unknown): ToolBlock {
-  const block = toolBlock.parse(value);
+  const block = toolBlock.parse(value) ?? {};
   const linked = block.type === 'resource_link' && link.safeParse(block).data;
   if (linked) return { ...item.parse(block), link: { ...linked, name: linked.title ?? linked.name } };
   return item.parse({ blob: block.data, ...block, ...toolBlock.parse(block.resource) });

@@ -14,11 +14,11 @@ const FOLDERS_AT_ONCE = 32;
 const LEFT_OUT = /^(?:\.git|\.hg|\.svn|node_modules|bower_components|\.venv|site-packages|__pycache__)[. ]*$/i;
 /** A search does not read what is listed as one of these. */
 const MEDIA_TYPES = new Map([
-  ...['png', 'gif', 'webp', 'avif', 'bmp', 'jpeg'].map((name) => [name, `image/${name}`] as const),
-  ...['wav', 'flac'].map((name) => [name, `audio/${name}`] as const),
-  ...['mp4', 'webm'].map((name) => [name, `video/${name}`] as const),
-  ['jpg', 'image/jpeg'],
-  ['mp3', 'audio/mpeg'],
+  ...['png', 'gif', 'webp', 'avif', 'bmp', 'jpeg'].map((name) => [`.${name}`, `image/${name}`] as const),
+  ...['wav', 'flac'].map((name) => [`.${name}`, `audio/${name}`] as const),
+  ...['mp4', 'webm'].map((name) => [`.${name}`, `video/${name}`] as const),
+  ['.jpg', 'image/jpeg'],
+  ['.mp3', 'audio/mpeg'],
 ]);
 
 interface Folder {
@@ -128,7 +128,7 @@ class Files implements Adapter {
 }
 
 function mediaTypeOf(name: string): string | undefined {
-  return MEDIA_TYPES.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '');
+  return MEDIA_TYPES.get(name.slice(name.lastIndexOf('.')).toLowerCase());
 }
 
 export const filesystem: AdapterKind = {
