@@ -74,7 +74,7 @@ function resolved(set: ParsedSet, place: SetPlace, servers: readonly Server[]): 
 }
 
 /** Changes with what a set would read: its items, and the definitions of the servers that they name. */
-export function contentOfSet({ items, servers }: ContextSet): string {
+export function contentOfSet({ items, servers }: Pick<ContextSet, 'items' | 'servers'>): string {
   return digestOf(items.map(({ member }) => member && [member, servers.get(member.server)?.session.server.id]));
 }
 

@@ -74,6 +74,10 @@ export function problemOfItem(set: ContextSet, { member, problem }: SetItem): st
   return set.servers.get(member.server) ? undefined : `No MCP server "${member.server}" is configured.`;
 }
 
+function contentOfItem({ servers }: ContextSet, item: SetItem): string {
+  return contentOfSet({ servers, items: [item] });
+}
+
 export function refuseUnreadable({ name, problem, items }: ContextSet): void {
   if (problem) throw new Failure('unavailable', `The set "${name}" is broken. ${problem}`);
   if (items.length === 0) throw new Failure('not-found', `The set "${name}" has no items yet.`);
@@ -124,8 +128,8 @@ export class SetReader {
   readonly onDidChange = this.#changed.event;
   readonly onDidRead = this.#read.event;
   readonly #sizes: StoredList<z.output<typeof size>>;
-  /** By a set's content, why each item was missing when it was last read. */
-  readonly #missing = new Map<string, Map<number, string>>();
+  /** By a set's key and an item's content, why that was missing when the set was last read. */
+  readonly #missing = new Map<string, Map<string, string>>();
 
   constructor(
     private readonly platform: Pick<Platform, 'store' | 'log'>,
@@ -197,7 +201,7 @@ export class SetReader {
   }
 
   whyMissing(set: ContextSet, item: SetItem): string | undefined {
-    return problemOfItem(set, item) ?? this.#missing.get(contentOfSet(set))?.get(item.index);
+    return problemOfItem(set, item) ?? this.#missing.get(set.key)?.get(contentOfItem(set, item));
   }
 
   lastAttached(set: ContextSet): Attachment | undefined {
@@ -253,12 +257,12 @@ export class SetReader {
     leftOut: readonly LeftOut[],
   ): Promise<void> {
     const content = contentOfSet(set);
-    const missing = new Map<number, string>();
+    const missing = new Map<string, string>();
     for (const each of leftOut) {
-      const position = positions.get(each.target ?? each);
-      if (position !== undefined) missing.set(position, each.failure.message);
+      const item = set.items[positions.get(each.target ?? each) ?? -1];
+      if (item) missing.set(contentOfItem(set, item), each.failure.message);
     }
-    this.#missing.set(content, missing);
+    this.#missing.set(set.key, missing);
     this.#read.fire();
     const known = { key: set.key, content, tokens: await countTokens(excerpts) };
     await this.#sizes.update((sizes) => [known, ...sizes.filter(({ key }) => key !== set.key)].slice(0, MOST_SIZES));

@@ -213,18 +213,13 @@ test('every rule is tried here, and is in the manual as the table has it', () =>
       ?.replace('2024-11-05', '')
       .replace(/^/, 'Error from ')
       .replace(/ from $/, '') ?? 'Warning';
-  const rows = readFileSync('docs/authors.md', 'utf8')
-    .split('## The rules')[1]
-    .split('\n')
-    .filter((line) => line.startsWith('| `'));
-  expect(
-    rows.map((row) =>
-      row
-        .split('|')
-        .slice(1, -1)
-        .map((cell) => cell.trim()),
-    ),
-  ).toEqual(Object.entries(RULES).map(([id, rule]) => [`\`${id}\``, severity(rule), rule.finds]));
+  const rows = readFileSync('docs/authors.md', 'utf8').matchAll(/^\| ((?:Error|Warning).*?) +\| (`.*`)/gm);
+  const listed = [...rows].flatMap(([, level, ids]) => ids.split(', ').map((id) => `${id} ${level}`));
+  expect(listed.sort()).toEqual(
+    Object.entries(RULES)
+      .map(([id, rule]) => `\`${id}\` ${severity(rule)}`)
+      .sort(),
+  );
 });
 
 test('does not pass a server whose list it was denied', async () => {

@@ -2,19 +2,25 @@ import * as vscode from 'vscode';
 import { type SettingName, Settings, type SettingValue } from '../../config/settings';
 import type { SettingsSource } from '../../config/settings';
 
+/** Without a section, the editor copies all of its settings for each call, and every request makes several. */
+function sectionOf(key: string, folder?: vscode.Uri): [section: vscode.WorkspaceConfiguration, name: string] {
+  const dot = key.indexOf('.');
+  return [vscode.workspace.getConfiguration(dot < 0 ? undefined : key.slice(0, dot), folder), key.slice(dot + 1)];
+}
+
 export const editorSettings: SettingsSource = {
   get(key, folder) {
-    // Without a section, the editor copies all of its settings for each call, and every request makes several.
-    const dot = key.indexOf('.');
-    const section = dot < 0 ? undefined : key.slice(0, dot);
-    return vscode.workspace.getConfiguration(section, folder && vscode.Uri.file(folder.path)).get(key.slice(dot + 1));
+    const [section, name] = sectionOf(key, folder && vscode.Uri.file(folder.path));
+    return section.get(name);
   },
   getOwn(key) {
-    const values = vscode.workspace.getConfiguration().inspect(key);
+    const [section, name] = sectionOf(key);
+    const values = section.inspect(name);
     return values?.globalValue ?? values?.defaultValue;
   },
   getByScope(key) {
-    const values = vscode.workspace.getConfiguration().inspect(key);
+    const [section, name] = sectionOf(key);
+    const values = section.inspect(name);
     return [values?.defaultValue, values?.globalValue, values?.workspaceValue, values?.workspaceFolderValue];
   },
 };
