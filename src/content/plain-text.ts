@@ -21,6 +21,7 @@ const MARKUP = new RegExp(
   ].join('|'),
   'gm',
 );
+const MAY_HOLD_MARKUP = /[`\\[*_~<&{]/;
 const FRONT_MATTER = /^\ufeff?(?:---\r?\n[^]{0,20000}?\n---\r?\n)?/;
 const PARTS_WORDS = /^(?:br|p|div|li|t[dhr]|d[dt])$/;
 const LONGEST_HEADING = { written: 2000, read: 200 };
@@ -30,6 +31,7 @@ const LONGEST_HEADING = { written: 2000, read: 200 };
  * inside it. It is made for fragments of a few thousand characters, of which a parser would take ten times as long.
  */
 export function plainText(markdown: string): string {
+  if (!MAY_HOLD_MARKUP.test(markdown)) return markdown;
   return markdown.replace(MARKUP, (_markup, ...groups: (string | undefined)[]) => {
     const [block, code, escaped, label, , emphasized, tag, entity] = groups;
     if (tag) return PARTS_WORDS.test(tag) ? ' ' : '';

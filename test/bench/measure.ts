@@ -18,17 +18,17 @@ export function heldBytes() {
   return heapUsed + external;
 }
 
-function processorMs() {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 /** With `excusesWaiting`, a stall is no longer than the time for which this process had a core. */
 export async function measure(
   work: () => Promise<unknown>,
   { excusesParsing = true, excusesWaiting = false } = {},
 ): Promise<Measurement> {
   let [parsing, stallMs] = [0, 0];
+  const busyClock = () => {
+    if (!excusesWaiting) return performance.now();
+    const { user, system } = process.cpuUsage();
+    return (user + system) / 1000;
+  };
   const countAsParsing = (owner, method: string) => {
     const original = owner[method];
     owner[method] = function (...args) {
@@ -47,11 +47,11 @@ export async function measure(
   const heldBefore = heldBytes();
   const before = process.memoryUsage.rss();
   const start = performance.now();
-  let [lastTick, lastUsed] = [start, processorMs()];
+  let [lastTick, lastUsed] = [start, busyClock()];
   const timer = setInterval(() => {
     const waited = performance.now() - lastTick - (excusesParsing ? parsing : 0);
-    stallMs = Math.max(stallMs, excusesWaiting ? Math.min(waited, processorMs() - lastUsed) : waited);
-    [lastTick, lastUsed, parsing] = [performance.now(), processorMs(), 0];
+    stallMs = Math.max(stallMs, Math.min(waited, busyClock() - lastUsed));
+    [lastTick, lastUsed, parsing] = [performance.now(), busyClock(), 0];
   }, 2);
   await work();
   const ms = performance.now() - start;

@@ -44,7 +44,7 @@ function segmented(run: string): string {
 export function spaced(text: string): string {
   const isAscii = Buffer.byteLength(text) === text.length;
   const plain = isAscii ? text : text.normalize('NFKC').replace(NO_WORD, ' ').replace(UNSPACED, segmented);
-  return plain.replace(SIGN, (sign) => SIGNS[sign] ?? sign);
+  return plain.includes('#') || plain.includes('++') ? plain.replace(SIGN, (sign) => SIGNS[sign] ?? sign) : plain;
 }
 
 /** As they are spelled. In Chinese, Japanese and Korean, each character is one. */
