@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import { cpus } from 'node:os';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { writePages } from '../../test/bench/pages-file.mjs';
 import { pageText } from '../../test/bench/prose.mjs';
-import { build, root } from './project.mjs';
+import { provideNode24 } from './code-server.mjs';
+import { build, downloads, root } from './project.mjs';
 import { benchmarkTools } from './tool-benchmarks.mjs';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
@@ -41,12 +43,14 @@ const CHORES = [
 const PAGES = 2000;
 const QUESTIONS = 50;
 const script = path.join(root, 'node_modules/.cache/bench.cjs');
+/** The jobs run on the Node of VS Code 1.139, whichever runs this script. */
+const runtime = path.join(downloads, 'node-24');
+const node = process.versions.node.startsWith('24.') ? process.execPath : path.join(runtime, 'bin/node');
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The medians of each case's steps. The cases take turns, so that a busy moment hits them alike. */
 function measure(...cases) {
-  const once = (args) =>
-    JSON.parse(execFileSync(process.execPath, ['--expose-gc', script, ...args.map(String)], { cwd: root }));
+  const once = (args) => JSON.parse(execFileSync(node, ['--expose-gc', script, ...args.map(String)], { cwd: root }));
   const rounds = Array.from({ length: RUNS }, () => cases.map(once));
   const medians = (runs) =>
     Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
@@ -149,6 +153,7 @@ function benchmarkChores() {
 
 /** `only` may be `lists`, `search`, `tools` or `chores`. */
 export async function benchmarkWithoutEditor(only) {
+  if (!fs.existsSync(node)) await provideNode24(runtime);
   await build(root);
   await esbuild.build({
     entryPoints: [path.join(root, 'test/bench/run.ts')],
@@ -158,7 +163,7 @@ export async function benchmarkWithoutEditor(only) {
     platform: 'node',
     mainFields: ['module', 'main'],
   });
-  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
+  console.log(`Node 24, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
 
   const wants = (part) => only === undefined || only === part;
   if (wants('lists')) benchmarkListsAndReads();

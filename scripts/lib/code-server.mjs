@@ -32,7 +32,7 @@ export async function fromCondaForge(prefix, spec, otherwise, flags = []) {
 }
 
 /** code-server 4.139 runs on Node 24 alone. */
-async function provideNode24(prefix) {
+export async function provideNode24(prefix) {
   if (process.versions.node.startsWith('24.')) fs.symlinkSync(path.resolve(process.execPath, '../..'), prefix);
   else await fromCondaForge(prefix, 'nodejs=24', 'Install it, or run this command with Node 24.');
 }
