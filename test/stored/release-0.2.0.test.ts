@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { machineWith, NEVER, serving } from '../support/app';
 // The code of commit 738e6d5 wrote this.
@@ -58,4 +60,22 @@ test('its chosen encoding and its place for questions still hold', async () => {
   const { server, uri } = await target('wiki d://old.txt');
   expect((await server.reader.read(uri, { interactive: true })).items).toMatchObject([{ text: 'Zürich' }]);
   expect((await app.places.remembered())!.servers).toEqual([server]);
+});
+
+// An approval holds hashes of paths, so it cannot be in the file. This is how that release made them.
+test('a set that it approved is still approved, and no other', async () => {
+  const { app, root, store, write } = await windowOnRelease();
+  const file = 'shop/.vscode/mcp-context.json';
+  const items = [
+    { section: 'Steps', server: 'wiki', uri: 'd://deploy.md' },
+    { prefix: 'd://', server: 'wiki' },
+  ];
+  write(file, { version: 1, sets: { release: { items }, other: { items } } });
+  const hash = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+  const { id } = (await app.registry.find('wiki')).session.server;
+  const approved = { [hash([join(root, file), 'release']).slice(0, 24)]: hash(items.map((item) => [item, id])) };
+  store.held.global['sets.approvals'] = JSON.stringify({ version: 1, approved });
+
+  const isApproved = async (name: string) => app.sets.isApproved((await app.sets.named(name))[0]);
+  expect([await isApproved('release'), await isApproved('other')]).toEqual([true, false]);
 });
