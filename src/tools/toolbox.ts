@@ -42,6 +42,12 @@ async function pagesOf(connection: BareConnection, signal: AbortSignal): Promise
   return pages;
 }
 
+/** The specification's default is that a tool writes, so a server that marks those that read has marked the others too. */
+function withImpliedWrites(tools: readonly Tool[]): readonly Tool[] {
+  if (!tools.some(({ effect }) => effect === 'reads')) return tools;
+  return tools.map((tool) => (tool.effect === 'unmarked' ? { ...tool, effect: 'writes' } : tool));
+}
+
 export async function listToolbox(connection: BareConnection, signal: AbortSignal): Promise<Toolbox> {
   const pages = await pagesOf(connection, signal);
   const byName = new Map<string, Tool>();
@@ -51,7 +57,7 @@ export async function listToolbox(connection: BareConnection, signal: AbortSigna
       byName.set(tool.name, tool);
     }
   }
-  const tools = [...byName.values()];
+  const tools = withImpliedWrites([...byName.values()]);
   const reading = new ReadingTools(tools, connection);
   const [adapted] = ADAPTERS.flatMap((kind) => {
     const adapter = kind.recognise(reading);

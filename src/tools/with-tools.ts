@@ -5,6 +5,7 @@ import { SharedWork } from '../base/shared-work';
 import type { Skill } from '../base/skill';
 import { mapInSlices } from '../base/slices';
 import { type Adapter, pathOf } from './adapter';
+import { writingStageIn } from './adapters/mongodb';
 import type { ToolApprovals } from './approvals';
 import { describeLookup, isLookup, parseLookup } from './lookup-uri';
 import { entryOf, templateOf, valuesFor } from './lookups';
@@ -19,6 +20,8 @@ const FIRST_ADAPTED = `${ADDED}adapted`;
 function pageOf<Entry>(entries: readonly Entry[], rest: Partial<Page<Entry>> = {}): Page<Entry> {
   return { entries, rejected: [], unnamedRejects: 0, size: 0, nextCursor: undefined, ttlMs: Infinity, ...rest };
 }
+
+const onlyReads = (reason: string): Failure => new Failure('denied', `${reason}, and this extension only reads.`);
 
 const posesAsLookup = (entry: ListEntry): boolean => isLookup(addressOf(entry));
 
@@ -174,9 +177,11 @@ class ToolContent {
     const tool = tools.find(({ name }) => name === lookup.tool);
     if (!tool) throw new Failure('not-found', `The server has no tool named "${lookup.tool}".`);
     if (tool.effect === 'writes') {
-      throw new Failure('denied', `The server marks ${tool.name} as able to write, and this extension only reads.`);
+      throw onlyReads(`The server does not mark ${tool.name} as read-only`);
     }
     const values = valuesFor(tool, lookup);
+    const stage = writingStageIn(values);
+    if (stage) throw onlyReads(`The stage ${stage} writes to a collection`);
     if (tool.effect === 'unmarked') await this.approvals.require(tool, describeLookup(uri) ?? uri, ask, signal);
     const reply = await this.bare.callTool({ ...request, tool, values });
     if (reply.type === 'questions') return reply;

@@ -18,10 +18,10 @@ const tool = z.object({
   inputSchema: jsonObject.catch({}),
 });
 
-/** A hint that is no boolean counts against the tool. */
+/** A hint that is no boolean counts against the tool. `destructiveHint` has a meaning only for a tool that writes. */
 function effectOf({ readOnlyHint, destructiveHint }: Partial<z.infer<typeof hints>> = {}): ToolEffect {
   if (readOnlyHint === true) return 'reads';
-  return (readOnlyHint ?? undefined) === undefined && !destructiveHint ? 'unmarked' : 'writes';
+  return (readOnlyHint ?? destructiveHint ?? undefined) === undefined ? 'unmarked' : 'writes';
 }
 
 /** The schemas of the values, and of the values inside them, that name a header. */

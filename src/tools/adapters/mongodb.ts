@@ -63,6 +63,11 @@ function indexLines({ classicIndexes, searchIndexes }: z.infer<typeof indexes>):
   ].sort();
 }
 
+/** Tools that take a pipeline are marked read-only, and yet run these stages. Inside a string, the quotes would be escaped. */
+export function writingStageIn(values: ToolValues): string | undefined {
+  return /[{,]"(\$out|\$merge)":/.exec(JSON.stringify(values))?.[1];
+}
+
 class Collections implements Adapter {
   readonly notLookups = /(?:^|-)(?:dis)?connect(?:$|-)|^switch-connection$/;
 
