@@ -82,6 +82,7 @@ export interface ResourceError extends Error {
     | 'timeout'
     | 'too-large'
     | 'invalid-encoding'
+    | 'invalid-argument'
     | 'stale-cursor'
     | 'upstream'
     | 'cancelled'

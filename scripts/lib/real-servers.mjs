@@ -6,8 +6,8 @@ import { run } from './processes.mjs';
 import { downloads } from './project.mjs';
 
 /** DBHub needs `node:sqlite`, which Node 20 lacks. */
-const PROGRAMS = ['nodejs=24', 'postgresql=18', 'mongodb=8'];
-const PACKAGES = ['@bytebase/dbhub@2.1.0', 'pg@8.23.1', 'mongodb-mcp-server@3.0.4'];
+const PROGRAMS = ['nodejs=24', 'postgresql=18', 'mongodb=8', 'mysql-server=9'];
+const PACKAGES = ['@bytebase/dbhub@2.1.0', 'pg@8.23.1', 'mysql2@3.27.0', 'mongodb-mcp-server@3.0.4'];
 
 /** Installs them once. Returns the folder of the programs, and that of the packages. */
 export async function ensureRealServers() {

@@ -138,7 +138,7 @@ export class AgentAccess {
             server,
             uri,
             ...part,
-            mayRunLookup: members?.some((each) => each.uri === uri),
+            mayRunLookup: members?.some((each) => each.uri === uri) ?? false,
             lines: input.lines || undefined,
           },
         ],

@@ -3,7 +3,10 @@ export type FailureKind =
   | 'denied'
   | 'timeout'
   | 'too-large'
+  /** The bytes are not what they claim to be, or are no text where text is needed. */
   | 'invalid-encoding'
+  /** A URI, a template or a value is missing or malformed. */
+  | 'invalid-argument'
   | 'stale-cursor'
   | 'upstream'
   | 'cancelled'

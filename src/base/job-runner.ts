@@ -104,8 +104,10 @@ class Pool {
       throw new Failure('too-large', `That took more than ${reply.exceeded} of memory. ${advice}`);
     }
     this.#helpers.set(helper, setTimeout(() => this.#end(helper), IDLE_MS).unref());
-    if ('error' in reply) throw new Failure('invalid-encoding', reply.error);
-    return reply.output;
+    if ('output' in reply) return reply.output;
+    // A decoder throws for damaged bytes. Any other job takes every text, so its exception is a fault of ours.
+    const isDecoder = DOCUMENT_JOBS.includes(request.name) || request.name === 'gunzip';
+    throw new Failure(isDecoder ? 'invalid-encoding' : 'unavailable', reply.error);
   }
 }
 

@@ -89,7 +89,8 @@ export class Comparisons {
     if (!previous) {
       throw new Failure('not-found', `No different version of ${titleOfTarget(target)} has been read in this window.`);
     }
-    return this.of({ server, uri, content: previous }, { server, uri, content }, signal);
+    const resource = { server, uri, mayRunLookup: false };
+    return this.of({ ...resource, content: previous }, { ...resource, content }, signal);
   }
 
   /** What was attached, against the same part of the source, treated in the same way. */
@@ -162,7 +163,7 @@ export class Comparisons {
         known.restored.push(each);
         continue;
       }
-      const target = await targetOfStored(this.parts, ref);
+      const target = await targetOfStored(this.parts, ref, { mayRunLookup: true });
       const current = await this.parts.gatherer
         .excerptsOf(target, { refresh: true, mayAsk: true, signal })
         .catch((error: unknown) => {

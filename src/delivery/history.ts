@@ -125,7 +125,8 @@ export class AttachmentHistory implements Disposable {
     const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, sectionsIn(item)]), item]));
     for (const item of distinct.values()) {
       try {
-        targets.push({ ...(await targetOfStored(this.parts, item.ref)), sections: sectionsIn(item) });
+        const target = await targetOfStored(this.parts, item.ref, { mayRunLookup: true });
+        targets.push({ ...target, sections: sectionsIn(item) });
       } catch (error) {
         leftOut.push({ title: item.title, failure: toFailure(error) });
       }

@@ -96,7 +96,13 @@ export class SourceMarks {
     const choices = new Map(
       attached.flatMap(({ part }) => (part.type === 'sections' ? [[part.names.join('\n'), part.names]] : [])),
     );
-    const targets = [...choices.values()].map((sections) => ({ server, uri: content.ref.uri, content, sections }));
+    const targets = [...choices.values()].map((sections) => ({
+      server,
+      uri: content.ref.uri,
+      content,
+      sections,
+      mayRunLookup: false,
+    }));
     const { excerpts } = await this.parts.gatherer.gather(targets, {
       mayAsk: false,
       signal: new AbortController().signal,

@@ -27,7 +27,7 @@ export function registerCommands(handlers: Readonly<Record<string, Handler>>): v
 /** The argument of a public command. */
 export function parseArgument<T>(schema: z.ZodType<T>, argument: unknown, shape: string): T {
   const { success, data } = schema.safeParse(argument);
-  if (!success) throw new Failure('not-found', `This command takes ${shape}, or no argument.`);
+  if (!success) throw new Failure('invalid-argument', `This command takes ${shape}, or no argument.`);
   return data;
 }
 

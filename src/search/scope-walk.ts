@@ -60,7 +60,12 @@ export async function readTexts(
   signal: AbortSignal,
   isUnseen = false,
 ): Promise<ResourceTexts> {
-  const content = await resource.server.reader.read(resource.uri, { interactive: true, signal, isUnseen });
+  const content = await resource.server.reader.read(resource.uri, {
+    interactive: true,
+    signal,
+    isUnseen,
+    mayRunLookup: false,
+  });
   return textsOf(resource, content, runJob, signal);
 }
 

@@ -86,7 +86,7 @@ export class FollowedPins implements Disposable {
     const ref = { server: server.key, uri };
     const hadChanged = this.statusOf(ref) === 'changed';
     const [seen] = server.cache.bodies.versionsOf(uri);
-    const content = await server.reader.read(uri, { interactive: false });
+    const content = await server.reader.read(uri, { interactive: false, mayRunLookup: false });
     if (hadChanged || (seen && !seen.isSameAs(content))) this.#mark(ref, true);
   }
 

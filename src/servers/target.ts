@@ -22,12 +22,14 @@ export interface Target extends Selection {
   readonly content?: ValidatedContent | undefined;
   readonly item?: number | undefined;
   /** The user, the API or an approved set named this very URI, so it may run if it is a lookup. */
-  readonly mayRunLookup?: boolean | undefined;
+  readonly mayRunLookup: boolean;
   /** The template and values from which the URI was made. */
   readonly templateValues?: TemplateValues | undefined;
 }
 
-export function refOf({ server, uri }: Target): ResourceRef {
+type Located = Pick<Target, 'server' | 'uri'>;
+
+export function refOf({ server, uri }: Located): ResourceRef {
   return { server: server.key, uri };
 }
 
@@ -55,7 +57,7 @@ export async function contentOf(target: Target, signal?: AbortSignal, refresh = 
   );
 }
 
-export function storedRefOf(uriSecrets: UriSecrets, target: Target): Promise<StoredRef> {
+export function storedRefOf(uriSecrets: UriSecrets, target: Located): Promise<StoredRef> {
   return uriSecrets.seal(refOf(target), target.server.session.maskUri(target.uri));
 }
 
@@ -64,10 +66,10 @@ export async function bookmarkOf(uriSecrets: UriSecrets, target: Target): Promis
   return { ref: await storedRefOf(uriSecrets, target), title: titleOfTarget(target), mimeType };
 }
 
-/** What the user has pinned or attached is their own choice. */
 export async function targetOfStored(
   { registry, uriSecrets }: { readonly registry: Registry; readonly uriSecrets: UriSecrets },
   ref: StoredRef,
+  { mayRunLookup }: Pick<Target, 'mayRunLookup'>,
 ): Promise<Target> {
-  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri, mayRunLookup: true };
+  return { server: await registry.byKey(ref.server), uri: (await uriSecrets.open(ref)).uri, mayRunLookup };
 }

@@ -166,7 +166,7 @@ export class SetReader {
   async requestForPins(progress: Progress): Promise<ResourceRequest> {
     const members = this.parts.bookmarks.pins.items.map(({ title, ref }) => ({
       title,
-      targets: async () => [await targetOfStored(this.parts, ref)],
+      targets: async () => [await targetOfStored(this.parts, ref, { mayRunLookup: true })],
     }));
     if (members.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
     const { targets, leftOut } = await progress('Listing', (signal) => expand(members, signal));
@@ -247,7 +247,7 @@ export class SetReader {
     }
     const entries = resources.entries.filter(({ uri }) => uri.startsWith(member.prefix));
     if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
-    return entries.map(({ uri }) => ({ server, uri }));
+    return entries.map(({ uri }) => ({ server, uri, mayRunLookup: false }));
   }
 
   async #noteReading(

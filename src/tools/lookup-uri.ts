@@ -28,7 +28,7 @@ export function lookupTemplate(tool: string, required: readonly string[], option
 }
 
 function malformed(fault: string): Failure {
-  return new Failure('invalid-encoding', `This lookup ${fault}. It is written ${SCHEME}NAME?ARG=VALUE&ARG=VALUE.`);
+  return new Failure('invalid-argument', `This lookup ${fault}. It is written ${SCHEME}NAME?ARG=VALUE&ARG=VALUE.`);
 }
 
 function decoded(text: string): string {

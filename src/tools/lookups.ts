@@ -53,7 +53,7 @@ export function templateOf(tool: Tool): TemplateEntry {
 /** The values in the types of the tool's schema. Fails for any that the schema forbids, so that no call is wasted. */
 export function valuesFor(tool: Tool, { texts }: FilledLookup): ToolValues {
   const parameters = new Parameters(tool.inputSchema);
-  const refusal = (message: string): Failure => new Failure('invalid-encoding', message);
+  const refusal = (message: string): Failure => new Failure('invalid-argument', message);
   const missing = parameters.required.filter((name) => !texts.has(name));
   if (missing.length > 0) throw refusal(`${tool.name} needs a value for ${someOf(missing, 10)}.`);
   const typed = [...texts].map(([name, text]): [string, unknown] => {

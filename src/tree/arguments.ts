@@ -24,7 +24,7 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
   switch (row.type) {
     case 'resource':
     case 'branch':
-      return { targets: entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri })) };
+      return { targets: entriesIn(row.node).map(({ uri }) => ({ server: row.server, uri, mayRunLookup: false })) };
     case 'skill':
     case 'directory': {
       const { server } = row;
@@ -33,18 +33,18 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
           ? server.skills.filesOf(row.skill, { interactive: true, signal })
           : server.skills.filesUnder(row.entry.uri, { interactive: true, signal }),
       );
-      return { targets: files.map(({ uri }) => ({ server, uri })) };
+      return { targets: files.map(({ uri }) => ({ server, uri, mayRunLookup: false })) };
     }
     case 'server': {
       const { resources } = await row.server.lists.load({ interactive: true });
-      return { targets: resources.entries.map(({ uri }) => ({ server: row.server, uri })) };
+      return { targets: resources.entries.map(({ uri }) => ({ server: row.server, uri, mayRunLookup: false })) };
     }
     case 'template': {
       const empty = { uriTemplate: row.entry.uriTemplate, values: new Map<string, string>() };
       return { targets: [{ server: row.server, ...(await fillTemplate(row.server, empty, app.bookmarks)) }] };
     }
     case 'pin':
-      return { targets: [await targetOfStored(app, row.pin.ref)] };
+      return { targets: [await targetOfStored(app, row.pin.ref, { mayRunLookup: true })] };
     case 'pins':
       return app.setReader.requestForPins(user.progress);
     case 'set':

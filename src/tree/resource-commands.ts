@@ -109,8 +109,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       const record = attachmentIn(history, argument);
       if (record) return showSnapshot(history, textViewer, record);
       const link = sourceLink.safeParse(argument).data;
-      if (link)
-        return previews.open({ ...(await targetOfStored(app, link.ref)), mayRunLookup: false }, { reveal: link });
+      if (link) return previews.open(await targetOfStored(app, link.ref, { mayRunLookup: false }), { reveal: link });
       const [target] = await given('Open Resource', [argument]);
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
       return previews.open({ ...target, sections: undefined }, presentation);

@@ -23,9 +23,10 @@ export function registerStartCommands(
       const server = await registry.byKey('sample');
       await server.lists.load({ interactive: true });
       await tree.expand(server, false);
-      await previews.open({ server, uri: WELCOME_URI });
+      const welcome = { server, uri: WELCOME_URI, mayRunLookup: false };
+      await previews.open(welcome);
       // The page is a guide, which must stay while the reader opens what it names.
-      previews.keep({ server, uri: WELCOME_URI });
+      previews.keep(welcome);
     },
     removeSample: () => configuration.showSample(false),
     async openManual() {

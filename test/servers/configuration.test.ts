@@ -65,7 +65,7 @@ test('a pin and a block hold when their server is also added to a second file', 
 
   write('User/mcp.json', { servers });
   await app.configuration.reread(join(root, 'User/mcp.json'));
-  const pinned = await targetOfStored(app, app.bookmarks.pins.items[0].ref);
+  const pinned = await targetOfStored(app, app.bookmarks.pins.items[0].ref, { mayRunLookup: true });
   expect([pinned.server.key, app.bookmarks.isPinned({ server: 'user/wiki', uri: URI })]).toEqual(['user/wiki', true]);
   expect(isBlocked(pinned.server.session.server, [id])).toBe(true);
   await app.bookmarks.unpin([{ server: 'user/wiki', uri: URI }]);

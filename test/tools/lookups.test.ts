@@ -49,13 +49,12 @@ test.each(EVERY_WIRE)(
       tool('close', { readOnlyHint: false }),
       FIND,
       tool('wipe', { destructiveHint: true }),
-      tool('totals'),
+      tool('add_note', { openWorldHint: true }),
     ];
     const { list, read, wire, templates, calls, server } = await desk(tools, () => says('Ticket 41.'), way);
     const { entries } = (await list()).templates;
     expect(entries).toMatchObject([
       { uriTemplate: 'mcp-tool:find_tickets?query={query}{&limit}', title: 'Find tickets', isUnmarked: false },
-      { uriTemplate: 'mcp-tool:totals', isUnmarked: true },
     ]);
     expect(calls()).toEqual([]);
 
@@ -75,7 +74,7 @@ test.each(EVERY_WIRE)(
 describe('who may run one', () => {
   test('a read without the sign is refused before the server starts', async () => {
     const { read, wire } = await desk([FIND]);
-    await expect(read('mcp-tool:find_tickets?query=a', { mayRunLookup: undefined })).rejects.toMatchObject({
+    await expect(read('mcp-tool:find_tickets?query=a', { mayRunLookup: false })).rejects.toMatchObject({
       kind: 'denied',
     });
     expect(wire.received()).toEqual([]);
@@ -84,6 +83,8 @@ describe('who may run one', () => {
   test.each([
     [[tool('a', { readOnlyHint: false })]],
     [[tool('a', { destructiveHint: true })]],
+    [[tool('a', { destructiveHint: false })]],
+    [[tool('a', { title: 'Create Issue' }), FIND]],
     [[tool('a', { readOnlyHint: 'true' })]],
     [[tool('a', READS), tool('a', { readOnlyHint: false })]],
   ])('a tool that may write is refused: %j', async (tools) => {
@@ -92,6 +93,17 @@ describe('who may run one', () => {
       kind: 'denied',
     });
     expect(calls()).toEqual([]);
+  });
+
+  test('a pipeline that writes is refused, though its tool is marked read-only', async () => {
+    const { read, calls } = await desk([tool('aggregate', READS, { pipeline: { type: 'array' } })]);
+    const run = (json: string) => read(`mcp-tool:aggregate?pipeline=${encodeURIComponent(json)}`);
+    for (const stage of ['{"$out":"copy"}', '{ "\\u0024merge" : { "into": "copy" } }']) {
+      await expect(run(`[{"$match":{}},${stage}]`)).rejects.toMatchObject({ kind: 'denied' });
+    }
+    expect(calls()).toEqual([]);
+    await run('[{"$match":{"note":"$out"}},{"$project":{"all":{"$mergeObjects":[]}}}]');
+    expect(calls()).toHaveLength(1);
   });
 
   test('a tool that has since been marked as writing is refused, though no change was announced', async () => {
@@ -105,7 +117,8 @@ describe('who may run one', () => {
 
   test('a tool without hints is asked about once for each definition, and refused where nobody can be asked', async () => {
     const tools = [tool('totals')];
-    const { read, calls, registry } = await desk(tools);
+    const { read, calls, registry, list } = await desk(tools);
+    expect((await list()).templates.entries).toMatchObject([{ uriTemplate: 'mcp-tool:totals', isUnmarked: true }]);
     const ask = vi.fn<Ask>(async () => ({ action: 'accept' }));
     await expect(read('mcp-tool:totals')).rejects.toMatchObject({ kind: 'denied' });
     await expect(read('mcp-tool:totals', { ask: async () => ({ action: 'cancel' }) })).rejects.toMatchObject({
@@ -315,7 +328,9 @@ describe('values', () => {
     ['mcp-tool:a?q=100%', '%25'],
     ['mcp-tool:a?q=#41', '%23'],
   ])('%s is refused', (uri, words) => {
-    expect(() => valuesFor(toolWith({ q: {} }, ['q']), parseLookup(uri))).toThrow(words);
+    expect(() => valuesFor(toolWith({ q: {} }, ['q']), parseLookup(uri))).toThrow(
+      expect.objectContaining({ kind: 'invalid-argument', message: expect.stringContaining(words) }),
+    );
   });
 
   test('any names and texts survive the template and the URI', () => {

@@ -164,7 +164,7 @@ export class AuthorViews {
       maskUri: (uri) => server.session.maskUri(uri),
       toResource: ({ method, uri }) =>
         uri && ABOUT_RESOURCES.includes(method)
-          ? linkTo(`resource:${links.size}`, () => this.previews.open({ server, uri }))
+          ? linkTo(`resource:${links.size}`, () => this.previews.open({ server, uri, mayRunLookup: false }))
           : undefined,
       toWeb: (url) => linkTo(url, () => openInBrowser(url)),
     });

@@ -91,7 +91,7 @@ export class Comparer {
         ...earlier.map((version) => ({
           label: `$(history) ${new Date(version.origin.readAt).toLocaleTimeString()}`,
           description: `an earlier version, ${formatBytes(version.size)}`,
-          value: { server, uri, content: version },
+          value: { server, uri, content: version, mayRunLookup: false },
         })),
         { label: '$(search) Another resource…', value: undefined },
       ],

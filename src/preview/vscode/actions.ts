@@ -46,7 +46,7 @@ async function followLink(previews: Previews, preview: Preview, href: string, it
   if (web) await openInBrowser(web.href);
   else if (listed === undefined && /^(?:command|javascript|data|mailto|vscode[\w-]*):/i.test(whole)) {
     throw new Failure('denied', `This link leads to neither a resource nor a web page: ${maskUri(whole)}`);
-  } else await previews.open({ server, uri: listed ?? bare });
+  } else await previews.open({ server, uri: listed ?? bare, mayRunLookup: false });
 }
 
 /** Carries out what the user asks for in a preview. */
@@ -92,7 +92,7 @@ export function registerPreviewActions(
       fetchFromWeb: fromWeb,
       decodeBase64: () => decode({ isBase64: true }),
       reopenWithEncoding: async () => decode({ encoding: await pickEncoding() }),
-      openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri }),
+      openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri, mayRunLookup: false }),
       async editValues() {
         if (templateValues)
           await previews.open(

@@ -84,7 +84,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
   /** The panel comes back, but nothing is read, and so no server starts, until the user asks. */
   async #restore(panel: vscode.WebviewPanel, state: unknown): Promise<void> {
     const { saved } = z.object({ saved: savedPreview }).parse(state);
-    const target = await targetOfStored(this.app, saved.ref);
+    const target = await targetOfStored(this.app, saved.ref, { mayRunLookup: false });
     panel.webview.options = pageOptions(this.extensionUri);
     const preview = this.#adopt(panel, target, { title: saved.title });
     if (saved.isKept) preview.keep();

@@ -191,7 +191,10 @@ export class Indexer {
     { content, texts }: ResourceTexts,
     signal: AbortSignal,
   ): Promise<IndexedText[]> {
-    const plain = await this.parts.gatherer.excerptsOf({ server, uri, content }, { mayAsk: false, signal });
+    const plain = await this.parts.gatherer.excerptsOf(
+      { server, uri, content, mayRunLookup: false },
+      { mayAsk: false, signal },
+    );
     const excerpts = await withSharedSecrets(plain, server.session.secrets, signal);
     return texts.flatMap(({ item, spans, form }) => {
       const prepared = excerpts[item]?.item;

@@ -45,7 +45,7 @@ export interface Choice {
 /** Rows of a table go with the row that names their columns. */
 export function targetOfPassage({ resource, content, item, start, end, columns }: CurrentPassage): Target {
   const spans = [...(columns ? [columns] : []), { start, end }].map((span) => ({ start: span.start, end: span.end }));
-  return { server: resource.server, uri: resource.uri, content, item, spans };
+  return { server: resource.server, uri: resource.uri, content, item, spans, mayRunLookup: false };
 }
 
 /** For the one way to a model, which keeps as many of the best as fit. */

@@ -49,7 +49,7 @@ export function createPassageFinder(
           )
         : [];
     const section = outline.findLast((each) => each.level > 0 && each.line <= line);
-    return { server: target.server, uri: target.uri, sections: section && [section.name] };
+    return { server: target.server, uri: target.uri, sections: section && [section.name], mayRunLookup: false };
   };
   const act = async (search: PassageSearch, action: PassageAction, found: Passage): Promise<void> => {
     const passage = await whileShowingProgress('Reading', (signal) => search.locate(found, signal));

@@ -152,10 +152,10 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
 
 async function targetOf(app: Needs, choice: Choice): Promise<Target> {
   if (choice.type === 'connect' || choice.type === 'set' || choice.type === 'passages') throw cancelled();
-  if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref);
+  if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref, { mayRunLookup: true });
   if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri, mayRunLookup: true };
   const { server, entry } = choice;
-  if ('uri' in entry) return { server, uri: entry.uri };
+  if ('uri' in entry) return { server, uri: entry.uri, mayRunLookup: false };
   return {
     server,
     ...(await fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, app.bookmarks)),

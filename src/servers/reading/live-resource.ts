@@ -73,7 +73,7 @@ export class LiveResource implements Disposable {
   }
 
   /** A read that the user asked for. */
-  async load(refresh: boolean, mayRunLookup = false): Promise<void> {
+  async load(refresh: boolean, mayRunLookup: boolean): Promise<void> {
     await this.#read(async (signal) => {
       await this.server.session.connect({ interactive: true, signal });
       // A watch that has given up gets another try.
@@ -133,7 +133,7 @@ export class LiveResource implements Disposable {
     if (!isDue || !isShown || !this.server.session.connection) return;
     this.#outdated = 'no';
     await this.#read(
-      (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal }),
+      (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal, mayRunLookup: false }),
       true,
     );
   });

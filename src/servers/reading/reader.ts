@@ -36,7 +36,7 @@ export interface ReadOptions extends Intent {
   /** One of the many reads of a search. Kept as versions, those would push out the ones that the user has seen. */
   readonly isUnseen?: boolean;
   /** The user, the API or an approved set named this very URI. A call can cost money, so no lookup runs without it. */
-  readonly mayRunLookup?: boolean | undefined;
+  readonly mayRunLookup: boolean;
 }
 
 interface PendingRead {

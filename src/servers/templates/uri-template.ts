@@ -30,7 +30,7 @@ const OPTIONAL_OPERATORS = new Set('?&;#/.');
 
 function malformed(fault: string): Failure {
   return new Failure(
-    'invalid-encoding',
+    'invalid-argument',
     `This template is not valid: ${fault}. Use Open Resource and type the whole URI.`,
   );
 }

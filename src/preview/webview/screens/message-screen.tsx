@@ -13,6 +13,7 @@ const FAILURE_TITLES: Record<FailureKind, string> = {
   timeout: 'Timed out',
   'too-large': 'Too large',
   'invalid-encoding': 'Invalid encoding',
+  'invalid-argument': 'Missing or wrong value',
   'stale-cursor': 'The list changed',
   upstream: 'The server reported an error',
   cancelled: 'Cancelled',
