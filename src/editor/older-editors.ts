@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 
 // Editors made from VS Code, such as Cursor, are months behind it. What is newer than our engine is used only from here.
 
-const RELEASE = Number(vscode.version.split('.')[1]);
+export const RELEASE = Number(vscode.version.split('.')[1]);
 const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110 };
 /** `QuickInputButtonLocation.Input` */
 const INSIDE_THE_BOX = 3;
