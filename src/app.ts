@@ -25,10 +25,11 @@ import { Passages } from './search/passages/passage-search';
 import { SearchPlaces } from './search/passages/search-places';
 import type { Log, Platform } from './servers/platform';
 import { RememberedLists } from './servers/catalog/remembered-lists';
+import { workspaceFoldersOf } from './servers/workspace/workspace';
 import { SetLibrary } from './sets/set-library';
 import { SetReader } from './sets/set-reader';
 
-/** What the product does, without a face. A feature names the members that it needs, with `Pick`. */
+/** The parts that the editor and the command line share. A feature names the members that it needs, with `Pick`. */
 export interface App {
   readonly settings: Settings;
   readonly configuration: Configuration;
@@ -66,6 +67,10 @@ export function createApp(platform: Platform): App {
   const ports: ServerPorts = {
     launcher: configuration.launcher,
     connect: async (launch, options) => (await import('./mcp/index')).connect(launch, options),
+    openWorkspace: async () => {
+      const { WorkspaceConnection } = await import('./servers/workspace/workspace-connection');
+      return new WorkspaceConnection(platform, () => settings.requestLimits.maxResponseBytes);
+    },
     browser: platform.browser,
     accounts: platform.accounts,
     askForClient: platform.prompts.askForClient,
@@ -76,7 +81,11 @@ export function createApp(platform: Platform): App {
     trace,
     store,
   };
-  const registry = new Registry(ports, () => configuration.servers());
+  const registry = new Registry(
+    ports,
+    () => configuration.servers(),
+    () => workspaceFoldersOf(platform).length > 0,
+  );
   const rememberedLists = new RememberedLists(platform, registry, configuration.launcher);
   const runner = new JobRunner(join(paths.bundles, 'worker.js'));
   const inspector = new Inspector(runner.run);

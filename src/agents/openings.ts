@@ -17,7 +17,7 @@ export interface Opening {
 
 /** The servers that the user has opened to chat's agents. */
 export async function invitedServers(registry: Registry, settings: Settings): Promise<Opening[]> {
-  const servers = await registry.all();
+  const servers = await registry.sources();
   return servers
     .filter(({ session }) => isOpenToAgents(session.server, settings.agentAccess))
     .map((server) => ({ server }));

@@ -5,7 +5,7 @@ import type { Launch } from './configured-server';
 import type { Skill } from './skill';
 import type { Tool, ToolResult, ToolValues } from './tool';
 
-// The port through which core reaches a server. Every method rejects with a `Failure` and nothing else.
+// The way to a server, or to the workspace. Every method rejects with a `Failure` and nothing else.
 
 export interface ServerInfo {
   /** What the server calls itself: for display only. */
@@ -52,6 +52,8 @@ export interface ReadRequest extends AskableRequest {
   readonly uri: string;
   /** Nothing that was fetched before may answer it. */
   readonly refresh?: boolean | undefined;
+  /** The user, the API or an approved set named this very URI. Only then is a file read that git ignores. */
+  readonly isNamed?: boolean | undefined;
 }
 
 export interface CallRequest extends AskableRequest {
@@ -100,7 +102,16 @@ export interface Subscription {
   readonly ended: Promise<void>;
   /** Of the lists: the resources can change without a notification. */
   readonly missesResources?: boolean;
+  /** Of the lists: every change of a resource's content is announced too. */
+  readonly announcesUpdates?: boolean;
   close(): void;
+}
+
+/** What changed, from a source that can tell. The URI of a folder is how those of its resources start. */
+export interface SourceChange {
+  readonly uri: string;
+  readonly isFolder: boolean;
+  readonly isListChanged: boolean;
 }
 
 /** A request's id, and the whole message that answered it, as it came. */
@@ -147,7 +158,7 @@ export interface Connection {
   complete(request: CompletionRequest): Promise<Suggestions>;
   /** `onUpdate` gets `uri` or a sub-resource of it. Undefined where the server does not offer or honour this. */
   watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined>;
-  watchLists(onChange: () => void): Promise<Subscription | undefined>;
+  watchLists(onChange: (change?: SourceChange) => void): Promise<Subscription | undefined>;
   /** Ends the whole process tree. The server's input is closed before this returns its promise. */
   close(): Promise<void>;
 }

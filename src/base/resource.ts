@@ -69,6 +69,8 @@ export interface RawItem {
   readonly text?: string;
   /** Base64 that nobody has looked at yet. */
   readonly blob?: string;
+  /** In place of a blob, for what came in no message: a file, or a part of a document. */
+  readonly bytes?: Uint8Array;
   /** What was wrong with the reply that it came in. */
   readonly findings?: readonly Finding[];
 }

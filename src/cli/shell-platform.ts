@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import type { SettingsSource } from '../config/settings';
 import type { Platform } from '../servers/platform';
+import { EXCLUDE_SETTINGS } from '../servers/workspace/excludes';
 import { SET_FILE } from '../sets/set-library';
 import { isRecord } from '../base/fields';
 import { appDataOf } from '../config/files';
@@ -53,7 +54,7 @@ function editorFolderOf(machine: Machine): string {
   return [usual, ...others].find((folder) => existsSync(folder)) ?? usual;
 }
 
-/** Only the product's own settings: the editor's switches for its chat do not govern a terminal. */
+/** Only the product's own settings and the excludes: the editor's switches for its chat do not govern a terminal. */
 async function readSettings(folder: string): Promise<Record<string, unknown>> {
   const file = path.join(folder, 'settings.json');
   const bytes = await readSmallFile(file).catch((error: unknown) => {
@@ -61,7 +62,9 @@ async function readSettings(folder: string): Promise<Record<string, unknown>> {
   });
   const settings: unknown = parseJsonc(new TextDecoder().decode(bytes));
   return Object.fromEntries(
-    Object.entries(isRecord(settings) ? settings : {}).filter(([key]) => key.startsWith('mcpResources.')),
+    Object.entries(isRecord(settings) ? settings : {}).filter(
+      ([key]) => key.startsWith('mcpResources.') || EXCLUDE_SETTINGS.includes(key),
+    ),
   );
 }
 
@@ -79,9 +82,13 @@ async function settingsOf(
     own['mcpResources.additionalConfigFiles'] = options.config === undefined ? [] : [path.resolve(options.config)];
   }
   // A folder can keep more from a model, and has no other say.
-  const ofProject = hasNamed ? undefined : (await readSettings(path.join(project.path, '.vscode')))[BLOCKED];
+  const ofProject = hasNamed ? {} : await readSettings(path.join(project.path, '.vscode'));
+  for (const key of EXCLUDE_SETTINGS) {
+    const added = Object.entries(isRecord(ofProject[key]) ? ofProject[key] : {}).filter(([, rule]) => rule);
+    own[key] = { ...Object.fromEntries(added), ...(isRecord(own[key]) ? own[key] : {}) };
+  }
   return {
-    get: (key) => (key === BLOCKED ? ofProject : own[key]),
+    get: (key) => (key === BLOCKED ? ofProject[key] : own[key]),
     getOwn: (key) => own[key],
     getByScope: (key) => [undefined, own[key]],
   };

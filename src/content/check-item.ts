@@ -27,9 +27,7 @@ const SIZE_TOLERANCE = { factor: 2, bytes: 512 };
 
 type Verdict = Pick<TextItem, 'mimeType' | 'format' | 'language' | 'findings'>;
 
-/** An item as it came, or with bytes that were found inside another. */
 export interface UncheckedItem extends RawItem {
-  readonly bytes?: Uint8Array;
   /** The encoding that the user chose. */
   readonly encoding?: string;
 }

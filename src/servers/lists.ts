@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from '../base/throttle';
 import type { Catalog } from './catalog/catalog';
-import type { Connection } from '../base/connection';
+import type { Connection, SourceChange } from '../base/connection';
 import { type Disposable, Emitter } from '../base/emitter';
 import { cancelled } from '../base/failure';
 import type { ResourceEntry } from '../base/resource';
@@ -11,11 +11,12 @@ import { Watch } from './watch';
 
 const RELOAD_REST_MS = 500;
 const RELIST_PATIENCE_MS = 1000;
+const ANY_CHANGE: SourceChange = { uri: '', isFolder: true, isListChanged: true };
 
 /** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
 export class Lists {
-  readonly #announced = new Emitter();
-  /** The server said that its lists changed. */
+  readonly #announced = new Emitter<SourceChange>();
+  /** The source said that something changed. Where it does not say what, anything may have. */
   readonly onDidAnnounce = this.#announced.event;
   #watch: Watch | undefined;
   #relisting: Promise<unknown> | undefined;
@@ -107,10 +108,10 @@ export class Lists {
     const reload = throttle(RELOAD_REST_MS, async () => {
       if (this.session.connection && this.#watch) await this.loadQuietly({ interactive: false });
     });
-    const onChange = (): void => {
-      this.catalog.markStale();
-      this.#announced.fire();
-      reload();
+    const onChange = (change = ANY_CHANGE): void => {
+      if (change.isListChanged) this.catalog.markStale();
+      this.#announced.fire(change);
+      if (change.isListChanged) reload();
     };
     return new Watch(this.session, {
       subscribe: (connection) => connection.watchLists(onChange),

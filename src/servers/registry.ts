@@ -7,6 +7,7 @@ import { forgetToolApprovals } from '../tools/approvals';
 import { BodyPool } from './reading/body-cache';
 import type { ResourceEvent } from './reading/reader';
 import { Server, type ServerPorts } from './server';
+import { WORKSPACE } from './workspace/workspace';
 
 const GONE = { reason: 'disabled', message: 'It is no longer configured.' } as const;
 
@@ -15,7 +16,7 @@ export function appearanceOf(servers: readonly ConfiguredServer[]): string {
   return digestOf(servers.map((server) => ({ ...server, locations: server.locations.map(({ file }) => file) })));
 }
 
-/** The configured servers, by key. Only `update` changes them. */
+/** The configured servers, by key, and the workspace. Only `update` changes the servers. */
 export class Registry {
   readonly #changed = new Emitter<Server | undefined>();
   readonly #cacheReplaced = new Emitter<Server>();
@@ -25,6 +26,7 @@ export class Registry {
   readonly onDidReplaceCache = this.#cacheReplaced.event;
   readonly onResourceEvent = this.#resourceEvents.event;
   readonly #pool = new BodyPool();
+  readonly #workspace: Server;
   #servers = new Map<string, Server>();
   #appearance = appearanceOf([]);
 
@@ -32,7 +34,15 @@ export class Registry {
   constructor(
     private readonly ports: ServerPorts,
     private readonly whenCurrent: () => Promise<unknown>,
-  ) {}
+    private readonly hasWorkspace: () => boolean,
+  ) {
+    this.#workspace = this.#create(WORKSPACE);
+  }
+
+  /** Undefined without a folder, and in an untrusted workspace. */
+  get workspace(): Server | undefined {
+    return this.hasWorkspace() ? this.#workspace : undefined;
+  }
 
   /** Takes over the configuration. A server that was edited, switched off or removed is disconnected and forgotten. */
   update(configured: readonly ConfiguredServer[]): void {
@@ -61,8 +71,15 @@ export class Registry {
     return (await this.allWithBrokenFiles()).filter(({ session }) => session.server.unusable?.reason !== 'broken-file');
   }
 
+  /** All that can be read and searched: the servers, and then the workspace. */
+  async sources(): Promise<readonly Server[]> {
+    const servers = await this.all();
+    return this.workspace ? [...servers, this.workspace] : servers;
+  }
+
   /** Also by the key that it has in another file, so that what was stored outlives its being added to a second one. */
   get(key: string): Server | undefined {
+    if (key === WORKSPACE.key) return this.workspace;
     const servers = this.#servers;
     return servers.get(key) ?? [...servers.values()].find(({ session }) => session.server.otherKeys?.includes(key));
   }
@@ -71,12 +88,16 @@ export class Registry {
   async byKey(key: string): Promise<Server> {
     await this.whenCurrent();
     const server = this.get(key);
+    if (!server && key === WORKSPACE.key) {
+      throw new Failure('not-found', `${key} needs a folder that is open and trusted.`);
+    }
     if (!server) throw new Failure('not-found', `The MCP server "${key}" is no longer configured.`);
     return server;
   }
 
   /** By key, by id (one from before an edit too), or by a name that only one server has. */
   async find(reference: string): Promise<Server> {
+    if (reference === WORKSPACE.key) return this.byKey(reference);
     const servers = await this.all();
     const byKey = this.get(reference) ?? this.get(reference.replace(/#[^#]*$/, ''));
     const named = servers.filter(({ name }) => name === reference);
@@ -93,7 +114,7 @@ export class Registry {
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([...this.#servers.values()].map(({ session }) => session.disconnect()));
+    await Promise.all([...this.#servers.values(), this.#workspace].map(({ session }) => session.disconnect()));
   }
 
   #create(entry: ConfiguredServer): Server {

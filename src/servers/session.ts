@@ -11,6 +11,7 @@ import { withTools } from '../tools/with-tools';
 import { MessageLog } from './trace/message-log';
 import { traced } from './trace/traced-connection';
 import type { Recorder, Trace } from './trace/trace';
+import { WORKSPACE } from './workspace/workspace';
 
 const STDERR_PREFIX = '[stderr] ';
 
@@ -18,6 +19,7 @@ const STDERR_PREFIX = '[stderr] ';
 export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
   readonly launcher: Launcher;
   readonly connect: Connect;
+  readonly openWorkspace: () => Promise<Connection>;
   readonly browser: SignInBrowser;
   readonly trace: Trace;
   readonly store: Store;
@@ -191,9 +193,28 @@ export class Session {
   }
 
   async #open(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
-    const { ports, server } = this;
     // A server that holds a port or a lock must be gone before its successor starts.
     await this.#closing;
+    const connection = await (this.server === WORKSPACE
+      ? this.ports.openWorkspace()
+      : this.#launch(interactive, signIn, signal));
+    if (signal.aborted) {
+      await connection.close();
+      throw cancelled();
+    }
+    this.#attempt = undefined;
+    this.connection = connection;
+    this.info = connection.info;
+    void connection.ended.then((cause) => {
+      if (this.connection === connection) void this.#end('failed', this.#masked(cause ?? 'The connection ended.'));
+    });
+    this.#enter('connected');
+    this.#awaitIdleness();
+    return connection;
+  }
+
+  async #launch(interactive: boolean, signIn: boolean, signal: AbortSignal): Promise<Connection> {
+    const { ports, server } = this;
     if (server.unusable)
       throw new Failure(server.unusable.reason === 'disabled' ? 'denied' : 'unavailable', server.unusable.message);
     const prepared = await ports.launcher.prepare(server, { interactive, signal });
@@ -216,20 +237,7 @@ export class Session {
     const connecting = traced(this.record, () => ports.connect(prepared.launch, options));
     // An account that the server refuses must be able to sign out too.
     const bare = await connecting.finally(() => this.#checkSignIn());
-    const connection = withTools(bare, new ToolApprovals(ports.store, server.id));
-    if (signal.aborted) {
-      await connection.close();
-      throw cancelled();
-    }
-    this.#attempt = undefined;
-    this.connection = connection;
-    this.info = connection.info;
-    void connection.ended.then((cause) => {
-      if (this.connection === connection) void this.#end('failed', this.#masked(cause ?? 'The connection ended.'));
-    });
-    this.#enter('connected');
-    this.#awaitIdleness();
-    return connection;
+    return withTools(bare, new ToolApprovals(ports.store, server.id));
   }
 
   #end(state: SessionState, failure?: Failure): Promise<void> {

@@ -29,9 +29,10 @@ const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));
 
 /** Some commands are in the palette only while a server runs. */
-function followStartedServers({ onDidChange }: Registry): Disposable {
+function followStartedServers(registry: Registry): Disposable {
   const started = new Set<Server>();
-  return onDidChange((server) => {
+  return registry.onDidChange((server) => {
+    if (server === registry.workspace) return;
     const hadAny = started.size > 0;
     if (server && isStarted(server)) started.add(server);
     else if (server) started.delete(server);
@@ -56,6 +57,10 @@ export function registerServerCommands(
     isTreeRow(argument) && 'server' in argument
       ? argument.server
       : pickServer((await registry.allWithBrokenFiles()).filter(applies), title);
+  const sourceOf: typeof serverOf = async (argument, title, applies) =>
+    isTreeRow(argument)
+      ? serverOf(argument, title, applies)
+      : pickServer((await registry.sources()).filter(applies), title);
   const namedServer = (argument: unknown, title: string, applies: (server: Server) => boolean): Promise<Server> =>
     argument === undefined || isTreeRow(argument)
       ? serverOf(argument, title, applies)
@@ -84,7 +89,7 @@ export function registerServerCommands(
       const servers =
         isTreeRow(row) && 'server' in row
           ? [row.server]
-          : (await registry.all()).filter(({ lists }) => lists.catalog.isLoaded);
+          : (await registry.sources()).filter(({ lists }) => lists.catalog.isLoaded);
       await Promise.all(servers.map((server) => list(server, true)));
     },
     async restart(row) {
@@ -131,14 +136,14 @@ export function registerServerCommands(
     },
     addServer: () => addServer(configuration),
     async allowAgents(row) {
-      const { server } = (await serverOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
+      const { server } = (await sourceOf(row, 'Open to Agents', (each) => canStart(each) && !isInvited(each))).session;
       const others = settings
         .get('agent.servers')
         .filter((entry) => !entry.startsWith(`${server.key}#`) || server.scope === 'workspace');
       await changeSetting('agent.servers', [...new Set([...others, server.id])]);
     },
     async disallowAgents(row) {
-      const { server } = (await serverOf(row, 'Close to Agents', isInvited)).session;
+      const { server } = (await sourceOf(row, 'Close to Agents', isInvited)).session;
       await changeSetting(
         'agent.servers',
         settings.get('agent.servers').filter((entry) => !invites(entry, server)),
@@ -146,7 +151,7 @@ export function registerServerCommands(
     },
     async useWithAgents(row) {
       if (isTreeRow(row) && row.type === 'set') await otherAgents.offerSet(row.set);
-      else await otherAgents.offerServer(await serverOf(row, 'Use with Other Agents', canStart));
+      else await otherAgents.offerServer(await sourceOf(row, 'Use with Other Agents', canStart));
     },
     showTrace: () => logs.trace.show(),
     exportTrace: () => saveFile('mcp-trace.jsonl', trace.toJsonLines()),

@@ -58,7 +58,10 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     this.#registrations = vscode.Disposable.from(
       this.#view,
       this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
-      registry.onDidChange((server) => (server ? this.#rowOf(server).refresh() : refreshAll())),
+      registry.onDidChange((server) => {
+        if (!server) refreshAll();
+        else if (server !== registry.workspace) this.#rowOf(server).refresh();
+      }),
       followedPins.onDidChange(refreshAll),
       app.sets.onDidChange(refreshAll),
       app.setReader.onDidChange(() => this.#hasSets && refreshAll()),

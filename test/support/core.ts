@@ -13,6 +13,7 @@ export function coreFor(launch: Launch) {
   const registry: Registry = new Registry(
     {
       connect,
+      openWorkspace: () => Promise.reject(new Error('There is none.')),
       trace,
       store: new MemoryStore(),
       launcher: { prepare: async () => ({ launch, fingerprint: settings.fingerprint, secrets: settings.secrets }) },
@@ -23,6 +24,7 @@ export function coreFor(launch: Launch) {
       log: (_, line) => logged.push(line),
     },
     async () => registry.update(settings.servers),
+    () => false,
   );
   return { settings, trace, logged, registry };
 }

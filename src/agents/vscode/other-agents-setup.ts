@@ -62,7 +62,10 @@ export class OtherAgents {
         ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(locations[0].file))
         : undefined;
     const workspace = (holder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath;
-    const reach = `It will be able to start ${oneLine(name)} (${oneLine(summary)}), and to search and read all of its resources. It cannot run lookups.`;
+    const reach =
+      server === this.app.registry.workspace
+        ? `It will be able to search and read the files in ${oneLine(workspace ?? '')} that are neither excluded nor ignored by git.`
+        : `It will be able to start ${oneLine(name)} (${oneLine(summary)}), and to search and read all of its resources. It cannot run lookups.`;
     await this.#offer({ kind: 'server', name, reference: hasNamesake ? key : name, workspace }, [server], reach);
   }
 

@@ -56,6 +56,8 @@ export class ServerSearch implements Disposable {
     const follow = throttle(PAGE_REST_MS, () => this.#followServers());
     this.#listener = registry.onDidChange(follow);
     follow();
+    // The workspace starts no program, so it is listed unasked.
+    if (!options.only) void registry.workspace?.lists.current({ interactive: false }).catch(() => undefined);
   }
 
   /** Resolves once the last query has been answered. */
@@ -80,10 +82,10 @@ export class ServerSearch implements Disposable {
   }
 
   async #followServers(): Promise<void> {
-    this.#servers = await this.registry.all();
+    this.#servers = await (this.options.only ? this.registry.all() : this.registry.sources());
     for (const server of this.#servers) {
       const { session, lists } = server;
-      if (!session.connection || this.#listed.has(server)) continue;
+      if (!session.connection || server === this.registry.workspace || this.#listed.has(server)) continue;
       this.#listed.add(server);
       // The server's row shows why a list failed, and the search goes on with the others.
       if (!lists.catalog.isLoaded || !lists.isLive) void lists.load({ interactive: false }).catch(() => undefined);

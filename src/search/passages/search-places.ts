@@ -57,7 +57,7 @@ export class SearchPlaces {
   }
 
   async #all(): Promise<Where> {
-    const servers = (await this.parts.registry.all()).filter(({ session }) => !session.server.unusable);
+    const servers = (await this.parts.registry.sources()).filter(({ session }) => !session.server.unusable);
     return { servers, sets: await this.parts.sets.all() };
   }
 

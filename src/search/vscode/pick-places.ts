@@ -5,6 +5,7 @@ import { plainLabel } from '../../base/escape';
 import { Failure } from '../../base/failure';
 import { counted } from '../../base/wording';
 import { Server } from '../../servers/server';
+import { WORKSPACE } from '../../servers/workspace/workspace';
 import { type Option, pickMany } from '../../editor/quick-input';
 
 /** Asks where questions look, and remembers the answer. */
@@ -15,7 +16,7 @@ export async function pickPlaces({ places }: Pick<App, 'places'>): Promise<Where
   const last = await places.remembered();
   const options: Option<Server | ContextSet>[] = [
     ...servers.map((server) => ({
-      label: `$(server) ${plainLabel(server.name)}`,
+      label: `$(${server.key === WORKSPACE.key ? 'root-folder' : 'server'}) ${plainLabel(server.name)}`,
       description: plainLabel(server.session.server.source),
       picked: last?.servers.includes(server),
       value: server,
@@ -40,8 +41,9 @@ export async function pickPlaces({ places }: Pick<App, 'places'>): Promise<Where
   return where;
 }
 
-/** Those that were chosen before, or the only server. Else it asks. */
+/** Those that were chosen before, or else the workspace and the only server. With more servers, it asks. */
 export async function usualPlaces(app: Pick<App, 'places'>): Promise<Where> {
   const { servers } = await app.places.offered();
-  return (await app.places.remembered()) ?? (servers.length === 1 ? { servers, sets: [] } : pickPlaces(app));
+  const isPlain = servers.length > 0 && servers.filter(({ key }) => key !== WORKSPACE.key).length <= 1;
+  return (await app.places.remembered()) ?? (isPlain ? { servers, sets: [] } : pickPlaces(app));
 }

@@ -182,8 +182,9 @@ export function searchItemsOf(
   const isQuestion = sets && !hasExactHit && !answer.isListing && query.trim() !== '' && !startsLikeUri(query.trim());
   const passages = isQuestion ? [passagesRow(query)] : [];
   const connects = connectRows(answer.unstarted);
-  // While no name at all is known, that none holds the words says little.
-  const offers = total > 0 ? [...passages, ...connects] : [...connects, ...passages];
+  // While no name of a server's is known, that none holds the words says little.
+  const fileCount = app.registry.workspace?.lists.catalog.resources.entries.length ?? 0;
+  const offers = total > fileCount ? [...passages, ...connects] : [...connects, ...passages];
   const later = rows.slice(ROWS_BEFORE_CONNECT);
   if (offers.length === 0 || later.length === 0) return [...rows, ...offers];
   return [

@@ -35,7 +35,7 @@ export class RememberedLists {
   ) {
     const { lists } = platform.paths;
     this.#files = lists === undefined ? undefined : new ListFiles(lists, MOST_BYTES.ofAll);
-    registry.onDidChange((server) => server && this.#note(server));
+    registry.onDidChange((server) => server && server !== registry.workspace && this.#note(server));
     registry.onDidReplaceCache((server) => void this.forget(server).catch(platform.log.error));
   }
 

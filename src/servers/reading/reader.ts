@@ -42,6 +42,7 @@ export interface ReadOptions extends Intent {
 interface PendingRead {
   readonly uri: string;
   readonly mayAsk: boolean;
+  readonly isNamed: boolean;
   isUnseen: boolean;
 }
 
@@ -74,9 +75,10 @@ class NotYetPauses {
 /** One read, through as many rounds of questions as the server wants. Without `ask`, a question is a failure. */
 async function readInRounds(
   connection: Connection,
-  { uri, signal, ask, refresh }: Omit<ReadRequest, 'round'>,
+  { ask, ...request }: Omit<ReadRequest, 'round'>,
   { record, timeoutMs }: Pick<Session, 'record' | 'timeoutMs'>,
 ): Promise<Outcome> {
+  const { uri, signal } = request;
   const answered: Answer[] = [];
   const askAndNote: Ask | undefined =
     ask &&
@@ -90,7 +92,7 @@ async function readInRounds(
   let rounds = 0;
   let pauses = new NotYetPauses(timeoutMs);
   for (;;) {
-    const reply = await connection.read({ uri, signal, refresh, round, ask: askAndNote }).catch((error: unknown) => {
+    const reply = await connection.read({ ...request, round, ask: askAndNote }).catch((error: unknown) => {
       throw wasDismissed() ? cancelled() : error;
     });
     if (wasDismissed()) throw cancelled();
@@ -150,12 +152,14 @@ export class Reader {
       if (session.state !== 'connected' && session.state !== 'connecting') this.#expire(() => true);
       else if (session.state === 'connecting') cache().bodies.expire(() => true);
     });
-    lists.onDidAnnounce(() => this.#expire(() => true));
+    lists.onDidAnnounce(({ uri, isFolder }) =>
+      this.#expire((other) => (isFolder ? other.startsWith(uri) : other === uri)),
+    );
   }
 
   read(uri: string, options: ReadOptions): Promise<ValidatedContent> {
-    const { refresh, ask, signal, isUnseen = false } = options;
-    if (isLookup(uri) && !options.mayRunLookup) {
+    const { refresh, ask, signal, isUnseen = false, mayRunLookup: isNamed } = options;
+    if (isLookup(uri) && !isNamed) {
       return Promise.reject(new Failure('denied', 'This is a lookup, which runs only when the user starts it.'));
     }
     const recorded = (cache: TraceEvent['cache'], work: () => Promise<ValidatedContent>): Promise<ValidatedContent> =>
@@ -167,11 +171,11 @@ export class Reader {
 
     const mayAsk = ask !== undefined;
     for (const { read: other, work } of this.#pending) {
-      if (other.uri !== uri || other.mayAsk !== mayAsk || work.isCancelled) continue;
+      if (other.uri !== uri || other.mayAsk !== mayAsk || other.isNamed !== isNamed || work.isCancelled) continue;
       other.isUnseen &&= isUnseen;
       return recorded('joined', () => work.join(signal));
     }
-    const pending = { uri, mayAsk, isUnseen };
+    const pending = { uri, mayAsk, isNamed, isUnseen };
     const work = new SharedWork((cancel) => this.#fetch(pending, { ...options, signal: cancel }));
     this.#pending = [...this.#pending, { read: pending, work }];
     return recorded(refresh ? 'bypassed' : 'miss', () => work.join(signal));
@@ -200,13 +204,13 @@ export class Reader {
 
   async #fetch(pending: PendingRead, options: ReadOptions & { signal: AbortSignal }): Promise<ValidatedContent> {
     const { session } = this;
-    const { uri } = pending;
+    const { uri, isNamed } = pending;
     const ref = { server: session.server.key, uri };
     try {
       return await session.use(options, async (connection) => {
         const cache = this.cache();
-        const { signal } = options;
-        const outcome = await readInRounds(connection, { ...options, uri }, session);
+        const { signal, ask, refresh } = options;
+        const outcome = await readInRounds(connection, { uri, signal, ask, refresh, isNamed }, session);
         const { items, ttlMs, wasAsked, tool } = outcome;
         const entry = outcome.entry ? maskedEntry(outcome.entry, session.secrets) : await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';

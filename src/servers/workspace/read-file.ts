@@ -1,0 +1,36 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { isAbsolute, join, relative, sep, win32 } from 'node:path';
+import { Failure, isFailure } from '../../base/failure';
+import { formatBytes } from '../../base/wording';
+
+/** The real path of a file from the folder, after every link. Undefined where the folder has nothing of that name. */
+export async function realPathIn(realFolder: string, path: string): Promise<string[] | undefined> {
+  const outside = (): Failure =>
+    new Failure('denied', `"${path}" is not inside the workspace. Give a path from its folder, such as docs/guide.md.`);
+  // Backslashes part names everywhere, as a colleague on Windows may have written them.
+  const names = path.split(/[/\\]/);
+  if (win32.isAbsolute(path) || names.includes('..')) throw outside();
+  const real = await realpath(join(realFolder, ...names)).catch(() => undefined);
+  if (real === undefined) return undefined;
+  const inside = relative(realFolder, real);
+  if (isAbsolute(inside) || inside.split(sep)[0] === '..') throw outside();
+  return inside.split(sep);
+}
+
+export async function readRegularFile(location: string, mostBytes: number): Promise<Uint8Array> {
+  try {
+    // Reading a pipe or a device might never end.
+    const stats = await stat(location);
+    if (!stats.isFile()) throw new Failure('not-found', `It is ${stats.isDirectory() ? 'a folder' : 'not a file'}.`);
+    if (stats.size > mostBytes) {
+      const message = `The file has ${formatBytes(stats.size)}, and the limit is ${formatBytes(mostBytes)}.`;
+      throw new Failure('too-large', message, { needs: 'larger-limit' });
+    }
+    return await readFile(location);
+  } catch (error) {
+    if (isFailure(error)) throw error;
+    // The system's message holds a path of this machine.
+    const { code = 'unknown' } = error as NodeJS.ErrnoException;
+    throw new Failure(code === 'ENOENT' ? 'not-found' : 'denied', `The file cannot be read (${code}).`);
+  }
+}
