@@ -20,7 +20,6 @@ import { Delivery } from './delivery/deliver';
 import { Gatherer } from './delivery/gather';
 import { AttachmentHistory } from './delivery/history';
 import { SourceMarks } from './delivery/source-marks';
-import { Answers } from './agents/answers';
 import { Passages } from './search/passages/passage-search';
 import { SearchPlaces } from './search/passages/search-places';
 import type { Log, Platform } from './servers/platform';
@@ -45,7 +44,6 @@ export interface App {
   readonly comparisons: Comparisons;
   readonly passages: Passages;
   readonly places: SearchPlaces;
-  readonly answers: Answers;
   /** For chat's agents. */
   readonly agents: AgentAccess;
   /** For an agent outside the editor, which leaves no snapshots. */
@@ -108,7 +106,6 @@ export function createApp(platform: Platform): App {
     history,
     runJob: runner.run,
   });
-  const places = new SearchPlaces(store, { registry, settings, sets, setReader });
 
   new SourceMarks(history.list, { registry, inspector, uriSecrets, gatherer }).start(log.error);
   bookmarks.migrateWatches().catch(log.error);
@@ -135,8 +132,7 @@ export function createApp(platform: Platform): App {
     comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
     sets,
     setReader,
-    places,
-    answers: new Answers({ uriSecrets, delivery, history, passages, places }),
+    places: new SearchPlaces(store, { registry, settings, sets, setReader }),
     passages,
     agents: new AgentAccess({ settings, delivery, history, passages }, () => invitedServers(registry, settings)),
     accessTo: (openings, explain) => new AgentAccess({ settings, delivery, passages, explain }, openings),

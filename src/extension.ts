@@ -26,7 +26,6 @@ import { registerSetCommands } from './tree/set-commands';
 import { SetEditor } from './sets/vscode/set-editor';
 import { registerSetProblems } from './sets/vscode/set-problems';
 import { createPassageFinder } from './search/vscode/find-passages';
-import { registerParticipant } from './agents/vscode/participant';
 import { AgentTerminals } from './delivery/vscode/agent-terminals';
 import { ResourceTree } from './tree/tree';
 import { hasChatApi } from './editor/older-editors';
@@ -64,12 +63,12 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerEditLoop(app),
     registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
-    registerAttachmentsView(app),
+    registerAttachmentsView(app, attacher),
     registerAttachmentCommands(app),
     registerSetCommands(app, { attacher, previews, setEditor }),
     registerSetProblems(app),
   );
-  if (hasChatApi()) context.subscriptions.push(registerParticipant(app), registerAgentTools(app));
+  if (hasChatApi()) context.subscriptions.push(registerAgentTools(app));
   return createApi(app);
 }
 

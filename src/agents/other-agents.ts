@@ -1,10 +1,16 @@
 // How an agent outside the editor is set up to run `mcp-resources serve`.
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
+import { stringify as toToml } from 'smol-toml';
 import { changeFile } from '../base/change-file';
+import type { ConfiguredServer } from '../base/configured-server';
 
 export const EDITOR_FOLDER_VARIABLE = 'MCP_RESOURCES_EDITOR_FOLDER';
 const AS_NODE = { ELECTRON_RUN_AS_NODE: '1' };
+
+/** By these the program reaches the network, and finds the files of the clients. */
+const OWN_VARIABLES =
+  /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|XDG_CONFIG_HOME|(?:COPILOT|CODEX|GEMINI_CLI)_HOME|CLAUDE_CONFIG_DIR|CLINE_\w*(?:DIR|PATH))$/i;
 
 export const CLIENTS = ['Claude Code', 'Codex', 'Gemini CLI', 'Any other client'] as const;
 export type Client = (typeof CLIENTS)[number];
@@ -25,6 +31,8 @@ export interface Served {
   /** What `serve` finds it by. */
   readonly reference: string;
   readonly workspace: string | undefined;
+  /** The names of the variables that the client has to pass on. */
+  readonly variables: readonly string[];
 }
 
 /** Where the command line looks for the value of an input. */
@@ -32,12 +40,33 @@ export function variableOfInput(id: string): string {
   return `MCP_INPUT_${id.toUpperCase().replace(/\W/g, '_')}`;
 }
 
-/** How to give a client the inputs of a server, which stay in the editor. */
-export function inputsAdvice(client: Client, ids: readonly string[]): string {
-  const variables = ids.map(variableOfInput);
+/** What `serve` needs of the user's environment for these servers. `env` is the editor's. */
+export function variablesFor(servers: readonly ConfiguredServer[], env: NodeJS.ProcessEnv): string[] {
+  const named = servers.flatMap(({ variables = [], inputIds = [] }) => [
+    ...variables,
+    ...inputIds.map(variableOfInput),
+  ]);
+  const own = Object.keys(env).filter((name) => OWN_VARIABLES.test(name));
+  // Any other name could not be set in a shell, and would mean something to a client's parser.
+  return [...new Set([...named, ...own])].filter((name) => /^\w+$/.test(name));
+}
+
+/** Where a client's set-up holds, and what it needs of the environment. */
+export function describeSetup(client: Client, { variables, workspace }: Served): string {
+  const scope = {
+    'Claude Code':
+      workspace === undefined
+        ? 'It holds in all your projects.'
+        : `Run it in ${workspace}: it holds for you, in that project alone.`,
+    Codex: 'It holds in all your projects.',
+    'Gemini CLI': 'It holds in all your projects.',
+    'Any other client': 'It holds paths of this machine, so put it in your own file, and not in a project’s.',
+  }[client];
+  if (variables.length === 0) return scope;
+  const names = variables.join(', ');
   return client === 'Any other client'
-    ? `Set ${variables.join(' and ')} under "env".`
-    : `Put ${variables.map((variable) => `--env ${variable}=VALUE`).join(' ')} before the lone -- of the line.`;
+    ? `${scope} Have the client pass on ${names}.`
+    : `${scope} ${client} will pass on ${names} from the terminal in which you start it. No value is written down.`;
 }
 
 export function launcherOf({ storage }: Installation): string {
@@ -82,21 +111,54 @@ function definitionOf(
     : { command: join(installation.storage, 'mcp-resources'), args };
 }
 
-/** The line to run in a terminal, or the JSON for a client's file. */
+/** `codex mcp add` cannot name variables to pass on, so this line writes the table itself. */
+function codexTableLine(name: string, table: object, { platform }: Installation): string {
+  const lines = [
+    '',
+    ...toToml({ mcp_servers: { [name]: table } })
+      .trim()
+      .split('\n'),
+  ];
+  const words = lines.map((line) => shellWord(line, platform));
+  if (platform !== 'win32') {
+    const folder = '"${CODEX_HOME:-$HOME/.codex}"';
+    return `mkdir -p ${folder} && codex mcp remove ${name} && printf '%s\\n' ${words.join(' ')} >> ${folder}/config.toml`;
+  }
+  const folder = '$(if ($env:CODEX_HOME) { $env:CODEX_HOME } else { "$HOME\\.codex" })';
+  return `codex mcp remove ${name}; Add-Content -Encoding utf8 -Path (Join-Path (New-Item -ItemType Directory -Force ${folder}) config.toml) -Value ${words.join(', ')}`;
+}
+
+/** The line to run in a terminal, or the JSON for a client's file. Claude Code passes on all variables, and the others few. */
 export function setupFor(client: Client, served: Served, installation: Installation): string {
+  const { variables, workspace } = served;
   const name = ['resources', ...(served.name.toLowerCase().match(/[a-z\d]+/g) ?? [])].join('-').slice(0, 40);
   const definition = definitionOf(served, installation);
   const { command, args, env = {} } = definition;
-  const variables = Object.entries<string>(env).flatMap(([key, value]) => ['--env', `${key}=${value}`]);
+  const fixed = Object.entries<string>(env).flatMap(([key, value]) => ['--env', `${key}=${value}`]);
   const line = (...words: string[]): string => words.map((word) => shellWord(word, installation.platform)).join(' ');
   switch (client) {
     case 'Claude Code':
-      return line('claude', 'mcp', 'add', name, ...variables, '--', command, ...args);
+      return line(
+        'claude',
+        'mcp',
+        'add',
+        name,
+        ...fixed,
+        '--scope',
+        workspace === undefined ? 'user' : 'local',
+        '--',
+        command,
+        ...args,
+      );
     case 'Codex':
-      return line('codex', 'mcp', 'add', name, ...variables, '--', command, ...args);
-    case 'Gemini CLI':
+      return variables.length > 0
+        ? codexTableLine(name, { ...definition, env_vars: variables }, installation)
+        : line('codex', 'mcp', 'add', name, ...fixed, '--', command, ...args);
+    case 'Gemini CLI': {
+      const passed = variables.flatMap((variable) => ['--env', `${variable}=$${variable}`]);
       // By default it would write the paths of this machine to a file of the project.
-      return line('gemini', 'mcp', 'add', ...variables, '--scope', 'user', name, command, '--', ...args);
+      return line('gemini', 'mcp', 'add', ...fixed, ...passed, '--scope', 'user', name, command, '--', ...args);
+    }
     case 'Any other client':
       return JSON.stringify({ mcpServers: { [name]: definition } }, undefined, 2);
   }

@@ -4,14 +4,23 @@ export interface FileLine {
   readonly line: number;
 }
 
+/** A server in one of the places that it has had. */
+export interface Origin {
+  readonly key: string;
+  readonly id: string;
+  readonly file: string | undefined;
+}
+
 /** One row of the tree: an entry of a configuration file, or a file too broken to have entries. */
 export interface ConfiguredServer {
   /** Source and name, unique in a window. It outlives an edit, so pins and open previews go by it. */
   readonly key: string;
   /** `<key>#<digest of the file's path and the definition as written>`: the public id, new after each edit. */
   readonly id: string;
-  /** The keys that it has in the other files which hold the same definition. */
+  /** The keys that it has in the other files which hold the same definition, and those that it had before it moved. */
   readonly otherKeys?: readonly string[];
+  /** Where this very definition stood before it moved, the oldest first. */
+  readonly movedFrom?: readonly Origin[];
   readonly name: string;
   readonly scope: 'user' | 'workspace' | 'sample';
   /** For people: "User", "Workspace", "Cursor", "Claude Code, workspace". */
@@ -22,12 +31,19 @@ export interface ConfiguredServer {
   readonly summary: string;
   /** Of the values that it asks the user for, which are then kept. */
   readonly inputIds?: readonly string[];
+  /** The environment variables that its definition names. */
+  readonly variables?: readonly string[];
   /** Environment variables that it uses and that nothing sets. */
   readonly unsetVariables?: readonly string[];
   /** The files whose change restarts it, and the workspace folder that it belongs to. */
   readonly devWatch?: { readonly patterns: readonly string[]; readonly folder: string | undefined } | undefined;
   /** Why it cannot start. A `broken-file` row stands for a file, and is no server. */
   readonly unusable?: { readonly reason: 'broken-file' | 'broken-entry' | 'disabled'; readonly message: string };
+}
+
+/** What is stored for one definition is stored under its first place, so that it follows a move. */
+export function originOf({ key, id, locations, movedFrom }: ConfiguredServer): Origin {
+  return movedFrom?.[0] ?? { key, id, file: locations[0]?.file };
 }
 
 export interface StdioLaunch {

@@ -79,7 +79,11 @@ export async function search(
   return text ? EXIT.done : EXIT.problems;
 }
 
-export async function serve({ app }: Run, openings: readonly Opening[]): Promise<ExitStatus> {
+export async function serve(
+  { app }: Run,
+  openings: readonly Opening[],
+  chunkBytes: number | undefined,
+): Promise<ExitStatus> {
   // The agent may be able to edit a configuration file, and must not start another program by that.
   const ids = new Set(openings.map(({ server }) => server.session.server.id));
   const unchanged = async (): Promise<Opening[]> => {
@@ -92,9 +96,9 @@ export async function serve({ app }: Run, openings: readonly Opening[]): Promise
     );
   };
   const { serveToAgent } = await import('./agent-server');
-  await serveToAgent(
-    app.accessTo(unchanged, explanationOf),
-    openings.map(({ server }) => server.name),
-  );
+  await serveToAgent(app.accessTo(unchanged, explanationOf), {
+    names: openings.map(({ server }) => server.name),
+    chunkBytes,
+  });
   return EXIT.done;
 }

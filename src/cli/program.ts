@@ -4,8 +4,11 @@ import { version } from '../../package.json';
 import { type App, createApp } from '../app';
 import { USUAL_READS } from '../authors/check/check-server';
 import type { ServerConfig } from '../config/server-configs';
+import { oneLine } from '../base/escape';
 import { Failure, isFailure } from '../base/failure';
 import { someOf } from '../base/wording';
+import { LEAST_CHUNK_BYTES } from '../delivery/chunks';
+import { unsetVariablesNote } from '../servers/access';
 import type { Server } from '../servers/server';
 import { FOLDER_SERVERS, openingsOf, printSet, search, serve } from './for-agents';
 import { addressConfig, NAMED_KEY, programConfig } from './named-server';
@@ -41,6 +44,12 @@ interface Options extends ShellOptions {
   readonly budget?: number;
 }
 
+interface ServeOptions extends ShellOptions {
+  readonly server?: string[];
+  readonly set?: string[];
+  readonly chunkBytes?: number;
+}
+
 const stopping = new AbortController();
 let running: App | undefined;
 
@@ -51,6 +60,12 @@ function positive(text: string): number {
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+function chunkSize(text: string): number {
+  if (wholeNumber(text) < LEAST_CHUNK_BYTES)
+    throw new InvalidArgumentError(`It must be at least ${LEAST_CHUNK_BYTES}.`);
   return Number(text);
 }
 
@@ -83,11 +98,14 @@ async function start(options: ShellOptions, named?: ServerConfig): Promise<Run> 
 
 async function serverCalled({ registry }: App, name: string): Promise<Server> {
   const names = (await registry.all()).map((server) => server.name);
-  return registry.find(name).catch((error: unknown) => {
+  const server = await registry.find(name).catch((error: unknown) => {
     if (names.includes(name)) throw error;
     const known = names.length > 0 ? ` There are: ${someOf(names, 10)}.` : '';
     throw new Failure('not-found', `${explanationOf(error)}${known} ${FOLDER_SERVERS}`);
   });
+  const unset = unsetVariablesNote(server.session.server);
+  if (unset) say(oneLine(unset));
+  return server;
 }
 
 /** `words` are those after `--`. */
@@ -170,12 +188,17 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     .description('give an agent the tools search and read, as an MCP server on stdio')
     .option('--server <name>', 'open this configured server (repeatable)', repeated)
     .option('--set <name>', 'open the items of this context set (repeatable)', repeated)
-    .action(async ({ server = [], set = [], ...options }: ShellOptions & { server?: string[]; set?: string[] }) => {
+    .option(
+      '--chunk-bytes <size>',
+      'the largest answer of a tool (default: what the client is known to take)',
+      chunkSize,
+    )
+    .action(async ({ server = [], set = [], chunkBytes, ...options }: ServeOptions) => {
       if (server.length + set.length === 0 || words.length > 0)
         throw refuse('Name what to serve, with --server NAME or --set NAME.');
       const run = await start(options);
       const servers = await Promise.all(server.map((name) => serverCalled(run.app, name)));
-      status = await serve(run, await openingsOf(run.app, servers, set));
+      status = await serve(run, await openingsOf(run.app, servers, set), chunkBytes);
     });
 
   await program.parseAsync(args, { from: 'user' });

@@ -21,10 +21,6 @@ interface Tools {
   readonly signal: AbortSignal;
 }
 
-function runsOf({ envelope: { body, runs } }: Restored): string[] {
-  return runs.map(({ start, end }) => body.slice(start, end));
-}
-
 /** Both sides end with a line end, as an item between its labels does. */
 async function sideOf(item: PreparedItem, { inspector, signal }: Tools): Promise<Excerpt> {
   const text = item.text && endedLine(item.text);
@@ -45,12 +41,12 @@ async function laterSide(
   source: PreparedItem,
   tools: Tools,
 ): Promise<{ item: PreparedItem; note?: string }> {
-  const { attached, envelope } = restored;
+  const { attached } = restored;
   const { part } = attached;
   if (source.reading.version === attached.version && source.conversions.join() === attached.conversions.join()) {
-    const { item } = envelope.excerpt;
+    const { item } = restored;
     const provenance = { ...item.provenance, readAt: source.provenance.readAt };
-    return { item: { ...item, provenance, doubts: source.doubts, text: joinedRuns(runsOf(restored)) } };
+    return { item: { ...item, provenance, doubts: source.doubts, text: joinedRuns(restored.runs) } };
   }
   if (part.type === 'sections') {
     const excerpt = await selected(source, { sections: part.names }, tools.runJob).catch((error: unknown) => {
@@ -64,8 +60,8 @@ async function laterSide(
   if (part.type === 'whole') return { item: treated };
   const item = { ...treated, ...(await markLines(treated.text)) };
   const { spans, isGuessed } = await (part.type === 'lines'
-    ? findLinesAgain(item, runsOf(restored), part.ranges, tools.signal)
-    : findCharactersAgain(item.text, runsOf(restored), part.spans, tools.signal));
+    ? findLinesAgain(item, restored.runs, part.ranges, tools.signal)
+    : findCharactersAgain(item.text, restored.runs, part.spans, tools.signal));
   const found = ofSpans(item, spans);
   const runs = spans.map(({ start, end }) => item.text.slice(start, end));
   const note = isGuessed ? GUESSED : `The later side is ${partName(found)}.`;
@@ -75,7 +71,7 @@ async function laterSide(
 async function pairOf(restored: Restored, source: PreparedItem | undefined, tools: Tools): Promise<Pair> {
   // Only the source says for whom an item is.
   const doubts = source?.doubts ?? ['unknown-audience'];
-  const earlier = { ...restored.envelope.excerpt.item, doubts, text: joinedRuns(runsOf(restored)) };
+  const earlier = { ...restored.item, doubts, text: joinedRuns(restored.runs) };
   const before = hasText(earlier) ? await sideOf(earlier, tools) : comparable(whole(earlier));
   if (!source || !hasText(source)) return { before, after: source && comparable(whole(source)) };
   const { item, note } = await laterSide(restored, source, tools);

@@ -1,7 +1,7 @@
 import type { ConfiguredServer } from '../base/configured-server';
 import { maskedCommandLine } from './command-line';
 import { masked } from './credentials';
-import { mapDefinition, type Definition } from './definition';
+import { mapDefinition, type Definition, referencesIn } from './definition';
 import { digestOf } from '../base/json-digest';
 import type { ServerEntry } from './entry';
 import type { ConfigFile } from './files';
@@ -43,6 +43,11 @@ function summaryOf(definition: Definition): string {
   return summary.length > MAX_SUMMARY_LENGTH ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary;
 }
 
+function variablesOf(definition: Definition): string[] {
+  const named = referencesIn(definition).flatMap(({ kind, name }) => (kind === 'env' ? name : []));
+  return [...new Set([...named, ...(definition.transport === 'stdio' ? definition.inherits : [])])];
+}
+
 /** The user's switches for a client also hold for its project files, but not the other way round. */
 function governs(switches: ConfigFile, file: ConfigFile): boolean {
   if (switches.folder && file.folder && switches.folder.path !== file.folder.path) return false;
@@ -75,9 +80,10 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
     unusable: { reason: 'disabled', message: `Switched off by ${off}. Change that to use it.` } as const,
   };
   const inputIds = Object.entries(entry.inputs).flatMap(([id, { type }]) => (type === 'command' ? [] : id));
+  const variables = variablesOf(entry.definition);
   const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
   const summary = summaryOf(entry.definition);
-  return { entry, folder, server: { ...common, id, summary, inputIds, devWatch, ...unusable } };
+  return { entry, folder, server: { ...common, id, summary, inputIds, variables, devWatch, ...unusable } };
 }
 
 /** `mcp-resources serve` only passes on other servers, and would start itself again and again. */

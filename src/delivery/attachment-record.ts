@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { storedRef } from '../servers/stored-ref';
 import { CHANGE_WORDS, type Change } from './changes';
 
-export const ATTACHMENTS_VERSION = 3;
+export const ATTACHMENTS_VERSION = 4;
 export const SNAPSHOT_DAYS = 7;
 
 export const storedSpan = z.object({ start: z.number(), end: z.number() });
@@ -17,9 +17,9 @@ const attachedPart = z.discriminatedUnion('type', [
 ]);
 export type AttachedPart = z.output<typeof attachedPart>;
 
-/** Where an item stands in its snapshot. The runs are counted from the start of its body. */
-const layout = z.object({ frame: storedSpan, body: storedSpan, runs: z.array(storedSpan).readonly() });
-export type Layout = z.output<typeof layout>;
+/** Where each span of a part stands in its snapshot: in several pieces, if it goes on over chunks. */
+const runs = z.array(z.array(storedSpan).readonly()).readonly();
+export type Runs = z.output<typeof runs>;
 
 export const attachedItem = z.object({
   ref: storedRef,
@@ -35,8 +35,8 @@ export const attachedItem = z.object({
   hasText: z.boolean(),
   part: attachedPart,
   firstLine: z.number(),
-  /** Earlier formats have none. */
-  layout: layout.optional(),
+  /** Formats 1 and 2 have none. */
+  runs: runs.optional(),
   /** Which item of its read it was, and how many that had. */
   index: z.number().optional(),
   itemCount: z.number().optional(),
@@ -60,7 +60,7 @@ export const attachment = z.object({
   tokens: z.number(),
   items: z.array(attachedItem),
   isDifference: z.boolean(),
-  /** Its chip is in a prompt that has not been sent, for all that we know. */
+  /** Its chip is in the prompt of a Local session that has not been sent, for all that we know. */
   isUnsent: z.boolean(),
   /** The key of the group that it was. */
   group: z.string().optional(),

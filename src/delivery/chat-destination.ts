@@ -2,164 +2,88 @@ import { basename } from 'node:path';
 import { digestOf } from '../base/json-digest';
 import type { Settings } from '../config/settings';
 import type { Attachment } from './attachment-record';
-import { toChip, withSizeNote } from './chips';
-import type { Budget, Destination, Progress, Reviewer } from './destination';
-import type { Envelope } from './envelope';
-import { chosenSecrets, type Excerpt, IMAGE_TOKENS, tokensOf } from './excerpt';
-import { LEAST_PART_TOKENS } from './fitting';
+import { toChip } from './chips';
+import { CHUNK_BYTES } from './chunks';
+import { contentsOf } from './contents';
+import type { Action, Destination } from './destination';
+import { byExcerpt, type Envelope } from './envelope';
+import { chosenSecrets, type Excerpt } from './excerpt';
 import type { AttachmentHistory } from './history';
-import { imageOf } from './prepared-item';
-import type { Group } from './request';
+import type { LocalSession } from './local-session';
+import { omissionNotes } from './news';
+import type { Group, LeftOut } from './request';
 
-/** Chat gives all attachments a sixth of the window. The rest of this is for its own framing. */
-const WINDOW_PER_SHARE = 6.25;
-/** We cannot see the user's own chips, and leave room for this many. */
-const OTHER_CHIPS = 1;
+/** A Copilot session does not tell when a message is sent. For this long, a chip may still be in the prompt. */
+const DRAFT_MS = 10 * 60_000;
 
-export interface ChatModel {
-  readonly name: string;
-  readonly maxInputTokens: number;
-}
-
-export interface Crowding {
-  readonly earlier: readonly Attachment[];
-  /** The tokens that chat would give to each chip. Undefined where it would cut none, and only the budget is passed. */
-  readonly room: number | undefined;
-  /** Whether the earlier chips stay whole if the new one is small enough. */
-  readonly canShrink: boolean;
-}
-
-/** What the application needs of a chat. */
-export interface ChatPort {
-  /** The models that the user can choose from. Which one is chosen, chat does not tell. */
-  models(): Promise<readonly ChatModel[]>;
-  addChips(files: readonly string[], images: readonly string[]): Promise<void>;
-  askAboutCrowding(crowding: Crowding): Promise<'earlier-are-gone' | 'part' | 'anyway'>;
-}
-
-/** One action's chips: one for all of its text, and one for each image. */
-interface Load {
-  readonly tokens: number;
-  readonly images: number;
-}
-
-const loadOfRecord = ({ tokens, imageFiles }: Attachment): Load => ({ tokens, images: imageFiles.length });
-const loadOfExcerpts = (excerpts: readonly Excerpt[]): Load => ({
-  tokens: tokensOf(excerpts),
-  images: excerpts.filter(({ item }) => imageOf(item)).length,
-});
-const textTokens = ({ tokens, images }: Load): number => tokens - images * IMAGE_TOKENS;
-const totalOf = (loads: readonly Load[]): number => loads.reduce((sum, { tokens }) => sum + tokens, 0);
-
-/** What each chip gets. Chat splits its share equally, and what one chip leaves goes to no other. */
-function roomOf(loads: readonly Load[], share: number): number {
-  return Math.floor(share / loads.reduce((count, { images }) => count + 1 + images, OTHER_CHIPS));
-}
-
-function arriveWhole(loads: readonly Load[], share: number): boolean {
-  return loads.every((load) => textTokens(load) <= roomOf(loads, share));
-}
-
-const shareOf = ({ maxInputTokens }: ChatModel): number => Math.floor(maxInputTokens / WINDOW_PER_SHARE);
-/** A model that stands for an automatic choice has no window of its own. */
-const withWindow = (models: readonly ChatModel[]): ChatModel[] => models.filter((model) => shareOf(model) > 0);
-
-/** Which of the user's models take the unsent chips whole. */
-export function modelsFor(
-  unsent: readonly Attachment[],
-  models: readonly ChatModel[],
-): { fitting: ChatModel[]; tooSmall: ChatModel[] } {
-  const fits = (model: ChatModel): boolean => arriveWhole(unsent.map(loadOfRecord), shareOf(model));
-  return { fitting: withWindow(models).filter(fits), tooSmall: withWindow(models).filter((model) => !fits(model)) };
-}
+export type AddChips = (files: readonly string[], images: readonly string[]) => Promise<void>;
 
 /** Equal for excerpts that would make the same chip, but for the time of the read. */
 function signatureOf(excerpts: readonly Excerpt[], isRedacted: boolean, group: Group | undefined): string {
-  const parts = excerpts.map(({ item: { ref, provenance, form, conversions, changes }, part }) => {
+  const parts = excerpts.map(({ item: { ref, provenance, form, conversions, changes }, ...chosen }) => {
     const before = form.type === 'difference' ? form.before?.sha256 : undefined;
-    return [ref, provenance.uri, provenance.sha256, before, part, conversions, changes];
+    return [ref, provenance.uri, provenance.sha256, before, chosen, conversions, changes];
   });
   return digestOf([parts, isRedacted, group?.name]);
 }
 
 const holdsSecrets = (excerpt: Excerpt): boolean => chosenSecrets(excerpt).length > 0;
 
-/** Chips in chat. Its budget covers every chip of ours that is not sent yet. */
+/** Chips in chat. */
 export class ChatDestinations {
-  /** The ids of this window's records. */
-  readonly #bySignature = new Map<string, string>();
+  /** This window's records, and what each of them says that it lacks. */
+  readonly #bySignature = new Map<string, { readonly id: string; readonly notes: string }>();
 
   constructor(
-    private readonly chat: ChatPort,
+    private readonly addChips: AddChips,
     private readonly history: AttachmentHistory,
     private readonly settings: Settings,
   ) {}
 
-  /** For one action. */
-  open(reviewer: Reviewer, progress: Progress, group?: Group): Destination<Attachment> {
+  /** For one action. `local` is given where Local sessions are the default. */
+  open({ reviewer, progress, group }: Action, local?: LocalSession): Destination<Attachment> {
     return {
       method: 'attach',
       toChat: true,
       takesImages: true,
-      alterations: ['long-lines'],
+      alterations: [],
+      chunkBytes: CHUNK_BYTES,
       reviewer,
       progress,
-      budget: async (excerpts) => this.#budgetFor(loadOfExcerpts(excerpts), [], await this.#share()),
+      budget: (excerpts) => local?.budget(excerpts) ?? { tokens: this.settings.get('attach.tokenBudget') },
       makeRoom: async (excerpts, shouldRedact) => {
-        const signature = signatureOf(excerpts, shouldRedact && excerpts.some(holdsSecrets), group);
-        return this.#unsentWith(signature) ? undefined : this.#makeRoom(loadOfExcerpts(excerpts));
+        const same = this.#bySignature.get(signatureOf(excerpts, shouldRedact && excerpts.some(holdsSecrets), group));
+        return local?.unsent.some(({ id }) => id === same?.id) ? undefined : local?.makeRoom(excerpts);
       },
-      send: (envelopes) => this.#send(envelopes, group),
+      send: (envelopes, leftOut) => this.#send(envelopes, leftOut, group, local),
     };
   }
 
-  async #send(envelopes: readonly Envelope[], group: Group | undefined): Promise<Attachment> {
+  async #send(
+    envelopes: readonly Envelope[],
+    leftOut: readonly LeftOut[],
+    group: Group | undefined,
+    local: LocalSession | undefined,
+  ): Promise<Attachment> {
     const { history } = this;
     const isRedacted = envelopes.some(({ excerpt, changes }) => holdsSecrets(excerpt) && changes.includes('redacted'));
-    const signature = signatureOf(
-      envelopes.map(({ excerpt }) => excerpt),
-      isRedacted,
-      group,
-    );
-    const taken = history.unsent.map(({ file }) => basename(file));
-    const chip = toChip(withSizeNote(envelopes), taken, group?.name);
+    const signature = signatureOf([...byExcerpt(envelopes).keys()], isRedacted, group);
+    const notes = omissionNotes(leftOut);
+    const inPrompt = local?.unsent ?? history.list.items.filter(({ at }) => Date.now() - at < DRAFT_MS);
+    const head = contentsOf(envelopes, notes);
+    const chip = toChip(local && !head ? local.withSizeNote(envelopes) : envelopes, {
+      head,
+      taken: inPrompt.map(({ file }) => basename(file)),
+      groupName: group?.name,
+    });
     // Chat shows one chip for one file, so the same content is not there twice.
+    const same = this.#bySignature.get(signature);
     const record =
-      this.#unsentWith(signature) ?? (await history.add(chip, { by: 'user', isUnsent: true, group: group?.key }));
-    this.#bySignature.set(signature, record.id);
+      inPrompt.find(({ id }) => id === same?.id && same.notes === notes.join()) ??
+      (await history.add(chip, { by: 'user', isUnsent: local !== undefined, group: group?.key }));
+    this.#bySignature.set(signature, { id: record.id, notes: notes.join() });
     const pathOf = (file: string): string => history.snapshots.pathOf(file);
-    await this.chat.addChips([pathOf(record.file)], record.imageFiles.map(pathOf));
+    await this.addChips([pathOf(record.file)], record.imageFiles.map(pathOf));
     return record;
-  }
-
-  /** That of the largest of the user's models. Where chat names none, the setting has to stand for it. */
-  async #share(): Promise<number> {
-    const shares = withWindow(await this.chat.models()).map(shareOf);
-    return shares.length > 0 ? Math.max(...shares) : this.settings.get('attach.tokenBudget');
-  }
-
-  #budgetFor(load: Load, earlier: readonly Load[], share: number): Budget {
-    const ceiling = roomOf([...earlier, load], share) + load.images * IMAGE_TOKENS;
-    return { tokens: Math.min(this.settings.get('attach.tokenBudget') - totalOf(earlier), ceiling), ceiling };
-  }
-
-  #unsentWith(signature: string): Attachment | undefined {
-    const id = this.#bySignature.get(signature);
-    return this.history.unsent.find((record) => record.id === id);
-  }
-
-  async #makeRoom(load: Load): Promise<Budget | undefined> {
-    const earlier = this.history.unsent;
-    const loads = earlier.map(loadOfRecord);
-    const share = await this.#share();
-    const budget = this.#budgetFor(load, loads, share);
-    const room = roomOf([...loads, load], share);
-    const spareEarlier = loads.every((each) => textTokens(each) <= room);
-    if (earlier.length === 0 || (spareEarlier && load.tokens <= budget.tokens)) return undefined;
-    const canShrink = spareEarlier && budget.tokens >= LEAST_PART_TOKENS;
-    const wouldCut = !arriveWhole([...loads, load], share);
-    const answer = await this.chat.askAboutCrowding({ earlier, room: wouldCut ? room : undefined, canShrink });
-    if (answer === 'earlier-are-gone') await this.history.forgetUnsent();
-    return answer === 'part' ? budget : undefined;
   }
 }

@@ -5,18 +5,20 @@ import { refKey } from '../base/resource';
 import { lastSegment } from '../secrets/uri-text';
 import { counted, someOf } from '../base/wording';
 import { lineRanges, nameOfLines } from '../content/selection';
-import { type Envelope, joined, lineCount } from './envelope';
+import { byExcerpt, type Envelope, joined } from './envelope';
 import { type Excerpt, spansOf } from './excerpt';
 import { imageOf, type PreparedItem } from './prepared-item';
 
 /** Chat follows a file with one of these names as instructions. */
 const PROMPT_FILE = /\.(?:instructions|prompt|agent|chatmode)\.md$/i;
 
-/** The files behind one action. Chat splits its share equally among chips, so all the text is in one. */
+/** The files behind one action. All the text is in one. */
 export interface Chip {
   /** For people, without the servers' names. */
   readonly title: string;
   readonly name: string;
+  /** What stands in the text before the envelopes. */
+  readonly head: string;
   readonly envelopes: readonly Envelope[];
   readonly text: string;
   readonly images: readonly { readonly name: string; readonly bytes: Uint8Array }[];
@@ -56,13 +58,6 @@ function titlesOf(excerpts: readonly Excerpt[]): string[] {
   return folder.endsWith(':') ? [title] : [title, `${folder} › ${title}`];
 }
 
-/** We cannot see the user's own chips or their model, so the first line, which survives a cut, says what to do then. */
-export function withSizeNote(envelopes: readonly Envelope[]): Envelope[] {
-  const size = `${counted(lineCount(joined(envelopes)), 'line')} with ${counted(envelopes.length, 'labelled item')}`;
-  const note = `(This file has ${size}. If any are omitted here, read the file.)`;
-  return envelopes.map((each, index) => (index === 0 ? { ...each, opening: `${each.opening} ${note}` } : each));
-}
-
 function imagesOf(items: readonly PreparedItem[]): Chip['images'] {
   const stems = new Set<string>();
   return items.flatMap((item) => {
@@ -78,12 +73,20 @@ function imagesOf(items: readonly PreparedItem[]): Chip['images'] {
   });
 }
 
-/** `taken` are the names of the chips that may be beside it. The user may have removed those, so they are not counted. A group's chip has the group's name. */
-export function toChip(envelopes: readonly Envelope[], taken: readonly string[] = [], groupName?: string): Chip {
-  const excerpts = envelopes.map(({ excerpt }) => excerpt);
+interface ChipOptions {
+  readonly head?: string;
+  /** The names of the chips that may be beside it. The user may have removed those, so they are not counted. */
+  readonly taken?: readonly string[];
+  readonly groupName?: string | undefined;
+}
+
+/** Its name is all that an agent sees before it reads, so it names the servers. Chat clips a name's end, so a group's comes first. */
+export function toChip(envelopes: readonly Envelope[], { head = '', taken = [], groupName }: ChipOptions = {}): Chip {
+  const excerpts = [...byExcerpt(envelopes).keys()];
   const items = excerpts.map(({ item }) => item);
-  const nameOf = (title: string): string => textFileName(groupName ? title : `${serverNames(items)} · ${title}`);
+  const servers = serverNames(items);
+  const nameOf = (title: string): string => textFileName(groupName ? `${title} · ${servers}` : `${servers} · ${title}`);
   const titles = groupName ? [groupName] : titlesOf(excerpts);
   const title = titles.find((each) => !taken.includes(nameOf(each))) ?? titles[0] ?? '';
-  return { title, name: nameOf(title), envelopes, text: joined(envelopes), images: imagesOf(items) };
+  return { title, name: nameOf(title), head, envelopes, text: head + joined(envelopes), images: imagesOf(items) };
 }

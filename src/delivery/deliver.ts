@@ -5,8 +5,9 @@ import { isBlocked, keptFromModels } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import { refOf, titleOfTarget } from '../servers/target';
 import type { TraceEvent } from '../servers/trace/trace';
+import { inChunks, type SizeOf } from './chunks';
 import type { Destination, Outcome } from './destination';
-import { type Envelope, envelope } from './envelope';
+import { byExcerpt, type Envelope, envelope, sizeOfEnvelope } from './envelope';
 import { type Excerpt, isWhole, tokensOf } from './excerpt';
 import { type Gatherer, refuseTooMany } from './gather';
 import { withoutImage } from './prepared-item';
@@ -20,7 +21,7 @@ interface Run<Result> {
   readonly leftOut: LeftOut[];
 }
 
-/** The one way to a model. It applies blocked servers, audience, redaction, the budget and the label. */
+/** The one way to a model. It applies blocked servers, audience, redaction, the budget, chunks and the label. */
 export class Delivery {
   constructor(
     private readonly registry: Registry,
@@ -30,18 +31,25 @@ export class Delivery {
 
   async deliver<Result>(request: Request, destination: Destination<Result>): Promise<Outcome<Result>> {
     const run: Run<Result> = { destination, leftOut: [] };
-    if ('envelopes' in request) return this.#send(request.envelopes, run);
-    const { method, reviewer, alterations } = destination;
+    const { method, reviewer, alterations, chunkBytes = Infinity } = destination;
+    const sizeOf =
+      (shouldRedact: boolean): SizeOf =>
+      async (excerpt) =>
+        sizeOfEnvelope(await envelope(excerpt, { shouldRedact, alterations }));
     const offer = await ('targets' in request ? this.#read(request, run) : this.#take(request, run));
     if (offer.excerpts.length === 0) return { sent: undefined, envelopes: [], leftOut: run.leftOut };
     try {
       const { excerpts, shouldRedact, withheld, cursor } = await (reviewer
         ? decideWithUser(offer, destination, reviewer)
-        : decideAlone(offer, destination));
+        : decideAlone(offer, destination, sizeOf(true)));
       run.leftOut.push(...withheld);
       if (excerpts.length === 0) this.#trace(offer.excerpts, { method, toChat: false, failure: 'denied' });
       const envelopes: Envelope[] = [];
-      for (const excerpt of excerpts) envelopes.push(await envelope(excerpt, { shouldRedact, alterations }));
+      for (const excerpt of excerpts) {
+        for (const chunk of await inChunks(excerpt, chunkBytes, sizeOf(shouldRedact))) {
+          envelopes.push({ ...(await envelope(chunk, { shouldRedact, alterations })), excerpt });
+        }
+      }
       return { ...(await this.#send(envelopes, run)), cursor };
     } catch (error) {
       this.#trace(offer.excerpts, { method, toChat: false, failure: toFailure(error).kind });
@@ -84,13 +92,14 @@ export class Delivery {
       : flagged.map(({ item, part }) => ({ item: withoutImage(item), part }));
   }
 
-  /** A server may have been blocked while a question was open, or since its content was attached. */
+  /** A server may have been blocked while a question was open. */
   async #send<Result>(envelopes: readonly Envelope[], run: Run<Result>): Promise<Outcome<Result>> {
     const { destination, leftOut } = run;
-    const admitted = envelopes.filter(({ excerpt }) => this.#admits(excerpt.item, run));
-    if (admitted.length === 0) return { sent: undefined, envelopes: [], leftOut };
-    const sent = await destination.send(admitted);
-    const excerpts = admitted.map(({ excerpt }) => excerpt);
+    const groups = [...byExcerpt(envelopes)].filter(([{ item }]) => this.#admits(item, run));
+    if (groups.length === 0) return { sent: undefined, envelopes: [], leftOut };
+    const admitted = groups.flatMap(([, chunks]) => chunks);
+    const sent = await destination.send(admitted, leftOut);
+    const excerpts = groups.map(([excerpt]) => excerpt);
     this.#trace(excerpts, { method: destination.method, toChat: destination.toChat });
     return { sent, envelopes: admitted, leftOut };
   }

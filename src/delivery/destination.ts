@@ -3,7 +3,7 @@ import type { Alteration } from './changes';
 import type { Envelope } from './envelope';
 import type { Excerpt } from './excerpt';
 import type { Doubt, PreparedItem } from './prepared-item';
-import type { LeftOut } from './request';
+import type { Group, LeftOut } from './request';
 
 /** Runs work that may take long, where the user can see it and cancel it. */
 export type Progress = <T>(
@@ -35,6 +35,13 @@ export interface Reviewer {
   part(excerpts: readonly Excerpt[], budget: Budget): Promise<readonly Excerpt[]>;
 }
 
+/** One action of the user's. */
+export interface Action {
+  readonly reviewer: Reviewer;
+  readonly progress: Progress;
+  readonly group?: Group | undefined;
+}
+
 /** A place from which content reaches a model. It is given only what `Delivery.deliver` has let through. */
 export interface Destination<Result> {
   /** Its name in the trace. */
@@ -43,13 +50,15 @@ export interface Destination<Result> {
   readonly toChat: boolean;
   readonly takesImages: boolean;
   readonly alterations: readonly Alteration[];
+  /** The most that its reader takes at once, if it reads in parts. No envelope is larger, nor is a page. */
+  readonly chunkBytes?: number | undefined;
   /** Without one nobody can be asked: secrets are redacted, the doubtful is withheld, and the rest comes in pages. */
   readonly reviewer?: Reviewer;
   readonly progress: Progress;
   budget(excerpts: readonly Excerpt[]): Promise<Budget> | Budget;
   /** A smaller budget, where what is there already leaves these excerpts no room. */
   makeRoom?(excerpts: readonly Excerpt[], shouldRedact: boolean): Promise<Budget | undefined>;
-  send(envelopes: readonly Envelope[]): Promise<Result> | Result;
+  send(envelopes: readonly Envelope[], leftOut: readonly LeftOut[]): Promise<Result> | Result;
 }
 
 export interface Outcome<Result> {

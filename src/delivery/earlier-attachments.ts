@@ -1,4 +1,4 @@
-// Migrates formats 1 and 2 of the history, which knew parts and changes by their words and kept no offsets.
+// Migrates earlier formats of the history. 1 and 2 knew parts and changes by their words and kept no offsets, and 3 knew no chunks.
 import * as z from 'zod';
 import type { Span } from '../base/span';
 import type { LineRange } from '../content/selection';
@@ -9,7 +9,7 @@ import {
   type AttachedPart,
   type Attachment,
   attachment,
-  type Layout,
+  type Runs,
   storedSpan,
 } from './attachment-record';
 import type { Change } from './changes';
@@ -101,8 +101,22 @@ function fromVersion2({ items, set, ...rest }: z.output<typeof version2>): Attac
   return { ...rest, items: migrated, group: set };
 }
 
+const item3 = attachedItem.extend({ layout: z.object({ body: storedSpan, runs: z.array(storedSpan) }) });
+const version3 = attachment.extend({ items: z.array(item3) });
+
+/** `runs` are counted from the start of the body. */
+function inSnapshot(runs: readonly Span[], bodyStart: number): Runs {
+  return runs.map(({ start, end }) => [{ start: bodyStart + start, end: bodyStart + end }]);
+}
+
+function fromVersion3({ items, ...rest }: z.output<typeof version3>): Attachment {
+  const migrated = items.map(({ layout, ...same }) => ({ ...same, runs: inSnapshot(layout.runs, layout.body.start) }));
+  return { ...rest, items: migrated };
+}
+
 /** A record of any format, in today's. */
 export const anyAttachment: z.ZodType<Attachment> = z.union([
+  version3.transform(fromVersion3),
   attachment,
   version2.transform(fromVersion2),
   version1.transform(fromVersion1).transform(fromVersion2),
@@ -118,13 +132,8 @@ function runsIn(body: string, part: AttachedPart | undefined): Span[] {
 }
 
 /** Finds the items of a record without offsets by their labels. */
-export function earlierLayouts(snapshot: string, items: readonly AttachedItem[]): Layout[] {
-  return Array.from(snapshot.matchAll(FRAME), ({ index, indices, 0: frame, 2: body = '' }, at) => {
-    const [start, end] = indices?.[2] ?? [0, 0];
-    return {
-      frame: { start: index, end: index + frame.length },
-      body: { start, end },
-      runs: runsIn(body, items[at]?.part),
-    };
-  });
+export function earlierRuns(snapshot: string, items: readonly AttachedItem[]): Runs[] {
+  return Array.from(snapshot.matchAll(FRAME), ({ indices, 2: body = '' }, at) =>
+    inSnapshot(runsIn(body, items[at]?.part), indices?.[2]?.[0] ?? 0),
+  );
 }

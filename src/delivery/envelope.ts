@@ -8,20 +8,21 @@ import { chosenSecrets, type Excerpt, isWhole, partName, spansOf } from './excer
 import type { Provenance } from './prepared-item';
 import { redacted, redactedHash } from './redaction';
 
-const LONGEST_FIELD = 2000;
+/** In bytes, so that a label leaves room for text in a chunk. */
+const LONGEST = { uri: 2000, other: 300 };
 export const BETWEEN_ENVELOPES = '\n\n';
 
-/** An excerpt as the model gets it. The label is on the first and the last line, which chat keeps when it cuts a file. */
+/** An excerpt or one chunk of it, as the model gets it: between two label lines. */
 export interface Envelope {
+  /** All that was chosen, which is the same for each of its chunks. */
   readonly excerpt: Excerpt;
   readonly opening: string;
   readonly body: string;
   readonly closing: string;
-  /** Where in the body each span of the excerpt stands. */
-  readonly runs: readonly Span[];
+  /** Each span of the source that it holds, and where that stands in the body. */
+  readonly runs: readonly { readonly source: Span; readonly body: Span }[];
   /** The rest is what the opening says. */
   readonly sha256: string;
-  readonly partName: string;
   readonly changes: readonly Change[];
 }
 
@@ -31,9 +32,14 @@ export function unicodeEscape(character: string): string {
 }
 
 /** Outside text as a JSON string on one line, in which no tag or label can be seen. */
-export function quoted(value: string): string {
-  const cut = value.length > LONGEST_FIELD ? `${value.slice(0, LONGEST_FIELD)}…` : value;
-  return JSON.stringify(revealHidden(cut)).replace(/[<>[\]\u2028\u2029]/g, unicodeEscape);
+export function quoted(value: string, mostBytes = LONGEST.uri): string {
+  for (let length = mostBytes; ;) {
+    const cut = value.length > length ? `${value.slice(0, length)}…` : value;
+    const json = JSON.stringify(revealHidden(cut)).replace(/[<>[\]\u2028\u2029]/g, unicodeEscape);
+    const bytes = Buffer.byteLength(json);
+    if (bytes <= mostBytes) return json;
+    length = Math.floor((Math.min(length, value.length) * mostBytes) / bytes);
+  }
 }
 
 export function endedLine(text: string): string {
@@ -54,6 +60,26 @@ export function joined(envelopes: readonly Envelope[]): string {
   return envelopes.map(textOf).join(BETWEEN_ENVELOPES);
 }
 
+/** With the empty line that parts it from the next. */
+export function sizeOfEnvelope(envelope: Envelope): number {
+  return Buffer.byteLength(textOf(envelope)) + BETWEEN_ENVELOPES.length;
+}
+
+/** The chunks of each excerpt, in order. */
+export function byExcerpt(envelopes: readonly Envelope[]): Map<Excerpt, Envelope[]> {
+  const groups = new Map<Excerpt, Envelope[]>();
+  for (const each of envelopes) {
+    const group = groups.get(each.excerpt) ?? [];
+    group.push(each);
+    groups.set(each.excerpt, group);
+  }
+  return groups;
+}
+
+export function partField(excerpt: Excerpt): string {
+  return `part=${isWhole(excerpt) ? 'whole' : quoted(partName(excerpt))}`;
+}
+
 /** Several spans each start with a line that names them. */
 async function bodyOf(
   excerpt: Excerpt,
@@ -64,13 +90,13 @@ async function bodyOf(
   const spans = spansOf(excerpt);
   const headings = spans.length > 1 ? lineRanges(item, spans).map((range) => `[${nameOfLines([range])}]\n`) : [];
   const changes = new Set<Change>([...item.changes, ...(isRedacted ? (['redacted'] as const) : [])]);
-  const runs: Span[] = [];
+  const runs: Envelope['runs'][number][] = [];
   let body = '';
   for (const [index, span] of spans.entries()) {
     const run = await altered(isRedacted ? redacted(item, span) : item.text.slice(span.start, span.end), alterations);
     for (const change of run.changes) changes.add(change);
     body += headings[index] ?? '';
-    runs.push({ start: body.length, end: body.length + run.text.length });
+    runs.push({ source: span, body: { start: body.length, end: body.length + run.text.length } });
     body += spans.length > 1 ? endedLine(run.text) : run.text;
   }
   return { body, runs, changes: [...changes] };
@@ -78,14 +104,14 @@ async function bodyOf(
 
 function fields({ server, source, uri, tool, mimeType, readAt, sha256, compared }: Provenance, prefix = ''): string {
   const values = {
-    server: quoted(maskText(server)),
+    server: quoted(maskText(server), LONGEST.other),
     source,
-    uri: uri && quoted(uri),
-    tool: tool && quoted(maskText(tool)),
+    uri: uri && quoted(uri, prefix ? LONGEST.other : LONGEST.uri),
+    tool: tool && quoted(maskText(tool), LONGEST.other),
     type: mimeType,
     read: new Date(readAt).toISOString().replace(/\.\d+/, ''),
     sha256,
-    compared: compared && quoted(compared),
+    compared: compared && quoted(compared, LONGEST.other),
   };
   return Object.entries(values)
     .flatMap(([name, value]) => (value ? `${prefix}${name}=${value}` : []))
@@ -100,8 +126,7 @@ export async function envelope(
   const { item } = excerpt;
   const isRedacted = shouldRedact && chosenSecrets(excerpt).length > 0;
   const { body, runs, changes } = await bodyOf(excerpt, isRedacted, alterations);
-  const sha256 = isRedacted ? await redactedHash(item) : item.provenance.sha256;
-  const part = partName(excerpt);
+  const sha256 = shouldRedact && item.secrets.length > 0 ? await redactedHash(item) : item.provenance.sha256;
   const words = changesInWords(item.conversions, changes);
   const marker = randomBytes(3).toString('hex');
   const label = [
@@ -109,9 +134,9 @@ export async function envelope(
     fields({ ...item.provenance, sha256 }),
     item.form.type === 'difference' && item.form.before && fields(item.form.before, 'before_'),
     `lines=${lineCount(body)}`,
-    `part=${isWhole(excerpt) ? part : quoted(part)}`,
+    partField(excerpt),
     words.length > 0 && `changes=${quoted(words.join(', '))}`,
   ];
   const opening = label.filter(Boolean).join(' ');
-  return { excerpt, opening, body, closing: `[end of MCP resource ${marker}]`, runs, sha256, partName: part, changes };
+  return { excerpt, opening, body, closing: `[end of MCP resource ${marker}]`, runs, sha256, changes };
 }

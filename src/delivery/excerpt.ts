@@ -7,8 +7,10 @@ import { areWholeLines, lineRanges, lineSpans, nameOfLines, sectionNamed, type S
 import { estimateTokens } from '../content/tokens';
 import type { PreparedItem } from './prepared-item';
 
-/** For the two provenance lines. */
+/** For the two lines of a label, and the item's line in a snapshot's contents. */
 const LABEL_TOKENS = 150;
+/** Each further chunk has a label too. */
+const CHUNK = { textBytes: 7600, labelTokens: 120 };
 export const IMAGE_TOKENS = 1500;
 const RUN_LABEL_TOKENS = 6;
 const LONGEST_OUTLINED = 8 << 20;
@@ -79,6 +81,10 @@ export function isWhole(excerpt: Excerpt): boolean {
   return first?.start === 0 && first.end === excerpt.item.text.length;
 }
 
+export function lengthOf(excerpt: Excerpt): number {
+  return spansOf(excerpt).reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
 export function chosenText(excerpt: Excerpt): string {
   return spansOf(excerpt).reduce((text, { start, end }) => text + excerpt.item.text.slice(start, end), '');
 }
@@ -115,10 +121,15 @@ export function partName(excerpt: Excerpt): string {
 const estimates = new WeakMap<Excerpt, number>();
 
 function estimate(excerpt: Excerpt): number {
+  const known = estimates.get(excerpt);
+  if (known !== undefined) return known;
   const { item, part } = excerpt;
-  const labels = LABEL_TOKENS + (part.type === 'whole' ? 0 : part.spans.length * RUN_LABEL_TOKENS);
-  const image = item.form.type === 'image' ? IMAGE_TOKENS : 0;
-  const tokens = estimates.get(excerpt) ?? labels + image + estimateTokens(chosenText(excerpt));
+  const text = estimateTokens(chosenText(excerpt));
+  // Outside ASCII, a token is about three bytes.
+  const furtherChunks = Math.floor(Math.max(lengthOf(excerpt), 3 * text) / CHUNK.textBytes);
+  const runs = part.type === 'whole' ? 0 : part.spans.length;
+  const labels = LABEL_TOKENS + furtherChunks * CHUNK.labelTokens + runs * RUN_LABEL_TOKENS;
+  const tokens = labels + text + (item.form.type === 'image' ? IMAGE_TOKENS : 0);
   estimates.set(excerpt, tokens);
   return tokens;
 }

@@ -1,20 +1,12 @@
-import { createHash } from 'node:crypto';
-import { Failure } from '../base/failure';
 import { characterBoundary, giveWay } from '../base/slices';
 import type { Span } from '../base/span';
-import { type Excerpt, ofSpans, spansOf, tokensOf } from './excerpt';
-import { imageOf } from './prepared-item';
+import { type Excerpt, lengthOf, ofSpans, secretsIn, spansOf, tokensOf } from './excerpt';
+import type { PreparedItem } from './prepared-item';
 
 /** A smaller part holds little more than its label. */
 export const LEAST_PART_TOKENS = 500;
 
 type Side = 'start' | 'end';
-
-export interface Page {
-  readonly excerpts: readonly Excerpt[];
-  /** Where the next page begins, if there is one. */
-  readonly cursor?: string | undefined;
-}
 
 function outerCharacters(excerpt: Excerpt, side: Side, count: number): Excerpt {
   const { item } = excerpt;
@@ -29,15 +21,31 @@ function outerCharacters(excerpt: Excerpt, side: Side, count: number): Excerpt {
   return ofSpans(item, spans);
 }
 
-/** Gives up the partial line at the cut, unless that would give up most of the span. */
-function toWholeLines(text: string, { start, end }: Span, side: Side): Span {
-  const piece = text.slice(start, end);
-  if (side === 'start') {
-    const kept = end === text.length ? piece.length : piece.lastIndexOf('\n') + 1;
-    return kept > piece.length / 2 ? { start, end: start + kept } : { start, end };
-  }
-  const dropped = start === 0 || text[start - 1] === '\n' ? 0 : piece.indexOf('\n') + 1;
-  return dropped < piece.length / 2 ? { start: start + dropped, end } : { start, end };
+/** Where a span that was cut at its end is better ended, at the cost of no more than `slack` characters. */
+function cleanEnd(item: PreparedItem, { start, end }: Span, slack: number): number {
+  const piece = item.text.slice(start, end);
+  const afterLine = piece.lastIndexOf('\n') + 1;
+  const afterWord = Math.max(piece.lastIndexOf(' '), piece.lastIndexOf(',')) + 1;
+  const cut = start + ([afterLine, afterWord].find((kept) => piece.length - kept < slack) ?? piece.length);
+  // A secret that is cut would be marked twice.
+  const [secret] = secretsIn(item, { start: cut, end: cut });
+  return secret && secret.start > start ? secret.start : cut;
+}
+
+function cleanStart({ text }: PreparedItem, { start, end }: Span, slack: number): number {
+  const dropped = text[start - 1] === '\n' ? 0 : text.slice(start, end).indexOf('\n') + 1;
+  return dropped < slack ? start + dropped : start;
+}
+
+/** Up to `count` characters from one side. It gives up the partial line at the cut, unless that would give up most of them. */
+export function sideOf(excerpt: Excerpt, side: Side, count: number): Excerpt {
+  if (count >= lengthOf(excerpt)) return excerpt;
+  const { item } = excerpt;
+  const spans = [...spansOf(outerCharacters(excerpt, side, count))];
+  const cut = side === 'start' ? spans.pop() : spans.shift();
+  if (cut && side === 'start') spans.push({ ...cut, end: cleanEnd(item, cut, count / 2) });
+  else if (cut) spans.push({ ...cut, start: cleanStart(item, cut, count / 2) });
+  return { ...excerpt, ...ofSpans(item, spans) };
 }
 
 /** As much from one side of the excerpt as fits in the budget. */
@@ -51,12 +59,7 @@ export async function fitted(excerpt: Excerpt, side: Side, budget: number): Prom
     else tooMany = count;
     await giveWay();
   }
-  const spans = spansOf(outerCharacters(excerpt, side, fits));
-  const atCut = side === 'start' ? spans.length - 1 : 0;
-  return ofSpans(
-    item,
-    spans.map((span, index) => (index === atCut ? toWholeLines(item.text, span, side) : span)),
-  );
+  return sideOf(excerpt, side, fits);
 }
 
 /** The same side of each excerpt. Small ones stay whole, and leave what they do not need to the others. */
@@ -90,42 +93,4 @@ export async function firstWithin(excerpts: readonly Excerpt[], budget: number):
     await giveWay();
   }
   return excerpts;
-}
-
-/** A hash of a text with secrets would confirm a guess at them. */
-function versionOf(excerpts: readonly Excerpt[]): string {
-  const hashes = excerpts.map(({ item }) => (item.secrets.length > 0 ? item.text.length : item.provenance.sha256));
-  return createHash('sha256').update(hashes.join()).digest('hex').slice(0, 8);
-}
-
-function from(excerpt: Excerpt, offset: number): Excerpt {
-  const rest = spansOf(excerpt).map(({ start, end }) => ({ start: Math.max(start, offset), end }));
-  return ofSpans(excerpt.item, rest);
-}
-
-/** As much as fits in the budget, from the cursor on. The pages of one version join up without gap or overlap. */
-export async function nextPage(all: readonly Excerpt[], cursor: string | undefined, budget: number): Promise<Page> {
-  const version = versionOf(all);
-  const [, cursorVersion, first, offset] = /^(\w+)\.(\d+)\.(\d+)$/.exec(cursor ?? `${version}.0.0`) ?? [];
-  if (cursorVersion !== version) {
-    throw new Failure('stale-cursor', 'The resource has changed since that cursor. Read it again without one.');
-  }
-  const excerpts: Excerpt[] = [];
-  // Even the smallest budget must move an agent forward.
-  let left = Math.max(budget, LEAST_PART_TOKENS);
-  for (const [index, excerpt] of all.entries()) {
-    if (index < Number(first)) continue;
-    const start = index === Number(first) ? Number(offset) : 0;
-    const rest = start === 0 ? excerpt : from(excerpt, start);
-    const tokens = tokensOf([rest]);
-    const isImage = imageOf(rest.item) !== undefined;
-    if (tokens > left && (excerpts.length > 0 || !isImage)) {
-      const kept = isImage || left < LEAST_PART_TOKENS ? undefined : await fitted(rest, 'start', left);
-      const end = (kept && spansOf(kept).at(-1)?.end) ?? start;
-      return { excerpts: kept && end > start ? [...excerpts, kept] : excerpts, cursor: `${version}.${index}.${end}` };
-    }
-    excerpts.push(rest);
-    left -= tokens;
-  }
-  return { excerpts };
 }

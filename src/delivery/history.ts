@@ -1,5 +1,6 @@
 import type { Disposable } from '../base/emitter';
 import { Failure, toFailure } from '../base/failure';
+import type { Span } from '../base/span';
 import { StoredList } from '../base/store';
 import { areWholeLines, lineRanges } from '../content/selection';
 import type { Platform } from '../servers/platform';
@@ -13,13 +14,13 @@ import {
   type Attachment,
   ATTACHMENTS_VERSION,
   isExpired,
-  type Layout,
+  type Runs,
   SNAPSHOT_DAYS,
 } from './attachment-record';
 import { type Chip, serverNames } from './chips';
-import { anyAttachment, earlierLayouts } from './earlier-attachments';
-import { BETWEEN_ENVELOPES, type Envelope, textOf } from './envelope';
-import { countTokens, type Excerpt, spansOf, whole } from './excerpt';
+import { anyAttachment, earlierRuns } from './earlier-attachments';
+import { BETWEEN_ENVELOPES, byExcerpt, type Envelope, textOf } from './envelope';
+import { countTokens, type Excerpt, partName, spansOf } from './excerpt';
 import { hasText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
 import type { LeftOut, ResourceRequest } from './request';
 import { Snapshots } from './snapshots';
@@ -33,7 +34,9 @@ const HOUR_MS = 3600_000;
 /** An item of a snapshot, as it went out. */
 export interface Restored {
   readonly attached: AttachedItem;
-  readonly envelope: Envelope;
+  readonly item: PreparedItem;
+  /** The text of each span of its part. */
+  readonly runs: readonly string[];
 }
 
 async function partOf(excerpt: Excerpt): Promise<AttachedPart> {
@@ -45,13 +48,26 @@ async function partOf(excerpt: Excerpt): Promise<AttachedPart> {
     : { type: 'characters', spans: part.spans };
 }
 
-function layoutOf(envelope: Envelope, start: number): Layout {
-  const bodyStart = start + envelope.opening.length + 1;
-  return {
-    frame: { start, end: start + textOf(envelope).length },
-    body: { start: bodyStart, end: bodyStart + envelope.body.length },
-    runs: envelope.runs,
-  };
+/** Where each excerpt stands in the chip's text. */
+function runsIn({ head, envelopes }: Chip): Map<Excerpt, Runs> {
+  const all = new Map<Excerpt, Runs>();
+  let start = head.length;
+  for (const [excerpt, chunks] of byExcerpt(envelopes)) {
+    const runs: Span[][] = [];
+    let sourceEnd: number | undefined;
+    for (const chunk of chunks) {
+      const bodyStart = start + chunk.opening.length + 1;
+      for (const { source, body } of chunk.runs) {
+        const piece = { start: bodyStart + body.start, end: bodyStart + body.end };
+        if (source.start === sourceEnd) runs.at(-1)?.push(piece);
+        else runs.push([piece]);
+        sourceEnd = source.end;
+      }
+      start += textOf(chunk).length + BETWEEN_ENVELOPES.length;
+    }
+    all.set(excerpt, runs);
+  }
+  return all;
 }
 
 function sectionsIn({ part }: AttachedItem): readonly string[] | undefined {
@@ -79,25 +95,19 @@ export class AttachmentHistory implements Disposable {
     this.list = new StoredList(store, 'attachments', anyAttachment, ATTACHMENTS_VERSION);
     this.snapshots = new Snapshots(paths.snapshots);
     parts.uriSecrets.follow(this.list, ({ items }) => items.map(({ ref }) => ref));
+    parts.registry.onDidChange((server) => void (server ?? this.#followMoves().catch(log.error)));
     this.#timer = setInterval(() => void this.#expire().catch(log.error), HOUR_MS).unref();
     this.#expire().catch(log.error);
-  }
-
-  get unsent(): readonly Attachment[] {
-    return this.list.items.filter((record) => record.isUnsent && !isExpired(record));
   }
 
   /** Writes the snapshot, and enters it. */
   async add(chip: Chip, details: Pick<Attachment, 'by' | 'isUnsent' | 'group' | 'pastedInto'>): Promise<Attachment> {
     const { envelopes, text, images } = chip;
-    const excerpts = envelopes.map(({ excerpt }) => excerpt);
+    const groups = byExcerpt(envelopes);
+    const excerpts = [...groups.keys()];
     const items: AttachedItem[] = [];
-    let start = 0;
-    for (const envelope of envelopes) {
-      const layout = layoutOf(envelope, start);
-      items.push(await this.#itemOf(envelope, layout));
-      start = layout.frame.end + BETWEEN_ENVELOPES.length;
-    }
+    for (const [excerpt, runs] of runsIn(chip))
+      items.push(await this.#itemOf(excerpt, groups.get(excerpt) ?? [], runs));
     const record: Attachment = {
       ...(await this.snapshots.write(chip)),
       ...details,
@@ -111,11 +121,6 @@ export class AttachmentHistory implements Disposable {
     };
     await this.list.update((records) => newest([record, ...records]));
     return record;
-  }
-
-  /** A message went out, or the user says that the chips are gone. A chip that was not in that message was removed. */
-  forgetUnsent(): Promise<void> {
-    return this.list.update((records) => records.map((record) => ({ ...record, isUnsent: false })));
   }
 
   /** The same resources, read afresh. Sections are found again by name. For any other part, the user chooses anew. */
@@ -147,18 +152,15 @@ export class AttachmentHistory implements Disposable {
   async restore(record: Attachment): Promise<Restored[]> {
     if (isExpired(record)) throw new Failure('not-found', 'The attachment has expired, and its snapshot is erased.');
     const snapshot = (await this.snapshots.read(record.file)).toString();
-    const earlier = record.items.every(({ layout }) => layout) ? [] : earlierLayouts(snapshot, record.items);
+    const earlier = record.items.every(({ runs }) => runs) ? [] : earlierRuns(snapshot, record.items);
     return record.items.map((attached, index) => {
-      const layout = attached.layout ?? earlier[index];
-      const closing = layout && snapshot.slice(layout.body.end, layout.frame.end).trimStart();
-      if (!layout || !closing?.startsWith('[end of MCP resource')) {
+      const pieces = attached.runs ?? earlier[index];
+      const end = pieces?.at(-1)?.at(-1)?.end;
+      if (!pieces || (end !== undefined && !/^\n?\[end of MCP resource/.test(snapshot.slice(end, end + 30)))) {
         throw new Failure('not-found', 'The snapshot has been erased or altered.');
       }
-      const { sha256, partName, changes } = attached;
-      const opening = snapshot.slice(layout.frame.start, layout.body.start - 1);
-      const body = snapshot.slice(layout.body.start, layout.body.end);
-      const excerpt = whole(this.#preparedOf(record, attached, body));
-      return { attached, envelope: { excerpt, opening, body, closing, runs: layout.runs, sha256, partName, changes } };
+      const runs = pieces.map((run) => run.map(({ start, end }) => snapshot.slice(start, end)).join(''));
+      return { attached, item: this.#preparedOf(record, attached, runs.join('')), runs };
     });
   }
 
@@ -171,7 +173,7 @@ export class AttachmentHistory implements Disposable {
     clearInterval(this.#timer);
   }
 
-  async #itemOf({ excerpt, sha256, partName, changes }: Envelope, layout: Layout): Promise<AttachedItem> {
+  async #itemOf(excerpt: Excerpt, chunks: readonly Envelope[], runs: Runs): Promise<AttachedItem> {
     const { item } = excerpt;
     const { ref, title, provenance, reading, conversions } = item;
     const { uri, mimeType, readAt } = provenance;
@@ -183,14 +185,14 @@ export class AttachmentHistory implements Disposable {
       uri,
       mimeType,
       readAt,
-      sha256,
-      partName,
+      sha256: chunks[0]?.sha256 ?? '',
+      partName: partName(excerpt),
       conversions,
-      changes,
+      changes: [...new Set(chunks.flatMap(({ changes }) => changes))],
       hasText: hasText(item),
       part: await partOf(excerpt),
       firstLine: lineRanges(item, spansOf(excerpt).slice(0, 1))[0]?.first ?? 1,
-      layout,
+      runs,
       source: 'same',
     };
   }
@@ -220,6 +222,15 @@ export class AttachmentHistory implements Disposable {
       doubts: [],
       secrets: [],
     };
+  }
+
+  /** A server that has moved to another file has another key. */
+  async #followMoves(): Promise<void> {
+    await this.list.loaded;
+    const keyOf = ({ ref }: AttachedItem): string => this.parts.registry.get(ref.server)?.key ?? ref.server;
+    if (this.list.items.every(({ items }) => items.every((item) => keyOf(item) === item.ref.server))) return;
+    const moved = (item: AttachedItem): AttachedItem => ({ ...item, ref: { ...item.ref, server: keyOf(item) } });
+    await this.list.update((records) => records.map((record) => ({ ...record, items: record.items.map(moved) })));
   }
 
   async #expire(): Promise<void> {

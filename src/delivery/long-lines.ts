@@ -1,6 +1,6 @@
 import { characterBoundary } from '../base/slices';
 
-// Chat drops a line that does not fit its share of the prompt whole, and says nothing.
+// How formats 1 to 3 of the history broke long lines. A comparison with such a snapshot treats its source alike.
 
 const LONG_LINE = 10_000;
 const PIECE = 2000;

@@ -1,17 +1,14 @@
 import { counted, someOf } from '../base/wording';
 import type { AttachedItem, Attachment } from './attachment-record';
-import { type Envelope, quoted } from './envelope';
+import { byExcerpt, type Envelope, quoted } from './envelope';
+import type { Excerpt } from './excerpt';
 import { versionOfPart } from './source-marks';
 import type { LeftOut } from './request';
 
 const NAMED_OMISSIONS = 20;
 
 /** A section has changed only if its own text has. */
-function hasChanged(
-  { excerpt: { item, part } }: Envelope,
-  earlier: readonly AttachedItem[],
-  partVersion: string,
-): boolean {
+function hasChanged({ item, part }: Excerpt, earlier: readonly AttachedItem[], partVersion: string): boolean {
   const own = earlier.filter(({ ref, uri }) => ref.server === item.ref.server && uri === item.provenance.uri);
   const isSame = (each: AttachedItem): boolean =>
     each.version === item.reading.version ||
@@ -23,10 +20,9 @@ function hasChanged(
 export async function newsOf(envelopes: readonly Envelope[], earlier?: Attachment): Promise<string> {
   const empty = new Set<string>();
   const changed = new Set<string>();
-  for (const envelope of envelopes) {
-    const { excerpt } = envelope;
-    if (!/\S/.test(envelope.body)) empty.add(excerpt.item.title);
-    else if (earlier && hasChanged(envelope, earlier.items, await versionOfPart(excerpt)))
+  for (const [excerpt, chunks] of byExcerpt(envelopes)) {
+    if (!chunks.some(({ body }) => /\S/.test(body))) empty.add(excerpt.item.title);
+    else if (earlier && hasChanged(excerpt, earlier.items, await versionOfPart(excerpt)))
       changed.add(excerpt.item.title);
   }
   const sentences = [
@@ -40,7 +36,7 @@ export async function newsOf(envelopes: readonly Envelope[], earlier?: Attachmen
 export function omissionNotes(leftOut: readonly LeftOut[]): string[] {
   const missing = leftOut.filter(({ failure }) => failure.kind !== 'denied');
   const named = missing.slice(0, NAMED_OMISSIONS);
-  const notes = named.map(({ title, failure }) => `Left out: ${quoted(title)} (${failure.kind}).`);
+  const notes = named.map(({ title, failure }) => `Left out: ${quoted(title, 300)} (${failure.kind}).`);
   if (missing.length > named.length)
     notes.push(`Left out: ${counted(missing.length - named.length, 'more resource')}.`);
   const withheld = leftOut.length - missing.length;

@@ -1,6 +1,5 @@
 import type { Failure } from '../base/failure';
 import type { Target } from '../servers/target';
-import type { Envelope } from './envelope';
 import type { Excerpt } from './excerpt';
 
 /** A resource or an item that was chosen and does not go out. */
@@ -44,12 +43,7 @@ export interface ExcerptRequest {
   readonly combine?: (excerpts: readonly Excerpt[], shouldRedact: boolean, signal: AbortSignal) => Promise<Excerpt[]>;
 }
 
-/** What the user has attached before, to go out again as they settled it then. */
-export interface RepeatRequest {
-  readonly envelopes: readonly Envelope[];
-}
-
-export type Request = ResourceRequest | ExcerptRequest | RepeatRequest;
+export type Request = ResourceRequest | ExcerptRequest;
 
 export function groupOf(request: Request): Group | undefined {
   return 'targets' in request ? request.group : undefined;

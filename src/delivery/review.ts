@@ -1,7 +1,8 @@
 import { Failure } from '../base/failure';
+import { nextPage, type Page, type SizeOf } from './chunks';
 import type { Concern, Destination, Reviewer } from './destination';
 import { chosenSecrets, countTokens, type Excerpt } from './excerpt';
-import { firstWithin, nextPage, type Page } from './fitting';
+import { firstWithin } from './fitting';
 import type { Doubt } from './prepared-item';
 import type { ExcerptRequest, Fit, LeftOut } from './request';
 
@@ -73,7 +74,7 @@ export async function decideWithUser(
 }
 
 /** Nobody can be asked. A description goes out, since it hides nothing and tells an agent more than a refusal does. */
-export async function decideAlone(offer: Offer, destination: Destination<unknown>): Promise<Decision> {
+export async function decideAlone(offer: Offer, destination: Destination<unknown>, sizeOf: SizeOf): Promise<Decision> {
   const { combine, fit } = offer;
   const withheld = offer.excerpts.flatMap(({ item: { title, doubts } }) =>
     doubts[0] ? { title, failure: new Failure('denied', WITHHELD[doubts[0]]) } : [],
@@ -82,8 +83,8 @@ export async function decideAlone(offer: Offer, destination: Destination<unknown
   if (excerpts.length === 0 || (combine && withheld.length > 0)) return { excerpts: [], shouldRedact: true, withheld };
   if (combine) excerpts = await destination.progress('Comparing', (signal) => combine(excerpts, true, signal));
   const { tokens } = await destination.budget(excerpts);
-  if (fit?.type === 'best') excerpts = await firstWithin(excerpts, tokens);
   await countTokens(excerpts);
-  const page = await nextPage(excerpts, fit?.type === 'page' ? fit.cursor : undefined, tokens);
+  const room = { tokens, bytes: destination.chunkBytes ?? Infinity, sizeOf };
+  const page = await nextPage(excerpts, room, fit?.type === 'page' ? fit : { keepsWhole: fit?.type === 'best' });
   return { ...page, shouldRedact: true, withheld };
 }

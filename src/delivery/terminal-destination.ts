@@ -5,8 +5,10 @@ import { bracketedPaste, forPasting, pasteAlterations } from './terminal/paste';
 import type { TerminalAgent } from './terminal/terminal-agents';
 import type { Settings } from '../config/settings';
 import { joined } from './envelope';
-import type { Group } from './request';
-import type { Destination, Progress, Reviewer } from './destination';
+import { CHUNK_BYTES } from './chunks';
+import { contentsOf } from './contents';
+import { omissionNotes } from './news';
+import type { Action, Destination } from './destination';
 import type { AttachmentHistory } from './history';
 
 /** A terminal in whose foreground an agent was found. */
@@ -18,15 +20,11 @@ export interface AgentTerminal {
   write(input: string): Promise<boolean>;
 }
 
-/** A paste beside the agent's draft. No chips share the prompt, so the budget is that of one action. */
+/** A paste beside the agent's draft. It arrives whole, so only a file that stands for it is made of chunks. */
 export function terminalDestination(
   terminal: AgentTerminal,
   { history, settings }: { readonly history: AttachmentHistory; readonly settings: Settings },
-  {
-    reviewer,
-    progress,
-    group,
-  }: { readonly reviewer: Reviewer; readonly progress: Progress; readonly group: Group | undefined },
+  { reviewer, progress, group }: Action,
 ): Destination<Attachment> {
   const { agent, pastesAsKeys } = terminal;
   if (pastesAsKeys && agent.readsOnlyItsFolder) {
@@ -42,13 +40,15 @@ export function terminalDestination(
     method: 'terminal',
     toChat: true,
     takesImages: false,
-    alterations: pastesAsKeys ? ['long-lines'] : pasteAlterations(agent),
+    alterations: pastesAsKeys ? [] : pasteAlterations(agent),
+    chunkBytes: pastesAsKeys ? CHUNK_BYTES : undefined,
     reviewer,
     progress,
     budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
-    async send(envelopes) {
+    async send(envelopes, leftOut) {
       const pasted = pastesAsKeys ? envelopes : forPasting(envelopes, agent);
-      const chip = toChip(pasted, [], group?.name);
+      const head = pastesAsKeys ? contentsOf(envelopes, omissionNotes(leftOut)) : '';
+      const chip = toChip(pasted, { head, groupName: group?.name });
       if (!(await terminal.write(bracketedPaste(pastesAsKeys ? await pointerTo(chip) : joined(pasted))))) {
         throw new Failure('unavailable', `${agent.name} is no longer waiting in its terminal, so nothing was pasted.`);
       }

@@ -65,6 +65,6 @@ export function imagePart(bytes: Uint8Array, mimeType: string): vscode.LanguageM
 
 /** An editor with an assistant of its own may leave out the API for chat and its models. */
 export function hasChatApi(): boolean {
-  const { chat, lm } = vscode as { chat?: Partial<typeof vscode.chat>; lm?: Partial<typeof vscode.lm> };
-  return [chat?.createChatParticipant, lm?.registerTool, lm?.onDidChangeChatModels].every(Boolean);
+  const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
+  return [lm?.registerTool, lm?.onDidChangeChatModels].every(Boolean);
 }

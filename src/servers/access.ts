@@ -1,5 +1,6 @@
 import type { ConfiguredServer } from '../base/configured-server';
 import { Failure } from '../base/failure';
+import { someOf } from '../base/wording';
 
 /** The block list errs on the side of blocking: any server of that name, and an id from before an edit too. */
 export function isBlocked(server: ConfiguredServer, blockList: readonly string[]): boolean {
@@ -14,9 +15,16 @@ export function keptFromModels(name: string): Failure {
   return new Failure('denied', `The content of ${name} is kept from models.`, { needs: 'unblocking' });
 }
 
-/** An invitation is for one definition. Only the user's own servers can be invited by name. */
+/** Such a server starts, as it would in its own client. An agent's client may have withheld the variable from this program. */
+export function unsetVariablesNote({ name, unsetVariables = [] }: ConfiguredServer): string | undefined {
+  if (unsetVariables.length === 0) return undefined;
+  return `${name} uses ${someOf(unsetVariables)}, which this program was not given. Set that, have the client pass it on, and restart.`;
+}
+
+/** An invitation is for one definition, wherever that has moved. Only the user's own servers can be invited by name. */
 export function invites(entry: string, server: ConfiguredServer): boolean {
-  return entry === server.id || (entry === server.name && server.scope !== 'workspace');
+  const ids = [server, ...(server.movedFrom ?? [])].map(({ id }) => id);
+  return ids.includes(entry) || (entry === server.name && server.scope !== 'workspace');
 }
 
 export function isOpenToAgents(

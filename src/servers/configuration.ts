@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { type ConfigFile, configFiles, type Search } from '../config/files';
 import type { Folder } from '../config/machine';
+import { Moves } from '../config/moves';
 import { restrict } from '../config/restrictions';
 import { sampleConfig } from '../config/sample';
 import { type ServerConfig, serverConfigsOf } from '../config/server-configs';
@@ -29,6 +30,7 @@ export class Configuration implements Disposable {
   readonly onDidRead = this.#read.event;
   readonly launcher: GuardedLauncher;
   readonly #reader: ConfigReader;
+  readonly #moves: Moves;
   /** Watches the files that could set a variable which a row names as unset. */
   readonly #variableFiles: FileWatcher;
   readonly #subscriptions: Disposable[];
@@ -40,6 +42,7 @@ export class Configuration implements Disposable {
     const envFiles = new FileWatcher(() => void this.launcher.recheck().catch(log.error));
     const refresh = (): void => void this.#refresh().catch(log.error);
     this.#reader = new ConfigReader(machine, refresh);
+    this.#moves = new Moves(store);
     this.#variableFiles = new FileWatcher(refresh);
     this.#subscriptions = [this.#reader, this.#variableFiles, envFiles];
     this.#sampleIsShown = new StoredValue(store, {
@@ -129,8 +132,13 @@ export class Configuration implements Disposable {
   }
 
   async #load(): Promise<readonly ServerConfig[]> {
-    const { settings, workspace, paths } = this.platform;
-    const found = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
+    const { settings, workspace, paths, log } = this.platform;
+    const written = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
+    const found = await this.#moves.follow(written, workspace()).catch((error: unknown) => {
+      // A full disk must not cost the user their servers.
+      log.error(error);
+      return written;
+    });
     found.push(...(this.platform.givenServers ?? []));
     if ((await this.#sampleIsShown.read())?.data) {
       found.push(sampleConfig(process.execPath, join(paths.bundles, 'sample.js')));

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import type { ConfiguredServer } from '../base/configured-server';
+import { type ConfiguredServer, originOf } from '../base/configured-server';
 import type { ConnectOptions } from '../base/connection';
 import { type Area, type Store, StoredValue } from '../base/store';
 
@@ -9,11 +9,9 @@ const schema = z.object({ fingerprint: z.string(), value: z.string() });
 export type ConnectionRecords = Pick<ConnectOptions, 'remembered' | 'credentials'>;
 
 /** Every repository may have a `workspace/wiki`, so the file is part of the name. */
-function nameOf({ locations, key }: ConfiguredServer): string {
-  return createHash('sha256')
-    .update(`${locations[0]?.file ?? ''}\n${key}`)
-    .digest('hex')
-    .slice(0, 24);
+function nameOf(server: ConfiguredServer): string {
+  const { file = '', key } = originOf(server);
+  return createHash('sha256').update(`${file}\n${key}`).digest('hex').slice(0, 24);
 }
 
 /** A server's stored era and sign-in. Under another fingerprint they read as empty, and what is stored replaces them. */

@@ -3,7 +3,7 @@ import type { Connect, Connection, ConnectOptions, RequestLimits, ServerInfo, Si
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import { maskText, maskUri } from '../secrets/mask';
-import type { ConfiguredServer, Launcher, PreparedLaunch } from '../base/configured-server';
+import { type ConfiguredServer, type Launcher, originOf, type PreparedLaunch } from '../base/configured-server';
 import { connectionRecords, type ConnectionRecords } from './connection-records';
 import type { Store } from '../base/store';
 import { ToolApprovals } from '../tools/approvals';
@@ -237,7 +237,7 @@ export class Session {
     const connecting = traced(this.record, () => ports.connect(prepared.launch, options));
     // An account that the server refuses must be able to sign out too.
     const bare = await connecting.finally(() => this.#checkSignIn());
-    return withTools(bare, new ToolApprovals(ports.store, server.id));
+    return withTools(bare, new ToolApprovals(ports.store, originOf(server).id));
   }
 
   #end(state: SessionState, failure?: Failure): Promise<void> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { originOf } from '../base/configured-server';
 import { digestOf } from '../base/json-digest';
 import type { Folder } from '../config/machine';
 import { type Disposable, Emitter } from '../base/emitter';
@@ -75,7 +76,8 @@ function resolved(set: ParsedSet, place: SetPlace, servers: readonly Server[]): 
 
 /** Changes with what a set would read: its items, and the definitions of the servers that they name. */
 export function contentOfSet({ items, servers }: Pick<ContextSet, 'items' | 'servers'>): string {
-  return digestOf(items.map(({ member }) => member && [member, servers.get(member.server)?.session.server.id]));
+  const definitionOf = (server: Server | undefined): string | undefined => server && originOf(server.session.server).id;
+  return digestOf(items.map(({ member }) => member && [member, definitionOf(servers.get(member.server))]));
 }
 
 /** The context sets of the workspace: reads and watches their files, edits them, and knows which are approved. */

@@ -17,8 +17,7 @@ import type { Previews } from '../preview/vscode/previews';
 import type { ResourceActions } from '../preview/vscode/resource-actions';
 import type { PassageFinder } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
-import { storedRef } from '../servers/stored-ref';
-import { storedRefOf, type Target, targetOfStored } from '../servers/target';
+import { storedRefOf, type Target } from '../servers/target';
 import { covers } from '../sets/set-reader';
 import { setUser } from '../sets/vscode/set-user';
 import { requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
@@ -30,8 +29,6 @@ import { isTreeRow, type TreeRow } from './tree-row';
 const setArgument = z.object({ set: z.string() });
 const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
 const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
-/** Under an answer of `@resources`. */
-const sourceLink = z.object({ ref: storedRef, item: z.number(), line: z.number(), endLine: z.number().optional() });
 
 interface Features {
   readonly tree: ResourceTree;
@@ -108,8 +105,6 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     async open(argument) {
       const record = attachmentIn(history, argument);
       if (record) return showSnapshot(history, textViewer, record);
-      const link = sourceLink.safeParse(argument).data;
-      if (link) return previews.open(await targetOfStored(app, link.ref, { mayRunLookup: false }), { reveal: link });
       const [target] = await given('Open Resource', [argument]);
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
       return previews.open({ ...target, sections: undefined }, presentation);

@@ -38,12 +38,10 @@ async function attachChangedSet(args: string[], size: number) {
     await app.delivery.deliver(request, chat.open({} as Reviewer, unwatched(), groupOf(request)));
   };
   await attach();
-  await app.history.forgetUnsent();
   const { list } = app.history;
   const length = ATTACHED_ITEMS / size;
   await list.update(([record]) => Array.from({ length }, (_, id) => ({ ...record, id: String(id) })));
   await attach();
-  await app.history.forgetUnsent();
   const isMarked = () => list.items.slice(1).every(({ items }) => items.every(({ source }) => source === 'changed'));
   const main = await measureWhole(async () => {
     await attach();

@@ -20,13 +20,16 @@ const SET = [
   { server: 'wiki', prefix: 'd://sync/' },
 ];
 
-async function shell() {
-  const machine = await shellWith({ wiki: serving(library(), { wire: 'stdio' }), other: serving({ 'd://a': 'A' }) });
+async function shell(more = {}) {
+  const machine = await shellWith({
+    wiki: serving({ ...library(), ...more }, { wire: 'stdio' }),
+    other: serving({ 'd://a': 'A' }),
+  });
   const writeSet = (items: object[]) =>
     machine.write('shop/.vscode/mcp-context.json', { version: 1, sets: { release: { items } } });
   writeSet(SET);
-  const serve = async (args: string[], mode: 'auto' | 'legacy' = 'legacy') => {
-    const client = new Client({ name: 'agent', version: '1' }, { versionNegotiation: { mode } });
+  const serve = async (args: string[], mode: 'auto' | 'legacy' = 'legacy', name = 'agent') => {
+    const client = new Client({ name, version: '1' }, { versionNegotiation: { mode } });
     await client.connect(
       new StdioClientTransport({
         command: process.execPath,
@@ -146,4 +149,26 @@ test('Check Server finds no problem in it', async () => {
   const { run } = await shell();
   const { status, out } = await run(['check', '--strict', '--', process.execPath, CLI, 'serve', '--server', 'wiki']);
   expect([status, out]).toEqual([0, expect.stringMatching(/^No problems/)]);
+});
+
+test.each([
+  ['agent', [], 8000],
+  ['gemini-cli-mcp-client', [], 36_000],
+  ['gemini-cli-mcp-client', ['--chunk-bytes', '5000'], 5000],
+])('a part for the client %s with %j fills %i bytes, in either revision', async (name, flags, bytes) => {
+  const { serve } = await shell({ 'd://long.md': '这是手册中的一行。\n'.repeat(3000) });
+  for (const mode of ['legacy', 'auto'] as const) {
+    const size = Buffer.byteLength(await (await serve(['--server', 'wiki', ...flags], mode, name)).read('d://long.md'));
+    expect([size <= bytes, size > bytes * 0.9]).toEqual([true, true]);
+  }
+});
+
+test.each([undefined, ''])('a server whose variable is %j gets no bare Bearer', async (value) => {
+  const sent = new Set();
+  const intercept = ({ headers }) => void sent.add(`${headers.authorization} ${headers['x-team']}`);
+  const entry = { headers: { Authorization: 'Bearer ${env:WIKI_TOKEN}', 'X-Team': 'blue' } };
+  const { run } = await shellWith({ wiki: { ...serving(library(), { intercept }), entry } });
+  const { out } = await run(['search', 'albatross', '--server', 'wiki'], { WIKI_TOKEN: value });
+  expect([...sent]).toEqual(['undefined blue']);
+  expect(out).toContain('wiki uses WIKI_TOKEN, which this program was not given.');
 });

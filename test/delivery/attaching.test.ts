@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { modelsFor } from '../../src/delivery/chat-destination';
 import { png } from '../preview/webview/support/content';
 import { appWith, type Library, NEVER, serving, UNATTENDED } from '../support/app';
 import { bodiesIn, TOKEN } from '../support/contents';
@@ -13,56 +12,24 @@ const FOR_USER = { annotations: { audience: ['user'] } };
 const wiki = (library: Library) => appWith({ wiki: serving(library) });
 
 describe('nothing is lost', () => {
-  test('all the text of one action is one chip, whose first line says how long it is', async () => {
-    const library = { 'd://a': lines('a', 3), 'd://page': lines('page', 200), 'd://logo.png': image(1) };
+  test('all the text of one action is one chip', async () => {
+    const library = { 'd://a': lines('a', 3), 'd://page': lines('page', 50), 'd://logo.png': image(1) };
     const { attach, chat, user } = await wiki(library);
     await attach('wiki d://a', 'wiki d://page', 'wiki d://logo.png');
 
     expect(chat.chips.map((path) => basename(path))).toEqual(['wiki · 3 resources', 'wiki · logo.png']);
     expect(bodiesIn(chat.text()).slice(0, 2)).toEqual([library['d://a'], library['d://page']]);
-    const all = chat.text().split('\n');
-    expect(all[0]).toContain(`lines=3 part=whole (This file has ${all.length} lines with 3 labelled items. If any`);
     expect(user.asked).toEqual([]);
   });
 
-  test('a chip that would cost an unsent one its lines asks first, also after a reload', async () => {
-    const { attach, openWindow } = await wiki({ 'd://big': lines('big', 450), 'd://small': 'One line.' });
-    await attach('wiki d://big');
-
-    const second = await openWindow();
-    await expect(second.attach('wiki d://small')).rejects.toMatchObject({ kind: 'cancelled' });
-    expect(second.chat.crowdings).toMatchObject([{ earlier: [{ title: 'big' }], room: 6826, canShrink: false }]);
-    second.user.answers = { crowding: 'earlier-are-gone' };
-    await second.attach('wiki d://small');
-    expect(second.app.history.unsent.map(({ title }) => title)).toEqual(['small']);
-  });
-
-  test('a part can be chosen that leaves the earlier chips whole', async () => {
-    const { attach, user, app } = await wiki({ 'd://big': lines('big', 450), 'd://small': 'One line.' });
-    await attach('wiki d://small');
-    user.answers = { crowding: 'part', part: 'start' };
-    const { sent } = await attach('wiki d://big');
-
-    expect(sent!.tokens).toBeLessThanOrEqual(6826);
-    const models = [32_000, 128_000, 0].map((maxInputTokens) => ({ name: `m${maxInputTokens}`, maxInputTokens }));
-    expect(modelsFor(app.history.unsent, models)).toEqual({ fitting: [models[1]], tooSmall: [models[0]] });
-  });
-
-  test('once a message is sent, the whole budget is free', async () => {
-    const { attach, app, user } = await wiki({ 'd://a': lines('a', 450), 'd://b': lines('b', 450) });
-    await attach('wiki d://a');
-    await app.history.forgetUnsent();
-    await attach('wiki d://b');
-    expect(user.asked).toEqual([]);
-  });
-
-  test('the budget follows the largest model that the user has, and leaves room for a chip of their own', async () => {
-    const { attach, chat, user } = await wiki({ 'd://big': lines('big', 450) });
-    chat.windows = [0, 8000, 48_000];
-    user.answers = { part: 'end' };
-    const { sent } = await attach('wiki d://big');
-    expect(sent!.tokens).toBeLessThanOrEqual(3840);
-    expect(sent!.tokens).toBeGreaterThan(3500);
+  test('chips that may have been sent cause no question, and the budget is that of one action', async () => {
+    const library = { 'd://a': lines('a', 800), 'd://b': lines('b', 800), 'd://c': lines('c', 800) };
+    const { attach, chat, user } = await wiki(library);
+    chat.windows = [8000];
+    for (const uri of Object.keys(library)) await attach(`wiki ${uri}`);
+    expect([chat.chips.length, user.asked]).toEqual([3, []]);
+    await expect(attach('wiki d://a', 'wiki d://b')).rejects.toMatchObject({ kind: 'cancelled' });
+    expect(user.asked).toEqual(['part']);
   });
 
   test('the same content is one chip, and other content has another name', async () => {
@@ -95,6 +62,7 @@ describe('nothing is lost', () => {
       missing.map((name) => `${name} not-found`),
     );
     expect(bodiesIn(chat.text())).toEqual(['Here.\n']);
+    expect(chat.text()).toContain('\nLeft out: "gone6.md" (not-found).\n');
   });
 
   test('many passages of one large document are one read, and count once towards the limit of bytes', async () => {

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { altered } from '../../src/delivery/changes';
 import { toChip } from '../../src/delivery/chips';
 import { envelope, textOf } from '../../src/delivery/envelope';
-import { chosenText, type Excerpt, ofSpans, partName, tokensOf, whole } from '../../src/delivery/excerpt';
-import { fitted, fittedAll, nextPage } from '../../src/delivery/fitting';
+import { type Excerpt, ofSpans, partName, tokensOf, whole } from '../../src/delivery/excerpt';
+import { fitted, fittedAll } from '../../src/delivery/fitting';
 import { Preparer } from '../../src/delivery/prepared-item';
 import { maskedLine } from '../../src/delivery/redaction';
 import { lineSpans } from '../../src/content/selection';
@@ -210,19 +210,4 @@ test('a tag that spans lines is found wherever it stands in a long text', async 
 test('sections with one title have names that tell them apart', () => {
   const names = markdownSections('# A\n## Steps\n# B\n## Steps\n## Steps\n').map(({ name }) => name);
   expect(names).toEqual(['A', 'A > Steps', 'B', 'B > Steps', 'B > Steps (2)']);
-});
-
-test('an agent’s parts join up to the whole, each within the budget', async () => {
-  const excerpts = [await excerptOf('small'), await excerptOf(LOG), await excerptOf('x'.repeat(30_000))];
-  let cursor: string | undefined;
-  let text = '';
-  do {
-    const part = await nextPage(excerpts, cursor, 3000);
-    expect(tokensOf(part.excerpts)).toBeLessThanOrEqual(3000);
-    text += part.excerpts.map(chosenText).join('');
-    cursor = part.cursor;
-  } while (cursor);
-  expect(text).toBe(excerpts.map(({ item }) => item.text).join(''));
-  const first = await nextPage(excerpts, undefined, 3000);
-  await expect(nextPage(excerpts.slice(1), first.cursor, 3000)).rejects.toThrow(/has changed/);
 });

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { unwatched } from '../../src/delivery/destination';
+import { partName } from '../../src/delivery/excerpt';
 import { Passages, requestOfChoice, requestOfMatches } from '../../src/search/passages/passage-search';
 import { createApi } from '../../src/public-api';
 import { scopeOfServers } from '../../src/search/scope';
@@ -199,7 +200,7 @@ describe('the index', () => {
     const items = [{ server: 'wiki', uri: 'docs://events/delivery.md', section: 'Failures' }];
     write('shop/.vscode/mcp-context.json', { version: 1, sets: { hooks: { items } } });
     await expect.poll(async () => (await app.sets.all()).length).toBe(1);
-    const scope = await app.places.scopeOf(await app.places.named(['Hooks']), USER);
+    const scope = await app.places.scopeOf({ servers: [], sets: await app.sets.all() }, USER);
     const found = await app.passages.search(scope, 'user', async (search) => {
       await search.read(NEVER);
       return search.find('webhook event signed', 10);
@@ -234,7 +235,7 @@ describe('exact text', () => {
       library['docs://a.txt'] = `First.\n${library['docs://a.txt']}`;
       return deliver(requestOfMatches(await search.chooseMatches(exactly('a.b'), NEVER)));
     });
-    expect(envelopes.map(({ partName }) => partName)).toEqual(['lines 2, 4 of 4', 'lines 1, 3 of 3']);
+    expect(envelopes.map(({ excerpt }) => partName(excerpt))).toEqual(['lines 2, 4 of 4', 'lines 1, 3 of 3']);
   });
 
   test('a faulty expression and too many lines are refused with the cause', async () => {
@@ -406,101 +407,16 @@ describe('agents', () => {
   });
 });
 
-describe('@resources', () => {
-  async function asking(library = wiki(), reply = async () => '') {
-    const found = await wikiWith(library);
-    const where = await found.app.places.named(['wiki']);
-    const brief = (question: string, more = {}, maxInputTokens = 128_000) =>
-      found.app.answers.brief(
-        { question, earlier: [], chips: [], where, ...more },
-        { maxInputTokens, countTokens: async (text) => text.length / 4, reply },
-        USER,
-      );
-    return { ...found, brief };
-  }
+test('where to look is remembered', async () => {
+  const { app, server, openWindow } = await wikiWith(wiki());
+  await app.places.remember({ servers: [server], sets: [] });
+  expect((await (await openWindow()).app.places.remembered()).servers.map(({ name }) => name)).toEqual(['wiki']);
+});
 
-  test('each source has its label and a number, and what is withheld is named', async () => {
-    const { prompt, sources, leftOut } = await (await asking()).brief(`${QUESTION} And the signing setup?`);
-    const number =
-      sources.findIndex(({ title }) => title === 'wiki · events/delivery.md § Failures, lines 83-85 of 85') + 1;
-    expect(prompt).toMatch(
-      new RegExp(`Source \\[${number}\\]:\\n\\[MCP resource[^\\n]*delivery\\.md[^\\n]*\\n## Failures`),
-    );
-    expect(sources[number - 1]).toMatchObject({ line: 83, ref: { uri: 'docs://events/delivery.md' } });
-    expect(prompt).toContain('[REDACTED');
-    expect(prompt).not.toMatch(/Kq82|band seven/);
-    expect(leftOut.map(({ title }) => title)).toEqual(['bands.md']);
-  });
-
-  test('there is no prompt where nothing fits the question, or the server is blocked', async () => {
-    const { brief, set } = await asking();
-    expect(await brief('What is the wingspan of an albatross?')).toMatchObject({
-      prompt: undefined,
-      searched: 'Searched 4 resources',
-    });
-    set('attach.blockedServers', ['wiki']);
-    expect(await brief(QUESTION)).toMatchObject({ prompt: undefined, leftOut: [{ failure: { needs: 'unblocking' } }] });
-  });
-
-  test('only a weak search asks the model for other wordings, and sends it only the question', async () => {
-    const sent: string[] = [];
-    const { brief } = await asking(wiki(), async (message) => {
-      sent.push(message);
-      return 'Here you are:\n1. When are memberships copied?\n2. nightly group sync\n3. webhook';
-    });
-    await brief(QUESTION);
-    expect(sent).toEqual([]);
-    const { sources } = await brief('Do teams get mirrored?', {
-      earlier: [{ question: 'Hello?', answer: 'Albatross.' }],
-    });
-    expect(sources.map(({ title }) => title)).toEqual(['wiki · sync/groups.md § Groups']);
-    expect(sent).toEqual([expect.stringMatching(/^[^\n]+\n\nQuestion: Do teams get mirrored\?$/)]);
-  });
-
-  test('where the model gives no wordings, the first search stands', async () => {
-    const { brief } = await asking(wiki(), () => Promise.reject(new Error('No quota.')));
-    expect((await brief('Do memberships get mirrored?')).prompt).toContain('copied nightly');
-  });
-
-  test('rows of a table come with the names of its columns', async () => {
-    const rows = Array.from({ length: 200 }, (_, row) => `${row === 150 ? 'harbour' : `dock${row}`},${row}\n`);
-    const { prompt, sources } = await (
-      await asking({ 'docs://stock.csv': `depot,ordered\n${rows.join('')}` })
-    ).brief('harbour');
-    expect(prompt).toMatch(/depot,ordered\n[^]*harbour,150/);
-    expect(sources).toMatchObject([{ title: expect.stringMatching(/stock\.csv, lines 1, \d+-\d+ of 201$/) }]);
-  });
-
-  test('a follow-up finds the passages of the question before it, whose numbers are gone', async () => {
-    const earlier = [{ question: QUESTION, answer: 'Six times [1].' }];
-    const briefing = await (await asking()).brief('Why?', { earlier });
-    expect(briefing.prompt).toContain('six times');
-    expect(briefing.earlier).toEqual([{ question: QUESTION, answer: 'Six times .' }]);
-  });
-
-  test('passages fit a small window, and the rest are counted', async () => {
-    const { prompt, sources, leftOut } = await (await asking(manyPages(12))).brief('tides', {}, 1000);
-    expect(prompt.length / 4).toBeLessThan(1000);
-    expect(leftOut.map(({ title }) => title)).toEqual([`${12 - sources.length} more passages`]);
-  });
-
-  test('a chip goes whole or not at all, and not once its server is blocked', async () => {
-    const { brief, attach, set } = await asking({ 'docs://b.txt': 'Second.' });
-    const { sent } = await attach('wiki docs://b.txt');
-    const more = { chips: [sent], where: undefined };
-    expect((await brief('Sum up', more)).prompt).toContain('\nSecond.\n');
-    expect(await brief('Sum up', more, 120)).toMatchObject({
-      prompt: undefined,
-      leftOut: [{ failure: { kind: 'too-large' } }],
-    });
-    set('attach.blockedServers', ['wiki']);
-    expect(await brief('Sum up', more)).toMatchObject({ prompt: undefined, leftOut: [{ title: 'b.txt' }] });
-  });
-
-  test('where to look is remembered, and an unknown name is refused with the known ones', async () => {
-    const { app, openWindow } = await asking();
-    await expect(app.places.named(['wikki'])).rejects.toThrow('There are: wiki');
-    await app.places.remember(await app.places.named(['wiki']));
-    expect((await (await openWindow()).app.places.remembered()).servers.map(({ name }) => name)).toEqual(['wiki']);
-  });
+test('an agent gets the rows of a table with the names of its columns', async () => {
+  const rows = Array.from({ length: 200 }, (_, row) => `${row === 150 ? 'harbour' : `dock${row}`},${row}\n`);
+  const { app, set } = await wikiWith({ 'docs://stock.csv': `depot,ordered\n${rows.join('')}` });
+  set('agent.servers', ['wiki']);
+  const { text } = await app.agents.search('harbour', NEVER);
+  expect(text).toMatch(/part="lines 1, \d+-\d+ of 201"[^]*depot,ordered\n[^]*harbour,150/);
 });

@@ -49,11 +49,10 @@ test('a set is one chip with its name, read afresh', async () => {
   ]);
   await attachSet();
   expect([chat.chips.map((path) => basename(path)), bodiesIn(chat.text())]).toEqual([
-    ['release'],
+    ['release · wiki'],
     ['## Rolling back\nUndo.\n', 'A\n', 'B\n'],
   ]);
 
-  await app.history.forgetUnsent();
   library['d://sync/c'] = 'C';
   await attachSet();
   expect(bodiesIn(chat.text()).at(-1)).toBe('C\n');
@@ -197,14 +196,11 @@ test('what has changed since the last time, or is empty, is named when a set is 
   );
 });
 
-test('a blocked server of a set is started neither for an attachment nor for @resources', async () => {
-  const { app, attachSet, set, wires, setUser } = await workspaceWith([SECTION, FOLDER]);
+test('a blocked server of a set is not started for an attachment', async () => {
+  const { attachSet, set, wires } = await workspaceWith([SECTION, FOLDER]);
   set('attach.blockedServers', ['wiki']);
   const blocked = Array(2).fill({ failure: { needs: 'unblocking' } });
   expect(await attachSet()).toMatchObject({ sent: undefined, leftOut: blocked });
-  const inquiry = { question: 'Undo?', earlier: [], chips: [], where: await app.places.named(['release']) };
-  const model = { maxInputTokens: 9000, countTokens: async () => 1 };
-  expect((await app.answers.brief(inquiry, model, { ...setUser, isForModel: false })).leftOut).toMatchObject(blocked);
   expect(wires.wiki.received()).toEqual([]);
 });
 

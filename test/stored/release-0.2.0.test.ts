@@ -1,26 +1,14 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { machineWith, NEVER, serving } from '../support/app';
+import { NEVER } from '../support/app';
 // The code of commit 738e6d5 wrote this.
 import RELEASE from './release-0.2.0.json';
-
-async function windowOnRelease() {
-  const library = structuredClone(RELEASE.library);
-  const machine = await machineWith({ wiki: serving(library) });
-  const held = structuredClone(RELEASE.store);
-  // Or the snapshots would have expired.
-  for (const record of held.workspace.attachments.items) record.at = Date.now();
-  Object.assign(machine.store.held, held);
-  for (const [file, text] of Object.entries(RELEASE.snapshots)) machine.write(`snapshots/${file}`, text);
-  const window = await machine.openWindow();
-  await window.app.registry.all();
-  return { ...machine, ...window, library };
-}
+import { windowOnRelease } from './releases';
 
 test('its attachments open, keep their labels, and compare with a source in which they have moved', async () => {
-  const { app, library, openWindow } = await windowOnRelease();
-  await app.history.forgetUnsent();
+  const { local, library, openWindow } = await windowOnRelease(RELEASE);
+  await local.forgetUnsent();
   const { app: next } = await openWindow();
   const records = next.history.list.items;
   expect(records).toMatchObject([
@@ -49,14 +37,14 @@ test('its attachments open, keep their labels, and compare with a source in whic
 });
 
 test('its watches become pins, with the credentials of their URIs', async () => {
-  const { app, store } = await windowOnRelease();
+  const { app, store } = await windowOnRelease(RELEASE);
   await expect.poll(() => store.held.workspace.watches).toEqual({ version: 1, items: [] });
   const pinned = await Promise.all(app.bookmarks.pins.items.map(({ ref }) => app.uriSecrets.open(ref)));
   expect(pinned.map(({ uri }) => uri)).toEqual(['d://log', 'd://r?token=Aa11bb22']);
 });
 
 test('its chosen encoding and its place for questions still hold', async () => {
-  const { app, target } = await windowOnRelease();
+  const { app, target } = await windowOnRelease(RELEASE);
   const { server, uri } = await target('wiki d://old.txt');
   expect((await server.reader.read(uri, { interactive: true })).items).toMatchObject([{ text: 'Zürich' }]);
   expect((await app.places.remembered())!.servers).toEqual([server]);
@@ -64,7 +52,7 @@ test('its chosen encoding and its place for questions still hold', async () => {
 
 // An approval holds hashes of paths, so it cannot be in the file. This is how that release made them.
 test('a set that it approved is still approved, and no other', async () => {
-  const { app, root, store, write } = await windowOnRelease();
+  const { app, root, store, write } = await windowOnRelease(RELEASE);
   const file = 'shop/.vscode/mcp-context.json';
   const items = [
     { section: 'Steps', server: 'wiki', uri: 'd://deploy.md' },

@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/app';
-import { ChatDestinations, type ChatPort, type Crowding } from '../../src/delivery/chat-destination';
+import { ChatDestinations } from '../../src/delivery/chat-destination';
+import { type LocalChat, LocalSession } from '../../src/delivery/local-session';
 import { groupOf, type Request } from '../../src/delivery/request';
 import { type Reviewer, toCaller, unwatched } from '../../src/delivery/destination';
 import type { Platform } from '../../src/servers/platform';
@@ -122,7 +123,9 @@ async function windowOn(platform: Platform) {
   const chat = {
     windows: [128_000],
     chips: [] as string[],
-    crowdings: [] as Crowding[],
+    /** Whether Local sessions are the default. */
+    isLocal: false,
+    dialogs: [] as Parameters<LocalChat['ask']>[],
     /** The text of the newest chip that has any. */
     text: () =>
       readFileSync(
@@ -130,22 +133,29 @@ async function windowOn(platform: Platform) {
         'utf8',
       ),
   };
-  const port: ChatPort = {
+  const localChat: LocalChat = {
     models: async () => chat.windows.map((maxInputTokens) => ({ name: `m${maxInputTokens}`, maxInputTokens })),
-    addChips: async (files, images) => void (chat.chips = [...new Set([...chat.chips, ...files, ...images])]),
-    askAboutCrowding: (crowding) => (chat.crowdings.push(crowding), user.answer('crowding')),
+    ask: (...dialog) => (chat.dialogs.push(dialog), user.answer('crowding')),
   };
-  const destinations = new ChatDestinations(port, app.history, app.settings);
+  const local = new LocalSession(localChat, app.history, app.settings);
+  const addChips = async (files, images) => void (chat.chips = [...new Set([...chat.chips, ...files, ...images])]);
+  const destinations = new ChatDestinations(addChips, app.history, app.settings);
   /** `wiki docs://a` */
   const target = async (reference: string, more: Partial<Target> = {}): Promise<Target> => {
     const [, server, uri] = /^(\S+) (.*)$/.exec(reference)!;
     return { server: await app.registry.find(server), uri, ...more };
   };
   const deliver = (request: Request) =>
-    app.delivery.deliver(request, destinations.open(user, unwatched(), groupOf(request)));
+    app.delivery.deliver(
+      request,
+      destinations.open(
+        { reviewer: user, progress: unwatched(), group: groupOf(request) },
+        chat.isLocal ? local : undefined,
+      ),
+    );
   const attach = async (...references: string[]) =>
     deliver({ targets: await Promise.all(references.map((each) => target(each))) });
-  return { app, user, chat, target, deliver, attach };
+  return { app, user, chat, local, target, deliver, attach };
 }
 
 export async function appWith(scripts: Parameters<typeof machineWith>[0]) {

@@ -13,11 +13,13 @@ import { describeItems } from '../../sets/vscode/set-user';
 import {
   type Client,
   CLIENTS,
-  inputsAdvice,
+  describeSetup,
   type Installation,
   launcherOf,
   type Served,
   setupFor,
+  variableOfInput,
+  variablesFor,
   writeLauncher,
 } from '../other-agents';
 
@@ -25,11 +27,13 @@ const RULES =
   'Secrets are redacted, and what is meant for you alone is withheld. An agent that has a shell can still start the servers itself.';
 
 /** What the program lacks outside the editor. */
-function caveatOf({ name, session }: Server, client: Client): string[] {
+function caveatOf({ name, session }: Server): string[] {
   if (session.isSignedIn)
     return [`${name} needs your sign-in, which stays in the editor. Give it a token in its configuration.`];
   const { inputIds = [] } = session.server;
-  return inputIds.length > 0 ? [`The inputs of ${name} stay in the editor. ${inputsAdvice(client, inputIds)}`] : [];
+  return inputIds.length > 0
+    ? [`The inputs of ${name} stay in the editor. Set ${inputIds.map(variableOfInput).join(' and ')} in their place.`]
+    : [];
 }
 
 /** Use with Other Agents: gives the line that sets an agent up, and changes no file of that agent. */
@@ -76,12 +80,17 @@ export class OtherAgents {
     await this.#offer({ kind: 'set', name, reference: name, workspace: folder?.path }, servers, reach);
   }
 
-  async #offer(served: Served, servers: readonly Server[], reach: string): Promise<void> {
+  async #offer(served: Omit<Served, 'variables'>, servers: readonly Server[], reach: string): Promise<void> {
     if (servers.some(({ session }) => session.server.scope === 'sample')) {
       throw new Failure('unavailable', 'The sample server runs only in the editor. Choose a server of your own.');
     }
     // The line starts the folder's servers without a question.
-    const trusted = vscode.workspace.isTrusted ? served : { ...served, workspace: undefined };
+    const workspace = vscode.workspace.isTrusted ? served.workspace : undefined;
+    const variables = variablesFor(
+      servers.map(({ session }) => session.server),
+      process.env,
+    );
+    const trusted = { ...served, workspace, variables };
     const options = CLIENTS.map((value) => ({ label: value, value }));
     const client = await choose<Client>(options, { title: `Use ${served.name} with Other Agents` });
     const isLine = client !== 'Any other client';
@@ -90,8 +99,8 @@ export class OtherAgents {
     const message = isLine
       ? `Run this in ${shell} to set up ${client}.`
       : 'Add this to the client’s file of MCP servers.';
-    const caveats = servers.flatMap((server) => caveatOf(server, client)).map((text) => oneLine(text, Infinity));
-    const detail = [setup, reach, ...caveats, RULES].join('\n\n');
+    const caveats = servers.flatMap((server) => caveatOf(server)).map((text) => oneLine(text, Infinity));
+    const detail = [setup, describeSetup(client, trusted), reach, ...caveats, RULES].join('\n\n');
     // Before the dialog, from which the line can be copied by hand too.
     await writeLauncher(this.#installation);
     if (!(await vscode.window.showInformationMessage(message, { modal: true, detail }, 'Copy'))) return;

@@ -102,7 +102,7 @@ function wouldBeMissed(reference: Reference): boolean {
   return reference.whenUnset !== 'keep' || reference.written.includes('{');
 }
 
-/** The variables that a definition uses and that nothing sets, with the files that could set them. */
+/** The variables that a definition uses and that have no value, with the files that could set them. A client may pass on as empty one that it lacks. */
 export async function unsetVariables(
   config: StartableConfig,
   surroundings: Surroundings,
@@ -111,6 +111,6 @@ export async function unsetVariables(
   const { values, files } = await variablesFor(config, surroundings, readFile);
   const unset = referencesIn(config.entry.definition)
     .filter(wouldBeMissed)
-    .filter(({ name, written }) => (values[written] ?? inheritedVariable(surroundings.machine, name)) === undefined);
+    .filter(({ name, written }) => !(values[written] ?? inheritedVariable(surroundings.machine, name)));
   return { names: [...new Set(unset.map(({ name }) => name))], files };
 }

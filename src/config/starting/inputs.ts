@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { cancelled, Failure, messageOf } from '../../base/failure';
-import type { ConfiguredServer } from '../../base/configured-server';
+import { type ConfiguredServer, originOf } from '../../base/configured-server';
 import { referencesIn } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { meaningOf } from '../server-configs';
@@ -15,7 +15,7 @@ const savedAnswers = z.object({
 });
 type SavedAnswers = z.output<typeof savedAnswers>;
 
-/** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition in one file, and no other. */
+/** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition of one server, and no other. */
 export class Inputs {
   readonly #saved = new Map<string, StoredValue<SavedAnswers>>();
   /** By server id. A command may show a question, so a start that must not ask reuses its last result. */
@@ -83,8 +83,9 @@ export class Inputs {
   }
 
   /** One secret for each file and name, so that the answers to an edited definition replace the old ones. */
-  #store({ key, locations }: ConfiguredServer): StoredValue<SavedAnswers> {
-    const name = `config.inputs.${digestOf([locations[0]?.file, key])}`;
+  #store(server: ConfiguredServer): StoredValue<SavedAnswers> {
+    const { file, key } = originOf(server);
+    const name = `config.inputs.${digestOf([file, key])}`;
     const store =
       this.#saved.get(name) ?? new StoredValue(this.host.store, { area: 'secret', key: name, schema: savedAnswers });
     this.#saved.set(name, store);

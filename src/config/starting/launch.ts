@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { Failure } from '../../base/failure';
-import type { RemoteLaunch, StdioLaunch } from '../../base/configured-server';
+import type { Launch, RemoteLaunch, StdioLaunch } from '../../base/configured-server';
 import { isAddress, type Endpoint, type Program } from '../definition';
 import type { Format } from '../formats';
 import { asOutsideTheEditor } from '../inheritance';
 import { pathsOf, variableName, type Machine } from '../machine';
+import type { Template } from '../interpolation';
+import type { StartableConfig } from './client-values';
 import type { Resolution } from './resolution';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -66,4 +68,13 @@ export function remoteLaunch(
     if (value) headers.set(name.toLowerCase(), [name, value]);
   }
   return { transport, url, headers: Object.fromEntries(headers.values()), oauth };
+}
+
+/** A header that lacks its variable is not sent: a server takes a bare `Bearer` for a wrong token, and not for none. */
+export function withoutUnfilledHeaders(launch: Launch, { server, entry: { definition } }: StartableConfig): Launch {
+  if (launch.transport === 'stdio' || definition.transport === 'stdio') return launch;
+  const isUnset = (part: Template[number]): boolean =>
+    typeof part !== 'string' && !!server.unsetVariables?.includes(part.name);
+  const filled = Object.entries(launch.headers).filter(([name]) => !definition.headers[name]?.some(isUnset));
+  return { ...launch, headers: Object.fromEntries(filled) };
 }

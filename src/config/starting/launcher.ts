@@ -1,6 +1,12 @@
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, toFailure } from '../../base/failure';
-import type { ConfiguredServer, Launch, Launcher, PreparedLaunch } from '../../base/configured-server';
+import {
+  type ConfiguredServer,
+  type Launch,
+  type Launcher,
+  originOf,
+  type PreparedLaunch,
+} from '../../base/configured-server';
 import { mapDefinition } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { textOf } from '../interpolation';
@@ -8,7 +14,7 @@ import { Approvals, needsApproval } from './approvals';
 import type { Candidate } from './approval-question';
 import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
-import { parseHelperOutput, remoteLaunch, stdioLaunch } from './launch';
+import { parseHelperOutput, remoteLaunch, stdioLaunch, withoutUnfilledHeaders } from './launch';
 import { enforcePolicy } from './policy';
 import type { Asking, LaunchHost } from './launch-host';
 import { clientVariables, type StartableConfig } from './client-values';
@@ -46,13 +52,13 @@ export class GuardedLauncher implements Launcher {
       const { config, answers, resolution } = started;
       const launch = await this.#launch(started, asking.signal);
       const headers = launch.transport === 'stdio' ? undefined : launch.headers;
-      const fingerprint = await this.#fingerprint([server.id, resolution, headers]);
+      const fingerprint = await this.#fingerprint([originOf(server).id, resolution, headers]);
       if (asking.signal.aborted) throw cancelled();
       this.#started.set(server.key, started);
       this.#watchEnvFiles();
       const { machine } = this.host.surroundings();
       const secrets = secretsOf(launch, config.entry, { ...answers, ...resolution.fromFiles?.values }, machine);
-      return { launch, fingerprint, secrets };
+      return { launch: withoutUnfilledHeaders(launch, config), fingerprint, secrets };
     } catch (error) {
       throw toFailure(error);
     }

@@ -2,9 +2,13 @@ import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { App } from '../../app';
 import { ChatDestinations } from '../chat-destination';
+import { CHUNK_BYTES } from '../chunks';
+import { LocalSession } from '../local-session';
+import { copilotSessionsAreDefault } from '../../editor/default-session';
+import { decide } from '../../editor/quick-input';
 import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
-import { type ExcerptRequest, groupOf, type ResourceRequest } from '../request';
+import { groupOf, type Request } from '../request';
 import { plainMessage } from '../../base/escape';
 import type { Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
@@ -14,9 +18,7 @@ import type { AgentTerminals } from './agent-terminals';
 import { flash, whileShowingProgress } from '../../editor/progress';
 import { addChips, chatModels, onDidSendChip } from './chat';
 import { type Recipient, recipientFor, type Wanted } from './recipient';
-import { askAboutCrowding, dialogReviewer, reportLeftOut } from './reviewer';
-
-type Request = ResourceRequest | ExcerptRequest;
+import { dialogReviewer, reportLeftOut } from './reviewer';
 
 /** Equal for a click and its double. */
 function keyOf(request: Request, wanted: Wanted): string {
@@ -28,6 +30,7 @@ function keyOf(request: Request, wanted: Wanted): string {
 /** Attach and Attach To: the editor's destinations and questions, on the one way to a model. */
 export class Attacher implements vscode.Disposable {
   readonly #chat: ChatDestinations;
+  readonly #local: LocalSession;
   readonly #listener: vscode.Disposable;
   readonly #underWay = new Set<string>();
   /** Each action must see the chips of the one before it. */
@@ -38,11 +41,17 @@ export class Attacher implements vscode.Disposable {
     private readonly terminals: AgentTerminals,
   ) {
     const { history, settings, log } = app;
-    this.#chat = new ChatDestinations({ models: chatModels, addChips, askAboutCrowding }, history, settings);
+    this.#chat = new ChatDestinations(addChips, history, settings);
+    this.#local = new LocalSession({ models: chatModels, ask: decide }, history, settings);
     this.#listener = onDidSendChip(
-      () => history.unsent.map(({ file }) => history.snapshots.pathOf(file)),
-      () => void history.forgetUnsent().catch(log.error),
+      () => this.#local.unsent.map(({ file }) => history.snapshots.pathOf(file)),
+      () => void this.#local.forgetUnsent().catch(log.error),
     );
+  }
+
+  /** Only where Local sessions are the default. */
+  get local(): LocalSession | undefined {
+    return copilotSessionsAreDefault() ? undefined : this.#local;
   }
 
   async attach(request: Request, wanted: Wanted = this.app.settings.get('attach.target')): Promise<void> {
@@ -79,13 +88,15 @@ export class Attacher implements vscode.Disposable {
     const { settings, runJob } = this.app;
     const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', runJob);
     const progress = whileShowingProgress;
-    if (recipient === 'chat') return this.#chat.open(reviewer, progress, group);
+    if (recipient === 'chat') return this.#chat.open({ reviewer, progress, group }, this.local);
     if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, group });
     return {
       method: 'copy',
       toChat: false,
       takesImages: false,
-      alterations: ['long-lines'],
+      alterations: [],
+      // A Copilot session makes a file of a long paste.
+      chunkBytes: CHUNK_BYTES,
       reviewer,
       progress,
       budget: () => ({ tokens: settings.get('attach.tokenBudget') }),

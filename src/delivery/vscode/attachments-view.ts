@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
 import type { App } from '../../app';
-import { type ChatModel, modelsFor } from '../chat-destination';
 import { throttle } from '../../base/throttle';
 import { oneLine, plainPrompt } from '../../base/escape';
-import { counted, formatBytes, formatTokens, someOf } from '../../base/wording';
+import { counted, formatBytes, formatTokens } from '../../base/wording';
 import { type Attachment, isExpired } from '../attachment-record';
 import { changesInWords } from '../changes';
 import { setContext } from '../../editor/commands';
 import { icon, toTreeItem, tooltip } from '../../editor/tree-item';
-import { chatModels } from './chat';
+import type { Attacher } from './attacher';
 import { hasChatApi } from '../../editor/older-editors';
 
 const ITEMS_IN_TOOLTIP = 5;
@@ -21,7 +20,7 @@ function sourceMark({ items }: Attachment, source: 'changed' | 'deleted'): strin
 
 const hasChanged = ({ items }: Attachment): boolean => items.some(({ source }) => source !== 'same');
 
-function summaryOf(record: Attachment): string {
+function summaryOf(record: Attachment, isUnsent: boolean): string {
   const time = new Date(record.at);
   const isToday = time.toDateString() === new Date().toDateString();
   const when = time.toLocaleString(vscode.env.language, {
@@ -31,7 +30,7 @@ function summaryOf(record: Attachment): string {
   const marks = [
     sourceMark(record, 'changed'),
     sourceMark(record, 'deleted'),
-    isExpired(record) ? 'expired' : record.isUnsent && 'not read by chat yet',
+    isExpired(record) ? 'expired' : isUnsent && 'not read by chat yet',
     record.by === 'agent' && 'read by an agent',
     record.pastedInto && `pasted into ${record.pastedInto}`,
   ];
@@ -64,11 +63,11 @@ function tooltipOf({ title, serverName, at, bytes, items }: Attachment): string 
   return [heading, ...parts, ...more].join('\n\n');
 }
 
-function treeItem(record: Attachment): vscode.TreeItem {
+function treeItem(record: Attachment, isUnsent: boolean): vscode.TreeItem {
   return toTreeItem({
     id: record.id,
     label: oneLine(record.title),
-    description: oneLine(summaryOf(record)),
+    description: oneLine(summaryOf(record, isUnsent)),
     tooltip: tooltipOf(record),
     iconPath: iconOf(record),
     contextValue: `attachment ${record.isDifference ? 'difference' : 'resource'}${hasChanged(record) ? ' changed' : ''}`,
@@ -76,33 +75,22 @@ function treeItem(record: Attachment): vscode.TreeItem {
   });
 }
 
-async function describeUnsent(unsent: readonly Attachment[]): Promise<string | undefined> {
-  if (unsent.length === 0) return undefined;
-  const { fitting, tooSmall } = modelsFor(unsent, await chatModels());
-  const names = (models: readonly ChatModel[]): string => someOf([...new Set(models.map(({ name }) => name))]);
-  const sentences = [
-    fitting.length > 0 && `What chat has not read yet fits ${names(fitting)}.`,
-    tooSmall.length > 0 && `For ${names(tooSmall)}, start your message with @resources.`,
-    'Chips that you added yourself are not counted.',
-  ];
-  return plainPrompt(sentences.filter(Boolean).join(' '));
-}
-
-/** The Attachments view: what went to a model, whether its sources have changed since, and what is not sent yet. */
-export function registerAttachmentsView({ history }: Pick<App, 'history'>): vscode.Disposable {
+/** The Attachments view: what went to a model, and whether its sources have changed since. */
+export function registerAttachmentsView({ history }: Pick<App, 'history'>, attacher: Attacher): vscode.Disposable {
   const { list } = history;
   const changed = new vscode.EventEmitter<undefined>();
   const view = vscode.window.createTreeView<Attachment>('mcpResources.attachments', {
-    treeDataProvider: { onDidChangeTreeData: changed.event, getChildren: () => [...list.items], getTreeItem: treeItem },
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren: () => [...list.items],
+      getTreeItem: (record) => treeItem(record, record.isUnsent && attacher.local !== undefined),
+    },
   });
   const refresh = throttle(REFRESH_REST_MS, async () => {
-    const { unsent } = history;
     setContext('hasAttachments', list.items.length > 0);
     changed.fire(undefined);
-    const tokens = unsent.reduce((sum, record) => sum + record.tokens, 0);
-    view.description = unsent.length > 0 ? `${formatTokens(tokens)} unread by chat` : undefined;
-    // Asking for the models wakes their providers, so it waits until somebody looks.
-    view.message = view.visible ? await describeUnsent(unsent) : undefined;
+    const unsent = view.visible ? await attacher.local?.describeUnsent() : undefined;
+    view.message = unsent && plainPrompt(unsent);
   });
   return vscode.Disposable.from(
     view,

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { ChatModel } from '../chat-destination';
+import type { ChatModel } from '../local-session';
 import { hasChatApi } from '../../editor/older-editors';
 
 // Chat has no API for attachments. Its built-in commands are untyped, so every call to them is here.
@@ -46,7 +46,7 @@ export async function addChips(files: readonly string[], images: readonly string
   }
 }
 
-/** Chat opens a chip's file when the message is sent. A click on the chip opens it too, but in a tab. */
+/** A Local session opens a chip's file when the message is sent. A click on the chip opens it too, but in a tab. */
 export function onDidSendChip(paths: () => readonly string[], listener: () => void): vscode.Disposable {
   return vscode.workspace.onDidOpenTextDocument(({ uri }) => {
     if (!paths().some((path) => vscode.Uri.file(path).fsPath === uri.fsPath)) return;

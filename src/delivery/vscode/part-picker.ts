@@ -97,13 +97,17 @@ function pickItems(excerpts: readonly Excerpt[], budget: number): Promise<OrBack
   );
 }
 
-/** Past its ceiling, chat may give the model nothing at all, so the row names the one way that works. */
 function everything(excerpts: readonly Excerpt[], { tokens: budget, ceiling = Infinity }: Budget): Option<Way> {
   const tokens = tokensOf(excerpts);
-  const row = { description: formatTokens(tokens), value: () => excerpts };
-  if (tokens <= ceiling) return { ...row, label: `$(file) Everything${tokens > budget ? ' anyway' : ''}` };
-  const detail = 'Start your message with @resources. Without that, the model gets a part of it or none.';
-  return { ...row, label: '$(mention) Everything, for @resources', detail };
+  return {
+    label: `$(file) Everything${tokens > budget ? ' anyway' : ''}`,
+    description: formatTokens(tokens),
+    detail:
+      tokens > ceiling
+        ? 'A Local session gives the model a part of it or none. A Copilot session can read it all.'
+        : undefined,
+    value: () => excerpts,
+  };
 }
 
 async function ways(excerpts: readonly Excerpt[], limits: Budget, runJob: RunJob): Promise<Option<Way>[]> {

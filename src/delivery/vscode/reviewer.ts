@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { ChatPort, Crowding } from '../chat-destination';
 import type { Concern, Reviewer } from '../destination';
 import type { PreparedItem } from '../prepared-item';
 import { maskedLine } from '../redaction';
@@ -7,7 +6,7 @@ import type { LeftOut } from '../request';
 import { oneLine, plainLabel, plainMessage } from '../../base/escape';
 import type { RunJob } from '../../base/jobs';
 import { maskText } from '../../secrets/mask';
-import { counted, formatTokens, someOf } from '../../base/wording';
+import { counted, someOf } from '../../base/wording';
 import { decide } from '../../editor/quick-input';
 import { withRemedy } from '../../editor/remedy';
 import { pickPart } from './part-picker';
@@ -64,22 +63,6 @@ export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
     },
     part: (excerpts, budget) => pickPart(excerpts, budget, verb, runJob),
   };
-}
-
-export function askAboutCrowding({ earlier, room, canShrink }: Crowding): ReturnType<ChatPort['askAboutCrowding']> {
-  const detail = [
-    room === undefined
-      ? 'Chat has not read these yet:'
-      : `Chat gives each chip the same share and drops what is over it. With room for one chip of your own, that share is ${formatTokens(room)}. Chat has not read these yet:`,
-    listed(earlier.map(({ serverName, title, tokens }) => `${serverName} · ${title} (${formatTokens(tokens)})`)),
-    'If you have removed them, or sent them in a Copilot session, they are gone. Otherwise send them first, or remove them and attach everything in one action. A message to @resources takes them all whole.',
-  ];
-  const finding = room === undefined ? 'your attachments would be over the budget' : 'chat may cut an attachment';
-  return decide(`With this chip, ${finding}.`, detail.join('\n\n'), {
-    'earlier-are-gone': 'The Earlier Ones Are Gone',
-    part: canShrink && 'Attach a Part',
-    anyway: 'Attach Anyway',
-  });
 }
 
 /** Names the first few, and all of them on request. */
