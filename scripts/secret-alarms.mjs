@@ -1,29 +1,35 @@
-// Prints each likely secret in the Markdown files under the given folders, for a person or a model to label.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+// Prints each likely secret in the files under the given folders, for a person or a model to label.
+// node scripts/secret-alarms.mjs [--only PATTERN] FOLDER...: the pattern is a regular expression for the files' paths.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { buildSync } from 'esbuild';
 
-const worker = new Worker(new URL('../dist/worker.js', import.meta.url));
-const texts = new Set();
-const totals = { files: 0, lines: 0, filesWithAlarms: 0, alarms: 0 };
-for (const folder of process.argv.slice(2)) {
-  for (const name of readdirSync(folder, { recursive: true }).filter((each) => each.endsWith('.md'))) {
-    const text = readFileSync(join(folder, name), 'utf8');
-    if (texts.has(text)) continue;
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } });
+const outfile = join(import.meta.dirname, '../node_modules/.cache/secret-scan.cjs');
+const contents = `export { findSecrets } from './secrets/find-secrets'; export { textTypeOfName } from './content/media-type';`;
+const stdin = { contents, resolveDir: join(import.meta.dirname, '../src') };
+buildSync({ stdin, outfile, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
+const { findSecrets, textTypeOfName } = createRequire(import.meta.url)(outfile);
+
+for (const folder of positionals) {
+  const texts = new Set();
+  const totals = { folder, files: 0, filesWithAlarms: 0, alarms: 0 };
+  for (const name of readdirSync(folder, { recursive: true })) {
+    const path = join(folder, name);
+    if (!new RegExp(values.only ?? '').test(name) || !statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+    const text = readFileSync(path, 'utf8');
+    if (texts.has(text) || text.includes('\0')) continue;
     texts.add(text);
-    worker.postMessage({ name: 'findSecrets', input: { text } });
-    const [{ output }] = await once(worker, 'message');
-    const secrets = new Map(output.map((secret) => [secret.start, secret]));
-    for (const { start, end } of secrets.values()) {
+    const secrets = await findSecrets(text, { paths: [name], language: textTypeOfName(basename(name))?.language });
+    for (const { start, end } of secrets) {
       const shown = `${text.slice(Math.max(0, start - 40), start)}«${text.slice(start, end).slice(0, 50)}»`;
       console.log(`${name}\t${JSON.stringify(shown)}`);
     }
     totals.files++;
-    totals.lines += text.split('\n').length;
-    totals.filesWithAlarms += Math.min(secrets.size, 1);
-    totals.alarms += secrets.size;
+    totals.filesWithAlarms += Math.min(secrets.length, 1);
+    totals.alarms += secrets.length;
   }
+  console.log(JSON.stringify(totals));
 }
-console.log(totals);
-await worker.terminate();

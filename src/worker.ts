@@ -4,7 +4,7 @@ import type { Jobs } from './base/jobs';
 import type { JobReply, JobRequest } from './base/job-messages';
 
 const jobs: Jobs = {
-  findSecrets: async ({ text }) => (await import('./secrets/find-secrets')).findSecrets(text),
+  findSecrets: async ({ text, file }) => (await import('./secrets/find-secrets')).findSecrets(text, file),
   findLines: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findLines(text, pattern, limit),
   findSpans: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findSpans(text, pattern, limit),
   findInCells: async ({ text, separator, pattern, limit }) =>

@@ -4,6 +4,16 @@ import type { Span } from './span';
 export interface Secret extends Span {
   /** What it seems to be: "GitHub token". */
   readonly kind: string;
+  /** The same value may be harmless elsewhere, so it is not looked for there. */
+  readonly isGuess?: true;
+}
+
+/** What the scan is told of a text. */
+export interface ScannedFile {
+  /** The path in its URI, and the name under which it is listed. */
+  readonly paths: readonly string[];
+  /** As highlight.js names it. */
+  readonly language: string | undefined;
 }
 
 export interface Pattern {
@@ -42,7 +52,7 @@ export interface Section extends Span {
 
 /** Work whose duration the content decides. It runs in a thread or a process that is ended at the deadline. */
 export interface Jobs {
-  findSecrets(input: { text: string }): Promise<Secret[]>;
+  findSecrets(input: { text: string; file?: ScannedFile | undefined }): Promise<Secret[]>;
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
   /** The first `limit` matches that are not empty. */
   findSpans(input: { text: string; pattern: Pattern; limit: number }): Promise<Span[]>;

@@ -1,8 +1,9 @@
+import { unescape } from 'node:querystring';
 import { giveWay } from '../base/slices';
 import { SharedWork } from '../base/shared-work';
 import { isFailure } from '../base/failure';
 import type { Finding } from '../base/finding';
-import type { RunJob, Secret } from '../base/jobs';
+import type { RunJob, ScannedFile, Secret } from '../base/jobs';
 import { counted, someOf } from '../base/wording';
 import { mergeSecrets } from '../secrets/detector';
 import { LONGEST_ROW } from '../secrets/table-columns';
@@ -65,6 +66,13 @@ function secretFindings(lined: LinedText, { secrets, isComplete }: SecretScan): 
   return findings;
 }
 
+export function scannedFileOf(item: ContentItem): ScannedFile {
+  const path = unescape(item.uri.replace(/[?#][^]*/, ''))
+    .replaceAll('\\', '/')
+    .replace(/\.gz$/i, '');
+  return { paths: [path], language: item.kind === 'text' ? item.language : undefined };
+}
+
 /** The checks that must see every byte. They run once for an item, and only when something asks. */
 export class Inspector {
   readonly #inspections = new WeakMap<ContentItem, SharedWork<Inspection>>();
@@ -86,7 +94,9 @@ export class Inspector {
     }
   }
 
-  async scan(text: string, signal?: AbortSignal): Promise<SecretScan> {
+  /** A text of more than one window cannot be parsed, so it is judged as plain text. */
+  async scan(text: string, signal?: AbortSignal, scannedFile?: ScannedFile): Promise<SecretScan> {
+    const file = text.length <= WINDOW ? scannedFile : undefined;
     const found: Secret[] = [];
     try {
       for (let from = 0; from < text.length; from += WINDOW) {
@@ -94,8 +104,9 @@ export class Inspector {
         const header = from === 0 ? '' : text.slice(0, text.lastIndexOf('\n', LONGEST_ROW) + 1);
         const offset = from - header.length;
         const window = header + text.slice(from, from + WINDOW + OVERLAP);
-        for (const { start, end, kind } of await this.run('findSecrets', { text: window }, signal)) {
-          if (start >= header.length) found.push({ start: offset + start, end: offset + end, kind });
+        for (const secret of await this.run('findSecrets', { text: window, file }, signal)) {
+          const { start, end } = secret;
+          if (start >= header.length) found.push({ ...secret, start: offset + start, end: offset + end });
         }
       }
       return { secrets: mergeSecrets(found), isComplete: true };
@@ -110,7 +121,7 @@ export class Inspector {
     const lined = await markLines(text);
     const [hash, scan, hidden] = await Promise.all([
       sha256(sentBody(item)),
-      this.scan(text, signal),
+      this.scan(text, signal, scannedFileOf(item)),
       hiddenFindings(lined, signal),
     ]);
     return {

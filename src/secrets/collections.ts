@@ -40,13 +40,15 @@ function inBrackets(text: string, start: number): Collection {
 
 function indented(text: string, start: number, column: number): Collection {
   const members: Member[] = [];
-  let end = start;
+  let [end, key] = [start, ''];
   for (LINE.lastIndex = start; ; end = LINE.lastIndex) {
     const match = LINE.exec(text);
     if (!match) break;
-    const { 1: indent = '', 2: dash, 3: key = '', indices } = match;
+    const { 1: indent = '', 2: dash, 3: ownKey, indices } = match;
     const span = indices?.[4] ?? indices?.[5] ?? indices?.[6];
-    if ((key || span) && indent.length + (dash ? 1 : 0) <= column) break;
+    if ((ownKey ?? span) && indent.length + (dash ? 1 : 0) <= column) break;
+    // The items of an inner list belong to the key above them.
+    key = ownKey ?? (indent.length > column + 2 ? key : '');
     if (span && !/^[|>][+-]?$/.test(text.slice(...span))) members.push({ key, start: span[0], end: span[1] });
   }
   return { members, end };

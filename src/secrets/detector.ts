@@ -6,6 +6,9 @@ import { findShapes } from './secret-shapes';
 import { findSecretColumns } from './table-columns';
 import { findThroughEscapes } from './unescaping';
 
+/** The kind of the one secret of a file that is a credential as a whole. */
+export const CREDENTIAL_FILE = 'credential file';
+
 /** In order, with those that overlap joined under the kind of the first. */
 export function mergeSecrets(secrets: readonly Secret[]): Secret[] {
   const merged: Secret[] = [];
@@ -23,18 +26,28 @@ function withinString(text: string, secret: Secret): Secret {
   return end < 0 ? secret : { ...secret, end: Math.min(secret.end, secret.start + end) };
 }
 
+export interface Candidate extends Secret {
+  /** Only a name beside it gives it away. */
+  readonly isNamed?: true;
+}
+
+/** What may be a secret in plain text, in no order. */
+export function findCandidates(text: string, isWary = false): Candidate[] {
+  const find = (level: string): Candidate[] => [
+    ...findShapes(level),
+    ...findAddressPasswords(level, isWary),
+    ...[...findNamedValues(level, isWary), ...findSecretColumns(level), ...findKubernetesSecrets(level)].map(
+      (secret) => ({ ...secret, isNamed: true as const }),
+    ),
+  ];
+  const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
+  return secrets.filter(({ start, end }) => end > start);
+}
+
 /**
  * The likely secrets of any text, in time linear in its length. `isWary` is for what is only shown, where a mask too
  * many costs little: there, whatever stands in an address in the place of a credential counts.
  */
 export function detectSecrets(text: string, { isWary = false } = {}): Secret[] {
-  const find = (level: string): Secret[] =>
-    findShapes(level).concat(
-      findAddressPasswords(level, isWary),
-      findNamedValues(level, isWary),
-      findSecretColumns(level),
-      findKubernetesSecrets(level),
-    );
-  const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
-  return mergeSecrets(secrets.filter(({ start, end }) => end > start));
+  return mergeSecrets(findCandidates(text, isWary));
 }

@@ -1,7 +1,10 @@
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import type { Secret } from '../base/jobs';
-import { detectSecrets } from './detector';
+import type { ScannedFile, Secret } from '../base/jobs';
+import { CREDENTIAL_FILE, findCandidates, mergeSecrets } from './detector';
+import { type FileKind, kindOfFile } from './file-kinds';
+import { findInCode } from './in-code';
+import { findInConfiguration } from './in-configuration';
 import { isPlaceholder } from './secret-values';
 
 /** Secretlint compares each finding with every other, so it gets a text in pieces. */
@@ -48,11 +51,35 @@ async function findVendorForms(text: string, offset: number): Promise<Secret[]> 
   });
 }
 
-/** Our own detector, and secretlint for the many vendors that it keeps up with. */
-export async function findSecrets(text: string): Promise<Secret[]> {
-  const found = [detectSecrets(text)];
+function findByKind(text: string, file: ScannedFile | undefined): Secret[] {
+  const kind: FileKind = file ? kindOfFile(file, text) : { type: 'text' };
+  const candidates = findCandidates(text);
+  switch (kind.type) {
+    case 'credential': {
+      const value = text.trim();
+      const start = text.indexOf(value);
+      // The lines of a longer file also name hosts and users, which other files may mention.
+      const whole = { start, end: start + value.length, kind: CREDENTIAL_FILE };
+      return value ? [/\s/.test(value) ? { ...whole, isGuess: true } : whole] : [];
+    }
+    case 'configuration':
+      return [
+        // In a script, backticks hold a command.
+        ...candidates.filter(({ start, isNamed }) => !isNamed || !text.startsWith('=`', start - 2)),
+        ...findInConfiguration(text, kind.isJson, kind.hasOnlySettings),
+      ];
+    case 'code':
+      return findInCode(text, kind.language, candidates) ?? candidates;
+    case 'text':
+      return candidates;
+  }
+}
+
+/** Our own rules, and secretlint for the many vendors that it keeps up with. Without `file`, the text is plain. */
+export async function findSecrets(text: string, file?: ScannedFile): Promise<Secret[]> {
+  const found = [findByKind(text, file)];
   for (let from = 0; from < text.length; from += PIECE) {
     found.push(await findVendorForms(text.slice(from, from + PIECE + LONGEST_TOKEN), from));
   }
-  return found.flat();
+  return mergeSecrets(found.flat());
 }

@@ -1,8 +1,7 @@
 import { giveWay } from '../base/slices';
 import type { Secret } from '../base/jobs';
 import { mergeSecrets } from './detector';
-import type { Span } from '../base/span';
-import { isCommonplace, isOrdinaryWord } from './secret-values';
+import { isCommonplace, isDistinctive } from './secret-values';
 import { findThroughEscapes, firstIndexWhere, unescaped } from './unescaping';
 
 /** Replacing a shorter value would shred the text, and show where the value occurs. */
@@ -113,9 +112,9 @@ function search(text: string, index: Index): Secret[] {
   return found;
 }
 
-/** The values of a text's secrets that are to be removed from other places too. An ordinary word is there by chance. */
-export function distinctiveValues(text: string, secrets: readonly Span[]): string[] {
-  return secrets.map(({ start, end }) => text.slice(start, end)).filter((value) => !isOrdinaryWord(value));
+/** The values of a text's secrets that are to be removed from other places too. */
+export function distinctiveValues(text: string, secrets: readonly Secret[]): string[] {
+  return secrets.flatMap(({ start, end, isGuess }) => (isGuess ? [] : text.slice(start, end))).filter(isDistinctive);
 }
 
 /** As `findValues`, at once. For a line or a name. */

@@ -1,8 +1,8 @@
 import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
 import { collectionAt } from './collections';
-import { describeName, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
-import { isSecretValue, isStandIn, looksRandom } from './secret-values';
+import { describeName, endsWithSecret, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
+import { isAbout, isSecretValue, isStandIn, isSymbol, looksRandom } from './secret-values';
 
 // Values that only their name gives away: `password = hunter22`, in each syntax that people write it in.
 
@@ -44,8 +44,8 @@ const OPENS_STRING = /(?!["'](?:\s|[,)}\]:;+][\s"'{[,]|[,)}\]:;]+["']))/;
 const ELEMENT_TEXT = /\s{0,99}(?:<!\[CDATA\[([^\n]{1,256}?)\]\]>|([^<\s](?:[^<\n]{0,16384}[^<\s])?))\s{0,99}<\//;
 /** The line ends here, or the JSON string that holds it does. */
 const LINE_END = /(?=[ \t]{0,99}(?:[\r\n]|$|"[,}\]])|[ \t]{1,99}#)/;
-const WORD = /(?!["'`])((?:[^\s"]|"(?![\s,}\]]|$)){1,16384})/;
-const WORDS = /([^\s"'`]{1,99}(?: [^\s"#=\\-][^\s"=\\]{0,40}){1,12})/;
+const WORD = /(?!["'`]|(?<=\s)#)((?:[^\s"]|"(?![\s,}\]]|$)){1,16384})/;
+const WORDS = /(?!(?<=\s)#)([^\s"'`]{1,99}(?: [^\s"#=\\-][^\s"=\\]{0,40}){1,12})/;
 /** In running text a word also ends at an escape, a closing tag or the next field. */
 const WORD_IN_TEXT =
   /(?!["'`])((?:[^\s"'`\\<&;,]|\\+(?![\\nrt"'])|["'`](?=\w)|<(?!\/|br)|[&;,](?![\w.-]{1,40}(?: \w{1,20}){0,2}[=:]|["'])){1,16384})/;
@@ -88,12 +88,14 @@ const SYNTAXES: readonly Syntax[] = [
   },
   { rest: sticky(/:\r?\n[ \t]+([^\s:"]{1,4096})/, LINE_END), place: 'bare' },
   // ${TOKEN:-x}
-  { lead: afterLead(/\$\{/), rest: sticky(/:[-=]?([^?{}\s][^{}\s]{0,256})\}/), place: 'literal' },
+  { lead: afterLead(/\$\{/), rest: sticky(/:[-=]?([^?+{}\s][^{}\s]{0,256})\}/), place: 'literal' },
   // TOKEN=x, and token: x as a line of its own
   { lead: VARIABLE, rest: sticky(/=/, SCHEME, WORDS, LINE_END), place: 'literal' },
   { lead: VARIABLE, rest: sticky(/=/, SCHEME, WORD), place: 'literal' },
   { lead: OWN_LINE, rest: sticky(/[ \t]*[:=][ \t]+/, SCHEME, WORD, LINE_END), place: 'bare' },
-  { lead: OWN_LINE, rest: sticky(/[ \t]*[:=][ \t]*/, WORDS, LINE_END), place: 'bare' },
+  // A name with a capital before a colon labels a phrase.
+  { lead: /(?:^|\W)[A-Z][a-z]+$/, rest: sticky(/: /, /(\w+) [a-z ]{1,200}/, LINE_END), place: 'prose' },
+  { lead: OWN_LINE, rest: sticky(/[ \t]*[:=](?!=)[ \t]*/, WORDS, LINE_END), place: 'bare' },
   // PASSWORD 'x', setPassword("x"), define('TOKEN', 'x') and "--token", "x"
   { rest: sticky(/ +(?=["'])|\(/, OPENS_STRING, QUOTED), place: 'literal' },
   { lead: afterLead(/\( ?["']|["']--/), rest: sticky(/["'],\s{0,99}(?!.-)/, QUOTED), place: 'literal' },
@@ -102,7 +104,7 @@ const SYNTAXES: readonly Syntax[] = [
   // user=ada password=x
   { rest: sticky(/=(?!=)/, SCHEME, WORD_IN_TEXT), place: 'bare', isInText: true },
   // | token | x |, and: the token is x. After a slash or a colon, a name is part of an address or of an ARN.
-  { rest: sticky(/[:*`]{0,3} *\| */, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
+  { rest: sticky(/[:*`]{0,3}(?: +\| *|\|(?=[^|\s]+\|))/, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
   { lead: afterLead(/^|[^/:\w.-]/), rest: sticky(ASSIGNS, SCHEME, WORD_IN_TEXT), place: 'prose', isInText: true },
   { rest: sticky(/ (?:is:?|was|to) /, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
   { rest: sticky(/ `?(?=[\w+/=-]{16})/, WORD_IN_TEXT), place: 'prose', isInText: true },
@@ -135,10 +137,6 @@ function withoutPunctuation(value: string): string {
   return value.endsWith('...') ? value : value.slice(0, end);
 }
 
-function lettersOf(name: string): string {
-  return name.toLowerCase().replace(/[_.-]/g, '');
-}
-
 function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret: boolean }) | undefined {
   const upToName = name.before + name.text;
   for (const { lead, rest, place, isInText } of SYNTAXES) {
@@ -155,12 +153,7 @@ function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret:
     if (mayBeCode && isCode(value, name, text.startsWith(' = ', name.end), text.slice(end, end + 2))) {
       return { start, end: value.length > LONG_VALUE ? end : start, isSecret: false };
     }
-    // `BAD_TOKEN = 'bad_token'` names a constant.
-    return {
-      start,
-      end,
-      isSecret: lettersOf(value) !== lettersOf(name.text) && isSecretValue(value, name.kind, place !== 'prose'),
-    };
+    return { start, end, isSecret: !isAbout(name.text, value) && isSecretValue(value, name.kind, place !== 'prose') };
   }
   return undefined;
 }
@@ -197,7 +190,9 @@ function secretMembers(text: string, name: Name): { members: Span[]; end: number
   const { members, end } = collectionAt(text, BEFORE_COLLECTION.lastIndex, name.start);
   const kind = describeName(name.text) === 'password' ? 'password' : 'token';
   const isSecret = (key: string, value: string): boolean =>
-    (key === '' || (isPlural && !isAttributeName(key))) && isSecretValue(value, kind, true);
+    (key === '' || (isPlural && !isAttributeName(key))) &&
+    isSecretValue(value, kind, true) &&
+    !(isSymbol(value) && endsWithSecret(value));
   const secrets = members.filter((member) => isSecret(member.key, text.slice(member.start, member.end)));
   return { members: secrets, end: isPlural || end - name.end > LONG_VALUE * 64 ? end : name.end };
 }

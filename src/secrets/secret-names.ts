@@ -10,23 +10,24 @@ const PASSWORD =
 
 /** Every secret's name holds one of these, so a search can start from them. */
 export const NAME_STEM = new RegExp(
-  `${PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code`,
+  `${PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code|salt|pepper|psk`,
   'i',
 );
 
 // These match a name as lower-case words with a space on each side.
-const SHORT_PASSWORD = / (?:(?:require|store|key|db|ssh|user|admin|root)?pass|[a-z]{0,5}pwd|pw)s? /;
+const SHORT_PASSWORD =
+  / (?:(?:require|store|key|db|ssh|user|admin|root)?pass|[a-z]{0,5}pwd|(?:bind|root|db|admin|user)?pw|masterauth)s? /;
 const KINDS: readonly (readonly [NameKind, RegExp])[] = [
   ['password', PASSWORD],
   ['password', SHORT_PASSWORD],
   ['password', /secrets? |secretkey|\w ?token | tokens? \w/],
   [
     'password',
-    /(?:api|access|private|account|subscription|licen[cs]e|signing|encryption|master|auth|app|client) ?keys? /,
+    /(?:api|access|private|account|subscription|licen[cs]e|signing|encryption|crypto|cipher|hmac|jwt|security|shared|preshared|master|auth|app|client) ?keys? /,
   ],
   [
     'token',
-    /tokens? |sess(?:ion)? ?id | (?:cred(?:ential)?|sig(?:nature)?|auth(?:orization)?|jwt|bearer|cookie|pat)s? /,
+    /tokens? |sess(?:ion)? ?id | (?:cred(?:ential)?|sig(?:nature)?|auth(?:orization)?|jwt|bearer|cookie|pat)s? | (?:salt|pepper|psk) $/,
   ],
   ['key', / (?:key|pin|otp|sid|session)s? /],
 ];
@@ -39,6 +40,7 @@ const OTHER_SENSE = new RegExp(
     ' (?:max|total|input|output|prompt|completion|cached|reasoning|num|used|eos|bos|pad|unk|sep|cls|mask|stop|design) tokens? ',
     '(?:public|publishable|cache|sort|primary|foreign|partition|idempotency|object|row|project|issue|routing|s 3) keys? ',
     ' (?:first|second|last|single|multi|render|by|proxy) pass | pass (?:role|through|rate|count) | oldpwd ',
+    '(?:existing|pull|tls) (?:\\w+ )?secrets? ',
   ].join('|'),
   'g',
 );
@@ -48,9 +50,11 @@ const ATTRIBUTE =
   lastWord(`file path location dir sock url uri endpoint arn ref from name (?<!sess(?:ion)?.)id header field
   param prefix type kind format mode method scheme algorithm encoder encoding policy version status state scope label title
   description hint message error text prompt placeholder length size count limit age ttl timeout lifetime expiry expires
-  expiration date time at day hour minute second round iteration required enabled stdin instance fingerprint`);
+  expiration date time at day hour minute second round iteration required enabled stdin instance fingerprint env var variable class audience`);
 /** `AUTH_USER` is a setting of the sign-in, but `PASSWORD_USER` is a user's password. */
-const NEIGHBOUR = lastWord('user username email host port region stage source store provider manager');
+const NEIGHBOUR = lastWord(
+  'user username email host port region stage source store provider manager integrity resolved license',
+);
 
 function wordsOf(name: string): string {
   const words = name
@@ -71,8 +75,50 @@ export function nameKind(name: string): NameKind | undefined {
   const kind = found === 'key' && SERVICE_KEY.test(name) ? 'token' : found;
   const isAbout = ATTRIBUTE.test(words) || (kind !== 'password' && NEIGHBOUR.test(words));
   if (!kind || !isAbout) return kind;
-  // The id or the name of a key looks random too.
-  return / keys? /.test(words) ? undefined : 'key';
+  // The id or the name of a key or a client looks random too.
+  return / keys? | client id $| audiences? $/.test(words) ? undefined : 'key';
+}
+
+/** Names that say nothing without the one above them. */
+const GENERIC = /^(?:keys?|value|default|data|plain(?:text)?|current|previous)$/i;
+const GUARDS_SOMETHING = /jwt|token|auth|crypt|cipher|sign|hmac|session|cookie|security/i;
+
+/** What the whole path of a setting says of its value, as `Jwt.Key` does. */
+export function kindOfPath(path: readonly string[]): NameKind | undefined {
+  const [leaf = '', parent = ''] = path.flatMap((step) => step.split(/[.:]|__/)).reverse();
+  if (/ref$/i.test(parent)) return undefined;
+  if (/^key$/i.test(leaf) && GUARDS_SOMETHING.test(parent)) return 'password';
+  if (/^keys?$/i.test(leaf)) return nameKind(`${parent} ${leaf}`) === 'password' ? 'password' : undefined;
+  if (GENERIC.test(leaf)) return nameKind(parent);
+  const isMember = /(?:password|secret|token|api.?key)s$/i.test(parent) && !isAttributeName(leaf);
+  return nameKind(leaf) ?? (leaf.endsWith('_SK') || (isMember && nameKind(parent)) ? 'token' : undefined);
+}
+
+const ID = new RegExp(
+  ` (?:${`[ug]?u?id identifier hash(?:e?s)? sha md digest checksum sum integrity etag version rev(?:ision)? commit ref
+  reference tag image ami arn name fingerprint thumbprint public pub publishable cert(?:ificate)? ca crt serial tenant
+  subscription account project zone bucket host(?:name)? domain address nonce path file url example`
+    .split(/\s+/)
+    .join('|')})s? (?:\\d+ )?$| (?:public|pub|publishable|site|cache|host) ?key| checksum `,
+);
+
+/** Whether a setting's path says that its value is an id, a hash, a version or something public. */
+export function isIdName(path: readonly string[]): boolean {
+  const [leaf = '', parent = ''] = path.toReversed();
+  const isInMap = GENERIC.test(leaf) || /(?:hashe|checksum|digest|id|version)s$/i.test(parent);
+  return ID.test(wordsOf(leaf)) || (isInMap && ID.test(wordsOf(parent)));
+}
+
+/** `dbPassword` and `API_KEY_2`, but not `passwordReset`. */
+export function endsWithSecret(name: string): boolean {
+  const last = /(\S+) $/.exec(wordsOf(name).replace(/(?<= )(?:\d+|prod|dev|test|admin|base) $/, ''))?.[1] ?? '';
+  return nameKind(last) !== undefined;
+}
+
+/** Whether a file of this name, without its extension, holds the secret itself. */
+export function isSecretFileName(stem: string): boolean {
+  const kind = nameKind(stem);
+  return (kind === 'password' || kind === 'token') && !/(?:tokens|auth\w*|sig\w*|cookie|pat)$/i.test(stem);
 }
 
 /** Whether a parameter, variable, option or header of this name may hold a credential. */

@@ -41,11 +41,15 @@ function holdsPassword(base64: string): boolean {
 /** The argument of an option, in quotes or not. */
 const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{0,256}[^\s'"`\\;]))/.source;
 
+/** A command is written as a line, or as a list of its words. */
+const LATER = /(?=["' \n])(?:[^\n]|\n *- ){0,99}?(?<=[ "'])/.source;
+const NEXT = /(?:["'], ?| |\n *- )/.source;
+
 const SHAPES: readonly Shape[] = [
   {
     kind: 'private key',
     pattern:
-      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,.]|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,."']|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
     isSecret: (value) => /[\w+/]{40}/.test(value),
   },
   {
@@ -70,7 +74,7 @@ const SHAPES: readonly Shape[] = [
   {
     kind: 'password',
     pattern: new RegExp(
-      `\\b(?:(?:mysql\\w{0,5}|mariadb) [^\\n]{0,99}?(?<= )-p|(?:sshpass|docker login|mongosh) [^\\n]{0,99}?(?<= )-p ?|redis-cli [^\\n]{0,99}?(?<= )-a |(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
+      `\\b(?:(?:mysql\\w{0,5}|mariadb(?:-admin)?)${LATER}-p(?!["'][,\\]])|(?:sshpass|docker login|mongosh|mongo)${LATER}-p${NEXT}?|redis-cli${LATER}-a${NEXT}|sqlcmd${LATER}-P${NEXT}|(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
       'dg',
     ),
     isSecret: isPassword,
@@ -81,6 +85,11 @@ const SHAPES: readonly Shape[] = [
     pattern:
       /\b(?:(?:sqlplus|sqlldr|expdp|impdp|target|connect|conn)(?: -\w+){0,3} +(?:userid=)?['"]?|jdbc:oracle:\w{1,9}:)[\w#$]{1,128}\/(?:"([^"\n]{1,128})"|([^\s"/@]{1,128}))@/dgi,
     isSecret: isPassword,
+  },
+  {
+    kind: 'password hash',
+    pattern: /\$\$?(?:2[abxy]|apr1|argon2id?)\$[\w$=,./+]{28,200}/dg,
+    isSecret: looksRandom,
   },
   { kind: 'password', pattern: /(?<=\w):([^\s:"'`]{4,99})@(?:tcp|unix)\(/dg, isSecret: isPassword },
 ];

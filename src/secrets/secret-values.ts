@@ -1,4 +1,4 @@
-import { nameKind, type NameKind } from './secret-names';
+import { endsWithSecret, nameKind, type NameKind } from './secret-names';
 
 // Each pattern here is about the whole of a value. A word inside a value never excuses it.
 
@@ -8,9 +8,14 @@ const whole = (...forms: RegExp[]): RegExp => new RegExp(`^(?:${forms.map(({ sou
 const MAX_EXCUSED_LENGTH = 300;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
+/** As AWS writes them: `subnet-0a1b2c3d4e5f6a7b8`. */
+const CLOUD_ID = /^[a-z]{1,8}-0[\da-f]{16}$/;
+
 const REFERENCE = whole(
-  /(?:(?:[$#]\{[^{}]*\}|\$?\{\{[^{}]*\}\}|\$\([^()]*\)|<%[^%]*%>|%\(\w+\)s|%\w+%)[\s:/._-]*)+/,
-  /\$(?:[A-Z_][A-Z\d_]*|[a-zA-Z_]+|env:\w+)(?:[/:.][\w/:.$-]*)?|\$\([\w-]+|%[sdv]|\w+\([A-Z_]+\)/,
+  /(?:(?:\$?[$#]\{[^{}]*\}|\$?\{\{[^{}]*\}\}|\$\$?\([^()]*\)|<%[^%]*%>|%\(\w+\)s|%\w+%)[\s:/._-]*)+/,
+  /\$\$?(?:[A-Z_][A-Z\d_]*|[a-zA-Z_]+\d?|env:\w+)(?:[/:.][\w/:.$-]*)?|\$\([\w-]+|(?:\W{0,3}%[sdv]){1,9}\W{0,3}|\w+\([A-Z_]+\)/,
+  // Terraform's variables, and the attributes of its resources.
+  /(?:var|local|module|data|each|[a-z]+_[a-z_\d]+\.[\w-]+)(?:\.[a-z_][\w[\]*-]*)+/,
   /!(?:Ref|Sub|GetAtt|secret|vault)\b.*/,
 );
 const BLANK = whole(
@@ -33,7 +38,7 @@ const DESCRIPTION = new RegExp(
   'i',
 );
 const PATH_OR_ADDRESS = /^(?:~|\.{1,2}|[a-zA-Z]:)?[/\\]+[\w .@-]+(?:[/\\]+[\w .@-]*)*$|^[a-z][a-z\d+.-]*:\/\//;
-const FILE_OR_ARN = /^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|gz)$|^arn:\S+$/;
+const FILE_OR_ARN = /^[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|gz)$|^(?:[au]rn:|sha\d+[:-])\S+$/;
 /** Switches, types, results, algorithms, and the defaults that every manual prints. */
 const SETTING = new RegExp(
   `^(?:${anyOf(`true false null none nil undefined empty blank unset default required optional hidden masked enabled
@@ -42,7 +47,7 @@ const SETTING = new RegExp(
   fail failed passed skipped pending error same auto await async function lambda self this yield guest testing demo foobar
   something todo postgres postgresql mysql mariadb redis mongo mongodb neo4j elastic rabbitmq minioadmin localhost
   production development basic`)}|${anyOf(`sha md base utf argon aes [rhe]s ed u?int bytes n?varchar pbkdf uuid oauth
-  scram-sha (?:aws4-)?hmac-sha`)}-?v?\\d{1,5}(?:-?[a-z]{1,3})?|\\d{1,3}-[a-z]+|\\d+ ?(?:ms|[smhd]|days?)|\\d{4}-\\d\\d-\\d\\d[\\dT :.+Z-]*)$`,
+  scram-sha (?:aws4-)?hmac-sha`)}-?v?\\d{1,5}(?:-?[a-z]{1,3})?|\\d{1,3}-[a-z]+|[~^<>=v ]*\\d+(?:\\.[\\dx*]+){1,3}(?:[-+][\\w.]+)?|\\d+[ .]?(?:ms|[smhd]|(?:day|hour|minute|second)s?)|\\d{4}-\\d\\d-\\d\\d[\\dT :.+Z-]*)$`,
   'i',
 );
 const PLAIN_WORDS = /^(?:\p{Lu}\p{Ll}*|must|should|is|cannot)(?: (?:\p{Ll}+|\p{Lu}+|\d{1,3}),?)+$/u;
@@ -52,7 +57,8 @@ const SENTENCE_WORD =
 /** A description or a message, as the files of a manual and of a translation have them under a secret's name. */
 function isSentence(value: string): boolean {
   if (value.length > MAX_EXCUSED_LENGTH || !value.includes(' ')) return false;
-  return /\p{Ll}[.:?]$/u.test(value) || (PLAIN_WORDS.test(value) && (SENTENCE_WORD.test(value) || !!nameKind(value)));
+  const signs = [PLAIN_WORDS.test(value), SENTENCE_WORD.test(value), nameKind(value)];
+  return /\p{Ll}[.:?]$/u.test(value) || signs.filter(Boolean).length >= 2;
 }
 
 /** Made by a machine: little of it is words, and letters alternate with digits or change their case. */
@@ -63,6 +69,38 @@ export function looksRandom(value: string): boolean {
   const words = start.match(/[A-Z]?[a-z]{3,}|[A-Z]{3,}/g)?.filter((word) => /[aeiouy]/i.test(word)) ?? [];
   const changes = start.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g) ?? [];
   return changes.length >= 3 && words.join('').length < 0.65 * start.replace(/[\W_]/g, '').length;
+}
+
+/** A value that is random as a whole, and no id, digest or path by its own form. */
+export function isRandomToken(value: string): boolean {
+  if (!/^[\w+/~-]{16,512}={0,2}$/.test(value) || UUID.test(value) || CLOUD_ID.test(value) || isCommonplace(value))
+    return false;
+  return value.split(/[_-]/).some(looksRandom) || (/[A-Z]/.test(value) && looksRandom(value));
+}
+
+/** Words, joined as in the name of a variable, a header or a setting. */
+export function isIdentifier(value: string): boolean {
+  return (
+    value.length < 100 &&
+    /^[a-z_.:/-]+$/i.test(value.replace(/(?:oauth|sha|base|[sv])\d+/gi, 'a')) &&
+    !looksRandom(value)
+  );
+}
+
+const NAMES_A_SECRET = /\..+\.|token|(?:^|[ _.:/-])(?:pass|secret|key|credential|auth)/i;
+/** How people begin a secret that they make up in a hurry. */
+const MADE_UP = /^(?:super|my|top|very|dev|some|this)[ _-]/i;
+
+/** The name of a secret in the place of its value: `REFRESH_TOKEN = 'refresh_token'`, or `secrets: [db-password]`. */
+export function isSymbol(value: string): boolean {
+  const words = value.replace(/(?<=[a-z])(?=[A-Z])| /g, '_');
+  return isIdentifier(words) && NAMES_A_SECRET.test(words) && !MADE_UP.test(words);
+}
+
+/** `BAD_TOKEN = 'bad_token'` names a constant, and `password_changed: 1515902314` is a time. */
+export function isAbout(name: string, value: string): boolean {
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/[_.-]/g, '');
+  return lettersOf(value) === lettersOf(name) || (/^\d+$/.test(value) && !endsWithSecret(name));
 }
 
 /** A variable of a shell or a template, or the mark of something left out. */
@@ -86,9 +124,14 @@ export function isCommonplace(value: string): boolean {
 }
 
 /** A word, two words or a short number: what any sentence may hold by chance. */
-export function isOrdinaryWord(value: string): boolean {
+function isOrdinaryWord(value: string): boolean {
   const isGibberish = value.length >= 16 && /[b-df-hj-np-tv-xz]{6}/i.test(value);
   return !isGibberish && /^(?:\p{L}[\p{Ll}\p{Lo}]*(?:[ '-]\p{L}\p{Ll}*)?|\p{Lu}+|[\d.,]{1,7})$/u.test(value);
+}
+
+/** Neither a word nor a short name, such as `shop_admin`, which stand in other places by chance. */
+export function isDistinctive(value: string): boolean {
+  return !isOrdinaryWord(value) && !/^[A-Za-z][a-z]+(?:(?:[_.][a-z]|[A-Z])[a-z]+){1,2}$/.test(value);
 }
 
 /** `isLiteral` says that nothing but a value can stand there. In running text and code, a value has to stand out. */

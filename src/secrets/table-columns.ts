@@ -11,8 +11,8 @@ const MOST_MISFITS = 3;
 const USER_HEADING = /user|login|owner|account|mail|host/i;
 /** The headings of a table in Markdown stand between a blank line and a rule. */
 const MARKDOWN_HEADINGS = /(?<=\n\r?\n)\|.*\r?\n\|[ :|]*-[ :|-]*$/my;
-/** What makes a line a statement: an assignment, a block, or a bracket that goes on past the cell. */
-const CODE = /[={}"]|^[^([]*[)\]]|[([][^)\]]*$/;
+/** What makes a line a statement: an assignment, a block, a comment, or a bracket that goes on past the cell. */
+const CODE = /^\/\/|[={}"]|^[^([]*[)\]]|[([][^)\]]*$/;
 
 /** Emphasis, and a remark such as `(old)` or `[hidden column]`. */
 const DECORATION = /\*|<\/?\w{1,6}>| ?[[(][^[\]()]*[\])]|[:?]$/g;

@@ -1,0 +1,82 @@
+import { type JSONVisitor, visit } from 'jsonc-parser';
+import type { Secret } from '../base/jobs';
+import type { Span } from '../base/span';
+import { describeName, isIdName, kindOfPath } from './secret-names';
+import { isAbout, isRandomToken, isSecretValue, isSymbol } from './secret-values';
+
+// The secrets that only the structure of a configuration gives away. They come on top of those of its plain text.
+
+interface Setting extends Span {
+  readonly path: readonly string[];
+}
+
+const DEEPEST = 4;
+
+function jsonSettings(text: string): Setting[] {
+  const settings: Setting[] = [];
+  const visitor: JSONVisitor = {
+    onLiteralValue(value, offset, length, _line, _column, pathOf) {
+      if (typeof value !== 'string') return;
+      const path = pathOf().filter((step) => typeof step === 'string');
+      settings.push({ path: path.slice(-DEEPEST), start: offset + 1, end: offset + length - 1 });
+    },
+  };
+  try {
+    visit(text, visitor);
+  } catch (error) {
+    // Text that is nested too deeply for the parser is left to the rules of plain text.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return settings;
+}
+
+const LINE = /^(\ufeff?[ \t]*(?:- +)?)(?:(?:export|set|local|readonly|ENV|ARG) +)?([^\s#;].*)/gm;
+const SECTION = /^\[+([^[\]]+)\]+\s*$/;
+/** `output "name" {` */
+const BLOCK = /^(?:[\w-]+ +)(?:"[^"]*" +)??(?:"([^"]*)" *)?\{/;
+const PAIR =
+  /[\s{,]*["']?\$?(?:env:)?([\w./-]+)["']?(?:[ \t]*[:?]?=|:(?=\s|$)| (?=\s*\S+$))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s"'`{[|>&*!#]\S*?)(?=, +[\w-]+: | +[#}]|\s*$))?/dy;
+
+/** YAML, TOML, INI, HCL and the variables of a script. Their parsers give no offsets, and refuse templates. */
+function lineSettings(text: string): Setting[] {
+  const settings: Setting[] = [];
+  let parents: { readonly name: string; readonly indent: number }[] = [];
+  for (const { 0: line, 1: lead = '', 2: rest = '', index } of text.matchAll(LINE)) {
+    const section = SECTION.exec(rest)?.[1];
+    parents = section ? [{ name: section, indent: -1 }] : parents.filter(({ indent }) => indent < lead.length);
+    const block = BLOCK.exec(rest);
+    if (block) parents.push({ name: block[1] ?? rest.slice(0, rest.indexOf(' ')), indent: lead.length });
+    const offset = index + line.length - rest.length;
+    PAIR.lastIndex = block?.[0].length ?? 0;
+    for (let pair = PAIR.exec(rest); pair; pair = PAIR.exec(rest)) {
+      const { 1: name = '', indices } = pair;
+      const value = indices?.slice(2).find(Boolean);
+      parents = parents.slice(-DEEPEST);
+      const path = [...parents.map((parent) => parent.name), name];
+      if (value) settings.push({ path, start: offset + value[0], end: offset + value[1] });
+      else parents.push({ name, indent: lead.length });
+    }
+  }
+  return settings;
+}
+
+export function findInConfiguration(text: string, isJson: boolean, hasOnlySettings: boolean): Secret[] {
+  const secrets: Secret[] = [];
+  let label: { readonly parent: string; readonly name: string } | undefined;
+  for (const { path, start, end } of isJson ? jsonSettings(text) : lineSettings(text)) {
+    const value = text.slice(start, end);
+    const parent = path.slice(0, -1).join('.');
+    const leaf = path.at(-1) ?? '';
+    // In a pair of `name` and `value`, the first names the second.
+    if (/^(?:name|(?:parameter)?key)$/i.test(leaf)) label = { parent, name: value };
+    const ownLabel = /^(?:parameter)?value$/i.test(leaf) && label?.parent === parent ? label.name : undefined;
+    const paths = ownLabel ? [path, [ownLabel]] : [path];
+    const kind = paths.map(kindOfPath).find((each) => each && isSecretValue(value, each, true));
+    if (kind && !isSymbol(value) && !isAbout(leaf, value))
+      secrets.push({ start, end, kind: describeName(paths.flat().join('.')) });
+    else if (hasOnlySettings && isRandomToken(value) && !paths.some(isIdName)) {
+      secrets.push({ start, end, kind: 'random value', isGuess: true });
+    }
+  }
+  return secrets;
+}
