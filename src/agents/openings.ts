@@ -1,4 +1,4 @@
-import type { ListEntry, ResourceEntry } from '../base/resource';
+import { isUnder, type ListEntry, type ResourceEntry } from '../base/resource';
 import { titleOf } from '../content/naming';
 import type { Settings } from '../config/settings';
 import { isOpenToAgents } from '../servers/access';
@@ -26,9 +26,9 @@ export async function invitedServers(registry: Registry, settings: Settings): Pr
 /** How much of a resource is open: undefined for none of it, and no `sections` for all. A prefix covers only what is listed. */
 export function openPartOf({ server, members }: Opening, uri: string): { readonly sections?: string[] } | undefined {
   if (!members) return {};
-  const isListed = server.lists.catalog.resources.find(uri) !== undefined;
+  const entry = server.lists.catalog.resources.find(uri);
   const own = members.filter((each) =>
-    each.prefix === undefined ? each.uri === uri : isListed && uri.startsWith(each.prefix),
+    each.prefix === undefined ? each.uri === uri : entry && isUnder(entry, each.prefix),
   );
   if (own.length === 0) return undefined;
   const sections = own.flatMap(({ section }) => section ?? []);

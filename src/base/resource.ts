@@ -36,6 +36,8 @@ interface Listed {
 export interface ResourceEntry extends Listed {
   readonly uri: string;
   readonly size?: number;
+  /** An adapter's URI for it before the server's configuration grew, by which a set may still know its folder. */
+  readonly formerUri?: string | undefined;
 }
 
 /** What is known of a template's variable beyond its name. */
@@ -45,7 +47,8 @@ export interface VariableGuide {
   readonly description: string | undefined;
   /** What the server takes when it is left out. */
   readonly default: string | undefined;
-  readonly choices: readonly string[];
+  /** What to offer, given the server's resources and the values that the other variables have. */
+  choices(listed: readonly ResourceEntry[], given: ReadonlyMap<string, string | undefined>): string[];
   /** What typed text stands for in the URI, or why it will not do. */
   accept(text: string): { readonly value: string } | { readonly problem: string };
 }
@@ -60,6 +63,13 @@ export interface TemplateEntry extends Listed {
 
 export type ListEntry = ResourceEntry | TemplateEntry;
 
+/** Data as Markdown that has all of it. It is the item's text form. */
+export interface ReadableText {
+  readonly text: string;
+  /** How it differs from the data, in the words of a label. */
+  readonly change: string;
+}
+
 /** One item of a read as it came, before any check. A sound item has exactly one of `text` and `blob`. */
 export interface RawItem {
   readonly uri?: string;
@@ -73,10 +83,16 @@ export interface RawItem {
   readonly bytes?: Uint8Array;
   /** What was wrong with the reply that it came in. */
   readonly findings?: readonly Finding[];
+  /** Only of a tool's result, and never from the server. */
+  readonly readable?: ReadableText | undefined;
 }
 
 export function refKey({ server, uri }: ResourceRef): string {
   return `${server}\n${uri}`;
+}
+
+export function isUnder({ uri, formerUri }: ResourceEntry, prefix: string): boolean {
+  return uri.startsWith(prefix) || formerUri?.startsWith(prefix) === true;
 }
 
 export function labelOf({ title, name }: Listed): string {

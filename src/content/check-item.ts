@@ -136,7 +136,7 @@ async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: str
     const text = raw.text.toWellFormed();
     const verdict = await judgeText(text, claim, false);
     const item = { uri, kind: 'text', text, size: await utf8Length(text), changes: [], ...verdict } as const;
-    if (text === raw.text) return item;
+    if (text === raw.text) return raw.readable ? { ...item, readable: raw.readable } : item;
     return { ...item, changes: ['bytes that are not UTF-8 replaced'], findings: [...verdict.findings, NOT_UTF_8] };
   }
   if (raw.blob === undefined && !raw.bytes && claim.type !== 'inode/directory') {

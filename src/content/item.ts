@@ -1,5 +1,5 @@
 import type { Finding } from '../base/finding';
-import type { Annotations } from '../base/resource';
+import type { Annotations, ReadableText } from '../base/resource';
 import type { Span } from '../base/span';
 
 /** How text is best shown. `code` covers plain text and everything that is shown only as source, HTML too. */
@@ -30,6 +30,7 @@ export interface TextItem extends CheckedItem {
   readonly language?: string;
   /** The bytes that were sent, when they came as a blob. */
   readonly bytes?: Uint8Array;
+  readonly readable?: ReadableText | undefined;
   /** In the text form of a PDF: where each page's text is. */
   readonly pages?: readonly Span[];
   /** In the text form of a workbook: where each sheet's CSV is. */

@@ -18,7 +18,9 @@ const forms = new WeakMap<ContentItem, SharedWork<TextItem>>();
 
 /** Whether the item's text form is another text than the server sent. */
 export function isConverted(item: ContentItem): boolean {
-  return item.kind === 'text' ? item.format === 'notebook' : isDocumentType(item.mimeType);
+  return item.kind === 'text'
+    ? item.format === 'notebook' || item.readable !== undefined
+    : isDocumentType(item.mimeType);
 }
 
 /**
@@ -42,7 +44,9 @@ export async function textFormOf(item: ContentItem, run: RunJob, signal?: AbortS
 }
 
 async function convert(item: ContentItem, run: RunJob): Promise<TextItem> {
-  if (item.kind === 'text') return fromNotebook(item, run);
+  if (item.kind === 'text') {
+    return item.readable ? asMarkdown(item, item.readable.text, item.readable.change) : fromNotebook(item, run);
+  }
   const { bytes } = item;
   switch (item.mimeType) {
     case 'application/pdf':

@@ -7,6 +7,7 @@ import type { ResourceEvent } from '../servers/reading/reader';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import type { UriSecrets } from '../servers/stored-ref';
+import { isLookup } from '../tools/lookup-uri';
 import type { AttachedItem, Attachment } from './attachment-record';
 import { chosenText, type Excerpt } from './excerpt';
 import type { Gatherer } from './gather';
@@ -118,7 +119,7 @@ export class SourceMarks {
       this.list.items.flatMap(({ items }) => items),
       ({ wasListed, ref }) => {
         const uri = wasListed && ref.server === key ? this.parts.uriSecrets.uriOf(ref) : undefined;
-        return uri === undefined || resources.find(uri) ? undefined : 'deleted';
+        return uri === undefined || isLookup(uri) || resources.find(uri) ? undefined : 'deleted';
       },
     );
   }

@@ -13,6 +13,8 @@ import { setPrompt } from './older-editors';
 import { whileShowingProgress } from './progress';
 import { BACK, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
 
+const MOST_CHOICES = 200;
+
 interface Step extends StepOptions {
   readonly variable: Variable;
   readonly guide: VariableGuide | undefined;
@@ -189,8 +191,8 @@ class Filling {
     const position = { step: index + 1, of: this.#steps.length };
     const answer = await this.#ask(variable, { position, canGoBack: index > 0 });
     if (answer === BACK) return BACK;
-    // What was chosen under the old value may not exist under the new one.
-    const isChanged = this.#given.has(name) && this.#given.get(name) !== answer;
+    // In a path, what was chosen under the old value may not exist under the new one. A lookup's values stand alone.
+    const isChanged = !this.#guideTo(name) && this.#given.has(name) && this.#given.get(name) !== answer;
     for (const later of isChanged ? this.#steps.slice(index + 1) : []) this.#given.delete(later.name);
     this.#given.set(name, answer);
   }
@@ -214,6 +216,7 @@ class Filling {
     const values = this.#valuesBefore(variable);
     const title = maskText(guide?.title ?? name);
     const placeholder = `Value for ${title}${isOptional ? ' (optional)' : ''}${isList ? ', or several with commas between them' : ''}`;
+    const choices = guide?.choices(this.server.lists.catalog.resources.entries, this.#given) ?? [];
     return askValue({
       ...options,
       variable: guide ? { ...variable, name: title, mayBeEmpty: false } : variable,
@@ -221,14 +224,16 @@ class Filling {
       title: `${this.#title}: ${title}`,
       placeholder,
       initial: this.#given.get(name) ?? '',
-      recent: this.bookmarks.recentValues(this.#answersOf(values), name),
+      recent: guide
+        ? this.bookmarks.valuesNamed(this.server.key, name)
+        : this.bookmarks.recentValues(this.#answersOf(values), name),
       uriWith: (value) =>
         maskUri(
           this.#template.expand(value === undefined && !isOptional ? values : new Map([...values, [name, value]])),
         ),
       suggest: async (typed, signal) =>
         guide
-          ? { values: fittingValues(guide.choices, typed), hasMore: false }
+          ? { values: fittingValues(choices, typed).slice(0, MOST_CHOICES), hasMore: false }
           : this.#suggester.suggest(name, typed, values, signal),
     });
   }

@@ -107,6 +107,12 @@ export class Bookmarks {
     return values.slice(0, MOST.valuesPerVariable).map(({ value }) => value);
   }
 
+  /** The values that any template of a server has had under this name, newest first. */
+  valuesNamed(server: string, variable: string): string[] {
+    const named = this.#values.items.filter((item) => item.server === server && item.variable === variable);
+    return [...new Set(named.map(({ value }) => value))].slice(0, MOST.valuesPerVariable);
+  }
+
   /** Its values are remembered once `uri` has been read, so that none is offered which led nowhere. */
   noteAnswers(answers: TemplateAnswers, uri: string): void {
     this.#unproven = { key: refKey({ server: answers.server, uri }), answers };

@@ -1,8 +1,10 @@
 import type { Selection } from '../content/selection';
 import { titleOf } from '../content/naming';
 import type { ValidatedContent } from '../content/validated-content';
+import { oneLine } from '../base/escape';
 import type { Failure } from '../base/failure';
 import type { ResourceRef } from '../base/resource';
+import { describeLookup } from '../tools/lookup-uri';
 import type { Registry } from './registry';
 import type { Server } from './server';
 import type { Bookmark } from './bookmarks';
@@ -35,7 +37,9 @@ export function refOf({ server, uri }: Located): ResourceRef {
 
 /** A title is stored and names chips and tabs, so it holds nothing that the server was started with. */
 export function titleOfTarget({ server, uri, content }: Target): string {
-  return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri) ?? content?.origin.entry));
+  const entry = server.lists.catalog.resources.find(uri) ?? content?.origin.entry;
+  const lookup = entry ? undefined : describeLookup(server.session.maskUri(uri));
+  return server.session.mask(lookup === undefined ? titleOf(uri, entry) : oneLine(lookup, 80));
 }
 
 /** Many servers match a template only with all its variables, and say no more than "not found". */

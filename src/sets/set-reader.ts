@@ -9,7 +9,7 @@ import { titleOf } from '../content/naming';
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import type { RunJob, Section } from '../base/jobs';
-import { refKey } from '../base/resource';
+import { isUnder, refKey } from '../base/resource';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import type { SetItem } from './set-file';
@@ -245,7 +245,7 @@ export class SetReader {
     if (!resources.isComplete) {
       throw new Failure('upstream', `The list of ${server.name} is partial, so some resources could be missing.`);
     }
-    const entries = resources.entries.filter(({ uri }) => uri.startsWith(member.prefix));
+    const entries = resources.entries.filter((entry) => isUnder(entry, member.prefix));
     if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
     return entries.map(({ uri }) => ({ server, uri, mayRunLookup: false }));
   }

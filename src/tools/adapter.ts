@@ -13,9 +13,16 @@ export interface Adapter {
   /** A page at a time. After the last, it fails with the reason for whatever it had to leave out. */
   list(signal: AbortSignal): AsyncIterator<readonly ResourceEntry[], void>;
   /** `path` is the URI after its scheme, as decoded segments. */
-  read(path: readonly string[], request: ReadRequest): Promise<{ readonly item: RawItem; readonly tool: string }>;
+  read(path: readonly string[], request: ReadRequest): Promise<{ readonly item: RawItem; readonly tool?: string }>;
   /** Tools that are marked read-only and yet give nothing to read. */
   readonly notLookups?: RegExp;
+  /** The values with which the server's lookups name this resource. */
+  valuesOf?(path: readonly string[]): ReadonlyMap<string, string>;
+}
+
+export interface Adapted {
+  readonly prefix: string;
+  readonly adapter: Adapter;
 }
 
 export interface AdapterKind {

@@ -1,209 +1,122 @@
-import * as z from 'zod';
 import { isRecord } from '../base/fields';
-import type { Tool } from '../base/tool';
-import { someOf } from '../base/wording';
+import type { Tool, ToolValues } from '../base/tool';
+import { referredTo, ValueType } from './value-type';
 
-// Enough of JSON Schema to give typed text its type. The server judges the rest: a `pattern` could stall the editor.
+const MOST = { parameters: 200, schemas: 2000, depth: 3 };
 
-const MOST = { parameters: 200, alternatives: 50, choices: 1000 };
-const NUMBER = /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
-const TYPE_NAMES = {
-  string: 'text',
-  integer: 'a whole number',
-  number: 'a number',
-  boolean: 'true or false',
-  array: 'a list, with commas or as JSON',
-  object: 'a JSON object',
-  null: 'null',
-};
-
-const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
-const list = z.custom<unknown[]>(Array.isArray);
-const bound = optional(z.number());
-const keywords = z
-  .object({
-    type: optional(z.union([z.string().transform((type): unknown[] => [type]), list])),
-    description: optional(z.string()),
-    default: z.unknown(),
-    const: z.unknown(),
-    enum: optional(list),
-    items: z.unknown(),
-    minimum: bound,
-    maximum: bound,
-    minLength: bound,
-    maxLength: bound,
-    $ref: optional(z.string()),
-    anyOf: optional(list),
-    oneOf: optional(list),
-    allOf: optional(list),
-  })
-  .partial()
-  .catch({});
-type Keywords = z.infer<typeof keywords>;
-
-export type Verdict = { readonly value: unknown } | { readonly problem: string };
-
-function referredTo(reference: string, root: unknown): unknown {
-  const [start, ...path] = reference.split('/');
-  const step = (parent: unknown, name: string): unknown =>
-    isRecord(parent) ? parent[name.replaceAll('~1', '/').replaceAll('~0', '~')] : undefined;
-  return start === '#' ? path.reduce(step, root) : undefined;
+/** An object as a schema describes it, through `$ref`, `allOf`, `anyOf` and `oneOf`. */
+interface Shape {
+  readonly fields: ReadonlyMap<string, unknown>;
+  /** One of these lists of names must be given whole. */
+  readonly demands: readonly (readonly string[])[];
+  /** The schema of the fields that it does not list, `false` where it takes none. */
+  readonly others: unknown;
 }
 
-/** The plain schemas of which a value must fit one. What is too intricate to take apart allows anything. */
-function alternativesOf(schema: unknown, root: unknown): Keywords[] {
-  const found: Keywords[] = [];
-  const waiting = [keywords.parse(schema)];
-  for (const [index, { $ref, anyOf, oneOf, allOf, ...own }] of waiting.entries()) {
-    const inner = $ref === undefined ? (anyOf ?? oneOf ?? allOf) : [referredTo($ref, root)];
-    if (index + (inner?.length ?? 0) > MOST.alternatives) return [{}];
-    if (inner?.length) waiting.push(...inner.map((each) => ({ ...own, ...keywords.parse(each) })));
-    else found.push(own.const === undefined ? own : { ...own, enum: [own.const] });
+const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value.slice(0, MOST.parameters) : []);
+
+function combined(shapes: readonly Shape[], keyword: 'allOf' | 'anyOf'): Shape {
+  const fields = new Map<string, unknown>();
+  for (const [name, schema] of shapes.flatMap((shape) => [...shape.fields])) {
+    const known = fields.get(name);
+    // Of two that both hold, the first has the type, and the second only narrows it.
+    fields.set(name, known !== undefined && keyword === 'anyOf' ? { anyOf: [known, schema] } : (known ?? schema));
   }
-  return found;
+  const both = (all: Shape['demands'], { demands }: Shape): Shape['demands'] =>
+    all.flatMap((names) => demands.map((more) => [...new Set([...names, ...more])])).slice(0, MOST.parameters);
+  const demands = keyword === 'allOf' ? shapes.reduce(both, [[]]) : shapes.flatMap((shape) => shape.demands);
+  return { fields, demands, others: shapes.find(({ others }) => others !== undefined)?.others };
 }
 
-function typeOf(value: unknown): string {
-  if (value === null) return 'null';
-  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'number';
-  return Array.isArray(value) ? 'array' : typeof value;
-}
+const isRequired = ({ demands }: Shape, name: string): boolean => demands.every((names) => names.includes(name));
 
-function hasType({ type }: Keywords, value: unknown): boolean {
-  const own = typeOf(value);
-  return !type || type.includes(own) || (own === 'integer' && type.includes('number'));
-}
-
-function outside(value: number, least = -Infinity, most = Infinity): string | undefined {
-  if (value < least) return `at least ${least}`;
-  return value > most ? `at most ${most}` : undefined;
-}
-
-/** A value as it is typed, and as it stands in a URI. */
-export function textOfValue(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
-/** What else than itself a text can stand for. */
-function readingsOf(text: string): unknown[] {
-  const trimmed = text.trim();
-  if (NUMBER.test(trimmed)) {
-    const number = Number(trimmed);
-    // A long id would go out as another one.
-    const isExact = Number.isFinite(number) && (Number.isSafeInteger(number) || !/^-?\d+$/.test(trimmed));
-    return isExact ? [number] : [];
-  }
-  if (!/^(?:[[{]|(?:true|false|null)$)/.test(trimmed)) return [];
-  try {
-    return [JSON.parse(trimmed)];
-  } catch {
-    return [];
-  }
-}
-
-/** The type of one value of a tool. */
-export class ValueType {
-  readonly #alternatives: readonly Keywords[];
-
-  constructor(
-    private readonly schema: unknown,
-    private readonly root: unknown,
-  ) {
-    this.#alternatives = alternativesOf(schema, root);
-  }
-
-  get description(): string | undefined {
-    return keywords.parse(this.schema).description ?? this.#alternatives[0]?.description;
-  }
-
-  get default(): string | undefined {
-    const value = keywords.parse(this.schema).default ?? undefined;
-    return value === undefined ? undefined : textOfValue(value);
-  }
-
-  /** Of a list, those of its members. */
-  get choices(): string[] {
-    const ownChoices = (each: Keywords): unknown[] =>
-      each.enum ?? (each.type?.includes('boolean') ? [true, false] : []);
-    const members = this.#alternatives.flatMap(({ items }) => (items ? alternativesOf(items, this.root) : []));
-    const choices = [...this.#alternatives, ...members].flatMap((each) => ownChoices(each).slice(0, MOST.choices));
-    return [...new Set(choices.filter((choice) => choice !== null).map(textOfValue))];
-  }
-
-  /** Text stays text where text is allowed, so that `007` does not become 7. */
-  parse(text: string): Verdict {
-    const readings = readingsOf(text);
-    const isJson = /^\s*[[{]/.test(text);
-    const candidates = isJson ? [...readings, text] : [text, ...readings];
-    const asList = this.#alternatives.find(({ type }) => type?.includes('array'));
-    if (asList && !isJson) candidates.push(this.#split(text, new ValueType(asList.items, this.root)));
-    const fitting = candidates.findIndex((value) => this.#allows(value));
-    return fitting < 0 ? { problem: `It takes ${this.#expectation(candidates)}.` } : { value: candidates[fitting] };
-  }
-
-  #split(text: string, member: ValueType): unknown[] {
-    const parts = text.split(',').map((part) => part.trim());
-    return parts
-      .filter(Boolean)
-      .map((part) => [part, ...readingsOf(part)].find((each) => member.#allows(each)) ?? part);
-  }
-
-  #allows(value: unknown): boolean {
-    return this.#alternatives.some((each) => hasType(each, value) && this.#demandOf(each, value) === undefined);
-  }
-
-  /** What a value of the right type still lacks. */
-  #demandOf(schema: Keywords, value: unknown): string | undefined {
-    const isPlain = typeof value !== 'object' || value === null;
-    if (schema.enum && isPlain && !schema.enum.includes(value)) return oneOf(schema.enum);
-    if (typeof value === 'number') return outside(value, schema.minimum, schema.maximum);
-    if (typeof value === 'string') {
-      const length = outside(Array.from(value).length, schema.minLength, schema.maxLength);
-      return length && `${length} characters`;
-    }
-    if (!Array.isArray(value) || !schema.items) return undefined;
-    const member = new ValueType(schema.items, this.root);
-    const misfits = (value as unknown[]).filter((each) => !member.#allows(each));
-    return misfits.length > 0 ? `a list of which each member is ${member.#expectation(misfits)}` : undefined;
-  }
-
-  #expectation(candidates: readonly unknown[]): string {
-    const wishes = this.#alternatives.flatMap((each) => {
-      const typed = candidates.findIndex((value) => hasType(each, value));
-      if (typed >= 0) return this.#demandOf(each, candidates[typed]) ?? [];
-      if (each.enum) return oneOf(each.enum);
-      return Object.entries(TYPE_NAMES).flatMap(([type, name]) => (each.type?.includes(type) ? name : []));
-    });
-    return (
-      [...new Set(wishes)].filter((wish) => wish !== TYPE_NAMES.null).join(', or ') || 'no value that can be typed'
-    );
-  }
-}
-
-function oneOf(choices: readonly unknown[]): string {
-  return `one of ${someOf(choices.slice(0, MOST.choices).map(textOfValue), 8)}`;
-}
-
-/** The values that a tool takes. */
+/** The values that a tool takes. The fields of an object among them go by their paths: `filter.status`. */
 export class Parameters {
-  readonly required: readonly string[];
-  readonly optional: readonly string[];
-  readonly #properties: Readonly<Record<string, unknown>>;
+  /** What is asked for. */
+  readonly required: string[] = [];
+  readonly optional: string[] = [];
+  /** Also the objects whose fields are asked for, which a URI may give whole. */
+  readonly #known = new Map<string, { readonly path: readonly string[]; readonly schema: unknown }>();
+  readonly #shapes: { readonly path: readonly string[]; readonly shape: Shape; readonly isRequired: boolean }[] = [];
+  #schemasLeft = MOST.schemas;
 
-  constructor(private readonly schema: Tool['inputSchema']) {
-    this.#properties = isRecord(schema.properties) ? schema.properties : {};
-    const listed = Object.keys(this.#properties).slice(0, MOST.parameters);
-    const demanded = (list.safeParse(schema.required).data ?? []).slice(0, MOST.parameters);
-    const names = [...new Set([...listed, ...demanded.filter((name) => typeof name === 'string')])].filter(Boolean);
-    this.required = names.filter((name) => demanded.includes(name));
-    this.optional = names.filter((name) => !demanded.includes(name));
+  constructor(private readonly root: Tool['inputSchema']) {
+    this.#addFields(this.#shapeOf(root, []), [], true);
   }
 
   /** Undefined for a name that the tool does not take. One that it does not list is more likely a slip than a wish. */
   typeOf(name: string): ValueType | undefined {
-    const { additionalProperties, properties } = this.schema;
-    if (Object.hasOwn(this.#properties, name)) return new ValueType(this.#properties[name], this.schema);
-    const isOpen = additionalProperties === undefined ? properties === undefined : additionalProperties !== false;
-    return isOpen || this.required.includes(name) ? new ValueType(additionalProperties, this.schema) : undefined;
+    const known = this.#known.get(name);
+    if (known) return new ValueType(known.schema, this.root);
+    const { others = this.#known.size === 0 && !this.root.properties } = this.#shapes[0]?.shape ?? {};
+    return others === false ? undefined : new ValueType(others, this.root);
+  }
+
+  /** Puts each value in its place. A required object is there even when none of its fields is given. */
+  nested(given: ReadonlyMap<string, unknown>): ToolValues {
+    const values = Object.create(null) as Record<string, unknown>;
+    const objectAt = (path: readonly string[]): Record<string, unknown> =>
+      path.reduce((parent, name) => {
+        const child = Object.hasOwn(parent, name) && isRecord(parent[name]) ? parent[name] : {};
+        return (parent[name] = Object.assign(Object.create(null) as Record<string, unknown>, child));
+      }, values);
+    for (const { path } of this.#shapes.filter((each) => each.isRequired)) objectAt(path);
+    const placed = [...given].map(([name, value]) => ({ path: this.#known.get(name)?.path ?? [name], value }));
+    // A field is laid over an object that is given whole.
+    for (const { path, value } of placed.sort((a, b) => a.path.length - b.path.length)) {
+      objectAt(path.slice(0, -1))[path.at(-1) ?? ''] = value;
+    }
+    return values;
+  }
+
+  /** For the first object that lacks any, the names that would complete it, in each of the ways that it allows. */
+  missingIn(values: ToolValues): string[][] {
+    for (const { path, shape } of this.#shapes) {
+      const object = path.reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), values);
+      if (!isRecord(object)) continue;
+      const ways = shape.demands.map((names) => names.filter((name) => !Object.hasOwn(object, name)));
+      if (ways.some(({ length }) => length === 0)) continue;
+      return ways.map((names) => names.map((name) => [...path, name].join('.')));
+    }
+    return [];
+  }
+
+  #addFields(shape: Shape, parent: readonly string[], isParentRequired: boolean): void {
+    this.#shapes.push({ path: parent, shape, isRequired: isParentRequired });
+    const names = [...new Set([...shape.fields.keys(), ...shape.demands.flat()])].filter(Boolean);
+    const hasDots = names.some((name) => name.includes('.'));
+    for (const name of names) {
+      const [path, schema] = [[...parent, name], shape.fields.get(name)];
+      const isNeeded = isParentRequired && isRequired(shape, name);
+      if (this.#known.size >= (isNeeded ? 2 : 1) * MOST.parameters) continue;
+      this.#known.set(path.join('.'), { path, schema });
+      const mayOpen = !hasDots && path.length < MOST.depth && new ValueType(schema, this.root).isObject;
+      const inner = mayOpen ? this.#shapeOf(schema, []) : undefined;
+      if (!inner?.fields.size) (isNeeded ? this.required : this.optional).push(path.join('.'));
+      else {
+        if (inner.others) this.optional.push(path.join('.'));
+        this.#addFields(inner, path, isNeeded);
+      }
+    }
+  }
+
+  /** `outer` are the schemas that it is a part of, to which a reference may lead back. */
+  #shapeOf(schema: unknown, outer: readonly unknown[]): Shape {
+    const isFollowed = isRecord(schema) && !outer.includes(schema) && outer.length < 20 && this.#schemasLeft-- > 0;
+    const { properties, required, additionalProperties, $ref, allOf, anyOf, oneOf } = isFollowed
+      ? schema
+      : ({} as Record<string, unknown>);
+    const shapesOf = (parts: readonly unknown[]): Shape[] =>
+      parts
+        .filter((part) => isRecord(part) && part.type !== 'null')
+        .map((part) => this.#shapeOf(part, [...outer, schema]));
+    const own: Shape = {
+      fields: new Map(isRecord(properties) ? Object.entries(properties).slice(0, MOST.parameters) : []),
+      demands: [listIn(required).filter((name) => typeof name === 'string')],
+      others: additionalProperties,
+    };
+    const parts = shapesOf([typeof $ref === 'string' && referredTo($ref, this.root), ...listIn(allOf)]);
+    const choices = [anyOf, oneOf].map((each) => shapesOf(listIn(each))).filter(({ length }) => length > 0);
+    return combined([own, ...parts, ...choices.map((shapes) => combined(shapes, 'anyOf'))], 'allOf');
   }
 }

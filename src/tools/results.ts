@@ -5,10 +5,10 @@ import type { ToolBlock, ToolResult } from '../base/tool';
 import { announcedTextType, textTypeOfName } from '../content/media-type';
 import { maskedStart } from '../secrets/mask';
 import { lastSegment } from '../secrets/uri-text';
+import { readableJson } from './readable-json';
+import { dataIn, distinctParts, PARSED_LENGTH } from './structured-content';
 
 const JSON_TYPE = 'application/json';
-/** A longer text is judged by its two ends. */
-const PARSED_LENGTH = 200_000;
 /**
  * A heading that is no comment of a program, a fence, a table's rule, a link or bold words. Rendering would run together
  * the lines of any other text.
@@ -18,7 +18,7 @@ const MARKDOWN =
 const DIFF = /^(?:diff --git |--- .*\r?\n\+\+\+ )/;
 const JUDGED_LENGTH = 20_000;
 
-export function textOf({ blocks }: ToolResult): string {
+export function textOf({ blocks }: Pick<ToolResult, 'blocks'>): string {
   return blocks.flatMap(({ text }) => text ?? []).join('\n');
 }
 
@@ -28,12 +28,7 @@ export function toolFailure(words: string): Failure {
 }
 
 function isJson(text: string): boolean {
-  if (text.length > PARSED_LENGTH) return announcedTextType(text) === JSON_TYPE;
-  try {
-    return typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
-  }
+  return text.length > PARSED_LENGTH ? announcedTextType(text) === JSON_TYPE : dataIn(text) !== undefined;
 }
 
 type Kind = 'prose' | 'json' | 'whole';
@@ -78,12 +73,8 @@ function withDataFirst<Block extends { readonly kind: Kind }>(blocks: readonly B
   return data.length === 1 ? [...data, ...blocks.filter(({ kind }) => kind === 'prose')] : blocks;
 }
 
-/** A result as the items of a read of `lookup`. Neighbouring texts of one kind, for one audience, read as one. */
-export function itemsOf(result: ToolResult, lookup: string): RawItem[] {
-  const { blocks, structured } = result;
-  const structuredText = (): string => (structured === undefined ? '' : JSON.stringify(structured, undefined, 2));
-  if (result.isError) throw toolFailure(textOf(result) || structuredText());
-  if (blocks.length === 0 && structured !== undefined) return [{ text: structuredText(), mimeType: JSON_TYPE }];
+/** Neighbouring texts of one kind, for one audience, read as one. */
+function joinedItems(blocks: readonly ToolBlock[], lookup: string): RawItem[] {
   const runs: { kind: Kind; first: ToolBlock; blocks: ToolBlock[] }[] = [];
   const audienceOf = ({ annotations }: ToolBlock): string | undefined => annotations?.audience?.join();
   for (const { block, kind } of withDataFirst(blocks.map((block) => ({ block, kind: kindOf(block) })))) {
@@ -94,5 +85,22 @@ export function itemsOf(result: ToolResult, lookup: string): RawItem[] {
   return runs.map(({ kind, first, blocks: run }) => {
     if (kind === 'whole') return wholeOf(first, lookup);
     return { ...(kind === 'json' ? jsonOf(run) : proseOf(run)), annotations: first.annotations };
+  });
+}
+
+/** A result as the items of a read of `lookup`. */
+export function itemsOf(result: ToolResult, lookup: string): RawItem[] {
+  const { blocks, data } = distinctParts(result);
+  if (result.isError) throw toolFailure(textOf(result) || (data?.text ?? ''));
+  const items = joinedItems(blocks, lookup);
+  // The longer part is the answer, and the other a summary or an aside.
+  if (data) items.splice(textOf({ blocks }).length > (data.text?.length ?? 0) ? items.length : 0, 0, data);
+  let room = PARSED_LENGTH;
+  return items.map((item) => {
+    const { text = '', mimeType, uri } = item;
+    // An embedded resource is a file, which stays as it is.
+    if (mimeType !== JSON_TYPE || uri !== undefined || text.length > room || !isJson(text)) return item;
+    room -= text.length;
+    return { ...item, readable: readableJson(text) };
   });
 }

@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { BareConnection, Page } from '../base/connection';
 import { Failure } from '../base/failure';
 import { LIMITS } from '../base/limits';
 import type { Tool } from '../base/tool';
 import { formatNumber } from '../base/wording';
-import { type Adapter, type AdapterKind, ReadingTools } from './adapter';
-import { dbhub } from './adapters/dbhub';
+import { type Adapted, type AdapterKind, ReadingTools } from './adapter';
+import { dbhub } from './adapters/dbhub/dbhub';
 import { filesystem } from './adapters/filesystem';
 import { memory } from './adapters/memory';
 import { mongodb } from './adapters/mongodb';
@@ -18,7 +19,7 @@ export interface Toolbox {
   /** For each tool that was left out, a sentence. */
   readonly rejected: readonly string[];
   readonly freshUntil: number;
-  readonly adapted: { readonly prefix: string; readonly adapter: Adapter } | undefined;
+  readonly adapted: Adapted | undefined;
 }
 
 async function pagesOf(connection: BareConnection, signal: AbortSignal): Promise<Page<Tool>[]> {
@@ -48,7 +49,12 @@ function withImpliedWrites(tools: readonly Tool[]): readonly Tool[] {
   return tools.map((tool) => (tool.effect === 'unmarked' ? { ...tool, effect: 'writes' } : tool));
 }
 
-export async function listToolbox(connection: BareConnection, signal: AbortSignal): Promise<Toolbox> {
+/** While the tools stay the same, so does the adapter of the `earlier` list, with all that it has learnt. */
+export async function listToolbox(
+  connection: BareConnection,
+  earlier: Toolbox | undefined,
+  signal: AbortSignal,
+): Promise<Toolbox> {
   const pages = await pagesOf(connection, signal);
   const byName = new Map<string, Tool>();
   for (const tool of pages.flatMap(({ entries }) => entries)) {
@@ -63,6 +69,12 @@ export async function listToolbox(connection: BareConnection, signal: AbortSigna
     const adapter = kind.recognise(reading);
     return adapter ? { prefix: kind.prefix, adapter } : [];
   });
+  const isUnchanged = earlier?.adapted !== undefined && isDeepStrictEqual(earlier.tools, tools);
   const freshUntil = Date.now() + Math.min(...pages.map(({ ttlMs = 0 }) => ttlMs));
-  return { tools, adapted, freshUntil, rejected: pages.flatMap(({ rejected }) => rejected) };
+  return {
+    tools,
+    adapted: isUnchanged ? earlier.adapted : adapted,
+    freshUntil,
+    rejected: pages.flatMap(({ rejected }) => rejected),
+  };
 }

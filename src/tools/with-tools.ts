@@ -47,7 +47,8 @@ class ToolContent {
   /** The adapter's lists that are under way, by the cursor of their next page. */
   readonly #walks = new Map<string, ReturnType<Adapter['list']>>();
   #cursors = 0;
-  #isAdapted = false;
+  /** The last list, even when it is out of date. */
+  #latest: Toolbox | undefined;
 
   constructor(
     private readonly bare: BareConnection,
@@ -73,7 +74,7 @@ class ToolContent {
         ({ name, effect }) => effect !== 'writes' && !adapted?.adapter.notLookups?.test(name),
       );
       const ttlMs = Math.max(0, freshUntil - Date.now());
-      return pageOf(await mapInSlices(offered, templateOf), { rejected, nextCursor, ttlMs });
+      return pageOf(await mapInSlices(offered, (tool) => templateOf(tool, adapted)), { rejected, nextCursor, ttlMs });
     } catch (error) {
       if (isFailure(error, 'cancelled') || toFailure(error).needs === 'sign-in') throw error;
       return pageOf([], { rejected: [`The lookups could not be listed. ${messageOf(error)}`], nextCursor, ttlMs: 0 });
@@ -100,7 +101,7 @@ class ToolContent {
       this.#listing = undefined;
       onChange();
     });
-    const isAdapted = (): boolean => this.#isAdapted;
+    const isAdapted = (): boolean => this.#latest?.adapted !== undefined;
     return (
       subscription && {
         ...subscription,
@@ -128,9 +129,9 @@ class ToolContent {
       this.#toolbox = undefined;
       const listing: SharedWork<Toolbox> = new SharedWork(async (cancel) => {
         try {
-          const toolbox = await listToolbox(this.bare, cancel);
+          const toolbox = await listToolbox(this.bare, this.#latest, cancel);
           if (this.#listing === listing) this.#toolbox = toolbox;
-          this.#isAdapted = toolbox.adapted !== undefined;
+          this.#latest = toolbox;
           return toolbox;
         } finally {
           if (this.#listing === listing) this.#listing = undefined;

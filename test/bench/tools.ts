@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { createApp } from '../../src/app';
 import { createApi } from '../../src/public-api';
 import { topLevel } from '../../src/servers/catalog/folders';
-import { QUERIES } from '../../src/tools/adapters/dbhub-queries';
+import { sqlite } from '../../src/tools/adapters/dbhub/sqlite';
 import { coreFor } from '../support/core';
 import { measure } from './measure';
 import { QUESTIONS } from './prose.mjs';
@@ -60,7 +60,7 @@ async function bareCaller({ command, args }) {
   }
   async function tables() {
     await lists();
-    const answer = JSON.parse(await call('execute_sql', { sql: QUERIES.get('sqlite').names }));
+    const answer = JSON.parse(await call('execute_sql', { sql: sqlite.tables }));
     return JSON.parse(answer.data.statements[0].rows[0].answer);
   }
   return { call, files, tables, close: () => child.kill() };

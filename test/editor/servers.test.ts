@@ -169,6 +169,11 @@ describe('the tree', () => {
     const properties = { ticket: { type: 'integer', description: 'Its number' }, withNotes: { type: 'boolean' } };
     const tools = [
       { name: 'get_ticket', annotations: { readOnlyHint: true }, inputSchema: { properties, required: ['ticket'] } },
+      {
+        name: 'get_history',
+        annotations: { readOnlyHint: true },
+        inputSchema: { properties: { ticket: properties.ticket }, required: ['ticket'] },
+      },
     ];
     const echo = `'tools/call': { content: [{ type: 'text', text: 'Got ' + JSON.stringify(JSON.parse(line).params?.arguments) }] }`;
     configureOnly({
@@ -184,6 +189,11 @@ describe('the tree', () => {
     await editor.choice('true').click();
     await editor.choice('Run').click();
     await editor.preview.getByText('Got {"ticket":41,"withNotes":true}').waitFor();
+
+    // Another tool is offered the same value.
+    await editor.row('Get history').click();
+    await editor.choice('41').click();
+    await editor.preview.getByText('Got {"ticket":41}').waitFor();
   });
 
   it('offers Reset Inputs among three actions when a server refuses its input', async () => {

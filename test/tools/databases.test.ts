@@ -1,65 +1,16 @@
-// DBHub and mongodb-mcp-server on real databases, which listen on loopback only while their tests run.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { type AddressInfo, createServer } from 'node:net';
+// DBHub and mongodb-mcp-server on real databases.
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../scripts/lib/processes.mjs';
-import { ensureRealServers } from '../../scripts/lib/real-servers.mjs';
+import { textFormOf } from '../../src/content/text-form';
+import { bin, CAN_RUN, daemon, dbhub, freePort, install, load, postgres, psql, real, sqlite } from './real-databases';
 import { folderWith, open, program } from './support';
 
 const ODD = `it's "odd"; -- 100%`;
 const ODD_IN_SQL = `"${ODD.replaceAll('"', '""')}"`;
 const ODD_IN_URI = encodeURI(ODD);
 
-let real: { programs: string; packages: string };
-const bin = (name: string) => join(real.programs, name);
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
-
-async function daemon([command, ...args]: string[], ready: RegExp) {
-  const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], env: { LC_ALL: 'C' } });
-  const ended = once(child, 'exit');
-  onTestFinished(async () => void (child.kill('SIGINT'), await ended));
-  const output: string[] = [];
-  await new Promise((resolve, reject) => {
-    for (const input of [child.stdout, child.stderr]) {
-      createInterface({ input }).on('line', (line) => (ready.test(line) ? resolve(line) : output.push(line)));
-    }
-    ended.then(() => reject(new Error(output.join('\n'))), reject);
-  });
-}
-
-function sqlite(file: string, sql: string) {
-  const script = `new (require('node:sqlite').DatabaseSync)(process.argv[1]).exec(require('fs').readFileSync(0, 'utf8'))`;
-  execFileSync(bin('node'), ['--no-warnings', '-e', script, file], { input: `begin; ${sql}; commit` });
-  return `sqlite://${file}`;
-}
-
-/** Each source is `[dsn, whether SQL is read-only]`. */
-function dbhub(sources: Record<string, [string, boolean]>) {
-  const config = join(folderWith(), 'dbhub.toml');
-  const blocks = Object.entries(sources).map(
-    ([id, [dsn, readonly]]) =>
-      `[[sources]]\nid = "${id}"\ndsn = "${dsn}"\n[[tools]]\nname = "search_objects"\nsource = "${id}"\n` +
-      `[[tools]]\nname = "execute_sql"\nsource = "${id}"\nreadonly = ${readonly}\nmax_rows = 2\n`,
-  );
-  writeFileSync(config, blocks.join(''));
-  const args = [join(real.packages, '@bytebase/dbhub/dist/index.js'), '--transport', 'stdio', '--config', config];
-  return open(program(bin('node'), args));
-}
-
-describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('real databases', () => {
-  beforeAll(async () => void (real = await ensureRealServers()), 900_000);
+describe.skipIf(!CAN_RUN)('real databases', () => {
+  beforeAll(install, 900_000);
 
   const SHOP = `
     create table orders (id integer primary key, buyer integer not null references buyers(id), total real check (total > 0));
@@ -99,20 +50,20 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     expect(resources.findings[0].message).toMatch(/stops at 1,000.*readonly = true/);
     expect(await text('table://main/orders')).toMatchInlineSnapshot(`
       "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, partitioning, how columns are generated, and details of types and indexes.
-      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
-      CREATE TABLE main.orders (
-        id INTEGER NOT NULL,
-        buyer INTEGER NOT NULL,
-        total REAL,
-        PRIMARY KEY (id)
+      -- To see all, give execute_sql readonly = true. table://dbhub.toml is such a configuration.
+      CREATE TABLE "orders" (
+        "id" INTEGER NOT NULL,
+        "buyer" INTEGER NOT NULL,
+        "total" REAL,
+        PRIMARY KEY ("id")
       );
-      CREATE INDEX by_buyer ON main.orders (buyer);
+      CREATE INDEX "by_buyer" ON "orders" ("buyer");
       "
     `);
     expect(await text(`table://main/${ODD_IN_URI}`)).toContain(
-      `CREATE TABLE main.${ODD_IN_SQL} (\n  oddity TEXT DEFAULT 'a'\n);`,
+      `CREATE TABLE ${ODD_IN_SQL} (\n  "oddity" TEXT DEFAULT 'a'\n);`,
     );
-    expect(await text('table://main/big')).toMatch(/the view's query[^]*^CREATE VIEW main.big/m);
+    expect(await text('table://main/big')).toMatch(/the view's query[^]*^-- +"id" INTEGER/m);
     for (const path of ['main/log%25', 'main/log.1', 'other/orders', 'orders']) {
       await expect(read(`table://${path}`), path).rejects.toMatchObject({ kind: 'not-found' });
     }
@@ -120,17 +71,43 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     expect(called()).toEqual(['search_objects']);
   });
 
-  test('DBHub serves PostgreSQL, as one of several databases', async () => {
-    const [data, port] = [join(folderWith(), 'data'), await freePort()];
-    // PostgreSQL refuses to run as root.
-    const asUser = process.getuid?.() === 0 ? [findProgram('unshare'), '--user'] : [];
-    const [command, ...args] = [...asUser, bin('initdb'), '-D', data, '-U', 'shop', '-A', 'trust', '--no-sync'];
-    execFileSync(command, args, { env: { LC_ALL: 'C' } });
-    await daemon(
-      [...asUser, bin('postgres'), '-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''],
-      /ready to accept/,
+  test('the configuration that a partial table names gives it whole', async () => {
+    const dsn = sqlite(join(folderWith(), 'shop.db'), 'create table orders (total real check (total > 0))');
+    const start = (...args: string[]) =>
+      open(
+        program(bin('node'), [join(real.packages, '@bytebase/dbhub/dist/index.js'), '--transport', 'stdio', ...args], {
+          DSN: dsn,
+        }),
+      );
+    const plain = await start('--dsn', dsn);
+    const [uri] = /table:\S+/.exec(await plain.text('table://main/orders'))!;
+    const whole = await start('--config', join(folderWith({ 'dbhub.toml': await plain.text(uri) }), 'dbhub.toml'));
+    expect(await whole.text('table://main/orders')).toBe('CREATE TABLE orders (total real check (total > 0));\n');
+    expect((await whole.list()).templates.entries.map(({ name }) => name)).toEqual(['execute_sql', 'search_objects']);
+  });
+
+  test('a table is read while another is locked, and after it has been made anew', async () => {
+    const dsn = (await postgres())();
+    psql(
+      dsn,
+      'create table busy (a int default 1); create table calm (b int default 2 primary key); create table gone ()',
     );
-    const dsn = `postgres://shop:hunter2@127.0.0.1:${port}/postgres`;
+    const { text, read } = await dbhub({ shop: [dsn, true] });
+    const client = new (load('pg').Client)(dsn);
+    await client.connect();
+    onTestFinished(() => client.end());
+    await client.query('begin; alter table busy add c int');
+    expect(await text('table://public/calm')).toContain('b integer DEFAULT 2');
+    await client.query(
+      'alter table calm rename to old; create table calm (d int references old); drop table gone; commit',
+    );
+    expect(await text('table://public/calm')).toContain('d integer');
+    expect(await text('table://public/old')).toMatch(/^-- Referenced by: calm$/m);
+    await expect(read('table://public/gone')).rejects.toMatchObject({ kind: 'not-found' });
+  });
+
+  test('DBHub serves PostgreSQL, as one of several databases', async () => {
+    const dsn = (await postgres())();
     const input = `
       create schema sales;
       create type sales.state as enum ('new', 'it''s shipped');
@@ -148,17 +125,18 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
       create table events (at date, due recent) partition by range (at);
       create table events_26 partition of events for values from ('2026-01-01') to ('2027-01-01');
       create table ${ODD_IN_SQL} ();`;
-    execFileSync(bin('psql'), [dsn, '-q', '-v', 'ON_ERROR_STOP=1'], { input });
+    psql(dsn, input);
     const { uris, text } = await dbhub({ 'live-db': [dsn, true], plain: [dsn, false] });
-    const tables = ['public/buyers', 'public/events', 'public/events_26', `public/${ODD_IN_URI}`, 'sales/orders'];
+    const tables = ['public/buyers', 'public/events', `public/${ODD_IN_URI}`, 'sales/orders'];
     expect(await uris()).toEqual(
       [
         ...[...tables, 'sales/big'].map((path) => `table://live_db/${path}`),
-        ...tables.map((path) => `table://plain/${path}`),
+        ...[...tables, 'public/events_26'].map((path) => `table://plain/${path}`),
       ].sort(),
     );
     expect(await text('table://live_db/sales/orders')).toMatchInlineSnapshot(`
-      "CREATE TYPE sales.state AS ENUM ('new', 'it''s shipped');
+      "CREATE SEQUENCE sales.orders_id_seq AS integer;
+      CREATE TYPE sales.state AS ENUM ('new', 'it''s shipped');
       CREATE TABLE sales.orders (
         id integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
         buyer bigint NOT NULL,
@@ -166,9 +144,10 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
         total numeric(9,2) DEFAULT 0,
         cents numeric GENERATED ALWAYS AS (total * 100::numeric) STORED,
         CONSTRAINT orders_pkey PRIMARY KEY (id),
-        CONSTRAINT orders_buyer_fkey FOREIGN KEY (buyer) REFERENCES buyers(id) ON DELETE CASCADE,
         CONSTRAINT orders_total_check CHECK (total >= 0::numeric)
       );
+      ALTER SEQUENCE sales.orders_id_seq OWNED BY sales.orders.id;
+      ALTER TABLE sales.orders ADD CONSTRAINT orders_buyer_fkey FOREIGN KEY (buyer) REFERENCES buyers(id) ON DELETE CASCADE;
       CREATE INDEX by_buyer ON sales.orders USING btree (buyer) WHERE (total > (9)::numeric);
       CREATE TRIGGER quiet BEFORE UPDATE ON sales.orders FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
       COMMENT ON TABLE sales.orders IS 'One for each sale';
@@ -182,31 +161,35 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
         CONSTRAINT buyers_pkey PRIMARY KEY (id),
         CONSTRAINT buyers_mail_key UNIQUE (mail)
       );
+      -- Referenced by: sales.orders
       "
     `);
     expect(await text('table://live_db/sales/big')).toMatch(/^CREATE MATERIALIZED VIEW sales.big AS\n SELECT id/);
-    expect(await text('table://live_db/public/events')).toBe(
-      "CREATE DOMAIN recent AS date NOT NULL CHECK (VALUE > '2000-01-01'::date);\n" +
-        'CREATE TABLE public.events (\n  at date,\n  due recent\n) PARTITION BY RANGE (at);\n',
-    );
-    expect(await text('table://live_db/public/events_26')).toContain(
-      'ATTACH PARTITION public.events_26 FOR VALUES FROM',
-    );
+    const events = await text('table://live_db/public/events');
+    expect(events).toMatchInlineSnapshot(`
+      "CREATE DOMAIN recent AS date NOT NULL CONSTRAINT recent_check CHECK (VALUE > '2000-01-01'::date);
+      CREATE TABLE public.events (
+        at date,
+        due recent
+      ) PARTITION BY RANGE (at);
+      CREATE TABLE public.events_26 PARTITION OF events FOR VALUES FROM ('2026-01-01') TO ('2027-01-01');
+      "
+    `);
+    expect(await text('table://live_db/public/events_26'), 'a set may still name a partition').toBe(events);
     expect(await text(`table://live_db/public/${ODD_IN_URI}`)).toContain(`CREATE TABLE public.${ODD_IN_SQL} (`);
     expect(await text('table://plain/sales/orders')).toMatchInlineSnapshot(`
       "-- Partial: DBHub's search leaves out foreign keys, check constraints, triggers, partitioning, how columns are generated, and details of types and indexes.
-      -- To see all, set readonly = true for execute_sql in DBHub's configuration.
-      -- One for each sale
-      CREATE TABLE sales.orders (
-        id integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
-        buyer bigint NOT NULL,
-        states ARRAY,
+      -- To see all, give execute_sql readonly = true. table://dbhub.toml is such a configuration.
+      CREATE TABLE "sales"."orders" (
+        "id" integer DEFAULT nextval('sales.orders_id_seq'::regclass) NOT NULL,
+        "buyer" bigint NOT NULL,
+        "states" text[] /* a stand-in: only "ARRAY" is known */,
         -- With tax
-        total numeric DEFAULT 0,
-        cents numeric,
-        PRIMARY KEY (id)
+        "total" numeric DEFAULT 0,
+        "cents" numeric,
+        PRIMARY KEY ("id")
       );
-      CREATE INDEX by_buyer ON sales.orders (buyer);
+      CREATE INDEX "by_buyer" ON "sales"."orders" ("buyer");
       "
     `);
   });
@@ -216,12 +199,14 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     const flags = ['--dbpath', home, '--bind_ip', '127.0.0.1', '--port', `${port}`, '--nounixsocket'];
     await daemon([bin('mongod'), ...flags], /Waiting for connections/);
     const address = `mongodb://127.0.0.1:${port}`;
-    const { MongoClient } = createRequire(join(real.packages, 'index.js'))('mongodb');
+    const { MongoClient } = load('mongodb');
     const client = await MongoClient.connect(address);
     const shop = client.db('shop');
     const order = (i: number) => ({ total: i % 2 ? i : null, buyer: { mail: 'a@b' }, lines: [{ sku: 'a' }, 'gift'] });
     await shop.collection('orders').insertMany([...Array.from({ length: 300 }, (_, i) => order(i)), { rare: true }]);
     await shop.collection('orders').createIndex({ 'buyer.mail': 1, total: -1 });
+    const visit = (i: number) => ({ byMail: { [`u${i}@example.com`]: { count: i } }, byName: { [`user${i}`]: true } });
+    await shop.collection('visits').insertMany(Array.from({ length: 3000 }, (_, i) => visit(i)));
     await shop.createCollection('empty one');
     await shop.createCollection('paid', { viewOn: 'orders', pipeline: [{ $project: { total: 1 } }] });
     await client.close();
@@ -230,7 +215,7 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     const entry = join(real.packages, 'mongodb-mcp-server/dist/esm/index.js');
     const { uris, text, read, called, server } = await open(program(bin('node'), [entry], env));
     expect((await uris()).filter((uri) => uri.startsWith('collection:'))).toEqual(
-      ['empty%20one', 'orders', 'paid'].map((name) => `collection://shop/${name}`),
+      ['empty%20one', 'orders', 'paid', 'visits'].map((name) => `collection://shop/${name}`),
     );
     const orders = await text('collection://shop/orders');
     expect(orders).toMatchInlineSnapshot(`
@@ -264,5 +249,29 @@ describe.skipIf(process.platform === 'win32' || !findProgram('micromamba'))('rea
     const lookups = server.lists.catalog.templates.entries.map(({ name }) => name);
     expect(lookups).toContain('find');
     expect(lookups.filter((name) => /^(?:dis)?connect$|^drop|^insert/.test(name))).toEqual([]);
+
+    expect((await text('collection://shop/visits')).match(/^- `by.*/gm)).toEqual([
+      '- `byMail`: Document',
+      '- `byMail.<key>`: Document',
+      '- `byMail.<key>.count`: Number',
+      '- `byName`: Document',
+      '- `byName.<key>`: Boolean',
+    ]);
+
+    const find = 'mcp-tool:find?connectionId=preconfigured&database=shop&collection=paid&limit=2';
+    const found = await read(find);
+    expect(found.isSameAs(await read(find))).toBe(true);
+    expect((await textFormOf(found.items[0], undefined!))?.text).toMatch(
+      /^\| # \| `_id` \| total \|\n.*\n.* null \|\n.* 1 \|$/m,
+    );
+    const { templates, resources } = server.lists.catalog;
+    const guide = templates.entries.find(({ name }) => name === 'find')!.guideTo!('collection')!;
+    expect(guide.choices(resources.entries, new Map([['database', 'shop']]))).toEqual([
+      'empty one',
+      'orders',
+      'paid',
+      'visits',
+    ]);
+    expect(guide.choices(resources.entries, new Map([['database', 'other']]))).toEqual([]);
   });
 });

@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { startWireServer } from '../support/wire-server';
+import { isUnder } from '../../src/base/resource';
+import { RpcError, startWireServer } from '../support/wire-server';
 import { folderWith, open, program } from './support';
 
 const require = createRequire(import.meta.url);
@@ -42,6 +43,66 @@ describe('server-filesystem', () => {
     const { uris, text } = await serving(join(root, 'x/docs'), join(root, 'y/docs'));
     expect(await uris()).toEqual(['folder:///docs-2/a.md', 'folder:///docs/a.md']);
     expect(await text('folder:///docs-2/a.md')).toBe('second');
+  });
+
+  test('a URI outlives a second folder', async () => {
+    const root = folderWith({ 'docs/a/b.md': 'first', 'notes/a/b.md': 'second', 'notes/c.md': 'third' });
+    const { text, list } = await serving(join(root, 'docs'), join(root, 'notes'));
+    const underPrefix = (await list()).resources.entries.filter((entry) => isUnder(entry, 'folder:///a/'));
+    expect(underPrefix.map(({ uri }) => uri)).toEqual(['folder:///docs/a/b.md']);
+    expect([await text('folder:///a/b.md'), await text('folder:///c.md')]).toEqual(['first', 'third']);
+    expect(await (await serving(join(root, 'docs'))).text('folder:///docs/a/b.md')).toBe('first');
+  });
+
+  test('a folder behind a link is one folder, and a link to a folder is no file', async () => {
+    const root = folderWith({ 'real/docs/v1.2/a.md': 'A', 'real/docs/LICENSE': '' });
+    symlinkSync(join(root, 'real/docs'), join(root, 'docs'), 'junction');
+    symlinkSync(join(root, 'real/docs/v1.2'), join(root, 'real/docs/latest'), 'junction');
+    const { uris, text, read } = await serving(join(root, 'docs'));
+    expect(await uris()).toEqual(['folder:///LICENSE', 'folder:///v1.2/a.md']);
+    // Release 0.3.0 listed the last two.
+    for (const path of ['latest', 'docs/v1.2', 'docs-2/v1.2']) expect(await text(`folder:///${path}/a.md`)).toBe('A');
+    await expect(read('folder:///latest')).rejects.toMatchObject({ kind: 'not-found' });
+  });
+
+  test('what the folder ignores is not listed, and opens only for whoever names it', async () => {
+    const rules = { '.gitignore': '\ufeffprivate/\r\n*.log\r\n', 'app/.gitignore': '/dist\n!keep.log' };
+    const ignored = ['private/pay.md', 'app/dist/a.md', 'app/run.log'];
+    const files = Object.fromEntries([...ignored, 'dist/a.md', 'app/keep.log'].map((name) => [name, name]));
+    const { uris, text, read } = await serving(folderWith({ ...rules, ...files }));
+    expect(await uris()).toEqual(
+      ['.gitignore', 'app/.gitignore', 'app/keep.log', 'dist/a.md'].map((name) => `folder:///${name}`),
+    );
+    expect(await text('folder:///app/keep.log', { mayRunLookup: false })).toBe('app/keep.log');
+    for (const name of [...ignored, 'private%2Fpay.md']) {
+      expect(await text(`folder:///${name}`)).toBe(decodeURIComponent(name));
+      await expect(read(`folder:///${name}`, { mayRunLookup: false }), name).rejects.toMatchObject({ kind: 'denied' });
+    }
+  });
+
+  test('a version that cannot give bytes gives text, and otherwise names the version to update to', async () => {
+    const says = (text: string) => ({ content: [{ type: 'text', text }] });
+    const answers = {
+      list_allowed_directories: () => says('Allowed directories:\n/docs'),
+      list_directory: () => says(''),
+      read_media_file: () =>
+        Promise.reject(new RpcError(-32602, 'Invalid tools/call result: [{ "code": "invalid_union" }]')),
+      read_text_file: (path: string) => says(path.endsWith('.md') ? '# Zürich' : '%PDF-\ufffd'),
+    };
+    const tools = Object.keys(answers).map((name) => ({
+      name,
+      annotations: { readOnlyHint: true },
+      inputSchema: { properties: { path: {} } },
+    }));
+    const handlers = {
+      'tools/list': () => ({ tools }),
+      'tools/call': (call) => answers[call.name](call.arguments.path),
+    };
+    const { text } = await open(
+      (await startWireServer({ wire: 'http', era: 'modern', capabilities: { tools: {} }, handlers })).launch,
+    );
+    expect(await text('folder:///a.md')).toBe('# Zürich');
+    await expect(text('folder:///a.pdf')).rejects.toThrow('Update it to 2026.8.31');
   });
 
   test('says so when no folder is named', async () => {

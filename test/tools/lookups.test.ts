@@ -3,10 +3,11 @@ import { describe, expect, test, vi } from 'vitest';
 import type { Ask } from '../../src/base/question';
 import type { Tool } from '../../src/base/tool';
 import { LiveResource } from '../../src/servers/reading/live-resource';
+import { titleOfTarget } from '../../src/servers/target';
 import { UriTemplate } from '../../src/servers/templates/uri-template';
 import { parseLookup } from '../../src/tools/lookup-uri';
 import { templateOf, valuesFor } from '../../src/tools/lookups';
-import { appWith } from '../support/app';
+import { appWith, type Library, serving } from '../support/app';
 import { EVERY_WIRE, never, RpcError, type Script, startWireServer } from '../support/wire-server';
 import { open } from './support';
 
@@ -243,6 +244,42 @@ describe('a result', () => {
       [{ format: 'json', text: '[\n{"a":1},\n{"a":2}\n]' }],
     ],
     ['only data', { content: [], structuredContent: { a: 1 } }, [{ format: 'json', text: '{\n  "a": 1\n}' }]],
+    [
+      'words and data',
+      { ...says('Found 1.'), structuredContent: { a: 'north' } },
+      [{ format: 'json' }, { text: 'Found 1.' }],
+    ],
+    [
+      'words and an aside',
+      { ...says('The depot opens at six.'), structuredContent: { a: [] } },
+      [{ text: 'The depot opens at six.' }, { format: 'json' }],
+    ],
+    [
+      'data that repeats JSON',
+      { ...says('{"b":[2],"a":1}'), structuredContent: { a: 1, b: [2] } },
+      [{ text: '{"b":[2],"a":1}' }],
+    ],
+    ['data that wraps the words', { ...says('Open.'), structuredContent: { result: 'Open.' } }, [{ text: 'Open.' }]],
+    [
+      'data that wraps a list',
+      { content: [text('{"a":1}'), text('{"a":2}')], structuredContent: { result: [{ a: 1 }, { a: 2 }] } },
+      [{ text: '[\n{"a":1},\n{"a":2}\n]' }],
+    ],
+    [
+      'data that has more than the JSON',
+      { ...says('[1]'), structuredContent: { ids: [1], more: true } },
+      [{ text: expect.stringContaining('more') }],
+    ],
+    [
+      'data that differs from the JSON',
+      { ...says('{"a":1,"b":2}'), structuredContent: { a: 2, b: 1 } },
+      [{ format: 'json' }, { format: 'json' }],
+    ],
+    [
+      'data beside words for the user',
+      { content: [forUser], structuredContent: { a: 1 } },
+      [{ annotations: { audience: ['user'] } }, { text: 'Secret' }],
+    ],
     ['lines', { content: [text('[FILE] a\n[DIR] b')] }, [{ format: 'code', mimeType: 'text/plain' }]],
     ['Markdown in blocks', { content: [text('# A'), text('B')] }, [{ format: 'markdown', text: '# A\n\nB' }]],
     [
@@ -295,6 +332,8 @@ describe('values', () => {
     [{ type: ['string', 'null'] }, 'null', 'null'],
     [{ anyOf: [{ type: 'integer' }, { type: 'null' }] }, ' 12 ', 12],
     [{ type: 'number' }, '-1.5e3', -1500],
+    [{ type: 'integer' }, '007', 7],
+    [{ type: 'number' }, '-.5', -0.5],
     [{ type: 'boolean' }, 'false', false],
     [{ enum: [1, 2] }, '2', 2],
     [{ allOf: [{ $ref: '#/$defs/Team' }] }, 'billing', 'billing'],
@@ -309,7 +348,7 @@ describe('values', () => {
   test.each([
     [{ type: 'integer' }, 'many', 'a whole number'],
     [{ type: 'integer' }, '1.5', 'a whole number'],
-    [{ type: 'number' }, '9007199254740993', 'a number'],
+    [{ type: 'integer', maximum: 2 ** 53 - 1 }, '1844674407370955161', 'at most 9007199254740991'],
     [{ type: 'integer', maximum: 100 }, '101', 'at most 100'],
     [{ type: 'string', minLength: 3 }, 'ab', 'at least 3 characters'],
     [{ $ref: '#/$defs/Team' }, 'sales', 'one of billing, shipping'],
@@ -331,6 +370,58 @@ describe('values', () => {
     expect(() => valuesFor(toolWith({ q: {} }, ['q']), parseLookup(uri))).toThrow(
       expect.objectContaining({ kind: 'invalid-argument', message: expect.stringContaining(words) }),
     );
+  });
+
+  const ASK = { properties: { depot: { type: 'string' }, limit: { type: 'integer' } }, required: ['depot'] };
+  const by = (kind: string, name: string) => ({
+    properties: { kind: { const: kind }, [name]: { type: 'integer' } },
+    required: ['kind', name],
+  });
+  const TREE = { type: 'object', properties: { name: { type: 'string' }, parent: { $ref: '#/$defs/TREE' } } };
+  test.each([
+    [{ $ref: '#/$defs/ASK' }, '?depot={depot}{&limit}', 'depot=7&limit=5', { depot: '7', limit: 5 }, 'depot'],
+    [
+      { allOf: [ASK, { properties: { all: { type: 'boolean' } }, required: ['all'] }] },
+      '?depot={depot}&all={all}{&limit}',
+      'depot=a&all=true',
+      { depot: 'a', all: true },
+      'depot, all',
+    ],
+    [
+      { oneOf: [by('a', 'id'), by('b', 'code')] },
+      '?kind={kind}{&id,code}',
+      'kind=b&code=4',
+      { kind: 'b', code: 4 },
+      'kind, id, or for kind, code',
+    ],
+    [
+      { properties: { ask: { $ref: '#/$defs/ASK' } }, required: ['ask'] },
+      '?ask.depot={ask.depot}{&ask.limit}',
+      'ask.limit=5&ask={"depot":"a"}',
+      { ask: { depot: 'a', limit: 5 } },
+      'ask.depot',
+    ],
+    [
+      { properties: { ask: { anyOf: [ASK, { type: 'null' }] } } },
+      '{?ask.depot,ask.limit}',
+      'ask.depot=a',
+      { ask: { depot: 'a' } },
+      undefined,
+    ],
+    [
+      { properties: { at: TREE }, required: ['at'] },
+      '{?at.name,at.parent.name,at.parent.parent}',
+      '',
+      { at: {} },
+      undefined,
+    ],
+  ])('%j has the fields %s', (schema, fields, query, values, missing) => {
+    const described = { ...toolWith({}), name: 'a', inputSchema: { type: 'object', ...schema, $defs: { ASK, TREE } } };
+    expect(templateOf(described).uriTemplate).toBe(`mcp-tool:a${fields}`);
+    expect(valuesFor(described, parseLookup(`mcp-tool:a?${query}`))).toEqual(values);
+    const withNone = expect(() => valuesFor(described, parseLookup('mcp-tool:a')));
+    if (missing) withNone.toThrow(`a needs a value for ${missing}.`);
+    else withNone.not.toThrow();
   });
 
   test('any names and texts survive the template and the URI', () => {
@@ -367,4 +458,24 @@ test('a server with only lookups is known to have no resources in the next windo
   const { app: next } = await openWindow();
   await next.rememberedLists.recall();
   expect((await next.registry.find('desk')).lists.hasNoResources).toBe(true);
+});
+
+test('an attached lookup has its rows as a table without their secrets, and outlives a new list', async () => {
+  const rows = [{ password: 'Tr0ub4dor-x91', mail: 'ann@example.com' }];
+  const library: Library = { 'doc://a': 'A' };
+  const handlers = { 'tools/list': () => ({ tools: [FIND] }), 'tools/call': () => says(JSON.stringify(rows)) };
+  const { app, target, deliver, chat, user } = await appWith({
+    desk: serving(library, { capabilities: { resources: {}, tools: {} }, handlers }),
+  });
+  const lookup = await target('desk mcp-tool:find_tickets?query=a', { mayRunLookup: true });
+  expect(titleOfTarget(lookup)).toBe('find_tickets: query = "a"');
+  user.answers.secrets = 'redact';
+  await deliver({ targets: [lookup, await target('desk doc://a')] });
+  expect(chat.text()).toMatch(
+    /changes="JSON as Markdown with rows as a table, redacted"[^]*\| 1 \| \[REDACTED.*\| ann@example.com \|/,
+  );
+
+  delete library['doc://a'];
+  await lookup.server.lists.load({ interactive: true, refresh: true });
+  await expect.poll(() => app.history.list.items[0].items.map(({ source }) => source)).toEqual(['same', 'deleted']);
 });

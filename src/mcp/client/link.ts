@@ -8,6 +8,7 @@ import type {
   TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import type { Conduct, ConnectOptions, RawExchange } from '../../base/connection';
+import { exactJson } from '../../base/exact-json';
 import { cancelled, Failure, messageOf } from '../../base/failure';
 import { deferred, type Deferred, onAbort } from '../async';
 import { tooLarge } from '../transport/body';
@@ -130,7 +131,7 @@ export class Link implements Transport {
   }
 
   #transmit(message: JSONRPCMessage, unwanted?: AbortSignal): Promise<void> {
-    this.options.onMessage?.('sent', JSON.stringify(message));
+    this.options.onMessage?.('sent', exactJson(message));
     return this.channel.send(message, unwanted);
   }
 

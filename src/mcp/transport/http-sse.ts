@@ -1,4 +1,5 @@
 import { unlessAborted } from '../../base/shared-work';
+import { exactJson } from '../../base/exact-json';
 import { Failure, isFailure } from '../../base/failure';
 import { anySignal, deferred, sharedAbortController } from '../async';
 import { discard, isEventStream } from './body';
@@ -47,7 +48,7 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
       using abort = anySignal(closing.signal, unwanted);
       const { signal } = abort;
       const url = await unlessAborted(postUrl.promise, signal);
-      const body = JSON.stringify(message);
+      const body = exactJson(message);
       const response = await endpoint.request(url, { method: 'POST', headers: POST_HEADERS, body, signal });
       discard(response);
       if (response.ok) return;

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { StdioLaunch } from '../../base/configured-server';
+import { exactJson } from '../../base/exact-json';
 import { Failure, messageOf } from '../../base/failure';
 import { deferred } from '../async';
 import type { Channel, ChannelHost } from './channel';
@@ -58,7 +59,7 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   return {
     kind: 'stdio',
     broken: broken.promise,
-    send: (message) => writeSoon(child.stdin, `${JSON.stringify(message)}\n`),
+    send: (message) => writeSoon(child.stdin, `${exactJson(message)}\n`),
     async close() {
       await tree.end(() => child.stdin.end());
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();

@@ -1,4 +1,5 @@
 import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
+import { exactJson } from '../../base/exact-json';
 import { Failure, messageOf } from '../../base/failure';
 import { anySignal, deferred, sharedAbortController } from '../async';
 import { meansAbsent } from '../wire/messages';
@@ -116,7 +117,7 @@ export class StreamableHttp implements Channel {
     const rpcMethod = message && 'method' in message ? message.method : undefined;
     const headers = { ...(rpcMethod !== 'initialize' && this.#session?.headers), ...own };
     const isLongLived = method === 'GET' || rpcMethod === 'subscriptions/listen';
-    const body = JSON.stringify(message);
+    const body = message && exactJson(message);
     return this.endpoint.request(this.endpoint.url, { method, headers, signal, body, isLongLived });
   }
 

@@ -1,5 +1,6 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { parseExactJson } from '../../base/exact-json';
 import { Failure } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
 import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
@@ -81,7 +82,7 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   if (start < 0) return [];
   const json = text.slice(start);
   assertFewValues(json, method);
-  const parsed = parseJson(json);
+  const parsed = parseJson(json, method === 'tools/call' ? parseExactJson : JSON.parse);
   const values: unknown[] = Array.isArray(parsed) ? parsed.slice(0, MAX_BATCH) : [parsed];
   return values.flatMap((value) => {
     const message = toMessage(value, json.length);
@@ -89,9 +90,9 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   });
 }
 
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }

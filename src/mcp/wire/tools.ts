@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { exactJson, longNumberIn } from '../../base/exact-json';
 import { isRecord } from '../../base/fields';
 import type { Tool, ToolEffect, ToolValues } from '../../base/tool';
 import { hint, icons, jsonObject, label } from './schemas';
@@ -54,8 +55,9 @@ export function parseTool(value: unknown, mirrors: boolean): Tool | undefined {
 export function mirroredValues({ mirrored }: Tool, values: ToolValues): Record<string, string> {
   const pairs = mirrored.flatMap(({ header, path }) => {
     const value = path.reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), values);
-    const isPlain = typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
-    return isPlain ? [[header, String(value)] as const] : [];
+    if (typeof value === 'string') return [[header, value] as const];
+    const isPlain = typeof value === 'number' || typeof value === 'boolean' || longNumberIn(value) !== undefined;
+    return isPlain ? [[header, exactJson(value)] as const] : [];
   });
   return Object.fromEntries(pairs);
 }

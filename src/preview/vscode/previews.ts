@@ -72,7 +72,8 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     if (content) await resource.loadFrom(() => Promise.resolve(content));
     else if (!resource.isReading && !(resource.content && resource.liveness !== 'off'))
       await resource.load(false, target.mayRunLookup);
-    if (resource.content) await this.app.bookmarks.visit(await bookmarkOf(this.app.uriSecrets, target));
+    const shown = { ...target, content: resource.content };
+    if (shown.content) await this.app.bookmarks.visit(await bookmarkOf(this.app.uriSecrets, shown));
     await built;
   }
 

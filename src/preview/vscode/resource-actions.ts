@@ -46,7 +46,7 @@ export function createResourceActions(
       attacher.attach(request.refresh ? request : { ...request, targets: request.targets.map(asSeen) }, wanted),
     addToSet: (targets) => setEditor.addTargets(targets.map(asSeen)),
     async pin(targets) {
-      await bookmarks.pin(await Promise.all(targets.map((target) => bookmarkOf(uriSecrets, target))));
+      await bookmarks.pin(await Promise.all(targets.map((target) => bookmarkOf(uriSecrets, asSeen(target)))));
       flash('Pinned');
     },
     copyContent: (target) => copyContent(asSeen(target), runJob),

@@ -1,15 +1,23 @@
 // @modelcontextprotocol/server-filesystem
 import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
+import type { ReadRequest } from '../../base/connection';
 import { Failure, isFailure, messageOf } from '../../base/failure';
+import { GIT_IGNORE, GitIgnore, isGitIgnored } from '../../base/git-ignore';
 import type { ResourceEntry } from '../../base/resource';
-import { inSlices } from '../../base/slices';
+import { mapInSlices } from '../../base/slices';
 import { counted } from '../../base/wording';
 import { type Adapter, type AdapterKind, notUnderstood, type ReadingTools, SharedAnswer, uriOf } from '../adapter';
 import { textOf } from '../results';
 
 const PREFIX = 'folder:///';
 const READ = 'read_media_file';
+const READ_TEXT = 'read_text_file';
+const INFO = 'get_file_info';
 const FOLDERS_AT_ONCE = 32;
+/** A name with such an extension is taken for a file's. Of the others, this many in a folder are asked about. */
+const FILE_NAME = /.\.(?!d$)\d?[a-z][a-z\d]{0,9}$/i;
+const MOST_DOUBTFUL = 50;
 /** Version control and installed packages. Windows ignores the dots and spaces that end a name. */
 const LEFT_OUT = /^(?:\.git|\.hg|\.svn|node_modules|bower_components|\.venv|site-packages|__pycache__)[. ]*$/i;
 /** A search does not read what is listed as one of these. */
@@ -28,15 +36,31 @@ interface Folder {
   readonly path: readonly string[];
 }
 
-/** The only folder needs no name, so a colleague may keep it anywhere. Several go by their last segments. */
-function named(locations: readonly string[]): Folder[] {
+interface Root extends Folder {
+  /** What its URIs start with when the server has other folders too, or did in an earlier release. */
+  readonly names: readonly string[];
+}
+
+interface Walked extends Folder {
+  /** Those of the folders above it. */
+  readonly rules: GitIgnore;
+}
+
+/** What a folder has that is not left out or ignored. */
+interface Contents {
+  readonly files: string[];
+  readonly folders: Walked[];
+}
+
+/** By their last segments: `docs`, `docs-2`. */
+function namesOf(locations: readonly string[]): string[] {
   const taken = new Set<string>();
   return locations.map((location) => {
     const last = location.split(/[/\\]/).findLast(Boolean) ?? 'root';
     let name = last;
     for (let count = 2; taken.has(name); count++) name = `${last}-${count}`;
     taken.add(name);
-    return { location, path: locations.length > 1 ? [name] : [] };
+    return name;
   });
 }
 
@@ -45,33 +69,50 @@ function inside(location: string, names: readonly string[]): string {
   return [location.replace(/[/\\]$/, ''), ...names].join('/');
 }
 
+function unlessMissing(error: unknown): undefined {
+  if (!/\b(?:ENOENT|ENOTDIR|EISDIR)\b|Parent directory does not exist/.test(messageOf(error))) throw error;
+}
+
 class Files implements Adapter {
   readonly #roots = new SharedAnswer((signal) => this.#askForRoots(signal));
+  /** Where each of the server's folders really is. */
+  readonly #links = new Map<string, string>();
+  /** The text of each folder's `.gitignore`, for the many reads of a search. */
+  readonly #ignoreFiles = new LRUCache<string, SharedAnswer<string | undefined>>({
+    max: 1000,
+    memoMethod: (location) => new SharedAnswer((signal) => this.#ignoreFileIn(location, signal)),
+  });
 
   constructor(private readonly tools: ReadingTools) {}
 
   /** Level by level, so that the top of the tree is there first. */
   async *list(signal: AbortSignal): AsyncGenerator<ResourceEntry[], void> {
     setMaxListeners(2 * FOLDERS_AT_ONCE, signal);
-    const folders = [...(await this.#roots.get({ signal }))];
+    const roots = await this.#roots.get({ signal });
+    const folders: Walked[] = roots.map((root) => ({ ...root, rules: new GitIgnore() }));
     const failures: unknown[] = [];
-    const answers: Promise<string[]>[] = [];
+    const answers: Promise<Contents | undefined>[] = [];
     const files: ResourceEntry[] = [];
-    for (const [at, { location, path }] of folders.entries()) {
+    // One folder that is closed to the server does not cost the others.
+    const noteFailure = (error: unknown): undefined => {
+      if (!isFailure(error, 'upstream') && !isFailure(error, 'too-large')) throw error;
+      failures.push(error);
+    };
+    for (const [at, { path }] of folders.entries()) {
       for (const folder of folders.slice(at + answers.length, at + FOLDERS_AT_ONCE)) {
-        const answer = this.#linesOf(folder, failures, signal);
+        const answer = this.#contentsOf(folder, signal).catch(noteFailure);
         // A failure is thrown in its turn.
         answer.catch(() => undefined);
         answers.push(answer);
       }
-      const lines = (await answers.shift()) ?? [];
-      const start = path.length > 0 ? `${uriOf(PREFIX, path)}/` : PREFIX;
-      await inSlices(0, lines.length, (index) => {
-        const line = lines[index] ?? '';
-        const name = line.slice(line.indexOf(' ') + 1);
-        if (LEFT_OUT.test(name)) return;
-        if (line.startsWith('[DIR]')) folders.push({ location: inside(location, [name]), path: [...path, name] });
-        else files.push({ uri: uriOf(start, [name]), name, mimeType: mediaTypeOf(name) });
+      const contents = (await answers.shift()) ?? { files: [], folders: [] };
+      for (const folder of contents.folders) folders.push(folder);
+      const start = uriOf(PREFIX, [...path, '']);
+      const isOfFirst = roots.length > 1 && path[0] === roots[0]?.path[0];
+      const formerStart = isOfFirst ? uriOf(PREFIX, [...path.slice(1), '']) : undefined;
+      await mapInSlices(contents.files, (name) => {
+        const formerUri = formerStart && uriOf(formerStart, [name]);
+        files.push({ uri: uriOf(start, [name]), name, mimeType: mediaTypeOf(name), formerUri });
       });
       if (at % FOLDERS_AT_ONCE === 0 || at === folders.length - 1) yield files.splice(0);
     }
@@ -83,48 +124,121 @@ class Files implements Adapter {
     }
   }
 
-  async read(path: readonly string[], { signal }: { signal: AbortSignal }): ReturnType<Adapter['read']> {
-    const root = (await this.#roots.get({ signal })).find((each) => each.path.every((name) => name === path[0]));
-    const names = path.slice(root?.path.length);
-    const missing = new Failure('not-found', `The server's folders have no file "${path.join('/')}".`);
-    const steps = names.flatMap((name) => name.split(/[/\\]/));
-    if (!root || steps.some((step) => /^\.{0,2}$/.test(step) || LEFT_OUT.test(step))) throw missing;
-    const values = { path: inside(root.location, names) };
-    const { blocks } = await this.tools.call(READ, values, signal).catch((error: unknown) => {
-      throw /\b(?:ENOENT|ENOTDIR)\b|Parent directory does not exist/.test(messageOf(error)) ? missing : error;
-    });
-    // Its URI and its type are left behind: the first is a path of that machine, and the second a guess from the name.
-    const blob = blocks[0]?.blob;
-    if (blob === undefined) throw notUnderstood(READ);
-    return { item: { blob }, tool: READ };
+  /** A URI outlives a change in the number of folders: it is tried as it would be listed now, and then in the other form. */
+  async read(path: readonly string[], request: ReadRequest): ReturnType<Adapter['read']> {
+    const { signal, isNamed } = request;
+    const steps = path.flatMap((name) => name.split(/[/\\]/));
+    const isSound = steps.every((step) => !/^\.{0,2}$/.test(step) && !LEFT_OUT.test(step));
+    const roots = isSound ? await this.#roots.get({ signal }) : [];
+    const named = roots
+      .filter(({ names }) => path.length > 1 && names.includes(path[0] ?? ''))
+      .map((root) => ({ root, skipped: 1 }));
+    const unnamed = roots.map((root) => ({ root, skipped: 0 }));
+    const places = roots.length === 1 ? [...unnamed, ...named] : named.length > 0 ? named : unnamed;
+    for (const { root, skipped } of places) {
+      const ignoreFileIn = (folder: readonly string[]): Promise<string | undefined> =>
+        this.#ignoreFiles.memo(inside(root.location, folder)).get(request);
+      if (!isNamed && (await isGitIgnored(steps.slice(skipped), ignoreFileIn))) {
+        throw new Failure(
+          'denied',
+          `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`,
+        );
+      }
+      const found = await this.#readFile(inside(root.location, path.slice(skipped)), signal).catch(unlessMissing);
+      if (found) return found;
+    }
+    throw new Failure('not-found', `The server's folders have no file "${path.join('/')}".`);
   }
 
-  async #askForRoots(signal: AbortSignal): Promise<Folder[]> {
+  async #readFile(path: string, signal: AbortSignal): Promise<{ item: { blob: string }; tool: string }> {
+    try {
+      // Its URI and its type are left behind: the first is a path of that machine, and the second a guess from the name.
+      const blob = (await this.tools.call(READ, { path }, signal)).blocks[0]?.blob;
+      if (blob === undefined) throw notUnderstood(READ);
+      return { item: { blob }, tool: READ };
+    } catch (error) {
+      if (!/Invalid tools\/call result/.test(messageOf(error))) throw error;
+    }
+    // Up to version 2026.7.4, the server finds its own answer invalid for all but pictures and sound.
+    const text = textOf(await this.tools.call(READ_TEXT, { path }, signal));
+    if (!text.includes('\ufffd')) return { item: { blob: Buffer.from(text).toString('base64') }, tool: READ_TEXT };
+    const message =
+      'This version of server-filesystem gives only pictures, sound and UTF-8. Update it to 2026.8.31 or later.';
+    throw new Failure('upstream', message);
+  }
+
+  async #ignoreFileIn(location: string, signal: AbortSignal): Promise<string | undefined> {
+    const found = await this.#readFile(inside(location, [GIT_IGNORE]), signal).catch(unlessMissing);
+    return found && Buffer.from(found.item.blob, 'base64').toString();
+  }
+
+  /** The only folder needs no name, so a colleague may keep it anywhere. */
+  async #askForRoots(signal: AbortSignal): Promise<Root[]> {
     const [heading, ...lines] = textOf(await this.tools.call('list_allowed_directories', {}, signal)).split('\n');
     if (!heading?.endsWith(':')) throw notUnderstood('list_allowed_directories');
     const locations = [...new Set(lines.filter(Boolean))];
-    if (locations.length > 0) return named(locations);
+    const names = namesOf(locations);
+    const roots: { location: string; names: string[] }[] = [];
+    for (const [index, location] of locations.entries()) {
+      const last = roots.at(-1);
+      const name = names[index] ?? '';
+      if (last?.names.length === 1 && (await this.#leadsTo(last.location, location, signal))) last.names.push(name);
+      else roots.push({ location, names: [name] });
+    }
+    if (roots.length > 0)
+      return roots.map((root) => ({ ...root, path: root.names.slice(0, roots.length > 1 ? 1 : 0) }));
     throw new Failure(
       'unavailable',
       'No folder is named. Add one to the "args" of this server: roots are not offered.',
     );
   }
 
-  /** One folder that is closed to the server does not cost the others. */
-  async #linesOf({ location }: Folder, failures: unknown[], signal: AbortSignal): Promise<string[]> {
-    let text: string;
-    try {
-      text = textOf(await this.tools.call('list_directory', { path: location }, signal));
-    } catch (error) {
-      if (!isFailure(error, 'upstream') && !isFailure(error, 'too-large')) throw error;
-      failures.push(error);
-      return [];
-    }
-    if (text === '') return [];
-    if (!/^\[(?:FILE|DIR)\] /.test(text)) throw notUnderstood('list_directory');
-    // A name may hold a line break.
-    return text.split(/\n(?=\[(?:FILE|DIR)\] )/);
+  /** The server names a folder behind a link twice: as it was given, and then as it is. Its search gives real paths. */
+  async #leadsTo(link: string, target: string, signal: AbortSignal): Promise<boolean> {
+    if (this.#links.has(link) || !this.tools.has('search_files', 'excludePatterns'))
+      return this.#links.get(link) === target;
+    const values = { path: link, pattern: '*', excludePatterns: ['*/*'] };
+    const [found = ''] = textOf(await this.tools.call('search_files', values, signal).catch(noBlocks)).split('\n');
+    const real = /^(.*)[/\\]/.exec(found)?.[1];
+    if (real !== undefined) this.#links.set(link, real);
+    return real === target;
   }
+
+  async #contentsOf({ location, path, rules: above }: Walked, signal: AbortSignal): Promise<Contents> {
+    const text = textOf(await this.tools.call('list_directory', { path: location }, signal));
+    if (!/^(?:$|\[(?:FILE|DIR)\] )/.test(text)) throw notUnderstood('list_directory');
+    // A name may hold a line break.
+    const lines = text ? text.split(/\n(?=\[(?:FILE|DIR)\] )/) : [];
+    const hasRules = lines.includes(`[FILE] ${GIT_IGNORE}`);
+    const rules = hasRules ? above.inside(path, await this.#ignoreFileIn(location, signal)) : above;
+    const contents: Contents = { files: [], folders: [] };
+    await mapInSlices(lines, (line) => {
+      const name = line.slice(line.indexOf(' ') + 1);
+      const isFolder = line.startsWith('[DIR]');
+      if (LEFT_OUT.test(name) || rules.ignores([...path, name], isFolder)) return;
+      if (isFolder) contents.folders.push({ location: inside(location, [name]), path: [...path, name], rules });
+      else contents.files.push(name);
+    });
+    const linked = await this.#linkedFolders(location, contents.files, signal);
+    return { ...contents, files: contents.files.filter((name) => !linked.has(name)) };
+  }
+
+  /** The server lists a link to a folder as a file. It follows none out of its folders, so the files are listed elsewhere. */
+  async #linkedFolders(location: string, files: readonly string[], signal: AbortSignal): Promise<Set<string>> {
+    const linked = new Set<string>();
+    const doubtful = this.tools.has(INFO, 'path') ? files.filter((name) => !FILE_NAME.test(name)) : [];
+    for (const name of doubtful.slice(0, MOST_DOUBTFUL)) {
+      const info = await this.tools.call(INFO, { path: inside(location, [name]) }, signal).catch(noBlocks);
+      if (/^isDirectory: true$/m.test(textOf(info))) linked.add(name);
+    }
+    return linked;
+  }
+}
+
+/** For a question that may go unanswered. */
+function noBlocks(error: unknown): { blocks: [] } {
+  if (!isFailure(error, 'upstream')) throw error;
+  return { blocks: [] };
 }
 
 function mediaTypeOf(name: string): string | undefined {

@@ -58,6 +58,11 @@ class Entities implements Adapter {
     return { item: { text: markdownOf(found), mimeType }, tool: TOOL };
   }
 
+  valuesOf(path: readonly string[]): Map<string, string> {
+    const name = path.join('/');
+    return new Map([['names', name.includes(',') ? JSON.stringify([name]) : name]]);
+  }
+
   async #askForGraph(signal: AbortSignal): Promise<Map<string, Entity>> {
     const { entities, relations } = await this.tools.data(TOOL, {}, graph, signal);
     const byName = new Map<string, Entity>();

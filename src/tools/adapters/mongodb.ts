@@ -13,6 +13,14 @@ const OWN_DATABASES = ['admin', 'config', 'local'];
 /** The server draws at random. A large sample gives the same fields each time, but for the rarest. */
 const SAMPLE = { sampleSize: 1000, responseBytesLimit: 16 << 20 };
 
+/** From version 2 on, each call names its connection. This one is that of the server's configuration. */
+const CONNECTION = { connectionId: 'preconfigured' };
+const ANY_KEY = '<key>';
+/** An e-mail address, an address of the web, a number, a date or an id. */
+const DATA_KEY = /.@.|:\/\/|^[+-]?\d[\d\s.:,/TZ_-]*$|[\da-f]{12}|\d{5}/i;
+/** A document inside another with more fields than this is a map. */
+const MOST_FIELDS = { ofOneType: 60, ofAnyType: 300 };
+
 interface FieldType {
   readonly bsonType: string;
   /** Of a document. */
@@ -32,20 +40,47 @@ const indexes = z.object({
   searchIndexes: z.array(z.object({ name: z.string(), type: z.string(), latestDefinition: z.unknown() })).default([]),
 });
 
-function typeName({ bsonType, types = [] }: FieldType): string {
-  return types.length > 0 ? `${bsonType} of (${typeNames(types)})` : bsonType;
+function typeNames(types: readonly FieldType[]): string {
+  const names = types.map(({ bsonType, types: members = [] }) =>
+    members.length > 0 ? `${bsonType} of (${typeNames(members)})` : bsonType,
+  );
+  return names.sort().join(' or ');
 }
 
-function typeNames(types: readonly FieldType[]): string {
-  return types.map(typeName).sort().join(' or ');
+/** The keys of a map are data. They differ from one sample to the next, and may be people's addresses. */
+function foldedFields(documents: readonly Fields[], isTop: boolean): Fields {
+  const all = documents.flatMap((each) => Object.entries(each));
+  const kinds = new Set(all.flatMap(([, { types }]) => types.map(({ bsonType }) => bsonType)));
+  kinds.delete('Null');
+  const count = new Set(all.map(([name]) => name)).size;
+  const isMap = !isTop && count > (kinds.size > 1 ? MOST_FIELDS.ofAnyType : MOST_FIELDS.ofOneType);
+  const byName = new Map<string, FieldType[]>();
+  for (const [name, { types }] of all) {
+    const folded = isMap || DATA_KEY.test(name) ? ANY_KEY : name;
+    const known = byName.get(folded) ?? [];
+    known.push(...types);
+    byName.set(folded, known);
+  }
+  return Object.fromEntries([...byName].map(([name, types]) => [name, { types: merged(types) }]));
+}
+
+/** One of each type, with the fields and members of all. */
+function merged(types: readonly FieldType[]): FieldType[] {
+  return [...new Set(types.map(({ bsonType }) => bsonType))].sort().map((bsonType) => {
+    const same = types.filter((type) => type.bsonType === bsonType);
+    const documents = same.flatMap(({ fields }) => (fields ? [fields] : []));
+    return {
+      bsonType,
+      fields: foldedFields(documents, false),
+      types: merged(same.flatMap(({ types }) => types ?? [])),
+    };
+  });
 }
 
 /** With MongoDB's dotted paths, and sorted, since the order of a sample is chance. */
 function fieldLines(found: Fields, parent = ''): string[] {
   const within = (types: readonly FieldType[], path: string): string[] =>
-    types
-      .toSorted((a, b) => (a.bsonType < b.bsonType ? -1 : 1))
-      .flatMap((type) => [...fieldLines(type.fields ?? {}, `${path}.`), ...within(type.types ?? [], path)]);
+    types.flatMap((type) => [...fieldLines(type.fields ?? {}, `${path}.`), ...within(type.types ?? [], path)]);
   const sorted = Object.entries(found).sort(([a], [b]) => (a < b ? -1 : 1));
   const lines = sorted.flatMap(([name, { types }]) => [
     `- ${markdownCode(parent + name)}: ${typeNames(types)}`,
@@ -111,8 +146,9 @@ class Collections implements Adapter {
         },
       ),
     ]);
-    const lines = fieldLines(schema);
-    const sample = `Inferred from a sample of at most ${formatNumber(SAMPLE.sampleSize)} documents, so rare fields may be missing.`;
+    const lines = fieldLines(foldedFields([schema], true));
+    const folds = lines.some((line) => line.includes(ANY_KEY)) ? ` \`${ANY_KEY}\` stands for the keys of a map.` : '';
+    const sample = `Inferred from a sample of at most ${formatNumber(SAMPLE.sampleSize)} documents, so rare fields may be missing.${folds}`;
     const blocks = [
       `# ${markdownText(`${database}.${collection}`)}`,
       '## Fields',
@@ -123,9 +159,12 @@ class Collections implements Adapter {
     return { item: { text: `${blocks.join('\n\n')}\n`, mimeType }, tool: 'collection-schema, collection-indexes' };
   }
 
-  /** From version 2 on, each call names its connection. This one is that of the server's configuration. */
+  valuesOf([database = '', collection = '']: readonly string[]): Map<string, string> {
+    return new Map(Object.entries({ ...CONNECTION, database, collection }));
+  }
+
   #ask<T>(tool: string, values: ToolValues, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    const connection = this.tools.has(tool, 'connectionId') && { connectionId: 'preconfigured' };
+    const connection = this.tools.has(tool, 'connectionId') && CONNECTION;
     return this.tools.data(tool, { ...connection, ...values }, schema, signal);
   }
 }

@@ -1,0 +1,111 @@
+import * as z from 'zod';
+import { mapInSlices } from '../../../base/slices';
+import { someOf } from '../../../base/wording';
+import { type ReadingTools, SharedAnswer, understood } from '../../adapter';
+import { answerOf, type Database, type Definition, sqlComment, type Table, tableKind, tableName } from './database';
+
+const MOST_NAMED_TABLES = 100;
+
+/** Only these two fields of a table go into SQL, and the database gave both. */
+export interface CatalogTable extends Table {
+  readonly quoted: string;
+  readonly id: number;
+}
+
+export interface Sql {
+  /** The first row. */
+  row<T>(sql: string, schema: z.ZodType<T>): Promise<T | undefined>;
+  /** The JSON in the column `answer` of the first row. */
+  answer<T>(sql: string, schema: z.ZodType<T>): Promise<T | undefined>;
+}
+
+export const described = z.object({
+  /** An id may have passed to another table since the list was made. */
+  name: tableName,
+  text: z.string(),
+  refersTo: z.array(tableName),
+  referredBy: z.array(tableName),
+});
+
+/** All the SQL for one kind of database. Each query gives one row, which DBHub's `max_rows` cannot cut. */
+export interface Dialect {
+  /** Its answer is a list of `[schema, name, kind, quoted name, id]`. */
+  readonly tables: string;
+  describe(table: CatalogTable, sql: Sql): Promise<z.infer<typeof described> | undefined>;
+}
+
+const rows = z.object({ rows: z.array(z.unknown()) });
+/** Up to version 1.1.0, the rows stand alone. */
+const firstStatement = answerOf(
+  z.union([rows, z.object({ statements: z.tuple([rows]) }).transform(({ statements }) => statements[0])]),
+);
+const tableRow = z.tuple([z.string(), z.string(), tableKind, z.string(), z.int()]);
+const keyOf = (schema: string, name: string): string => `${schema}\0${name}`;
+
+/** Where DBHub marks SQL as read-only, the database's own catalog gives whole definitions. */
+export class CatalogDatabase implements Database {
+  /** As of the last list. */
+  #known = new Map<string, CatalogTable>();
+  readonly #listing = new SharedAnswer(async (signal) => {
+    const found = await this.#sql(signal).answer(this.dialect.tables, z.custom<unknown[]>(Array.isArray));
+    const tables = await mapInSlices(found ?? [], (row): CatalogTable => {
+      const [schema, name, kind, quoted, id] = understood(this.tool, tableRow, row);
+      return { schema, name, kind, quoted, id };
+    });
+    this.#known = new Map(tables.map((table) => [keyOf(table.schema, table.name), table]));
+    return tables;
+  });
+
+  constructor(
+    private readonly tools: ReadingTools,
+    readonly tool: string,
+    private readonly dialect: Dialect,
+  ) {}
+
+  async *tables(signal: AbortSignal): AsyncGenerator<Table[]> {
+    yield this.#listing.get({ signal, refresh: true });
+  }
+
+  /** Asks about this table alone, so that it costs the same among thousands, and no other table's lock holds it up. */
+  async definition(schema: string, name: string, signal: AbortSignal): Promise<Definition | undefined> {
+    const known = await this.#knownDefinition(keyOf(schema, name), signal);
+    if (known) return known;
+    await this.#listing.get({ signal, refresh: true });
+    return this.#knownDefinition(keyOf(schema, name), signal);
+  }
+
+  async #knownDefinition(key: string, signal: AbortSignal): Promise<Definition | undefined> {
+    const table = this.#known.get(key);
+    const found = table && (await this.dialect.describe(table, this.#sql(signal)));
+    if (!table || !found || keyOf(...found.name) !== key) return undefined;
+    const others = (names: readonly (readonly [string, string])[]): [string, string][] =>
+      [...new Set(names.map((name) => keyOf(...name)))]
+        .filter((other) => other !== key)
+        .sort()
+        .map((other) => other.split('\0') as [string, string]);
+    const referring = others(found.referredBy).map(([schema, name]) =>
+      schema === table.schema ? name : `${schema}.${name}`,
+    );
+    const note =
+      referring.length > 0 ? `\n${sqlComment(`Referenced by: ${someOf(referring, MOST_NAMED_TABLES)}`)}` : '';
+    return {
+      text: found.text + note,
+      neighbours: others([...found.refersTo, ...found.referredBy]),
+      quoted: table.quoted,
+    };
+  }
+
+  #sql(signal: AbortSignal): Sql {
+    const row: Sql['row'] = async (sql, schema) => {
+      const [first] = (await this.tools.data(this.tool, { sql }, firstStatement, signal)).rows;
+      return first === undefined ? undefined : understood(this.tool, schema, first);
+    };
+    return {
+      row,
+      answer: async (sql, schema) => {
+        const answer = (await row(sql, z.object({ answer: z.unknown() })))?.answer ?? undefined;
+        return answer === undefined ? undefined : understood(this.tool, schema, answer);
+      },
+    };
+  }
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+
+/** A `part` is a partition, or a table in which a virtual one keeps its data. It can be read, and is not listed. */
+export const tableKind = z.enum(['table', 'view', 'part']);
+export const tableName = z.tuple([z.string(), z.string()]);
+export type TableName = z.infer<typeof tableName>;
+
+export interface Table {
+  readonly schema: string;
+  readonly name: string;
+  readonly kind: z.infer<typeof tableKind>;
+}
+
+export interface Definition {
+  readonly text: string;
+  /** Its neighbours by foreign key, in both directions. */
+  readonly neighbours: readonly TableName[];
+  /** Its name as the database quotes it, where SQL may be run. */
+  readonly quoted?: string;
+}
+
+/** One of DBHub's sources. */
+export interface Database {
+  readonly tool: string;
+  /** Fails after the last page where it may have left some out. */
+  tables(signal: AbortSignal): AsyncIterable<readonly Table[]>;
+  definition(schema: string, name: string, signal: AbortSignal): Promise<Definition | undefined>;
+}
+
+export function answerOf<T>(data: z.ZodType<T>): z.ZodType<T> {
+  return z.object({ data }).transform((answer) => answer.data);
+}
+
+/** A line break in the text would end the comment. */
+export function sqlComment(text: string, indent = ''): string {
+  return text.replace(/^/gm, `${indent}-- `).replace(/\r\n?/g, '\n');
+}
