@@ -2,7 +2,7 @@ import type { RunJob } from '../base/jobs';
 import { endedLine } from '../delivery/envelope';
 import { chosenSecrets, type Excerpt, isWhole, partName, spansOf, whole } from '../delivery/excerpt';
 import { hasText, PLAIN_TEXT, type PreparedItem } from '../delivery/prepared-item';
-import { redacted, redactedHash, withNumberedSecrets } from '../delivery/redaction';
+import { publicHash, redacted, withNumberedSecrets } from '../delivery/redaction';
 import { lastSegment, relation } from '../secrets/uri-text';
 import type { Pairing } from './pairing';
 
@@ -61,7 +61,7 @@ export async function flattened(excerpt: Excerpt, shouldRedact: boolean): Promis
     text: isRedacted ? joinedRuns(spansOf(excerpt).map((span) => redacted(item, span))) : textOf(excerpt),
     provenance: {
       ...item.provenance,
-      sha256: isRedacted ? await redactedHash(item) : item.provenance.sha256,
+      sha256: await publicHash(item),
       compared: isWhole(excerpt) ? item.provenance.compared : partName(excerpt),
     },
     changes: isRedacted ? [...item.changes, 'redacted'] : item.changes,

@@ -7,7 +7,7 @@ import { altered } from '../delivery/changes';
 import { endedLine } from '../delivery/envelope';
 import { type Excerpt, ofSpans, partName, selected, whole } from '../delivery/excerpt';
 import type { Restored } from '../delivery/history';
-import { hasText, type PreparedItem } from '../delivery/prepared-item';
+import { hasText, type PreparedItem, scanDoubts } from '../delivery/prepared-item';
 import { comparable, flattened, joinedRuns, type Pair } from './difference';
 import { findCharactersAgain, findLinesAgain } from './finding-again';
 import { type Pairing, paired } from './pairing';
@@ -22,10 +22,14 @@ interface Tools {
 }
 
 /** Both sides end with a line end, as an item between its labels does. */
-async function sideOf(item: PreparedItem, { inspector, signal }: Tools): Promise<Excerpt> {
+async function sideOf(
+  item: PreparedItem,
+  source: PreparedItem | undefined,
+  { inspector, signal }: Tools,
+): Promise<Excerpt> {
   const text = item.text && endedLine(item.text);
-  const { secrets, isComplete } = await inspector.scan(text, signal);
-  return whole({ ...item, text, secrets, doubts: isComplete ? item.doubts : [...item.doubts, 'unscanned'] });
+  const scan = await inspector.scan(text, signal, source?.form.type === 'text' ? source.form.file : undefined);
+  return whole({ ...item, text, secrets: scan.secrets, doubts: [...item.doubts, ...scanDoubts(scan)] });
 }
 
 /** The excerpt, redacted and altered as the attached item was. */
@@ -72,10 +76,10 @@ async function pairOf(restored: Restored, source: PreparedItem | undefined, tool
   // Only the source says for whom an item is.
   const doubts = source?.doubts ?? ['unknown-audience'];
   const earlier = { ...restored.item, doubts, text: joinedRuns(restored.runs) };
-  const before = hasText(earlier) ? await sideOf(earlier, tools) : comparable(whole(earlier));
+  const before = hasText(earlier) ? await sideOf(earlier, source, tools) : comparable(whole(earlier));
   if (!source || !hasText(source)) return { before, after: source && comparable(whole(source)) };
   const { item, note } = await laterSide(restored, source, tools);
-  return { before, after: await sideOf(item, tools), note };
+  return { before, after: await sideOf(item, source, tools), note };
 }
 
 /** Where only some items of a read were attached, nothing is known of their neighbours, and none counts as added. */

@@ -4,6 +4,7 @@ import { Failure } from '../base/failure';
 import { type Excerpt, lengthOf, ofSpans, spansOf, tokensOf } from './excerpt';
 import { fitted, LEAST_PART_TOKENS, sideOf } from './fitting';
 import { imageOf } from './prepared-item';
+import { publicHash } from './redaction';
 
 /** A Copilot session takes 8 KB. So does a reader that we do not know. */
 export const CHUNK_BYTES = 8000;
@@ -70,9 +71,9 @@ export async function inChunks(excerpt: Excerpt, bytes: number, sizeOf: SizeOf):
   }
 }
 
-/** A hash of a text with secrets would confirm a guess at them. */
-function versionOf(excerpts: readonly Excerpt[]): string {
-  const hashes = excerpts.map(({ item }) => (item.secrets.length > 0 ? item.text.length : item.provenance.sha256));
+/** A secret of another length moves all that follows it, though the public hash stays. */
+async function versionOf(excerpts: readonly Excerpt[]): Promise<string> {
+  const hashes = await Promise.all(excerpts.map(async ({ item }) => [await publicHash(item), item.text.length]));
   return createHash('sha256').update(hashes.join()).digest('hex').slice(0, 8);
 }
 
@@ -85,7 +86,7 @@ export async function nextPage(
   room: Room,
   { cursor, keepsWhole = false }: { readonly cursor?: string | undefined; readonly keepsWhole?: boolean },
 ): Promise<Page> {
-  const version = versionOf(all);
+  const version = await versionOf(all);
   const [, cursorVersion, first, offset] = /^(\w+)\.(\d+)\.(\d+)$/.exec(cursor ?? `${version}.0.0`) ?? [];
   if (cursorVersion !== version) {
     throw new Failure('stale-cursor', 'The resource has changed since that cursor. Read it again without one.');

@@ -11,8 +11,8 @@ export type Progress = <T>(
   work: (signal: AbortSignal, report: (message: string) => void) => Promise<T>,
 ) => Promise<T>;
 
-/** `described`: only a description of the item could be sent. */
-export type Concern = Doubt | 'described';
+/** `described`: only a description of the item could be sent. A credential is asked about as a secret. */
+export type Concern = Exclude<Doubt, 'credential'> | 'described';
 
 export interface FoundSecret {
   readonly item: PreparedItem;

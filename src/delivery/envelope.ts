@@ -6,7 +6,7 @@ import { maskText } from '../secrets/mask';
 import { type Alteration, altered, type Change, changesInWords } from './changes';
 import { chosenSecrets, type Excerpt, isWhole, partName, spansOf } from './excerpt';
 import type { Provenance } from './prepared-item';
-import { redacted, redactedHash } from './redaction';
+import { publicHash, redacted } from './redaction';
 
 /** In bytes, so that a label leaves room for text in a chunk. */
 const LONGEST = { uri: 2000, other: 300 };
@@ -126,7 +126,7 @@ export async function envelope(
   const { item } = excerpt;
   const isRedacted = shouldRedact && chosenSecrets(excerpt).length > 0;
   const { body, runs, changes } = await bodyOf(excerpt, isRedacted, alterations);
-  const sha256 = shouldRedact && item.secrets.length > 0 ? await redactedHash(item) : item.provenance.sha256;
+  const sha256 = await publicHash(item);
   const words = changesInWords(item.conversions, changes);
   const marker = randomBytes(3).toString('hex');
   const label = [

@@ -1,7 +1,7 @@
 import type { Catalog } from '../servers/catalog/catalog';
 import { isFor } from '../servers/catalog/order';
 import type { Change } from './changes';
-import type { Inspector } from '../content/inspector';
+import { type Inspector, scannedFileOf, type SecretScan } from '../content/inspector';
 import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
 import type { LinedText } from '../content/lines';
 import { extensionOf, titleOf } from '../content/naming';
@@ -9,8 +9,9 @@ import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../base/configured-server';
 import { Failure, isFailure, toFailure } from '../base/failure';
-import type { RunJob, Secret } from '../base/jobs';
+import type { RunJob, ScannedFile, Secret } from '../base/jobs';
 import type { ResourceRef } from '../base/resource';
+import { CREDENTIAL_FILE } from '../secrets/detector';
 import { relation } from '../secrets/uri-text';
 import { formatBytes } from '../base/wording';
 
@@ -45,7 +46,12 @@ export interface Reading {
 
 /** What an item's text is. */
 export type Form =
-  | { readonly type: 'text'; readonly isMarkdown: boolean; readonly extension: string | undefined }
+  | {
+      readonly type: 'text';
+      readonly isMarkdown: boolean;
+      readonly extension: string | undefined;
+      readonly file?: ScannedFile;
+    }
   | { readonly type: 'image'; readonly image: BytesItem }
   | { readonly type: 'description' }
   | { readonly type: 'difference'; readonly before: Provenance | undefined };
@@ -53,7 +59,7 @@ export type Form =
 export const PLAIN_TEXT: Form = { type: 'text', isMarkdown: false, extension: 'txt' };
 
 /** A reason not to send an item without a question. */
-export type Doubt = 'user-only' | 'unknown-audience' | 'unscanned';
+export type Doubt = 'user-only' | 'unknown-audience' | 'unscanned' | 'credential';
 
 /** One item of a read as a model could get it: converted, hashed and scanned, once for all the parts that are chosen of it. */
 export interface PreparedItem extends LinedText {
@@ -94,6 +100,11 @@ function audienceDoubts({ catalog, content }: ServedContent, item: ContentItem):
   const isMarked = [item.annotations, entry?.annotations].some((annotations) => !isFor('assistant', annotations));
   if (isMarked || catalog.isForUserAlone(ref.uri) || catalog.isForUserAlone(item.uri)) return ['user-only'];
   return entry || knowsAudience(catalog, ref.uri) ? [] : ['unknown-audience'];
+}
+
+export function scanDoubts({ secrets, isComplete }: SecretScan): Doubt[] {
+  if (secrets[0]?.kind === CREDENTIAL_FILE) return ['credential'];
+  return isComplete ? [] : ['unscanned'];
 }
 
 function textExtensionOf({ format, mimeType }: TextItem): string | undefined {
@@ -164,12 +175,17 @@ export class Preparer {
       form: PLAIN_TEXT,
       conversions: (textForm ?? item).changes,
       changes: [],
-      doubts: [...audienceDoubts(served, item), ...(isComplete ? [] : (['unscanned'] as const))],
+      doubts: [...audienceDoubts(served, item), ...scanDoubts({ secrets, isComplete })],
       secrets: [],
     };
     if (textForm) {
       const isMarkdown = textForm.format === 'markdown';
-      const form = { type: 'text', isMarkdown, extension: textExtensionOf(textForm) } as const;
+      const form = {
+        type: 'text',
+        isMarkdown,
+        extension: textExtensionOf(textForm),
+        file: scannedFileOf(textForm),
+      } as const;
       return { ...empty, form, text: textForm.text, lineMarks, secrets };
     }
     if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {

@@ -72,12 +72,13 @@ export function redacted(
   return result + text.slice(from, span.end);
 }
 
-const redactedHashes = new WeakMap<PreparedItem, Promise<string>>();
+const publicHashes = new WeakMap<PreparedItem, Promise<string>>();
 
-/** The hash of the real text would confirm a guess at a secret. */
-export function redactedHash(item: PreparedItem): Promise<string> {
-  const hash = redactedHashes.get(item) ?? sha256(redacted(item));
-  redactedHashes.set(item, hash);
+/** The only hash of an item that a model may get. With a secret anywhere in it, the real one would confirm a guess. */
+export function publicHash(item: PreparedItem): Promise<string> {
+  if (item.secrets.length === 0) return Promise.resolve(item.provenance.sha256);
+  const hash = publicHashes.get(item) ?? sha256(redacted(item));
+  publicHashes.set(item, hash);
   return hash;
 }
 

@@ -10,6 +10,7 @@ const WITHHELD: Readonly<Record<Doubt, string>> = {
   'user-only': 'The server marks it as meant for the user alone.',
   'unknown-audience': 'The server’s list is missing or partial, so it may be meant for the user alone.',
   unscanned: 'The scan for secrets ran out of time.',
+  credential: 'Its name says that the whole file is a credential.',
 };
 /** In the order in which they are asked about. */
 const CONCERNS: readonly Concern[] = ['user-only', 'unknown-audience', 'unscanned', 'described'];

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { png } from '../preview/webview/support/content';
@@ -278,5 +279,26 @@ describe('the history', () => {
     expect(await holdsUri()).toBe(true);
     await app.history.clear();
     expect(await holdsUri()).toBe(false);
+  });
+});
+
+describe('by the kind of file', () => {
+  test('a credential is withheld where nobody can be asked, and is a secret as a whole for the user', async () => {
+    const { app, attach, target, chat, user } = await wiki({ 'd://home/.pgpass': 'db:5432:shop:ada:marmalade\n' });
+    const sending = app.delivery.deliver({ targets: [await target('wiki d://home/.pgpass')] }, UNATTENDED);
+    expect(await sending).toMatchObject({ envelopes: [], leftOut: [{ failure: { kind: 'denied' } }] });
+    user.answers.secrets = 'redact';
+    await attach('wiki d://home/.pgpass');
+    expect([user.asked, bodiesIn(chat.text())]).toEqual([['secrets'], ['[REDACTED credential file]\n']]);
+  });
+
+  test('a label has the same hash whatever the secret is, in a part without it too', async () => {
+    const env = (password: string) => `REGION=north\nDB_PASSWORD=${password}\n`;
+    const { deliver, target, chat } = await wiki({ 'd://a.env': env('Wq81kLm3'), 'd://b.env': env('Zr52nPo7x') });
+    await deliver({
+      targets: [await target('wiki d://a.env', { lines: '1' }), await target('wiki d://b.env', { lines: '1' })],
+    });
+    const hash = createHash('sha256').update(env('[REDACTED password]')).digest('hex');
+    expect(chat.text().match(/(?<=sha256=)\w+/g)).toEqual([hash, hash]);
   });
 });
