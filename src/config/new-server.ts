@@ -1,3 +1,4 @@
+import { snippetOfAddCommand } from './add-command';
 import { splitCommandLine } from './command-line';
 import { isAddress, mapValues } from './definition';
 import { parseJsonDocument } from './document';
@@ -61,13 +62,17 @@ function suggestName(server: NewServer): string {
   return names.find((name) => name !== undefined) ?? 'server';
 }
 
-function parseCommandLine(line: string, platform: NodeJS.Platform): NewServer {
+function wordsOf(line: string, platform: NodeJS.Platform): string[] {
   const operator = SHELL_OPERATOR.exec(line.replace(/"[^"]*"|'[^']*'|\\./g, '_'))?.[0];
   if (operator)
     throw new Fault(`No shell runs this, so ${operator} would not work. Give one program and its arguments`);
   const variable = /\$\{?([A-Z_][A-Z\d_]*)\b/.exec(line.replace(/'[^']*'/g, '_'))?.[1];
   if (variable) throw new Fault(`No shell runs this. Write \${env:${variable}} for that variable`);
-  const words = splitCommandLine(line, platform);
+  // In a box of one line, what is left of a continued line is a backslash between spaces.
+  return splitCommandLine(line.replace(/(?<=\s)\\(?=\s|--?\w)/g, ''), platform);
+}
+
+function programOf(words: readonly string[]): NewServer {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...args] = start < 0 ? [] : words.slice(start);
   if (!command) throw new Fault('Type a command or an address');
@@ -127,7 +132,12 @@ function parseSnippet(text: string): Addition {
   if (others.length > 0) throw new Fault(`it holds ${others.length + 1} servers; paste one at a time`);
   const server = serverOf(first.entry);
   const inputs = valueAt(value, 'inputs') ?? valueAt(value, 'mcp', 'inputs');
-  return { server, suggestedName: first.name ?? suggestName(server), inputs: Array.isArray(inputs) ? inputs : [] };
+  const name = first.name ?? valueAt(first.entry, 'name');
+  return {
+    server,
+    suggestedName: typeof name === 'string' ? name : suggestName(server),
+    inputs: Array.isArray(inputs) ? inputs : [],
+  };
 }
 
 /** The entry for a command line, an address or a README's JSON, or else a sentence that says what is wrong with it. */
@@ -140,7 +150,10 @@ export function parseNewServer(typed: string, platform: NodeJS.Platform): Additi
   }
   try {
     if (isJson) return parseSnippet(text);
-    const server: NewServer = isUrl ? { type: 'http', url: text } : parseCommandLine(text, platform);
+    const words = isUrl ? [] : wordsOf(text, platform);
+    const snippet = snippetOfAddCommand(words);
+    if (snippet) return parseSnippet(snippet);
+    const server: NewServer = isUrl ? { type: 'http', url: text } : programOf(words);
     return { server, suggestedName: suggestName(server), inputs: [] };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -4,6 +4,10 @@ import type { Addition, NewServer } from './new-server';
 import { secretsOfSetting } from './starting/launch-secrets';
 import type { Answers } from './starting/variables';
 
+/** Such as `YOUR_GITHUB_PAT`, `API_KEY` and `sk-...`. Asking once more costs less than a wrong key that is kept. */
+const README_MARK =
+  /^(?:\w+-)?(?:YOUR|your)[_-][a-zA-Z_-]+$|^[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$|(?:\.{3}|…)$/;
+
 /** A placeholder says what belongs in its place. */
 function labelOf(secret: string): string {
   return isPlaceholder(secret) && /[<{[]|your/i.test(secret) ? secret.replace(/[^\p{L}\d]+/gu, ' ').trim() : 'Secret';
@@ -29,7 +33,7 @@ export function withSecretsAsInputs(
     ids.add(id);
     inputs.push({ id, type: 'promptString', description: `${label} for ${serverName}`, password: true });
     const written = `\${input:${id}}`;
-    if (!isPlaceholder(secret)) answers[written] = secret;
+    if (!isPlaceholder(secret) && !README_MARK.test(secret)) answers[written] = secret;
     return written;
   };
   const replaced = (word: string, previous?: string): string =>

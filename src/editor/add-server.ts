@@ -1,20 +1,22 @@
 import * as vscode from 'vscode';
 import type { Configuration } from '../servers/configuration';
-import { layoutOf, withServer } from '../config/add-to-file';
+import { asPortable, layoutOf, withServer } from '../config/add-to-file';
 import { Fault } from '../base/fields';
 import type { ConfigFile } from '../config/files';
 import { type Addition, parseNewServer } from '../config/new-server';
 import { withSecretsAsInputs } from '../config/secret-inputs';
 import type { Answers } from '../config/starting/variables';
 import type { ConfiguredServer } from '../base/configured-server';
-import { plainLabel } from '../base/escape';
+import { plainLabel, plainMessage } from '../base/escape';
 import { cancelled, Failure, messageOf } from '../base/failure';
 import { changeFile } from '../base/change-file';
 import { readSmallFile } from '../base/disk';
+import { copilotSessionsAreDefault } from './default-session';
 import { openAtLine } from './open-file';
 import { type Check, choose, type StepOptions, typeText } from './quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
+const SWITCHED_OFF = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
 const refusal = (message: string): Check => ({ message, isValid: false });
 
 function obstacleOf(path: string, error: unknown): string {
@@ -23,21 +25,32 @@ function obstacleOf(path: string, error: unknown): string {
   return `No server can be added to ${where}: ${error.message}. Correct that first.`;
 }
 
+/** Copilot sessions read these files themselves, and VS Code moves the entries of `mcp.json` to them. */
+const isCopilots = ({ source }: ConfigFile): boolean => source === 'copilot' || source === 'portable';
+const sectionOf = (file: ConfigFile): string => (isCopilots(file) ? 'mcpServers' : 'servers');
+
 /** Before any question, so that nothing is typed in vain. */
 async function usableFiles(files: readonly ConfigFile[]): Promise<{ usable: ConfigFile[]; obstacle?: string }> {
   const usable: ConfigFile[] = [];
   let obstacle: string | undefined;
-  for (const file of files) {
+  for (const file of files.filter((each) => !isCopilots(each) || copilotSessionsAreDefault())) {
     try {
-      layoutOf((await readSmallFile(file.path)) ?? new Uint8Array());
+      layoutOf((await readSmallFile(file.path)) ?? new Uint8Array(), sectionOf(file));
       usable.push(file);
     } catch (error) {
       obstacle ??= obstacleOf(file.path, error);
     }
   }
   if (usable.length > 0) return { usable, obstacle };
-  const switchedOff = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
-  throw new Failure('unavailable', obstacle ?? switchedOff);
+  throw new Failure('unavailable', obstacle ?? SWITCHED_OFF);
+}
+
+/** One file for the user and one for each folder: Copilot's where that can hold the entry, and else `mcp.json`. */
+function filesFor(addition: Addition, files: readonly ConfigFile[]): ConfigFile[] {
+  const able = files.filter((file) => !isCopilots(file) || asPortable(addition, file.scope));
+  const hasBetter = (file: ConfigFile): boolean =>
+    able.some((other) => isCopilots(other) && other.scope === file.scope && other.folder?.path === file.folder?.path);
+  return able.filter((file) => isCopilots(file) || !hasBetter(file));
 }
 
 async function askServer(obstacle: string | undefined): Promise<Addition> {
@@ -72,25 +85,28 @@ async function askName(suggested: string, existing: readonly ConfiguredServer[])
   return String(name).trim();
 }
 
-function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<string> {
-  const items = files.map(({ label, scope, path }) => ({
-    value: path,
-    label: plainLabel(label),
-    description: scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
-    detail: plainLabel(path),
+function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<ConfigFile> {
+  if (files.length === 0) throw new Failure('unavailable', obstacle ?? SWITCHED_OFF);
+  const items = files.map((file) => ({
+    value: file,
+    label: plainLabel(file.label),
+    description: file.scope === 'user' ? 'for you, in every workspace' : 'for everyone who opens this folder',
+    detail: plainLabel(file.path),
   }));
   return choose(items, { ...step(3), prompt: obstacle, placeholder: 'Where to save the server' });
 }
 
 /** Resolves with the typed secrets, which are left out of the file. */
-async function insert(path: string, name: string, typed: Addition): Promise<Answers> {
+async function insert(file: ConfigFile, name: string, typed: Addition): Promise<Answers> {
+  const { path } = file;
   const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
   if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
   let answers: Answers = {};
   await changeFile(path, (bytes = new Uint8Array()) => {
     const secured = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
     answers = secured.answers;
-    return withServer(bytes, name, secured.addition);
+    const portable = isCopilots(file) ? asPortable(secured.addition, file.scope) : undefined;
+    return withServer(bytes, name, portable ? { ...typed, server: portable } : secured.addition, sectionOf(file));
   });
   return answers;
 }
@@ -99,12 +115,17 @@ export async function addServer(configuration: Configuration): Promise<void> {
   const { usable, obstacle } = await usableFiles(configuration.writableFiles());
   const addition = await askServer(obstacle);
   const name = await askName(addition.suggestedName, await configuration.servers());
-  const path = await askFile(usable, obstacle);
-  const answers = await insert(path, name, addition).catch((error: unknown) => {
+  const secured = withSecretsAsInputs(addition, name, []).addition;
+  const file = await askFile(filesFor(secured, usable), obstacle);
+  const { path } = file;
+  const answers = await insert(file, name, addition).catch((error: unknown) => {
     throw new Failure('unavailable', obstacleOf(path, error));
   });
   await configuration.reread(path);
   const added = (await configuration.servers()).find((server) => server.name === name);
   if (added) await configuration.launcher.saveInputs(added, answers);
   await openAtLine(added?.locations[0] ?? { file: path, line: 0 });
+  if (!copilotSessionsAreDefault() || !JSON.stringify(secured.server).includes('${input:')) return;
+  const note = `Copilot sessions cannot use ${name} themselves, because its secret is an input. You can browse and attach its resources, and Open to Agents lets those sessions search and read them.`;
+  void vscode.window.showInformationMessage(plainMessage(note));
 }

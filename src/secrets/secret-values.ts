@@ -115,8 +115,12 @@ export function isPlaceholder(value: string): boolean {
 
 /** A path, an address or a plain setting: no secret even under a secret's name, and ordinary text is full of it. */
 export function isCommonplace(value: string): boolean {
+  return isLocation(value) || (value.length <= MAX_EXCUSED_LENGTH && (SETTING.test(value) || DESCRIPTION.test(value)));
+}
+
+export function isLocation(value: string): boolean {
   if (value.length > MAX_EXCUSED_LENGTH) return false;
-  if (SETTING.test(value) || DESCRIPTION.test(value) || FILE_OR_ARN.test(value)) return true;
+  if (FILE_OR_ARN.test(value)) return true;
   if (!PATH_OR_ADDRESS.test(value)) return false;
   // Base64 may start with a slash, but has far more capitals than a path.
   const isBase64 = /^[a-zA-Z\d/]+$/.test(value) && value.replace(/[^A-Z]/g, '').length > value.length / 4;

@@ -71,9 +71,9 @@ export class Configuration implements Disposable {
   writableFiles(): ConfigFile[] {
     const search = this.#search();
     const files = configFiles(search);
-    const own = files.filter(({ slug }) => slug === 'user');
-    const shared = files.filter(({ source, folder }) => source === 'workspace' && folder && search.workspace.trusted);
-    return [...own, ...shared];
+    const own = files.filter(({ slug }) => slug === 'user' || slug === 'copilot');
+    const shared = files.filter(({ source, folder }) => (source === 'workspace' || source === 'portable') && folder);
+    return [...own, ...(search.workspace.trusted ? shared : [])];
   }
 
   /** For a file that was just written, which the watcher would see only later. */

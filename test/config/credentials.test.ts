@@ -42,3 +42,42 @@ test.each([
   const { server, inputs } = added(entry).addition;
   expect([server, inputs]).toEqual([{ type: server.type, ...entry }, []]);
 });
+
+const typed = (line: string) => withSecretsAsInputs(parseNewServer(line, 'linux') as Addition, 'db', []);
+
+test.each([
+  ['db-mcp -uroot -pS3cret!x', 'S3cret!x'],
+  ['db-mcp -p hunter22', 'hunter22'],
+  ["db-mcp ada 'Wq7!rTz92'", 'Wq7!rTz92'],
+  ['db-mcp --key mysecretkey', 'mysecretkey'],
+  ['db-mcp --key=marmalade', 'marmalade'],
+  ['PGPASSWORD=admin db-mcp', 'admin'],
+  ['docker run -e POSTGRES_PASSWORD=postgres db', 'postgres'],
+  ['AUTH_HEADER="Bearer abc" db-mcp', 'abc'],
+  ['https://db.test/mcp?key=abc&mode=fast', 'abc'],
+  ['https://db.test/s/Vb8Jf3Kq9ZxT2mV7bN4cW1yH%3D%3D/mcp', 'Vb8Jf3Kq9ZxT2mV7bN4cW1yH%3D%3D'],
+])('in doubt, a value of %s becomes an input', (line, secret) => {
+  const { addition, answers } = typed(line);
+  expect(Object.values(answers)).toEqual([secret]);
+  expect(JSON.stringify(addition.server)).not.toContain(secret);
+});
+
+test.each([
+  'docker run -p 8080:80 -p9090 db',
+  'npx -p @scope/db-mcp@1.2 db -port=5432 -pretty',
+  'USE_PASSWORD=true db-mcp --auth basic --key ./db.pem',
+])('%s has no input', (line) => {
+  expect(typed(line).addition.inputs).toEqual([]);
+});
+
+test.each([
+  'AUTH_HEADER="Bearer YOUR_API_KEY" db-mcp',
+  'db-mcp --auth "Bearer YOUR_GITHUB_PAT"',
+  '{"url": "https://db.test", "headers": {"Authorization": "Bearer YOUR_API_KEY"}}',
+  '{"url": "https://db.test", "headers": {"Authorization": "Bearer <your key>"}}',
+  'claude mcp add -t http db https://db.test -H "Authorization: Bearer API_KEY"',
+])('the mark in %s is asked for, and its scheme stays', (line) => {
+  const { addition, answers } = typed(line);
+  expect(answers).toEqual({});
+  expect(JSON.stringify(addition.server)).toMatch(/"Bearer \$\{input:[\w-]+\}"/);
+});

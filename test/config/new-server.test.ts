@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { joinCommandLine, splitCommandLine } from '../../src/config/command-line';
-import { withServer } from '../../src/config/add-to-file';
+import { asPortable, withServer } from '../../src/config/add-to-file';
 import { type Addition, parseNewServer, type NewServer } from '../../src/config/new-server';
 import { withSecretsAsInputs } from '../../src/config/secret-inputs';
 import { FakeHost, USER } from './fake-host';
@@ -46,12 +46,35 @@ describe('what the user types', () => {
       'db',
     ],
     ['{"command": "a", "env": {"A": null}}', 'linux', { env: { A: null } }, 'a'],
+    [
+      'claude mcp add --scope user db \\  -e A=1 B=2 -- npx -y db-mcp --url x',
+      'linux',
+      { command: 'npx', args: ['-y', 'db-mcp', '--url', 'x'], env: { A: '1', B: '2' } },
+      'db',
+    ],
+    [
+      'claude mcp add --transport sse db https://h/sse --header "X-Team: a b"',
+      'linux',
+      { type: 'sse', url: 'https://h/sse', headers: { 'X-Team': 'a b' } },
+      'db',
+    ],
+    ['gemini mcp add db npx -y db-mcp', 'linux', { command: 'npx', args: ['-y', 'db-mcp'] }, 'db'],
+    [
+      'codex mcp add db --url=https://h --bearer-token-env-var T',
+      'linux',
+      { url: 'https://h', headers: { Authorization: 'Bearer ${env:T}' } },
+      'db',
+    ],
+    [`claude mcp add-json db '{"command": "a"}'`, 'linux', { command: 'a' }, 'db'],
+    [`code --add-mcp '{"name": "db", "command": "a"}'`, 'linux', { command: 'a' }, 'db'],
     ['{"command": "uvx", "args": ["mcp-server-time"]}', 'linux', { type: 'stdio' }, 'time'],
   ])('%s', (typed, platform, expected, name) => {
     expect(parseNewServer(typed, platform)).toMatchObject({ server: expected, suggestedName: name });
   });
 
   test.each([
+    ['claude mcp add --fast db a', /--fast/],
+    ['claude mcp add db', /names no command/],
     ...['', 'A=1'].map((typed) => [typed, /Type a command/]),
     ...['localhost:8080/mcp', 'wiki.test/mcp', 'mcp.wiki.com', 'ws://wiki.test', 'https://'].map((typed) => [
       typed,
@@ -171,4 +194,19 @@ describe('adding to mcp.json', () => {
     );
     fc.assert(property, { seed: 5, numRuns: 1000 });
   });
+});
+
+test.each<[object, boolean, boolean]>([
+  [{ command: 'a', env: { A: '${env:B}' } }, true, true],
+  [{ type: 'sse', url: 'https://h' }, true, false],
+  [{ command: 'a', args: ['${workspaceFolder}'] }, false, false],
+  [{ command: 'a', args: ['$HOME'] }, false, false],
+  [{ command: 'a', envFile: '.env' }, false, false],
+  [{ command: 'a', env: { API_KEY: 'marmalade' } }, false, false],
+])("Copilot's files can hold %j for the user (%s) and the workspace (%s)", (entry, ...holds) => {
+  const secured = withSecretsAsInputs(parseNewServer(JSON.stringify(entry), 'linux') as Addition, 'db', []).addition;
+  const spelled = JSON.parse(JSON.stringify(entry).replace('env:B', 'B'));
+  expect([asPortable(secured, 'user'), asPortable(secured, 'workspace')]).toEqual(
+    holds.map((does) => (does ? expect.objectContaining(spelled) : undefined)),
+  );
 });

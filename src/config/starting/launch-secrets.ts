@@ -1,7 +1,7 @@
 import type { Launch, RemoteLaunch, StdioLaunch } from '../../base/configured-server';
 import { detectSecrets } from '../../secrets/detector';
 import { isSecretName, nameKind } from '../../secrets/secret-names';
-import { isCommonplace, looksRandom } from '../../secrets/secret-values';
+import { isCommonplace, isDistinctive, looksRandom } from '../../secrets/secret-values';
 import { credentialsIn, isKey } from '../credentials';
 import { referencesIn } from '../definition';
 import type { ServerEntry } from '../entry';
@@ -24,7 +24,10 @@ export function secretsOfSetting(name: string, value: string): string[] {
 }
 
 function secretsOfWord(word: string, previous?: string): string[] {
-  return credentialsIn(word, previous).map(({ start, end }) => word.slice(start, end));
+  const values = credentialsIn(word, previous).map(({ start, end }) => word.slice(start, end));
+  // A plain word, as in `--key created`, is removed from other text only where its name is sure.
+  const kind = nameKind(`${previous ?? ''} ${word.replace(/=[^=]*$/, '')}`);
+  return kind === 'key' ? values.filter(isDistinctive) : values;
 }
 
 function secretsOfProgram({ args, env }: StdioLaunch, machine: Machine): string[] {
