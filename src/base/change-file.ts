@@ -88,3 +88,10 @@ export async function changeFile(
     throw new Error(REASONS[code] ?? `It cannot be written (${code}). Check its permissions.`, { cause: error });
   }
 }
+
+/** Runs `work` while no other process changes `path`, or does work under it. The file need not exist. */
+export async function whileLocked<T>(path: string, work: () => Promise<T>): Promise<T> {
+  let result!: T;
+  await changeFile(path, async () => void (result = await work()), { isPrivate: true });
+  return result;
+}

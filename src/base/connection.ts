@@ -173,6 +173,8 @@ export interface BareConnection extends Connection {
 export interface StoredText {
   get(): Promise<string | undefined>;
   set(value: string | undefined): Promise<void>;
+  /** Where other windows share the text: they wait until the work is done. */
+  exclusively?<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export interface RequestLimits {

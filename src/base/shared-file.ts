@@ -34,7 +34,7 @@ export function withSharedFile(store: Store, sharedKey: string, path: string, on
   }
 
   return {
-    onNewerFormat: (key) => store.onNewerFormat(key),
+    ...store,
     get: async (area, key) =>
       isShared(area, key) ? valueOf(await readSmallFile(path, MAX_MEGABYTES)) : store.get(area, key),
     set: (area, key, value) =>

@@ -15,6 +15,8 @@ export interface Store {
   onNewerFormat(key: string): void;
   /** For a store that other processes share: none of them writes between the read and the write. */
   update?(area: Area, key: string, change: (stored: unknown) => Promise<unknown>): Promise<void>;
+  /** For a store that other processes share: none of them does work under the same key meanwhile. */
+  exclusively?<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Puts aside what is stored but cannot be understood, before anything replaces it. */
   keepUnreadable?(area: Area, key: string): Promise<void>;
 }

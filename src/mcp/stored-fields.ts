@@ -16,6 +16,10 @@ export class StoredFields<Value extends object> {
     return this.schema.safeParse(parseJson((await this.storedText.get()) ?? '')).data ?? {};
   }
 
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.storedText.exclusively?.(work) ?? work();
+  }
+
   update(change: Partial<Value>): Promise<void> {
     return this.#inTurn(async () => {
       const before = await this.get();

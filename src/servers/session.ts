@@ -4,7 +4,7 @@ import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import { maskText, maskUri } from '../secrets/mask';
 import { type ConfiguredServer, type Launcher, originOf, type PreparedLaunch } from '../base/configured-server';
-import { connectionRecords, type ConnectionRecords } from './connection-records';
+import { ConnectionRecords } from './connection-records';
 import type { Store } from '../base/store';
 import { ToolApprovals } from '../tools/approvals';
 import { withTools } from '../tools/with-tools';
@@ -47,7 +47,7 @@ export class Session {
   /** It was started afresh on purpose, and is now connected or has failed. */
   readonly onDidRestart = this.#restarted.event;
   readonly messages = new MessageLog(() => this.secrets);
-  readonly #records: (fingerprint: string) => ConnectionRecords;
+  readonly #records: ConnectionRecords;
   state: SessionState = 'stopped';
   failure: Failure | undefined;
   info: ServerInfo | undefined;
@@ -68,7 +68,7 @@ export class Session {
     private readonly ports: SessionPorts,
     private readonly onNewIdentity: () => void,
   ) {
-    this.#records = connectionRecords(ports.store, () => this.server);
+    this.#records = new ConnectionRecords(ports.store, () => this.server);
   }
 
   /** The secret values that the server was last started with. */
@@ -169,25 +169,27 @@ export class Session {
     await this.connect({ interactive: true, signal }, true);
   }
 
-  async signOut(): Promise<void> {
-    const { launch, fingerprint = '' } = this.#prepared ?? {};
-    const { credentials } = this.#records(fingerprint);
+  /** Resolves with the reason, where the token could not be revoked. */
+  async signOut(): Promise<string | undefined> {
     this.isSignedIn = false;
-    await this.forget();
-    const stored = await credentials.get();
-    await credentials.set(undefined);
-    if (!stored || !launch || launch.transport === 'stdio') return;
+    const [stored] = await Promise.all([this.#records.takeSignIn(), this.forget()]);
+    if (!stored) return undefined;
+    // Only the definition names a configured client.
+    const silently = { interactive: false, signal: AbortSignal.timeout(this.timeoutMs) };
+    const prepared =
+      this.#prepared ?? (await this.ports.launcher.prepare(this.server, silently).catch(() => undefined));
+    const launch = prepared?.fingerprint === stored.fingerprint ? prepared.launch : undefined;
     const { revokeSignIn } = await import('../mcp/index');
-    await revokeSignIn(launch, stored, this.ports).catch((error: unknown) => {
-      const reason = this.#masked(error).message;
-      throw new Failure('unavailable', `You are signed out, but the token stays valid until it expires. ${reason}`);
-    });
+    return revokeSignIn(launch?.transport === 'stdio' ? undefined : launch, stored.value, this.ports).then(
+      () => undefined,
+      (error: unknown) => this.#masked(error).message,
+    );
   }
 
   /** Where the user has signed out in another window, nothing that was read with the token stays here either. */
   async #checkSignIn(): Promise<void> {
     const wasSignedIn = this.isSignedIn;
-    const { credentials } = this.#records(this.#prepared?.fingerprint ?? '');
+    const { credentials } = this.#records.of(this.#prepared?.fingerprint ?? '');
     this.isSignedIn = this.url !== undefined && (await credentials.get()) !== undefined;
     if (wasSignedIn && !this.isSignedIn) this.onNewIdentity();
   }
@@ -222,7 +224,7 @@ export class Session {
     if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.onNewIdentity();
     this.#prepared = prepared;
     this.#launched.fire();
-    const records = this.#records(prepared.fingerprint);
+    const records = this.#records.of(prepared.fingerprint);
     const options: ConnectOptions = {
       ...records,
       signal,

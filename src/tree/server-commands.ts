@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Disposable } from '../base/emitter';
+import { plainMessage } from '../base/escape';
 import { invites } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
@@ -102,7 +103,11 @@ export function registerServerCommands(
       await list(server);
       if (tree.isVisible) await tree.expand(server, false);
     },
-    signOut: async (row) => (await serverOf(row, 'Sign Out', canStart)).session.signOut(),
+    async signOut(row) {
+      const obstacle = await (await serverOf(row, 'Sign Out', canStart)).session.signOut();
+      const warning = `You are signed out, but the token was not revoked, and stays valid until it expires. ${obstacle}`;
+      if (obstacle) void vscode.window.showWarningMessage(plainMessage(warning));
+    },
     showLog: async (row) => logs.of((await serverOf(row, 'Show Log', canStart)).session.server).show(),
     checkServer: async (argument) => authorViews.check(await namedServer(argument, 'Check Server', canStart)),
     showMessages: async (argument) => authorViews.showMessages(await namedServer(argument, 'Show Messages', canStart)),

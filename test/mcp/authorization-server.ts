@@ -15,6 +15,8 @@ export interface AuthorizationServer {
   readonly refreshTokens: Map<string, string>;
   /** Makes the token endpoint answer 503. */
   down: boolean;
+  /** It publishes OpenID's metadata, and not OAuth's. */
+  isOpenIdOnly?: boolean;
 }
 
 /** Gives its origin. */
@@ -65,8 +67,12 @@ export async function startAuthorizationServer(): Promise<AuthorizationServer> {
       state.refreshTokens.set(refresh_token, scope);
       return json(200, { access_token, refresh_token, token_type: 'Bearer' });
     }
+    if (state.isOpenIdOnly && !path.includes('openid-configuration')) return json(404, {});
     return json(200, {
       issuer: url,
+      jwks_uri: `${url}/keys`,
+      subject_types_supported: ['public'],
+      id_token_signing_alg_values_supported: ['RS256'],
       authorization_endpoint: `${url}/authorize`,
       token_endpoint: `${url}/token`,
       registration_endpoint: `${url}/register`,

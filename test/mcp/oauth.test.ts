@@ -91,8 +91,7 @@ test.each([undefined, { clientId: 'ours', clientSecret: 'hush' }])(
     const { authority, launch, options, signIn, sentTo } = await protectedServer(undefined, { oauth });
     await signIn();
     const revoke = async () => revokeSignIn(launch, (await options.credentials.get())!, options);
-    await revoke();
-    expect(sentTo('/revoke')).toEqual([]);
+    await expect(revoke()).rejects.toThrow('offers no way to revoke');
 
     authority.metadata.revocation_endpoint = `${authority.url}/revoke`;
     await revoke();

@@ -43,3 +43,19 @@ test('an account that gets 403 can sign out', async () => {
   await expect(first.signIn(NEVER)).rejects.toThrow('403');
   expect(first.isSignedIn).toBe(true);
 });
+
+test.each([false, true])('Sign Out revokes before the server has connected (only OpenID: %s)', async (isOpenIdOnly) => {
+  const { authority, first, second } = await protectedWiki();
+  authority.isOpenIdOnly = isOpenIdOnly;
+  await first.signIn(NEVER);
+  expect(await second.signOut()).toBeUndefined();
+  expect([authority.accessTokens.size, authority.refreshTokens.size]).toEqual([0, 0]);
+});
+
+test('Sign Out says why a token stays valid', async () => {
+  const { authority, first } = await protectedWiki();
+  authority.metadata.revocation_endpoint = undefined;
+  await first.signIn(NEVER);
+  expect(await first.signOut()).toBe('Its authorization server offers no way to revoke it.');
+  await expect(first.connect({ interactive: false })).rejects.toMatchObject({ needs: 'sign-in' });
+});

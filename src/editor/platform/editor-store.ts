@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { digestOf } from '../../base/json-digest';
+import { whileLocked } from '../../base/change-file';
+import { withSealedSecrets } from '../../base/sealed-secrets';
 import type { Store } from '../../base/store';
 import { withSharedFile } from '../../base/shared-file';
 
 export function editorStore(context: vscode.ExtensionContext): Store {
-  const store = storeOfWindow(context);
+  const own = storeOfWindow(context);
+  const isInBrowser = vscode.env.uiKind === vscode.UIKind.Web;
+  const store = isInBrowser ? withSealedSecrets(own, join(context.globalStorageUri.fsPath, 'secrets.json')) : own;
   const workspace = vscode.workspace.workspaceFile ?? vscode.workspace.workspaceFolders?.[0]?.uri;
   if (!workspace) return store;
   // Not under `storageUri`, of which a second window gets one of its own.
@@ -17,7 +21,7 @@ export function editorStore(context: vscode.ExtensionContext): Store {
   });
 }
 
-function storeOfWindow({ workspaceState, globalState, secrets }: vscode.ExtensionContext): Store {
+function storeOfWindow({ workspaceState, globalState, secrets, globalStorageUri }: vscode.ExtensionContext): Store {
   const state = { workspace: workspaceState, global: globalState };
   let hasWarned = false;
   return {
@@ -27,6 +31,7 @@ function storeOfWindow({ workspaceState, globalState, secrets }: vscode.Extensio
       else if (typeof value === 'string') await secrets.store(key, value);
       else await secrets.delete(key);
     },
+    exclusively: (key, work) => whileLocked(join(globalStorageUri.fsPath, digestOf(key).slice(0, 32)), work),
     onNewerFormat() {
       if (hasWarned) return;
       hasWarned = true;

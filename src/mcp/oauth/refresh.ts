@@ -16,7 +16,12 @@ export async function currentToken({ credentials, options }: OAuthContext): Prom
 }
 
 /** A token to use in place of one that the server has rejected, if there is one to be had without the user. */
-export async function replaceToken(context: OAuthContext, rejected: Token | undefined): Promise<Token | undefined> {
+export function replaceToken(context: OAuthContext, rejected: Token | undefined): Promise<Token | undefined> {
+  // A refresh token that two windows use at once can revoke the whole grant.
+  return context.credentials.exclusively(() => nextToken(context, rejected));
+}
+
+async function nextToken(context: OAuthContext, rejected: Token | undefined): Promise<Token | undefined> {
   const { issuer, grant, account } = await context.credentials.get();
   if (account) return currentToken(context);
   // Other windows share the credentials: one of them may have refreshed, signed in or signed out, now or meanwhile.

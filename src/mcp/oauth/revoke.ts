@@ -1,7 +1,10 @@
-import { discoverAuthorizationServerMetadata } from '@modelcontextprotocol/client';
+import { discoverAuthorizationServerMetadata, type FetchLike } from '@modelcontextprotocol/client';
+import * as z from 'zod';
 import type { RemoteLaunch } from '../../base/configured-server';
 import type { ConnectOptions } from '../../base/connection';
+import { Failure } from '../../base/failure';
 import { Refusal } from '../transport/http-failures';
+import { hint } from '../wire/schemas';
 import { configuredClient, type OAuthClient, parseCredentials } from './grant';
 import { guardedFetch } from './guarded-fetch';
 
@@ -20,20 +23,36 @@ function identified(
   };
 }
 
-/** Ends a grant at its authorization server (RFC 7009), where that offers it. */
+const metadataFields = z.object({
+  revocation_endpoint: hint(z.string()),
+  token_endpoint_auth_methods_supported: hint(z.array(z.string())),
+});
+
+/** The SDK finds and checks the document, but drops the endpoint for revocation from OpenID's. */
+async function wholeMetadata(issuer: string, fetchFn: FetchLike): Promise<z.output<typeof metadataFields>> {
+  let last: Response | undefined;
+  const keeping: FetchLike = async (url, init) => (last = await fetchFn(url, init)).clone();
+  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn: keeping });
+  return metadataFields.parse(metadata ? await last?.json() : {});
+}
+
+/** Ends a grant at its authorization server (RFC 7009), or fails with the reason. Without `launch`, the server is not as it was. */
 export async function revoke(
-  launch: RemoteLaunch,
+  launch: RemoteLaunch | undefined,
   stored: string,
   options: Pick<ConnectOptions, 'limits'>,
 ): Promise<void> {
   const { issuer, grant, entered } = parseCredentials(stored);
-  const client = grant?.registered ?? configuredClient(launch) ?? entered;
-  if (!issuer || !grant || !client) return;
-  const fetchFn = guardedFetch({ serverUrl: new URL(launch.url), options });
-  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn });
-  const endpoint = metadata && 'revocation_endpoint' in metadata ? metadata.revocation_endpoint : undefined;
-  if (typeof endpoint !== 'string') return;
-  const { headers, fields } = identified(client, metadata?.token_endpoint_auth_methods_supported);
+  if (!issuer || !grant) return;
+  const client = grant.registered ?? entered ?? (launch && configuredClient(launch));
+  if (!client) throw new Failure('unavailable', 'The client that it was given to is no longer configured.');
+  const fetchFn = guardedFetch({ serverUrl: new URL(launch?.url ?? grant.resource), options });
+  const { revocation_endpoint: endpoint, token_endpoint_auth_methods_supported: methods } = await wholeMetadata(
+    issuer,
+    fetchFn,
+  );
+  if (endpoint === undefined) throw new Failure('unavailable', 'Its authorization server offers no way to revoke it.');
+  const { headers, fields } = identified(client, methods);
   const tokens = { refresh_token: grant.refreshToken, access_token: grant.accessToken };
   for (const [token_type_hint, token] of Object.entries(tokens)) {
     if (token === undefined) continue;
