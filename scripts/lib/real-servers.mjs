@@ -1,4 +1,4 @@
-// The database servers that the adapters are tested and measured against. They are too large for every `npm ci`.
+// The servers that the adapters are tested and measured against. They are too large for every `npm ci`.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromCondaForge } from './code-server.mjs';
@@ -7,7 +7,13 @@ import { downloads } from './project.mjs';
 
 /** DBHub needs `node:sqlite`, which Node 20 lacks. */
 const PROGRAMS = ['nodejs=24', 'postgresql=18', 'mongodb=8', 'mysql-server=9'];
-const PACKAGES = ['@bytebase/dbhub@2.1.0', 'pg@8.23.1', 'mysql2@3.27.0', 'mongodb-mcp-server@3.0.4'];
+const PACKAGES = [
+  '@bytebase/dbhub@2.1.0',
+  'pg@8.23.1',
+  'mysql2@3.27.0',
+  'mongodb-mcp-server@3.0.4',
+  '@zereight/mcp-gitlab@3.5.3',
+];
 
 /** Installs them once. Returns the folder of the programs, and that of the packages. */
 export async function ensureRealServers() {

@@ -11,6 +11,13 @@ export interface Origin {
   readonly file: string | undefined;
 }
 
+export interface ConfiguredAddress {
+  /** The variable, option or header that holds it. */
+  readonly setting: string;
+  /** Without credentials and query. Undefined where the value is filled in at the start. */
+  readonly url?: string;
+}
+
 /** One row of the tree: an entry of a configuration file, or a file too broken to have entries. */
 export interface ConfiguredServer {
   /** Source and name, unique in a window. It outlives an edit, so pins and open previews go by it. */
@@ -29,6 +36,8 @@ export interface ConfiguredServer {
   readonly locations: readonly FileLine[];
   /** The command line or address as written, with credentials masked. */
   readonly summary: string;
+  /** They tell whose links it can read. */
+  readonly addresses?: readonly ConfiguredAddress[];
   /** Of the values that it asks the user for, which are then kept. */
   readonly inputIds?: readonly string[];
   /** The environment variables that its definition names. */

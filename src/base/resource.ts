@@ -33,11 +33,22 @@ interface Listed {
   readonly _meta?: unknown;
 }
 
+/** What an adapter names beside a resource: a `related` one, a lookup for a `sample` of its rows, or a `remedy` for what it lacks. */
+export interface NamedLink {
+  readonly uri: string;
+  readonly name: string;
+  readonly role: 'related' | 'sample' | 'remedy';
+}
+
 export interface ResourceEntry extends Listed {
   readonly uri: string;
   readonly size?: number;
   /** An adapter's URI for it before the server's configuration grew, by which a set may still know its folder. */
   readonly formerUri?: string | undefined;
+  /** These two come only with a read. */
+  readonly links?: readonly NamedLink[];
+  /** Like a lookup, it is read only when the user asks. */
+  readonly isOnRequest?: boolean;
 }
 
 /** What is known of a template's variable beyond its name. */

@@ -1,4 +1,5 @@
 import type { ConfiguredServer } from '../base/configured-server';
+import { addressesIn } from './addresses';
 import { maskedCommandLine } from './command-line';
 import { masked } from './credentials';
 import { mapDefinition, type Definition, referencesIn } from './definition';
@@ -83,7 +84,8 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   const variables = variablesOf(entry.definition);
   const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
   const summary = summaryOf(entry.definition);
-  return { entry, folder, server: { ...common, id, summary, inputIds, variables, devWatch, ...unusable } };
+  const addresses = addressesIn(entry.definition);
+  return { entry, folder, server: { ...common, id, summary, addresses, inputIds, variables, devWatch, ...unusable } };
 }
 
 /** `mcp-resources serve` only passes on other servers, and would start itself again and again. */

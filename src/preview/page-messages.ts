@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { FailureKind } from '../base/failure';
 import type { Finding } from '../base/finding';
-import type { Annotations } from '../base/resource';
+import type { Annotations, NamedLink } from '../base/resource';
 import type { Opening, Reply } from './requests';
 
 // What the host and the preview page say to each other. URIs that go to the page are already masked.
@@ -19,6 +19,7 @@ export interface Status {
   readonly isGenerated?: boolean;
   /** The labels of the buttons over generated text. */
   readonly buttons?: readonly string[];
+  readonly links?: readonly Omit<NamedLink, 'uri'>[] | undefined;
   /** The resource has a `_meta`. */
   readonly hasMeta?: boolean;
   /** `off`: the server does not announce changes, or is not connected. */
@@ -103,6 +104,7 @@ const index = z.int().nonnegative();
 export const pageAction = z.enum([
   'attach',
   'attachTo',
+  'attachWithRelated',
   'pin',
   'addToSet',
   'refresh',
@@ -147,6 +149,8 @@ export const fromPage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('copyRefused'), reason: z.string() }),
   z.object({ type: z.literal('button'), label: z.string() }),
   z.object({ type: z.literal('selection'), active: z.boolean() }),
+  /** One of the status's links. */
+  z.object({ type: z.literal('namedLink'), index }),
   /** A link in the item, as written there. The host decides what, if anything, it opens. */
   z.object({ type: z.literal('link'), href: z.string(), item: index }),
 ]);

@@ -3,17 +3,25 @@ import type * as z from 'zod';
 import type { BareConnection, ReadRequest } from '../base/connection';
 import { Failure } from '../base/failure';
 import { isRecord } from '../base/fields';
-import type { RawItem, ResourceEntry } from '../base/resource';
+import type { NamedLink, RawItem, ResourceEntry } from '../base/resource';
 import { SharedWork } from '../base/shared-work';
 import type { Tool, ToolResult, ToolValues } from '../base/tool';
+import { lookupUri } from './lookup-uri';
 import { textOf, toolFailure } from './results';
+
+export interface AdaptedContent {
+  readonly item: RawItem;
+  readonly tool?: string;
+  /** For a resource that has links. */
+  readonly entry?: ResourceEntry;
+}
 
 /** Turns the tools of one known server into resources. */
 export interface Adapter {
   /** A page at a time. After the last, it fails with the reason for whatever it had to leave out. */
   list(signal: AbortSignal): AsyncIterator<readonly ResourceEntry[], void>;
   /** `path` is the URI after its scheme, as decoded segments. */
-  read(path: readonly string[], request: ReadRequest): Promise<{ readonly item: RawItem; readonly tool?: string }>;
+  read(path: readonly string[], request: ReadRequest): Promise<AdaptedContent>;
   /** Tools that are marked read-only and yet give nothing to read. */
   readonly notLookups?: RegExp;
   /** The values with which the server's lookups name this resource. */
@@ -28,6 +36,8 @@ export interface Adapted {
 export interface AdapterKind {
   /** What its URIs start with. */
   readonly prefix: string;
+  /** The roles of the links that its resources can have. */
+  readonly roles?: readonly NamedLink['role'][];
   /** Undefined for any other server. */
   recognise(tools: ReadingTools): Adapter | undefined;
 }
@@ -98,6 +108,12 @@ export function pathOf(prefix: string, uri: string): string[] {
     .slice(prefix.length)
     .split('/')
     .map((segment) => unescape(segment));
+}
+
+export const SAMPLE_ROWS = 5;
+
+export function sampleLink(tool: string, values: Readonly<Record<string, string>>): NamedLink {
+  return { role: 'sample', uri: lookupUri(tool, values), name: 'Sample Rows' };
 }
 
 const SHARED_MS = 2000;

@@ -27,6 +27,21 @@ export function lookupTemplate(tool: string, required: readonly string[], option
   return SCHEME + encodedName(tool) + query + rest;
 }
 
+export function lookupUri(tool: string, values: Readonly<Record<string, string>>): string {
+  const pairs = Object.entries(values).map(([name, text]) => `${encodedName(name)}=${encodedName(text)}`);
+  return `${SCHEME}${encodedName(tool)}?${pairs.join('&')}`;
+}
+
+/** The lookup filled with `address`, if that is what its one required value is. */
+export function addressLookup(template: string, address: string): string | undefined {
+  const [, start, name = ''] = /^([^?{]+\?([^={]+)=)\{[^}]+\}(?:\{&[^}]+\})?$/.exec(template) ?? [];
+  const isAddress =
+    /(?:^|[_.-])(?:ur[li]|link|href)s?$|^address$/i.test(name) || /[a-z](?:Ur[li]|UR[LI]|Link)s?$/.test(name);
+  // A list of addresses would be split at a comma.
+  const value = name.endsWith('s') && name !== 'address' ? JSON.stringify([address]) : address;
+  return start && isLookup(template) && isAddress ? start + encodedName(value) : undefined;
+}
+
 function malformed(fault: string): Failure {
   return new Failure('invalid-argument', `This lookup ${fault}. It is written ${SCHEME}NAME?ARG=VALUE&ARG=VALUE.`);
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { BareConnection, Page } from '../base/connection';
 import { Failure } from '../base/failure';
 import { LIMITS } from '../base/limits';
+import type { NamedLink } from '../base/resource';
 import type { Tool } from '../base/tool';
 import { formatNumber } from '../base/wording';
 import { type Adapted, type AdapterKind, ReadingTools } from './adapter';
@@ -9,9 +10,15 @@ import { dbhub } from './adapters/dbhub/dbhub';
 import { filesystem } from './adapters/filesystem';
 import { memory } from './adapters/memory';
 import { mongodb } from './adapters/mongodb';
+import { linkIn } from './links/sites';
 
 export const ADAPTERS: readonly AdapterKind[] = [filesystem, dbhub, mongodb, memory];
 const MOST_TOOLS = 10_000;
+
+/** The roles of the links that a resource can have, as far as its URI tells. */
+export function linkRolesOf(uri: string): readonly NamedLink['role'][] {
+  return linkIn(uri) ? ['related'] : (ADAPTERS.find(({ prefix }) => uri.startsWith(prefix))?.roles ?? []);
+}
 
 /** A server's tools, as they were listed once. */
 export interface Toolbox {

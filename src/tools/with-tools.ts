@@ -4,9 +4,11 @@ import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } fro
 import { SharedWork } from '../base/shared-work';
 import type { Skill } from '../base/skill';
 import { mapInSlices } from '../base/slices';
-import { type Adapter, pathOf } from './adapter';
+import { type Adapter, pathOf, ReadingTools } from './adapter';
 import { writingStageIn } from './adapters/mongodb';
 import type { ToolApprovals } from './approvals';
+import type { Link } from './links/link';
+import { linkIn, readLink } from './links/sites';
 import { describeLookup, isLookup, parseLookup } from './lookup-uri';
 import { entryOf, templateOf, valuesFor } from './lookups';
 import { itemsOf } from './results';
@@ -84,15 +86,20 @@ class ToolContent {
   async read(request: ReadRequest): Promise<ReadReply> {
     const { uri, signal } = request;
     if (isLookup(uri)) return this.#runLookup(request);
+    const link = linkIn(uri);
+    const tools = link && (await this.#toolsFor(link, signal));
+    if (link && tools) return readLink(link, tools, request);
     const adapted = await this.#adapterOf(uri, signal);
     if (!adapted) return this.bare.read(request);
-    const { item, tool } = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
-    return { type: 'contents', items: [item], ttlMs: undefined, tool };
+    const { item, ...rest } = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
+    return { type: 'contents', items: [item], ttlMs: undefined, ...rest };
   }
 
   /** No server announces changes to what its tools give. */
   async watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined> {
-    return isLookup(uri) || (await this.#adapterOf(uri)) ? undefined : this.bare.watchResource(uri, onUpdate);
+    const link = linkIn(uri);
+    const isBehindTools = isLookup(uri) || (link ? await this.#toolsFor(link) : await this.#adapterOf(uri));
+    return isBehindTools ? undefined : this.bare.watchResource(uri, onUpdate);
   }
 
   async watchLists(onChange: () => void): Promise<Subscription | undefined> {
@@ -142,6 +149,21 @@ class ToolContent {
     return this.#listing.join(signal);
   }
 
+  /** Before a call, what the server says of the tool now is what counts. */
+  async #freshTools(signal?: AbortSignal): Promise<Toolbox> {
+    const known = this.#toolbox;
+    return known && Date.now() < known.freshUntil ? known : this.#listTools(signal);
+  }
+
+  /** Undefined for a server that cannot read the link, which may then be one of its own resources. */
+  async #toolsFor({ needs }: Link, signal?: AbortSignal): Promise<ReadingTools | undefined> {
+    const toolbox = await this.#freshTools(signal).catch((error: unknown) => {
+      if (!this.bare.info.hasResources || isFailure(error, 'cancelled')) throw error;
+    });
+    const tools = new ReadingTools(toolbox?.tools ?? [], this.bare);
+    return tools.has(...needs) ? tools : undefined;
+  }
+
   async #adapterOf(uri: string, signal?: AbortSignal): Promise<Toolbox['adapted']> {
     if (!ADAPTERS.some(({ prefix }) => uri.startsWith(prefix))) return undefined;
     const { adapted } = this.#toolbox ?? (await this.#listTools(signal));
@@ -172,9 +194,7 @@ class ToolContent {
   async #runLookup(request: ReadRequest): Promise<ReadReply> {
     const { uri, signal, ask } = request;
     const lookup = parseLookup(uri);
-    // What the server says of the tool now is what counts.
-    const known = this.#toolbox;
-    const { tools } = known && Date.now() < known.freshUntil ? known : await this.#listTools(signal);
+    const { tools } = await this.#freshTools(signal);
     const tool = tools.find(({ name }) => name === lookup.tool);
     if (!tool) throw new Failure('not-found', `The server has no tool named "${lookup.tool}".`);
     if (tool.effect === 'writes') {

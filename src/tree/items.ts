@@ -9,6 +9,7 @@ import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { FollowedPins } from '../servers/followed-pins';
 import type { Server } from '../servers/server';
 import { isLookup } from '../tools/lookup-uri';
+import { linkRolesOf } from '../tools/toolbox';
 import type { App } from '../app';
 import { brokenFileFields, setFields, setItemFields } from './set-rows';
 import { fileTypeUri, type ServerIcons } from './icons';
@@ -71,7 +72,7 @@ function resourceItem(
     label,
     description: oneLine([status, hint].filter(Boolean).join(' · ')),
     iconPath: statusIcon,
-    contextValue: `resource ${isPinned ? 'pinned' : 'pinnable'}`,
+    contextValue: ['resource', isPinned ? 'pinned' : 'pinnable', ...linkRolesOf(ref.uri)].join(' '),
   };
 }
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { textFormOf } from '../../src/content/text-form';
+import { parseLookup } from '../../src/tools/lookup-uri';
 import { bin, CAN_RUN, daemon, dbhub, freePort, install, load, postgres, psql, real, sqlite } from './real-databases';
 import { folderWith, open, program } from './support';
 
@@ -31,6 +32,10 @@ describe.skipIf(!CAN_RUN)('real databases', () => {
     );
     expect(await text('table://main/big')).toBe('CREATE VIEW big as select id from orders;\n');
     expect(await text(`table://main/${ODD_IN_URI}`)).toContain('oddity');
+    sqlite(file, `insert into ${ODD_IN_SQL} values ('first')`);
+    const [sample] = (await read(`table://main/${ODD_IN_URI}`)).origin.entry!.links!;
+    expect(parseLookup(sample.uri).texts.get('sql')).toBe(`select * from ${ODD_IN_SQL} limit 5`);
+    expect(await text(sample.uri)).toContain('"oddity": "first"');
     await expect(read('table://main/log_%25')).rejects.toMatchObject({ kind: 'not-found' });
 
     sqlite(
@@ -126,7 +131,7 @@ describe.skipIf(!CAN_RUN)('real databases', () => {
       create table events_26 partition of events for values from ('2026-01-01') to ('2027-01-01');
       create table ${ODD_IN_SQL} ();`;
     psql(dsn, input);
-    const { uris, text } = await dbhub({ 'live-db': [dsn, true], plain: [dsn, false] });
+    const { uris, text, read } = await dbhub({ 'live-db': [dsn, true], plain: [dsn, false] });
     const tables = ['public/buyers', 'public/events', `public/${ODD_IN_URI}`, 'sales/orders'];
     expect(await uris()).toEqual(
       [
@@ -164,6 +169,15 @@ describe.skipIf(!CAN_RUN)('real databases', () => {
       -- Referenced by: sales.orders
       "
     `);
+    const { links } = (await read('table://live_db/public/buyers')).origin.entry!;
+    expect(links).toEqual([
+      { role: 'related', name: 'sales.orders', uri: 'table://live_db/sales/orders' },
+      { role: 'sample', name: 'Sample Rows', uri: expect.stringMatching(/^mcp-tool:execute_sql_live_db\?/) },
+    ]);
+    expect((await read('table://live_db/sales/orders')).origin.entry?.links?.[0].uri).toBe(
+      'table://live_db/public/buyers',
+    );
+    expect((await read('table://plain/sales/orders')).origin.entry?.links).toMatchObject([{ role: 'remedy' }]);
     expect(await text('table://live_db/sales/big')).toMatch(/^CREATE MATERIALIZED VIEW sales.big AS\n SELECT id/);
     const events = await text('table://live_db/public/events');
     expect(events).toMatchInlineSnapshot(`
@@ -264,6 +278,8 @@ describe.skipIf(!CAN_RUN)('real databases', () => {
     expect((await textFormOf(found.items[0], undefined!))?.text).toMatch(
       /^\| # \| `_id` \| total \|\n.*\n.* null \|\n.* 1 \|$/m,
     );
+    const [sample] = (await read('collection://shop/orders')).origin.entry!.links!;
+    expect(JSON.parse(await text(sample.uri)).documents).toHaveLength(5);
     const { templates, resources } = server.lists.catalog;
     const guide = templates.entries.find(({ name }) => name === 'find')!.guideTo!('collection')!;
     expect(guide.choices(resources.entries, new Map([['database', 'shop']]))).toEqual([

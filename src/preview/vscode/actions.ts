@@ -13,6 +13,7 @@ import type { Logs } from '../../editor/platform/logs';
 import { guarded } from '../../editor/commands';
 import { fillTemplate } from '../../editor/fill-template';
 import type { ResourceActions } from './resource-actions';
+import { linkedTargets, withRelated } from '../../editor/related';
 import { signIn } from '../../editor/sign-in';
 import type { App } from '../../app';
 import { settings } from '../../editor/platform/settings';
@@ -71,6 +72,7 @@ export function registerPreviewActions(
     return {
       attach: () => actions.attach({ targets: [whole] }),
       attachTo: () => actions.attach({ targets: [whole] }, 'ask'),
+      attachWithRelated: async () => actions.attach({ targets: await withRelated([whole]) }),
       pin: () => actions.pin([whole]),
       addToSet: () => actions.addToSet([whole]),
       copyWithProvenance: () => actions.attach({ targets: [whole] }, 'clipboard'),
@@ -110,7 +112,10 @@ export function registerPreviewActions(
     if (message.type === 'action') await handlers(preview, message.item)[message.action]();
     else if (message.type === 'selection') preview.resource.hold({ selecting: message.active });
     else if (message.type === 'link') await followLink(previews, preview, message.href, message.item);
-    else if (message.type === 'excerpt' && !preview.isCurrent(message.version)) {
+    else if (message.type === 'namedLink') {
+      const target = linkedTargets(preview.target)[message.index];
+      if (target) await previews.open(target);
+    } else if (message.type === 'excerpt' && !preview.isCurrent(message.version)) {
       throw new Failure('not-found', 'The content has changed. Select the text again.');
     } else if (message.type === 'excerpt' && message.action === 'attach') {
       const { item, start, end } = message;

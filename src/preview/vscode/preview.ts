@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { throttle } from '../../base/throttle';
 import type { ValidatedContent } from '../../content/validated-content';
 import { type Disposable, Emitter } from '../../base/emitter';
+import { oneLine } from '../../base/escape';
 import { ItemStatuses } from '../item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../heading';
 import { LiveResource, type ViewState } from '../../servers/reading/live-resource';
@@ -184,6 +185,7 @@ export class Preview implements Disposable {
       canAttach: !isBlocked(server.session.server, settings.blockedServers) && !content?.items.some(failedVerification),
       hasMeta:
         metaOf(server.lists.catalog.resources.find(this.resource.uri) ?? content?.origin.entry, content) !== undefined,
+      links: content?.origin.entry?.links?.map(({ name, role }) => ({ name: oneLine(name, 80), role })),
       kept: this.#isKept,
       findings: content?.findings ?? [],
       items: this.#statuses?.items ?? [],

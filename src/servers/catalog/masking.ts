@@ -19,6 +19,7 @@ export function maskedEntry<Entry extends ListEntry>(entry: Entry, secrets: read
     name: masked(name),
     title: title && masked(title),
     description: description && masked(description),
+    ...('links' in entry && { links: entry.links?.map((link) => ({ ...link, name: masked(link.name) })) }),
   };
 }
 

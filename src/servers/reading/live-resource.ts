@@ -139,7 +139,8 @@ export class LiveResource implements Disposable {
   });
 
   #outdate(how: 'maybe' | 'yes'): void {
-    if (this.#outdated === 'yes' || this.#outdated === how || isLookup(this.uri)) return;
+    const isOnRequest = isLookup(this.uri) || this.content?.origin.entry?.isOnRequest;
+    if (this.#outdated === 'yes' || this.#outdated === how || isOnRequest) return;
     this.#outdated = how;
     this.#update();
     if (this.#isHeld) this.#changed.fire();

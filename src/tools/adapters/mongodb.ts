@@ -5,7 +5,7 @@ import { Failure, isFailure, messageOf } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
 import type { ToolValues } from '../../base/tool';
 import { counted, formatNumber } from '../../base/wording';
-import { type Adapter, type AdapterKind, type ReadingTools, uriOf } from '../adapter';
+import { type Adapter, type AdapterKind, type ReadingTools, SAMPLE_ROWS, sampleLink, uriOf } from '../adapter';
 
 const PREFIX = 'collection://';
 const mimeType = 'text/markdown';
@@ -156,7 +156,14 @@ class Collections implements Adapter {
       '## Indexes',
       indexText,
     ];
-    return { item: { text: `${blocks.join('\n\n')}\n`, mimeType }, tool: 'collection-schema, collection-indexes' };
+    const rows = { ...this.#connectionFor('find'), database, collection, limit: String(SAMPLE_ROWS) };
+    const links = this.tools.has('find', 'limit') ? [sampleLink('find', rows)] : [];
+    const entry = { uri: uriOf(PREFIX, path), name: collection, mimeType, links };
+    return {
+      item: { text: `${blocks.join('\n\n')}\n`, mimeType },
+      tool: 'collection-schema, collection-indexes',
+      entry,
+    };
   }
 
   valuesOf([database = '', collection = '']: readonly string[]): Map<string, string> {
@@ -164,13 +171,17 @@ class Collections implements Adapter {
   }
 
   #ask<T>(tool: string, values: ToolValues, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    const connection = this.tools.has(tool, 'connectionId') && CONNECTION;
-    return this.tools.data(tool, { ...connection, ...values }, schema, signal);
+    return this.tools.data(tool, { ...this.#connectionFor(tool), ...values }, schema, signal);
+  }
+
+  #connectionFor(tool: string): Record<string, string> {
+    return this.tools.has(tool, 'connectionId') ? CONNECTION : {};
   }
 }
 
 export const mongodb: AdapterKind = {
   prefix: PREFIX,
+  roles: ['sample'],
   recognise: (tools) =>
     tools.has('list-databases') &&
     tools.has('list-collections', 'database') &&

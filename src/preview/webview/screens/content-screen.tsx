@@ -8,6 +8,7 @@ import { Progress } from '../controls/progress-bar';
 import { Actions } from '../header/header-actions';
 import { Facts } from '../header/facts';
 import { Findings } from '../header/findings';
+import { Links } from '../header/links';
 import { Title } from '../header/title';
 import { consume, isMac, useDocumentEvent } from '../hooks';
 import { act, post } from '../host';
@@ -79,6 +80,7 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
           <Actions status={status} item={item} attachSelection={attachSelection} />
         </Title>
         <Facts item={view} tokens={status.items[index]?.tokens} {...screen} />
+        <Links status={status} />
         <Findings status={status} item={index} canChooseEncoding={item?.body.canChooseEncoding ?? false} />
       </header>
       <main class={isListed ? 'listed' : undefined}>

@@ -89,6 +89,7 @@ export class CatalogDatabase implements Database {
     const note =
       referring.length > 0 ? `\n${sqlComment(`Referenced by: ${someOf(referring, MOST_NAMED_TABLES)}`)}` : '';
     return {
+      table,
       text: found.text + note,
       neighbours: others([...found.refersTo, ...found.referredBy]),
       quoted: table.quoted,

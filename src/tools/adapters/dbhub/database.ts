@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
-/** A `part` is a partition, or a table in which a virtual one keeps its data. It can be read, and is not listed. */
-export const tableKind = z.enum(['table', 'view', 'part']);
+/** A partition can be read, and is not listed. The tables in which a virtual one keeps its data count as such. */
+export const tableKind = z.enum(['table', 'view', 'partition']);
 export const tableName = z.tuple([z.string(), z.string()]);
 export type TableName = z.infer<typeof tableName>;
 
@@ -12,6 +12,7 @@ export interface Table {
 }
 
 export interface Definition {
+  readonly table: Table;
   readonly text: string;
   /** Its neighbours by foreign key, in both directions. */
   readonly neighbours: readonly TableName[];

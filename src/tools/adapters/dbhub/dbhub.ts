@@ -1,12 +1,12 @@
 // @bytebase/dbhub
 import type { ReadRequest } from '../../../base/connection';
 import { Failure, isFailure, messageOf } from '../../../base/failure';
-import type { ResourceEntry } from '../../../base/resource';
+import type { NamedLink, ResourceEntry } from '../../../base/resource';
 import { mapInSlices } from '../../../base/slices';
 import { someOf } from '../../../base/wording';
-import { type Adapter, type AdapterKind, type ReadingTools, uriOf } from '../../adapter';
+import { type Adapter, type AdapterKind, type ReadingTools, SAMPLE_ROWS, sampleLink, uriOf } from '../../adapter';
 import { CatalogDatabase, type Dialect } from './catalog';
-import type { Database, Table } from './database';
+import type { Database, Definition, Table } from './database';
 import { mysql } from './mysql';
 import { postgres } from './postgres';
 import { SearchedDatabase } from './search';
@@ -67,6 +67,23 @@ function tableUri(source: string, schema: string, name: string): string {
   return uriOf(PREFIX, source ? [source, schema, name] : [schema, name]);
 }
 
+function entryOf(source: string, { schema, name, kind }: Table): ResourceEntry {
+  const description = `A ${kind} in ${source ? `${source}.` : ''}${schema}`;
+  return { uri: tableUri(source, schema, name), name, description, mimeType };
+}
+
+function linksOf(source: string, tool: string, { table, neighbours, quoted, text }: Definition): NamedLink[] {
+  const links = neighbours.map(([schema, name]): NamedLink => ({
+    role: 'related',
+    uri: tableUri(source, schema, name),
+    name: schema === table.schema ? name : `${schema}.${name}`,
+  }));
+  if (quoted) links.push(sampleLink(tool, { sql: `select * from ${quoted} limit ${SAMPLE_ROWS}` }));
+  if (text.includes(REMEDY))
+    links.push({ role: 'remedy', uri: PREFIX + CONFIGURATION_NAME, name: 'Get Whole Definitions' });
+  return links;
+}
+
 class Tables implements Adapter {
   constructor(private readonly databases: ReadonlyMap<string, Database>) {}
 
@@ -74,17 +91,11 @@ class Tables implements Adapter {
   async *list(signal: AbortSignal): AsyncGenerator<ResourceEntry[], void> {
     const failures: string[] = [];
     for (const [source, database] of this.databases) {
-      const entryOf = ({ schema, name, kind }: Table): ResourceEntry => ({
-        uri: tableUri(source, schema, name),
-        name,
-        description: `A ${kind} in ${source ? `${source}.` : ''}${schema}`,
-        mimeType,
-      });
       try {
         for await (const tables of database.tables(signal)) {
           yield mapInSlices(
-            tables.filter(({ kind }) => kind !== 'part'),
-            entryOf,
+            tables.filter(({ kind }) => kind !== 'partition'),
+            (table) => entryOf(source, table),
           );
         }
       } catch (error) {
@@ -98,10 +109,12 @@ class Tables implements Adapter {
   async read(path: readonly string[], { signal }: ReadRequest): ReturnType<Adapter['read']> {
     if (path.join('/') === CONFIGURATION_NAME) return { item: { text: CONFIGURATION, mimeType: 'application/toml' } };
     const [schema = '', name = ''] = path.slice(-2);
-    const database = this.databases.get(path.slice(0, -2).join('/'));
+    const source = path.slice(0, -2).join('/');
+    const database = this.databases.get(source);
     const found = schema && name ? await database?.definition(schema, name, signal) : undefined;
     if (!database || !found) throw new Failure('not-found', `There is no table or view "${path.join('.')}".`);
-    return { item: { text: `${found.text}\n`, mimeType }, tool: database.tool };
+    const entry = { ...entryOf(source, found.table), links: linksOf(source, database.tool, found) };
+    return { item: { text: `${found.text}\n`, mimeType }, tool: database.tool, entry };
   }
 
   valuesOf(path: readonly string[]): Map<string, string> {
@@ -112,6 +125,7 @@ class Tables implements Adapter {
 
 export const dbhub: AdapterKind = {
   prefix: PREFIX,
+  roles: ['related', 'sample'],
   recognise(tools) {
     const databases = databasesOf(tools);
     return databases.size > 0 ? new Tables(databases) : undefined;

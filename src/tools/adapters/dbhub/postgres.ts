@@ -13,7 +13,7 @@ const listed = (member: string, source: string, order: string): string => lines(
 
 const TABLES = `
 select json_agg(json_build_array(n.nspname, c.relname,
-  case when c.relispartition then 'part' when c.relkind in ('v', 'm') then 'view' else 'table' end, ${TABLE}, c.oid::int8))::text as answer
+  case when c.relispartition then 'partition' when c.relkind in ('v', 'm') then 'view' else 'table' end, ${TABLE}, c.oid::int8))::text as answer
 from ${CLASSES}
 where ${IS_TABLE} and n.nspname <> 'information_schema' and left(n.nspname, 3) <> 'pg_' and has_schema_privilege(n.oid, 'USAGE')`;
 

@@ -154,7 +154,7 @@ export class SearchedDatabase implements Database {
     const note = sqlComment(`Partial: DBHub's search leaves out ${lacks}.${cut}\n${this.remedy}`.trim());
     const sketch = new Sketch(this.dialect);
     const text = isView ? sketch.ofView(table, columns) : sketch.ofTable(table, columns, indexes);
-    return { text: `${note}\n${text}`, neighbours: [] };
+    return { table, text: `${note}\n${text}`, neighbours: [] };
   }
 
   async #find(schema: string, name: string, signal: AbortSignal): Promise<Table | undefined> {

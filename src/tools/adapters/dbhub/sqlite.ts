@@ -2,7 +2,7 @@ import { described, type Dialect } from './catalog';
 
 const TABLES = `
 select json_group_array(json_array('main', name,
-  case when name in (select name from pragma_table_list where type = 'shadow') then 'part' else type end,
+  case when name in (select name from pragma_table_list where type = 'shadow') then 'partition' else type end,
   '"' || replace(name, '"', '""') || '"', rowid)) as answer
 from sqlite_master where type in ('table', 'view') and substr(name, 1, 7) <> 'sqlite_'`;
 
