@@ -124,7 +124,8 @@ function isCode(value: string, name: Name, isSpaced: boolean, next: string): boo
   if (/^[\w.]*?[a-z](?!16|32|64|256|512)\d\d/i.test(value.slice(0, LONG_VALUE))) return false;
   if (EXPRESSION.test(value)) return true;
   if (!IDENTIFIER.test(value)) return false;
-  const isStatement = /^[,)]|^;\s*$/.test(next) || /[,;]$/.test(value) || /\b(?:const|let|var) $/.test(name.before);
+  const isStatement =
+    /^(?:,(?!\w+=)|\)|;(?:\s|$))/.test(next) || /[,;]$/.test(value) || /\b(?:const|let|var) $/.test(name.before);
   const namesSecret = (isSpaced || /[.:>]/.test(value)) && nameKind(value.replace(/.*[.:>]/, '')) !== undefined;
   return isStatement || namesSecret || CODE_ROOT.test(value) || /^(?:self|this)\./.test(name.text);
 }
@@ -150,7 +151,7 @@ function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret:
     const end = start + value.length;
     if (takesAny) return { start, end, isSecret: !isStandIn(value) };
     const mayBeCode = place === 'bare' || place === 'prose';
-    if (mayBeCode && isCode(value, name, text.startsWith(' = ', name.end), text.slice(end, end + 2))) {
+    if (mayBeCode && isCode(value, name, text.startsWith(' = ', name.end), text.slice(end, end + 30))) {
       return { start, end: value.length > LONG_VALUE ? end : start, isSecret: false };
     }
     return { start, end, isSecret: !isAbout(name.text, value) && isSecretValue(value, name.kind, place !== 'prose') };

@@ -67,6 +67,7 @@ test.each([
   ['main.tf', 'ami = "ami-09a5b0b7edf08843d"\ntrace = "80373049-248d-4f5e-9d25-740c3e80f2b9"'],
   ['a.yml', 'secretKeyRef:\n  key: POSTGRES_USER\nenv:\n  - DB_PASSWORD= # set it here'],
   ['a.sh', 'TOKEN2=`cat manager`\nUSERS=ada:«$2y$05$y/TnBJ.Zal5PM2Xu43NCRu0hP.STmZzb0vFiqr6»'],
+  ['a.json', '{"Redis": "cache:6380,password=«Zq3sunny7»,ssl=True"}'],
   ['slapd.conf', 'rootdn cn=admin\nrootpw «marmalade»'],
   ['deploy.sh', `export MAPS="«${RANDOM}»"\nPASSWORD="$(cat f)"\nDB_PASS=$1\ngit checkout ${HEX}`],
   ['answers/7', `{"node": "${RANDOM}"}`],

@@ -4,7 +4,7 @@ import { isBlocked, isOpenToAgents } from '../../src/servers/access';
 import { anyAttachment } from '../../src/delivery/earlier-attachments';
 import { ATTACHMENTS_VERSION } from '../../src/delivery/attachment-record';
 import { Bookmarks } from '../../src/servers/bookmarks';
-import { connectionRecords } from '../../src/servers/connection-records';
+import { ConnectionRecords } from '../../src/servers/connection-records';
 import { StoredList, StoredValue } from '../../src/base/store';
 import { UriSecrets } from '../../src/servers/stored-ref';
 import { configured, TOKEN } from '../support/contents';
@@ -70,7 +70,7 @@ test('the approval, input, era and sign-in of version 1 still hold', async () =>
   const { launch, fingerprint } = await host.prepare();
   expect([host.events, launch]).toMatchObject([[], { headers: { 'X-Key': 'typed-key' } }]);
 
-  const { remembered, credentials } = connectionRecords(host.store, () => host.server())(fingerprint);
+  const { remembered, credentials } = new ConnectionRecords(host.store, () => host.server()).of(fingerprint);
   expect(await remembered.get()).toBe('{"transport":"http","era":"modern"}');
   expect(await credentials.get()).toBe('{"tokens":{"access_token":"made-up"}}');
 });
@@ -89,7 +89,7 @@ test.each([
 
 test('a later release keeps its pins and its sign-in', async () => {
   const store = new MemoryStore({ workspace: { pins: { version: 2, groups: [] } } });
-  const { credentials } = connectionRecords(store, () => configured('wiki'))('print');
+  const { credentials } = new ConnectionRecords(store, () => configured('wiki')).of('print');
   await credentials.set('first');
   const [key] = Object.keys(store.held.secret);
   store.held.secret[key] = '{"version":2}';
