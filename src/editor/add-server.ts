@@ -123,8 +123,10 @@ export async function addServer(configuration: Configuration): Promise<void> {
   });
   await configuration.reread(path);
   const added = (await configuration.servers()).find((server) => server.name === name);
-  if (added) await configuration.launcher.saveInputs(added, answers);
-  await openAtLine(added?.locations[0] ?? { file: path, line: 0 });
+  await Promise.all([
+    added && configuration.launcher.saveInputs(added, answers),
+    openAtLine(added?.locations[0] ?? { file: path, line: 0 }),
+  ]);
   if (!copilotSessionsAreDefault() || !JSON.stringify(secured.server).includes('${input:')) return;
   const note = `Copilot sessions cannot use ${name} themselves, because its secret is an input. You can browse and attach its resources, and Open to Agents lets those sessions search and read them.`;
   void vscode.window.showInformationMessage(plainMessage(note));

@@ -66,7 +66,7 @@ function findByKind(text: string, file: ScannedFile | undefined): Secret[] {
       return [
         // In a script, backticks hold a command.
         ...candidates.filter(({ start, isNamed }) => !isNamed || !text.startsWith('=`', start - 2)),
-        ...findInConfiguration(text, kind.isJson, kind.hasOnlySettings),
+        ...findInConfiguration(text, kind.syntax, kind.hasOnlySettings),
       ];
     case 'code':
       return findInCode(text, kind.language, candidates) ?? candidates;

@@ -67,12 +67,17 @@ const OR_ELSE = /\s*(?:\|\||\?\?|\?:| or |\.(?:unwrap_or\w*|orElse|getOrElse)\((
 const GIVEN = [
   { place: 'value', lead: `${ASSIGNED}(?:(?:\\[\\]byte|Buffer\\.from|String::from|Secret\\w*|Some)?\\(\\s*)?` },
   { place: 'fallback', lead: `${NAME}["'\\])]*(?:\\.ok\\(\\))?${OR_ELSE}` },
-  { place: 'fallback', lead: `${ASSIGNED}[^\\n,;=]{1,100}?(?:${OR_ELSE}|[,(] *default(?:Value)? ?[=:] ?)` },
   {
     place: 'fallback',
-    lead: `(?:env|get|fetch|define|config)[\\w.]*\\(\\s*["':]${NAME}["']?,\\s*(?:default ?[=:] ?)?`,
+    lead: `${ASSIGNED}[^\\n,;=]{0,100}?(?:${OR_ELSE}|[,(] *default(?:Value)? ?[=:] ?|(?:env|get|fetch|config)\\w*\\(["'][\\w.]+["'], *)`,
+  },
+  {
+    place: 'fallback',
+    lead: `(?:env|get|fetch|define|config|argument)[\\w.]*\\(\\s*["':]${NAME}["']?,\\s*(?:default ?[=:] ?)?`,
   },
   { place: 'value', lead: `#define +${NAME} +|\\b(?:set|with)(\\w+)\\(|["']--([\\w-]+)["'], *` },
+  { place: 'value', lead: `\\b(jwt)\\.(?:sign|verify|encode|decode)\\([^()\\n]{1,80}, *|\\b(auth)=\\([^(),]{1,40}, *` },
+  { place: 'list', lead: `${ASSIGNED}\\[\\s*` },
   { place: 'strict', lead: `[([]\\s*["']${NAME}["'],\\s*|${NAME}(?:\\(| +| *===? *|\\.equals\\()` },
 ].map(({ place, lead }) => ({ place, lead: new RegExp(`(?:${lead})$`, 'i') }));
 const SCHEME = /^(?:bearer|basic|token) +/i;
@@ -84,13 +89,15 @@ const MACHINE_MADE = /^[\w+/.~|:!@#*-]+=*$/;
 
 function isGivenSecret(name: string, value: string, place: string): boolean {
   const kind = nameKind(name);
-  if (!kind) return false;
+  if (!kind || (place === 'list' && !looksRandom(value))) return false;
   // Such as the salts of WordPress, with their spaces and brackets.
   if (kind !== 'key' && NOISE.test(value) && looksRandom(value.replaceAll(' ', ''))) return true;
   // `tokenFilter` and `PASSWORD_RESET` are about a secret more often than they hold one.
   const takesAny = kind === 'password' && place !== 'strict' && endsWithSecret(name);
   if (!isSecretValue(value, kind, takesAny) || MESSAGE.test(value)) return false;
-  return takesAny ? place === 'fallback' || !isSymbol(value) : MACHINE_MADE.test(value) && !isIdentifier(value);
+  return takesAny
+    ? (place === 'fallback' && !value.includes('.')) || !isSymbol(value)
+    : MACHINE_MADE.test(value) && !isIdentifier(value);
 }
 
 function givenSecret(text: string, { opening, start, end }: Token): Secret | undefined {

@@ -54,7 +54,7 @@ const PARAMETER = /((?:[^\s"'`<>\\&;)#]|#(?!\w{1,40}=)|\)(?=\w)|[&;](?![\w .[\]%
 const LINE_START = /(?:^|[\n\r\ufeff])[ \t]*(?:(?:[-*#>]|export|set|ENV|ARG) +)?/;
 const OWN_LINE = afterLead(LINE_START);
 const VARIABLE = new RegExp(`${LINE_START.source}[A-Z][A-Z\\d_]*$`);
-const OPTION = /(?:^|[\s"'`])--[\w-]+$|\bENV +\w+$|\blogin (?!and |or )\S+\s+password$|\brequirepass$/;
+const OPTION = /(?:^|[\s"'`])--[\w-]+$|\bENV +\w+$|\blogin (?!and |or )\S+\s+password$|\brequirepass$|_header +[\w-]+$/;
 
 /** The first that fits gives the value. */
 const SYNTAXES: readonly Syntax[] = [

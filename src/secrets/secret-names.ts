@@ -36,7 +36,7 @@ const SERVICE_KEY = /^[A-Z\d_]+_KEYS?$/;
 /** Here the word has another sense. */
 const OTHER_SENSE = new RegExp(
   [
-    '(?:page|next|forward|backward|continuation|pagination|cursor|sync|resume|progress|cancel(?:lation)?|request|idempotency) ?tokens? ',
+    '(?:page|next|forward|backward|continuation|pagination|cursor|sync|resume|progress|cancel(?:lation)?|request|idempotency|public key) ?tokens? ',
     ' (?:max|total|input|output|prompt|completion|cached|reasoning|num|used|eos|bos|pad|unk|sep|cls|mask|stop|design) tokens? ',
     '(?:public|publishable|cache|sort|primary|foreign|partition|idempotency|object|row|project|issue|routing|s 3) keys? ',
     ' (?:first|second|last|single|multi|render|by|proxy) pass | pass (?:role|through|rate|count) | oldpwd ',
@@ -80,7 +80,7 @@ export function nameKind(name: string): NameKind | undefined {
 }
 
 /** Names that say nothing without the one above them. */
-const GENERIC = /^(?:keys?|value|default|data|plain(?:text)?|current|previous)$/i;
+const GENERIC = /^(?:keys?|(?:default|plain(?:text)?)?_?value|default|data|plain(?:text)?|current|previous)$/i;
 const GUARDS_SOMETHING = /jwt|token|auth|crypt|cipher|sign|hmac|session|cookie|security/i;
 
 /** What the whole path of a setting says of its value, as `Jwt.Key` does. */
@@ -117,6 +117,7 @@ export function endsWithSecret(name: string): boolean {
 
 /** Whether a file of this name, without its extension, holds the secret itself. */
 export function isSecretFileName(stem: string): boolean {
+  if (/(?:^|[._-])key(?:file)?$|(?:recovery|backup).codes$|credentials$/i.test(stem)) return !/pub|host/i.test(stem);
   const kind = nameKind(stem);
   return (kind === 'password' || kind === 'token') && !/(?:tokens|auth\w*|sig\w*|cookie|pat)$/i.test(stem);
 }

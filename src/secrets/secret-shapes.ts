@@ -74,7 +74,7 @@ const SHAPES: readonly Shape[] = [
   {
     kind: 'password',
     pattern: new RegExp(
-      `\\b(?:(?:mysql\\w{0,5}|mariadb(?:-admin)?)${LATER}-p(?!["'][,\\]])|(?:sshpass|docker login|mongosh|mongo)${LATER}-p${NEXT}?|redis-cli${LATER}-a${NEXT}|sqlcmd${LATER}-P${NEXT}|(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
+      `\\b(?:(?:mysql\\w{0,5}|mariadb(?:-admin)?)${LATER}-p(?!["'][,\\]])|(?:sshpass|docker login|mongosh|mongo)${LATER}-p${NEXT}?|redis-cli${LATER}-a${NEXT}|sqlcmd${LATER}-P${NEXT}|ldap\\w{3,6}${LATER}-w${NEXT}|ConvertTo-SecureString (?:-String )?(?!-)|htpasswd -\\w{0,3}b\\w{0,3} \\S{1,99} \\S{1,99} |(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
       'dg',
     ),
     isSecret: isPassword,

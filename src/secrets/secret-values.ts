@@ -73,6 +73,7 @@ export function looksRandom(value: string): boolean {
 
 /** A value that is random as a whole, and no id, digest or path by its own form. */
 export function isRandomToken(value: string): boolean {
+  if (/^(?=.*[!#%^*&])[\w!#%^*&$@+=-]{20,128}$/.test(value)) return looksRandom(value);
   if (!/^[\w+/~-]{16,512}={0,2}$/.test(value) || UUID.test(value) || CLOUD_ID.test(value) || isCommonplace(value))
     return false;
   return value.split(/[_-]/).some(looksRandom) || (/[A-Z]/.test(value) && looksRandom(value));
