@@ -35,12 +35,12 @@ const lazyMcp = {
   },
 };
 
-/** Keeps each document library out of the worker until a document needs it. */
+/** Keeps each document library out of every other bundle. */
 const lazyReaders = {
   name: 'lazy-readers',
   setup(build) {
-    build.onResolve({ filter: /^\.\/content\/readers\// }, ({ path }) => ({
-      path: `${path.replace('/content/readers', '')}.js`,
+    build.onResolve({ filter: /^\.\/readers\// }, ({ path }) => ({
+      path: `${path.replace('/readers', '')}.js`,
       external: true,
     }));
   },
@@ -73,7 +73,12 @@ const pdfAssets = {
 };
 
 const bundles = {
-  extension: { ...inHost, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', plugins: [lazyMcp] },
+  extension: {
+    ...inHost,
+    entryPoints: ['src/extension.ts'],
+    outfile: 'dist/extension.js',
+    plugins: [lazyMcp, lazyReaders],
+  },
   mcp: { ...inHost, entryPoints: ['src/mcp/index.ts'], outfile: 'dist/mcp.js' },
   worker: { ...node, entryPoints: ['src/worker.ts'], outfile: 'dist/worker.js', plugins: [lazyReaders] },
   index: { ...node, entryPoints: ['src/search/passages/index-thread.ts'], outfile: 'dist/passage-index.js' },
@@ -83,7 +88,7 @@ const bundles = {
     entryPoints: ['src/cli/program.ts'],
     outfile: 'dist/cli.js',
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [lazyMcp],
+    plugins: [lazyMcp, lazyReaders],
   },
   sample: { ...node, entryPoints: ['src/sample/serve.ts'], outfile: 'dist/sample.js' },
   page: {

@@ -75,9 +75,13 @@ export function createApi({
       const servers = await Promise.all(input.servers.map((name) => registry.find(name)));
       const { signal } = new AbortController();
       // The result has no place for a server that failed, so that fails the call.
-      const scope = Promise.all(servers.map((server) => scopeOfServer(server, 'all', signal))).then(joinScopes);
-      const found = await passages.search(scope, 'user', async (search) => {
-        await search.read(signal);
+      const found = await passages.search('user', async (search) => {
+        const { reading } = search;
+        reading.add(await joinScopes(await Promise.all(servers.map((server) => scopeOfServer(server, 'all', signal)))));
+        await reading.read('changed', signal);
+        const first = await search.find(input.query, input.limit);
+        if (first.length > 0 || reading.keptSince === undefined) return first;
+        await reading.read('unsure', signal);
         return search.find(input.query, input.limit);
       });
       return found.map(({ resource, headings, startLine, endLine, text }) => ({

@@ -10,11 +10,8 @@ const jobs: Jobs = {
   findInCells: async ({ text, separator, pattern, limit }) =>
     (await import('./content/find-lines')).findInCells(text, separator, pattern, limit),
   gunzip: async ({ bytes }) => (await import('./content/unpack')).gunzip(bytes),
-  readWord: async ({ bytes }) => (await import('./content/readers/read-word')).readWord(bytes),
-  readWorkbook: async ({ bytes }) => (await import('./content/readers/read-workbook')).readWorkbook(bytes),
-  readNotebook: async ({ text }) => (await import('./content/readers/read-notebook')).readNotebook(text),
-  pdfText: async ({ bytes }) => (await import('./content/readers/read-pdf')).pdfText(bytes),
-  markdownSections: async ({ text }) => (await import('./content/markdown-sections')).markdownSections(text),
+  readDocument: async ({ format, bytes }) => (await import('./content/document-formats')).readDocument(format, bytes),
+  sections: async ({ text, syntax }) => (await import('./content/outline/outline')).sectionsIn(text, syntax),
   difference: async ({ before, after }) => (await import('./compare/unified-diff')).difference(before, after),
 };
 

@@ -6,21 +6,19 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { cancelled, Failure, toFailure } from './failure';
 import type { JobOutput, Jobs, RunJob } from './jobs';
 import type { JobReply, JobRequest } from './job-messages';
+import { anySignal } from './signals';
 
 const IDLE_MS = 15_000;
 const DOCUMENTS_AT_ONCE = 3;
-const DOCUMENT_JOBS: readonly (keyof Jobs)[] = ['readWord', 'readWorkbook', 'readNotebook', 'pdfText'];
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
   findSpans: [5, 'Try a simpler expression.'],
   findInCells: [5, 'Try a simpler expression.'],
   gunzip: [10, 'Save the file and unpack it yourself.'],
-  readWord: [30, 'Save the document and open it in a word processor.'],
-  readWorkbook: [30, 'Save the workbook and export the sheet that you need.'],
-  readNotebook: [10, 'Save the notebook and clear its outputs.'],
-  pdfText: [30, 'Save the PDF and extract the pages that you need.'],
-  markdownSections: [10, 'Choose a range of lines instead.'],
+  // The advice depends on the format.
+  readDocument: [30, ''],
+  sections: [10, 'Choose a range of lines instead.'],
   difference: [10, 'The versions differ too much. Attach each instead.'],
 };
 
@@ -88,25 +86,28 @@ class Pool {
   async #run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
     if (signal?.aborted) throw cancelled();
     const [seconds, advice] = DEADLINES[request.name];
-    const deadline = AbortSignal.timeout(seconds * 1000);
+    using stop = anySignal(signal);
+    const deadline = setTimeout(stop.abort, seconds * 1000);
     const helper = this.#take();
     let reply: JobReply;
     try {
       helper.post(request);
-      const stop = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
-      [reply] = (await once(helper.events, 'message', { signal: stop })) as [JobReply];
+      [reply] = (await once(helper.events, 'message', { signal: stop.signal })) as [JobReply];
     } catch (error) {
       this.#end(helper);
-      throw deadline.aborted ? new Failure('timeout', `That took more than ${seconds} s. ${advice}`) : toFailure(error);
+      const isLate = stop.signal.aborted && !signal?.aborted;
+      throw isLate ? new Failure('timeout', `That took more than ${seconds} s. ${advice}`.trim()) : toFailure(error);
+    } finally {
+      clearTimeout(deadline);
     }
     if ('exceeded' in reply) {
       this.#end(helper);
-      throw new Failure('too-large', `That took more than ${reply.exceeded} of memory. ${advice}`);
+      throw new Failure('too-large', `That took more than ${reply.exceeded} of memory. ${advice}`.trim());
     }
     this.#helpers.set(helper, setTimeout(() => this.#end(helper), IDLE_MS).unref());
     if ('output' in reply) return reply.output;
     // A decoder throws for damaged bytes. Any other job takes every text, so its exception is a fault of ours.
-    const isDecoder = DOCUMENT_JOBS.includes(request.name) || request.name === 'gunzip';
+    const isDecoder = request.name === 'readDocument' || request.name === 'gunzip';
     throw new Failure(isDecoder ? 'invalid-encoding' : 'unavailable', reply.error);
   }
 }
@@ -122,7 +123,7 @@ export class JobRunner {
   }
 
   readonly run: RunJob = (name, input, signal) => {
-    const pool = DOCUMENT_JOBS.includes(name) ? this.#readers : this.#thread;
+    const pool = name === 'readDocument' ? this.#readers : this.#thread;
     return pool.run({ name, input }, signal) as Promise<JobOutput<typeof name>>;
   };
 

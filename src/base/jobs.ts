@@ -29,18 +29,23 @@ export interface LineMatch extends Span {
   readonly match: Span;
 }
 
-export interface MarkdownDocument {
-  readonly text: string;
-  /** The text links to the first as `embedded:1`. */
-  readonly images: readonly Uint8Array[];
+export interface Worksheet extends Span {
+  readonly name: string;
 }
 
-export interface Sheet {
-  readonly name: string;
-  readonly csv: string;
-  /** Markdown for what is drawn over the cells. */
-  readonly drawings: readonly string[];
+/** A document as Markdown. */
+export interface DocumentText {
+  readonly text: string;
+  /** The text links to the first as `embedded:1`. */
+  readonly images?: readonly Uint8Array[];
+  /** Where each page's text is. */
+  readonly pages?: readonly Span[];
+  /** Where each sheet's CSV is. */
+  readonly sheets?: readonly Worksheet[];
 }
+
+/** How a text marks its structure. */
+export type Syntax = 'markdown' | 'asciidoc' | 'rst' | 'html' | 'openapi' | 'table' | 'plain';
 
 /** From a heading to the next one of its level or a higher one. Level zero is what comes before the first. */
 export interface Section extends Span {
@@ -58,12 +63,9 @@ export interface Jobs {
   findSpans(input: { text: string; pattern: Pattern; limit: number }): Promise<Span[]>;
   findInCells(input: { text: string; separator: Separator; pattern: Pattern; limit: number }): Promise<Span[]>;
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
-  readWord(input: { bytes: Uint8Array }): Promise<MarkdownDocument>;
-  readWorkbook(input: { bytes: Uint8Array }): Promise<Sheet[]>;
-  readNotebook(input: { text: string }): Promise<MarkdownDocument>;
-  /** The text of each page. */
-  pdfText(input: { bytes: Uint8Array }): Promise<string[]>;
-  markdownSections(input: { text: string }): Promise<Section[]>;
+  /** `format` names a row of the table of document formats. */
+  readDocument(input: { format: string; bytes: Uint8Array }): Promise<DocumentText>;
+  sections(input: { text: string; syntax: Syntax }): Promise<Section[]>;
   /** The hunks of a unified diff. */
   difference(input: { before: string; after: string }): Promise<string>;
 }

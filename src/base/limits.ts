@@ -8,6 +8,8 @@ export const LIMITS = {
   namedRejects: 20,
   imagePixels: 100_000_000,
   unpackedBytes: 64 << 20,
+  /** A sheet's XML is five times its text. */
+  unpackedWorkbookBytes: 160 << 20,
   /** Texts and all that finds them. */
   passageIndexBytes: 400 << 20,
   inputRounds: 10,

@@ -3,7 +3,8 @@ import { type CallToolResult, CLIENT_INFO_META_KEY, McpServer, type ServerContex
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { contributes, version } from '../../package.json';
-import { type AgentAccess, type AgentAnswer, failureText, readInput, searchInput } from '../agents/agent-access';
+import { type AgentAccess, type AgentAnswer, readInput, searchInput } from '../agents/agent-access';
+import { failureText } from '../agents/failure-text';
 import { chunkBytesOf } from '../delivery/chunks';
 import { quoted } from '../delivery/envelope';
 import { explanationOf, say } from './output';
@@ -53,7 +54,7 @@ function createServer(access: AgentAccess, { names, chunkBytes }: Offer): McpSer
       inputSchema: searchInput,
       annotations: READS_ONLY,
     },
-    ({ query }, context) => resultOf(access.search(query, context.mcpReq.signal, bytesFor(context))),
+    (input, context) => resultOf(access.search(input, context.mcpReq.signal, bytesFor(context))),
   );
   server.registerTool(
     'read',

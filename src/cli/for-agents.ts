@@ -75,7 +75,8 @@ export async function search(
   const access = app.accessTo(() => Promise.resolve(openings), explanationOf);
   const limits = { most: SEARCH.passages, tokens: budget };
   const { text, notes } = await progress('Searching', (signal) => access.passages(question, limits, signal));
-  await printContent(`${[text || 'No passage fits the question.', ...notes].join('\n')}\n`);
+  const nothing = notes.length > 0 ? 'No passage fits the question in the rest.' : 'No passage fits the question.';
+  await printContent(`${[...notes, text || nothing].join('\n')}\n`);
   return text ? EXIT.done : EXIT.problems;
 }
 

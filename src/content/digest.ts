@@ -17,6 +17,15 @@ export async function sha256(body: string | Uint8Array): Promise<string> {
   return hash.digest('hex');
 }
 
+const hashes = new WeakMap<ContentItem, Promise<string>>();
+
+/** Of the item as it was sent. */
+export function hashOf(item: ContentItem): Promise<string> {
+  const hash = hashes.get(item) ?? sha256(sentBody(item));
+  hashes.set(item, hash);
+  return hash;
+}
+
 /** An item as the server sent it. A string stands for its UTF-8. */
 export function sentBody(item: ContentItem): string | Uint8Array {
   return item.kind === 'text' ? (item.bytes ?? item.text) : item.bytes;

@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { LRUCache } from 'lru-cache';
 import { giveWay } from '../base/slices';
 import { SharedWork } from '../base/shared-work';
 import { isFailure } from '../base/failure';
@@ -7,7 +8,7 @@ import type { RunJob, ScannedFile, Secret } from '../base/jobs';
 import { counted, someOf } from '../base/wording';
 import { mergeSecrets } from '../secrets/detector';
 import { LONGEST_ROW } from '../secrets/table-columns';
-import { sentBody, sha256 } from './digest';
+import { hashOf, sha256 } from './digest';
 import { codePointName, hiddenSpans } from '../base/hidden';
 import type { ContentItem } from './item';
 import { type LinedText, LineFinder, markLines } from './lines';
@@ -26,6 +27,10 @@ export interface Inspection extends SecretScan {
   readonly findings: readonly Finding[];
 }
 
+/** What is known of a text, whichever read it came with. */
+type TextInspection = Omit<Inspection, 'sha256'>;
+
+const KEPT_BYTES = 8 << 20;
 const WINDOW = 1 << 20;
 /** Longer than any secret that the rules know, so that each lies whole in one window. */
 const OVERLAP = 16_384;
@@ -73,9 +78,14 @@ export function scannedFileOf(item: ContentItem): ScannedFile {
   return { paths: [path], language: item.kind === 'text' ? item.language : undefined };
 }
 
-/** The checks that must see every byte. They run once for an item, and only when something asks. */
+/** The checks that must see every byte. They run once for a text, and only when something asks. */
 export class Inspector {
   readonly #inspections = new WeakMap<ContentItem, SharedWork<Inspection>>();
+  readonly #byText = new LRUCache<string, TextInspection>({
+    maxSize: KEPT_BYTES,
+    sizeCalculation: ({ secrets, lineMarks = [] }, key) =>
+      300 + 2 * key.length + 64 * (secrets.length + lineMarks.length),
+  });
 
   constructor(private readonly run: RunJob) {}
 
@@ -118,17 +128,18 @@ export class Inspector {
 
   async #inspect(item: ContentItem, signal: AbortSignal): Promise<Inspection> {
     const text = item.kind === 'text' ? item.text : '';
+    const file = scannedFileOf(item);
+    const hash = await hashOf(item);
+    // The same bytes are another text in another encoding.
+    const key = JSON.stringify([item.bytes ? await sha256(text) : hash, file]);
+    const known = this.#byText.get(key) ?? (await this.#inspectText(text, file, signal));
+    if (known.isComplete) this.#byText.set(key, known);
+    return { ...known, sha256: hash, findings: [...item.findings, ...known.findings] };
+  }
+
+  async #inspectText(text: string, file: ScannedFile, signal: AbortSignal): Promise<TextInspection> {
     const lined = await markLines(text);
-    const [hash, scan, hidden] = await Promise.all([
-      sha256(sentBody(item)),
-      this.scan(text, signal, scannedFileOf(item)),
-      hiddenFindings(lined, signal),
-    ]);
-    return {
-      ...scan,
-      sha256: hash,
-      lineMarks: lined.lineMarks,
-      findings: [...item.findings, ...hidden, ...secretFindings(lined, scan)],
-    };
+    const [scan, hidden] = await Promise.all([this.scan(text, signal, file), hiddenFindings(lined, signal)]);
+    return { ...scan, lineMarks: lined.lineMarks, findings: [...hidden, ...secretFindings(lined, scan)] };
   }
 }

@@ -1,9 +1,13 @@
 import type { Finding } from '../base/finding';
+import type { Worksheet } from '../base/jobs';
 import type { Annotations, ReadableText } from '../base/resource';
 import type { Span } from '../base/span';
 
 /** How text is best shown. `code` covers plain text and everything that is shown only as source, HTML too. */
 export type TextFormat = 'code' | 'markdown' | 'json' | 'xml' | 'svg' | 'table' | 'directory' | 'notebook';
+
+/** What the text form of a PDF has for a scan. */
+export const EMPTY_PAGE = '(no text on this page)';
 
 interface CheckedItem {
   readonly uri: string;
@@ -16,10 +20,6 @@ interface CheckedItem {
   readonly findings: readonly Finding[];
   /** How this differs from what the server sent, in the words of a label: "decoded as windows-1252". */
   readonly changes: readonly string[];
-}
-
-export interface Worksheet extends Span {
-  readonly name: string;
 }
 
 export interface TextItem extends CheckedItem {

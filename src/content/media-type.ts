@@ -1,4 +1,5 @@
 import { MIMEType } from 'node:util';
+import { DOCUMENT_FORMATS } from './document-formats';
 import type { BytesItem, TextFormat } from './item';
 
 export interface MediaType {
@@ -41,6 +42,7 @@ const ALIASES: Readonly<Record<string, string>> = {
   'text/x-markdown': 'text/markdown',
   'text/md': 'text/markdown',
   'application/markdown': 'text/markdown',
+  'text/prs.fallenstein.rst': 'text/x-rst',
   'application/csv': 'text/csv',
   'text/x-csv': 'text/csv',
   'text/tsv': 'text/tab-separated-values',
@@ -56,18 +58,12 @@ const RENDERED = new Set([
   'application/pdf',
 ]);
 
-export const WORD = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
-export const EXCEL = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+export const GZIP = 'application/gzip';
 
 /** The binary types that have a text form, by their usual extensions. */
 export const DOCUMENT_TYPES: ReadonlyMap<string, string> = new Map([
-  ['pdf', 'application/pdf'],
-  ['gz', 'application/gzip'],
-  ['docx', WORD],
-  ['xlsx', EXCEL],
-  ['xlsm', 'application/vnd.ms-excel.sheet.macroenabled.12'],
-  ['xls', 'application/vnd.ms-excel'],
-  ['ods', 'application/vnd.oasis.opendocument.spreadsheet'],
+  ['gz', GZIP],
+  ...Object.values(DOCUMENT_FORMATS).flatMap(({ types }) => Object.entries<string>(types)),
 ]);
 
 export function isDocumentType(essence: string): boolean {
@@ -127,7 +123,10 @@ const SPECS: readonly TextTypeSpec[] = [
   ['application/x-ndjson', 'jsonl ndjson jsonlines', 'json', 'json'],
   ['application/xml', 'xml xsd xsl rss atom plist', 'xml', 'xml'],
   ['image/svg+xml', 'svg', 'xml', 'svg'],
-  ['text/html', 'html htm xhtml vue', 'xml'],
+  ['text/html', 'html htm xhtml', 'html'],
+  ['text/x-vue', 'vue', 'xml'],
+  ['text/asciidoc', 'adoc asciidoc', 'asciidoc'],
+  ['text/x-rst', 'rst restructuredtext', 'rst'],
   ['text/csv', 'csv', undefined, 'table'],
   ['text/tab-separated-values', 'tsv', undefined, 'table'],
   ['application/yaml', 'yaml yml', 'yaml'],

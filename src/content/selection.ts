@@ -10,6 +10,8 @@ const LONGEST_NAME = 2000;
 /** A part of a text, named in one of three ways. With none of them, all of it. */
 export interface Selection {
   readonly spans?: readonly Span[] | undefined;
+  /** Where the spans are a passage: the headings that it stands under. */
+  readonly headings?: readonly string[] | undefined;
   readonly sections?: readonly string[] | undefined;
   /** Such as `40-95, 120`. */
   readonly lines?: string | undefined;

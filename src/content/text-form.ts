@@ -1,19 +1,24 @@
-import { SharedWork } from '../base/shared-work';
+import { LRUCache } from 'lru-cache';
 import { Failure, isFailure, toFailure } from '../base/failure';
-import type { MarkdownDocument, RunJob, Sheet } from '../base/jobs';
+import type { DocumentText, RunJob } from '../base/jobs';
+import { SharedWork } from '../base/shared-work';
 import { giveWay } from '../base/slices';
-import type { Span } from '../base/span';
-import { lastSegment } from '../secrets/uri-text';
 import { counted } from '../base/wording';
+import { lastSegment } from '../secrets/uri-text';
 import { checkItem } from './check-item';
-import type { BytesItem, ContentItem, Worksheet, TextItem } from './item';
-import { isDocumentType, WORD } from './media-type';
+import { hashOf } from './digest';
+import { DOCUMENT_FORMATS, type FormatName, formatOfType } from './document-formats';
+import type { BytesItem, ContentItem, TextItem } from './item';
+import { GZIP, isDocumentType } from './media-type';
 
-export const EMPTY_PAGE = '(no text on this page)';
-const PDF_CHANGE = 'text extracted from PDF without pictures or drawings';
-const WORD_CHANGE = 'Word document as Markdown with notes in brackets';
-const WORKBOOK_CHANGE = 'cell values as CSV with ISO dates and notes in brackets, without formulas, styles or drawings';
-
+/** By the format and the hash of the bytes, so that a new read of a document is not converted again. */
+const documents = new LRUCache<string, DocumentText>({
+  maxSize: 128 << 20,
+  sizeCalculation: ({ text, images = [] }) => images.reduce((sum, { length }) => sum + length, 2 * text.length + 1),
+  ttl: 15 * 60_000,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+});
 const forms = new WeakMap<ContentItem, SharedWork<TextItem>>();
 
 /** Whether the item's text form is another text than the server sent. */
@@ -47,17 +52,8 @@ async function convert(item: ContentItem, run: RunJob): Promise<TextItem> {
   if (item.kind === 'text') {
     return item.readable ? asMarkdown(item, item.readable.text, item.readable.change) : fromNotebook(item, run);
   }
-  const { bytes } = item;
-  switch (item.mimeType) {
-    case 'application/pdf':
-      return fromPages(item, await run('pdfText', { bytes }));
-    case 'application/gzip':
-      return fromPacked(item, await run('gunzip', { bytes }), run);
-    case WORD:
-      return fromDocument(item, await run('readWord', { bytes }), WORD_CHANGE);
-    default:
-      return fromSheets(item, await run('readWorkbook', { bytes }));
-  }
+  const format = formatOfType(item.mimeType);
+  return format ? fromDocument(item, format, run) : fromPacked(item, await run('gunzip', { bytes: item.bytes }), run);
 }
 
 function asMarkdown({ uri, mimeType, annotations, changes }: ContentItem, text: string, change: string): TextItem {
@@ -75,22 +71,26 @@ function asMarkdown({ uri, mimeType, annotations, changes }: ContentItem, text: 
   };
 }
 
-function fromPages(item: BytesItem, texts: readonly string[]): TextItem {
-  const pages: Span[] = [];
-  let text = '';
-  for (const [index, page] of texts.entries()) {
-    const shown = page.trimEnd() || EMPTY_PAGE;
-    text += `${text && '\n'}## Page ${index + 1} of ${texts.length}\n\n`;
-    pages.push({ start: text.length, end: text.length + shown.length });
-    text += `${shown}\n`;
+async function documentOf(item: ContentItem, format: FormatName, run: RunJob): Promise<DocumentText> {
+  const key = [format, await hashOf(item), item.changes].join();
+  const known = documents.get(key);
+  if (known) return known;
+  const bytes = item.kind === 'text' ? Buffer.from(item.text) : item.bytes;
+  const document = await run('readDocument', { format, bytes }).catch(toFailure);
+  if (isFailure(document)) {
+    if (document.kind !== 'timeout' && document.kind !== 'too-large') throw document;
+    throw new Failure(document.kind, `${document.message} ${DOCUMENT_FORMATS[format].advice}`);
   }
-  return { ...asMarkdown(item, text, PDF_CHANGE), pages };
+  documents.set(key, document);
+  return document;
 }
 
-async function fromDocument(item: ContentItem, document: MarkdownDocument, change: string): Promise<TextItem> {
-  const form = asMarkdown(item, document.text, change);
+async function fromDocument(item: ContentItem, format: FormatName, run: RunJob): Promise<TextItem> {
+  const { text, images: pictures, ...places } = await documentOf(item, format, run);
+  const form = { ...asMarkdown(item, text, DOCUMENT_FORMATS[format].change), ...places };
+  if (!pictures) return form;
   const images: ContentItem[] = [];
-  for (const bytes of document.images) {
+  for (const bytes of pictures) {
     images.push(await checkItem({ bytes }, item.uri, undefined));
     await giveWay();
   }
@@ -99,25 +99,13 @@ async function fromDocument(item: ContentItem, document: MarkdownDocument, chang
 }
 
 async function fromNotebook(item: TextItem, run: RunJob): Promise<TextItem> {
-  const notebook = await run('readNotebook', { text: item.text }).catch(toFailure);
-  if (!isFailure(notebook)) return fromDocument(item, notebook, 'notebook as Markdown');
-  if (notebook.kind !== 'invalid-encoding') throw notebook;
-  const finding = { code: 'mime-mismatch', message: `${notebook.message} Shown as JSON.` } as const;
-  return { ...item, format: 'json', findings: [...item.findings, finding] };
-}
-
-function fromSheets(item: BytesItem, workbook: readonly Sheet[]): TextItem {
-  const sheets: Worksheet[] = [];
-  let text = '';
-  for (const { name, csv, drawings } of workbook) {
-    // A cell with a line of backticks would end a shorter fence.
-    const longest = (csv.match(/^ *`{3,}/gm) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
-    const fence = '`'.repeat(longest + 1);
-    text += `${text && '\n'}## Sheet: ${name}\n\n${fence}csv\n`;
-    sheets.push({ name, start: text.length, end: text.length + csv.length });
-    text += `${csv}${fence}\n${drawings.map((note) => `\n${note}\n`).join('')}`;
+  try {
+    return await fromDocument(item, 'notebook', run);
+  } catch (error) {
+    if (!isFailure(error, 'invalid-encoding')) throw error;
+    const finding = { code: 'mime-mismatch', message: `${error.message} Shown as JSON.` } as const;
+    return { ...item, format: 'json', findings: [...item.findings, finding] };
   }
-  return { ...asMarkdown(item, text, WORKBOOK_CHANGE), sheets };
 }
 
 async function fromPacked(item: BytesItem, bytes: Uint8Array, run: RunJob): Promise<TextItem> {
@@ -126,7 +114,7 @@ async function fromPacked(item: BytesItem, bytes: Uint8Array, run: RunJob): Prom
   const checked = await checkItem({ bytes, annotations, encoding }, encodeURIComponent(name.toWellFormed()), undefined);
   const inner = { ...checked, uri, changes: [...item.changes, 'unpacked from gzip', ...checked.changes] };
   // An archive can be made to hold itself.
-  const form = inner.mimeType === 'application/gzip' ? undefined : await textFormOf(inner, run);
+  const form = inner.mimeType === GZIP ? undefined : await textFormOf(inner, run);
   if (form) return form;
   throw new Failure('invalid-encoding', inner.findings[0]?.message ?? `It holds ${inner.mimeType}, which is not text.`);
 }

@@ -32,8 +32,9 @@ export function controlsWrittenOut(text: string): string {
   return text.replace(CONTROL, (character) => `<${codePointName(character)}>`);
 }
 
-/** In the order in which they are made. Hidden characters come first, so that they cannot disguise a tag. */
+/** In the order in which they are made. Hidden characters come before delimiters, so that they cannot disguise a tag. */
 const ALTERATIONS = {
+  'html-text': async (text) => (await import('../content/outline/html')).readHtml(text).text,
   hidden: revealHidden,
   delimiters: (text) => text.replace(CHAT_TAG, '&lt;').replace(OWN_LABEL, '&#91;'),
   'long-lines': breakLongLines,
@@ -43,7 +44,7 @@ const ALTERATIONS = {
   'leading-at-signs': (text) => text.replace(MENTIONS['leading-at-signs'], '\\@'),
   'all-at-signs': (text) => text.replace(MENTIONS['all-at-signs'], '\\@'),
   'dollar-signs': (text) => text.replace(MENTIONS['dollar-signs'], '$$\\'),
-} satisfies Record<string, (text: string) => string>;
+} satisfies Record<string, (text: string) => string | Promise<string>>;
 const ALWAYS: readonly Change[] = ['hidden', 'delimiters'];
 
 /** A change that a destination needs in every text. */
@@ -56,6 +57,7 @@ export const CHANGE_WORDS: Readonly<Record<Change, string>> = {
   described: 'described, not included',
   redacted: 'redacted',
   difference: 'unified diff',
+  'html-text': 'HTML as the text that it shows',
   hidden: 'hidden characters made visible',
   delimiters: 'chat delimiters neutralised',
   'long-lines': 'long lines broken up',
@@ -92,7 +94,7 @@ export async function altered(text: string, wanted: readonly Change[]): Promise<
   let result = '';
   for (let piece of piecesOf(text)) {
     for (const alteration of alterations) {
-      const after = ALTERATIONS[alteration](piece);
+      const after = await ALTERATIONS[alteration](piece);
       if (after !== piece) changes.add(alteration);
       if (after !== piece && alteration === 'long-lines' && after.includes(`${CUT_MARK}\n`)) changes.add('cut-lines');
       piece = after;

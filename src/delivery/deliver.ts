@@ -89,7 +89,7 @@ export class Delivery {
     const flagged = await withSharedSecrets(excerpts, known, signal);
     return run.destination.takesImages
       ? flagged
-      : flagged.map(({ item, part }) => ({ item: withoutImage(item), part }));
+      : flagged.map((excerpt) => ({ ...excerpt, item: withoutImage(excerpt.item) }));
   }
 
   /** A server may have been blocked while a question was open. */

@@ -9,7 +9,7 @@ import type { Provenance } from './prepared-item';
 import { publicHash, redacted } from './redaction';
 
 /** In bytes, so that a label leaves room for text in a chunk. */
-const LONGEST = { uri: 2000, other: 300 };
+const LONGEST = { uri: 2000, headings: 250, other: 300 };
 export const BETWEEN_ENVELOPES = '\n\n';
 
 /** An excerpt or one chunk of it, as the model gets it: between two label lines. */
@@ -80,6 +80,13 @@ export function partField(excerpt: Excerpt): string {
   return `part=${isWhole(excerpt) ? 'whole' : quoted(partName(excerpt))}`;
 }
 
+/** A passage is understood by the headings that it stands under. Of a long path, the nearest matter most. */
+function headingsField({ headings = [] }: Excerpt): string | false {
+  const titles = headings.filter(Boolean);
+  while (titles.length > 1 && Buffer.byteLength(titles.join(' › ')) > LONGEST.headings) titles.shift();
+  return titles.length > 0 && `under=${quoted(titles.join(' › '), 2 * LONGEST.headings)}`;
+}
+
 /** Several spans each start with a line that names them. */
 async function bodyOf(
   excerpt: Excerpt,
@@ -91,9 +98,11 @@ async function bodyOf(
   const headings = spans.length > 1 ? lineRanges(item, spans).map((range) => `[${nameOfLines([range])}]\n`) : [];
   const changes = new Set<Change>([...item.changes, ...(isRedacted ? (['redacted'] as const) : [])]);
   const runs: Envelope['runs'][number][] = [];
+  const isPassageOfPage = excerpt.headings && item.form.type === 'text' && item.form.syntax === 'html';
+  const wanted = isPassageOfPage ? [...alterations, 'html-text' as const] : alterations;
   let body = '';
   for (const [index, span] of spans.entries()) {
-    const run = await altered(isRedacted ? redacted(item, span) : item.text.slice(span.start, span.end), alterations);
+    const run = await altered(isRedacted ? redacted(item, span) : item.text.slice(span.start, span.end), wanted);
     for (const change of run.changes) changes.add(change);
     body += headings[index] ?? '';
     runs.push({ source: span, body: { start: body.length, end: body.length + run.text.length } });
@@ -135,6 +144,7 @@ export async function envelope(
     item.form.type === 'difference' && item.form.before && fields(item.form.before, 'before_'),
     `lines=${lineCount(body)}`,
     partField(excerpt),
+    headingsField(excerpt),
     words.length > 0 && `changes=${quoted(words.join(', '))}`,
   ];
   const opening = label.filter(Boolean).join(' ');

@@ -1,7 +1,7 @@
 import { Failure } from '../base/failure';
 import type { RunJob, Secret, Section } from '../base/jobs';
 import { giveWay } from '../base/slices';
-import type { Span } from '../base/span';
+import { joinedSpans, type Span } from '../base/span';
 import { countLines } from '../content/lines';
 import { areWholeLines, lineRanges, lineSpans, nameOfLines, sectionNamed, type Selection } from '../content/selection';
 import { estimateTokens } from '../content/tokens';
@@ -13,7 +13,6 @@ const LABEL_TOKENS = 150;
 const CHUNK = { textBytes: 7600, labelTokens: 120 };
 export const IMAGE_TOKENS = 1500;
 const RUN_LABEL_TOKENS = 6;
-const LONGEST_OUTLINED = 8 << 20;
 
 /** The spans are in order, and do not touch. */
 export type Part =
@@ -25,6 +24,8 @@ export type Part =
 export interface Excerpt {
   readonly item: PreparedItem;
   readonly part: Part;
+  /** Of a passage that a search has found: the headings that it stands under, the nearest last. */
+  readonly headings?: readonly string[] | undefined;
 }
 
 export function whole(item: PreparedItem): Excerpt {
@@ -33,14 +34,7 @@ export function whole(item: PreparedItem): Excerpt {
 
 /** Spans that touch become one. */
 export function ofSpans(item: PreparedItem, spans: readonly Span[]): Excerpt {
-  const runs: Span[] = [];
-  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const { start } = span;
-    const end = Math.min(span.end, item.text.length);
-    const last = runs.at(-1);
-    if (last && start <= last.end) runs[runs.length - 1] = { start: last.start, end: Math.max(last.end, end) };
-    else if (end > start) runs.push({ start, end });
-  }
+  const runs = joinedSpans(spans.map(({ start, end }) => ({ start, end: Math.min(end, item.text.length) })));
   const isWhole = runs[0]?.start === 0 && runs[0].end === item.text.length;
   return isWhole ? whole(item) : { item, part: { type: 'spans', spans: runs } };
 }
@@ -50,16 +44,16 @@ export function ofSections(item: PreparedItem, sections: readonly Section[]): Ex
   return { item, part: { type: 'sections', spans, names: sections.map(({ name }) => name) } };
 }
 
-/** None for what is not Markdown, or is too long to parse. */
+/** None for what has no headings. */
 export async function sectionsOf({ form, text }: PreparedItem, run: RunJob, signal?: AbortSignal): Promise<Section[]> {
-  const canParse = form.type === 'text' && form.isMarkdown && text.length <= LONGEST_OUTLINED;
-  return canParse ? run('markdownSections', { text }, signal) : [];
+  if (form.type !== 'text' || form.syntax === 'plain' || form.syntax === 'table') return [];
+  return run('sections', { text, syntax: form.syntax }, signal);
 }
 
 /** Fails where the text has no such part. */
 export async function selected(item: PreparedItem, selection: Selection, run: RunJob): Promise<Excerpt> {
   const { spans, sections, lines } = selection;
-  if (spans) return ofSpans(item, spans);
+  if (spans) return { ...ofSpans(item, spans), headings: selection.headings };
   if (sections) {
     const all = await sectionsOf(item, run);
     const named = sections.map((name) => sectionNamed(all, name));
@@ -67,6 +61,7 @@ export async function selected(item: PreparedItem, selection: Selection, run: Ru
   }
   if (lines === undefined) return whole(item);
   const found = lines.split(',').flatMap((range) => lineSpans(item, range) ?? []);
+  if (found.length === 0 && item.form.type === 'description') throw new Failure('not-found', item.text);
   if (found.length === 0) throw new Failure('not-found', `It has no lines ${lines}: its last is ${countLines(item)}.`);
   return ofSpans(item, found);
 }
@@ -128,7 +123,11 @@ function estimate(excerpt: Excerpt): number {
   // Outside ASCII, a token is about three bytes.
   const furtherChunks = Math.floor(Math.max(lengthOf(excerpt), 3 * text) / CHUNK.textBytes);
   const runs = part.type === 'whole' ? 0 : part.spans.length;
-  const labels = LABEL_TOKENS + furtherChunks * CHUNK.labelTokens + runs * RUN_LABEL_TOKENS;
+  const labels =
+    LABEL_TOKENS +
+    furtherChunks * CHUNK.labelTokens +
+    runs * RUN_LABEL_TOKENS +
+    estimateTokens(excerpt.headings?.join(' › ') ?? '');
   const tokens = labels + text + (item.form.type === 'image' ? IMAGE_TOKENS : 0);
   estimates.set(excerpt, tokens);
   return tokens;

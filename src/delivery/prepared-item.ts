@@ -5,11 +5,12 @@ import { type Inspector, scannedFileOf, type SecretScan } from '../content/inspe
 import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
 import type { LinedText } from '../content/lines';
 import { extensionOf, titleOf } from '../content/naming';
+import { syntaxOf } from '../content/outline/syntax';
 import { textFormOf } from '../content/text-form';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../base/configured-server';
 import { Failure, isFailure, toFailure } from '../base/failure';
-import type { RunJob, ScannedFile, Secret } from '../base/jobs';
+import type { RunJob, ScannedFile, Secret, Syntax } from '../base/jobs';
 import type { ResourceRef } from '../base/resource';
 import { CREDENTIAL_FILE } from '../secrets/detector';
 import { relation } from '../secrets/uri-text';
@@ -48,7 +49,7 @@ export interface Reading {
 export type Form =
   | {
       readonly type: 'text';
-      readonly isMarkdown: boolean;
+      readonly syntax: Syntax;
       readonly extension: string | undefined;
       readonly file?: ScannedFile;
     }
@@ -56,7 +57,7 @@ export type Form =
   | { readonly type: 'description' }
   | { readonly type: 'difference'; readonly before: Provenance | undefined };
 
-export const PLAIN_TEXT: Form = { type: 'text', isMarkdown: false, extension: 'txt' };
+export const PLAIN_TEXT: Form = { type: 'text', syntax: 'plain', extension: 'txt' };
 
 /** A reason not to send an item without a question. */
 export type Doubt = 'user-only' | 'unknown-audience' | 'unscanned' | 'credential';
@@ -179,10 +180,9 @@ export class Preparer {
       secrets: [],
     };
     if (textForm) {
-      const isMarkdown = textForm.format === 'markdown';
       const form = {
         type: 'text',
-        isMarkdown,
+        syntax: syntaxOf(textForm),
         extension: textExtensionOf(textForm),
         file: scannedFileOf(textForm),
       } as const;

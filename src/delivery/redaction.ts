@@ -34,8 +34,9 @@ export async function withSharedSecrets(
       provenance: { ...item.provenance, uri: maskText(maskUri(item.provenance.uri), values) },
     });
   }
-  return excerpts.map(({ item, part }) => ({
+  return excerpts.map(({ item, part, headings }) => ({
     item: flagged.get(item) ?? item,
+    headings: headings?.map((heading) => maskText(heading, values)),
     part: part.type === 'sections' ? { ...part, names: part.names.map((name) => maskText(name, values)) } : part,
   }));
 }

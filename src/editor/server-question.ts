@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { oneLine, plainLabel } from '../base/escape';
 import { isFailure } from '../base/failure';
 import type { Answer, Ask, Field, FieldValue, Question } from '../base/question';
+import { anySignal } from '../base/signals';
 import type { ConfiguredServer } from '../base/configured-server';
 import { maskedStart } from '../secrets/mask';
 import { describeValue, fieldProblem, typedValue, webAddress } from '../servers/reading/form-fields';
@@ -128,6 +129,7 @@ export function askFor({ name }: ConfiguredServer): Ask {
         tooltip: 'Decline',
         run: () => declined.abort(),
       };
+      using ended = anySignal(signal, declined.signal);
       try {
         signal.throwIfAborted();
         if (question.mode === 'run') return await askToRun(name, question);
@@ -135,7 +137,7 @@ export function askFor({ name }: ConfiguredServer): Ask {
         return await askForm(question.fields, {
           title: `MCP server “${name}” asks`,
           prompt: question.message,
-          signal: AbortSignal.any([signal, declined.signal]),
+          signal: ended.signal,
           button,
         });
       } catch (error) {

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, Failure } from '../base/failure';
+import { FOREVER_MS, onAbort } from '../base/signals';
 
 export interface Deferred<T> {
   readonly promise: Promise<T>;
@@ -23,38 +24,12 @@ export async function loadInTurn<Module>(load: () => Promise<Module>): Promise<M
   return module;
 }
 
-/** Calls `listener` when, or if already, `signal` is aborted, until it is disposed. */
-export function onAbort(signal: AbortSignal | undefined, listener: () => void): Disposable {
-  if (signal?.aborted) listener();
-  else signal?.addEventListener('abort', listener, { once: true });
-  return { [Symbol.dispose]: () => signal?.removeEventListener('abort', listener) };
-}
-
 /** For any number of requests at once: Node takes more than ten listeners for a leak, and warns. */
 export function sharedAbortController(): AbortController {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   return controller;
 }
-
-interface JointSignal extends Disposable {
-  readonly signal: AbortSignal;
-  readonly abort: () => void;
-}
-
-/** Like `AbortSignal.any`, which in Node 20 leaks on a long-lived signal and can be collected while in use. */
-export function anySignal(...sources: (AbortSignal | undefined)[]): JointSignal {
-  const controller = new AbortController();
-  const listeners = sources.map((source) => onAbort(source, () => controller.abort(source?.reason)));
-  return {
-    signal: controller.signal,
-    abort: () => controller.abort(),
-    [Symbol.dispose]: () => listeners.forEach((listener) => listener[Symbol.dispose]()),
-  };
-}
-
-/** A longer delay would make a timer fire at once. */
-export const FOREVER_MS = 2 ** 31 - 1;
 
 /** Aborts, with a `Failure` as the reason, when time is up or the caller cancels. */
 export class Deadline implements Disposable {

@@ -1,7 +1,6 @@
 import { unescape } from 'node:querystring';
 import { oneLine } from '../base/escape';
-import type { Searchable } from './scope';
-import { titleOfSearchable } from './scope-walk';
+import { type Searchable, titleOfSearchable } from './scope';
 
 function folderOf(uri: string): string {
   return uri.slice(0, uri.lastIndexOf('/') + 1);

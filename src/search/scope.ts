@@ -3,6 +3,7 @@ import { isFor } from '../servers/catalog/order';
 import { Failure, toFailure } from '../base/failure';
 import type { Audience } from '../base/resource';
 import { counted } from '../base/wording';
+import { titleOf } from '../content/naming';
 import type { Server } from '../servers/server';
 
 /** A resource to search, or some sections of it. */
@@ -21,6 +22,10 @@ export interface NotSearched {
 export interface Scope {
   readonly resources: readonly Searchable[];
   readonly notSearched: readonly NotSearched[];
+}
+
+export function titleOfSearchable({ server, uri }: Searchable): string {
+  return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
 }
 
 export function keyOfSearchable({ uri, sections }: Searchable): string {

@@ -43,6 +43,17 @@ export class Lists {
     return this.#watch?.liveness === 'live' && !this.#watch.missesResources;
   }
 
+  /** Whether the source would say so if this resource's content changed, though nobody has subscribed to it. */
+  followsContent(uri: string): boolean {
+    return this.isLive && this.#watch?.announcesUpdates === true && this.catalog.resources.find(uri) !== undefined;
+  }
+
+  /** The lists and all that was read are asked for again when they are next needed. */
+  expire(): void {
+    this.catalog.markStale();
+    this.#announced.fire(ANY_CHANGE);
+  }
+
   /** Known to list none, so that a question has nothing to look through. */
   get hasNoResources(): boolean {
     const { isLoaded, resources, remembered } = this.catalog;
@@ -54,7 +65,7 @@ export class Lists {
   /** Walks the lists unless they are fresh. Fails only where there is nothing to show. */
   async load(intent: Intent & { readonly refresh?: boolean }): Promise<Catalog> {
     const { session } = this;
-    if (intent.refresh) this.catalog.markStale();
+    if (intent.refresh) this.expire();
     return session.use(intent, async (connection) => {
       // Connecting may have brought new credentials, and with them a new catalog.
       const { catalog } = this;

@@ -42,6 +42,10 @@ export class Watch implements Disposable {
     return this.#subscription?.missesResources ?? false;
   }
 
+  get announcesUpdates(): boolean {
+    return this.#subscription?.announcesUpdates ?? false;
+  }
+
   answered(): Promise<void> {
     return this.#subscribing;
   }

@@ -121,7 +121,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     },
     findPassages(...args) {
       const rows = rowsOf(args);
-      if (rows.length > 0) return finder.findIn(scopeOfRows(app, rows), nameOfRows(rows));
+      if (rows.length > 0) return finder.findIn(() => scopeOfRows(app, rows), nameOfRows(rows));
       return finder.ask(parseArgument(queryArgument, args[0], '{ "query": "…" }').query);
     },
     async fillTemplate(argument) {

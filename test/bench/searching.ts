@@ -72,7 +72,7 @@ export function indexSize(size: number) {
   for (let page = 0; page < size; page++) {
     const text = structuredClone(pageText(page));
     textBytes += text.length;
-    index.put(page, { name: `page ${page}`, texts: [{ item: 0, text, format: 'markdown' }] });
+    index.put(page, { name: `page ${page}`, texts: [{ item: 0, text, syntax: 'markdown' }] });
   }
   index.search(QUESTIONS[0], [0], 1);
   return { main: { heldMb: (heldBytes() - before) / 1e6, countedMb: index.bytes / 1e6, textMb: textBytes / 1e6 } };
@@ -84,7 +84,7 @@ export async function indexTime(size: number, isChinese: boolean) {
   );
   const index = new PassageIndex(Infinity);
   const main = await measure(async () => {
-    pages.forEach((text, page) => index.put(page, { name: '', texts: [{ item: 0, text, format: 'markdown' }] }));
+    pages.forEach((text, page) => index.put(page, { name: '', texts: [{ item: 0, text, syntax: 'markdown' }] }));
     index.search(QUESTIONS[0], [0], 1);
   });
   return { main };

@@ -109,7 +109,9 @@ test('a server that needs a sign-in fails alone, and says what to do', async () 
   });
   write(join(editor, 'mcp.json'), { servers: { ...servers, ...more } });
   const { search } = await serve(['--server', 'wiki', '--server', 'guarded']);
-  expect(await search(QUESTION)).toMatch(/six times[^]*"guarded" could not be listed.*does not sign in/);
+  expect(await search(QUESTION)).toMatch(
+    /"guarded", which could not be listed.*does not sign in.*will not help[^]*six times/,
+  );
 });
 
 test('an edit of its definition starts no other program', async () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { markdownSections } from '../../src/content/markdown-sections';
+import { sectionsIn } from '../../src/content/outline/outline';
 import { plainHeading, plainText } from '../../src/content/plain-text';
 
 test.each([
@@ -38,7 +38,7 @@ test('any text is left as it is once its marks are escaped', () => {
 
 test('a heading is one short line, and names its section so', () => {
   expect(plainHeading(`A\tb <a name="${'x'.repeat(300)}"></a>${'c'.repeat(300)}`)).toBe(`A b ${'c'.repeat(196)}`);
-  expect(markdownSections('# Old \\(v1\\)<a name="old"></a>\n')).toMatchObject([
+  expect(sectionsIn('# Old \\(v1\\)<a name="old"></a>\n', 'markdown')).toMatchObject([
     { title: 'Old (v1)', name: 'Old (v1)' },
   ]);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { readNotebook } from '../../src/content/readers/read-notebook';
+import { read as readNotebook } from '../../src/content/readers/read-notebook';
 
 const read = (...outputs: object[]) =>
-  readNotebook(JSON.stringify({ cells: [{ cell_type: 'code', source: 'x', outputs }] }));
+  readNotebook(Buffer.from(JSON.stringify({ cells: [{ cell_type: 'code', source: 'x', outputs }] })));
 const shown = (output: object) => read(output).text.split('Out:\n\n')[1].trimEnd();
 const rich = (type: string, value: unknown) => ({ data: { [type]: value, 'text/plain': '<Thing object>' } });
 

@@ -8,7 +8,7 @@ import { realJobs } from '../support/jobs';
 const run = realJobs();
 const at = (x: number, y: number, text: string, size = 10) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET\n`;
 const linesOf = async (...page: Parameters<typeof pdfPage>) =>
-  (await run('pdfText', { bytes: pdfPage(...page) }))[0].split('\n');
+  (await run('readDocument', { format: 'pdf', bytes: pdfPage(...page) })).text.split('\n').slice(2, -1);
 
 test('raised and lowered text stays apart', async () => {
   const drawing =

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { readWord } from '../../src/content/readers/read-word';
+import { read as readWord } from '../../src/content/readers/read-word';
 import { SEED } from '../support/contents';
 import { docx, paragraph, PICTURE, run } from '../support/documents';
 

@@ -1,10 +1,13 @@
 import { utils, write } from '@e965/xlsx';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { readWorkbook } from '../../src/content/readers/read-workbook';
+import { read as readWorkbook } from '../../src/content/readers/read-workbook';
 import { xlsx } from '../support/documents';
 
-const linesOf = (file: Uint8Array) => readWorkbook(file)[0].csv.trimEnd().split('\n');
+const linesOf = (file: Uint8Array) => {
+  const { text, sheets } = readWorkbook(file);
+  return text.slice(sheets[0].start, sheets[0].end).trimEnd().split('\n');
+};
 const text = (place: string, value: string) => `<c r="${place}" t="inlineStr"><is><t>${value}</t></is></c>`;
 const styled = (value: number) => ({ S: [[{ xml: `s="1"><v>${value}</v>` }]] });
 

@@ -1,7 +1,8 @@
 import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EXCEL, WORD } from '../../src/content/media-type';
+import { checkItem } from '../../src/content/check-item';
+import { DOCUMENT_FORMATS } from '../../src/content/document-formats';
 import { textFormOf } from '../../src/content/text-form';
 import type { RawItem } from '../../src/base/resource';
 import { pdf, png } from '../preview/webview/support/content';
@@ -9,6 +10,8 @@ import { blob, SEED, TOKEN, validated } from '../support/contents';
 import { docx, notebook, paragraph, pdfPage, PICTURE, xlsx } from '../support/documents';
 import { realJobs } from '../support/jobs';
 
+const WORD = DOCUMENT_FORMATS.word.types.docx;
+const EXCEL = DOCUMENT_FORMATS.workbook.types.xlsx;
 const run = realJobs();
 /** "Zürich;7 €" as Excel saves it on Windows. */
 const WINDOWS = Buffer.from('Z\xfcrich;7 \x80\n', 'latin1');
@@ -145,8 +148,23 @@ test('a PDF that unpacks to far more than its size is stopped, and holds up no o
   await formOf(blob(pdf(['Warm'])));
   await Promise.all([
     formOf(blob(file)).catch(({ kind, message }) => settled.push(`${kind}: ${message}`)),
-    run('markdownSections', { text: '# A' }).then(() => settled.push('sections')),
+    run('sections', { text: '# A', syntax: 'markdown' }).then(() => settled.push('sections')),
   ]);
   expect(settled).toEqual(['sections', expect.stringMatching(/^too-large: That took more than 40\d MB of memory/)]);
   expect((await formOf(blob(pdf(['Next'])))).text).toContain('Next');
 }, 60_000);
+
+test('a document that is read again is converted only when its bytes are new', async () => {
+  const jobs: string[] = [];
+  const counting = (name, ...rest) => (jobs.push(name), run(name, ...rest));
+  const [first, second] = ['Once.', 'Twice.'].map((text) => docx(paragraph(text)));
+  const texts = [];
+  for (const [at, bytes] of [first, first, second].entries()) {
+    const { uri, text } = await textFormOf(await checkItem({ bytes }, `docs://${at}.docx`, undefined), counting);
+    texts.push(`${uri} ${text}`);
+  }
+  expect([texts.join(''), jobs.length]).toEqual([
+    'docs://0.docx Once.\ndocs://1.docx Once.\ndocs://2.docx Twice.\n',
+    2,
+  ]);
+});

@@ -120,7 +120,7 @@ describe('nothing is leaked', () => {
     user.answers = { secrets: 'redact' };
     set('agent.servers', ['wiki']);
     await attach(`wiki d://for/${key}`);
-    const found = await app.agents.search('report', NEVER);
+    const found = await app.agents.search({ query: 'report' }, NEVER);
     const read = await app.agents.read({ server: 'wiki', uri: /uri="(.*?)"/.exec(found.text)![1] }, NEVER);
 
     expect(read.text).toContain('Signed in with [REDACTED');
@@ -199,7 +199,7 @@ describe('nothing is leaked', () => {
     const listed = { name: 'Vault password=Zebra4471', description: `${'Long. '.repeat(1000)}password=Zebra4471` };
     const { app, set, target } = await wiki({ 'd://a': 'Text.', 'd://vault': { text: 'A page.', listed } });
     set('agent.servers', ['wiki']);
-    const answer = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    const answer = async (query: string) => (await app.agents.search({ query }, NEVER)).text;
     expect(await answer('vault')).toContain('name="Vault password=***"');
     expect(await answer('Zebra4471')).toBe(await answer('Zebra4472'));
     expect(JSON.stringify((await target('wiki d://a')).server.lists.catalog.resources.entries)).not.toContain('Zebra');
@@ -208,7 +208,7 @@ describe('nothing is leaked', () => {
   test('an agent can tell apart URIs that differ only in a masked value', async () => {
     const { app, set } = await wiki({ 'd://r?token=Aa11bb22': 'First', 'd://r?token=Cc33dd44': 'Second' });
     set('agent.servers', ['wiki']);
-    const { text } = await app.agents.search('', NEVER);
+    const { text } = await app.agents.search({ query: '' }, NEVER);
     const read = async (uri: string) => bodiesIn((await app.agents.read({ server: 'wiki', uri }, NEVER)).text)[0];
     const uris = Array.from(text.matchAll(/uri="(.*?)"/g), ([, uri]) => uri);
 

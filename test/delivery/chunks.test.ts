@@ -189,11 +189,11 @@ describe('an agent’s tools', () => {
     const { app } = await wiki(
       Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`d://webhook-${at}.md`, page(at)])),
     );
-    const { text } = await app.agents.search('webhook', NEVER);
+    const { text } = await app.agents.search({ query: 'webhook' }, NEVER);
     const [, ...passages] = bodiesIn(text);
     expect(bytesOf(text)).toBeLessThanOrEqual(8000);
     expect(passages.map((passage) => passage.slice(-5))).toEqual(Array(3).fill('End.\n'));
-    expect(text).toMatch(/\n20 entries match\. Add words to narrow the search\.$/);
+    expect(text).toMatch(/\n20 entries match\. Add words to narrow the search\.\n/);
   });
 
   test('know what a client takes by its name', () => {

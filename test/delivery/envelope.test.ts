@@ -10,7 +10,7 @@ import { Preparer } from '../../src/delivery/prepared-item';
 import { maskedLine } from '../../src/delivery/redaction';
 import { lineSpans } from '../../src/content/selection';
 import { breakLongLines } from '../../src/delivery/long-lines';
-import { markdownSections } from '../../src/content/markdown-sections';
+import { sectionsIn } from '../../src/content/outline/outline';
 import { Catalog } from '../../src/servers/catalog/catalog';
 import { Inspector } from '../../src/content/inspector';
 import type { RawItem, ResourceEntry } from '../../src/base/resource';
@@ -155,7 +155,7 @@ test.each(['\n', '\r\n'])('sections skip code, comments and front matter, with %
       '\n',
       lineEnd,
     );
-  const sections = markdownSections(text);
+  const sections = sectionsIn(text, 'markdown');
   expect(sections.map(({ level, title }) => `${level} ${title}`)).toEqual([
     '0 Before the first heading',
     '1 One',
@@ -208,6 +208,6 @@ test('a tag that spans lines is found wherever it stands in a long text', async 
 });
 
 test('sections with one title have names that tell them apart', () => {
-  const names = markdownSections('# A\n## Steps\n# B\n## Steps\n## Steps\n').map(({ name }) => name);
+  const names = sectionsIn('# A\n## Steps\n# B\n## Steps\n## Steps\n', 'markdown').map(({ name }) => name);
   expect(names).toEqual(['A', 'A > Steps', 'B', 'B > Steps', 'B > Steps (2)']);
 });

@@ -6,7 +6,7 @@ import { passagesOf } from '../../src/search/passages/splitting';
 import { Vocabulary } from '../../src/search/passages/vocabulary';
 import { spaced, wordsOf } from '../../src/search/passages/words';
 
-const resource = (text: string, name = '', format = 'markdown') => ({ name, texts: [{ item: 0, text, format }] });
+const resource = (text: string, name = '', syntax = 'markdown') => ({ name, texts: [{ item: 0, text, syntax }] });
 
 function indexOf(texts: string[]) {
   const index = new PassageIndex(Infinity);
@@ -96,7 +96,7 @@ test('of a chosen section, nothing comes that stands before it', () => {
   const text = '# Secret plans\n\n## Tides\n\nHigh at noon.\n';
   const index = new PassageIndex(Infinity);
   const spans = [{ start: text.indexOf('##'), end: text.length }];
-  index.put(0, { name: '', texts: [{ item: 0, text, format: 'markdown', spans }] });
+  index.put(0, { name: '', texts: [{ item: 0, text, syntax: 'markdown', spans }] });
   expect(index.search('noon', [0], 1)).toMatchObject([{ text: '## Tides\n\nHigh at noon.\n', startLine: 3 }]);
 });
 
@@ -153,7 +153,10 @@ test('a full index keeps all that it took, and a removal makes room', () => {
 
 test('a heading is none in code or front matter, and may be underlined', () => {
   const text = '---\r\n# no\r\n---\r\nTitle\r\n=====\r\n\r\n```sh\r\n# no\r\n```\r\n\r\n## Next ##\r\nText.\r\n';
-  expect(passagesOf(text, 'markdown').map(({ headings }) => headings)).toEqual([['Title'], ['Title', 'Next']]);
+  expect(passagesOf({ text, syntax: 'markdown' }).map(({ headings }) => headings)).toEqual([
+    ['Title'],
+    ['Title', 'Next'],
+  ]);
 });
 
 const PARAGRAPH = 'The crane lifts the boxes onto the quay. '.repeat(8).trim();
@@ -167,7 +170,7 @@ test.each(['', '\ufeff'])('front matter stays with the text that follows it, and
 
 test('code stays with the paragraph before it', () => {
   const text = `${PARAGRAPH}\n\n\`\`\`sh\nlift\n\n\`\`\`\n\nThen rest.\n`;
-  expect(passagesOf(text, 'markdown')).toMatchObject([
+  expect(passagesOf({ text, syntax: 'markdown' })).toMatchObject([
     { startLine: 1, endLine: 6 },
     { startLine: 8, endLine: 8 },
   ]);
@@ -186,6 +189,7 @@ test('the passages of any text hold all of it once, within their lines', () => {
     '\r\n',
     '\n\n',
     '# Head\n',
+    'paths:\n  /a:\n',
     '```\n',
     '---\n',
     '| a | b |\n|---|---|\n',
@@ -199,7 +203,10 @@ test('the passages of any text hold all of it once, within their lines', () => {
   const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
   for (let round = 0; round < 200; round++) {
     const text = Array.from({ length: next(40) }, () => pieces[next(pieces.length)]).join('');
-    const passages = passagesOf(text, ['markdown', 'code', 'table'][round % 3]);
+    const passages = passagesOf({
+      text,
+      syntax: ['markdown', 'plain', 'table', 'asciidoc', 'rst', 'openapi'][round % 6],
+    });
     const parts = passages.map(({ start, end }) => text.slice(start, end));
     expect(parts.join('').replace(/\s/g, '')).toBe(text.replace(/\s/g, ''));
     expect(parts.every((part) => part.isWellFormed() && part.length <= 1501)).toBe(true);

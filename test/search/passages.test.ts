@@ -5,7 +5,7 @@ import { partName } from '../../src/delivery/excerpt';
 import { Passages, requestOfChoice, requestOfMatches } from '../../src/search/passages/passage-search';
 import { createApi } from '../../src/public-api';
 import { scopeOfServers } from '../../src/search/scope';
-import { RUN_CAPS, ScopeWalk } from '../../src/search/scope-walk';
+import { pathsAmong } from '../../src/search/resource-paths';
 import { IndexClient } from '../../src/search/passages/index-client';
 import { pdf } from '../preview/webview/support/content';
 import { appWith, type Library, NEVER, serving } from '../support/app';
@@ -40,8 +40,9 @@ async function wikiWith(library: Library, more = {}) {
     scope,
     /** Reads all, and keeps the search open for `work`. */
     searching: (work, audience = 'all') =>
-      found.app.passages.search(scope(audience), 'user', async (search) => {
-        await search.read(NEVER);
+      found.app.passages.search('user', async (search) => {
+        search.reading.add(await scope(audience));
+        await search.reading.read('changed', NEVER);
         return work(search);
       }),
   };
@@ -71,10 +72,11 @@ describe('the index', () => {
     const passages = new Passages(index, undefined, app.runJob, expect.unreachable);
     const { resources } = await scope();
     const found = (some) =>
-      passages.search({ resources: some, notSearched: [] }, 'user', async (search) => {
-        await search.read(NEVER);
+      passages.search('user', async (search) => {
+        search.reading.add({ resources: some, notSearched: [] });
+        await search.reading.read('changed', NEVER);
         const hits = await search.find('tides', 1000);
-        return { uris: new Set(hits.map(({ resource }) => resource.uri)), notSearched: search.walk.notSearched };
+        return { uris: new Set(hits.map(({ resource }) => resource.uri)), notSearched: search.reading.notSearched };
       });
     const oldAndNew = resources.slice(140).flatMap((resource, at) => [resource, resources[at]]);
     for (const some of [resources.slice(0, 120), oldAndNew]) {
@@ -82,7 +84,9 @@ describe('the index', () => {
       expect(await found(some)).toEqual({ uris: new Set(some.map(({ uri }) => uri)), notSearched: [] });
     }
     const all = await found(resources);
-    expect(all.uris.size + all.notSearched.length).toBe(200);
+    expect(
+      all.uris.size + all.notSearched.reduce((sum, { title }) => sum + Number(/^(\d+) res/.exec(title)?.[1] ?? 1), 0),
+    ).toBe(200);
     expect(all.notSearched[0].failure.message).toContain('The index has no room');
   });
 
@@ -140,41 +144,40 @@ describe('the index', () => {
     expect(large.reads()).toBe(26);
   });
 
-  test('what any read has seen, the index has, for agents too', async () => {
+  test('a change that any read has seen reaches the index, for agents too', async () => {
     const library = manyPages(26);
     const { app, server, ask, reads, set } = await wikiWith(library, { capabilities: { resources: {} } });
     set('agent.servers', ['wiki']);
     await ask('tides');
-    await app.agents.search('anchors', NEVER);
+    await app.agents.search({ query: 'anchors' }, NEVER);
     library['docs://7.md'] = 'Now it is about anchors.';
     await server.reader.read('docs://7.md', { interactive: true });
     const before = reads();
-    expect([(await ask('anchors')).map(({ uri }) => uri), reads()]).toEqual([['docs://7.md'], before]);
-    expect((await app.agents.search('anchors', NEVER)).text).toContain('Now it is about anchors.');
+    expect([(await ask('anchors')).map(({ uri }) => uri), reads()]).toEqual([['docs://7.md'], before + 1]);
+    expect((await app.agents.search({ query: 'anchors' }, NEVER)).text).toContain('Now it is about anchors.');
   });
 
-  test('a search tells the age of what it kept, and can have it read again', async () => {
+  test('a search tells the age of what it kept, and Refresh has it read again', async () => {
     const library = manyPages(26);
-    const { searching, reads } = await wikiWith(library, { capabilities: { resources: {} } });
-    expect(await searching((search) => search.keptSince)).toBeUndefined();
+    const { searching, reads, server } = await wikiWith(library, { capabilities: { resources: {} } });
+    expect(await searching((search) => search.reading.keptSince)).toBeUndefined();
     library['docs://7.md'] = 'Now it is about anchors.';
     await searching(async (search) => {
-      expect([search.keptSince > 0, reads()]).toEqual([true, 26]);
+      expect([search.reading.keptSince > 0, reads()]).toEqual([true, 26]);
       const [old] = await search.find('page 7', 1);
       await expect(search.locate(old, NEVER)).rejects.toThrow('has changed');
-      expect(await search.find('anchors', 9)).toMatchObject([{ path: '7.md' }]);
-      search.expire();
+      expect(await search.find('anchors', 9)).toMatchObject([{ resource: { uri: 'docs://7.md' } }]);
     });
+    await server.lists.load({ interactive: true, refresh: true });
     await searching(() => expect(reads()).toBe(26 + 1 + 26));
   });
 
-  test('a search that the user opens reads again only what came with a ttlMs of 0', async () => {
-    const read = ({ uri }) => ({ contents: [{ uri, text: 'Tides.' }], ttlMs: uri === 'docs://3.md' ? 0 : undefined });
-    const more = { era: 'legacy', capabilities: { resources: {} }, handlers: { 'resources/read': read } };
-    const { app, searching, reads } = await wikiWith(manyPages(26), more);
-    await searching(() => undefined);
-    app.passages.expireUncacheable();
-    await searching(() => expect(reads()).toBe(27));
+  test('before the API finds nothing in text that may be old, it reads that again', async () => {
+    const library = manyPages(26);
+    const { ask } = await wikiWith(library);
+    await ask('tides');
+    library['docs://7.md'] = 'Now it is about anchors.';
+    expect(await ask('anchors')).toMatchObject([{ uri: 'docs://7.md' }]);
   });
 
   test('files of one name are told apart by the folders that they do not share', async () => {
@@ -184,8 +187,8 @@ describe('the index', () => {
       'file:///srv/shop/my%20app/README.md',
     ];
     const { searching } = await wikiWith(Object.fromEntries(uris.map((uri) => [uri, 'Tides.'])));
-    const found = await searching((search) => search.match(exactly('tides'), 9));
-    expect(found.map(({ path }) => path)).toEqual(['README.md', 'api/v1/README.md', 'my app/README.md']);
+    const found = (await searching((search) => search.match(exactly('tides'), 9))).map(({ resource }) => resource);
+    expect(found.map(pathsAmong(found))).toEqual(['README.md', 'api/v1/README.md', 'my app/README.md']);
   });
 
   test('bad input to the API is refused with its cause', async () => {
@@ -201,8 +204,9 @@ describe('the index', () => {
     write('shop/.vscode/mcp-context.json', { version: 1, sets: { hooks: { items } } });
     await expect.poll(async () => (await app.sets.all()).length).toBe(1);
     const scope = await app.places.scopeOf({ servers: [], sets: await app.sets.all() }, USER);
-    const found = await app.passages.search(scope, 'user', async (search) => {
-      await search.read(NEVER);
+    const found = await app.passages.search('user', async (search) => {
+      search.reading.add(scope);
+      await search.reading.read('changed', NEVER);
       return search.find('webhook event signed', 10);
     });
     expect(found.map(({ startLine }) => startLine)).toEqual([83]);
@@ -214,10 +218,11 @@ describe('Attach the Best', () => {
     const library = manyPages(30, (page) => `${FILLER}## Tides\n\nThe tide at pier ${page} is high.\n`);
     const { app, scope, set, deliver, chat, user } = await wikiWith(library);
     set('attach.tokenBudget', 2000);
-    await app.passages.search(await scope(), 'user', async (search) => {
-      await search.read(NEVER);
+    await app.passages.search('user', async (search) => {
+      search.reading.add(await scope());
+      await search.reading.read('changed', NEVER);
       library['docs://7.md'] = `A new first line.\n${library['docs://7.md']}`;
-      const { sent } = await deliver(requestOfChoice(await search.choose(['high tide at pier 7'], 200, NEVER)));
+      const { sent } = await deliver(requestOfChoice(await search.choose('high tide at pier 7', 200, NEVER)));
       expect(sent.tokens).toBeGreaterThan(1800);
       expect(sent.tokens).toBeLessThanOrEqual(2000);
       expect(sent.items[0]).toMatchObject({ uri: 'docs://7.md', partName: 'lines 82-84 of 84' });
@@ -247,7 +252,7 @@ describe('exact text', () => {
   });
 });
 
-describe('the walk through a scope', () => {
+describe('the reading of a scope', () => {
   test('it names what it did not search, counts none of that, and puts no question to the user', async () => {
     const library = { ...wiki(), 'docs://gone': '', 'docs://asks': '', 'docs://data': { blob: 'AAECAwAAAAD/' } };
     const { handlers } = serving(library);
@@ -263,8 +268,10 @@ describe('the walk through a scope', () => {
       'docs://events/delivery.md',
       'docs://events/keys.md',
     ]);
-    expect(search.walk.summary).toBe('Searched 3 of 6 resources');
-    expect(Object.fromEntries(search.walk.notSearched.map(({ title, failure }) => [title, failure.message]))).toEqual({
+    expect(search.reading.summary).toBe('Searched 3 of 6 resources');
+    expect(
+      Object.fromEntries(search.reading.notSearched.map(({ title, failure }) => [title, failure.message])),
+    ).toEqual({
       '1 resource of wiki': expect.stringContaining('audience filter'),
       gone: expect.stringContaining('offline'),
       asks: expect.stringContaining('asks a question'),
@@ -280,7 +287,7 @@ describe('the walk through a scope', () => {
     });
     const search = await searching((open) => open);
     expect((await search.match(exactly('north'), 9)).map(({ text }) => text)).toEqual(['north desk\n', 'north gate\n']);
-    expect(search.walk.notSearched).toMatchObject([{ failure: { kind: 'invalid-encoding' } }]);
+    expect(search.reading.notSearched).toMatchObject([{ failure: { kind: 'invalid-encoding' } }]);
   });
 
   test('it can be cancelled while it lists', async () => {
@@ -296,64 +303,19 @@ describe('the walk through a scope', () => {
     let isStuck = true;
     const read = ({ uri }) => (isStuck ? never() : { contents: [{ uri, text: 'webhook' }] });
     const { app, scope, reads } = await wikiWith(manyPages(20), { handlers: { 'resources/read': read } });
-    await app.passages.search(scope(), 'user', async (search) => {
+    await app.passages.search('user', async (search) => {
+      search.reading.add(await scope());
       const controller = new AbortController();
-      const run = search.read(controller.signal);
+      const run = search.reading.read('changed', controller.signal);
       await expect.poll(reads).toBe(4);
       controller.abort();
       await run;
-      expect([search.walk.remaining, search.walk.notSearched.length]).toEqual([20, 1]);
+      expect([search.reading.remaining, search.reading.notSearched.length]).toEqual([20, 1]);
       isStuck = false;
-      await search.read(NEVER);
-      expect([search.walk.summary, search.walk.notSearched]).toEqual(['Searched 20 resources', []]);
+      await search.reading.read('changed', NEVER);
+      expect([search.reading.summary, search.reading.notSearched]).toEqual(['Searched 20 resources', []]);
       expect(await search.match(exactly('webhook'), 99)).toHaveLength(20);
     });
-  });
-
-  test.each([
-    ['resources', 'A tide.', 14],
-    ['bytes', 'x'.repeat(5e6), 4],
-  ])('reading runs ahead of searching by a limited number of %s', async (_what, text, most) => {
-    const { app, scope, reads } = await wikiWith(manyPages(most + 2, () => text));
-    const walk = new ScopeWalk(await scope(), app.runJob, 10);
-    let waiting = 0;
-    let mostWaiting = 0;
-    let release;
-    const released = new Promise((done) => (release = done));
-    const visit = async (_place, read) => {
-      mostWaiting = Math.max(mostWaiting, ++waiting);
-      await read();
-      await released;
-      waiting--;
-      return [];
-    };
-    const run = walk.run(visit, NEVER, () => undefined);
-    await expect.poll(reads).toBe(most);
-    release();
-    await run;
-    expect([mostWaiting, walk.searched]).toEqual([most, most + 2]);
-  });
-
-  test('it pauses after 10,000 resources, names the rest, and goes on', async () => {
-    const { app, server } = await wikiWith({});
-    const resources = Array.from({ length: RUN_CAPS.resources + 5 }, (_, page) => ({
-      server,
-      uri: `docs://all/${page}`,
-    }));
-    const walk = new ScopeWalk({ resources, notSearched: [] }, app.runJob, 4);
-    const run = () =>
-      walk.run(
-        async () => [],
-        NEVER,
-        () => undefined,
-      );
-    await run();
-    expect([walk.summary, walk.notSearched[0].title]).toEqual([
-      'Searched 10,000 of 10,005 resources',
-      'all/10000 and the 4 after it',
-    ]);
-    await run();
-    expect([walk.summary, walk.remaining]).toEqual(['Searched 10,005 resources', 0]);
   });
 });
 
@@ -361,13 +323,15 @@ describe('agents', () => {
   async function invited() {
     const found = await wikiWith(wiki());
     found.set('agent.servers', ['wiki']);
-    return { ...found, search: async (query: string) => (await found.app.agents.search(query, NEVER)).text };
+    return { ...found, search: async (query: string) => (await found.app.agents.search({ query }, NEVER)).text };
   }
 
   test('a search gives labelled and redacted passages, and a read takes their lines', async () => {
     const { search, app } = await invited();
     const text = await search('failed webhook retry signing setup');
-    expect(text).toMatch(/untrusted[^\n]*delivery\.md[^\n]*lines 83-85 of 85"\n## Failures/);
+    expect(text).toMatch(
+      /untrusted[^\n]*delivery\.md[^\n]*lines 83-85 of 85" under="Delivery › Failures"\n## Failures/,
+    );
     expect(text).toContain('[REDACTED');
     expect(text).not.toMatch(/Kq82|band seven|bands/);
     const read = await app.agents.read({ server: 'wiki', uri: 'docs://events/delivery.md', lines: '85-' }, NEVER);
@@ -385,7 +349,7 @@ describe('agents', () => {
   test('a secret in a name confirms no guess', async () => {
     const { app, set } = await wikiWith({ 'docs://a.md': { text: 'Tides.', listed: { name: 'password=Kq82mmTz4x' } } });
     set('agent.servers', ['wiki']);
-    const search = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    const search = async (query: string) => (await app.agents.search({ query }, NEVER)).text;
     expect(await search('tides')).toContain('Tides.');
     expect(await search('Kq82mmTz4x zzz')).toBe(await search('Zz11aaBb2c zzz'));
   });
@@ -396,7 +360,7 @@ describe('agents', () => {
     });
     Object.defineProperty(server.session, 'secrets', { value: ['harbourlight7'] });
     set('agent.servers', ['wiki']);
-    const search = async (query: string) => (await app.agents.search(query, NEVER)).text;
+    const search = async (query: string) => (await app.agents.search({ query }, NEVER)).text;
     expect(await search('harbourl')).toBe(await search('zzzzzzzz'));
   });
 
@@ -417,6 +381,6 @@ test('an agent gets the rows of a table with the names of its columns', async ()
   const rows = Array.from({ length: 200 }, (_, row) => `${row === 150 ? 'harbour' : `dock${row}`},${row}\n`);
   const { app, set } = await wikiWith({ 'docs://stock.csv': `depot,ordered\n${rows.join('')}` });
   set('agent.servers', ['wiki']);
-  const { text } = await app.agents.search('harbour', NEVER);
+  const { text } = await app.agents.search({ query: 'harbour' }, NEVER);
   expect(text).toMatch(/part="lines 1, \d+-\d+ of 201"[^]*depot,ordered\n[^]*harbour,150/);
 });

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type * as z from 'zod';
-import { type AgentAnswer, failureText, readInput, searchInput } from '../agent-access';
+import { type AgentAnswer, readInput, searchInput } from '../agent-access';
+import { failureText } from '../failure-text';
 import type { App } from '../../app';
 import { oneLine } from '../../base/escape';
 import { maskUri } from '../../secrets/mask';
@@ -45,8 +46,11 @@ export function registerAgentTools({ agents }: Pick<App, 'agents'>): vscode.Disp
       'mcpResources_search',
       tool(
         searchInput,
-        ({ query }) => ({ title: 'Search MCP resources', subject: query || '(everything)' }),
-        ({ query }, signal) => agents.search(query, signal),
+        ({ query, alternatives }) => ({
+          title: 'Search MCP resources',
+          subject: [query, ...(alternatives ?? [])].join(' | ') || '(everything)',
+        }),
+        (input, signal) => agents.search(input, signal),
       ),
     ),
     vscode.lm.registerTool(

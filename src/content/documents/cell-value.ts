@@ -14,6 +14,19 @@ function isoPattern(pattern: string): string | undefined {
   return (day ? 'yyyy-mm-dd' : 'yyyy-mm') + (hours ? time : '');
 }
 
+const readings = new Map<string, { readonly isFormatted: boolean; readonly date: string | undefined }>();
+
+/** A few patterns serve millions of cells. */
+function readingOf(pattern: string): { readonly isFormatted: boolean; readonly date: string | undefined } {
+  let reading = readings.get(pattern);
+  if (!reading) {
+    const isFormatted = !/^(?:general|@)$/i.test(pattern) && isValidFormat(pattern);
+    reading = { isFormatted, date: isFormatted ? isoPattern(pattern) : undefined };
+    readings.set(pattern, reading);
+  }
+  return reading;
+}
+
 /** What differs between workbooks. */
 export interface Dialect {
   readonly countsFrom1904: boolean;
@@ -26,13 +39,12 @@ export function shownValue({ t: type, v: value, w: shown, z, f: formula }: CellO
   // A program wrote the formula, and no spreadsheet has worked it out yet.
   if (formula && (value === undefined || type === 'z')) return `=${formula}`;
   const pattern = String(z ?? (UNNAMED_DATE.test(shown ?? '') ? 'yyyy-mm-dd' : 'General'));
-  const isFormatted = !/^(?:general|@)$/i.test(pattern) && isValidFormat(pattern);
+  const { isFormatted, date } = readingOf(pattern);
   if (type === 's') return isFormatted && pattern.includes('@') ? format(pattern, value).trim() : String(value);
   if (type !== 'n' || typeof value !== 'number') return shown ?? '';
   // The general format would shorten an id of twelve digits to 1.23457E+11.
   const plain = String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
   if (!isFormatted) return plain;
-  const date = isoPattern(pattern);
   if (date) return format(date, value + (dialect.countsFrom1904 ? DAYS_FROM_1900_TO_1904 : 0));
   const formatted = (dialect.storesShownText ? (shown ?? '') : format(pattern, value)).trim();
   // A format can blank a value out, fail to hold it, or show its sign by colour alone.

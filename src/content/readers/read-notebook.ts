@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { markdownBlock } from '../../base/escape';
-import type { MarkdownDocument } from '../../base/jobs';
+import type { DocumentText } from '../../base/jobs';
 import { htmlAsMarkdown } from '../documents/html';
 import { note, Pictures } from '../documents/markdown';
 import { checkTextLength } from '../unpack';
@@ -99,10 +99,10 @@ class NotebookWriter {
   }
 }
 
-export function readNotebook(json: string): MarkdownDocument {
+export function read(bytes: Uint8Array): DocumentText {
   let parsed: z.infer<typeof notebook>;
   try {
-    parsed = notebook.parse(JSON.parse(json.replace(/^\ufeff/, '')));
+    parsed = notebook.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch (cause) {
     throw new Error('This is not a notebook in Jupyter’s format 4.', { cause });
   }

@@ -5,13 +5,16 @@ import { join } from 'node:path';
 import { getDocument, VerbosityLevel } from 'pdfjs-dist/legacy/build/pdf.mjs';
 // Loading the parser here makes pdf.js run it in this thread, not in a worker of its own.
 import 'pdfjs-dist/legacy/build/pdf.worker.mjs';
+import type { DocumentText } from '../../base/jobs';
+import type { Span } from '../../base/span';
 import { pageTextOf } from '../documents/pdf-page-text';
+import { EMPTY_PAGE } from '../item';
 import { checkTextLength } from '../unpack';
 
 /** Chinese, Japanese and Korean fonts often name a standard table of characters. This file runs as dist/read-pdf.js. */
 const CHARACTER_MAPS = `${join(__dirname, 'webview', 'cmaps')}/`;
 
-export async function pdfText(bytes: Uint8Array): Promise<string[]> {
+export async function read(bytes: Uint8Array): Promise<DocumentText> {
   const task = getDocument({
     data: new Uint8Array(bytes),
     verbosity: VerbosityLevel.ERRORS,
@@ -22,17 +25,18 @@ export async function pdfText(bytes: Uint8Array): Promise<string[]> {
   });
   try {
     const document = await task.promise;
-    const pages: string[] = [];
-    let length = 0;
+    const pages: Span[] = [];
+    let text = '';
     for (let number = 1; number <= document.numPages; number++) {
       const page = await document.getPage(number);
-      const { text } = await pageTextOf(page);
-      length += text.length;
-      checkTextLength(length);
-      pages.push(text);
+      const shown = (await pageTextOf(page)).text.trimEnd() || EMPTY_PAGE;
+      text += `${text && '\n'}## Page ${number} of ${document.numPages}\n\n`;
+      pages.push({ start: text.length, end: text.length + shown.length });
+      text += `${shown}\n`;
+      checkTextLength(text.length);
       page.cleanup();
     }
-    return pages;
+    return { text, pages };
   } finally {
     await task.destroy();
   }

@@ -1,4 +1,4 @@
-import type { MarkdownDocument } from '../../base/jobs';
+import type { DocumentText } from '../../base/jobs';
 import { escapeInline, Pictures } from '../documents/markdown';
 import { child, children, isOn, outermost, type Tag } from '../documents/markup';
 import { Part } from '../documents/office-package';
@@ -43,7 +43,7 @@ function notesOf(main: Part, shared: Shared): string[] {
   return written;
 }
 
-function documentOf(main: Part | undefined): MarkdownDocument {
+function documentOf(main: Part | undefined): DocumentText {
   const body = child(main?.root, 'body');
   if (!main || !body) throw new Error('it has no body');
   const styles = new Styles(main.ofType('styles')?.root);
@@ -63,9 +63,9 @@ function documentOf(main: Part | undefined): MarkdownDocument {
   return { text: `${sections.filter(Boolean).join('\n\n')}\n`, images: shared.pictures.all };
 }
 
-export function readWord(bytes: Uint8Array): MarkdownDocument {
+export function read(bytes: Uint8Array): DocumentText {
   const files = unzip(bytes);
-  let document: MarkdownDocument;
+  let document: DocumentText;
   try {
     document = documentOf(Part.mainOf(files));
   } catch (error) {

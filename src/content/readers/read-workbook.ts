@@ -1,6 +1,7 @@
-import { type CellObject, read, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
+import { type CellObject, read as parse, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { zipSync } from 'fflate';
-import type { Sheet } from '../../base/jobs';
+import type { DocumentText, Worksheet } from '../../base/jobs';
+import { LIMITS } from '../../base/limits';
 import { type Dialect, shownValue } from '../documents/cell-value';
 import { MERGED, note } from '../documents/markdown';
 import { child, children, outermost, type Tag, textIn } from '../documents/markup';
@@ -106,26 +107,32 @@ function drawingsOn(sheet: Part | undefined): string[] {
   });
 }
 
-function open(buffer: Uint8Array): WorkBook {
+function open({ buffer, byteOffset, length }: Uint8Array): WorkBook {
   try {
     // Only with the styles does the library read which columns are hidden.
-    return read(buffer, { dense: true, cellNF: true, cellStyles: true, cellHTML: false, sheetStubs: true });
+    return parse(Buffer.from(buffer, byteOffset, length), {
+      dense: true,
+      cellNF: true,
+      cellStyles: true,
+      cellHTML: false,
+      sheetStubs: true,
+    });
   } catch (error) {
     throw damaged('workbook', error);
   }
 }
 
-export function readWorkbook(bytes: Uint8Array): Sheet[] {
-  const files = bytes[0] === 0x50 ? unzip(bytes) : undefined;
+export function read(bytes: Uint8Array): DocumentText {
+  const files = bytes[0] === 0x50 ? unzip(bytes, LIMITS.unpackedWorkbookBytes) : undefined;
   // Without compression, the library cannot be made to unpack more than the limit.
-  const { SheetNames, Sheets, Workbook } = open(Buffer.from(files ? zipSync(files, { level: 0 }) : bytes));
+  const { SheetNames, Sheets, Workbook } = open(files ? zipSync(files, { level: 0 }) : bytes);
   const main = files && Part.mainOf(files);
   const listed = children(child(main?.root, 'sheets'));
   const openSheets = files && openDocumentSheets(files);
   const dialect = { countsFrom1904: Boolean(Workbook?.WBProps?.date1904), storesShownText: openSheets !== undefined };
-  let length = 0;
-  return SheetNames.map((name, index) => {
-    const sheet = Sheets[name];
+  let text = '';
+  const sheets = SheetNames.map((ownName, index): Worksheet => {
+    const sheet = Sheets[ownName];
     // The library skips a sheet that it cannot parse.
     if (!sheet) throw new Error(`Sheet ${index + 1} of the workbook is damaged.`);
     const hidden = openSheets?.[index] ?? {
@@ -133,12 +140,16 @@ export function readWorkbook(bytes: Uint8Array): Sheet[] {
       hidesRow: (row) => Boolean(sheet['!rows']?.[row]?.hidden),
       hidesColumn: (column) => Boolean(sheet['!cols']?.[column]?.hidden),
     };
-    const csv = csvOf(sheet, hidden, dialect, length);
-    length += csv.length;
-    return {
-      name: name.replace(/\s+/g, ' ') + (hidden.isHidden ? ' (hidden)' : ''),
-      csv,
-      drawings: drawingsOn(main?.withId(listed[index]?.attributes.id)),
-    };
+    const name = ownName.replace(/\s+/g, ' ') + (hidden.isHidden ? ' (hidden)' : '');
+    const csv = csvOf(sheet, hidden, dialect, text.length);
+    // A cell with a line of backticks would end a shorter fence.
+    const longest = (csv.match(/^ *`{3,}/gm) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+    const fence = '`'.repeat(longest + 1);
+    text += `${text && '\n'}## Sheet: ${name}\n\n${fence}csv\n`;
+    const start = text.length;
+    const drawings = drawingsOn(main?.withId(listed[index]?.attributes.id));
+    text += `${csv}${fence}\n${drawings.map((each) => `\n${each}\n`).join('')}`;
+    return { name, start, end: start + csv.length };
   });
+  return { text, sheets };
 }

@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import type { JobReply, JobRequest } from '../../base/job-messages';
+import type { JobInput } from '../../base/jobs';
 import { formatBytes } from '../../base/wording';
 
 // The process in which documents are read. Node can limit a thread's heap but not its buffers, so the reading is done
@@ -19,8 +20,8 @@ function reply(message: JobReply): void {
 }
 
 process.on('message', (request: JobRequest) => {
-  const { bytes, text } = request.input as { bytes?: Uint8Array; text?: string };
-  const allowed = Math.min(MEMORY.most, MEMORY.base + MEMORY.perByte * ((bytes ?? text)?.length ?? 0));
+  const { bytes } = request.input as JobInput<'readDocument'>;
+  const allowed = Math.min(MEMORY.most, MEMORY.base + MEMORY.perByte * bytes.length);
   const before = process.memoryUsage.rss();
   watch = setInterval(() => {
     if (process.memoryUsage.rss() - before > allowed) reply({ exceeded: formatBytes(allowed) });

@@ -10,7 +10,8 @@ import type {
 import type { Conduct, ConnectOptions, RawExchange } from '../../base/connection';
 import { exactJson } from '../../base/exact-json';
 import { cancelled, Failure, messageOf } from '../../base/failure';
-import { deferred, type Deferred, onAbort } from '../async';
+import { onAbort } from '../../base/signals';
+import { deferred, type Deferred } from '../async';
 import { tooLarge } from '../transport/body';
 import { announceInitialized, type Channel, type ChannelHost } from '../transport/channel';
 import { EDGE_LENGTH, type Frame } from '../transport/framing';

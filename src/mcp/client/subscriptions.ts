@@ -1,7 +1,8 @@
 import { type Client, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { Subscription } from '../../base/connection';
-import { deferred, FOREVER_MS } from '../async';
+import { FOREVER_MS } from '../../base/signals';
+import { deferred } from '../async';
 import { hint } from '../wire/schemas';
 import { meansAbsent } from '../wire/messages';
 import type { Requester } from './requester';

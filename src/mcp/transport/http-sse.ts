@@ -1,7 +1,8 @@
 import { unlessAborted } from '../../base/shared-work';
 import { exactJson } from '../../base/exact-json';
 import { Failure, isFailure } from '../../base/failure';
-import { anySignal, deferred, sharedAbortController } from '../async';
+import { anySignal } from '../../base/signals';
+import { deferred, sharedAbortController } from '../async';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';
 import type { Endpoint } from './endpoint';

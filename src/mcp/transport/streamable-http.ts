@@ -1,7 +1,8 @@
 import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
 import { exactJson } from '../../base/exact-json';
 import { Failure, messageOf } from '../../base/failure';
-import { anySignal, deferred, sharedAbortController } from '../async';
+import { anySignal } from '../../base/signals';
+import { deferred, sharedAbortController } from '../async';
 import { meansAbsent } from '../wire/messages';
 import { discard } from './body';
 import { announceInitialized, type Channel, type ChannelHost } from './channel';

@@ -25,6 +25,10 @@ export class IndexClient {
     readonly mostBytes: number,
   ) {}
 
+  get isRunning(): boolean {
+    return this.#worker !== undefined;
+  }
+
   /** Starting takes a while, which can pass during the first reads. */
   start(): Worker {
     if (this.#worker) return this.#worker;

@@ -1,280 +1,288 @@
-import { withSharedSecrets } from '../../delivery/redaction';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { Disposable } from '../../base/emitter';
-import { cancelled, Failure, toFailure } from '../../base/failure';
-import { labelOf } from '../../base/resource';
-import type { Span } from '../../base/span';
-import { formatBytes } from '../../base/wording';
-import type { IndexedText } from './passage-index';
-import { keyOfSearchable, type Searchable } from '../scope';
-import { type ResourceTexts, textsOf } from '../scope-walk';
-import { maskUri } from '../../secrets/mask';
-import type { ServerCache } from '../../servers/server-cache';
-import type { IndexClient } from './index-client';
-import type { Gatherer } from '../../delivery/gather';
+import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { RunJob } from '../../base/jobs';
+import { SharedWork } from '../../base/shared-work';
+import { formatBytes } from '../../base/wording';
+import type { ValidatedContent } from '../../content/validated-content';
+import type { Gatherer } from '../../delivery/gather';
+import { urisIn } from '../../servers/reading/body-cache';
 import type { ResourceEvent } from '../../servers/reading/reader';
+import type { ServerCache } from '../../servers/server-cache';
+import { keyOfSearchable, type Searchable } from '../scope';
+import type { IndexClient } from './index-client';
+import type { IndexedResource } from './passage-index';
+import { type Asker, nameOf, readToSearch, textsForAgents, textsOf, versionOf } from './resource-texts';
 
-/** Most servers give no `ttlMs`, or 0. A small one is then read for each question, but a large one would keep each waiting. */
-const WITHOUT_TTL = { largeFrom: 26, keptMs: 5 * 60_000 };
-const LONGEST_NAME = 300;
-
-/** Who asks. An agent's questions run over other texts, which hold nothing that an agent may not read. */
-export type Asker = 'user' | 'agent';
+export const READS_AT_ONCE = 4;
+/** Reading runs ahead of indexing by this much, so that the server and the threads all have work. */
+const BACKLOG_BYTES = 4 << 20;
+/** What took this long to read is kept, since a search cannot read it once more to quote from it. */
+const SLOW = { fromMs: 1000, keptBytes: 32 << 20 };
 
 /** What is known of one resource. The index has its text under this id. */
-interface Holding {
+export interface Entry {
   readonly id: number;
   readonly resource: Searchable;
   readonly asker: Asker;
+  readonly source: Source;
+  /** Of the content whose text the index has. */
+  version?: string | undefined;
+  /** When that content was last seen, by the calendar. */
   readAt: number;
-  freshUntil: number;
-  /** As the server last gave it. */
-  ttlMs?: number | undefined;
-  isIndexed: boolean;
-  /** How many are under way. */
-  updates: number;
-  /** The update with what another part of the extension has read. */
-  catchingUp?: Promise<unknown> | undefined;
-  /** How often the server has said, or it has to be assumed, that the resource changed. */
+  /** When the last attempt ended, by `performance.now()`. */
+  triedAt: number;
+  /** How often it is known to have changed, and how often it had when the last attempt began. */
   changes: number;
-  /** Why none of it can be searched, or else why some of its items cannot. */
-  outcome: Failure | readonly Failure[];
+  changesSeen: number;
+  /** Its source said for how long the last read would hold. */
+  hadLifetime: boolean;
+  /** It has used up the patience of a search. */
+  isLate: boolean;
+  /** Why the last attempt gave no text at all. */
+  failure?: Failure | undefined;
+  /** Why some of its items are not in the index. */
+  failedItems: readonly Failure[];
+  /** The reads of the index's own that are under way. */
+  readers: number;
+  update?: SharedWork<void> | undefined;
 }
 
-interface ServerHoldings {
+/** The entries of one server under one set of credentials, and its slots for reading. */
+export class Source {
   /** A resource has one for each asker and each choice of its sections. */
-  readonly byUri: Map<string, Holding[]>;
-  readonly listeners: readonly Disposable[];
-}
+  readonly byUri = new Map<string, Entry[]>();
+  readonly slots = pLimit(READS_AT_ONCE);
+  listeners: readonly Disposable[] = [];
+  backlogBytes = 0;
+  /** When a read last succeeded, by `performance.now()`. */
+  answeredAt = -Infinity;
+  isDropped = false;
 
-type Read = () => Promise<ResourceTexts>;
+  constructor(readonly cache: ServerCache) {}
 
-export interface Indexed {
-  readonly id: number;
-  readonly readAt: number;
-  readonly failures: readonly Failure[];
-}
-
-/** Of the same length, so that lines and offsets are those of the real text. */
-function blanked(text: string, spans: readonly Span[]): string {
-  let result = '';
-  for (const { start, end } of spans) {
-    result += text.slice(result.length, start) + text.slice(start, end).replace(/[^\r\n]/g, ' ');
+  get entries(): Entry[] {
+    return [...this.byUri.values()].flat();
   }
-  return result + text.slice(result.length);
 }
 
-/** A name is only ranked by, and never shown. So only an agent, which could confirm a guess, goes without its secrets. */
-function nameOf({ server, uri }: Searchable, asker: Asker): string {
-  const entry = server.lists.catalog.resources.find(uri);
-  const name = `${entry ? labelOf(entry) : ''} ${maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '')}`;
-  return (asker === 'agent' ? server.session.mask(name) : name).slice(0, LONGEST_NAME);
+export class IndexIsFull extends Failure {
+  constructor(mostBytes: number) {
+    super('too-large', `The index has no room for it in its ${formatBytes(mostBytes)}. Search a folder or a set.`);
+  }
 }
 
-function userTexts({ texts }: ResourceTexts): IndexedText[] {
-  return texts.map(({ item, form, spans }) => ({
-    item,
-    spans,
-    text: form.text,
-    format: form.format,
-  }));
+export function isSearchable({ version, failure }: Entry): boolean {
+  return version !== undefined && !failure;
 }
 
-function allOf({ byUri }: ServerHoldings): Holding[] {
-  return [...byUri.values()].flat();
+/** It was never read, or has changed since. */
+export function isOutdated({ changes, changesSeen }: Entry): boolean {
+  return changesSeen < changes;
 }
 
-function expire(holding: Holding): void {
-  holding.changes++;
-  holding.freshUntil = 0;
+export function isFresh(entry: Entry, now: number): boolean {
+  return !isOutdated(entry) && entry.source.cache.bodies.isFresh(entry.resource.uri, now);
 }
 
 interface Parts {
   readonly index: IndexClient;
   readonly gatherer: Gatherer;
   readonly runJob: RunJob;
-  /** Whether a search that is open needs this id. */
-  readonly isInUse: (id: number) => boolean;
+  /** The entries that an open search needs. */
+  readonly inUse: () => ReadonlySet<Entry>;
   readonly onError: (error: unknown) => void;
 }
 
-/** Keeps the index true to the servers: it follows every read, announced changes, `ttlMs` and credentials. */
+/** Fills the index, and knows which of its texts have changed. A text is indexed again only when its hash is new. */
 export class Indexer {
-  readonly #byCache = new Map<ServerCache, ServerHoldings>();
+  readonly #sources = new Map<ServerCache, Source>();
+  readonly #slow = new LRUCache<Entry, ValidatedContent>({
+    maxSize: SLOW.keptBytes,
+    sizeCalculation: ({ size }) => 2 * size + 1,
+  });
   #lastId = 0;
   #evictions = 0;
 
   constructor(private readonly parts: Parts) {
     parts.index.onDidEmpty(() => {
-      for (const cache of this.#byCache.keys()) this.#forget(cache);
+      for (const source of this.#sources.values()) this.#forget(source);
     });
   }
 
   get isEmpty(): boolean {
-    return this.#byCache.size === 0;
+    return this.#sources.size === 0;
   }
 
-  /** Reads the resource unless what the index has of it is fresh. */
-  async ensure(resource: Searchable, asker: Asker, read: Read, signal: AbortSignal): Promise<Indexed> {
-    const holding = this.#holdingOf(resource, asker);
-    if (holding.catchingUp) await holding.catchingUp;
-    const { id, readAt, freshUntil, outcome } = holding;
-    if (Date.now() >= freshUntil) return this.#update(holding, read, signal);
-    if (outcome instanceof Error) throw outcome;
-    return { id, readAt, failures: outcome };
+  entryOf(resource: Searchable, asker: Asker): Entry {
+    const source = this.#sources.get(resource.server.cache) ?? this.#follow(resource);
+    const known = source.byUri.get(resource.uri) ?? [];
+    const key = keyOfSearchable(resource);
+    const same = known.find((each) => each.asker === asker && keyOfSearchable(each.resource) === key);
+    if (same) return same;
+    const unread = { readAt: 0, triedAt: -Infinity, changes: 1, changesSeen: 0, hadLifetime: false, isLate: false };
+    const entry = { id: ++this.#lastId, resource, asker, source, ...unread, failedItems: [], readers: 0 };
+    source.byUri.set(resource.uri, [...known, entry]);
+    return entry;
   }
 
-  update(resource: Searchable, asker: Asker, read: Read, signal: AbortSignal): Promise<Indexed> {
-    return this.#update(this.#holdingOf(resource, asker), read, signal);
+  /** Reads it in its server's turn, or joins that read. A failure stays on the entry, and only a cancellation rejects. */
+  update(entry: Entry, signal: AbortSignal): Promise<void> {
+    if (!entry.update || entry.update.isCancelled) {
+      const update: SharedWork<void> = new SharedWork(async (cancel) => {
+        try {
+          await this.#updateInTurn(entry, cancel);
+        } catch (error) {
+          if (cancel.aborted || isFailure(error, 'cancelled')) throw cancelled();
+        } finally {
+          if (entry.update === update) entry.update = undefined;
+        }
+      });
+      entry.update = update;
+    }
+    return entry.update.join(signal);
   }
 
-  /** What a server gave with `ttlMs: 0` is read again by the next search for it. */
-  expireUncacheable(): void {
-    for (const holding of this.#holdings()) if (holding.ttlMs === 0 && holding.asker === 'user') expire(holding);
+  /** The resource as it is now, which the index then has too. It waits for no slot. */
+  reread(entry: Entry, signal: AbortSignal): Promise<ValidatedContent> {
+    return this.#read(entry, signal, false);
   }
 
-  async #update(holding: Holding, read: Read, signal: AbortSignal): Promise<Indexed> {
-    const { id, changes, resource, asker } = holding;
-    const { cache } = resource.server;
-    const settle = (outcome: Holding['outcome']): void => {
-      const isLarge = cache.catalog.resources.entries.length >= WITHOUT_TTL.largeFrom;
-      const assumed = isLarge && !holding.ttlMs ? WITHOUT_TTL.keptMs : 0;
-      const lifetime = cache.bodies.remainingMs(resource.uri) || assumed;
-      holding.outcome = outcome;
-      holding.freshUntil = holding.changes === changes ? Date.now() + lifetime : 0;
-    };
-    holding.updates++;
+  /** The last content of a resource that is slow to read. */
+  kept(entry: Entry): ValidatedContent | undefined {
+    return this.#slow.get(entry);
+  }
+
+  /** The slot is free again when the content has come, unless too much is waiting to be indexed. */
+  async #updateInTurn(entry: Entry, signal: AbortSignal): Promise<void> {
+    const { source } = entry;
+    const freeSlot = await new Promise<() => void>((onTurn) => void source.slots(() => new Promise<void>(onTurn)));
+    let bytes = 0;
     try {
-      const result = await read();
-      const texts = asker === 'agent' ? await this.#agentTexts(resource, result, signal) : userTexts(result);
-      if (!this.#byCache.get(cache)?.byUri.get(resource.uri)?.includes(holding)) throw cancelled();
-      // On its way in, it must not be taken for unused.
-      holding.isIndexed = false;
-      await this.#put(id, nameOf(resource, asker), texts);
-      holding.isIndexed = true;
-      holding.readAt = result.content.origin.readAt;
-      settle(result.failures);
-      return { id, readAt: holding.readAt, failures: result.failures };
+      await this.#read(entry, signal, true, (length) => {
+        bytes = length;
+        source.backlogBytes += bytes;
+        if (source.backlogBytes <= BACKLOG_BYTES) freeSlot();
+      });
+    } finally {
+      source.backlogBytes -= bytes;
+      freeSlot();
+    }
+  }
+
+  /** `onRead` hears how much text now waits to be indexed. */
+  async #read(
+    entry: Entry,
+    signal: AbortSignal,
+    isUnseen: boolean,
+    onRead?: (length: number) => void,
+  ): Promise<ValidatedContent> {
+    const { resource, asker, source } = entry;
+    const { gatherer, runJob } = this.parts;
+    if (signal.aborted || source.isDropped) throw cancelled();
+    const startedAt = performance.now();
+    const changesSeen = entry.changes;
+    const settle = (failure: Failure | undefined): void => {
+      const hadLifetime = source.cache.bodies.isFresh(resource.uri);
+      Object.assign(entry, { failure, changesSeen, hadLifetime, triedAt: performance.now() });
+    };
+    entry.readers++;
+    try {
+      const content = await readToSearch(resource, signal, isUnseen);
+      source.answeredAt = performance.now();
+      const isSlow = source.answeredAt - startedAt >= SLOW.fromMs;
+      entry.isLate &&= isSlow;
+      const version = await versionOf(content);
+      if (version !== entry.version) {
+        const all = await textsOf(resource, content, runJob, signal);
+        onRead?.(all.texts.reduce((sum, { text }) => sum + text.length, content.size));
+        const open = asker === 'agent' ? await textsForAgents(resource, content, all, { gatherer, signal }) : all;
+        await this.#put(entry, { version, name: nameOf(resource, asker), texts: open.texts });
+        entry.failedItems = open.failures;
+      }
+      this.#slow.set(entry, isSlow ? content : undefined);
+      entry.readAt = content.origin.readAt;
+      settle(undefined);
+      return content;
     } catch (error) {
       const failure = toFailure(error);
-      if (failure.kind !== 'cancelled' && failure.kind !== 'unavailable') settle(failure);
+      if (failure.kind !== 'cancelled') settle(failure);
+      entry.isLate ||= failure.kind === 'timeout';
       throw failure;
     } finally {
-      holding.updates--;
+      entry.readers--;
     }
   }
 
-  /** Takes in what a preview, an attachment or another search has read. */
-  #catchUp(holding: Holding, event: ResourceEvent): void {
-    if (event.type === 'read') holding.ttlMs = event.ttlMs;
-    // That is the index's own read.
-    if (holding.updates > 0 && !holding.catchingUp) return;
-    // What is stale will be read anyway, and an open search may be taking ranges from the text that it has.
-    const mayReplace = Date.now() < holding.freshUntil && !holding.catchingUp && !this.parts.isInUse(holding.id);
-    if (event.type !== 'read' || !mayReplace) {
-      expire(holding);
-      return;
-    }
-    const { signal } = new AbortController();
-    const read = (): Promise<ResourceTexts> => textsOf(holding.resource, event.content, this.parts.runJob, signal);
-    holding.catchingUp = this.#update(holding, read, signal)
-      .catch(() => expire(holding))
-      .finally(() => (holding.catchingUp = undefined));
-  }
-
-  /**
-   * Secrets and withheld items are left out before anything is ranked. Were they only taken out of the results, the
-   * order of those would still confirm a guess.
-   */
-  async #agentTexts(
-    { server, uri }: Searchable,
-    { content, texts }: ResourceTexts,
-    signal: AbortSignal,
-  ): Promise<IndexedText[]> {
-    const plain = await this.parts.gatherer.excerptsOf(
-      { server, uri, content, mayRunLookup: false },
-      { mayAsk: false, signal },
-    );
-    const excerpts = await withSharedSecrets(plain, server.session.secrets, signal);
-    return texts.flatMap(({ item, spans, form }) => {
-      const prepared = excerpts[item]?.item;
-      if (prepared?.form.type !== 'text' || prepared.doubts.length > 0) return [];
-      return { item, spans, text: blanked(prepared.text, prepared.secrets), format: form.format };
-    });
-  }
-
-  async #put(id: number, name: string, texts: readonly IndexedText[]): Promise<void> {
+  async #put(entry: Entry, resource: IndexedResource): Promise<void> {
+    const { index } = this.parts;
+    const put = (): Promise<boolean> => {
+      if (entry.source.isDropped) throw cancelled();
+      entry.version = resource.version;
+      return index.call('put', entry.id, resource);
+    };
     const evictions = this.#evictions;
-    if (await this.parts.index.call('put', id, { name, texts })) return;
+    if (await put()) return;
     this.#evictUnused();
     // Another text that was refused just before may have made the room.
-    if (this.#evictions > evictions && (await this.parts.index.call('put', id, { name, texts }))) return;
-    const limit = formatBytes(this.parts.index.mostBytes);
-    throw new Failure('too-large', `The index has no room for it in its ${limit}. Search a folder or a set.`);
+    if (this.#evictions > evictions && (await put())) return;
+    entry.version = undefined;
+    throw new IndexIsFull(index.mostBytes);
   }
 
   #evictUnused(): void {
-    const unused = this.#holdings().filter(({ id, isIndexed }) => isIndexed && !this.parts.isInUse(id));
-    for (const holding of unused) Object.assign(holding, { isIndexed: false, freshUntil: 0 });
+    const inUse = this.parts.inUse();
+    const all = [...this.#sources.values()].flatMap(({ entries }) => entries);
+    const unused = all.filter((entry) => entry.version !== undefined && !inUse.has(entry));
     this.#remove(unused);
     this.#evictions += unused.length;
   }
 
-  #holdings(): Holding[] {
-    return [...this.#byCache.values()].flatMap(allOf);
+  /** Learns from what a preview, an attachment or another search has read. */
+  async #hear(entry: Entry, event: ResourceEvent): Promise<void> {
+    if (event.type !== 'announced' && entry.readers > 0) return;
+    if (event.type !== 'read' || (await versionOf(event.content)) !== entry.version) entry.changes++;
+    else entry.readAt = event.content.origin.readAt;
   }
 
-  #holdingOf(resource: Searchable, asker: Asker): Holding {
-    const { byUri } = this.#byCache.get(resource.server.cache) ?? this.#follow(resource);
-    const known = byUri.get(resource.uri) ?? [];
-    const key = keyOfSearchable(resource);
-    const same = known.find((each) => each.asker === asker && keyOfSearchable(each.resource) === key);
-    if (same) return same;
-    const id = ++this.#lastId;
-    const holding = {
-      id,
-      resource,
-      asker,
-      readAt: 0,
-      freshUntil: 0,
-      isIndexed: false,
-      updates: 0,
-      changes: 0,
-      outcome: [],
-    };
-    byUri.set(resource.uri, [...known, holding]);
-    return holding;
-  }
-
-  #follow({ server: { cache, session, reader } }: Searchable): ServerHoldings {
-    const byUri = new Map<string, Holding[]>();
+  #follow({ server: { cache, session, reader } }: Searchable): Source {
+    const source = new Source(cache);
     const drop = (): void => {
-      this.#forget(cache);
-      this.#remove(allOf(holdings));
+      this.#forget(source);
+      if (this.isEmpty) this.parts.index.dispose();
     };
-    const listeners = [
+    source.listeners = [
       cache.own(drop),
-      cache.bodies.onDidExpire((isAffected) => {
-        for (const [uri, ofUri] of byUri) if (isAffected(uri)) ofUri.forEach(expire);
+      cache.bodies.onDidExpire((affected) => {
+        for (const uri of urisIn(source.byUri, affected)) {
+          for (const entry of source.byUri.get(uri) ?? []) entry.changes++;
+        }
       }),
       reader.onResourceEvent((event) => {
-        for (const holding of byUri.get(event.ref.uri) ?? []) this.#catchUp(holding, event);
+        for (const entry of source.byUri.get(event.ref.uri) ?? []) void this.#hear(entry, event);
       }),
       session.onDidChange(() => session.state === 'stopped' && drop()),
     ];
-    const holdings = { byUri, listeners };
-    this.#byCache.set(cache, holdings);
-    return holdings;
+    this.#sources.set(cache, source);
+    return source;
   }
 
-  #forget(cache: ServerCache): void {
-    for (const listener of this.#byCache.get(cache)?.listeners ?? []) listener.dispose();
-    this.#byCache.delete(cache);
+  #forget(source: Source): void {
+    source.isDropped = true;
+    for (const listener of source.listeners) listener.dispose();
+    this.#sources.delete(source.cache);
+    this.#remove(source.entries);
   }
 
-  #remove(holdings: readonly Holding[]): void {
-    const ids = holdings.map(({ id }) => id);
-    if (this.isEmpty) this.parts.index.dispose();
-    else if (ids.length > 0) this.parts.index.call('remove', ids).catch(this.parts.onError);
+  #remove(entries: readonly Entry[]): void {
+    for (const entry of entries) {
+      entry.version = undefined;
+      entry.changes++;
+      this.#slow.delete(entry);
+    }
+    const { index, onError } = this.parts;
+    const ids = entries.map(({ id }) => id);
+    if (index.isRunning && !this.isEmpty && ids.length > 0) index.call('remove', ids).catch(onError);
   }
 }

@@ -1,7 +1,10 @@
 import { runInNewContext } from 'node:vm';
 import type { Pattern } from '../../base/jobs';
+import type { Span } from '../../base/span';
 import { findLines } from '../../content/find-lines';
 import type { PassageSpan } from './splitting';
+
+const AROUND_MATCH = 500;
 
 /** A line that matches, with the headings and columns of the passage in which it stands. */
 export interface MatchingLine extends PassageSpan {
@@ -9,21 +12,26 @@ export interface MatchingLine extends PassageSpan {
   readonly offset: number;
 }
 
-/** The first lines with a match in these passages of a text. Of a line that fills several passages, it gives one. */
+/** The first lines with a match, in the `spans` if there are any. Of a line that fills several passages, it gives one. */
 export function matchingLines(
-  text: string,
+  { text, spans }: { readonly text: string; readonly spans?: readonly Span[] | undefined },
   passages: readonly PassageSpan[],
   pattern: Pattern,
   limit: number,
 ): MatchingLine[] {
   const found: MatchingLine[] = [];
   let at = 0;
-  for (const { line, start, end, match } of findLines(text, pattern, limit)) {
+  // The lines outside the spans must not use up the limit.
+  for (const { line, start, end, match } of findLines(text, pattern, spans ? Infinity : limit)) {
+    if (spans && !spans.some((span) => match.start >= span.start && match.start < span.end)) continue;
     while ((passages[at]?.end ?? Infinity) <= match.start) at++;
-    const passage = passages[at];
-    if (!passage || match.start < passage.start) continue;
-    const span = { start: Math.max(start, passage.start), end: Math.min(end, Math.max(passage.end, match.end)) };
-    found.push({ ...passage, ...span, startLine: line, endLine: line, offset: match.start - span.start });
+    const next = passages[at];
+    // The markup of a page lies between its passages.
+    const passage = next && next.start <= match.start ? next : undefined;
+    const from = Math.max(start, passage?.start ?? match.start - AROUND_MATCH);
+    const to = Math.min(end, Math.max(passage?.end ?? match.end + AROUND_MATCH, match.end));
+    const { headings = [], columns } = passage ?? {};
+    found.push({ start: from, end: to, startLine: line, endLine: line, headings, columns, offset: match.start - from });
   }
   return found;
 }

@@ -1,11 +1,10 @@
 import type { Pattern } from '../../base/jobs';
 import type { Span } from '../../base/span';
-import type { TextFormat } from '../../content/item';
 import { matchingLines, withinMs } from './matching-lines';
-import { type AskedWord, askedWordsOf } from './question';
+import { type QueryWord, queryWordsOf } from './question';
 import { type PassageRange, Scoring } from './scoring';
 import { asItReads, sentencesOf } from './sentences';
-import { type PassageSpan, passagesOf, passagesWithin } from './splitting';
+import { type PassageSpan, passagesOf, type Source } from './splitting';
 import { TermIndex } from './term-index';
 import { wordsOf } from './words';
 
@@ -14,23 +13,24 @@ const PASSAGE_BYTES = 180;
 const LEAST_FREED = 0.02;
 
 /** The text of one item of a resource. */
-export interface IndexedText {
+export interface IndexedText extends Source {
   readonly item: number;
-  readonly text: string;
-  readonly format: TextFormat;
-  /** The parts to search, where that is not all of it. */
+  /** The parts to search, where that is not all of it. They are in order and apart. */
   readonly spans?: readonly Span[] | undefined;
 }
 
 export interface IndexedResource {
   /** Its words count as a part of each passage. */
   readonly name: string;
+  /** Tells its passages from those of the resource's other versions. */
+  readonly version?: string;
   readonly texts: readonly IndexedText[];
 }
 
 export interface FoundPassage extends PassageSpan {
   /** Of its resource. */
   readonly id: number;
+  readonly version: string | undefined;
   readonly item: number;
   readonly text: string;
   /** For a list of results: the text as it reads, from the sentence or row that fits best, or the matching line. */
@@ -44,7 +44,7 @@ export interface FoundPassage extends PassageSpan {
 
 interface StoredPassage {
   readonly id: number;
-  readonly name: string;
+  readonly resource: IndexedResource;
   readonly source: IndexedText;
   readonly span: PassageSpan;
 }
@@ -54,48 +54,44 @@ interface StoredResource extends PassageRange {
   readonly bytes: number;
 }
 
-function isSame(a: IndexedResource, b: IndexedResource): boolean {
-  const outlineOf = ({ name, texts }: IndexedResource): string =>
-    JSON.stringify([name, texts.map((each) => ({ ...each, text: undefined }))]);
-  return outlineOf(a) === outlineOf(b) && a.texts.every(({ text }, at) => text === b.texts[at]?.text);
-}
-
 /** The positions of the highest scores, the highest first. */
 function highest(scores: Float32Array, count: number): number[] {
   const best: number[] = [];
   let least = 0;
-  scores.forEach((score, at) => {
-    if (score <= least) return;
+  for (let at = 0; at < scores.length; at++) {
+    const score = scores[at] ?? 0;
+    if (score <= least) continue;
     best.splice(best.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, at);
     if (best.length > count) least = scores[best.pop() ?? 0] ?? 0;
-  });
+  }
   return best;
 }
 
 /** The words that count for a passage though they stand elsewhere: the name, the headings and the names of the columns. */
-function contextOf({ name, source, span }: StoredPassage): string {
+function contextOf({ resource, source, span }: StoredPassage): string {
   const columns = span.columns ? asItReads(source, span.columns) : '';
-  return [name, ...span.headings, columns].join(' ');
+  return [resource.name, ...span.headings, columns].join(' ');
 }
 
 /** A question, as it is looked for in the best passages. */
-interface Sought {
+interface Query {
   readonly wordCount: number;
   /** The words of the question that a word of a passage is like. */
-  readonly match: (word: string) => readonly AskedWord[];
-  readonly rarities: ReadonlyMap<string, number>;
+  readonly match: (word: string) => readonly QueryWord[];
+  readonly idfs: ReadonlyMap<string, number>;
 }
 
-function ranked(passage: StoredPassage, score: number, { wordCount, match, rarities }: Sought): FoundPassage {
-  const { id, source, span } = passage;
-  const heldBy = (text: string): AskedWord[] => [...new Set(wordsOf(text).flatMap(match))];
+function ranked(passage: StoredPassage, score: number, { wordCount, match, idfs }: Query): FoundPassage {
+  const { id, resource, source, span } = passage;
+  const heldBy = (text: string): QueryWord[] => [...new Set(wordsOf(text).flatMap(match))];
   const sentences = sentencesOf(source, span);
   const held = sentences.map(heldBy);
-  const weights = held.map((words) => words.reduce((sum, { stem }) => sum + (rarities.get(stem) ?? 0), 0));
+  const weights = held.map((words) => words.reduce((sum, { stem }) => sum + (idfs.get(stem) ?? 0), 0));
   const best = weights.indexOf(Math.max(...weights));
   return {
     ...span,
     id,
+    version: resource.version,
     item: source.item,
     text: source.text.slice(span.start, span.end),
     summary: sentences.slice(best, span.columns ? best + 1 : undefined).join('\n'),
@@ -113,6 +109,8 @@ export class PassageIndex {
   #terms = new TermIndex();
   #storedBytes = 0;
   #removedBytes = 0;
+  /** Most questions are about the resources of the one before. */
+  #last: { readonly ids: readonly number[]; readonly scoring: Scoring } | undefined;
 
   constructor(private readonly mostBytes: number) {}
 
@@ -122,8 +120,6 @@ export class PassageIndex {
 
   /** Replaces what has that id. False where there is no room. */
   put(id: number, resource: IndexedResource): boolean {
-    const known = this.#resources.get(id);
-    if (known && isSame(known.resource, resource)) return true;
     this.remove([id]);
     const canFree = this.#removedBytes >= LEAST_FREED * this.mostBytes;
     if (this.#add(id, resource, this.mostBytes)) return true;
@@ -133,6 +129,7 @@ export class PassageIndex {
   }
 
   remove(ids: readonly number[]): void {
+    this.#last = undefined;
     for (const id of ids) {
       this.#removedBytes += this.#resources.get(id)?.bytes ?? 0;
       this.#resources.delete(id);
@@ -142,15 +139,19 @@ export class PassageIndex {
 
   /** The best first. Nothing but the resources `within` has any effect on the result. */
   search(question: string, within: Iterable<number>, limit: number): FoundPassage[] {
-    const asked = askedWordsOf(question);
-    const searched = [...within].flatMap((id) => this.#resources.get(id) ?? []);
-    const scoring = new Scoring(this.#terms, this.#lengths, searched);
-    const scores = scoring.scoresFor(asked);
-    const sought = { wordCount: asked.length, match: this.#terms.matcherOf(asked), rarities: scoring.rarities };
-    // A few pieces of words are what any text has in common with a question.
+    const asked = queryWordsOf(question);
+    const { ofPassages: scores, idfs } = this.#scoringOf(within).scoresFor(asked);
+    const query = { wordCount: asked.length, match: this.#terms.matcherOf(asked), idfs };
+    // A few n-grams of words are what any text has in common with a question.
     return highest(scores, limit)
-      .map((at) => ranked(this.#passages[at] as StoredPassage, scores[at] ?? 0, sought))
+      .map((at) => ranked(this.#passages[at] as StoredPassage, scores[at] ?? 0, query))
       .filter(({ share }) => share > 0);
+  }
+
+  /** Whether each word of the question stands somewhere in these resources. */
+  knowsEveryWord(question: string, within: Iterable<number>): boolean {
+    const scoring = this.#scoringOf(within);
+    return queryWordsOf(question).every(({ stem }) => scoring.isUsedMoreThan(stem, 0));
   }
 
   /** The first lines with a match, in the order of `within`. Undefined where the search took longer than `mostMs`. */
@@ -160,18 +161,36 @@ export class PassageIndex {
       for (const id of within) {
         const { from = 0, to = 0, resource } = this.#resources.get(id) ?? {};
         const passages = this.#passages.slice(from, to);
-        for (const { item, text, spans } of resource?.texts ?? []) {
+        for (const searched of resource?.texts ?? []) {
+          const { item, text } = searched;
           const own = passages.flatMap(({ source, span }) => (source.item === item ? span : []));
-          // The lines outside the chosen sections must not use up the limit.
-          for (const span of matchingLines(text, own, pattern, spans ? Infinity : limit)) {
+          for (const span of matchingLines(searched, own, pattern, limit)) {
             const line = text.slice(span.start, span.end);
-            found.push({ ...span, id, item, text: line, summary: line, score: 1, share: 1 });
+            found.push({
+              ...span,
+              id,
+              version: resource?.version,
+              item,
+              text: line,
+              summary: line,
+              score: 1,
+              share: 1,
+            });
             if (found.length === limit) return found;
           }
         }
       }
       return found;
     });
+  }
+
+  #scoringOf(within: Iterable<number>): Scoring {
+    const ids = [...within];
+    if (this.#last?.ids.length !== ids.length || this.#last.ids.some((id, at) => id !== ids[at])) {
+      const searched = ids.flatMap((id) => this.#resources.get(id) ?? []);
+      this.#last = { ids, scoring: new Scoring(this.#terms, this.#lengths, searched) };
+    }
+    return this.#last.scoring;
   }
 
   #add(id: number, resource: IndexedResource, mostBytes: number): boolean {
@@ -181,19 +200,19 @@ export class PassageIndex {
     const before = this.#storedBytes;
     this.#storedBytes += textBytes;
     for (const source of resource.texts) {
-      const all = passagesOf(source.text, source.format);
-      for (const span of source.spans ? passagesWithin(source.text, all, source.spans) : all) {
+      for (const span of passagesOf(source, source.spans)) {
         if (this.bytes > mostBytes) {
           this.#removedBytes += this.#storedBytes - before;
           return false;
         }
-        const passage = { id, name: resource.name, source, span };
+        const passage = { id, resource, source, span };
         const at = this.#passages.push(passage) - 1;
         const text = asItReads(source, span);
         // Without a word of its own, as a closing tag is, it answers nothing that its headings ask.
         const wordCount = this.#terms.add(at, /[\p{L}\p{N}]/u.test(text) ? contextOf(passage) : '', text);
         // Link targets count towards the length, so that a list of links ranks below the text that it points to.
-        this.#lengths.push((wordCount * (span.end - span.start)) / Math.max(text.length, 1));
+        const growth = source.syntax === 'markdown' ? (span.end - span.start) / Math.max(text.length, 1) : 1;
+        this.#lengths.push(wordCount * growth);
         this.#storedBytes += PASSAGE_BYTES;
       }
     }

@@ -1,34 +1,36 @@
+import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { LineFinder } from '../../content/lines';
-import type { ValidatedContent } from '../../content/validated-content';
 import { Failure, toFailure } from '../../base/failure';
 import type { Pattern, RunJob } from '../../base/jobs';
+import { ifDoneWithin } from '../../base/signals';
 import { counted, formatNumber } from '../../base/wording';
-import type { FoundPassage } from './passage-index';
-import type { Searchable, Scope } from '../scope';
-import { type ResourceTexts, READS_AT_ONCE, readTexts, ScopeWalk, titleOfSearchable } from '../scope-walk';
-import type { IndexClient } from './index-client';
-import type { LeftOut, ResourceRequest } from '../../delivery/request';
-import type { Gatherer } from '../../delivery/gather';
-import type { Target } from '../../servers/target';
+import { LineFinder } from '../../content/lines';
 import { patternProblem } from '../../content/pattern';
-import { pathsAmong } from '../resource-paths';
-import { type Asker, Indexer } from './indexer';
+import { textFormOf } from '../../content/text-form';
+import type { ValidatedContent } from '../../content/validated-content';
+import type { Gatherer } from '../../delivery/gather';
+import type { LeftOut, ResourceRequest } from '../../delivery/request';
+import type { Target } from '../../servers/target';
+import { type Searchable, titleOfSearchable } from '../scope';
+import type { IndexClient } from './index-client';
+import { type Entry, Indexer, isOutdated, READS_AT_ONCE } from './indexer';
+import type { FoundPassage } from './passage-index';
+import { type Asker, versionOf } from './resource-texts';
+import { GRACE_MS, ScopeReading } from './scope-reading';
 
 const LONGEST_QUESTION = 10_000;
-/** Enough for the reading to go on while the index's thread starts. */
-const MOST_AHEAD = 256;
 /** Beside the best passage, one with less than this share of its score only takes up a model's attention. */
 const LEAST_SHARE_OF_BEST = 0.3;
 /** In the sum of the reciprocal ranks, the larger this is, the more it counts that several questions find a passage. */
 const RANK_OFFSET = 10;
 const PATTERN_MS = 5000;
+const MOST_ROUNDS = 3;
 const MOST_CHOSEN_LINES = 2000;
+/** Of an agent's time, this much is kept for reading once more what is quoted. */
+export const QUOTING_MS = 2000;
 
 export interface Passage extends Omit<FoundPassage, 'id'> {
   readonly resource: Searchable;
-  /** What to call the resource, such as `api/README.md`. */
-  readonly path: string;
 }
 
 /** A passage of the version in hand. */
@@ -43,9 +45,9 @@ export interface Choice {
 }
 
 /** Rows of a table go with the row that names their columns. */
-export function targetOfPassage({ resource, content, item, start, end, columns }: CurrentPassage): Target {
+export function targetOfPassage({ resource, content, item, start, end, columns, headings }: CurrentPassage): Target {
   const spans = [...(columns ? [columns] : []), { start, end }].map((span) => ({ start: span.start, end: span.end }));
-  return { server: resource.server, uri: resource.uri, content, item, spans, mayRunLookup: false };
+  return { server: resource.server, uri: resource.uri, content, item, spans, headings, mayRunLookup: false };
 }
 
 /** For the one way to a model, which keeps as many of the best as fit. */
@@ -59,7 +61,11 @@ export function requestOfMatches({ passages, leftOut }: Choice): ResourceRequest
   for (const passage of passages) {
     const key = passage.content.items[passage.item];
     const target = targetOfPassage(passage);
-    byItem.set(key, { ...target, spans: [...(byItem.get(key)?.spans ?? []), ...(target.spans ?? [])] });
+    byItem.set(key, {
+      ...target,
+      headings: undefined,
+      spans: [...(byItem.get(key)?.spans ?? []), ...(target.spans ?? [])],
+    });
   }
   return { targets: [...byItem.values()], leftOut };
 }
@@ -81,6 +87,10 @@ function mergedByRank(lists: readonly (readonly Passage[])[]): Passage[] {
   return merged.sort((a, b) => b.points - a.points).map(({ passage }) => passage);
 }
 
+function idsOf(entries: readonly Entry[]): Uint32Array {
+  return new Uint32Array(entries.map(({ id }) => id));
+}
+
 interface Parts {
   readonly index: IndexClient;
   readonly indexer: Indexer;
@@ -89,48 +99,13 @@ interface Parts {
 
 /** One look through a scope. It answers any number of questions, from what has been read so far. */
 export class PassageSearch {
-  readonly walk: ScopeWalk;
-  readonly #startedAt = Date.now();
-  #oldestReadAt = Infinity;
-  readonly #resources = new Map<number, Searchable>();
-  readonly #pathOf: (resource: Searchable) => string;
+  readonly reading: ScopeReading;
 
   constructor(
-    private readonly scope: Scope,
     private readonly asker: Asker,
     private readonly parts: Parts,
   ) {
-    this.walk = new ScopeWalk(scope, parts.runJob, MOST_AHEAD);
-    this.#pathOf = pathsAmong(scope.resources);
-  }
-
-  /** When the oldest text was read, if that was before this search. */
-  get keptSince(): number | undefined {
-    return this.#oldestReadAt < this.#startedAt ? this.#oldestReadAt : undefined;
-  }
-
-  uses(id: number): boolean {
-    return this.#resources.has(id);
-  }
-
-  /** Called again, it goes on where it paused. The signal ends it, and what was read stays searchable. */
-  async read(signal: AbortSignal, onProgress: () => void = () => undefined): Promise<void> {
-    const visit = async (resource: Searchable, read: () => Promise<ResourceTexts>): Promise<readonly Failure[]> => {
-      const { id, readAt, failures } = await this.parts.indexer.ensure(resource, this.asker, read, signal);
-      this.#resources.set(id, resource);
-      this.#oldestReadAt = Math.min(this.#oldestReadAt, readAt);
-      return failures;
-    };
-    await this.walk.run(visit, signal, onProgress);
-  }
-
-  /** The next search asks the servers again for all that is in this one's scope. */
-  expire(): void {
-    const { resources } = this.scope;
-    for (const server of new Set(resources.map((each) => each.server))) {
-      const uris = new Set(resources.flatMap((each) => (each.server === server ? each.uri : [])));
-      server.cache.bodies.expire((uri) => uris.has(uri));
-    }
+    this.reading = new ScopeReading(parts.indexer, asker);
   }
 
   /** The best first. */
@@ -138,42 +113,73 @@ export class PassageSearch {
     if (question.length > LONGEST_QUESTION) {
       throw new Failure('too-large', `A question can have ${formatNumber(LONGEST_QUESTION)} characters. Shorten it.`);
     }
-    if (this.#resources.size === 0) return [];
-    return this.#passagesOf(await this.parts.index.call('search', question, this.#ids(), limit));
+    return this.#ask((ids) => this.parts.index.call('search', question, ids, limit));
   }
 
   /** The first lines that hold a text or match an expression. */
   async match(pattern: Pattern, limit: number): Promise<Passage[]> {
     const problem = patternProblem(pattern);
     if (problem) throw new Failure('not-found', problem);
-    if (this.#resources.size === 0) return [];
-    const found = await this.parts.index.call('match', pattern, this.#ids(), limit, PATTERN_MS);
-    if (!found) throw new Failure('timeout', `The expression took more than ${PATTERN_MS / 1000} s. Simplify it.`);
-    return this.#passagesOf(found);
+    return this.#ask(async (ids) => {
+      const found = await this.parts.index.call('match', pattern, ids, limit, PATTERN_MS);
+      if (!found) throw new Failure('timeout', `The expression took more than ${PATTERN_MS / 1000} s. Simplify it.`);
+      return found;
+    });
   }
 
-  /** The good passages for a model. What several questions find is merged by rank. */
-  choose(questions: readonly string[], limit: number, signal: AbortSignal): Promise<Choice> {
-    const goodFor = async (question: string): Promise<Passage[]> => {
-      const found = await this.find(question, limit);
-      return found.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (found[0]?.score ?? 0));
+  /** The good passages for a model, as they are now. */
+  choose(question: string, limit: number, signal: AbortSignal): Promise<Choice> {
+    return this.#current(() => this.#good([question], limit), this.#rereader(signal), signal);
+  }
+
+  /**
+   * As `choose`, for an agent, which believes that there is nothing else. It waits for the reading that was started, and
+   * ends by `deadline`. Before a word is taken to be missing from text that may be old, that text is read again.
+   */
+  async chooseBy(deadline: number, questions: readonly string[], limit: number, signal: AbortSignal): Promise<Choice> {
+    const { reading } = this;
+    const { index, indexer } = this.parts;
+    const find = (): Promise<Passage[]> => this.#good(questions, limit);
+    await reading.wait(isOutdated, deadline - QUOTING_MS, signal);
+    if (reading.keptSince !== undefined) {
+      const isEmpty = (await find()).length === 0;
+      if (isEmpty || !(await index.call('knowsEveryWord', questions[0] ?? '', idsOf(reading.searched)))) {
+        reading.start('unsure');
+        await reading.wait(() => isEmpty, deadline - QUOTING_MS, signal);
+      }
+    }
+    const contentOf = async (entry: Entry): Promise<ValidatedContent> => {
+      const kept = indexer.kept(entry);
+      if (kept && !isOutdated(entry) && (entry.triedAt >= reading.startedAt || entry.update)) return kept;
+      // A read that misses the time goes on, for the next search.
+      const rereading = indexer.reread(entry, new AbortController().signal);
+      const leftMs = Math.min(deadline - performance.now(), kept ? GRACE_MS : Infinity);
+      const content = (await ifDoneWithin(rereading, leftMs, signal)) ?? kept;
+      if (!content) throw new Failure('timeout', 'It has passages that fit, and is still being read.');
+      return content;
     };
-    return this.#current(async () => mergedByRank(await Promise.all(questions.map(goodFor))).slice(0, limit), signal);
+    return this.#current(find, contentOf, signal);
   }
 
   /** All the matching lines, for a model. */
   chooseMatches(pattern: Pattern, signal: AbortSignal): Promise<Choice> {
-    return this.#current(async () => {
-      const lines = await this.match(pattern, MOST_CHOSEN_LINES + 1);
-      if (lines.length <= MOST_CHOSEN_LINES) return lines;
-      throw new Failure('too-large', `More than ${counted(MOST_CHOSEN_LINES, 'line')} match. Narrow the search.`);
-    }, signal);
+    return this.#current(
+      async () => {
+        const lines = await this.match(pattern, MOST_CHOSEN_LINES + 1);
+        if (lines.length <= MOST_CHOSEN_LINES) return lines;
+        throw new Failure('too-large', `More than ${counted(MOST_CHOSEN_LINES, 'line')} match. Narrow the search.`);
+      },
+      this.#rereader(signal),
+      signal,
+    );
   }
 
   /** The same text in the resource as it is now, which the index then has too. */
   async locate(passage: Passage, signal: AbortSignal): Promise<CurrentPassage> {
-    const { content, texts } = await this.#reread(passage.resource, signal);
-    const text = texts.find(({ item }) => item === passage.item)?.form.text ?? '';
+    const { indexer, runJob } = this.parts;
+    const content = await indexer.reread(indexer.entryOf(passage.resource, this.asker), signal);
+    const item = content.items[passage.item];
+    const text = (item && (await textFormOf(item, runJob, signal)))?.text ?? '';
     const start = text.startsWith(passage.text, passage.start) ? passage.start : text.indexOf(passage.text);
     const { columns } = passage;
     const columnsStart = columns
@@ -194,43 +200,60 @@ export class PassageSearch {
     };
   }
 
-  /** Reads the resources of what is found again, and finds it anew, so that each range belongs to the text in hand. */
-  async #current(find: () => Promise<Passage[]>, signal: AbortSignal): Promise<Choice> {
-    const contents = new Map<Searchable, ValidatedContent>();
-    const leftOut: LeftOut[] = [];
-    const resources = new Set((await find()).map(({ resource }) => resource));
-    await pLimit(READS_AT_ONCE).map(resources, async (resource) => {
-      try {
-        contents.set(resource, (await this.#reread(resource, signal)).content);
-      } catch (error) {
+  /** What several questions find is merged by rank. */
+  async #good(questions: readonly string[], limit: number): Promise<Passage[]> {
+    const goodFor = async (question: string): Promise<Passage[]> => {
+      const found = await this.find(question, limit);
+      return found.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (found[0]?.score ?? 0));
+    };
+    return mergedByRank(await Promise.all(questions.map(goodFor))).slice(0, limit);
+  }
+
+  #rereader(signal: AbortSignal): (entry: Entry) => Promise<ValidatedContent> {
+    return (entry) => this.parts.indexer.reread(entry, signal);
+  }
+
+  /** Gets the content of what is found, and finds it anew after a change, so that each range belongs to the text in hand. */
+  async #current(
+    find: () => Promise<Passage[]>,
+    contentOf: (entry: Entry) => Promise<ValidatedContent>,
+    signal: AbortSignal,
+  ): Promise<Choice> {
+    const entryOf = ({ resource }: Passage): Entry => this.parts.indexer.entryOf(resource, this.asker);
+    const inHand = new Map<Entry, { content: ValidatedContent; version: string } | Failure>();
+    for (let round = 1; ; round++) {
+      const found = await find();
+      const wanted = new Set(found.map(entryOf).filter((entry) => !inHand.has(entry)));
+      await pLimit(READS_AT_ONCE).map(wanted, async (entry) => {
+        const content = await contentOf(entry).catch(toFailure);
         signal.throwIfAborted();
-        leftOut.push({ title: titleOfSearchable(resource), failure: toFailure(error) });
-      }
-    });
-    const passages = (await find()).flatMap((passage) => {
-      const content = contents.get(passage.resource);
-      return content ? { ...passage, content } : [];
-    });
-    return { passages, leftOut };
+        inHand.set(entry, content instanceof Error ? content : { content, version: await versionOf(content) });
+      });
+      const passages = found.flatMap((passage) => {
+        const held = inHand.get(entryOf(passage));
+        const isCurrent = held && 'content' in held && held.version === passage.version;
+        return isCurrent ? { ...passage, content: held.content } : [];
+      });
+      if (passages.length < found.length && round < MOST_ROUNDS) continue;
+      const leftOut = [...inHand].flatMap(([entry, held]) => {
+        const title = titleOfSearchable(entry.resource);
+        if (held instanceof Error) return { title, failure: held };
+        const keepsChanging = found.some((each) => entryOf(each) === entry && each.version !== held.version);
+        return keepsChanging ? { title, failure: new Failure('upstream', 'It changed during the search.') } : [];
+      });
+      return { passages, leftOut };
+    }
   }
 
-  async #reread(resource: Searchable, signal: AbortSignal): Promise<ResourceTexts> {
-    let reading: Promise<ResourceTexts> | undefined;
-    const read = (): Promise<ResourceTexts> => (reading ??= readTexts(resource, this.parts.runJob, signal));
-    const { id } = await this.parts.indexer.update(resource, this.asker, read, signal);
-    this.#resources.set(id, resource);
-    return read();
-  }
-
-  /** In the order in which the resources were first met, whichever was read sooner. */
-  #ids(): Uint32Array {
-    return Uint32Array.from(this.#resources.keys()).sort();
-  }
-
-  #passagesOf(found: readonly FoundPassage[]): Passage[] {
+  async #ask(call: (ids: Uint32Array) => Promise<readonly FoundPassage[]>): Promise<Passage[]> {
+    const { searched } = this.reading;
+    if (searched.length === 0) return [];
+    const found = await call(idsOf(searched));
+    const ids = new Set(found.map(({ id }) => id));
+    const entries = new Map(searched.filter(({ id }) => ids.has(id)).map((entry) => [entry.id, entry]));
     return found.flatMap(({ id, ...passage }) => {
-      const resource = this.#resources.get(id);
-      return resource ? { ...passage, resource, path: this.#pathOf(resource) } : [];
+      const resource = entries.get(id)?.resource;
+      return resource ? { ...passage, resource } : [];
     });
   }
 }
@@ -241,34 +264,29 @@ export class Passages {
   readonly #parts: Parts;
 
   constructor(index: IndexClient, gatherer: Gatherer, runJob: RunJob, onError: (error: unknown) => void) {
-    const isInUse = (id: number): boolean => [...this.#open].some((search) => search.uses(id));
-    this.#parts = { index, runJob, indexer: new Indexer({ index, gatherer, runJob, isInUse, onError }) };
-  }
-
-  /** For a search that the user opens, which reads again what its server gave with `ttlMs: 0`. */
-  expireUncacheable(): void {
-    this.#parts.indexer.expireUncacheable();
+    const inUse = (): Set<Entry> =>
+      new Set([...this.#open].flatMap(({ reading }) => reading.shares.flatMap(({ entries }) => entries)));
+    this.#parts = { index, runJob, indexer: new Indexer({ index, gatherer, runJob, inUse, onError }) };
   }
 
   /**
-   * The index's thread starts while the scope is being listed. What the search has read stays in the index for as long as
-   * `work` runs, and after that while there is room.
+   * The index's thread starts while `work` lists what to search. What the search has read stays in the index for as long
+   * as it or its reading runs, and after that while there is room.
    */
-  async search<T>(
-    scope: Scope | Promise<Scope>,
-    asker: Asker,
-    work: (search: PassageSearch) => Promise<T>,
-  ): Promise<T> {
+  async search<T>(asker: Asker, work: (search: PassageSearch) => Promise<T>): Promise<T> {
     const { index, indexer } = this.#parts;
-    let search: PassageSearch | undefined;
+    const search = new PassageSearch(asker, this.#parts);
+    this.#open.add(search);
     index.start();
     try {
-      search = new PassageSearch(await scope, asker, this.#parts);
-      this.#open.add(search);
+      // A change that came with the question is heard first.
+      await setImmediate();
       return await work(search);
     } finally {
-      if (search) this.#open.delete(search);
-      if (this.#open.size === 0 && indexer.isEmpty) index.dispose();
+      void search.reading.ended().then(() => {
+        this.#open.delete(search);
+        if (this.#open.size === 0 && indexer.isEmpty) index.dispose();
+      });
     }
   }
 }

@@ -1,12 +1,12 @@
-import { type AskedWord, cluesOf } from './question';
+import { queryTermsOf, type QueryWord } from './question';
 import { passageAt, type TermIndex } from './term-index';
 import { termsOf } from './words';
 
 /** The usual constants of BM25. */
-const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.75;
-/** A piece of a word that is used more often, such as `tion`, costs the most time and says the least. */
-const COMMON_PIECE = { uses: 2000, usesPerPassage: 0.05 };
+const K1 = 1.2;
+const B = 0.75;
+/** An n-gram that is used more often, such as `tion`, costs the most time and says the least. */
+const COMMON_NGRAM = { uses: 2000, usesPerPassage: 0.05 };
 /** English prose has it several times in a passage, and a text that only quotes English far less often. */
 const ENGLISH = { term: termsOf('the').stem, usesPerPassage: 0.3 };
 
@@ -16,61 +16,67 @@ export interface PassageRange {
   readonly to: number;
 }
 
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
-}
-
-/** Adds up the scores of BM25 for some texts, one term after the other. */
+/** Adds up the scores of BM25 for some documents, one term after the other. */
 class Bm25 {
   readonly scores: Float32Array;
-  readonly #counts: Uint32Array;
-  /** The texts that hold the term at hand. */
-  readonly #holders: number[] = [];
+  readonly #frequencies: Uint32Array;
+  /** The documents that hold the term at hand, up to `#matchCount`. */
+  readonly #matching: Uint32Array;
+  #matchCount = 0;
 
-  /** `total` and `totalLength` are of the texts that are searched. */
+  /** `total` and `totalLength` are of the documents that are searched. */
   constructor(
     private readonly lengths: readonly number[],
     private readonly total: number,
     private readonly totalLength: number,
   ) {
     this.scores = new Float32Array(lengths.length);
-    this.#counts = new Uint32Array(lengths.length);
+    this.#frequencies = new Uint32Array(lengths.length);
+    this.#matching = new Uint32Array(lengths.length);
   }
 
   /** Counts one use of the term at hand. */
-  count(text: number): void {
-    const count = this.#counts[text] ?? 0;
-    if (count === 0) this.#holders.push(text);
-    this.#counts[text] = count + 1;
+  count(document: number): void {
+    const frequency = this.#frequencies[document] ?? 0;
+    if (frequency === 0) this.#matching[this.#matchCount++] = document;
+    this.#frequencies[document] = frequency + 1;
   }
 
-  /** Ends the term, and gives its rarity. */
+  /** Ends the term, and gives its inverse document frequency. */
   settle(weight: number): number {
-    const held = this.#holders.length;
-    const rarity = Math.log(1 + (this.total - held + 0.5) / (held + 0.5));
-    const perWord = (LENGTH_EFFECT * this.total) / Math.max(this.totalLength, 1);
-    for (const text of this.#holders.splice(0)) {
-      const count = this.#counts[text] ?? 0;
-      const damping = SATURATION * (1 - LENGTH_EFFECT + perWord * (this.lengths[text] ?? 0));
-      this.scores[text] = (this.scores[text] ?? 0) + (weight * rarity * count * (SATURATION + 1)) / (count + damping);
-      this.#counts[text] = 0;
+    const { scores, lengths } = this;
+    const idf = Math.log(1 + (this.total - this.#matchCount + 0.5) / (this.#matchCount + 0.5));
+    const perWord = (B * this.total) / Math.max(this.totalLength, 1);
+    while (this.#matchCount > 0) {
+      const document = this.#matching[--this.#matchCount] ?? 0;
+      const frequency = this.#frequencies[document] ?? 0;
+      const norm = K1 * (1 - B + perWord * (lengths[document] ?? 0));
+      scores[document] = (scores[document] ?? 0) + (weight * idf * frequency * (K1 + 1)) / (frequency + norm);
+      this.#frequencies[document] = 0;
     }
-    return rarity;
+    return idf;
   }
 }
 
+export interface Scores {
+  /** For each passage in the index, until the next question. Zero where it is not searched or has no term. */
+  readonly ofPassages: Float32Array;
+  /** Of each term of the question. */
+  readonly idfs: ReadonlyMap<string, number>;
+}
+
 /**
- * The scores for one question. A passage gets its own and that of its whole resource, so that of two alike passages the
- * one on the page about the subject wins. Only the searched resources count, for how rare a word is too.
+ * Scores questions over one choice of resources, for as long as the index stays as it is. A passage gets its own score
+ * and that of its whole resource, so that of two alike passages the one on the page about the subject wins. Only the
+ * searched resources count, for a term's IDF too.
  */
 export class Scoring {
-  /** Of each term of the question. */
-  readonly rarities = new Map<string, number>();
   /** For each passage, the position of its resource among the searched, or -1. */
   readonly #resourceOf: Int32Array;
-  readonly #passageCount: number;
   readonly #passages: Bm25;
   readonly #resources: Bm25;
+  readonly #isEnglish: boolean;
+  readonly #mostNgramUses: number;
 
   /** `lengths` has the number of words of each passage in the index. */
   constructor(
@@ -78,31 +84,52 @@ export class Scoring {
     lengths: readonly number[],
     searched: readonly PassageRange[],
   ) {
-    const resourceLengths = searched.map(({ from, to }) => sum(lengths.slice(from, to)));
     this.#resourceOf = new Int32Array(lengths.length).fill(-1);
-    for (const [resource, { from, to }] of searched.entries()) this.#resourceOf.fill(resource, from, to);
-    this.#passageCount = sum(searched.map(({ from, to }) => to - from));
-    this.#passages = new Bm25(lengths, this.#passageCount, sum(resourceLengths));
-    this.#resources = new Bm25(resourceLengths, searched.length, sum(resourceLengths));
+    let passageCount = 0;
+    let totalLength = 0;
+    const resourceLengths = searched.map(({ from, to }, resource) => {
+      let length = 0;
+      for (let passage = from; passage < to; passage++) length += lengths[passage] ?? 0;
+      this.#resourceOf.fill(resource, from, to);
+      passageCount += to - from;
+      totalLength += length;
+      return length;
+    });
+    this.#passages = new Bm25(lengths, passageCount, totalLength);
+    this.#resources = new Bm25(resourceLengths, searched.length, totalLength);
+    this.#isEnglish = this.isUsedMoreThan(ENGLISH.term, ENGLISH.usesPerPassage * passageCount);
+    this.#mostNgramUses = Math.max(COMMON_NGRAM.uses, COMMON_NGRAM.usesPerPassage * passageCount);
   }
 
-  /** For each passage in the index. Zero for one that is not searched or has nothing of the question. */
-  scoresFor(asked: readonly AskedWord[]): Float32Array {
-    const { terms } = this;
-    const isSearched = (passage: number): boolean => this.#resourceOf[passage] !== -1;
-    const isTextEnglish = terms.isUsedMoreThan(ENGLISH.term, ENGLISH.usesPerPassage * this.#passageCount, isSearched);
-    const mostUses = Math.max(COMMON_PIECE.uses, COMMON_PIECE.usesPerPassage * this.#passageCount);
-    for (const clue of cluesOf(asked, isTextEnglish)) {
-      const { term, weight } = clue;
-      if (clue.type === 'piece' && terms.isUsedMoreThan(term, mostUses, isSearched)) continue;
-      if (clue.type === 'pair') this.#add([terms.positionsOfPair(term, clue.next, clue.reach)], weight);
-      else this.rarities.set(term, this.#add(terms.positionsOf(term), weight));
+  isUsedMoreThan(term: string, most: number): boolean {
+    let uses = 0;
+    for (const positions of this.terms.positionsOf(term)) {
+      for (let at = 0; at < positions.length; at++) {
+        if (this.#resourceOf[passageAt(positions[at] ?? 0)] !== -1 && ++uses > most) return true;
+      }
     }
-    const ofResources = this.#resources.scores;
-    return this.#passages.scores.map((own, at) => own && own + (ofResources[this.#resourceOf[at] ?? 0] ?? 0));
+    return false;
   }
 
-  /** Gives the rarity among the passages. */
+  scoresFor(words: readonly QueryWord[]): Scores {
+    const { terms } = this;
+    const idfs = new Map<string, number>();
+    const ofPassages = this.#passages.scores.fill(0);
+    const ofResources = this.#resources.scores.fill(0);
+    for (const queryTerm of queryTermsOf(words, this.#isEnglish)) {
+      const { term, weight } = queryTerm;
+      if (queryTerm.type === 'ngram' && this.isUsedMoreThan(term, this.#mostNgramUses)) continue;
+      if (queryTerm.type === 'pair') this.#add([terms.positionsOfPair(term, queryTerm.next, queryTerm.window)], weight);
+      else idfs.set(term, this.#add(terms.positionsOf(term), weight));
+    }
+    for (let at = 0; at < ofPassages.length; at++) {
+      const own = ofPassages[at] ?? 0;
+      if (own > 0) ofPassages[at] = own + (ofResources[this.#resourceOf[at] ?? 0] ?? 0);
+    }
+    return { ofPassages, idfs };
+  }
+
+  /** Gives the IDF among the passages. */
   #add(lists: readonly Uint32Array[], weight: number): number {
     for (const positions of lists) {
       for (let at = 0; at < positions.length; at++) {

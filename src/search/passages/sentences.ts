@@ -1,21 +1,18 @@
 import { readRows } from '../../base/csv';
 import type { Span } from '../../base/span';
-import type { TextFormat } from '../../content/item';
+import { readHtml } from '../../content/outline/html';
 import { bodyStartOf, plainText } from '../../content/plain-text';
-import type { Columns, PassageSpan } from './splitting';
+import type { Columns, PassageSpan, Source } from './splitting';
 
 /** A line end inside a sentence is only a wrap. */
 const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？।؟])|\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.))/;
-const HEADING_LINES = /^(?:\ufeff?#{1,6}[ \t].*\s*|.+\r?\n[=-]{3,}\s*\n)+/;
+const HEADING_LINES = /^(?:\ufeff?[#=]{1,6}[ \t].*\s*|.+\r?\n[=-]{3,}\s*\n)+/;
 const LINE_MARKS = /^\s*(?:[-*+>]\s+)+/;
 
-interface Source {
-  readonly text: string;
-  readonly format: TextFormat;
-}
-
-export function asItReads({ text, format }: Source, { start, end }: Span): string {
-  return format === 'markdown' ? plainText(text.slice(start, end)) : text.slice(start, end);
+export function asItReads({ text, syntax }: Source, { start, end }: Span): string {
+  const written = text.slice(start, end);
+  if (syntax === 'html') return readHtml(written).text;
+  return syntax === 'markdown' ? plainText(written) : written;
 }
 
 function cellsOf(source: Source, span: Span, { separator, isMarkdown }: Columns): string[][] {
@@ -42,11 +39,11 @@ export function sentencesOf(source: Source, span: PassageSpan): string[] {
   const { start, end } = span;
   // In the rest of a row that was cut, nothing tells which column a cell is in.
   const columns = start === 0 || source.text[start - 1] === '\n' ? span.columns : undefined;
-  const bodyStart = source.format === 'markdown' ? Math.min(Math.max(start, bodyStartOf(source.text)), end) : start;
+  const bodyStart = source.syntax === 'markdown' ? Math.min(Math.max(start, bodyStartOf(source.text)), end) : start;
   const fields = source.text.slice(start, bodyStart).split(/^\ufeff?---\s*$|\r?\n/m);
   const prose = asItReads(source, { start: bodyStart, end: Math.min(columns?.start ?? end, end) });
   const rows = columns ? rowsOf(source, { start: Math.max(start, columns.end), end }, columns) : [];
-  const body = source.format === 'markdown' ? prose.trimStart().replace(HEADING_LINES, '') : prose;
+  const body = source.syntax === 'plain' ? prose : prose.trimStart().replace(HEADING_LINES, '');
   const sentences = body.split(SENTENCE_END).map((each) => each.replace(LINE_MARKS, ''));
   return [...fields, ...sentences, ...rows].filter((each) => each.trim());
 }

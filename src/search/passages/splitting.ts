@@ -1,22 +1,29 @@
 import { layoutOf, readRow, type Separator } from '../../base/csv';
+import type { Syntax } from '../../base/jobs';
 import { characterBoundary } from '../../base/slices';
 import type { Span } from '../../base/span';
-import type { TextFormat } from '../../content/item';
-import { bodyStartOf, plainHeading } from '../../content/plain-text';
+import { LineFinder } from '../../content/lines';
+import type { Heading } from '../../content/outline/heading';
+import { readHtml } from '../../content/outline/html';
+import { headingsOf } from '../../content/outline/outline';
+import { bodyStartOf } from '../../content/plain-text';
 import { densityOf } from './words';
 
 /** Paragraphs or rows are joined until they have the least, and cut where one alone has more than the most. */
 const LENGTH = { least: 300, most: 1500 };
-const LONGEST_UNDERLINE = 200;
 /** A longer first row is data, and too much to send with each passage. */
 const LONGEST_COLUMNS = 5000;
 const TABLE_SAMPLE = 20_000;
-const HEADING = /^\ufeff?(#{1,6})[ \t]+(\S.*)/;
-const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
+const RULE = /^(?:={3,}|-{3,})\s*$/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 /** The line under the first row of a table in Markdown. */
 const TABLE_RULE = /(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+\r?\n/y;
 const SENTENCE_END = /[.!?]\s|[。！？।؟]/g;
+
+export interface Source {
+  readonly text: string;
+  readonly syntax: Syntax;
+}
 
 /** The row that names the columns of a table. */
 export interface Columns extends Span {
@@ -40,6 +47,8 @@ export interface PassageSpan extends Span {
 interface Line extends Span {
   readonly number: number;
   readonly text: string;
+  /** The one that begins with it. */
+  readonly heading: Heading | undefined;
 }
 
 /** Where to cut a line that is too long: after a sentence, else after a space. */
@@ -51,22 +60,19 @@ function cutOf(text: string, start: number, most: number): number {
   return characterBoundary(text, earliest + (window.lastIndexOf(' ') + 1 || window.length));
 }
 
-function* linesOf(text: string, most: number): Generator<Line> {
-  for (let start = 0, number = 1; start < text.length; number++) {
-    const lineEnd = text.indexOf('\n', start) + 1 || text.length;
+/** A line is also cut where it is too long, and where a heading begins inside it. */
+function* linesOf(text: string, part: Span, most: number, headings: readonly Heading[]): Generator<Line> {
+  let next = 0;
+  for (let start = part.start, number = new LineFinder({ text }).lineAt(start); start < part.end; number++) {
+    const lineEnd = Math.min(text.indexOf('\n', start) + 1 || text.length, part.end);
     while (start < lineEnd) {
-      const end = lineEnd - start > most ? cutOf(text, start, most) : lineEnd;
-      yield { start, end, number, text: text.slice(start, end) };
+      const heading = headings[next]?.start === start ? headings[next++] : undefined;
+      const limit = Math.min(lineEnd, headings[next]?.start ?? lineEnd);
+      const end = limit - start > most ? cutOf(text, start, most) : limit;
+      yield { start, end, number, text: text.slice(start, end), heading };
       start = end;
     }
   }
-}
-
-/** The character of which the line that begins here is made, where that line is an underline. */
-function underlineAt(text: string, start: number): string | undefined {
-  const mark = text.charAt(start);
-  if (mark !== '=' && mark !== '-') return undefined;
-  return UNDERLINE.test(text.slice(start, start + LONGEST_UNDERLINE).split('\n', 1)[0] ?? '') ? mark : undefined;
 }
 
 interface Table {
@@ -98,22 +104,14 @@ function markdownTable(text: string, { start, end, text: line }: Line): Table | 
   };
 }
 
-/** Follows the headings, code blocks and tables of a text, line by line. A parser of Markdown takes 20 times as long. */
-class Outline {
-  headings: readonly string[] = [];
-  #levels: readonly number[] = [];
+/** Follows the code blocks and tables of a text, line by line. */
+class Blocks {
   #fence: string | undefined;
   #table: Table | undefined;
   #rowEnd = 0;
-  /** Past any front matter. */
-  readonly bodyStart: number;
 
-  constructor(
-    private readonly text: string,
-    private readonly format: TextFormat,
-  ) {
-    this.bodyStart = format === 'markdown' ? bodyStartOf(text) : 0;
-    if (format === 'table') this.#table = csvTable(text, 0);
+  constructor(private readonly source: Source) {
+    if (source.syntax === 'table') this.#table = csvTable(source.text, 0);
   }
 
   get isInCode(): boolean {
@@ -124,90 +122,113 @@ class Outline {
     return this.#table?.columns;
   }
 
-  /** What the line begins. The first row under the names of the columns does not count, so that it stays with them. */
-  take(line: Line): 'section' | 'row' | undefined {
-    if (this.format === 'markdown' && line.end > this.bodyStart && this.#takeMarkdown(line)) return 'section';
-    if (!this.#table || line.start < Math.max(this.#rowEnd, this.#table.columns.end)) return undefined;
+  /** Whether the line begins a row. The first under the names of the columns does not count, so that it stays with them. */
+  take(line: Line): boolean {
+    if (line.heading) this.#fence = this.#table = undefined;
+    else if (this.source.syntax === 'markdown') this.#takeMarkdown(line);
+    if (!this.#table || line.start < Math.max(this.#rowEnd, this.#table.columns.end)) return false;
     this.#rowEnd = this.#table.endOfRow(line.start);
-    return line.start > this.#table.columns.end ? 'row' : undefined;
+    return line.start > this.#table.columns.end;
   }
 
-  /** Whether the line is a heading. */
-  #takeMarkdown(line: Line): boolean {
+  #takeMarkdown(line: Line): void {
+    const { text } = this.source;
     const fence = FENCE.exec(line.text)?.[1];
     if (this.#fence !== undefined) {
       if (fence?.startsWith(this.#fence) && line.text.trim() === fence) this.#fence = this.#table = undefined;
-      return false;
+      return;
     }
     this.#fence = fence;
-    const [, marks, title] = HEADING.exec(line.text) ?? [];
-    if (marks && title) return this.#enter(marks.length, title.replace(/\s#+\s*$/, ''));
     // The sheets of a workbook are such blocks.
-    if (fence) this.#table = /^[`~]+csv\s*$/.test(line.text) ? csvTable(this.text, line.end) : undefined;
+    if (fence) this.#table = /^[`~]+csv\s*$/.test(line.text) ? csvTable(text, line.end) : undefined;
     else if (line.text.trim() === '') this.#table = undefined;
-    else this.#table ??= markdownTable(this.text, line);
-    const underline = underlineAt(this.text, line.end);
-    const isUnderlined = underline !== undefined && /^[\p{L}\p{N}]/u.test(line.text);
-    return isUnderlined && this.#enter(underline === '=' ? 1 : 2, line.text);
-  }
-
-  #enter(level: number, title: string): true {
-    this.#levels = [...this.#levels.filter((other) => other < level), level];
-    this.headings = [...this.headings.slice(0, this.#levels.length - 1), plainHeading(title)];
-    this.#table = undefined;
-    return true;
+    else this.#table ??= markdownTable(text, line);
   }
 }
 
-/**
- * Every line that is not blank is in exactly one passage. A heading and front matter stay with the text that follows
- * them, and code with the paragraph before it.
- */
-export function passagesOf(text: string, format: TextFormat): PassageSpan[] {
+function split(source: Source, part: Span, headings: readonly Heading[]): PassageSpan[] {
+  const { text, syntax } = source;
   const passages: PassageSpan[] = [];
-  const outline = new Outline(text, format);
+  const blocks = new Blocks(source);
   const density = densityOf(text);
   const most = Math.round(LENGTH.most / density);
   let open: { -readonly [Key in keyof PassageSpan]: PassageSpan[Key] } | undefined;
+  let path: readonly Heading[] = [];
+  let titles: readonly string[] = [];
+  /** Past the front matter and the last heading. */
+  let bodyStart = syntax === 'markdown' ? bodyStartOf(text) : 0;
   let hasBody = false;
   let leadsOn = false;
   let isAfterParagraph = false;
-  for (const line of linesOf(text, most)) {
-    const begins = outline.take(line);
+  for (const line of linesOf(text, part, most, headings)) {
+    const { heading } = line;
+    const beginsRow = blocks.take(line);
     const isLong = open !== undefined && hasBody && (line.start - open.start) * density >= LENGTH.least;
+    if (heading) {
+      // An empty section must not come under the heading of the next.
+      if (hasBody || heading.level <= (path.at(-1)?.level ?? 0)) open = undefined;
+      path = [...path.filter(({ level }) => level < heading.level), heading];
+      titles = path.map(({ title }) => title);
+      bodyStart = heading.end;
+    }
     if (line.text.trim() === '') {
-      isAfterParagraph = isLong && !leadsOn && format !== 'table';
+      isAfterParagraph = isLong && !leadsOn && syntax !== 'table';
       continue;
     }
-    if (isAfterParagraph && !outline.isInCode && !FENCE.test(line.text)) open = undefined;
+    if (isAfterParagraph && !blocks.isInCode && !FENCE.test(line.text)) open = undefined;
     isAfterParagraph = false;
     const isFull = open !== undefined && line.end - open.start > most;
     // A passage has the columns of one table, and what follows a table is not read as its rows.
-    const isPastTable = open?.columns !== undefined && open.columns !== outline.columns && !FENCE.test(line.text);
-    if (!open || isFull || isPastTable || (begins === 'section' && hasBody) || (begins === 'row' && isLong)) {
-      open = { start: line.start, end: 0, startLine: line.number, endLine: 0, headings: [], columns: undefined };
+    const isPastTable = open?.columns !== undefined && open.columns !== blocks.columns && !FENCE.test(line.text);
+    if (!open || isFull || isPastTable || (beginsRow && isLong)) {
+      open = { start: line.start, end: 0, startLine: line.number, endLine: 0, headings: titles, columns: undefined };
       passages.push(open);
       hasBody = false;
     }
     open.end = line.end;
     open.endLine = line.number;
-    open.headings = outline.headings;
-    open.columns ??= outline.columns;
-    hasBody ||= line.end > outline.bodyStart && begins !== 'section' && !UNDERLINE.test(line.text);
+    open.headings = titles;
+    open.columns ??= blocks.columns;
+    hasBody ||=
+      line.end > bodyStart &&
+      !RULE.test(line.text) &&
+      (line.start >= bodyStart || text.slice(bodyStart, line.end).trim() !== '');
     // A paragraph that ends with a colon leads into the next.
     leadsOn = line.text.trimEnd().endsWith(':');
   }
   return passages;
 }
 
-/** The passages that end in one of the parts, with nothing of what stands before that part. */
-export function passagesWithin(text: string, passages: readonly PassageSpan[], parts: readonly Span[]): PassageSpan[] {
-  return passages.flatMap((passage) => {
-    const part = parts.find(({ start, end }) => passage.end > start && passage.end <= end);
-    if (!part) return [];
-    const start = Math.max(passage.start, part.start);
-    const startLine = passage.startLine + text.slice(passage.start, start).split('\n').length - 1;
-    const columns = passage.columns && passage.columns.start >= part.start ? passage.columns : undefined;
-    return { ...passage, start, startLine, columns };
+/** A page is split by the text that it shows, so that no passage begins or ends inside a tag or a script. */
+function splitHtml(html: string, parts: readonly Span[]): PassageSpan[] {
+  const { shown, headings } = readHtml(html);
+  let text = '';
+  for (const { start, end } of [...shown, { start: html.length, end: html.length }]) {
+    text +=
+      html.slice(text.length, start).replace(/[^\n]+/g, ({ length }) => ' '.repeat(length)) + html.slice(start, end);
+  }
+  const lines = new LineFinder({ text });
+  return splitParts({ text, syntax: 'html' }, parts, headings).map((passage) => {
+    const own = text.slice(passage.start, passage.end);
+    const start = passage.end - own.trimStart().length;
+    const end = passage.start + own.trimEnd().length;
+    return { ...passage, start, end, startLine: lines.lineAt(start), endLine: lines.lineAt(end - 1) };
   });
+}
+
+function splitParts(source: Source, parts: readonly Span[], headings: readonly Heading[]): PassageSpan[] {
+  const headingsIn = (part: Span): Heading[] => headings.filter(({ start }) => start >= part.start && start < part.end);
+  return parts.flatMap((part) => split(source, part, headingsIn(part)));
+}
+
+/**
+ * All that is not blank is in exactly one passage. A heading and front matter stay with the text that follows them, and
+ * code with the paragraph before it. Of `parts`, which are in order and apart, nothing tells what lies outside them.
+ */
+export function passagesOf(
+  source: Source,
+  parts: readonly Span[] = [{ start: 0, end: source.text.length }],
+): PassageSpan[] {
+  const { text, syntax } = source;
+  return syntax === 'html' ? splitHtml(text, parts) : splitParts(source, parts, headingsOf(text, syntax));
 }

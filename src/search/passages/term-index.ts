@@ -11,14 +11,28 @@ export function passageAt(position: number): number {
   return position >>> WORD_BITS;
 }
 
-function merged(lists: readonly Uint32Array[]): Uint32Array {
-  const all = new Uint32Array(lists.reduce((sum, { length }) => sum + length, 0));
-  let filled = 0;
-  for (const list of lists) {
-    all.set(list, filled);
-    filled += list.length;
+function mergedPair(a: Uint32Array, b: Uint32Array): Uint32Array {
+  const all = new Uint32Array(a.length + b.length);
+  let inA = 0;
+  let inB = 0;
+  while (inA < a.length && inB < b.length) {
+    all[inA + inB] = ((a[inA] ?? 0) < (b[inB] ?? 0) ? a[inA++] : b[inB++]) ?? 0;
   }
-  return lists.length > 1 ? all.sort() : all;
+  all.set(inA < a.length ? a.subarray(inA) : b.subarray(inB), inA + inB);
+  return all;
+}
+
+/** The shortest two first, so that the long lists are copied least often. */
+function merged(lists: readonly Uint32Array[]): Uint32Array {
+  const waiting = lists.toSorted((a, b) => a.length - b.length);
+  const made: Uint32Array[] = [];
+  let [inWaiting, inMade] = [0, 0];
+  const shortest = (): Uint32Array => {
+    const isMade = (made[inMade]?.length ?? Infinity) < (waiting[inWaiting]?.length ?? Infinity);
+    return (isMade ? made[inMade++] : waiting[inWaiting++]) ?? new Uint32Array();
+  };
+  while (made.length < lists.length - 1) made.push(mergedPair(shortest(), shortest()));
+  return shortest();
 }
 
 /**
@@ -47,21 +61,18 @@ export class TermIndex {
     return Array.from(this.#wordsWith(term), (word) => this.#positionsOfWord.of(word));
   }
 
-  /** Whether more than `most` uses of the term are in passages that count. */
-  isUsedMoreThan(term: string, most: number, counts: (passage: number) => boolean): boolean {
-    let uses = 0;
-    const isOneTooMany = (position: number): boolean => counts(passageAt(position)) && ++uses > most;
-    return this.#wordsWith(term).some((word) => this.#positionsOfWord.of(word).some(isOneTooMany));
-  }
-
   /** Where `next` follows `term` within so many words. The parts of an identifier share one position. */
-  positionsOfPair(term: string, next: string, reach: number): Uint32Array {
+  positionsOfPair(term: string, next: string, window: number): Uint32Array {
     const following = merged(this.positionsOf(next));
-    let at = 0;
-    return merged(this.positionsOf(term)).filter((position) => {
+    const leading = merged(this.positionsOf(term));
+    const found = new Uint32Array(leading.length);
+    let count = 0;
+    for (let index = 0, at = 0; index < leading.length; index++) {
+      const position = leading[index] ?? 0;
       while (at < following.length && (following[at] ?? 0) < position) at++;
-      return at < following.length && (following[at] ?? 0) <= position + reach;
-    });
+      if (at < following.length && (following[at] ?? 0) <= position + window) found[count++] = position;
+    }
+    return found.subarray(0, count);
   }
 
   /** Tells, for any word that was added, which of the asked ones it is like. */
@@ -73,15 +84,15 @@ export class TermIndex {
     return (word) => byWord.get(this.#words.find(word)) ?? [];
   }
 
-  /** Those with its stem, or with at least half of its pieces. */
-  #wordsLike({ stem, pieces }: WordTerms): Set<number> {
+  /** Those with its stem, or with at least half of its n-grams. */
+  #wordsLike({ stem, ngrams }: WordTerms): Set<number> {
     const alike = new Set(this.#wordsWith(stem));
     const shared = new Uint8Array(this.#words.size);
-    for (const piece of pieces) {
-      for (const word of this.#wordsWith(piece)) {
+    for (const ngram of ngrams) {
+      for (const word of this.#wordsWith(ngram)) {
         const count = (shared[word] ?? 0) + 1;
         shared[word] = count;
-        if (2 * count >= pieces.length) alike.add(word);
+        if (2 * count >= ngrams.length) alike.add(word);
       }
     }
     return alike;
@@ -94,8 +105,8 @@ export class TermIndex {
   }
 
   readonly #addTermsOf = (spelling: string, word: number): void => {
-    const { stem, accented = stem, parts, pieces } = termsOf(spelling);
-    const terms = [stem, accented, ...parts, ...pieces].map((term) => this.#terms.add(term));
+    const { stem, accented = stem, parts, ngrams } = termsOf(spelling);
+    const terms = [stem, accented, ...parts, ...ngrams].map((term) => this.#terms.add(term));
     this.#wordsOfTerm.add(word, [...new Set(terms)]);
   };
 

@@ -1,7 +1,7 @@
 import { stem } from 'porter2';
 import { fold } from '../names/fold';
 
-// No language is detected. English has a stemmer, and pieces of words stand in for one in every other language.
+// No language is detected. English has a stemmer, and n-grams of words stand in for one in every other language.
 
 /** Kana, Han and Hangul, in which one character is a syllable and often a word. */
 const SYLLABLES = [
@@ -29,7 +29,7 @@ export const KINDS = new Uint8Array(0x10000).fill(KIND.letter);
 for (let code = 0; code < 0x80; code++) if (String.fromCharCode(code).search(WORD) < 0) KINDS[code] = KIND.gap;
 for (const [first, last] of SYLLABLES) KINDS.fill(KIND.syllable, first, last + 1);
 const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;
-/** What is longer is data, in which pieces would only fill the index. */
+/** What is longer is data, in which n-grams would only fill the index. */
 const LONGEST_WORD = 48;
 
 /** Making one takes 20 ms, and few texts need it. */
@@ -69,7 +69,7 @@ export interface WordTerms {
   /** The stems of `max`, `Retry` and `Count` in `maxRetryCount`. */
   readonly parts: readonly string[];
   /** Its runs of four letters, which `Zahlungsfrist` shares with `Frist`. */
-  readonly pieces: readonly string[];
+  readonly ngrams: readonly string[];
   /** With its accents, where it has any. */
   readonly accented: string | undefined;
 }
@@ -82,23 +82,23 @@ function stemOf(word: string): string {
   return `=${stem(folded(word))}`;
 }
 
-function piecesOf(word: string): string[] {
+function ngramsOf(word: string): string[] {
   if (/\d/.test(word)) return [];
   const padded = ` ${folded(word)} `;
   const length = ABJAD.test(word) ? 3 : 4;
-  const pieces: string[] = [];
-  for (let at = 0; at + length <= padded.length; at++) pieces.push(padded.slice(at, at + length));
-  return pieces;
+  const ngrams: string[] = [];
+  for (let at = 0; at + length <= padded.length; at++) ngrams.push(padded.slice(at, at + length));
+  return ngrams;
 }
 
 export function termsOf(word: string): WordTerms {
-  if (word.length > LONGEST_WORD) return { stem: `=${word.toLowerCase()}`, parts: [], pieces: [], accented: undefined };
+  if (word.length > LONGEST_WORD) return { stem: `=${word.toLowerCase()}`, parts: [], ngrams: [], accented: undefined };
   const parts = /^.[a-z]*$/.test(word) ? [] : word.split(CASE_CHANGE);
   const hasAccents = BEYOND_ASCII.test(word) && /\p{sc=Latin}\p{M}/u.test(word.normalize('NFD'));
   return {
     stem: stemOf(word),
     parts: parts.length > 1 ? parts.map(stemOf) : [],
-    pieces: piecesOf(word),
+    ngrams: ngramsOf(word),
     accented: hasAccents ? `"${word.toLowerCase()}` : undefined,
   };
 }

@@ -29,7 +29,7 @@ interface PassageActions {
 }
 
 export interface PassageFinder {
-  findIn(scope: Promise<Scope>, name: string): Promise<void>;
+  findIn(scopeOf: () => Promise<Scope>, name: string): Promise<void>;
   /** In the servers and sets that the user last chose. */
   ask(question: string): Promise<void>;
 }
@@ -64,11 +64,11 @@ export function createPassageFinder(
   };
   const requestFor = async (search: PassageSearch, query: Query, signal: AbortSignal): Promise<ResourceRequest> =>
     typeof query === 'string'
-      ? requestOfChoice(await search.choose([query], MOST_ATTACHED, signal))
+      ? requestOfChoice(await search.choose(query, MOST_ATTACHED, signal))
       : requestOfMatches(await search.chooseMatches(query, signal));
-  const find = (scope: Promise<Scope>, name: string, query: Query): Promise<void> => {
-    app.passages.expireUncacheable();
-    return app.passages.search(scope, 'user', async (search) => {
+  const find = (scopeOf: () => Promise<Scope>, name: string, query: Query): Promise<void> =>
+    app.passages.search('user', async (search) => {
+      search.reading.add(await scopeOf());
       const picked = await new PassagePicker(search, query, (...args) => act(search, ...args)).choose(name);
       switch (picked.type) {
         case 'open':
@@ -78,18 +78,17 @@ export function createPassageFinder(
             await whileShowingProgress('Reading', (signal) => requestFor(search, picked.query, signal)),
           );
         case 'again':
-          search.expire();
-          return find(scope, name, picked.query);
+          for (const { server } of search.reading.shares) server.lists.expire();
+          return find(scopeOf, name, picked.query);
         case 'elsewhere':
           return findIn(await pickPlaces(app), picked.query);
       }
     });
-  };
   const findIn = (where: Where, query: Query): Promise<void> =>
-    find(app.places.scopeOf(where, setUser('Read')), namesOf(where), query);
+    find(() => app.places.scopeOf(where, setUser('Read')), namesOf(where), query);
 
   return {
-    findIn: (scope, name) => find(scope, name, ''),
+    findIn: (scopeOf, name) => find(scopeOf, name, ''),
     ask: async (question) => findIn(await usualPlaces(app), question),
   };
 }

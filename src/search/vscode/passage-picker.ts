@@ -9,6 +9,8 @@ import { guarded } from '../../editor/commands';
 import { setPrompt, Toggle } from '../../editor/older-editors';
 import { withRemedy } from '../../editor/remedy';
 import type { CurrentPassage, Passage, PassageSearch } from '../passages/passage-search';
+import { pathsAmong } from '../resource-paths';
+import type { Searchable } from '../scope';
 import { actionRow, button, type PassageAction, type PassageRow, passageRow, ROW_BUTTONS } from './passage-rows';
 
 const SHOWN = { passages: 20, lines: 200, notSearched: 1000 };
@@ -44,6 +46,7 @@ export class PassagePicker {
   /** Keystrokes that come during a search make one more. */
   readonly #refreshNow = throttle(0, () => this.#refresh());
   readonly #open = new AbortController();
+  readonly #pathOf: (resource: Searchable) => string;
   #reading: AbortController | undefined;
   #shown: { readonly query: Query; readonly keys: string } | undefined;
   #isAway = false;
@@ -53,6 +56,7 @@ export class PassagePicker {
     query: Query,
     private readonly act: (action: PassageAction, passage: Passage) => Promise<void>,
   ) {
+    this.#pathOf = pathsAmong(search.reading.shares.flatMap(({ resources }) => resources));
     const pattern = typeof query === 'string' ? undefined : query;
     this.#toggles = {
       exact: new Toggle(this.#pick, 'quote', 'Find Exact Text', pattern && !pattern.isRegExp),
@@ -125,7 +129,7 @@ export class PassagePicker {
   async #read(): Promise<void> {
     if (this.#reading) return;
     this.#reading = new AbortController();
-    const done = this.search.read(this.#reading.signal, this.#refreshSoon);
+    const done = this.search.reading.read('unsure', this.#reading.signal, this.#refreshSoon);
     this.#refreshNow();
     await done;
     this.#reading = undefined;
@@ -145,7 +149,7 @@ export class PassagePicker {
   }
 
   async #showNotSearched(): Promise<void> {
-    const { notSearched } = this.search.walk;
+    const { notSearched } = this.search.reading;
     const items = notSearched.slice(0, SHOWN.notSearched).map(({ title, failure }) => ({
       label: plainLabel(title),
       detail: plainLabel(withRemedy(failure), 1000),
@@ -183,12 +187,13 @@ export class PassagePicker {
 
   #showStatus(query: Query, { passages, remark }: Results): void {
     const pick = this.#pick;
-    const { walk, keptSince } = this.search;
+    const { reading } = this.search;
+    const { summary, keptSince } = reading;
     const isReading = this.#reading !== undefined;
-    const missed = isReading ? [] : walk.notSearched.map(({ title }) => title);
+    const missed = isReading ? [] : reading.notSearched.map(({ title }) => title);
     const status = [
       remark,
-      `${walk.summary}${keptSince ? `, as read ${formatAge(keptSince)}` : ''}${isReading ? '…' : '.'}`,
+      `${summary}${keptSince ? `, as read ${formatAge(keptSince)}` : ''}${isReading ? '…' : '.'}`,
       missed.length > 0 && `Not searched: ${someOf(missed)}`,
     ];
     const attach = typeof query === 'string' ? ATTACH_BEST : ATTACH_ALL;
@@ -208,14 +213,14 @@ export class PassagePicker {
 
   #showRows(query: Query, passages: readonly Passage[]): void {
     const pick = this.#pick;
-    const { notSearched, remaining } = this.search.walk;
+    const { notSearched, remaining } = this.search.reading;
     const isRead = this.#reading === undefined;
     const attach =
       typeof query === 'string'
         ? actionRow('attach', 'attach', 'Attach the Best', 'as many as fit in the budget, in one chip')
         : actionRow('attach', 'attach', 'Attach All Matches', 'the matching lines, in one chip');
     const rows = [
-      ...passages.map(passageRow),
+      ...passages.map((passage) => passageRow(passage, this.#pathOf(passage.resource))),
       passages.length > 0 && attach,
       isRead &&
         remaining > 0 &&

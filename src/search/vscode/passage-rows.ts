@@ -32,8 +32,8 @@ function detailOf({ summary, offset = 0, resource }: Passage): string {
   return (start > 0 ? `…${masked.slice(start).toWellFormed()}` : masked).replace(/\s+/g, ' ').trim();
 }
 
-export function passageRow(passage: Passage): PassageRow {
-  const { resource, path, headings, startLine, endLine } = passage;
+export function passageRow(passage: Passage, path: string): PassageRow {
+  const { resource, headings, startLine, endLine } = passage;
   const { server } = resource;
   const nearest = headings.filter(Boolean).slice(-2);
   const shown = nearest.join('').length > LONGEST_HEADINGS ? nearest.slice(-1) : nearest;

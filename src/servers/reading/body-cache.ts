@@ -17,6 +17,18 @@ function weightOf({ items, ref }: ValidatedContent): number {
   return weight;
 }
 
+/** One resource by its URI, or all whose URIs pass a test. */
+export type Affected = string | ((uri: string) => boolean);
+
+export function affects(affected: Affected, uri: string): boolean {
+  return typeof affected === 'string' ? affected === uri : affected(uri);
+}
+
+/** One URI costs no walk through the map, since a checkout announces thousands. */
+export function urisIn(byUri: ReadonlyMap<string, unknown>, affected: Affected): string[] {
+  return typeof affected === 'string' ? [affected] : [...byUri.keys()].filter(affected);
+}
+
 /** The memory that the bodies of all servers share, bounded in bytes. */
 export class BodyPool {
   readonly fresh = new LRUCache<string, ValidatedContent>({
@@ -40,22 +52,23 @@ export class BodyPool {
 
 /** One server's part of the pool: bodies that are still fresh, and earlier versions. No other cache can reach them. */
 export class BodyCache {
-  readonly #expired = new Emitter<(uri: string) => boolean>();
-  /** What was read from the URIs that pass this test may have changed. */
+  readonly #expired = new Emitter<Affected>();
+  /** What was read from these URIs may have changed. */
   readonly onDidExpire = this.#expired.event;
   readonly #prefix: string;
+  readonly #freshUntil = new Map<string, number>();
 
   constructor(private readonly pool: BodyPool) {
     this.#prefix = pool.newPrefix();
   }
 
   fresh(uri: string): ValidatedContent | undefined {
-    return this.pool.fresh.get(this.#prefix + uri);
+    return this.isFresh(uri) ? this.pool.fresh.get(this.#prefix + uri) : undefined;
   }
 
-  /** How long its body stays fresh. Zero where there is none. */
-  remainingMs(uri: string): number {
-    return Math.max(0, this.pool.fresh.getRemainingTTL(this.#prefix + uri));
+  /** The one rule of freshness: the last read holds for its lifetime, or until a change is announced. */
+  isFresh(uri: string, now = performance.now()): boolean {
+    return now < (this.#freshUntil.get(uri) ?? 0);
   }
 
   /** The different versions that were read, the newest first. */
@@ -69,13 +82,17 @@ export class BodyCache {
     return earlier[0]?.isSameAs(content) ? earlier.slice(1) : earlier;
   }
 
-  /** A result that depends on the user's answers to the server's questions is not cached. */
-  remember(content: ValidatedContent, ttlMs: number): void {
-    const key = this.#prefix + content.ref.uri;
-    this.pool.fresh.delete(key);
-    // To the pool, a time of zero means for ever.
-    if (content.origin.way !== 'read' || ttlMs < 1) return;
-    this.pool.fresh.set(key, content, { ttl: Math.floor(Math.min(ttlMs, FRESH.longestMs)) });
+  /**
+   * The lifetime is the server's `ttlMs`, or a day where every change is announced. The body is kept only for a `ttlMs`,
+   * since a file is as quickly read again. A result that depends on the user's answers has no lifetime.
+   */
+  remember(content: ValidatedContent, ttlMs: number, isFollowed: boolean): void {
+    const { uri } = content.ref;
+    this.#drop(uri);
+    const lifetime = Math.floor(Math.min(isFollowed ? Infinity : ttlMs, FRESH.longestMs));
+    if (content.origin.way !== 'read' || lifetime < 1) return;
+    this.#freshUntil.set(uri, performance.now() + lifetime);
+    if (ttlMs >= 1) this.pool.fresh.set(this.#prefix + uri, content, { ttl: lifetime });
   }
 
   /** For later comparisons. A result that depends on the user's answers is no version of the resource. */
@@ -105,11 +122,14 @@ export class BodyCache {
   }
 
   /** Drops fresh bodies, and leaves the earlier versions. */
-  expire(isAffected: (uri: string) => boolean): void {
-    for (const [key, { ref }] of [...this.pool.fresh.entries()]) {
-      if (key.startsWith(this.#prefix) && isAffected(ref.uri)) this.pool.fresh.delete(key);
-    }
-    this.#expired.fire(isAffected);
+  expire(affected: Affected): void {
+    for (const uri of urisIn(this.#freshUntil, affected)) this.#drop(uri);
+    this.#expired.fire(affected);
+  }
+
+  #drop(uri: string): void {
+    this.#freshUntil.delete(uri);
+    this.pool.fresh.delete(this.#prefix + uri);
   }
 
   clear(): void {

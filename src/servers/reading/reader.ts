@@ -14,6 +14,7 @@ import type { ServerCache } from '../server-cache';
 import type { Intent, Session } from '../session';
 import { Watch } from '../watch';
 import type { Skills } from '../skills/skills';
+import { type Affected, affects } from './body-cache';
 import type { Decodings } from './decodings';
 import type { TraceEvent } from '../trace/trace';
 import { timed } from '../trace/traced-connection';
@@ -152,9 +153,7 @@ export class Reader {
       if (session.state !== 'connected' && session.state !== 'connecting') this.#expire(() => true);
       else if (session.state === 'connecting') cache().bodies.expire(() => true);
     });
-    lists.onDidAnnounce(({ uri, isFolder }) =>
-      this.#expire((other) => (isFolder ? other.startsWith(uri) : other === uri)),
-    );
+    lists.onDidAnnounce(({ uri, isFolder }) => this.#expire(isFolder ? (other) => other.startsWith(uri) : uri));
   }
 
   read(uri: string, options: ReadOptions): Promise<ValidatedContent> {
@@ -164,7 +163,7 @@ export class Reader {
     }
     const recorded = (cache: TraceEvent['cache'], work: () => Promise<ValidatedContent>): Promise<ValidatedContent> =>
       timed(this.session.record, { method: 'resources/read', uri, cache }, work, summary);
-    if (refresh) this.#expire((other) => other === uri);
+    if (refresh) this.#expire(uri);
     const cached = this.cache().bodies.fresh(uri);
     if (cached && !isUnseen) this.cache().bodies.keepVersion(cached);
     if (cached) return recorded('hit', () => Promise.resolve(cached));
@@ -219,7 +218,7 @@ export class Reader {
         const content = await this.decodings.apply(checked.withFindings(mismatches));
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
         const isCurrent = this.#pending.some(({ read }) => read === pending);
-        cache.bodies.remember(content, isCurrent ? (ttlMs ?? 0) : 0);
+        cache.bodies.remember(content, isCurrent ? (ttlMs ?? 0) : 0, isCurrent && this.lists.followsContent(uri));
         if (!pending.isUnseen) cache.bodies.keepVersion(content);
         if (!wasAsked) this.#events.fire({ type: 'read', ref, content, ttlMs });
         return content;
@@ -233,8 +232,8 @@ export class Reader {
     }
   }
 
-  #expire(isAffected: (uri: string) => boolean): void {
-    this.cache().bodies.expire(isAffected);
-    this.#pending = this.#pending.filter(({ read }) => !isAffected(read.uri));
+  #expire(affected: Affected): void {
+    this.cache().bodies.expire(affected);
+    this.#pending = this.#pending.filter(({ read }) => !affects(affected, read.uri));
   }
 }
