@@ -24,7 +24,7 @@ async function openInBrowser({ cli }, profile, port) {
 await main(async () => {
   const options = parseArgs({ options: { ...EDITOR_OPTIONS, port: { type: 'string' } } }).values;
   const editor = installedEditor(options) ?? (await ensureEditor(options));
-  const profile = new Profile();
+  const profile = new Profile({ 'chat.defaultToCopilotHarness': true });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit());
   process.once('exit', () => profile.remove());
 

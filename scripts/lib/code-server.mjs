@@ -49,13 +49,13 @@ async function installFromNpm(folder, prefix) {
     JOBS: 'max',
   };
   const npm = (cwd, ...args) => run('npm', [...args, '--prefix', cwd, '--loglevel=error'], { cwd, env });
-  // Some install scripts download binaries for features that are not used here, so only two modules are built.
+  // Some install scripts download binaries for features that are not used here, so only three modules are built.
   const install = ['install', '--ignore-scripts', '--omit=dev', '--no-audit', '--no-fund'];
   const vscode = path.join(folder, 'node_modules/code-server/lib/vscode');
   await npm(folder, ...install, 'code-server@4.139.1');
   await npm(vscode, ...install);
   await npm(path.join(vscode, 'extensions'), ...install);
-  await npm(vscode, 'rebuild', '@vscode/spdlog', '@vscode/native-watchdog');
+  await npm(vscode, 'rebuild', '@vscode/spdlog', '@vscode/native-watchdog', '@vscode/sqlite3');
 }
 
 const condaBuild = (release) => ({
@@ -81,7 +81,7 @@ export async function ensureCodeServer(version) {
   const folder = path.join(downloads, `code-server-${version}`);
   const runtime = path.join(folder, 'runtime');
   const cli = [path.join(runtime, 'bin/node'), path.join(folder, entry)];
-  const complete = path.join(folder, 'complete');
+  const complete = path.join(folder, 'installed');
   if (![complete, ...cli].every(fs.existsSync)) {
     console.log(`Installing code-server (VS Code ${version}) into ${folder}, ${origin}.`);
     fs.rmSync(folder, { recursive: true, force: true });
@@ -102,10 +102,11 @@ export function codeServerEnvironment(profile) {
 }
 
 /** Serves the profile's workspace on a loopback port. `stop` ends every process that the editor started. */
-export async function serve([node, entry], profile, { port = 0, env } = {}) {
+export async function serve([node, entry], profile, { port = 0, env, testMode = false } = {}) {
   const flags = ['--auth=none', `--bind-addr=127.0.0.1:${port}`, '--disable-proxy', '--disable-telemetry'];
   const quiet = ['--disable-update-check', '--disable-getting-started-override'];
   if (!profile.asksForTrust) quiet.push('--disable-workspace-trust');
+  if (testMode) flags.push('--vscode-option', 'enable-smoke-test-driver');
   const child = spawn(node, [entry, ...profile.flags, ...flags, ...quiet], {
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -27,10 +27,19 @@ export class Profile {
   /** Whether the workspace opens untrusted. */
   asksForTrust = false;
 
+  /** Where `setUserServers` writes. */
+  serverFile = { path: 'data/User/mcp.json', section: 'servers' };
+  #settings = QUIET;
+
   constructor(settings = {}) {
     fs.mkdirSync(this.workspace);
+    this.configure(settings);
+  }
+
+  configure(settings) {
+    this.#settings = { ...this.#settings, ...settings };
     // code-server is a remote host, which takes machine-scoped settings from a file of its own.
-    for (const scope of ['User', 'Machine']) this.write(`data/${scope}/settings.json`, { ...QUIET, ...settings });
+    for (const scope of ['User', 'Machine']) this.write(`data/${scope}/settings.json`, this.#settings);
   }
 
   /** The configuration entry of the installed extension's sample server. */
@@ -46,7 +55,7 @@ export class Profile {
   }
 
   setUserServers(servers) {
-    this.write('data/User/mcp.json', { servers });
+    this.write(this.serverFile.path, { [this.serverFile.section]: servers });
   }
 
   install({ cli: [command, ...args], inBrowser }, vsix) {

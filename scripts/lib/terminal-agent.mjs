@@ -3,16 +3,17 @@ import path from 'node:path';
 import { run } from './processes.mjs';
 import { downloads } from './project.mjs';
 
-const VERSION = '0.61.0';
+const VERSIONS = { '@google/gemini-cli': '0.61.0', '@openai/codex': '0.169.0' };
 
-/** Installs Gemini CLI once, and returns the folder with its program. Of the agents, it reads the most into an `@`. */
-export async function ensureTerminalAgent() {
-  const folder = path.join(downloads, `gemini-cli-${VERSION}`);
+/** Installs Gemini CLI and Codex once, and returns the folder with their programs. */
+export async function ensureTerminalAgents() {
+  const folder = path.join(downloads, ['agents', ...Object.values(VERSIONS)].join('-'));
   const programs = path.join(folder, 'node_modules/.bin');
-  if (!fs.existsSync(path.join(programs, 'gemini'))) {
-    console.log(`Installing Gemini CLI into ${folder}, from npm.`);
+  if (!['gemini', 'codex'].every((name) => fs.existsSync(path.join(programs, name)))) {
+    console.log(`Installing Gemini CLI and Codex into ${folder}, from npm.`);
     const quiet = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-    await run('npm', ['install', '--prefix', folder, ...quiet, `@google/gemini-cli@${VERSION}`]);
+    const packages = Object.entries(VERSIONS).map((parts) => parts.join('@'));
+    await run('npm', ['install', '--prefix', folder, ...quiet, ...packages]);
   }
   return programs;
 }

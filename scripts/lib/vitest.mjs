@@ -5,7 +5,7 @@ import { ensureEditor } from './editor.mjs';
 import { run } from './processes.mjs';
 import { build, packageQuietly, root } from './project.mjs';
 import { loopbackOnly } from './system.mjs';
-import { ensureTerminalAgent } from './terminal-agent.mjs';
+import { ensureTerminalAgents } from './terminal-agent.mjs';
 import { onDriveZ, spawnOnWindows } from './wine.mjs';
 
 const VITEST = path.join(root, 'node_modules/vitest/vitest.mjs');
@@ -71,7 +71,7 @@ export async function testOutsideEditor(args) {
 
 export async function testInEditor(args, options, config = 'test/editor/vitest.config.mjs') {
   const editor = await ensureEditor(options);
-  const agentPrograms = await ensureTerminalAgent();
+  const agentPrograms = await ensureTerminalAgents();
   const vsix = path.join(scratch, 'extension.vsix');
   await packageQuietly(vsix);
   // Copilot Chat tries the internet as soon as it is switched on.

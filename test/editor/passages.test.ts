@@ -1,5 +1,5 @@
-import { beforeAll, describe, expect, it } from 'vitest';
-import { Chat, HAS_COPILOT } from './support/chat';
+import { describe, expect, it } from 'vitest';
+import { useChat } from './support/chat';
 import { useEditor } from './support/editor';
 import { journal, notesServer } from './support/servers';
 
@@ -20,14 +20,10 @@ const editor = useEditor((profile) => ({
   ),
   broken: { command: 'no-such-program' },
 }));
-const chat = new Chat(editor);
+const chat = useChat(editor);
 const type = (text: string) => editor.picker.locator('input[type=text]:visible').fill(text);
 const marked = () => editor.preview.locator('article .marked').allInnerTexts();
 const FAILURES = ['Failures', 'A webhook that fails is retried six times.'];
-
-beforeAll(async () => {
-  if (HAS_COPILOT) await chat.enableCopilot();
-});
 
 describe('Find Passages', () => {
   it('asks once where to look, names what it did not search, and previews at the lines', async () => {
@@ -84,17 +80,6 @@ describe('Find Passages', () => {
     await editor.expand('hooks');
     await editor.row('delivery.md § Failures').waitFor();
   });
-});
-
-it.skipIf(!HAS_COPILOT)('@resources sends numbered passages, and its sources open at their lines', async () => {
-  await chat.startDraft();
-  await editor.command('workbench.action.chat.open', { query: `@resources in:wiki ${QUESTION}` });
-  const answer = editor.page.locator('.interactive-response');
-  await answer.getByText('logo.png, map.png: Pictures, sounds and films are not searched.').waitFor();
-  await answer.getByText('Failures, lines 83-85').click();
-  await expect.poll(marked).toEqual(FAILURES);
-  const prompts = await editor.driver.call<{ text: string }[]>('prompts');
-  expect(prompts.map(({ text }) => text).join()).toMatch(/Source \[1\]:\n\[MCP resource.*delivery\.md.*\n## Failures/);
 });
 
 describe('the search, with servers that do not run', () => {

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { ChatModel } from '../local-session';
+import { copilotSessionsAreDefault } from '../../editor/default-session';
 import { hasChatApi } from '../../editor/older-editors';
 
 // Chat has no API for attachments. Its built-in commands are untyped, so every call to them is here.
@@ -35,14 +38,25 @@ export async function chatModels(): Promise<readonly ChatModel[]> {
   return knownModels;
 }
 
-/** Adds chips, and leaves the prompt as it is. Each image must be alone in its folder. */
+/** Chat takes this copy for a plain file. A Copilot session takes it for an image, and goes by its bytes for the type. */
+async function asPlainFile(image: string): Promise<string> {
+  const copy = `${image}.tiff`;
+  if (!existsSync(copy)) await copyFile(image, copy);
+  return copy;
+}
+
+/**
+ * Adds chips, and leaves the prompt as it is. From a remote host, chat ignores a file with the name of an image. It takes a
+ * folder that holds one alone, but a Copilot session then tells the model that this folder does not exist.
+ */
 export async function addChips(files: readonly string[], images: readonly string[]): Promise<void> {
-  // From a remote host, chat ignores an image that is attached as a file.
-  const isRemote = vscode.env.remoteName !== undefined;
-  const attachFiles = [...(isRemote ? [] : images), ...files].map((path) => vscode.Uri.file(path));
-  await vscode.commands.executeCommand(OPEN, { attachFiles });
-  for (const image of isRemote ? images : []) {
-    await vscode.commands.executeCommand(ATTACH_FOLDER, vscode.Uri.file(dirname(image)));
+  const attach = (paths: readonly string[]): Thenable<unknown> =>
+    vscode.commands.executeCommand(OPEN, { attachFiles: paths.map((path) => vscode.Uri.file(path)) });
+  if (vscode.env.remoteName === undefined) await attach([...images, ...files]);
+  else if (copilotSessionsAreDefault()) await attach([...(await Promise.all(images.map(asPlainFile))), ...files]);
+  else {
+    await attach(files);
+    for (const image of images) await vscode.commands.executeCommand(ATTACH_FOLDER, vscode.Uri.file(dirname(image)));
   }
 }
 

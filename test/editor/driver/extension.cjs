@@ -6,7 +6,6 @@ const vscode = require('vscode');
 
 const UNDER_TEST = 'mcp-resource-browser.mcp-resource-browser';
 const prompts = [];
-let plannedCall;
 
 const textOf = (parts) =>
   parts.map((part) => (typeof part.value === 'string' ? part.value : textOf(part.content ?? []))).join('');
@@ -32,9 +31,7 @@ const recorder = {
       imageTypes: images.map((image) => image.mimeType),
       tools: (options.tools ?? []).map((tool) => tool.name),
     });
-    const call = options.tools?.length > 0 && plannedCall;
-    if (call) plannedCall = undefined;
-    progress.report(call || new vscode.LanguageModelTextPart('Recorded.'));
+    progress.report(new vscode.LanguageModelTextPart('Recorded.'));
   },
 };
 
@@ -67,8 +64,13 @@ const actions = {
     return extension ? (extension.isActive ? 'active' : 'enabled') : 'absent';
   },
   invokeTool: async (name, input) => textOf((await vscode.lm.invokeTool(name, { input })).content),
-  planToolCall(name, input) {
-    plannedCall = new vscode.LanguageModelToolCallPart(`call-${prompts.length}`, name, input);
+  // A sign-in brings a default model. Without one, code-server runs no tool of an extension.
+  offerDefaultModel() {
+    const models = recorder.provideLanguageModelChatInformation().map((model) => ({ ...model, isDefault: true }));
+    vscode.lm.registerLanguageModelChatProvider('copilot', {
+      ...recorder,
+      provideLanguageModelChatInformation: () => models,
+    });
   },
   prompts: () => prompts,
   clipboard: () => vscode.env.clipboard.readText(),

@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
 import { Profile } from '../../../scripts/lib/profile.mjs';
 import { downloads } from '../../../scripts/lib/project.mjs';
 import { Driver } from './driver';
-import { launch, PATIENTLY, type Launched } from './launch';
+import { launch, PATIENTLY, type Launched, type LaunchOptions } from './launch';
 
 /** Native dialogs and menus are out of Playwright's reach. */
 const SETTINGS = {
@@ -18,6 +18,7 @@ export class Editor {
   readonly profile = new Profile(SETTINGS);
   readonly driver = new Driver(this.profile.root);
   readonly api = this.driver.api;
+  beforeStart = async (): Promise<LaunchOptions> => ({});
   #launched?: Launched;
 
   get page(): Page {
@@ -25,7 +26,7 @@ export class Editor {
   }
 
   async start() {
-    this.#launched = await launch(this.profile, this.driver.socketPath);
+    this.#launched = await launch(this.profile, this.driver.socketPath, await this.beforeStart());
     this.page.setDefaultTimeout(60_000);
     await vi.waitFor(() => this.driver.call('prompts'), PATIENTLY);
   }

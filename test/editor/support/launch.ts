@@ -20,13 +20,19 @@ export const EDITOR: {
   inBrowser?: true;
 } = JSON.parse(process.env.TEST_EDITOR);
 
+/** What a test adds to the editor's start. In its test mode, the editor takes a stand-in for Copilot's service. */
+export interface LaunchOptions {
+  readonly env?: NodeJS.ProcessEnv;
+  readonly testMode?: boolean;
+}
+
 export interface Launched {
   readonly page: Page;
   close(): Promise<unknown>;
 }
 
-async function inBrowser(profile: Profile, env: NodeJS.ProcessEnv): Promise<Launched> {
-  const { address, stop } = await serve(EDITOR.cli, profile, { env });
+async function inBrowser(profile: Profile, options: LaunchOptions): Promise<Launched> {
+  const { address, stop } = await serve(EDITOR.cli, profile, options);
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM_PATH, args: ['--disable-gpu'] });
   const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -34,14 +40,20 @@ async function inBrowser(profile: Profile, env: NodeJS.ProcessEnv): Promise<Laun
   return { page, close: () => browser.close().finally(stop) };
 }
 
-async function onDesktop(profile: Profile, env: NodeJS.ProcessEnv): Promise<Launched> {
+async function onDesktop(profile: Profile, { env, testMode }: LaunchOptions): Promise<Launched> {
   const exited = runTests({
     vscodeExecutablePath: EDITOR.executable,
     extensionDevelopmentPath: DRIVER,
     // With a tests path the editor refuses to show dialogs, and an approval is one.
     extensionTestsPath: '',
     extensionTestsEnv: { ...env, ELECTRON_RUN_AS_NODE: undefined },
-    launchArgs: [profile.workspace, ...profile.flags, '--remote-debugging-port=0', '--use-inmemory-secretstorage'],
+    launchArgs: [
+      profile.workspace,
+      ...profile.flags,
+      '--remote-debugging-port=0',
+      '--use-inmemory-secretstorage',
+      ...(testMode ? ['--enable-smoke-test-driver'] : []),
+    ],
   });
   const attach = async () => {
     const [port] = fs.readFileSync(path.join(profile.root, 'data/DevToolsActivePort'), 'utf8').split('\n');
@@ -54,7 +66,7 @@ async function onDesktop(profile: Profile, env: NodeJS.ProcessEnv): Promise<Laun
 }
 
 /** Opens a window on the profile's workspace, with the packaged extension and the driver. */
-export async function launch(profile: Profile, driverSocket: string): Promise<Launched> {
+export async function launch(profile: Profile, driverSocket: string, options: LaunchOptions = {}): Promise<Launched> {
   // code-server has no development path. A folder that is there before the first installation counts as installed.
   if (EDITOR.inBrowser) fs.cpSync(DRIVER, path.join(profile.extensions, 'editor-tests.driver'), { recursive: true });
   await profile.install(EDITOR, EDITOR.vsix);
@@ -64,6 +76,6 @@ export async function launch(profile: Profile, driverSocket: string): Promise<La
   const homes = { HOME: home, USERPROFILE: home, APPDATA: home, XDG_CONFIG_HOME: path.join(home, '.config') };
   // The window stands for a person's. A terminal agent that finds the marks of a build server shows no prompt.
   const unmarked = { CI: undefined, GITHUB_ACTIONS: undefined };
-  const env = { ...homes, ...unmarked, TEST_DRIVER_SOCKET: driverSocket };
-  return (EDITOR.inBrowser ? inBrowser : onDesktop)(profile, env);
+  const env = { ...homes, ...unmarked, ...options.env, TEST_DRIVER_SOCKET: driverSocket };
+  return (EDITOR.inBrowser ? inBrowser : onDesktop)(profile, { ...options, env });
 }
