@@ -16,7 +16,7 @@ export interface Comment {
 }
 
 /** An issue, a change or a page. It has no time of the last update, so that two versions differ only in what was said. */
-export interface Discussion {
+interface Discussion {
   readonly title: string;
   readonly facts: Readonly<Record<string, string | undefined | readonly (string | undefined)[]>>;
   readonly body: string;

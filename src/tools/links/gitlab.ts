@@ -2,13 +2,14 @@
 import { unescape } from 'node:querystring';
 import * as z from 'zod';
 import type { ResourceEntry } from '../../base/resource';
-import type { ToolValues } from '../../base/tool';
 import { someOf } from '../../base/wording';
 import type { ReadingTools } from '../adapter';
-import { type Comment, contentOf, type Discussion, Gaps, PAGE_SIZE, shortTime } from './discussion';
+import { type Comment, contentOf, Gaps, PAGE_SIZE, shortTime } from './discussion';
 import { allNamed, assertSameHost, type Link, named, type Site, text } from './link';
 
 const PATH = /^\/(.+?)\/-\/(issues|work_items|merge_requests)\/(\d+)(?:\/|$)/;
+const ISSUE = { sign: '#', key: 'issue_iid', tool: 'get_issue', notesTool: 'list_issue_discussions' };
+const CHANGE = { sign: '!', key: 'merge_request_iid', tool: 'get_merge_request', notesTool: 'mr_discussions' };
 /** Of the notes that GitLab writes itself, these are a review. */
 const VERDICT = /^(?:(?:un)?approved this|requested changes)/;
 const CHANGE_MENTION = /(?:mentioned in|via|created) merge request ([\w./-]*)!(\d+)/;
@@ -51,7 +52,14 @@ const file = z.object({
   deleted_file: flag,
   renamed_file: flag,
 });
+const candidates = z.array(z.object({ iid: z.coerce.number(), title: text, description: text }));
 type Note = z.infer<typeof note>;
+
+interface Place {
+  readonly url: URL;
+  readonly project: string;
+  readonly number: string;
+}
 
 function commentOf({ author, created_at: time, body, position: at, resolved }: Note, index: number): Comment {
   const place = at?.new_line
@@ -75,102 +83,64 @@ function diffOf(files: readonly z.infer<typeof file>[], count: string, gaps: Gap
   return sections.join('');
 }
 
-/** One read of an issue or a merge request. */
-class Reading {
-  readonly gaps = new Gaps();
-
-  constructor(
-    private readonly url: URL,
-    private readonly tools: ReadingTools,
-    private readonly values: ToolValues,
-    private readonly signal: AbortSignal,
-  ) {}
-
-  ask<T>(tool: string, schema: z.ZodType<T>, more: ToolValues = {}): Promise<T> {
-    return this.tools.data(tool, { ...this.values, ...more }, schema, this.signal);
+/** The server has no tool for an issue's changes. GitLab notes each that mentions it, and a search finds their titles. */
+async function changesOf(
+  issue: Place,
+  notes: readonly Note[],
+  tools: ReadingTools,
+  signal: AbortSignal,
+): Promise<ResourceEntry[]> {
+  const { url, project, number } = issue;
+  const changes = new Map<string, string>();
+  for (const { body } of notes.filter(({ system }) => system)) {
+    const [, other = '', iid] = CHANGE_MENTION.exec(body) ?? [];
+    const path = other.includes('/') ? other : project.replace(/[^/]+$/, (own) => other || own);
+    if (iid) changes.set(`${url.origin}/${path}/-/merge_requests/${iid}`, `${other}!${iid}`);
   }
+  const search = tools.data('list_merge_requests', { project_id: project, search: `#${number}` }, candidates, signal);
+  const mention = new RegExp(`(?<![\\w/])#${number}\\b`);
+  for (const { iid, title, description } of (await new Gaps().orNone('changes', search)) ?? []) {
+    const uri = `${url.origin}/${project}/-/merge_requests/${iid}`;
+    if (changes.has(uri) || mention.test(`${title}\n${description}`)) changes.set(uri, `!${iid} ${title}`);
+  }
+  return [...changes].map(([uri, name]) => ({ uri, name }));
+}
 
-  async discussion(
-    tool: string,
-    notesTool: string,
-    sign: string,
-  ): Promise<Discussion & { notes: Note[]; fileCount: string }> {
-    const found = await this.ask(tool, head);
-    assertSameHost(this.url, found.web_url);
-    const threads = await this.gaps.pages('comments', async (page) => {
-      const { items, pagination } = await this.ask(notesTool, discussions, { page, per_page: PAGE_SIZE });
-      // Past 10,000 entries, and behind some proxies, the headers for paging are missing.
-      return {
-        items: items.map(({ notes }) => notes),
-        hasMore: Boolean(pagination?.x_next_page) || items.length === PAGE_SIZE,
-      };
-    });
-    const { state, author, assignees, reviewers, labels, milestone, source_branch: source } = found;
-    return {
-      title: `${sign} ${found.title}`,
-      facts: {
-        State: state,
-        Opened: [author, shortTime(found.created_at)],
-        Branch: source && `${source} into ${found.target_branch}`,
-        Assignees: assignees,
-        Reviewers: reviewers,
-        Labels: labels,
-        Milestone: milestone,
+function linkTo(place: Place, kind: typeof ISSUE): Link {
+  const { url, project, number } = place;
+  return {
+    name: project + kind.sign + number,
+    needs: [kind.tool, 'project_id', kind.key],
+    async read(tools, signal) {
+      const ask = <T>(tool: string, schema: z.ZodType<T>, more = {}): Promise<T> =>
+        tools.data(tool, { project_id: project, [kind.key]: number, ...more }, schema, signal);
+      const found = await ask(kind.tool, head);
+      assertSameHost(url, found.web_url);
+      const gaps = new Gaps();
+      const all = await gaps.pages('comments', async (page) => {
+        const { items, pagination } = await ask(kind.notesTool, discussions, { page, per_page: PAGE_SIZE });
+        // Some proxies drop the headers for paging.
+        const hasMore = Boolean(pagination?.x_next_page) || items.length === PAGE_SIZE;
+        return { items: items.map(({ notes }) => notes), hasMore };
+      });
+      const threads = all.map((notes) =>
+        notes.filter(({ system, body }) => !system || VERDICT.test(body)).map(commentOf),
+      );
+      const files = kind === CHANGE && (await gaps.orNone('difference', ask('get_merge_request_diffs', z.array(file))));
+      const diff = files ? diffOf(files, found.changes_count, gaps) : undefined;
+      const related = kind === ISSUE ? await changesOf(place, all.flat(), tools, signal) : [];
+      const facts = {
+        State: found.state,
+        Opened: [found.author, shortTime(found.created_at)],
+        Branch: found.source_branch && `${found.source_branch} into ${found.target_branch}`,
+        Assignees: found.assignees,
+        Reviewers: found.reviewers,
+        Labels: found.labels,
+        Milestone: found.milestone,
         Due: found.due_date,
-      },
-      body: found.description,
-      threads: threads.map((notes) => notes.filter(({ system, body }) => !system || VERDICT.test(body)).map(commentOf)),
-      notes: threads.flat(),
-      fileCount: found.changes_count,
-    };
-  }
-
-  /** The server has no tool for an issue's changes. GitLab notes each that mentions it, and a search finds their titles. */
-  async changesOf(project: string, issue: string, notes: readonly Note[]): Promise<ResourceEntry[]> {
-    const changes = new Map<string, string>();
-    for (const { body } of notes.filter(({ system }) => system)) {
-      const [, other = '', number] = CHANGE_MENTION.exec(body) ?? [];
-      const path = other.includes('/') ? other : project.replace(/[^/]+$/, (own) => other || own);
-      if (number) changes.set(`${this.url.origin}/${path}/-/merge_requests/${number}`, `${other}!${number}`);
-    }
-    const candidates = z.array(head.pick({ title: true, description: true }).extend({ iid: z.coerce.number() }));
-    const search = this.tools.data(
-      'list_merge_requests',
-      { project_id: project, search: `#${issue}` },
-      candidates,
-      this.signal,
-    );
-    const mention = new RegExp(`(?<![\\w/])#${issue}\\b`);
-    for (const { iid, title, description } of (await new Gaps().orNone('changes', search)) ?? []) {
-      const uri = `${this.url.origin}/${project}/-/merge_requests/${iid}`;
-      if (changes.has(uri) || mention.test(`${title}\n${description}`)) changes.set(uri, `!${iid} ${title}`);
-    }
-    return [...changes].map(([uri, name]) => ({ uri, name }));
-  }
-}
-
-function issueLink(url: URL, project: string, number: string): Link {
-  return {
-    name: `${project}#${number}`,
-    needs: ['get_issue', 'project_id', 'issue_iid'],
-    async read(tools, signal) {
-      const reading = new Reading(url, tools, { project_id: project, issue_iid: number }, signal);
-      const issue = await reading.discussion('get_issue', 'list_issue_discussions', `#${number}`);
-      return contentOf({ ...issue, related: await reading.changesOf(project, number, issue.notes) }, reading.gaps);
-    },
-  };
-}
-
-function changeLink(url: URL, project: string, number: string): Link {
-  return {
-    name: `${project}!${number}`,
-    needs: ['get_merge_request', 'project_id', 'merge_request_iid'],
-    async read(tools, signal) {
-      const reading = new Reading(url, tools, { project_id: project, merge_request_iid: number }, signal);
-      const { gaps } = reading;
-      const change = await reading.discussion('get_merge_request', 'mr_discussions', `!${number}`);
-      const files = await gaps.orNone('difference', reading.ask('get_merge_request_diffs', z.array(file)));
-      return contentOf({ ...change, diff: files && diffOf(files, change.fileCount, gaps) }, gaps);
+      };
+      const title = `${kind.sign}${number} ${found.title}`;
+      return contentOf({ title, facts, body: found.description, threads, diff, related }, gaps);
     },
   };
 }
@@ -181,6 +151,6 @@ export const gitlab: Site = {
   linkAt(url) {
     const [, project, kind, number] = PATH.exec(url.pathname) ?? [];
     if (!project || !number) return undefined;
-    return (kind === 'merge_requests' ? changeLink : issueLink)(url, unescape(project), number);
+    return linkTo({ url, project: unescape(project), number }, kind === 'merge_requests' ? CHANGE : ISSUE);
   },
 };
