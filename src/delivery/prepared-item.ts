@@ -157,6 +157,7 @@ export class Preparer {
     signal?.throwIfAborted();
     const textForm = isFailure(outcome) ? undefined : outcome;
     const { secrets, isComplete, lineMarks } = await this.inspector.inspect(textForm ?? item, signal);
+    const wasListed = catalog.resources.find(ref.uri) !== undefined;
     const itemCount = content.items.length;
     const isOnlyItem = itemCount === 1 && relation(item.uri, ref.uri) === 'same';
     const empty: PreparedItem = {
@@ -171,7 +172,7 @@ export class Preparer {
         readAt,
         sha256,
       },
-      reading: { index: content.items.indexOf(item), itemCount, version: versionMark(sha256), wasListed: !!entry },
+      reading: { index: content.items.indexOf(item), itemCount, version: versionMark(sha256), wasListed },
       text: '',
       form: PLAIN_TEXT,
       conversions: (textForm ?? item).changes,

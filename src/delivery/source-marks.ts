@@ -119,6 +119,7 @@ export class SourceMarks {
       this.list.items.flatMap(({ items }) => items),
       ({ wasListed, ref }) => {
         const uri = wasListed && ref.server === key ? this.parts.uriSecrets.uriOf(ref) : undefined;
+        // Release 0.3.0 recorded a lookup as listed.
         return uri === undefined || isLookup(uri) || resources.find(uri) ? undefined : 'deleted';
       },
     );

@@ -12,6 +12,7 @@ import { attachmentIn, showSnapshot } from '../delivery/vscode/attachment-comman
 import { parseArgument, registerCommands } from '../editor/commands';
 import { fillTemplate } from '../editor/fill-template';
 import { whileShowingProgress } from '../editor/progress';
+import { sampleOf, withRelated } from '../editor/related';
 import type { Presentation, TextViewer } from '../editor/views';
 import type { Previews } from '../preview/vscode/previews';
 import type { ResourceActions } from '../preview/vscode/resource-actions';
@@ -27,6 +28,7 @@ import type { ResourceTree } from './tree';
 import { isTreeRow, type TreeRow } from './tree-row';
 
 const setArgument = z.object({ set: z.string() });
+const relatedArgument = z.object({ uri: z.string(), related: z.literal(true) });
 const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
 const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
 
@@ -138,7 +140,18 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     async attach(...args) {
       const comparison = isFromEditor(args[0]) ? documents.activeComparison : undefined;
       if (comparison) await attacher.attach(comparisons.asDifference(comparison));
-      else await actions.attach(await requestOf('Attach', args));
+      else {
+        const request = await requestOf('Attach', args);
+        const asked = [args[0]].flat().flatMap((each) => relatedArgument.safeParse(each).data?.uri ?? []);
+        const origins = request.targets.filter(({ uri }) => asked.includes(uri));
+        await actions.attach(origins.length > 0 ? { targets: await withRelated(request.targets, origins) } : request);
+      }
+    },
+    attachWithRelated: async (...args) =>
+      actions.attach({ targets: await withRelated(await given('Attach with Related', orEditor(args))) }),
+    async sampleRows(...args) {
+      const [target] = await given('Sample Rows', orEditor(args));
+      await previews.open(await sampleOf(target));
     },
     attachTo: async (...args) => actions.attach(await requestOf('Attach To', orEditor(args)), 'ask'),
     attachPart: async (...args) =>

@@ -301,3 +301,19 @@ test('what is typed goes to the servers whose configuration fits, and none of th
   ]);
   expect(servers.filter(({ session }) => session.state !== 'stopped').map(({ name }) => name)).toEqual(['web']);
 });
+
+test('an attached link counts as unlisted, is read anew, and has changed with a new comment', async () => {
+  const uri = 'https://github.com/shop/checkout/issues/41';
+  const comments = [{ body: 'First.' }];
+  const github = script({ issue_read: 'method issue_number' }, (_, { method }) =>
+    method === 'get' ? { title: 'Twice', state: 'open', html_url: uri } : comments,
+  );
+  const { app, target, deliver } = await appWith({ github });
+  const link = await target(`github ${uri}`, { mayRunLookup: true });
+  await deliver({ targets: [link] });
+  const [record] = app.history.list.items;
+  expect(record.items).toMatchObject([{ title: '#41 Twice', wasListed: false }]);
+  comments.push({ body: 'Second.' });
+  await deliver(await app.history.requestFor(record));
+  await expect.poll(() => app.history.list.items.find(({ id }) => id === record.id)?.items[0].source).toBe('changed');
+});
