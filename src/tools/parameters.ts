@@ -2,7 +2,7 @@ import { isRecord } from '../base/fields';
 import type { Tool, ToolValues } from '../base/tool';
 import { referredTo, ValueType } from './value-type';
 
-const MOST = { parameters: 200, schemas: 2000, depth: 3 };
+const MOST = { parameters: 200, schemas: 2000, ways: 20, depth: 3 };
 
 /** An object as a schema describes it, through `$ref`, `allOf`, `anyOf` and `oneOf`. */
 interface Shape {
@@ -15,6 +15,12 @@ interface Shape {
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value.slice(0, MOST.parameters) : []);
 
+/** Of too many, only what all demand is checked here, and the rest by the server. */
+function fewWays(demands: Shape['demands']): Shape['demands'] {
+  if (demands.length <= MOST.ways) return demands;
+  return [demands.reduce((common, names) => common.filter((name) => names.includes(name)))];
+}
+
 function combined(shapes: readonly Shape[], keyword: 'allOf' | 'anyOf'): Shape {
   const fields = new Map<string, unknown>();
   for (const [name, schema] of shapes.flatMap((shape) => [...shape.fields])) {
@@ -23,8 +29,8 @@ function combined(shapes: readonly Shape[], keyword: 'allOf' | 'anyOf'): Shape {
     fields.set(name, known !== undefined && keyword === 'anyOf' ? { anyOf: [known, schema] } : (known ?? schema));
   }
   const both = (all: Shape['demands'], { demands }: Shape): Shape['demands'] =>
-    all.flatMap((names) => demands.map((more) => [...new Set([...names, ...more])])).slice(0, MOST.parameters);
-  const demands = keyword === 'allOf' ? shapes.reduce(both, [[]]) : shapes.flatMap((shape) => shape.demands);
+    fewWays(all.flatMap((names) => demands.map((more) => [...new Set([...names, ...more])].slice(0, MOST.parameters))));
+  const demands = keyword === 'allOf' ? shapes.reduce(both, [[]]) : fewWays(shapes.flatMap((shape) => shape.demands));
   return { fields, demands, others: shapes.find(({ others }) => others !== undefined)?.others };
 }
 

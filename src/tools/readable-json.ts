@@ -20,7 +20,7 @@ function fieldsOf({ children = [] }: Node): Field[] {
   return children.flatMap(({ children: [name, value] = [] }) => (name && value ? [[String(name.value), value]] : []));
 }
 
-const isText = (node: Node): boolean => node.type === 'string' && /\S\s*\n\s*\S/.test(String(node.value));
+const isText = (node: Node): boolean => node.type === 'string' && String(node.value).trim().includes('\n');
 const verbatim = (line: string): string => (MARKUP.test(line) ? codeSpan(line) : line);
 const spelled = (text: string): string => (NEEDS_QUOTES.test(text) ? JSON.stringify(text) : text);
 const rowOf = (cells: readonly string[]): string =>
@@ -33,7 +33,7 @@ class Writer {
   constructor(private readonly json: string) {}
 
   write(node: Node, path: string, depth: number): void {
-    const caption = path && `${verbatim(path)}:\n\n`;
+    const caption = path && `${codeSpan(path)}:\n\n`;
     const table = this.#table(node);
     if (table) this.#addBlock(caption + table, 'rows as a table');
     else if (isText(node)) this.#addBlock(caption + markdownBlock(String(node.value)), 'texts unescaped');
@@ -44,7 +44,7 @@ class Writer {
     const children = depth < DEEPEST ? this.#childrenOf(node, path) : [];
     const line = children.length > 0 && path === '' ? undefined : this.#inline(node);
     if (line !== undefined && (children.length === 0 || (line.length <= LONGEST_INLINE && !/\\n|\[\{/.test(line)))) {
-      this.text += `- ${verbatim(path)}: ${verbatim(line)}\n`;
+      this.text += `- ${codeSpan(path)}: ${verbatim(line)}\n`;
     } else for (const [childPath, child] of children) this.write(child, childPath, depth + 1);
   }
 

@@ -91,6 +91,28 @@ describe.skipIf(!CAN_RUN)('real databases', () => {
     expect((await whole.list()).templates.entries.map(({ name }) => name)).toEqual(['execute_sql', 'search_objects']);
   });
 
+  test('the many reads of a search share queries and give the same texts, also beside a locked table', async () => {
+    const dsn = (await postgres())();
+    const names = Array.from({ length: 40 }, (_, i) => `t${i}`);
+    psql(
+      dsn,
+      `create table busy (a int default 1); ${names.map((name) => `create table ${name} (id serial);`).join('')}`,
+    );
+    const { text, server } = await dbhub({ shop: [dsn, true] });
+    const readAll = (refresh: boolean) => Promise.all(names.map((name) => text(`table://public/${name}`, { refresh })));
+    const oneByOne = await readAll(true);
+    server.session.messages.clear();
+    expect(await readAll(false)).toEqual(oneByOne);
+    expect(server.session.messages.exchanges.filter(({ method }) => method === 'tools/call')).toHaveLength(21);
+
+    const client = new (load('pg').Client)(dsn);
+    await client.connect();
+    onTestFinished(() => client.end());
+    await client.query('begin; alter table busy add c int');
+    await server.session.restart();
+    expect(await readAll(false)).toEqual(oneByOne);
+  });
+
   test('a table is read while another is locked, and after it has been made anew', async () => {
     const dsn = (await postgres())();
     psql(

@@ -49,23 +49,23 @@ describe('readable JSON', () => {
     expect(readableJson(json)).toMatchInlineSnapshot(`
       {
         "change": "JSON as Markdown with rows as a table and texts unescaped",
-        "text": "- ok: true
+        "text": "- \`ok\`: true
 
-      data.rows:
+      \`data.rows\`:
 
       | # | id | note | price | tags |
       | - | - | - | - | - |
       | 1 | 1844674407370955161 | \`a\\|b *c*\` | 1.10 |  |
       | 2 | "7" | null |  | \`["x y"]\` |
 
-      data.issue.body:
+      \`data.issue.body\`:
 
       \`\`\`\`
       Shut.
       Use \`\`\` it.
       \`\`\`\`
 
-      - data.issue.by: {"name":"Ann"}
+      - \`data.issue.by\`: {"name":"Ann"}
       ",
       }
     `);

@@ -57,8 +57,8 @@ export class Gaps {
 function written(body: string): string {
   const text = body.replaceAll('\r\n', '\n').trimEnd();
   let open: string | undefined;
-  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/gm)) {
-    if (open === undefined) open = fence;
+  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}|~{3,})(.*)/gm)) {
+    if (open === undefined) open = fence.startsWith('`') && rest.includes('`') ? undefined : fence;
     else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
   }
   return open ? `${text}\n${open}` : text;

@@ -1,10 +1,13 @@
 import * as z from 'zod';
+import type { ReadRequest } from '../../../base/connection';
 import { mapInSlices } from '../../../base/slices';
 import { someOf } from '../../../base/wording';
 import { type ReadingTools, SharedAnswer, understood } from '../../adapter';
 import { answerOf, type Database, type Definition, sqlComment, type Table, tableKind, tableName } from './database';
 
 const MOST_NAMED_TABLES = 100;
+/** After this many reads without a pause, as in a search, a batch of neighbours in the list is asked for at once. */
+const BURST = { reads: 20, pauseMs: 1000, batch: 100 };
 
 /** Only these two fields of a table go into SQL, and the database gave both. */
 export interface CatalogTable extends Table {
@@ -27,11 +30,15 @@ export const described = z.object({
   referredBy: z.array(tableName),
 });
 
+type Described = z.infer<typeof described>;
+
 /** All the SQL for one kind of database. Each query gives one row, which DBHub's `max_rows` cannot cut. */
 export interface Dialect {
   /** Its answer is a list of `[schema, name, kind, quoted name, id]`. */
   readonly tables: string;
-  describe(table: CatalogTable, sql: Sql): Promise<z.infer<typeof described> | undefined>;
+  describe(table: CatalogTable, sql: Sql): Promise<Described | undefined>;
+  /** Where planning the query costs more than running it. It may give none. */
+  describeMany?(tables: readonly CatalogTable[], sql: Sql): Promise<(Described | null)[] | undefined>;
 }
 
 const rows = z.object({ rows: z.array(z.unknown()) });
@@ -45,14 +52,20 @@ const keyOf = (schema: string, name: string): string => `${schema}\0${name}`;
 /** Where DBHub marks SQL as read-only, the database's own catalog gives whole definitions. */
 export class CatalogDatabase implements Database {
   /** As of the last list. */
-  #known = new Map<string, CatalogTable>();
+  #known = new Map<string, { table: CatalogTable; batch: readonly CatalogTable[] }>();
+  /** A batch is asked for once in a burst, and each of its answers is used once. */
+  #burst = { reads: 0, lastAt: 0, batches: new Map<readonly CatalogTable[], Promise<Map<string, Described>>>() };
   readonly #listing = new SharedAnswer(async (signal) => {
     const found = await this.#sql(signal).answer(this.dialect.tables, z.custom<unknown[]>(Array.isArray));
     const tables = await mapInSlices(found ?? [], (row): CatalogTable => {
       const [schema, name, kind, quoted, id] = understood(this.tool, tableRow, row);
       return { schema, name, kind, quoted, id };
     });
-    this.#known = new Map(tables.map((table) => [keyOf(table.schema, table.name), table]));
+    this.#known = new Map();
+    for (let from = 0; from < tables.length; from += BURST.batch) {
+      const batch = tables.slice(from, from + BURST.batch);
+      for (const table of batch) this.#known.set(keyOf(table.schema, table.name), { table, batch });
+    }
     return tables;
   });
 
@@ -67,17 +80,38 @@ export class CatalogDatabase implements Database {
   }
 
   /** Asks about this table alone, so that it costs the same among thousands, and no other table's lock holds it up. */
-  async definition(schema: string, name: string, signal: AbortSignal): Promise<Definition | undefined> {
-    const known = await this.#knownDefinition(keyOf(schema, name), signal);
+  async definition(schema: string, name: string, request: ReadRequest): Promise<Definition | undefined> {
+    const known = await this.#knownDefinition(keyOf(schema, name), request);
     if (known) return known;
-    await this.#listing.get({ signal, refresh: true });
-    return this.#knownDefinition(keyOf(schema, name), signal);
+    await this.#listing.get({ ...request, refresh: true });
+    return this.#knownDefinition(keyOf(schema, name), request);
   }
 
-  async #knownDefinition(key: string, signal: AbortSignal): Promise<Definition | undefined> {
-    const table = this.#known.get(key);
-    const found = table && (await this.dialect.describe(table, this.#sql(signal)));
-    if (!table || !found || keyOf(...found.name) !== key) return undefined;
+  async #fromBatch(key: string, batch: readonly CatalogTable[], signal: AbortSignal): Promise<Described | undefined> {
+    if (Date.now() - this.#burst.lastAt > BURST.pauseMs) this.#burst = { reads: 0, lastAt: 0, batches: new Map() };
+    const burst = this.#burst;
+    burst.lastAt = Date.now();
+    if (++burst.reads <= BURST.reads) return undefined;
+    const ask = async (): Promise<Map<string, Described>> => {
+      // Where it fails, each table is asked for alone, and fails alone.
+      const all = await this.dialect.describeMany?.(batch, this.#sql(signal)).catch(() => undefined);
+      burst.lastAt = Date.now();
+      return new Map(all?.flatMap((each) => (each ? [[keyOf(...each.name), each]] : [])));
+    };
+    const asked = burst.batches.get(batch) ?? ask();
+    burst.batches.set(batch, asked);
+    const answers = await asked;
+    const found = answers.get(key);
+    answers.delete(key);
+    return found;
+  }
+
+  async #knownDefinition(key: string, { signal, refresh }: ReadRequest): Promise<Definition | undefined> {
+    const { table, batch } = this.#known.get(key) ?? {};
+    if (!table || !batch) return undefined;
+    const batched = refresh ? undefined : await this.#fromBatch(key, batch, signal);
+    const found = batched ?? (await this.dialect.describe(table, this.#sql(signal)));
+    if (!found || keyOf(...found.name) !== key) return undefined;
     const others = (names: readonly (readonly [string, string])[]): [string, string][] =>
       [...new Set(names.map((name) => keyOf(...name)))]
         .filter((other) => other !== key)

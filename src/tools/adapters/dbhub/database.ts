@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ReadRequest } from '../../../base/connection';
 
 /** A partition can be read, and is not listed. The tables in which a virtual one keeps its data count as such. */
 export const tableKind = z.enum(['table', 'view', 'partition']);
@@ -25,7 +26,7 @@ export interface Database {
   readonly tool: string;
   /** Fails after the last page where it may have left some out. */
   tables(signal: AbortSignal): AsyncIterable<readonly Table[]>;
-  definition(schema: string, name: string, signal: AbortSignal): Promise<Definition | undefined>;
+  definition(schema: string, name: string, request: ReadRequest): Promise<Definition | undefined>;
 }
 
 export function answerOf<T>(data: z.ZodType<T>): z.ZodType<T> {

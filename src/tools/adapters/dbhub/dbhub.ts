@@ -106,12 +106,12 @@ class Tables implements Adapter {
     if (failures.length > 0) throw new Failure('upstream', someOf(failures));
   }
 
-  async read(path: readonly string[], { signal }: ReadRequest): ReturnType<Adapter['read']> {
+  async read(path: readonly string[], request: ReadRequest): ReturnType<Adapter['read']> {
     if (path.join('/') === CONFIGURATION_NAME) return { item: { text: CONFIGURATION, mimeType: 'application/toml' } };
     const [schema = '', name = ''] = path.slice(-2);
     const source = path.slice(0, -2).join('/');
     const database = this.databases.get(source);
-    const found = schema && name ? await database?.definition(schema, name, signal) : undefined;
+    const found = schema && name ? await database?.definition(schema, name, request) : undefined;
     if (!database || !found) throw new Failure('not-found', `There is no table or view "${path.join('.')}".`);
     const entry = { ...entryOf(source, found.table), links: linksOf(source, database.tool, found) };
     return { item: { text: `${found.text}\n`, mimeType }, tool: database.tool, entry };

@@ -11,6 +11,9 @@ const lines = (line: string, source: string, order: string, separator = `E'\\n'`
   `(select string_agg(${line}, ${separator} order by ${order}) from ${source})`;
 const listed = (member: string, source: string, order: string): string => lines(member, source, order, `', '`);
 
+/** Always true, but the planner expects few rows of it. Above a certain expected cost, it would spend seconds compiling the query. */
+const fewRows = (number: string): string => `${number} = ${number} + 0`;
+
 const TABLES = `
 select json_agg(json_build_array(n.nspname, c.relname,
   case when c.relispartition then 'partition' when c.relkind in ('v', 'm') then 'view' else 'table' end, ${TABLE}, c.oid::int8))::text as answer
@@ -18,13 +21,13 @@ from ${CLASSES}
 where ${IS_TABLE} and n.nspname <> 'information_schema' and left(n.nspname, 3) <> 'pg_' and has_schema_privilege(n.oid, 'USAGE')`;
 
 /** The table, and those of which it is a partition or that are its partitions. */
-const familyOf = (oid: number): string => `
+const FAMILY = `
 family as (
   select c.oid, row_number() over (order by (select count(*) from pg_partition_ancestors(c.oid)), c.relname) as place
   from pg_class c where c.oid = any (array(
-    select ${oid}::oid union select relid::oid from pg_partition_tree(${oid}::oid) union select relid::oid from pg_partition_ancestors(${oid}::oid)))
+    select wanted union select relid::oid from pg_partition_tree(wanted) union select relid::oid from pg_partition_ancestors(wanted)))
 ),
-shown as (select * from family where place <= ${MOST_PARTITIONS + 1})`;
+shown as (select * from family where place <= ${MOST_PARTITIONS + 1} and ${fewRows('place')})`;
 
 /** Follows what an object depends on, and its own parts, but never leads to another table. The deepest is made first. */
 const NEEDED = `
@@ -45,7 +48,7 @@ reached(class, id, depth) as (
 ),
 needed as (
   select class, id, max(depth) as depth, pg_describe_object(class, id, 0) as name from reached o
-  where not exists (select from pg_depend where classid = o.class and objid = o.id and deptype = 'e' and o.depth > 0)
+  where ${fewRows('depth')} and (depth = 0 or (select count(*) from pg_depend where classid = o.class and objid = o.id and deptype = 'e') = 0)
   group by class, id
 )`;
 
@@ -201,8 +204,9 @@ const tablesAmong = (oids: string): string => `(
 const REFERRING = `select (select conrelid from pg_constraint where oid = objid and contype = 'f' and confrelid = refobjid) from pg_depend
   where refclassid = 'pg_class'::regclass and refobjid = any (array(select oid from family)) and classid = 'pg_constraint'::regclass`;
 
-const definitionOf = (oid: number): string => `
-with recursive ${familyOf(oid)}, ${NEEDED}
+/** Of the table whose oid is `wanted`. */
+const DEFINITION = `
+with recursive ${FAMILY}, ${NEEDED}
 select json_build_object(
   'name', json_build_array(n.nspname, c.relname),
   'text', concat_ws(E'\\n', ${PREREQUISITES},
@@ -211,10 +215,20 @@ select json_build_object(
     ${COMMENTS}),
   'refersTo', ${tablesAmong(`select confrelid from pg_constraint where conrelid = any (array(select oid from family)) and contype = 'f'`)},
   'referredBy', ${tablesAmong(REFERRING)}
-)::text as answer
-from ${CLASSES} where c.oid = ${oid} and ${IS_TABLE}`;
+)
+from ${CLASSES} where c.oid = wanted and ${IS_TABLE}`;
+
+/** One locked table would hold up all the others of its query. */
+const NONE_LOCKED = `not exists (select from pg_locks where mode = 'AccessExclusiveLock' and locktype = 'relation')`;
 
 export const postgres: Dialect = {
   tables: TABLES,
-  describe: ({ id }, sql) => sql.answer(definitionOf(id), described),
+  describe: ({ id }, sql) =>
+    sql.answer(`select (${DEFINITION})::text as answer from (select ${id}::oid) given(wanted)`, described),
+  describeMany: (tables, sql) =>
+    sql.answer(
+      `select json_agg((${DEFINITION}))::text as answer
+      from unnest('{${tables.map(({ id }) => id).join()}}'::oid[]) with ordinality given(wanted, n) where ${fewRows('n')} and ${NONE_LOCKED}`,
+      described.nullable().array(),
+    ),
 };

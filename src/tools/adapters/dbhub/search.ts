@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ReadRequest } from '../../../base/connection';
 import { Failure, messageOf } from '../../../base/failure';
 import type { ToolValues } from '../../../base/tool';
 import { formatNumber } from '../../../base/wording';
@@ -140,7 +141,7 @@ export class SearchedDatabase implements Database {
     }
   }
 
-  async definition(schema: string, name: string, signal: AbortSignal): Promise<Definition | undefined> {
+  async definition(schema: string, name: string, { signal }: ReadRequest): Promise<Definition | undefined> {
     const table = await this.#find(schema, name, signal);
     if (!table) return undefined;
     const isView = table.kind === 'view';
