@@ -1,12 +1,13 @@
 // The previews, as the features below them use them. `preview/vscode` implements these.
 import type { Disposable } from '../base/emitter';
 import type { RawItem } from '../base/resource';
+import type { Reveal } from '../base/reveal';
 import type { Server } from '../servers/server';
 import type { Target } from '../servers/target';
 
 export interface Presentation {
   readonly title?: string;
-  readonly reveal?: { readonly item: number; readonly line: number; readonly endLine?: number | undefined } | undefined;
+  readonly reveal?: Reveal | undefined;
 }
 
 export interface ResourceViewer {

@@ -2,15 +2,20 @@ import * as z from 'zod';
 import type { FailureKind } from '../base/failure';
 import type { Finding } from '../base/finding';
 import type { Annotations, NamedLink } from '../base/resource';
+import type { Reveal } from '../base/reveal';
 import type { Opening, Reply } from './requests';
 
 // What the host and the preview page say to each other. URIs that go to the page are already masked.
+
+export type Direction = 'back' | 'forward';
 
 export interface Heading {
   readonly title: string;
   readonly server: string;
   readonly uri: string;
   readonly description?: string;
+  /** Where the user can go from here. */
+  readonly canGo?: Readonly<Record<Direction, boolean>>;
 }
 
 /** What can change while the same content stays on screen. */
@@ -82,8 +87,7 @@ export type Screen =
       readonly readAt: number;
       readonly fromWeb: boolean;
       readonly items: readonly ItemView[];
-      /** Open at this one-based line of this item. */
-      readonly reveal?: { readonly item: number; readonly line: number; readonly endLine?: number | undefined };
+      readonly reveal?: Reveal | undefined;
       readonly status: Status;
     };
 
@@ -129,6 +133,8 @@ export const pageAction = z.enum([
   'decodeBase64',
   'reopenWithEncoding',
   'openItem',
+  'back',
+  'forward',
 ]);
 export type PageAction = z.infer<typeof pageAction>;
 
@@ -151,6 +157,8 @@ export const fromPage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('selection'), active: z.boolean() }),
   /** One of the status's links. */
   z.object({ type: z.literal('namedLink'), index }),
+  /** The user followed a link within the page, which keeps the place that was left under this visit. */
+  z.object({ type: z.literal('jumped'), visit: z.string() }),
   /** A link in the item, as written there. The host decides what, if anything, it opens. */
   z.object({ type: z.literal('link'), href: z.string(), item: index }),
 ]);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ContentItem } from '../content/item';
 import { UNKNOWN_TYPE } from '../content/media-type';
 import { isConverted, textFormOf } from '../content/text-form';
@@ -10,6 +11,11 @@ import type { Separator } from '../base/csv';
 import { blockCount, VIEW_LIMITS } from './view-limits';
 
 const OPENING_BLOCKS = 3;
+const PICTURES_AT_ONCE = 4;
+/** As the reader of workbooks marks them. */
+const EMPTY_ROWS = /^\[rows (\d+) to (\d+) are empty\]/gm;
+
+export type ReadPicture = (href: string, base: string, signal: AbortSignal) => Promise<ContentItem | undefined>;
 
 function bodyOf(item: ContentItem): Body {
   const { mimeType } = item;
@@ -38,6 +44,14 @@ function textOf(item: ContentItem): string {
   return item.text;
 }
 
+function sheetBodyOf(sheet: ContentItem): Body {
+  const emptyRows = Array.from(
+    textOf(sheet).matchAll(EMPTY_ROWS),
+    ([, first, last]) => [Number(first), Number(last)] as const,
+  );
+  return { ...bodyOf(sheet), ...(sheet.kind === 'text' && { emptyRows }) };
+}
+
 /** A copy, because posting a view would send all of the buffer behind it. */
 function bytesOf({ bytes }: ContentItem, { start, end }: Span): Uint8Array<ArrayBuffer> {
   if (!bytes) throw new Error('The item has no bytes.');
@@ -49,11 +63,15 @@ export class Pager {
   readonly #indexes = new Map<string, BlockIndex>();
   readonly #searches = new Map<string, TextSearch>();
   readonly #lifetime = new AbortController();
+  readonly #pictures = new Map<string, Promise<ContentItem | undefined>>();
+  readonly #inTurn = pLimit(PICTURES_AT_ONCE);
+  #pictureBytes = 0;
   #matching = new AbortController();
 
   constructor(
     private readonly items: readonly ContentItem[],
     private readonly run: RunJob,
+    private readonly readPicture?: ReadPicture,
   ) {}
 
   opening(): Opening {
@@ -71,7 +89,7 @@ export class Pager {
     const key = JSON.stringify(derived ? [index, derived] : [index]);
     switch (query.ask) {
       case 'body':
-        return bodyOf(item);
+        return derived?.type === 'sheet' ? sheetBodyOf(item) : bodyOf(item);
       case 'block':
         return this.#index(key, item, query.separator).block(query.index);
       case 'blockAt':
@@ -107,11 +125,26 @@ export class Pager {
   async #resolve(index: number, derived: Derived | undefined): Promise<ContentItem | undefined> {
     const item = this.items[index];
     if (!item || !derived) return item;
+    if (derived.type === 'picture') return this.#picture(derived.href, item.uri);
     const form = await textFormOf(item, this.run, this.#lifetime.signal);
     if (!form || derived.type === 'form') return form;
     if (derived.type === 'image') return form.images?.[derived.index];
     const sheet = form.sheets?.[derived.index];
     return sheet && { ...form, format: 'table', sheets: undefined, text: form.text.slice(sheet.start, sheet.end) };
+  }
+
+  #picture(href: string, base: string): Promise<ContentItem | undefined> | undefined {
+    const key = JSON.stringify([href, base]);
+    const read = async (): Promise<ContentItem | undefined> => {
+      const { signal } = this.#lifetime;
+      if (signal.aborted || this.#pictureBytes > VIEW_LIMITS.pictureBytes) return undefined;
+      const picture = await this.readPicture?.(href, base, signal);
+      this.#pictureBytes += picture?.size ?? 0;
+      return this.#pictureBytes > VIEW_LIMITS.pictureBytes ? undefined : picture;
+    };
+    if (!this.#pictures.has(key) && this.#pictures.size < VIEW_LIMITS.pictures)
+      this.#pictures.set(key, this.#inTurn(read));
+    return this.#pictures.get(key);
   }
 
   #index(itemKey: string, item: ContentItem, separator?: Separator): BlockIndex {

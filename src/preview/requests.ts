@@ -16,6 +16,8 @@ export type Body = {
 
 interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
   readonly imageCount: number;
+  /** Of a workbook's sheet: the first and last number of each run of empty rows that is given as one row. */
+  readonly emptyRows?: readonly (readonly [number, number])[];
 }
 
 /** Whole lines or table rows, unless a line is longer than a block. Offsets count from the start of the item. */
@@ -81,10 +83,11 @@ const query = z.discriminatedUnion('ask', [
 ]);
 export type Query = z.infer<typeof query>;
 
-/** In place of the item as it was sent: its text form, or a sheet or an image of that. */
+/** In place of the item as it was sent: its text form, a sheet or an image of that, or a picture that it links to. */
 const derived = z.discriminatedUnion('type', [
   z.object({ type: z.literal('form') }),
   z.object({ type: z.enum(['sheet', 'image']), index }),
+  z.object({ type: z.literal('picture'), href: z.string() }),
 ]);
 export type Derived = z.infer<typeof derived>;
 

@@ -10,6 +10,9 @@ export const VIEW_LIMITS = {
   /** The page builds these without a pause, and cannot be stopped at a deadline. */
   markdownElements: 50_000,
   markdownHiddenRuns: 1000,
+  /** Of the pictures that one page links to. Past either, the rest stay labels. */
+  pictures: 100,
+  pictureBytes: 32 * MB,
   listingLength: MB / 4,
   /** Longer JSON and XML open as source, which paints at once, and are formatted when asked. */
   promptLength: 2 * MB,

@@ -3,7 +3,7 @@ import { maskUri } from './mask';
 
 // Readings of a URI for display and comparison. None of them is ever sent to a server.
 
-function withoutQuery(uri: string): string {
+export function withoutQuery(uri: string): string {
   return uri.replace(/[?#][^]*/, '');
 }
 
@@ -53,29 +53,4 @@ export function relation(uri: string, to: string): 'same' | 'child' | 'unrelated
   if (own === other) return answersQuery(uri, to) ? 'same' : 'unrelated';
   const isBelow = own.startsWith(other) && (other.endsWith(':') || '/:'.includes(own.charAt(other.length)));
   return isBelow ? 'child' : 'unrelated';
-}
-
-/** Where a link in a resource leads. Plain string work, as a URL parser would respell the resource's own URI. */
-export function resolveLink(href: string, base: string): string {
-  if (/^[a-z][a-z\d+.-]*:/i.test(href)) return href;
-  const [, scheme = '', authority = '', path = ''] = /^([^:/]*:)?(\/\/[^/]*)?([^]*)/.exec(withoutQuery(base)) ?? [];
-  if (href.startsWith('//')) return scheme + href;
-  const target = withoutQuery(href);
-  const query = href.slice(target.length);
-  if (target === '') return (href.startsWith('?') ? withoutQuery(base) : base.replace(/#[^]*/, '')) + href;
-  // In `docs://guides/a.md` the authority is a folder like any other. On the web it is a host, which `..` cannot leave.
-  const canLeave = authority.length > 2 && !/^(?:https?|file):$/i.test(scheme) && !target.startsWith('/');
-  const isRooted = authority !== '' || target.startsWith('/') || path.startsWith('/');
-  const fixedRoot = isRooted ? `${authority}/` : '';
-  const folders = target.startsWith('/') ? [] : path.replace(/^\//, '').split('/').slice(0, -1);
-  if (canLeave) folders.unshift(authority.slice(2));
-  const steps = target
-    .replace(/^\//, '')
-    .replace(/(?<=^|\/)\.\.?$/, '$&/')
-    .split('/');
-  for (const step of steps) {
-    if (step === '..') folders.pop();
-    else if (step !== '.') folders.push(step);
-  }
-  return scheme + (canLeave ? '//' : fixedRoot) + folders.join('/') + query;
 }

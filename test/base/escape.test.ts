@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { plainLabel, plainMessage, safeFileName } from '../../src/base/escape';
 import { maskText, maskUri } from '../../src/secrets/mask';
-import { resolveLink, shortName } from '../../src/secrets/uri-text';
+import { shortName } from '../../src/secrets/uri-text';
 import { SEED, TOKEN } from '../support/contents';
 
 const pieces = fc.constantFrom(
@@ -54,22 +54,6 @@ test.each([
 ])('%s is shown as %s', (uri, shown) => {
   expect(maskUri(uri)).toBe(shown);
   expect(maskText(`No "${uri}" for hunter22`, ['hunter22'])).toBe(`No "${shown}" for ***`);
-});
-
-test.each([
-  ['other.md', 'Docs://A/b/c.md?v=1', 'Docs://A/b/other.md'],
-  ['../../../x.md', 'file:///b/c.md', 'file:///x.md'],
-  ['/top.md', 'docs://a/b/c.md', 'docs://a/top.md'],
-  ['./x', 'docs://a', 'docs://a/x'],
-  ['?page=2', 'docs://a/list?page=1', 'docs://a/list?page=2'],
-  ['../guides/x.md', 'docs://runbooks/deploy.md', 'docs://guides/x.md'],
-  ['../x.md', 'https://wiki.test/a.md', 'https://wiki.test/x.md'],
-  ['b/../c/./d.md?to=../e', 'docs://a/x.md', 'docs://a/c/d.md?to=../e'],
-  ['..', 'docs://a/b/c/d.md', 'docs://a/b/'],
-  ['b.md', 'notes:a.md', 'notes:b.md'],
-  ['kb://Faq/', 'docs://a', 'kb://Faq/'],
-])('the link %s in %s leads to %s', (href, base, uri) => {
-  expect(resolveLink(href, base)).toBe(uri);
 });
 
 test.each([

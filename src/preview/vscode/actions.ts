@@ -1,11 +1,10 @@
-import { unescape } from 'node:querystring';
 import { type Decoding, ValidatedContent } from '../../content/validated-content';
 import type { Disposable } from '../../base/emitter';
 import { Failure } from '../../base/failure';
 import { maskUri } from '../../secrets/mask';
-import { resolveLink } from '../../secrets/uri-text';
 import { webAddress } from '../../servers/reading/form-fields';
 import { timed } from '../../servers/trace/traced-connection';
+import { listedTarget, resolveLink, revealOfLink } from '../links';
 import type { PageAction } from '../page-messages';
 import { openInBrowser } from '../../editor/platform/browser';
 import type { AuthorViews } from '../../authors/vscode/author-views';
@@ -36,18 +35,21 @@ async function fetchFromWeb(target: Target, signal: AbortSignal): Promise<Valida
 /** A link leads to another resource of the same server, or to the web. It is never a command. */
 async function followLink(previews: Previews, preview: Preview, href: string, item: number): Promise<void> {
   const { server, uri: own, content } = preview.target;
-  const whole = resolveLink(href, content?.items[item]?.uri ?? own);
+  const base = content?.items[item]?.uri ?? own;
+  const whole = resolveLink(href, base);
   // A page of the web is no reason to start a server.
   const { resources } = webAddress(whole)
     ? server.lists.catalog
     : await server.lists.known(whole, { interactive: true });
-  const bare = whole.replace(/#[^]*/, '');
-  const listed = [whole, bare, unescape(bare), encodeURI(bare.toWellFormed())].find((uri) => resources.find(uri));
+  const listed = listedTarget(href, base, (uri) => resources.find(uri) !== undefined);
   const web = listed === undefined ? webAddress(whole) : undefined;
   if (web) await openInBrowser(web.href);
   else if (listed === undefined && /^(?:command|javascript|data|mailto|vscode[\w-]*):/i.test(whole)) {
     throw new Failure('denied', `This link leads to neither a resource nor a web page: ${maskUri(whole)}`);
-  } else await previews.open({ server, uri: listed ?? bare, mayRunLookup: false });
+  } else {
+    const target = { server, uri: listed ?? whole.replace(/#[^]*/, ''), mayRunLookup: false };
+    await previews.open(target, { from: preview, reveal: listed === whole ? undefined : revealOfLink(href) });
+  }
 }
 
 /** Carries out what the user asks for in a preview. */
@@ -94,7 +96,10 @@ export function registerPreviewActions(
       fetchFromWeb: fromWeb,
       decodeBase64: () => decode({ isBase64: true }),
       reopenWithEncoding: async () => decode({ encoding: await pickEncoding() }),
-      openItem: () => previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri, mayRunLookup: false }),
+      openItem: () =>
+        previews.open({ server, uri: content?.items[item]?.uri ?? whole.uri, mayRunLookup: false }, { from: preview }),
+      back: () => previews.go('back', preview),
+      forward: () => previews.go('forward', preview),
       async editValues() {
         if (templateValues)
           await previews.open(
@@ -111,10 +116,11 @@ export function registerPreviewActions(
   const handle = async (preview: Preview, message: PageMessage): Promise<void> => {
     if (message.type === 'action') await handlers(preview, message.item)[message.action]();
     else if (message.type === 'selection') preview.resource.hold({ selecting: message.active });
+    else if (message.type === 'jumped') previews.leave({ ...preview.place, visit: message.visit });
     else if (message.type === 'link') await followLink(previews, preview, message.href, message.item);
     else if (message.type === 'namedLink') {
       const target = linkedTargets(preview.target)[message.index];
-      if (target) await previews.open(target);
+      if (target) await previews.open(target, { from: preview });
     } else if (message.type === 'excerpt' && !preview.isCurrent(message.version)) {
       throw new Failure('not-found', 'The content has changed. Select the text again.');
     } else if (message.type === 'excerpt' && message.action === 'attach') {

@@ -8,7 +8,7 @@ import { messageOf } from '../../base/failure';
 import type { RunJob } from '../../base/jobs';
 import { pageDocument } from '../page-html';
 import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../page-messages';
-import { Pager } from '../pager';
+import { Pager, type ReadPicture } from '../pager';
 import { pageRequest, type PageRequest } from '../requests';
 
 export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
@@ -20,13 +20,15 @@ export class PreviewPage {
   readonly #settled = new Emitter();
   readonly #listening: vscode.Disposable;
   #current?: { screen: Screen; readonly saved: unknown; readonly pager: Pager };
-  #visit = randomUUID();
+  /** The page keeps the user's place under this, also after it has shown something else. */
+  visit: string = randomUUID();
   #ready = false;
 
   constructor(
     private readonly webview: vscode.Webview,
     assets: vscode.Uri,
     private readonly runJob: RunJob,
+    private readonly readPicture?: ReadPicture,
   ) {
     const read = (name: string): string => readFileSync(join(assets.fsPath, name), 'utf8');
     this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
@@ -39,17 +41,17 @@ export class PreviewPage {
     });
   }
 
-  /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. */
-  show(screen: Screen, saved: unknown, items: readonly ContentItem[] = []): void {
+  /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. An earlier `visit` brings its place back. */
+  show(screen: Screen, saved: unknown, items: readonly ContentItem[] = [], visit?: string): void {
     const before = this.#current;
     let pager: Pager | undefined;
     if (screen.type === 'content' && screen.isUpdate && before?.screen.type === 'content') {
       // The page may not have seen the screen that asked for the line.
       screen = { ...screen, reveal: before.screen.reveal };
       if (screen.version === before.screen.version) pager = before.pager;
-    } else if (screen.type === 'content' && !screen.isUpdate) this.#visit = randomUUID();
+    } else if (screen.type === 'content' && !screen.isUpdate) this.visit = visit ?? randomUUID();
     if (!pager) before?.pager.dispose();
-    this.#current = { screen, saved, pager: pager ?? new Pager(items, this.runJob) };
+    this.#current = { screen, saved, pager: pager ?? new Pager(items, this.runJob, this.readPicture) };
     this.#postScreen();
   }
 
@@ -108,7 +110,7 @@ export class PreviewPage {
   #postScreen(): void {
     if (!this.#current || !this.#ready) return;
     const { screen, saved, pager } = this.#current;
-    this.#post({ type: 'screen', screen, saved, visit: this.#visit, opening: pager.opening() });
+    this.#post({ type: 'screen', screen, saved, visit: this.visit, opening: pager.opening() });
   }
 
   #post(message: ToPage): void {

@@ -6,6 +6,8 @@ import { type Disposable, Emitter } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
 import { ItemStatuses } from '../item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../heading';
+import { readPicture } from '../links';
+import type { Trail } from '../trail';
 import { LiveResource, type ViewState } from '../../servers/reading/live-resource';
 import { failedVerification } from '../../content/item';
 import { metaOf } from '../../servers/details';
@@ -26,6 +28,10 @@ const STATUS_REST_MS = 300;
 export const savedPreview = z.object({ version: z.literal(1), ref: storedRef, title: z.string(), isKept: z.boolean() });
 export type SavedPreview = z.infer<typeof savedPreview>;
 
+/** What a preview showed. It holds no content, so that a long trail costs no memory. */
+export type Place = Pick<Target, 'server' | 'uri' | 'templateValues'> & { readonly visit: string | undefined };
+export type PreviewOptions = Presentation & { readonly visit?: string | undefined };
+
 /** One panel, and the resource that it shows now. */
 export class Preview implements Disposable {
   readonly #messages = new Emitter<PageMessage>();
@@ -34,7 +40,7 @@ export class Preview implements Disposable {
   resource: LiveResource;
   #templateValues: TemplateValues | undefined;
   #isKept = false;
-  #presentation: Presentation = {};
+  #presentation: PreviewOptions = {};
   #ref: SavedPreview['ref'] | undefined;
   #listener: Disposable | undefined;
   #shown: { state: ViewState; step: string; content: ValidatedContent | undefined } | undefined;
@@ -46,9 +52,12 @@ export class Preview implements Disposable {
     private readonly app: Pick<App, 'uriSecrets' | 'inspector' | 'runJob' | 'log'>,
     extensionUri: vscode.Uri,
     target: Target,
-    presentation: Presentation,
+    presentation: PreviewOptions,
+    private readonly trail: Pick<Trail<Place>, 'canGo'>,
   ) {
-    this.#page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob);
+    this.#page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob, async (...link) =>
+      this.resource.content?.origin.way === 'web' ? undefined : readPicture(this.resource.server, ...link),
+    );
     this.#page.onMessage((message) => this.#messages.fire(message));
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
     this.resource = this.#view(target, presentation);
@@ -60,6 +69,11 @@ export class Preview implements Disposable {
     return { server, uri, content, templateValues: this.#templateValues, mayRunLookup: true };
   }
 
+  get place(): Place {
+    const { server, uri, content } = this.resource;
+    return { server, uri, templateValues: this.#templateValues, visit: content && this.#page.visit };
+  }
+
   get isKept(): boolean {
     return this.#isKept;
   }
@@ -69,7 +83,7 @@ export class Preview implements Disposable {
     return version === this.#version;
   }
 
-  turnTo(target: Target, presentation: Presentation): void {
+  turnTo(target: Target, presentation: PreviewOptions): void {
     this.#listener?.dispose();
     this.resource.dispose();
     this.resource = this.#view(target, presentation);
@@ -81,7 +95,7 @@ export class Preview implements Disposable {
 
   keep(): void {
     this.#isKept = true;
-    this.#repaint();
+    this.repaint();
   }
 
   dispose(): void {
@@ -92,7 +106,7 @@ export class Preview implements Disposable {
     this.#inspect(undefined);
   }
 
-  #view(target: Target, presentation: Presentation): LiveResource {
+  #view(target: Target, presentation: PreviewOptions): LiveResource {
     const resource = new LiveResource(target.server, target.uri);
     this.#templateValues = target.templateValues;
     this.#presentation = presentation;
@@ -102,12 +116,12 @@ export class Preview implements Disposable {
     void storedRefOf(this.app.uriSecrets, target).then((ref) => {
       if (this.resource !== resource) return;
       this.#ref = ref;
-      this.#repaint();
+      this.repaint();
     });
     return resource;
   }
 
-  #repaint(): void {
+  repaint(): void {
     if (this.#shown) this.#shown = { ...this.#shown, step: 'outdated' };
     this.#render();
   }
@@ -131,12 +145,12 @@ export class Preview implements Disposable {
     const { title } = screen.heading;
     this.panel.title = title;
     const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
-    this.#page.show(screen, saved, content?.items);
+    this.#page.show(screen, saved, content?.items, this.#presentation.visit);
   }
 
   #screen(step: string, isUpdate: boolean): Screen {
     const { state, uri } = this.resource;
-    const heading = headingOf(this.resource, this.#presentation.title);
+    const heading = { ...headingOf(this.resource, this.#presentation.title), canGo: this.trail.canGo };
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
     if (state.type === 'failed') {

@@ -4,13 +4,24 @@ import type { ValidatedContent } from '../../content/validated-content';
 import { Emitter } from '../../base/emitter';
 import type { App } from '../../app';
 import { bookmarkOf, type Target, targetOfStored, titleOfTarget } from '../../servers/target';
+import { isLookup } from '../../tools/lookup-uri';
+import type { Direction } from '../page-messages';
+import { Trail } from '../trail';
 import type { PageMessage } from './page';
 import { pageOptions } from './page-support';
-import type { Presentation, ResourceViewer } from '../../editor/views';
-import { Preview, savedPreview } from './preview';
+import type { ResourceViewer } from '../../editor/views';
+import { type Place, Preview, type PreviewOptions, savedPreview } from './preview';
 import { setPanelIcon } from '../../editor/older-editors';
 
 const VIEW_TYPE = 'mcpResources.preview';
+
+interface OpenOptions extends PreviewOptions {
+  readonly preserveFocus?: boolean;
+  /** The preview whose link the user followed. */
+  readonly from?: Preview;
+  /** The preview that shows it, even if that is kept. */
+  readonly into?: Preview;
+}
 
 const shows = ({ resource }: Preview, { server, uri }: Target): boolean =>
   resource.server === server && resource.uri === uri;
@@ -20,6 +31,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
   readonly #messages = new Emitter<{ preview: Preview; message: PageMessage }>();
   readonly onMessage = this.#messages.event;
   readonly #open = new Set<Preview>();
+  readonly #trail = new Trail<Place>(({ server }) => this.app.registry.get(server.key) === server);
   readonly #serializer: vscode.Disposable;
 
   constructor(
@@ -45,11 +57,37 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     for (const preview of this.#open) if (shows(preview, target)) preview.keep();
   }
 
-  /** `into` is the preview that the user navigates from. */
-  async open(target: Target, options: Presentation & { preserveFocus?: boolean; into?: Preview } = {}): Promise<void> {
+  open(target: Target, options: OpenOptions = {}): Promise<void> {
+    const preview = this.#previewFor(target, options);
+    const left = options.from ?? (preview && !shows(preview, target) ? preview : undefined);
+    if (left) this.leave(left.place);
+    return this.#show(target, options, preview);
+  }
+
+  /** Back will lead there. */
+  leave(place: Place): void {
+    this.#trail.leave(place);
+    for (const preview of this.#open) preview.repaint();
+  }
+
+  async go(direction: Direction, from: Preview): Promise<void> {
+    const place = this.#trail.go(direction, from.place);
+    if (!place) return;
+    for (const preview of this.#open) preview.repaint();
+    const { visit, ...resource } = place;
+    // Going back runs no lookup again.
+    const [content] = isLookup(place.uri) ? place.server.cache.bodies.versionsOf(place.uri) : [];
+    const target = { ...resource, content, mayRunLookup: false };
+    await this.#show(target, { visit }, this.#previewFor(target, {}));
+  }
+
+  #previewFor(target: Target, { into }: OpenOptions): Preview | undefined {
     const all = [...this.#open];
-    const same = all.find((preview) => shows(preview, target));
-    let preview = options.into ?? same ?? all.find(({ isKept }) => !isKept);
+    return into ?? all.find((preview) => shows(preview, target)) ?? all.find(({ isKept }) => !isKept);
+  }
+
+  async #show(target: Target, options: OpenOptions, existing: Preview | undefined): Promise<void> {
+    let preview = existing;
     const isOnScreen = preview?.panel.visible ?? false;
     if (!preview) {
       const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus: options.preserveFocus };
@@ -61,7 +99,8 @@ export class Previews implements ResourceViewer, vscode.Disposable {
       );
       preview = this.#adopt(panel, target, options);
     } else {
-      if (preview !== same || options.reveal || target.templateValues) preview.turnTo(target, options);
+      const isElsewhere = !shows(preview, target) || (options.visit ?? preview.place.visit) !== preview.place.visit;
+      if (isElsewhere || options.reveal || target.templateValues) preview.turnTo(target, options);
       preview.panel.reveal(undefined, options.preserveFocus);
     }
     // A new page takes the focus when it is built, which would close a picker that the caller had opened by then.
@@ -91,9 +130,9 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     if (saved.isKept) preview.keep();
   }
 
-  #adopt(panel: vscode.WebviewPanel, target: Target, presentation: Presentation): Preview {
+  #adopt(panel: vscode.WebviewPanel, target: Target, presentation: PreviewOptions): Preview {
     setPanelIcon(panel, 'mcp');
-    const preview = new Preview(panel, this.app, this.extensionUri, target, presentation);
+    const preview = new Preview(panel, this.app, this.extensionUri, target, presentation, this.#trail);
     this.#open.add(preview);
     preview.onMessage((message) => this.#messages.fire({ preview, message }));
     panel.onDidDispose(() => {

@@ -17,9 +17,15 @@ interface PageState {
   readonly view?: ViewName | 'lines';
   readonly sheet?: number;
   readonly wraps: boolean;
+  /** The places that were left, for Back and Forward. The newest is last. */
+  readonly left?: readonly Place[];
   /** In the current item, by view. */
   readonly positions: Readonly<Partial<Record<string, Position>>>;
 }
+
+type Place = Pick<PageState, 'visit' | 'item' | 'view' | 'sheet' | 'positions'>;
+
+const MOST_PLACES = 100;
 
 let state: PageState = { item: 0, wraps: true, positions: {}, ...(vscode.getState() as object) };
 
@@ -30,6 +36,13 @@ export function remembered(): PageState {
 export function remember(change: Partial<PageState>): void {
   state = { ...state, ...change };
   vscode.setState(state);
+}
+
+/** Keeps the present place under `visit`. */
+export function keepPlace(visit = state.visit): void {
+  const { item, view, sheet, positions, left = [] } = state;
+  const others = left.filter((place) => place.visit !== visit).slice(1 - MOST_PLACES);
+  remember({ left: [...others, { visit, item, view, sheet, positions }] });
 }
 
 export function rememberPosition(view: string, position: Position): void {

@@ -129,3 +129,13 @@ test('bytes that are not text offer an encoding, and blocked content offers no e
   preview.host.setStatus({ ...status, canAttach: false });
   await preview.button('Open in Editor').waitFor({ state: 'detached' });
 });
+
+test('a sheet’s rows have the numbers of the spreadsheet, past a title and a long gap', async ({ preview }) => {
+  const rows = [['Costs'], [], ['item', 'price'], ['tea', 3], ...Array.from({ length: 95 }, () => []), ['sum', 3]];
+  await showChecked(preview, blob(xlsx({ Costs: rows })));
+  await preview.shows('sum');
+  const numbered = await preview.page
+    .getByRole('row')
+    .evaluateAll((all) => all.map((row) => `${row.dataset.number} ${row.firstChild?.textContent}`));
+  expect(numbered).toEqual(['3 item', '4 tea', '5 [rows 5 to 99 are empty]', '100 sum']);
+});

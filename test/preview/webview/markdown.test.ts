@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { lines, textItem } from './support/content';
+import { bytesItem, lines, png, textItem } from './support/content';
 import { test } from './support/fixture';
 import type { Preview } from './support/preview';
 
@@ -31,7 +31,10 @@ test('links go to the host as they were written, and headings are reached in the
   await preview.page.getByRole('link', { name: 'menu' }).press('Enter');
   await preview.page.getByRole('link', { name: 'down' }).click();
   await expect.poll(() => preview.scroller.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(1000);
-  expect(preview.messages).toEqual([{ type: 'link', href: 'Docs://A/café menu.md', item: 0 }]);
+  expect(preview.messages).toEqual([
+    { type: 'link', href: 'Docs://A/café menu.md', item: 0 },
+    { type: 'jumped', visit: expect.any(String) },
+  ]);
 });
 
 test.for([
@@ -190,4 +193,40 @@ test('past its limit it is shown as source', async ({ preview }) => {
   );
   await preview.shows('It is over the 1 MB that can be rendered. Shown as source.');
   await preview.shows('# Big');
+});
+
+const FILLER = lines(80, () => 'Text.\n');
+const distanceFromTop = (preview: Preview, selector: string) =>
+  preview.scroller.evaluate(
+    (scroller, wanted) =>
+      (scroller.querySelector(wanted)!.getBoundingClientRect().top - scroller.getBoundingClientRect().top) /
+      scroller.clientHeight,
+    selector,
+  );
+
+test.for([{ anchor: 'Time-outs' }, { line: 3 }])(
+  'it opens at %j, also when a picture above comes late',
+  async (reveal, { preview }) => {
+    let send = () => {};
+    const plot = bytesItem('image', 'image/png', png(300, 2000));
+    preview.pictures.set('plot.png', new Promise((resolve) => (send = () => resolve(plot))));
+    const text = `![A plot](plot.png) ![Gone](gone.png)\n\n## Time-outs\n\n${FILLER}`;
+    preview.show(textItem(text, { format: 'markdown' }), { reveal: { item: 0, ...reveal } });
+    await preview.shows('Image: A plot');
+    send();
+    await preview.page.getByRole('img', { name: 'A plot' }).waitFor();
+    await expect.poll(async () => Math.abs(await distanceFromTop(preview, 'h2'))).toBeLessThan(0.2);
+    expect(await preview.text()).toContain('Image: Gone');
+  },
+);
+
+test('an earlier visit opens at the place that was left', async ({ preview }) => {
+  const page = textItem(`${FILLER}## Middle\n\n${FILLER}`, { format: 'markdown' });
+  preview.show(page, { reveal: { item: 0, anchor: 'middle' } });
+  await expect.poll(() => JSON.stringify(preview.states.at(-1))).toMatch(/"offset":[1-9]/);
+  const { visit } = preview.host;
+  await show(preview, 'Another page');
+  preview.show(page, {}, visit);
+  await preview.shows('Middle');
+  expect(Math.abs(await distanceFromTop(preview, 'h2'))).toBeLessThan(0.05);
 });

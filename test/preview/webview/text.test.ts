@@ -143,3 +143,26 @@ test('a rebuilt page comes back to its place, from a state without content', asy
   expect(preview.states.at(-1)).toMatchObject({ saved: { key: 'saved' } });
   expect(JSON.stringify(preview.states)).not.toMatch(/entry|first/);
 });
+
+test('a passage that starts low in the first view is scrolled into sight', async ({ preview }) => {
+  preview.show(textItem(numbered(300)), { reveal: { item: 0, line: 24, endLine: 38 } });
+  const last = preview.page.locator('.marked').last();
+  await expect.poll(() => last.evaluate((line) => line.getBoundingClientRect().bottom < innerHeight)).toBe(true);
+});
+
+test('a click inside a selection is where the next one starts', async ({ preview }) => {
+  const text = numbered(12);
+  preview.show(textItem(text));
+  const line = (number: number) => preview.page.locator('.line > div').nth(number - 1);
+  const position = { x: 1, y: 5 };
+  await line(2).click({ position });
+  await line(8).click({ position, modifiers: ['Shift'] });
+  await line(5).click({ position });
+  await line(10).click({ position, modifiers: ['Shift'] });
+  expect(await preview.copy(text)).toBe(
+    text
+      .split(/(?<=\n)/)
+      .slice(4, 9)
+      .join(''),
+  );
+});

@@ -1,4 +1,6 @@
 import arrowDown from '@vscode/codicons/src/icons/arrow-down.svg';
+import arrowLeft from '@vscode/codicons/src/icons/arrow-left.svg';
+import arrowRight from '@vscode/codicons/src/icons/arrow-right.svg';
 import arrowUp from '@vscode/codicons/src/icons/arrow-up.svg';
 import attach from '@vscode/codicons/src/icons/attach.svg';
 import caseSensitive from '@vscode/codicons/src/icons/case-sensitive.svg';
@@ -30,6 +32,8 @@ import type { JSX } from 'preact';
 // Inline, because the icon font would be one more request and several times the size of the page.
 const ICONS = {
   arrowDown,
+  arrowLeft,
+  arrowRight,
   arrowUp,
   attach,
   caseSensitive,

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { revealHidden } from '../../../base/hidden';
 import type { Heading } from '../../page-messages';
+import { Navigation } from './navigation';
 
 /** `children` are the actions. */
 export function Title({ heading, children }: { heading: Heading; children?: ComponentChildren }): JSX.Element {
@@ -10,6 +11,7 @@ export function Title({ heading, children }: { heading: Heading; children?: Comp
   return (
     <>
       <div class="title-row">
+        {heading.canGo && <Navigation canGo={heading.canGo} />}
         <h1 title={title}>{title || uri}</h1>
         {children}
       </div>

@@ -34,8 +34,8 @@ function replaceImage(image: HTMLImageElement): string {
   label.append(`Image: ${image.alt || (ACTIVE_SCHEME.test(address) ? 'embedded' : address)}`);
   image.replaceWith(label);
   const embedded = /^embedded:(\d+)$/.exec(address)?.[1];
-  if (embedded) Object.assign(label.dataset, { embedded, alt: image.alt });
-  else makeLink(label, address);
+  Object.assign(label.dataset, embedded ? { embedded } : { picture: address }, { alt: image.alt });
+  if (!embedded) makeLink(label, address);
   return address;
 }
 

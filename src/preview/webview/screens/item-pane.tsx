@@ -92,6 +92,7 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
               label={revealHidden(view.label)}
               line={place.line}
               endLine={place.endLine}
+              anchor={place.anchor}
               onExcerpt={onExcerpt}
               showSource={() => place.chooseView('source')}
               onFailure={(why) => shown === rendered && setFailure({ item: shown.item, reason: why })}

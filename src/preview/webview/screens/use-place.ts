@@ -1,6 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Screen } from '../../page-messages';
-import { remember, remembered, type ViewName } from '../state';
+import { keepPlace, remember, remembered, type ViewName } from '../state';
 
 export interface ViewPosition {
   readonly item: number;
@@ -10,6 +10,7 @@ export interface ViewPosition {
   /** The lines to open at, until the user goes elsewhere. */
   readonly line: number | undefined;
   readonly endLine: number | undefined;
+  readonly anchor: string | undefined;
   readonly chooseItem: (item: number) => void;
   readonly chooseView: (view: ViewName) => void;
 }
@@ -18,7 +19,10 @@ export interface ViewPosition {
 export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): ViewPosition {
   const [lines, setLines] = useState(() => {
     if (remembered().visit === visit) return undefined;
-    remember({ visit, item: reveal?.item ?? 0, view: reveal && 'lines', sheet: 0, positions: {} });
+    keepPlace();
+    const view = reveal?.line === undefined ? undefined : 'lines';
+    const earlier = remembered().left?.find((place) => place.visit === visit);
+    remember({ visit, item: reveal?.item ?? 0, view, sheet: 0, positions: {}, ...earlier });
     return reveal;
   });
   const [itemKey, setItemKey] = useState(0);
@@ -44,6 +48,7 @@ export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>
     itemKey,
     line: lines?.line,
     endLine: lines?.endLine ?? lines?.line,
+    anchor: lines?.anchor,
     view: remembered().view,
     chooseView: (view) => choose({ view }),
     chooseItem(chosen) {

@@ -4,6 +4,8 @@ import { remembered, rememberPosition } from '../state';
 
 /** Covers the line numbers and a table's heading. */
 const EDGE = 60;
+/** The share of the view that stays above the lines at which a preview opens. */
+const ROOM_ABOVE = 0.15;
 
 /** Lets the arrow keys scroll at once, without taking the focus from the tree or from a control. */
 export function focusIfIdle(): void {
@@ -22,6 +24,12 @@ export function useScrollPosition(view: string, scroller: RefObject<HTMLElement 
     element.addEventListener('scrollend', save);
     return () => element.removeEventListener('scrollend', save);
   }, [ready]);
+}
+
+/** Brings what is drawn at `top` near the top of the view, so that as much as possible of what follows is in sight. */
+export function scrollNearTop(scroller: HTMLElement, top: number): void {
+  const view = scroller.getBoundingClientRect();
+  scroller.scrollTop += top - view.top - ROOM_ABOVE * view.height;
 }
 
 /** Centres a range in the view, in each direction in which it is out of sight. */

@@ -8,6 +8,7 @@ import { useBlockFind } from '../find/use-block-find';
 import type { Searchable } from '../find/use-search';
 import { post } from '../host';
 import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/blocks';
+import { scrollNearTop } from '../scrolling/use-scroll-position';
 import type { ViewerProps } from '../viewers/viewer';
 import { spanOf } from './pieces';
 import { useCopy, useSelection } from './use-selection';
@@ -45,6 +46,8 @@ export function SourceBlocks<Data>({
       .ask({ ask: 'lineStart', line })
       .then((start) => findable.reveal({ start, end: start }))
       .then(() => {
+        const first = root.current?.querySelector('.block:not(.parked) .marked');
+        if (root.current && first) scrollNearTop(root.current, first.getBoundingClientRect().top);
         isRevealed.current = true;
       })
       .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));

@@ -71,6 +71,12 @@ export function useSelection(
   useDocumentEvent('keydown', (event) => {
     if (isShortcut(event, 'a') && !(event.target instanceof HTMLInputElement)) selectAll(event);
   });
+  // A browser takes a press inside the selection for the start of a drag, and then puts no cursor there.
+  useDocumentEvent('mousedown', ({ button, shiftKey, ctrlKey, detail, target }) => {
+    const isPlainClick = button === 0 && detail === 1 && !shiftKey && !ctrlKey;
+    const isOnText = target !== root.current && root.current?.contains(target as Node);
+    if (isPlainClick && isOnText) getSelection()?.removeAllRanges();
+  });
   // Select All from the editor's menu starts at the body.
   useDocumentEvent('selectstart', (event) => {
     if (event.target === document.body) selectAll(event);

@@ -8,6 +8,8 @@ export interface TableBlock extends Block {
   readonly rows: readonly TableRow[];
   /** Of the whole table. */
   readonly headingRow: number;
+  /** The number that is shown beside a zero-based row of the whole table. Zero for none. */
+  readonly numberOf: (row: number) => number;
 }
 
 const NUMBER = /^[-+]?[\d.,]{0,40}\d%?$/;
@@ -21,7 +23,12 @@ function drawValue(block: Block, cell: Cell): ReturnType<typeof drawRuns> {
 function drawRow(block: TableBlock, { cells }: TableRow, number: number): JSX.Element {
   const role = number === 0 ? 'columnheader' : 'cell';
   return (
-    <div role="row" class={number === 0 ? 'row heading' : 'row'} aria-rowindex={number + 1} data-number={number || ''}>
+    <div
+      role="row"
+      class={number === 0 ? 'row heading' : 'row'}
+      aria-rowindex={number + 1}
+      data-number={block.numberOf(block.headingRow + number) || ''}
+    >
       {cells.map((cell) => (
         <div
           role={cell.start === cell.end ? 'cell' : role}

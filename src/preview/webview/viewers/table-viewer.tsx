@@ -14,22 +14,30 @@ import type { ViewerProps } from './viewer';
 
 const WIDEST_COLUMN = 60;
 
+/** A sheet's rows have the numbers that a spreadsheet gives them. Those of other tables count from the heading. */
+function rowNumbers({ body }: ItemSource, headingRow: number): TableBlock['numberOf'] {
+  const emptyRows = body.kind === 'text' ? body.emptyRows : undefined;
+  if (!emptyRows) return (row) => row - headingRow;
+  return (row) =>
+    emptyRows.reduce((number, [first, last]) => (number > first ? number + last - first : number), row + 1);
+}
+
 async function loadBlock(item: ItemSource, index: number, { separator, headingRow }: TableLayout): Promise<TableBlock> {
   const block = await item.block(index, separator);
   const rows = readRows(block.text, separator);
   if (rows.some(({ cells }) => cells.length > VIEW_LIMITS.columns)) {
     throw new Error(`It has more than the ${VIEW_LIMITS.columns} columns that a table can show.`);
   }
-  return { ...withControls(block), rows, headingRow };
+  return { ...withControls(block), rows, headingRow, numberOf: rowNumbers(item, headingRow) };
 }
 
 /** In characters, the widest first being that of the row numbers. A character of East Asian scripts takes two. */
-function widened(widths: readonly number[], { text, rows, row, headingRow }: TableBlock): readonly number[] {
+function widened(widths: readonly number[], { text, rows, row, headingRow, numberOf }: TableBlock): readonly number[] {
   const wider = [...widths];
   const fit = (column: number, width: number): void => {
     wider[column] = Math.max(wider[column] ?? 2, width);
   };
-  fit(0, String(row + rows.length).length);
+  fit(0, String(numberOf(row + rows.length)).length);
   for (const { cells } of rows.slice(Math.max(0, headingRow - row))) {
     cells.forEach(({ start, end }, column) => {
       const shown = text

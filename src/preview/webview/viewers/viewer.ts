@@ -9,6 +9,8 @@ export interface ViewerProps {
   /** The first and the last of the lines to show and mark. One-based. */
   readonly line: number | undefined;
   readonly endLine: number | undefined;
+  /** The fragment of the link that led here. */
+  readonly anchor: string | undefined;
   /** Reports the part of the item's text that is selected. */
   readonly onExcerpt: (excerpt: Span | undefined) => void;
   readonly showSource: () => void;

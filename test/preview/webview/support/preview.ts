@@ -24,6 +24,8 @@ export class Preview {
   readonly filesLoaded: string[] = [];
   /** Everything that the page has given to `setState`. */
   readonly states: unknown[] = [];
+  /** What the server lists, by the link to it. */
+  readonly pictures = new Map<string, ContentItem | Promise<ContentItem>>();
   readonly host: PreviewPage;
   readonly #fromPage = new Emitter<unknown>();
   readonly #webview;
@@ -46,6 +48,7 @@ export class Preview {
       this.#webview as unknown as vscode.Webview,
       { fsPath: `${extensionPath}/dist/webview` } as vscode.Uri,
       runJob,
+      async (href) => this.pictures.get(href),
     );
     this.host.onMessage((message) => this.messages.push(message));
   }
@@ -89,10 +92,10 @@ export class Preview {
     );
   }
 
-  show(items: ContentItem | ContentItem[], changes: Partial<ContentScreen> = {}): ContentScreen {
+  show(items: ContentItem | ContentItem[], changes: Partial<ContentScreen> = {}, visit?: string): ContentScreen {
     const all = [items].flat();
     const screen = { ...contentScreen(all), version: ++this.#version, ...changes };
-    this.host.show(screen, { key: 'saved' }, all);
+    this.host.show(screen, { key: 'saved' }, all, visit);
     return screen;
   }
 

@@ -1,18 +1,29 @@
+import type { Derived } from '../../../requests';
 import type { ItemSource } from '../../item-source';
 
-/** Puts the pictures of a document or a notebook in place of their labels. Only what the host found to be one is drawn. */
-export async function drawImages(root: ParentNode, form: ItemSource, signal: AbortSignal): Promise<void> {
-  const count = form.body.kind === 'text' ? form.body.imageCount : 0;
-  for (const label of root.querySelectorAll<HTMLElement>('[data-embedded]')) {
-    const index = Number(label.dataset.embedded) - 1;
-    if (index < 0 || index >= count) continue;
-    const image = await form.derive({ type: 'image', index });
-    const { body } = image;
-    if (body.kind !== 'image' && !(body.kind === 'text' && body.format === 'svg')) continue;
-    const blob = await image.blob(signal);
-    if (signal.aborted) return;
-    const src = URL.createObjectURL(blob);
-    signal.addEventListener('abort', () => URL.revokeObjectURL(src));
-    label.replaceWith(Object.assign(new Image(), { loading: 'lazy', alt: label.dataset.alt ?? '', src }));
-  }
+async function drawImage(label: HTMLElement, form: ItemSource, signal: AbortSignal): Promise<void> {
+  const { embedded, picture = '', alt = '' } = label.dataset;
+  const index = Number(embedded) - 1;
+  if (embedded ? index < 0 : /^data:/i.test(picture)) return;
+  const derived: Derived = embedded ? { type: 'image', index } : { type: 'picture', href: picture };
+  const source = await form.derive(derived);
+  const { body } = source;
+  if (body.kind !== 'image' && !(body.kind === 'text' && body.format === 'svg')) return;
+  const blob = await source.blob(signal);
+  signal.throwIfAborted();
+  const image = Object.assign(new Image(), { alt, src: URL.createObjectURL(blob) });
+  signal.addEventListener('abort', () => URL.revokeObjectURL(image.src));
+  await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
+  label.replaceWith(image);
+}
+
+/** Puts pictures in place of their labels. Only what the host found to be one is drawn, and any other label stays. */
+export async function drawImages(
+  root: ParentNode,
+  form: ItemSource,
+  signal: AbortSignal,
+  onDrawn: () => void,
+): Promise<void> {
+  const labels = [...root.querySelectorAll<HTMLElement>('[data-embedded], [data-picture]')];
+  await Promise.allSettled(labels.map((label) => drawImage(label, form, signal).then(onDrawn)));
 }

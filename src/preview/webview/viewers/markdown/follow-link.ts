@@ -1,17 +1,25 @@
 import { post } from '../../host';
+import { keepPlace } from '../../state';
 
-/** A link to a heading, an anchor or a footnote of this document scrolls to it. The host decides about every other. */
-export function followLink(root: HTMLElement, target: EventTarget | null, item: number): void {
-  const href = target instanceof Element ? target.closest<HTMLElement>('[data-href]')?.dataset.href : undefined;
-  if (href === undefined) return;
-  if (!href.startsWith('#')) {
-    post({ type: 'link', href, item });
-    return;
-  }
+/** The heading, anchor or footnote that a link's fragment names. */
+export function anchorNamed(root: HTMLElement, fragment: string): HTMLElement | undefined {
   // Unlike decodeURIComponent, this takes a stray percent sign.
-  const name = new URLSearchParams(`=${href.slice(1).replace(/[+&]/g, encodeURIComponent)}`).get('') ?? '';
+  const name = new URLSearchParams(`=${fragment.replace(/[+&]/g, encodeURIComponent)}`).get('') ?? '';
   const wanted = name.toLowerCase().replace(/^user-content-/, '');
   const anchors = wanted ? [...root.querySelectorAll<HTMLElement>('[data-anchor]')] : [];
   const anchor = anchors.find(({ dataset }) => dataset.anchor?.split('\n').includes(wanted));
-  (anchor ?? (wanted === '' || wanted === 'top' ? root : undefined))?.scrollIntoView();
+  return anchor ?? (wanted === '' || wanted === 'top' ? root : undefined);
+}
+
+/** A link within this document scrolls to its target. The host decides about every other. */
+export function followLink(root: HTMLElement, target: EventTarget | null, item: number): void {
+  const href = target instanceof Element ? target.closest<HTMLElement>('[data-href]')?.dataset.href : undefined;
+  if (href === undefined) return;
+  const anchor = href.startsWith('#') ? anchorNamed(root, href.slice(1)) : undefined;
+  if (anchor) {
+    const visit = Math.random().toString(36);
+    keepPlace(visit);
+    post({ type: 'jumped', visit });
+    anchor.scrollIntoView();
+  } else if (!href.startsWith('#') || /^#L\d/.test(href)) post({ type: 'link', href, item });
 }

@@ -1,5 +1,4 @@
-/** The share of the view that stays above the marked blocks. */
-const ROOM_ABOVE = 0.15;
+import { scrollNearTop } from '../../scrolling/use-scroll-position';
 
 /** Marks the innermost blocks that hold these lines of the source, and scrolls to the first. The lines are one-based. */
 export function markLines(scroller: HTMLElement, linesAttribute: string, first: number, last: number): void {
@@ -17,6 +16,5 @@ export function markLines(scroller: HTMLElement, linesAttribute: string, first: 
   const { top, height } = shown.block.getBoundingClientRect();
   // The lines may be far down in a long block of code.
   const within = (height * Math.max(0, first - 1 - shown.start)) / (shown.end - shown.start);
-  const view = scroller.getBoundingClientRect();
-  scroller.scrollTop += top + within - view.top - ROOM_ABOVE * view.height;
+  scrollNearTop(scroller, top + within);
 }

@@ -6,7 +6,7 @@ import { Notice } from '../../controls/notice';
 import { Progress } from '../../controls/progress-bar';
 import { Find } from '../../find/find';
 import { paintMatches } from '../../find/paint';
-import { useLoaded } from '../../hooks';
+import { useDocumentEvent, useLoaded } from '../../hooks';
 import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';
 import type { MarkdownDom } from '../../lazy/markdown-dom';
@@ -14,11 +14,12 @@ import { scrollToRange, useScrollPosition } from '../../scrolling/use-scroll-pos
 import { firstInView, rangeOf, type Piece } from '../../source/pieces';
 import { textNodes } from '../../source/text-nodes';
 import { useSelection } from '../../source/use-selection';
+import { remembered } from '../../state';
 import { runInWorker } from '../../workers/deadline-worker';
 import type { ViewerProps } from '../viewer';
 import { colourCode } from './colour-code';
 import { drawImages } from './draw-images';
-import { followLink } from './follow-link';
+import { anchorNamed, followLink } from './follow-link';
 import { markLines } from './mark-lines';
 import { selectedSource, type MarkdownSource } from './selected-source';
 
@@ -46,31 +47,43 @@ function shownText(root: Node | null): { pieces: Piece[]; text: string } {
 }
 
 export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, line, endLine, showSource, onFailure } = viewer;
+  const { item, label, line, endLine, anchor, showSource, onFailure } = viewer;
   const markdown = useLoaded((signal) => loadMarkdown(item, signal), [item], onFailure);
   const scroller = useRef<HTMLDivElement>(null);
   const article = useRef<HTMLElement>(null);
   const [revision, setRevision] = useState({});
   const shown = useMemo(() => shownText(article.current), [revision]);
 
+  // Pictures move what is below them, so the opening place is sought again after each, until the user takes over.
+  const opening = useRef<{ offset: number } | undefined>(remembered().positions.markdown ?? { offset: 0 });
+  const takeOver = (): void => (opening.current = undefined);
+  const seekOpening = (): void => {
+    if (!markdown || !scroller.current || !article.current || !opening.current) return;
+    if (line !== undefined) markLines(scroller.current, markdown.linesAttribute, line, endLine ?? line);
+    else if (anchor !== undefined) anchorNamed(article.current, anchor)?.scrollIntoView();
+    else if (opening.current.offset > 0) scroller.current.scrollTop = opening.current.offset;
+  };
+  useDocumentEvent('wheel', takeOver);
+  useDocumentEvent('pointerdown', takeOver);
+  useDocumentEvent('keydown', takeOver, { capture: true });
+
   useLayoutEffect(() => {
     if (!markdown || !article.current) return;
     const wanted = new AbortController();
     article.current.replaceChildren(markdown.content);
     setRevision({});
-    Promise.all([colourCode(article.current, wanted.signal), drawImages(article.current, item, wanted.signal)]).then(
+    void drawImages(article.current, item, wanted.signal, seekOpening).then(() => setRevision({}));
+    colourCode(article.current, wanted.signal).then(
       () => setRevision({}),
       (error: unknown) => wanted.signal.aborted || isFailure(error, 'cancelled') || onFailure(messageOf(error)),
     );
-    return () => wanted.abort();
+    return () => {
+      wanted.abort();
+      takeOver();
+    };
   }, [markdown]);
   useScrollPosition('markdown', scroller, markdown !== undefined);
-  const isRevealed = useRef(false);
-  useLayoutEffect(() => {
-    if (!markdown || !scroller.current || line === undefined || isRevealed.current) return;
-    isRevealed.current = true;
-    markLines(scroller.current, markdown.linesAttribute, line, endLine ?? line);
-  }, [markdown]);
+  useLayoutEffect(seekOpening, [markdown]);
   useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
 
   const follow = ({ target }: Event): void => {
