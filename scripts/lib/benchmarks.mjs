@@ -8,6 +8,7 @@ import { pageText } from '../../test/bench/prose.mjs';
 import { provideNode24 } from './code-server.mjs';
 import { build, downloads, root } from './project.mjs';
 import { benchmarkTools } from './tool-benchmarks.mjs';
+import { benchmarkWorkspace } from './workspace-benchmarks.mjs';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
 const JOBS = [
@@ -151,7 +152,7 @@ function benchmarkChores() {
   }
 }
 
-/** `only` may be `lists`, `search`, `tools` or `chores`. */
+/** `only` may be `lists`, `search`, `workspace`, `tools` or `chores`. */
 export async function benchmarkWithoutEditor(only) {
   if (!fs.existsSync(node)) await provideNode24(runtime);
   await build(root);
@@ -162,12 +163,15 @@ export async function benchmarkWithoutEditor(only) {
     target: 'node20',
     platform: 'node',
     mainFields: ['module', 'main'],
+    // Only the process for documents loads them.
+    external: ['./readers/*'],
   });
   console.log(`Node 24, ${cpus().length} × ${cpus()[0].model}, medians of ${RUNS} runs`);
 
   const wants = (part) => only === undefined || only === part;
   if (wants('lists')) benchmarkListsAndReads();
   if (wants('search')) benchmarkSearch();
+  if (wants('workspace')) benchmarkWorkspace(measure, report);
   if (wants('chores')) benchmarkChores();
   if (wants('tools')) await benchmarkTools(measure, report);
 }

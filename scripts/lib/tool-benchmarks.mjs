@@ -10,7 +10,7 @@ const FILES_A_FOLDER = 20;
 const RUNNING_MS = { files: 300, tables: 150 };
 
 /** Each folder has ten folders in it, until all files have a place. */
-function writeFiles(root, count, textOf) {
+export function writeFiles(root, count, textOf) {
   for (let file = 0; file < count; file++) {
     const number = Math.floor(file / FILES_A_FOLDER);
     const folder = path.join(root, ...Array.from(number > 0 ? String(number) : '', (digit) => `part-${digit}`));

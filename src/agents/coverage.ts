@@ -12,7 +12,7 @@ import { type Explain, failureText } from './failure-text';
 import type { Opening } from './openings';
 
 const LONGEST = { title: 90, message: 400 };
-const GOES_ON = 'That goes on: ask again in a moment.';
+const GOES_ON = 'Ask again in a moment.';
 
 /** An opening, by the name that agents have for its server. */
 export interface Listed {
@@ -81,13 +81,14 @@ function gapsInShare(reading: ScopeReading, share: Share, name: string, explain:
   const gaps: string[] = [];
   const unread = reading.unreadOf(share);
   if (unread > 0) {
-    const reason = share.failure ? causeOf(share.failure, explain) : `They are still being read. ${GOES_ON}`;
-    gaps.push(`${unread} of the ${counted(share.resources.length, 'resource')} of ${server}. ${reason}`);
+    const reason = share.failure ? causeOf(share.failure, explain) : `Still being read. ${GOES_ON}`;
+    const { length } = share.resources;
+    gaps.push(`${unread < length ? `${unread} of ` : ''}${counted(length, 'resource')} of ${server}. ${reason}`);
   }
   const kept = reading.keptOf([...share.pending]);
   if (kept.length > 0) {
     const what = `Any change in ${counted(kept.length, 'resource')} of ${server}`;
-    gaps.push(`${what}, last read ${ageOf(oldestReadOf(kept))}. They are being read again. ${GOES_ON}`);
+    gaps.push(`${what}, last read ${ageOf(oldestReadOf(kept))}. Being read again. ${GOES_ON}`);
   }
   const failed = reading.failedOf(share).filter(({ failure }) => !(failure instanceof HasNoText));
   return [...gaps, ...gapsOfFailures(failed, ` of ${server}`, explain)];

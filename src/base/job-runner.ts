@@ -30,7 +30,7 @@ interface Helper {
 }
 
 function startThread(script: string): Helper {
-  const worker = new Worker(script, { resourceLimits: { maxOldGenerationSizeMb: 1024 } });
+  const worker = new Worker(script, { resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 12 } });
   return { events: worker, post: (request) => worker.postMessage(request), end: () => void worker.terminate() };
 }
 

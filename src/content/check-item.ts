@@ -39,6 +39,8 @@ const NOT_UTF_8: Finding = {
     'The answer is not valid UTF-8, so some characters are lost, and show as \ufffd. The server must send UTF-8.',
 };
 
+/** The bytes of a larger text in plain UTF-8 are not kept beside it, though only they can be decoded in another way. */
+const LARGE_BYTES = 8 << 20;
 const HEAD = 1024;
 const NAMES = { 'text/html': 'HTML', 'image/svg+xml': 'SVG', 'application/xml': 'XML', 'application/json': 'JSON' };
 /** A string or a comment may run past the end of the head. */
@@ -160,7 +162,9 @@ async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: str
   }
   const replaced = exact === undefined ? ' with invalid bytes replaced' : '';
   const changes = isChosen ? [`decoded as ${encoding}${replaced}`] : [];
-  return { ...sent, kind: 'text', text, changes, ...(await judgeText(text, claim, true)) };
+  const isRedundant = !isChosen && bytes.length > LARGE_BYTES && encoding === 'utf-8' && bytes[0] !== 0xef;
+  const kept = isRedundant ? { uri, size: bytes.length } : sent;
+  return { ...kept, kind: 'text', text, changes, ...(await judgeText(text, claim, true)) };
 }
 
 function areCompatible(a: string, b: string): boolean {

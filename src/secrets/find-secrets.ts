@@ -27,6 +27,18 @@ const config = {
     .map((rule) => ({ id: rule.meta.id.replace('@secretlint/secretlint-rule-', ''), rule })),
 };
 
+/** Whatever those rules find holds one of these. Few texts do, and one look takes a sixth of the time of the rules. */
+const VENDOR_MARK = new RegExp(
+  [
+    /A[3AGIKNRS][A-Z\d]{18}|(?:ACCESS|[Aa]ccess)_?(?:KEY|[Kk]ey)["']?\s*[:=]/,
+    /PRIVATE KEY|T3BlbkFJ|x-oauth-basic|_authToken|[Kk][Ss]\.[Ss][Ll][Aa]|SG\.|hv[sbr]\.|dapi/,
+    /(?:xox[abopr]|xapp|sk-ant|glpat|tskey)-/,
+    /(?:npm|gsk|hf|lin_api|ntn|shp[a-z]{2}|k_live|k_test|gh[pousr]|_pat|glc|glsa|ops|vc[piark]|figd|cfk|cf[ua]t)_/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
 // Secretlint's profiler keeps every mark and searches them all at each new one, so that scans would grow ever slower.
 performance.mark = (() => undefined) as unknown as typeof performance.mark;
 
@@ -40,6 +52,7 @@ function locate(text: string, start: number, end: number, value: unknown): [numb
 async function findVendorForms(text: string, offset: number): Promise<Secret[]> {
   // Same-length blanks: a token after an escaped line end must still start a word, and a BOM would shift each range.
   const content = text.replace(/\\[nrt]/g, '  ').replace(/^\ufeff/, ' ');
+  if (!VENDOR_MARK.test(content)) return [];
   const { messages } = await lintSource({
     source: { content, filePath: 'resource.txt', ext: '.txt', contentType: 'text' },
     options: { config, noPhysicFilePath: true },

@@ -7,6 +7,8 @@ interface Shape {
   readonly kind: string;
   /** The secret is the last group that took part, or else the whole match. */
   readonly pattern: RegExp;
+  /** What every match holds, where that is much quicker to look for. */
+  readonly needs?: string;
   readonly isSecret: (value: string) => boolean;
 }
 
@@ -82,16 +84,18 @@ const SHAPES: readonly Shape[] = [
   {
     kind: 'password',
     // Oracle's `user/password@host`.
+    needs: '@',
     pattern:
       /\b(?:(?:sqlplus|sqlldr|expdp|impdp|target|connect|conn)(?: -\w+){0,3} +(?:userid=)?['"]?|jdbc:oracle:\w{1,9}:)[\w#$]{1,128}\/(?:"([^"\n]{1,128})"|([^\s"/@]{1,128}))@/dgi,
     isSecret: isPassword,
   },
   {
     kind: 'password hash',
+    needs: '$',
     pattern: /\$\$?(?:2[abxy]|apr1|argon2id?)\$[\w$=,./+]{28,200}/dg,
     isSecret: looksRandom,
   },
-  { kind: 'password', pattern: /(?<=\w):([^\s:"'`]{4,99})@(?:tcp|unix)\(/dg, isSecret: isPassword },
+  { kind: 'password', needs: '@', pattern: /(?<=\w):([^\s:"'`]{4,99})@(?:tcp|unix)\(/dg, isSecret: isPassword },
 ];
 
 /** `matchAll` copies its pattern, which takes longer than searching a name or a URI. */
@@ -130,7 +134,8 @@ function findCookies(text: string): Secret[] {
 
 export function findShapes(text: string): Secret[] {
   const secrets = findVendorTokens(text).concat(findCookies(text));
-  for (const { kind, pattern, isSecret } of SHAPES) {
+  for (const { kind, pattern, needs = '', isSecret } of SHAPES) {
+    if (!text.includes(needs)) continue;
     for (const { indices } of matches(text, pattern)) {
       const [start, end] = indices?.findLast(Boolean) ?? [0, 0];
       if (isSecret(text.slice(start, end))) secrets.push({ start, end, kind });

@@ -38,11 +38,13 @@ function cellsOf(row: string, separator: Separator): Cell[] {
 
 /** The table that a row begins, if it reads as headings and one of them is a secret's name. */
 function tableUnder(row: string): Table | undefined {
-  if (row.length > LONGEST_ROW || !NAME_STEM.test(row)) return undefined;
+  if (row.length > LONGEST_ROW) return undefined;
   const [separator] = SEPARATORS.filter((each) => row.includes(each)).sort((a, b) => row.indexOf(a) - row.indexOf(b));
   if (!separator) return undefined;
-  const headings = cellsOf(row, separator).map(({ text }) => text);
   const isMarkdown = row.startsWith('|');
+  const isProse = !isMarkdown && row.includes(`${separator} `) && /\w \w/.test(row);
+  if (isProse || !NAME_STEM.test(row)) return undefined;
+  const headings = cellsOf(row, separator).map(({ text }) => text);
   // Prose and code have a space after their commas. Headings that have one too are single words.
   const isHeader = row.includes(`${separator} `)
     ? !row.startsWith(' ') && headings.every((text) => /^[\p{L}\d_#]+$/u.test(text))

@@ -27,7 +27,7 @@ test('a server that hangs on reads is named first, and does not hold up another'
   const { search, wires } = await agentOn({ stuck, sound: serving(pages(40, HERON)) }, SHORT_MS);
   await expect
     .poll(() => search('heron gate'))
-    .toMatch(/^Not searched:\n- 40 of the 40 resources of "stuck"\. They are still being read[^]*opens at dawn/);
+    .toMatch(/^Not searched:\n- 40 resources of "stuck"\. Still being read[^]*opens at dawn/);
   expect(await search('koalas')).toMatch(/The 41 resources that could be searched gave no passage/);
   expect(wires.stuck.received('resources/read')).toHaveLength(4);
 });
@@ -51,7 +51,7 @@ test('a read that outlasts a search goes on, and the next search quotes it witho
     { contents: [{ uri, text: HERON[uri] }] }
   );
   const { search, app } = await agentOn({ slow: serving(HERON, { handlers: { 'resources/read': read } }) }, SHORT_MS);
-  expect(await search('heron')).toMatch(/still being read[^]*No text could be searched/);
+  expect(await search('heron')).toMatch(/Still being read[^]*No text could be searched/);
   const arrived = new Promise((done) => app.registry.onResourceEvent(done));
   release();
   await arrived;

@@ -20,6 +20,9 @@ export async function bareClient(args: string[]) {
   const clientInfo = { name: 'bare', version: '1' };
   await request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
   return {
+    pid: child.pid,
+    call: (name: string, values: object) =>
+      request<{ content: { text: string }[] }>('tools/call', { name, arguments: values }),
     read: (uri?: string) => request('resources/read', { uri }),
     async list() {
       const entries = [];

@@ -14,6 +14,7 @@ import { choreJobs } from './chores';
 import { type Measurement, measure } from './measure';
 import { barePassages, indexSize, indexTime, lastName, ourPassages } from './searching';
 import { toolJobs } from './tools';
+import { workspaceJobs } from './workspace';
 
 const USER = { interactive: true };
 const [client, job, size, ...variant] = process.argv.slice(2);
@@ -68,6 +69,7 @@ async function ours(): Promise<Record<string, Measurement>> {
 const searches = {
   ...toolJobs,
   ...choreJobs,
+  ...workspaceJobs,
   'bare passages': barePassages,
   'ours passages': ourPassages,
   'ours index': async () => indexSize(Number(size)),

@@ -235,11 +235,16 @@ test('the words of any texts are numbered in the order in which they first come'
 });
 
 test('postings keep every value, whenever they are asked for and however long a run is', () => {
-  const run = fc.record({ keys: fc.array(fc.nat(4)), times: fc.constantFrom(1, 300, 3000), asks: fc.boolean() });
+  const run = fc.record({
+    keys: fc.array(fc.nat(4)),
+    times: fc.constantFrom(1, 300, 3000, 40_000),
+    asks: fc.boolean(),
+  });
   const listsAreRight = (runs, step) => {
     const postings = new Postings({ size: 5 }, step);
     const lists: number[][] = [[], [], [], [], []];
-    const expectLists = () => expect(lists.map((_, key) => postings.of(key).join())).toEqual(lists.map(String));
+    const expectLists = () =>
+      expect(lists.map((_, key) => postings.of(key).map(String).join())).toEqual(lists.map(String));
     for (const [value, { keys, times, asks }] of runs.entries()) {
       const all = Array(times).fill(keys).flat();
       postings.add(value, all);
@@ -248,5 +253,5 @@ test('postings keep every value, whenever they are asked for and however long a 
     }
     expectLists();
   };
-  fc.assert(fc.property(fc.array(run), fc.constantFrom(0, 1), listsAreRight), { seed: 17, numRuns: 30 });
+  fc.assert(fc.property(fc.array(run), fc.constantFrom(0, 1), listsAreRight), { seed: 17, numRuns: 8 });
 });

@@ -243,6 +243,15 @@ describe('exact text', () => {
     expect(envelopes.map(({ excerpt }) => partName(excerpt))).toEqual(['lines 2, 4 of 4', 'lines 1, 3 of 3']);
   });
 
+  test('the words of a Word file are found across the marks that its Markdown adds', async () => {
+    const runs =
+      '<w:r><w:t xml:space="preserve">Pay 2*3 [net] </w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>today</w:t></w:r>';
+    const file = docx(`${paragraph('First.')}<w:p>${runs}</w:p>`);
+    const { searching } = await wikiWith({ 'docs://a.docx': { blob: file.toString('base64') } });
+    const found = await searching((search) => search.match(exactly('2*3 [net] today'), 9));
+    expect(found).toMatchObject([{ startLine: 3, text: expect.stringContaining('**today**') }]);
+  });
+
   test('a faulty expression and too many lines are refused with the cause', async () => {
     const { searching } = await wikiWith(manyPages(8, () => 'tick\n'.repeat(300)));
     await searching(async (search) => {

@@ -4,7 +4,7 @@ import { cancelled, Failure, messageOf } from '../../base/failure';
 import type { IndexMethods, IndexRequest } from './index-messages';
 
 /** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 100 MB. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24 };
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12 };
 
 interface Waiting {
   readonly resolve: (result: unknown) => void;

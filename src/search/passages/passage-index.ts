@@ -15,6 +15,7 @@ const LEAST_FREED = 0.02;
 /** The text of one item of a resource. */
 export interface IndexedText extends Source {
   readonly item: number;
+  readonly isConverted?: boolean;
   /** The parts to search, where that is not all of it. They are in order and apart. */
   readonly spans?: readonly Span[] | undefined;
 }

@@ -108,6 +108,7 @@ export async function textsOf(
     texts.push({
       ...source,
       item,
+      isConverted: form !== each && form.format === 'markdown' && !form.sheets,
       spans: sections && joinedSpans(sections.map((name) => sectionNamed(outline, name))),
     });
   }

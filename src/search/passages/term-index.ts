@@ -56,9 +56,9 @@ export class TermIndex {
     return this.#addWords(text, first + MOST_WORDS.context, MOST_WORDS.text);
   }
 
-  /** One rising list for each word that has the term. */
+  /** Rising lists, for the words that have the term. */
   positionsOf(term: string): Uint32Array[] {
-    return Array.from(this.#wordsWith(term), (word) => this.#positionsOfWord.of(word));
+    return this.#wordsWith(term).flatMap((word) => this.#positionsOfWord.of(word));
   }
 
   /** Where `next` follows `term` within so many words. The parts of an identifier share one position. */
@@ -110,8 +110,8 @@ export class TermIndex {
     this.#wordsOfTerm.add(word, [...new Set(terms)]);
   };
 
-  #wordsWith(term: string): Uint32Array {
+  #wordsWith(term: string): number[] {
     const id = this.#terms.find(term);
-    return id === undefined ? new Uint32Array() : this.#wordsOfTerm.of(id);
+    return id === undefined ? [] : this.#wordsOfTerm.of(id).flatMap((words) => Array.from(words));
   }
 }

@@ -37,7 +37,7 @@ function roomFor(length: number): Room {
  * With a `Map` of strings, indexing takes three times as long.
  */
 export class Vocabulary {
-  /** At most half of them are in use. */
+  /** At most three quarters of them are in use. */
   #slots = new Int32Array(SLOT << 10);
   #mask = (1 << 10) - 1;
   /** Used again for each text. A loop over an array takes a fraction of the time of one over a slice of a string. */
@@ -109,7 +109,7 @@ export class Vocabulary {
     this.#slots[slot] = first;
     this.#slots[slot + 1] = second;
     this.#slots[slot + 2] = number + 1;
-    if (2 * number > this.#mask) this.#grow();
+    if (4 * number > 3 * this.#mask) this.#grow();
     return number;
   }
 

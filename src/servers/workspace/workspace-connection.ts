@@ -12,6 +12,8 @@ import { readRegularFile, realPathIn } from './read-file';
 import { workspaceFoldersOf } from './workspace';
 
 const FOLDERS_PER_PAGE = 32;
+/** Each new read of such a file would cost its size twice over. A change ends the copy at once. */
+const LARGE = { bytes: 8 << 20, keptMs: 60_000 };
 
 interface Root {
   readonly prefix: string;
@@ -72,14 +74,16 @@ export class WorkspaceConnection implements Connection {
 
   async read({ uri, isNamed }: ReadRequest): Promise<ReadReply> {
     const { root, path } = await this.#locate(uri);
-    if (!isNamed && !(await root.tree.lists(path).catch(() => false))) {
+    const isListed = await root.tree.lists(path).catch(() => false);
+    if (!isNamed && !isListed) {
       throw new Failure(
         'denied',
         `"${uri}" is not among the workspace's files: git or the editor's settings exclude it.`,
       );
     }
     const bytes = await readRegularFile(join(await root.location, ...path), this.mostBytes());
-    return { type: 'contents', items: [{ bytes }], ttlMs: undefined };
+    const isKept = isListed && root.tree.isWatched && bytes.length > LARGE.bytes;
+    return { type: 'contents', items: [{ bytes }], ttlMs: isKept ? LARGE.keptMs : undefined };
   }
 
   /** The folders of what is excluded are not watched. */
