@@ -9,6 +9,7 @@ import type { Claim, ContentItem, TextItem } from './item';
 import { judgeBytes } from './judge-bytes';
 import {
   announcedTextType,
+  documentTypeOfName,
   hasKnownExtension,
   isBinaryType,
   isSameContainer,
@@ -100,10 +101,15 @@ async function judgeText(text: string, { type, stated, name }: Claim, isBlob: bo
   }
   const announced = announcedTextType(text);
   const byName = textTypeOfName(name);
-  if (type !== undefined && contradicts(type, text)) {
-    const otherText = isBinaryType(type) ? 'text' : 'text of another kind';
+  // Without a type, a file's name is its claim. In the text field, a server may mean to give a document's words.
+  const named =
+    (isBlob || announced ? documentTypeOfName(name) : undefined) ??
+    (announced === 'text/html' ? byName?.mimeType : undefined);
+  const claimed = type ?? named;
+  if (claimed !== undefined && contradicts(claimed, text)) {
+    const otherText = isBinaryType(claimed) ? 'text' : 'text of another kind';
     const actual = announced ? NAMES[announced] : otherText;
-    const message = `${stated} as ${type}, but the bytes are ${text ? actual : 'missing'}. Shown as source.`;
+    const message = `${type ? stated : 'Named'} as ${claimed}, but the bytes are ${text ? actual : 'missing'}. Shown as source.`;
     const code = byName?.format === 'code' ? byName : undefined;
     const known = announced ? textTypeOf(announced) : code;
     return { ...shownAs(known?.mimeType ?? 'text/plain', known, [{ code: 'mime-mismatch', message }]), format: 'code' };
@@ -218,5 +224,5 @@ export async function checkItem(
     findings.push({ code: 'uri-mismatch', message });
   }
   const annotations = raw.annotations ? { ...listing?.annotations, ...raw.annotations } : listing?.annotations;
-  return { ...item, annotations, findings };
+  return { ...item, listedName: listing?.name, annotations, findings };
 }

@@ -75,7 +75,7 @@ export function scannedFileOf(item: ContentItem): ScannedFile {
   const path = unescape(item.uri.replace(/[?#][^]*/, ''))
     .replaceAll('\\', '/')
     .replace(/\.gz$/i, '');
-  return { paths: [path], language: item.kind === 'text' ? item.language : undefined };
+  return { paths: [path, item.listedName ?? ''], language: item.kind === 'text' ? item.language : undefined };
 }
 
 /** The checks that must see every byte. They run once for a text, and only when something asks. */

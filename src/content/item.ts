@@ -11,6 +11,8 @@ export const EMPTY_PAGE = '(no text on this page)';
 
 interface CheckedItem {
   readonly uri: string;
+  /** The name under which it is listed, which may say more than its URI. */
+  readonly listedName?: string | undefined;
   /** The type that the bytes were judged to have, without parameters. */
   readonly mimeType: string;
   /** In bytes, as the server sent them. */

@@ -216,3 +216,13 @@ test('no bytes and no declared type crash the validator', async () => {
     { ...SEED, numRuns: 1500 },
   );
 });
+
+test.each([
+  ['login.pdf', 'Named as application/pdf, but the bytes are HTML. Shown as source.'],
+  ['orders.csv', 'Named as text/csv, but the bytes are HTML. Shown as source.'],
+  ['login.html', undefined],
+  ['page.php', undefined],
+])('without a type, a web page named %s has the finding %s', async (name, message) => {
+  const { items } = await validated(blob('<!doctype html><title>Sign in</title>'), `folder:///${name}`);
+  expect(items[0].findings[0]?.message).toBe(message);
+});

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { scannedFileOf } from '../../src/content/inspector';
 import { textTypeOfName } from '../../src/content/media-type';
 import { findSecrets } from '../../src/secrets/find-secrets';
 import { distinctiveValues } from '../../src/secrets/known-values';
-import { SEED, TOKEN } from '../support/contents';
+import { SEED, TOKEN, validated } from '../support/contents';
 
 const scan = (path: string, text: string) =>
   findSecrets(text, { paths: [path], language: textTypeOfName(path.split('/').at(-1)!)?.language });
@@ -161,4 +162,9 @@ test.each([
 ])('%s with a long run of %j is searched to its end', async (path, unit) => {
   const text = `${unit.repeat(100_000 / unit.length)}\n"${TOKEN}"`;
   expect((await scan(path, text)).at(-1)?.end).toBeGreaterThanOrEqual(text.length - 1);
+});
+
+test('the listed name counts where the URI says nothing', async () => {
+  const { items } = await validated({ text: 'marmalade' }, 'doc://7', { name: 'db_password.txt' });
+  expect(await findSecrets('marmalade', scannedFileOf(items[0]))).toMatchObject([{ kind: 'credential file' }]);
 });
