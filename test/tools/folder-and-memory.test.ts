@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isUnder } from '../../src/base/resource';
+import { LiveResource } from '../../src/servers/reading/live-resource';
 import { RpcError, startWireServer } from '../support/wire-server';
 import { folderWith, open, program } from './support';
 
@@ -78,6 +79,17 @@ describe('server-filesystem', () => {
       expect(await text(`folder:///${name}`)).toBe(decodeURIComponent(name));
       await expect(read(`folder:///${name}`, { mayRunLookup: false }), name).rejects.toMatchObject({ kind: 'denied' });
     }
+  });
+
+  test('an ignored file on show is read again by a new connection', async () => {
+    const root = folderWith({ '.gitignore': '*.log', 'run.log': 'first' });
+    const { server } = await serving(root);
+    const shown = new LiveResource(server, 'folder:///run.log');
+    await shown.load(false, true);
+    writeFileSync(join(root, 'run.log'), 'second');
+    await server.session.restart();
+    await expect.poll(() => shown.content?.items[0].text).toBe('second');
+    shown.dispose();
   });
 
   test('a version that cannot give bytes gives text, and otherwise names the version to update to', async () => {

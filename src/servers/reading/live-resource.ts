@@ -68,6 +68,10 @@ export class LiveResource implements Disposable {
     return this.#outdated === 'yes' && this.#isHeld;
   }
 
+  get #isOnRequest(): boolean {
+    return isLookup(this.uri) || this.content?.origin.entry?.isOnRequest === true;
+  }
+
   get #isHeld(): boolean {
     return this.#holds.paused || this.#holds.selecting || this.#needsAnswer;
   }
@@ -132,15 +136,16 @@ export class LiveResource implements Disposable {
     const isShown = this.#watch !== undefined || this.state.type === 'failed';
     if (!isDue || !isShown || !this.server.session.connection) return;
     this.#outdated = 'no';
+    // A file on show may be one that opens only for whoever names it, such as an ignored one.
+    const mayRunLookup = this.content !== undefined && !this.#isOnRequest;
     await this.#read(
-      (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal, mayRunLookup: false }),
+      (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal, mayRunLookup }),
       true,
     );
   });
 
   #outdate(how: 'maybe' | 'yes'): void {
-    const isOnRequest = isLookup(this.uri) || this.content?.origin.entry?.isOnRequest;
-    if (this.#outdated === 'yes' || this.#outdated === how || isOnRequest) return;
+    if (this.#outdated === 'yes' || this.#outdated === how || this.#isOnRequest) return;
     this.#outdated = how;
     this.#update();
     if (this.#isHeld) this.#changed.fire();
