@@ -92,6 +92,6 @@ test('the sections of any text are in order, and lie within it', () => {
 
 test('a page reads as a browser shows it', () => {
   const page =
-    '<style>p{}</style><p>One\n  <b>t</b>wo &lt;3<pre>a\n  b</pre><table><tr><th>x<th>y<tr><td>1<td>2</table>';
+    '<style>p{}</style><svg/><p>One\n  <b>t</b>wo &lt;3<pre>a\n  b</pre><table><tr><th>x<th>y<tr><td>1<td>2</table>';
   expect(readHtml(page).text).toBe('One two <3\na\n  b\nx | y\n1 | 2\n');
 });

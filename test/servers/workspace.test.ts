@@ -107,6 +107,14 @@ test('a search follows edits, new and moved folders, deletions and .gitignore', 
   await koalas().toEqual(['new/deep/a.md']);
 });
 
+test('a lock file is searched, and comes after what people wrote', async () => {
+  const { found } = await workspaceWith({
+    'uv.lock': 'size = 1, upload-time = 2\n'.repeat(20),
+    'guide.md': 'Set the largest size that the server takes for one upload.',
+  });
+  expect(await found('upload size')).toEqual(['guide.md', 'uv.lock']);
+});
+
 test('with several folders a path starts with the name of its own, and an earlier path still opens', async () => {
   const { listed, text, workspace, write, root, set } = await workspaceWith({ 'a.md': 'first' });
   expect(await listed()).toEqual(['a.md']);

@@ -4,7 +4,7 @@ import { endOfLine, endOfMatch, type Heading, startOfLine } from './heading';
 /** The lines that make or hide a heading. To jump between them takes a twentieth of the time that a parser does. */
 const MARKED_LINE = new RegExp(
   [
-    /^(?<indent>[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(?<fence>`{3,}(?![^\n]*`)|~{3,})/,
+    /^(?<indent>[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(?<fence>`{3,}(?=[^`\n]*$)|~{3,})/,
     /^\ufeff? {0,3}(?<marks>#{1,6})(?:[ \t](?<title>.*))?$/,
     /^ {0,3}(?<underline>=+|-+)[ \t]*$/,
     /^ {0,3}(?<hiding><!--|\{\/\*|<(?:script|style|pre)\b)/,
@@ -16,11 +16,9 @@ const MARKED_LINE = new RegExp(
 const HIDING_ENDS: Partial<Record<string, RegExp>> = { '<!--': /-->/g, '{/*': /\*\/\}/g };
 const NO_PARAGRAPH = /^(?: {4}|\t| *(?:[>|<]|[-*+][ \t]|\d+[.)][ \t]|\*{3}|_{3}))/m;
 
-/** An unclosed block runs to the end, unless it is indented: it then ends with its list item. */
-function endOfCode(text: string, bodyStart: number, indent: string, fence: string): number {
+function endOfCode(text: string, bodyStart: number, indent: string, fence: string): number | undefined {
   const closing = new RegExp(`^[ \\t]{0,${indent.length + 3}}${fence.charAt(0)}{${fence.length},}[ \\t]*$`, 'gm');
-  const itemEnd = (): number | undefined => (indent ? endOfMatch(text, /\n(?=\S)/g, bodyStart - 1) : undefined);
-  return endOfMatch(text, closing, bodyStart) ?? itemEnd() ?? text.length;
+  return endOfMatch(text, closing, bodyStart);
 }
 
 function startOfParagraph(text: string, end: number, earliest: number): number {
@@ -36,6 +34,7 @@ function startOfParagraph(text: string, end: number, earliest: number): number {
 /** Of Markdown and MDX. Front matter, code and comments have none. */
 export function markdownHeadings(text: string): Heading[] {
   const headings: Heading[] = [];
+  let hasUnclosed = false;
   for (let from = bodyStartOf(text); from < text.length;) {
     // A byte order mark is a part of the first line.
     MARKED_LINE.lastIndex = from === 1 && text.startsWith('\ufeff') ? 0 : from;
@@ -43,8 +42,13 @@ export function markdownHeadings(text: string): Heading[] {
     if (!match) break;
     const { indent = '', fence, marks, title = '', underline, hiding } = match.groups ?? {};
     let end = endOfLine(text, match.index);
-    if (fence) end = endOfCode(text, end, indent, fence);
-    else if (hiding) {
+    if (fence) {
+      const closed: number | undefined = indent && hasUnclosed ? undefined : endOfCode(text, end, indent, fence);
+      // To look for each one's end through all the rest would take quadratic time.
+      hasUnclosed ||= closed === undefined;
+      // An unclosed block that is indented ends with its list item.
+      end = closed ?? (indent ? endOfMatch(text, /\n(?=\S)/g, end - 1) : undefined) ?? text.length;
+    } else if (hiding) {
       end = endOfMatch(text, HIDING_ENDS[hiding] ?? /<\/(?:script|style|pre)>/gi, match.index) ?? text.length;
     } else if (marks) {
       const written = title.trimEnd().replace(/(?:^|\s)#+$/, '');

@@ -6,6 +6,7 @@ import { markdownHeadings } from './markdown';
 import { openApiHeadings } from './openapi';
 import { asciidocHeadings, rstHeadings } from './plain-formats';
 
+const MOST_SECTIONS = 20_000;
 const READERS: Readonly<Record<Syntax, (text: string) => Heading[]>> = {
   markdown: markdownHeadings,
   asciidoc: asciidocHeadings,
@@ -37,6 +38,8 @@ export function sectionsIn(text: string, syntax: Syntax): Section[] {
     open.push(section);
     return section;
   });
+  // A list of more is of no use to a person, and would hold up the editor.
+  sections.splice(MOST_SECTIONS);
   const firstStart = headings[0]?.start ?? 0;
   if (!/[\p{L}\p{N}]/u.test(text.slice(bodyStartOf(text), firstStart))) return sections;
   const title = 'Before the first heading';

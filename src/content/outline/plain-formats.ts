@@ -24,7 +24,7 @@ export function asciidocHeadings(text: string): Heading[] {
       headings.push({ title: plainHeading(written), level: marks.length, start: match.index, end });
     } else {
       const closing = new RegExp(`^[${delimiter.charAt(0)}]{${delimiter.length}}[ \\t]*$`, 'gm');
-      ASCIIDOC_LINE.lastIndex = endOfMatch(text, closing, end) ?? end;
+      ASCIIDOC_LINE.lastIndex = endOfMatch(text, closing, end) ?? text.length;
     }
   }
   return headings;

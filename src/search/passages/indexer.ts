@@ -13,7 +13,7 @@ import type { ServerCache } from '../../servers/server-cache';
 import { keyOfSearchable, type Searchable } from '../scope';
 import type { IndexClient } from './index-client';
 import type { IndexedResource } from './passage-index';
-import { type Asker, nameOf, readToSearch, textsForAgents, textsOf, versionOf } from './resource-texts';
+import { type Asker, nameOf, readToSearch, textsForAgents, textsOf, versionOf, weightOf } from './resource-texts';
 
 export const READS_AT_ONCE = 4;
 /** Reading runs ahead of indexing by this much, so that the server and the threads all have work. */
@@ -198,7 +198,12 @@ export class Indexer {
         const all = await textsOf(resource, content, runJob, signal);
         onRead?.(all.texts.reduce((sum, { text }) => sum + text.length, content.size));
         const open = asker === 'agent' ? await textsForAgents(resource, content, all, { gatherer, signal }) : all;
-        await this.#put(entry, { version, name: nameOf(resource, asker), texts: open.texts });
+        await this.#put(entry, {
+          version,
+          name: nameOf(resource, asker),
+          weight: weightOf(resource),
+          texts: open.texts,
+        });
         entry.failedItems = open.failures;
       }
       this.#slow.set(entry, isSlow ? content : undefined);

@@ -25,6 +25,8 @@ export interface IndexedResource {
   readonly name: string;
   /** Tells its passages from those of the resource's other versions. */
   readonly version?: string;
+  /** What its scores are multiplied by, if not by 1. */
+  readonly weight?: number;
   readonly texts: readonly IndexedText[];
 }
 
@@ -217,7 +219,8 @@ export class PassageIndex {
         this.#storedBytes += PASSAGE_BYTES;
       }
     }
-    this.#resources.set(id, { resource, from, to: this.#passages.length, bytes: this.#storedBytes - before });
+    const { weight = 1 } = resource;
+    this.#resources.set(id, { resource, weight, from, to: this.#passages.length, bytes: this.#storedBytes - before });
     return true;
   }
 

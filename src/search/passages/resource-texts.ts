@@ -18,6 +18,9 @@ const LONGEST_NAME = 300;
 const MEDIA_TYPE = /^(?:image\/(?!svg)|audio\/|video\/(?!mp2t))/i;
 const MEDIA_NAME = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|mp[34]|wav|flac|ogg|mov|webm)$/i;
 
+/** Lock files and bundles repeat common words thousands of times, and would push out what people wrote. */
+const GENERATED = { name: /(?:\.lock|[.-]lock\.(?:json|ya?ml)|\bgo\.sum|\.min\.\w+|\.(?:js|css)\.map)$/, weight: 0.25 };
+
 /** Who asks. An agent's questions run over other texts, which hold nothing that an agent may not read. */
 export type Asker = 'user' | 'agent';
 
@@ -68,6 +71,10 @@ export function nameOf({ server, uri }: Searchable, asker: Asker): string {
   const entry = server.lists.catalog.resources.find(uri);
   const name = `${entry ? labelOf(entry) : ''} ${maskUri(uri).replace(/^[^/]*\/\/|\.\w+$/g, '')}`;
   return (asker === 'agent' ? server.session.mask(name) : name).slice(0, LONGEST_NAME);
+}
+
+export function weightOf({ uri }: Searchable): number {
+  return GENERATED.name.test(uri) ? GENERATED.weight : 1;
 }
 
 async function searchableFormOf(item: ContentItem, runJob: RunJob, signal?: AbortSignal): Promise<TextItem> {

@@ -14,6 +14,8 @@ const ENGLISH = { term: termsOf('the').stem, usesPerPassage: 0.3 };
 export interface PassageRange {
   readonly from: number;
   readonly to: number;
+  /** What their scores are multiplied by. */
+  readonly weight: number;
 }
 
 /** Adds up the scores of BM25 for some documents, one term after the other. */
@@ -82,7 +84,7 @@ export class Scoring {
   constructor(
     private readonly terms: TermIndex,
     lengths: readonly number[],
-    searched: readonly PassageRange[],
+    private readonly searched: readonly PassageRange[],
   ) {
     this.#resourceOf = new Int32Array(lengths.length).fill(-1);
     let passageCount = 0;
@@ -124,7 +126,9 @@ export class Scoring {
     }
     for (let at = 0; at < ofPassages.length; at++) {
       const own = ofPassages[at] ?? 0;
-      if (own > 0) ofPassages[at] = own + (ofResources[this.#resourceOf[at] ?? 0] ?? 0);
+      if (own === 0) continue;
+      const resource = this.#resourceOf[at] ?? 0;
+      ofPassages[at] = (own + (ofResources[resource] ?? 0)) * (this.searched[resource]?.weight ?? 1);
     }
     return { ofPassages, idfs };
   }

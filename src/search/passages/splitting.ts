@@ -207,12 +207,11 @@ function splitHtml(html: string, parts: readonly Span[]): PassageSpan[] {
     text +=
       html.slice(text.length, start).replace(/[^\n]+/g, ({ length }) => ' '.repeat(length)) + html.slice(start, end);
   }
-  const lines = new LineFinder({ text });
   return splitParts({ text, syntax: 'html' }, parts, headings).map((passage) => {
     const own = text.slice(passage.start, passage.end);
     const start = passage.end - own.trimStart().length;
     const end = passage.start + own.trimEnd().length;
-    return { ...passage, start, end, startLine: lines.lineAt(start), endLine: lines.lineAt(end - 1) };
+    return { ...passage, start, end };
   });
 }
 
