@@ -11,8 +11,8 @@ import type { Asker } from './resource-texts';
 const WITHOUT_LIFETIME = { few: 25, rereadAfterMs: 5 * 60_000 };
 /** The resources of one server that are being read, or wait to be indexed. */
 const MOST_UNDER_WAY = 16;
-/** After so many texts for which the index had no room, no more are read. */
-const MOST_REFUSED = 50;
+/** After so many reads that found the index full or the server gone, the rest are left for the next search. */
+const MOST_FUTILE = 50;
 /** How long a search waits for what it can do without, and for a sign of life from a server that was late before. */
 export const GRACE_MS = 1500;
 const POLL_MS = 100;
@@ -203,13 +203,14 @@ export class ScopeReading {
     // What is unread matters most, and what was late must not take the slots before the rest.
     const urgencyOf = (entry: Entry): number => Number(isOutdated(entry)) - 2 * Number(entry.isLate);
     const queue = due.sort((a, b) => urgencyOf(b) - urgencyOf(a)).values();
-    let refused = 0;
+    let futile = 0;
     const readInTurn = async (): Promise<void> => {
       for (const entry of queue) {
         if (share.failure) return;
         if (this.#isDue(entry, since)) await this.indexer.update(entry, signal);
         pending.delete(entry);
-        if (entry.failure instanceof IndexIsFull && ++refused === MOST_REFUSED) share.failure = entry.failure;
+        const isFutile = entry.failure instanceof IndexIsFull || (entry.failure && !server.session.connection);
+        if (isFutile && ++futile === MOST_FUTILE) share.failure = entry.failure;
         onProgress?.();
         await giveWay();
       }
