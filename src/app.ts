@@ -99,6 +99,7 @@ export function createApp(platform: Platform): App {
   const sets = new SetLibrary(platform, registry);
   const setReader = new SetReader(platform, {
     library: sets,
+    launcher: configuration.launcher,
     settings,
     registry,
     bookmarks,

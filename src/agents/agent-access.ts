@@ -97,7 +97,7 @@ async function scopeOf({ opening, resources }: Listed): Promise<Scope> {
     resources: await mapInSlices(searchable, ({ uri }) => ({
       server,
       uri,
-      sections: openPartOf(opening, uri)?.sections,
+      ...openPartOf(opening, uri),
     })),
     notSearched: [],
   };

@@ -24,7 +24,10 @@ export async function invitedServers(registry: Registry, settings: Settings): Pr
 }
 
 /** How much of a resource is open: undefined for none of it, and no `sections` for all. A prefix covers only what is listed. */
-export function openPartOf({ server, members }: Opening, uri: string): { readonly sections?: string[] } | undefined {
+export function openPartOf(
+  { server, members }: Opening,
+  uri: string,
+): { readonly sections?: string[]; readonly note?: string | undefined } | undefined {
   if (!members) return {};
   const entry = server.lists.catalog.resources.find(uri);
   const own = members.filter((each) =>
@@ -32,7 +35,8 @@ export function openPartOf({ server, members }: Opening, uri: string): { readonl
   );
   if (own.length === 0) return undefined;
   const sections = own.flatMap(({ section }) => section ?? []);
-  return sections.length === own.length ? { sections } : {};
+  const note = own.flatMap((each) => each.note ?? []).join(' ') || undefined;
+  return sections.length === own.length ? { sections, note } : { note };
 }
 
 /** The resources and the templates that an agent may hear of. An unfiltered list is the catalog's own, which keeps its search index. */

@@ -39,7 +39,8 @@ export async function printSet({ app, progress }: Run, name: string, budget: num
   // An agent at the end of a pipe sees only this stream.
   await printContent([joined(envelopes), ...omissionNotes(leftOut), ...cut].filter(Boolean).join('\n'));
   const reasons = leftOut.map(({ title, failure }) => `Left out ${oneLine(title)}: ${explanationOf(failure)}`);
-  for (const message of [oneLine(await newsOf(envelopes), 1000), ...reasons, ...cut]) if (message) say(message);
+  for (const message of [oneLine((await newsOf(envelopes)).sentences.join(' '), 1000), ...reasons, ...cut])
+    if (message) say(message);
   return leftOut.length + cut.length > 0 ? EXIT.problems : EXIT.done;
 }
 

@@ -20,9 +20,9 @@ export type AddChips = (files: readonly string[], images: readonly string[]) => 
 
 /** Equal for excerpts that would make the same chip, but for the time of the read. */
 function signatureOf(excerpts: readonly Excerpt[], isRedacted: boolean, group: Group | undefined): string {
-  const parts = excerpts.map(({ item: { ref, provenance, form, conversions, changes }, ...chosen }) => {
+  const parts = excerpts.map(({ item: { ref, provenance, form, conversions, changes, note }, ...chosen }) => {
     const before = form.type === 'difference' ? form.before?.sha256 : undefined;
-    return [ref, provenance.uri, provenance.sha256, before, chosen, conversions, changes];
+    return [ref, provenance.uri, provenance.sha256, before, chosen, conversions, changes, note];
   });
   return digestOf([parts, isRedacted, group?.name]);
 }

@@ -9,7 +9,7 @@ import type { Provenance } from './prepared-item';
 import { publicHash, redacted } from './redaction';
 
 /** In bytes, so that a label leaves room for text in a chunk. */
-const LONGEST = { uri: 2000, headings: 250, other: 300 };
+const LONGEST = { uri: 2000, note: 1600, headings: 250, other: 300 };
 export const BETWEEN_ENVELOPES = '\n\n';
 
 /** An excerpt or one chunk of it, as the model gets it: between two label lines. */
@@ -146,6 +146,7 @@ export async function envelope(
     partField(excerpt),
     headingsField(excerpt),
     words.length > 0 && `changes=${quoted(words.join(', '))}`,
+    item.note !== undefined && `team_note=${quoted(maskText(item.note), LONGEST.note)}`,
   ];
   const opening = label.filter(Boolean).join(' ');
   return { excerpt, opening, body, closing: `[end of MCP resource ${marker}]`, runs, sha256, changes };

@@ -9,7 +9,8 @@ import { type Excerpt, selected, whole } from './excerpt';
 import { imageOf, knowsAudience, type PreparedItem, type Preparer } from './prepared-item';
 import type { LeftOut } from './request';
 
-const MOST = { resources: 500, bytes: 256 << 20, readsAtOnce: 4 };
+export const MOST_RESOURCES = 500;
+const MOST = { bytes: 256 << 20, readsAtOnce: 4 };
 
 export interface GatherOptions {
   readonly refresh?: boolean | undefined;
@@ -20,8 +21,8 @@ export interface GatherOptions {
 }
 
 export function refuseTooMany({ length }: readonly Target[]): void {
-  if (length <= MOST.resources) return;
-  const message = `That is ${counted(length, 'resource')}, and ${MOST.resources} is the most for one action. Choose fewer.`;
+  if (length <= MOST_RESOURCES) return;
+  const message = `That is ${counted(length, 'resource')}, and ${MOST_RESOURCES} is the most for one action. Choose fewer.`;
   throw new Failure('too-large', message);
 }
 
@@ -62,7 +63,8 @@ class Gathering {
         this.bytes += imageOf(prepared)?.size ?? prepared.text.length;
         return prepared;
       });
-      excerpts.push(chosen ? await selected(item, target, this.run) : whole(item));
+      const noted = target.note === undefined ? item : { ...item, note: target.note };
+      excerpts.push(chosen ? await selected(noted, target, this.run) : whole(noted));
     }
     return excerpts;
   }

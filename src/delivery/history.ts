@@ -124,7 +124,8 @@ export class AttachmentHistory implements Disposable {
   }
 
   /** The same resources, read afresh. Sections are found again by name. For any other part, the user chooses anew. */
-  async requestFor({ items }: Attachment): Promise<ResourceRequest> {
+  async requestFor(...records: readonly Attachment[]): Promise<ResourceRequest> {
+    const items = records.flatMap((record) => record.items);
     const targets: Target[] = [];
     const leftOut: LeftOut[] = [];
     const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, sectionsIn(item)]), item]));

@@ -17,7 +17,10 @@ function hasChanged({ item, part }: Excerpt, earlier: readonly AttachedItem[], p
 }
 
 /** What the user would not expect of what went out: it is empty, or differs from the `earlier` record of its group. */
-export async function newsOf(envelopes: readonly Envelope[], earlier?: Attachment): Promise<string> {
+export async function newsOf(
+  envelopes: readonly Envelope[],
+  earlier?: Attachment,
+): Promise<{ sentences: string[]; hasChanged: boolean }> {
   const empty = new Set<string>();
   const changed = new Set<string>();
   for (const [excerpt, chunks] of byExcerpt(envelopes)) {
@@ -29,7 +32,7 @@ export async function newsOf(envelopes: readonly Envelope[], earlier?: Attachmen
     changed.size > 0 && `Changed since you last attached ${earlier?.title ?? ''}: ${someOf([...changed])}.`,
     empty.size > 0 && `Empty: ${someOf([...empty])}.`,
   ];
-  return sentences.filter(Boolean).join(' ');
+  return { sentences: sentences.filter((each) => each !== false), hasChanged: changed.size > 0 };
 }
 
 /** Tells a model what it did not get. What is kept from models is only counted, since a name can say too much. */

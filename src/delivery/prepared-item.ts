@@ -73,6 +73,8 @@ export interface PreparedItem extends LinedText {
   /** How its text was made of the bytes, in the words of a label. */
   readonly conversions: readonly string[];
   readonly changes: readonly Change[];
+  /** What a set says of it. */
+  readonly note?: string;
   readonly doubts: readonly Doubt[];
   /** In order, and not overlapping. */
   readonly secrets: readonly Secret[];

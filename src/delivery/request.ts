@@ -16,6 +16,8 @@ export interface Group {
   readonly name: string;
   /** Hears what was read, before any question. */
   readonly onRead: (excerpts: readonly Excerpt[], leftOut: readonly LeftOut[]) => void;
+  /** Hears that it went out, and gives sentences on how it differs from the last time. */
+  readonly onSent: () => Promise<string[]>;
 }
 
 /** How the content is brought within the budget. Without one, the user is asked when it is over, and an agent gets its first page. */
@@ -44,6 +46,19 @@ export interface ExcerptRequest {
 }
 
 export type Request = ResourceRequest | ExcerptRequest;
+
+/** Several choices as one. What two of them name is there once, and only a single one keeps its group. */
+export function joinedRequests(requests: readonly ResourceRequest[]): ResourceRequest {
+  if (requests[0] && requests.length === 1) return requests[0];
+  const keyOf = ({ server, uri, item, sections, spans, lines }: Target): string =>
+    JSON.stringify([server.key, uri, item, sections, spans, lines]);
+  return {
+    targets: [...new Map(requests.flatMap(({ targets }) => targets).map((each) => [keyOf(each), each])).values()],
+    leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
+    refresh: requests.some(({ refresh }) => refresh),
+    fit: requests.find(({ fit }) => fit)?.fit,
+  };
+}
 
 export function groupOf(request: Request): Group | undefined {
   return 'targets' in request ? request.group : undefined;

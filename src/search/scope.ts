@@ -11,6 +11,7 @@ export interface Searchable {
   readonly server: Server;
   readonly uri: string;
   readonly sections?: readonly string[] | undefined;
+  readonly note?: string | undefined;
 }
 
 export interface NotSearched {

@@ -25,6 +25,8 @@ export interface Target extends Selection {
   readonly item?: number | undefined;
   /** The user, the API or an approved set named this very URI, so it may run if it is a lookup. */
   readonly mayRunLookup: boolean;
+  /** A set's own sentence about it, for the model. */
+  readonly note?: string | undefined;
   /** The template and values from which the URI was made. */
   readonly templateValues?: TemplateValues | undefined;
 }

@@ -1,5 +1,6 @@
 import { createScanner, type Node, parseTree } from 'jsonc-parser';
 import { spellingOf } from '../base/fields';
+import { WORKSPACE } from '../servers/workspace/workspace';
 import { type SetMember, SETS_VERSION } from './set-file';
 
 // jsonc-parser's own `modify` moves a comment to the next item, and deletes those beside what it removes. These edits
@@ -69,8 +70,9 @@ function remove(text: string, node: Node | undefined): string {
   return splice(edited, before, before + 1);
 }
 
-function written({ server, uri, section, prefix }: SetMember): string {
-  const fields = Object.entries({ server, uri, section, prefix }).filter(([, value]) => value !== undefined);
+function written({ server, uri, section, prefix, note }: SetMember): string {
+  const address = server === WORKSPACE.name ? { file: uri ?? (prefix || './') } : { server, uri, prefix };
+  const fields = Object.entries({ ...address, section, note }).filter(([, value]) => value !== undefined);
   return `{ ${fields.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(', ')} }`;
 }
 

@@ -2,12 +2,20 @@ import * as z from 'zod';
 import { type Document, parseJsonDocument } from '../config/document';
 import { Fault, isRecord, looseName, pickFields, valueAt } from '../base/fields';
 import { maskUri } from '../secrets/mask';
+import { WORKSPACE } from '../servers/workspace/workspace';
 
 export const SETS_VERSION = 1;
-export const SET_LIMITS = { sets: 500, items: 200, nameLength: 100, textLength: 2000, fileMegabytes: 1 };
+export const SET_LIMITS = {
+  sets: 500,
+  items: 200,
+  nameLength: 100,
+  textLength: 2000,
+  noteLength: 500,
+  fileMegabytes: 1,
+};
 
-/** What an item of a set names: a resource, a section of one, or all whose URIs start alike. */
-export type SetMember = { readonly server: string } & (
+/** What an item of a set names: a resource, a section of one, or all whose URIs start alike. A file is a resource of the workspace. */
+export type SetMember = { readonly server: string; readonly note?: string | undefined } & (
   | { readonly uri: string; readonly section?: string | undefined; readonly prefix?: undefined }
   | { readonly prefix: string; readonly uri?: undefined; readonly section?: undefined }
 );
@@ -32,7 +40,7 @@ export interface ParsedSetFile {
   readonly problem?: { readonly line: number; readonly message: string };
 }
 
-const FIELDS = ['server', 'uri', 'section', 'prefix'];
+const FIELDS = ['server', 'uri', 'section', 'prefix', 'file', 'note'];
 
 const text = (field: string): z.ZodString =>
   z
@@ -42,16 +50,27 @@ const text = (field: string): z.ZodString =>
 
 const fieldsSchema = z.object(
   {
-    server: text('server'),
+    server: text('server').optional(),
     uri: text('uri').optional(),
     section: text('section').optional(),
     prefix: text('prefix').optional(),
+    file: text('file').optional(),
+    note: z
+      .string('"note" must be text in quotes.')
+      .max(SET_LIMITS.noteLength, `"note" may have ${SET_LIMITS.noteLength} characters at most.`)
+      .optional(),
   },
   'An item must be an object such as { "server": "…", "uri": "…" }.',
 );
 
 /** People annotate JSON with keys such as "//" and "$comment". */
-const isComment = (key: string): boolean => /^[/_$#]|^(?:comment|description|note)$/i.test(key);
+const isComment = (key: string): boolean => /^[/_$#]|^(?:comment|description)$/i.test(key);
+
+/** As people write a path: with either slash, and with or without a leading `./`. */
+function addressOfFile(written: string): { uri?: string; prefix?: string } {
+  const path = written.replaceAll('\\', '/').replace(/^(?:\.\/)+/, '');
+  return path === '' || path.endsWith('/') ? { prefix: path } : { uri: path };
+}
 
 /** The member that a value names, or a sentence that says why it names none. */
 export function parseMember(value: unknown): SetMember | string {
@@ -60,16 +79,23 @@ export function parseMember(value: unknown): SetMember | string {
     (key) => !FIELDS.includes(looseName(key)) && !isComment(key),
   );
   if (unknown !== undefined)
-    return `An item has no field "${unknown}". Use "server" with "uri", "section" or "prefix".`;
+    return `An item has no field "${unknown}". Use "file", or "server" with "uri" or "prefix". It may have a "section" and a "note".`;
   const { data, error } = fieldsSchema.safeParse(pickFields(value, FIELDS));
   if (error) return error.issues[0]?.message ?? 'This item is not valid.';
-  const { server, uri, section, prefix } = data;
+  const { file, section } = data;
+  if (file !== undefined && (data.server ?? data.uri ?? data.prefix) !== undefined) {
+    return 'An item with a "file" has no "server", "uri" or "prefix".';
+  }
+  const { server, uri, prefix } = file === undefined ? data : { server: WORKSPACE.name, ...addressOfFile(file) };
+  if (server === undefined) return 'An item needs a "server", or the path of a "file" in this folder.';
+  const note = data.note?.trim() || undefined;
   const address = uri ?? prefix ?? '';
   if (maskUri(address) !== address) {
     return `${maskUri(address)} holds credentials, which do not belong in a shared file. Pin it instead.`;
   }
-  if (uri !== undefined && prefix === undefined) return { server, uri, section };
-  if (prefix !== undefined && uri === undefined && section === undefined) return { server, prefix };
+  if (uri !== undefined && prefix === undefined) return { server, uri, section, note };
+  if (prefix !== undefined && uri === undefined && section === undefined) return { server, prefix, note };
+  if (file !== undefined) return 'A folder has no "section".';
   return 'An item needs either a "uri", with or without a "section", or a "prefix".';
 }
 

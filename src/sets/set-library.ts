@@ -3,11 +3,11 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { originOf } from '../base/configured-server';
 import { digestOf } from '../base/json-digest';
-import type { Folder } from '../config/machine';
 import { type Disposable, Emitter } from '../base/emitter';
 import { Failure } from '../base/failure';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
+import { WORKSPACE, type WorkspaceFolder, workspaceFoldersOf } from '../servers/workspace/workspace';
 import { withMembers, withoutItems, withoutSet, withSetRenamed } from './set-edits';
 import {
   nameProblem,
@@ -28,7 +28,7 @@ export const SET_FILE = '.vscode/mcp-context.json';
 export interface SetPlace {
   readonly path: string;
   /** Undefined for the file that comes with the sample server, which is trusted and cannot be edited. */
-  readonly folder: Folder | undefined;
+  readonly folder: WorkspaceFolder | undefined;
 }
 
 export interface ContextSet extends ParsedSet, SetPlace {
@@ -43,9 +43,11 @@ export interface SetFile extends SetPlace, ParsedSetFile {
 }
 
 /** What the user adds, with the server itself in place of its name. */
-export type NewMember = { readonly server: Server } & (
+export type NewMember = { readonly server: Server; readonly note?: string | undefined } & (
   { readonly uri: string; readonly section?: string | undefined } | { readonly prefix: string }
 );
+
+const addressOf = (member: SetMember): string => digestOf({ ...member, note: undefined });
 
 const approvalsSchema = z.object({ approved: z.record(z.string(), z.string()) });
 
@@ -63,10 +65,34 @@ function serverNamed(name: string, { folder }: SetPlace, servers: readonly Serve
     .sort((a, b) => rank(a) - rank(b))[0];
 }
 
+/** A set names a file by its path from its own folder. Where the workspace has several, a URI starts with the folder's name. */
+function inFolder(item: SetItem, { folder }: SetPlace): SetItem {
+  const { member } = item;
+  if (member?.server !== WORKSPACE.name || !folder) return item;
+  const { index, line } = item;
+  return member.prefix === undefined
+    ? { index, line, member: { ...member, uri: folder.prefix + member.uri } }
+    : { index, line, member: { ...member, prefix: folder.prefix + member.prefix } };
+}
+
+/** Whether the set of that place can name it. */
+export function canHold({ folder }: SetPlace, added: NewMember): boolean {
+  const address = 'uri' in added ? added.uri : added.prefix;
+  return added.server.key !== WORKSPACE.key || (folder !== undefined && address.startsWith(folder.prefix));
+}
+
+/** As the file of that place would have it. */
+function fieldsOf({ server, ...named }: NewMember, { folder }: SetPlace): object {
+  if (server.key !== WORKSPACE.key) return { ...named, server: server.name };
+  const path = ('uri' in named ? named.uri : named.prefix).slice(folder?.prefix.length);
+  return { file: `./${path}`, section: 'uri' in named ? named.section : undefined, note: named.note };
+}
+
 function resolved(set: ParsedSet, place: SetPlace, servers: readonly Server[]): ContextSet {
   const names = set.items.flatMap(({ member }) => member?.server ?? []);
   return {
     ...set,
+    items: set.items.map((item) => inFolder(item, place)),
     path: place.path,
     folder: place.folder,
     key: digestOf([place.folder && place.path, set.name]).slice(0, 24),
@@ -112,13 +138,11 @@ export class SetLibrary implements Disposable {
 
   /** Where sets may be. An untrusted workspace has none. */
   get places(): SetPlace[] {
-    const { trusted, folders: open } = this.platform.workspace();
-    const folders = this.platform.setFolders ?? open;
-    return trusted ? folders.map((folder) => ({ folder, path: join(folder.path, SET_FILE) })) : [];
+    return workspaceFoldersOf(this.platform).map((folder) => ({ folder, path: join(folder.path, SET_FILE) }));
   }
 
   async files(): Promise<SetFile[]> {
-    const servers = await this.registry.all();
+    const servers = await this.registry.sources();
     const { places } = this;
     this.#watcher.watchOnly(places.map(({ path }) => path));
     if (servers.some(({ session }) => session.server.scope === 'sample')) {
@@ -170,10 +194,12 @@ export class SetLibrary implements Disposable {
 
   /** Makes the set and its file where needed. Gives the number of members that were not in it yet. */
   async add(place: SetPlace, name: string, added: readonly NewMember[]): Promise<number> {
-    const servers = await this.registry.all();
+    const servers = await this.registry.sources();
     const members = new Map<string, SetMember>();
     for (const each of added) {
-      const member = parseMember({ ...each, server: each.server.name });
+      if (!canHold(place, each))
+        throw new Failure('denied', 'A set can hold only the files of its own workspace folder.');
+      const member = parseMember(fieldsOf(each, place));
       if (typeof member === 'string') throw new Failure('denied', member);
       const address = member.uri ?? member.prefix;
       if (each.server.session.mask(address) !== address) {
@@ -188,12 +214,12 @@ export class SetLibrary implements Disposable {
           `In a set, "${member.server}" would mean another server of that name. Rename one of the two.`,
         );
       }
-      members.set(digestOf(member), member);
+      members.set(addressOf(member), member);
     }
     await this.#edit(place, name, name, (text, set) => {
       const problem = nameProblem(name) ?? set?.problem;
       if (problem) throw new Failure('unavailable', `Nothing was added to "${name}". ${problem}`);
-      for (const { member } of set?.items ?? []) if (member) members.delete(digestOf(member));
+      for (const { member } of set?.items ?? []) if (member) members.delete(addressOf(member));
       if ((set?.items.length ?? 0) + members.size > SET_LIMITS.items) {
         throw new Failure(
           'too-large',
@@ -208,7 +234,7 @@ export class SetLibrary implements Disposable {
   removeItems(set: ContextSet, items: readonly SetItem[]): Promise<void> {
     const meaning = ({ index, member, problem }: SetItem): string => digestOf([index, member, problem]);
     return this.#edit(set, set.name, set.name, (text, current) => {
-      const present = new Set(current?.items.map(meaning));
+      const present = new Set(current?.items.map((item) => meaning(inFolder(item, set))));
       if (!items.every((item) => present.has(meaning(item))))
         throw new Failure('not-found', `"${set.name}" has changed on disk. Choose the item again.`);
       return withoutItems(
@@ -247,7 +273,7 @@ export class SetLibrary implements Disposable {
       if (!this.places.some(({ path }) => path === place.path)) {
         throw new Failure('denied', 'Only the sets of a trusted workspace folder can be changed.');
       }
-      const servers = await this.registry.all();
+      const servers = await this.registry.sources();
       const { before, after } = await editSetFile(place.path, (text, file) =>
         edit(
           text,

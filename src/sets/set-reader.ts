@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { countTokens, type Excerpt, sectionsOf } from '../delivery/excerpt';
 import { isSectionName } from '../content/selection';
 import { inSlices } from '../base/slices';
+import type { GuardedLauncher } from '../config/starting/launcher';
 import type { Settings } from '../config/settings';
 import { isBlocked, keptFromModels } from '../servers/access';
 import { LineFinder } from '../content/lines';
@@ -9,9 +10,12 @@ import { titleOf } from '../content/naming';
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import type { RunJob, Section } from '../base/jobs';
+import { digestOf } from '../base/json-digest';
 import { isUnder, refKey } from '../base/resource';
+import { someOf } from '../base/wording';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
+import { type FolderChange, FolderChanges } from './folder-changes';
 import type { SetItem } from './set-file';
 import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
@@ -19,7 +23,7 @@ import { StoredList } from '../base/store';
 import type { UriSecrets } from '../servers/stored-ref';
 import type { LeftOut, ResourceRequest } from '../delivery/request';
 import type { Progress } from '../delivery/destination';
-import type { Gatherer } from '../delivery/gather';
+import { type Gatherer, MOST_RESOURCES } from '../delivery/gather';
 import type { AttachmentHistory } from '../delivery/history';
 import type { Platform } from '../servers/platform';
 import { refOf, type Target, targetOfStored } from '../servers/target';
@@ -30,8 +34,8 @@ const size = z.object({ key: z.string(), content: z.string(), tokens: z.number()
 
 /** How a front end lets the user see a set being read. */
 export interface SetUser {
-  /** Shows each server and URI of a set that is not approved as it stands. */
-  approve(set: ContextSet): Promise<boolean>;
+  /** Shows each server and URI of a set that is not approved as it stands. `servers` describes those of its servers that need an approval too. */
+  approve(set: ContextSet, servers: string | undefined): Promise<boolean>;
   readonly progress: Progress;
   /** Then a blocked server is not even started. */
   readonly isForModel: boolean;
@@ -39,6 +43,7 @@ export interface SetUser {
 
 interface Parts {
   readonly library: SetLibrary;
+  readonly launcher: GuardedLauncher;
   readonly settings: Settings;
   readonly registry: Registry;
   readonly bookmarks: Bookmarks;
@@ -78,6 +83,10 @@ function contentOfItem({ servers }: ContextSet, item: SetItem): string {
   return contentOfSet({ servers, items: [item] });
 }
 
+function keyOfFolder({ key }: ContextSet, { member }: SetItem): string {
+  return digestOf([key, member?.server, member?.prefix]).slice(0, 24);
+}
+
 export function refuseUnreadable({ name, problem, items }: ContextSet): void {
   if (problem) throw new Failure('unavailable', `The set "${name}" is broken. ${problem}`);
   if (items.length === 0) throw new Failure('not-found', `The set "${name}" has no items yet.`);
@@ -91,8 +100,12 @@ async function expand(members: readonly Member[], signal: AbortSignal): Promise<
   const add = (target: Target | undefined, position: number): void => {
     if (!target) return;
     const key = `${refKey(refOf(target))}\n${target.sections?.join() ?? ''}`;
-    if (!found.has(key)) found.set(key, target);
+    const first = found.get(key);
+    const note = [...new Set([first?.note, target.note])].filter(Boolean).join(' ') || undefined;
+    if (!first) found.set(key, target);
+    else if (note !== first.note) found.set(key, { ...first, note });
     positions.set(target, position);
+    positions.set(found.get(key) ?? target, positions.get(first ?? target) ?? position);
   };
   for (const [position, member] of members.entries()) {
     try {
@@ -130,36 +143,50 @@ export class SetReader {
   readonly #sizes: StoredList<z.output<typeof size>>;
   /** By a set's key and an item's content, why that was missing when the set was last read. */
   readonly #missing = new Map<string, Map<string, string>>();
+  readonly #folders: FolderChanges;
 
   constructor(
     private readonly platform: Pick<Platform, 'store' | 'log'>,
     private readonly parts: Parts,
   ) {
     this.#sizes = new StoredList(platform.store, 'setSizes', size);
+    this.#folders = new FolderChanges(platform.store);
     for (const list of [this.#sizes, parts.history.list]) list.onDidChange(() => this.#changed.fire());
   }
 
   /** Nothing is started or read before the set is approved. With `items`, only those, and not as the set. */
   async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<ResourceRequest> {
-    const { library } = this.parts;
+    const { library, launcher } = this.parts;
     refuseUnreadable(set);
     const content = contentOfSet(set);
     if (!(await library.isApproved(set))) {
-      if (!(await user.approve(set))) throw cancelled('The set was not approved.');
+      const servers = await launcher.pendingApproval(
+        [...set.servers.values()].flatMap((each) => each?.session.server ?? []),
+      );
+      if (!(await user.approve(set, servers?.detail))) throw cancelled('The set was not approved.');
       await library.approve(set, content);
+      await servers?.give();
       if (contentOfSet(set) !== content) return this.requestFor(set, user, items);
     }
     const listings = new Map<Server, Promise<unknown>>();
+    const folders: string[] = [];
     const members = (items ?? set.items).map((item) => ({
       title: titleOfItem(item),
-      targets: (signal: AbortSignal) => this.#targetsOf(set, item, { listings, signal, isForModel: user.isForModel }),
+      targets: async (signal: AbortSignal) => {
+        const targets = await this.#targetsOf(set, item, { listings, signal, isForModel: user.isForModel });
+        if (item.member?.prefix !== undefined && targets.length <= MOST_RESOURCES) {
+          folders.push(keyOfFolder(set, item));
+          this.#folders.noteRead(keyOfFolder(set, item), targets);
+        }
+        return targets;
+      },
     }));
     const expansion = await user.progress('Listing', (signal) => expand(members, signal));
     const request = { targets: expansion.targets, leftOut: expansion.leftOut, refresh: true };
     if (items) return request;
     const onRead = (excerpts: readonly Excerpt[], leftOut: readonly LeftOut[]): void =>
       void this.#noteReading(set, expansion, excerpts, leftOut).catch(this.platform.log.error);
-    return { ...request, group: { key: set.key, name: set.name, onRead } };
+    return { ...request, group: { key: set.key, name: set.name, onRead, onSent: () => this.#noteSent(folders) } };
   }
 
   /** The pins are the user's own set: it has no name and needs no approval. */
@@ -214,6 +241,22 @@ export class SetReader {
     return attached.filter((each) => each.source !== 'same' && covers(set, item, each));
   }
 
+  /** What a folder had gained and lost when the set was last read, since it was last attached. */
+  folderChange(set: ContextSet, item: SetItem): FolderChange {
+    return item.member?.prefix === undefined ? { gained: [], lost: [] } : this.#folders.of(keyOfFolder(set, item));
+  }
+
+  async #noteSent(folders: readonly string[]): Promise<string[]> {
+    const changes = folders.map((folder) => this.#folders.of(folder));
+    const [gained, lost] = [changes.flatMap((each) => each.gained), changes.flatMap((each) => each.lost)];
+    if (folders.length > 0) await this.#folders.noteAttached(folders);
+    this.#changed.fire();
+    return [
+      ...(gained.length > 0 ? [`New in its folders: ${someOf(gained)}.`] : []),
+      ...(lost.length > 0 ? [`Gone from its folders: ${someOf(lost)}.`] : []),
+    ];
+  }
+
   async #targetsOf(
     set: ContextSet,
     item: SetItem,
@@ -235,6 +278,7 @@ export class SetReader {
           uri: member.uri,
           sections: member.section === undefined ? undefined : [member.section],
           mayRunLookup: true,
+          note: member.note,
         },
       ];
     }
@@ -247,7 +291,7 @@ export class SetReader {
     }
     const entries = resources.entries.filter((entry) => isUnder(entry, member.prefix));
     if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
-    return entries.map(({ uri }) => ({ server, uri, mayRunLookup: false }));
+    return entries.map(({ uri }) => ({ server, uri, mayRunLookup: false, note: member.note }));
   }
 
   async #noteReading(

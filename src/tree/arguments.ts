@@ -6,7 +6,7 @@ import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { setUser } from '../sets/vscode/set-user';
 import { fillTemplate } from '../editor/fill-template';
 import type { App } from '../app';
-import type { ResourceRequest } from '../delivery/request';
+import { joinedRequests, type ResourceRequest } from '../delivery/request';
 import type { SetUser } from '../sets/set-reader';
 import { refOf, type Target, targetOfStored } from '../servers/target';
 import { isTreeRow, type TreeRow } from './tree-row';
@@ -68,12 +68,7 @@ export async function requestOfRows(
 ): Promise<ResourceRequest> {
   const requests: ResourceRequest[] = [];
   for (const row of rows) requests.push(await requestOfRow(app, row, user));
-  if (requests[0] && requests.length === 1) return requests[0];
-  return {
-    targets: distinct(requests.flatMap(({ targets }) => targets)),
-    leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
-    refresh: requests.some(({ refresh }) => refresh),
-  };
+  return joinedRequests(requests);
 }
 
 /** For a command that attaches nothing. What is missing is named at once. */

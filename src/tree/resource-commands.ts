@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../app';
+import { safeFileName } from '../base/escape';
 import { Failure } from '../base/failure';
 import type { Comparer } from '../compare/vscode/compare';
 import type { Documents } from '../compare/vscode/documents';
@@ -8,17 +9,23 @@ import { sectionNamed } from '../content/selection';
 import type { AttachedItem } from '../delivery/attachment-record';
 import type { ResourceRequest } from '../delivery/request';
 import type { Attacher } from '../delivery/vscode/attacher';
-import { attachmentIn, showSnapshot } from '../delivery/vscode/attachment-commands';
+import { reportLeftOut } from '../delivery/vscode/reviewer';
+import { attachmentIn, attachmentsIn, showSnapshot } from '../delivery/vscode/attachment-commands';
 import { parseArgument, registerCommands } from '../editor/commands';
+import { saveFile } from '../editor/export';
 import { fillTemplate } from '../editor/fill-template';
 import { whileShowingProgress } from '../editor/progress';
 import { sampleOf, withRelated } from '../editor/related';
 import type { Presentation, TextViewer } from '../editor/views';
 import type { Previews } from '../preview/vscode/previews';
 import type { ResourceActions } from '../preview/vscode/resource-actions';
+import { Collection } from '../search/collection';
+import { boxKeys } from '../search/vscode/box';
 import type { PassageFinder } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
 import { storedRefOf, type Target } from '../servers/target';
+import { setDocument } from '../sets/set-document';
+import type { ContextSet } from '../sets/set-library';
 import { covers } from '../sets/set-reader';
 import { setUser } from '../sets/vscode/set-user';
 import { requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
@@ -79,8 +86,8 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
 
   /** A set keeps its name, and what it is missing. */
   const requestOf = async (title: string, args: unknown[]): Promise<ResourceRequest> => {
-    const record = attachmentIn(history, args[0]);
-    if (record) return history.requestFor(record);
+    const records = attachmentsIn(history, args[0], args[1]);
+    if (records.length > 0) return history.requestFor(...records);
     const rows = rowsOf(args);
     if (rows.length === 0) return { targets: await given(title, args) };
     const request = await requestOfRows(app, rows);
@@ -103,6 +110,13 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     await comparer.compareWithSource(record, isChosen);
   };
 
+  const saveSet = async (set: ContextSet): Promise<void> => {
+    const request = await setReader.requestFor(set, setUser('Save'));
+    const { text, leftOut } = await setDocument(set, request, app.delivery, whileShowingProgress);
+    if (leftOut.length > 0) void reportLeftOut(leftOut, text ? 'Left out' : 'Nothing was saved', !text);
+    if (text) await saveFile(`${safeFileName(set.name)}.md`, text);
+  };
+
   return registerCommands({
     async open(argument) {
       const record = attachmentIn(history, argument);
@@ -112,15 +126,19 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       return previews.open({ ...target, sections: undefined }, presentation);
     },
     async search() {
-      const chosen = await searchResources(app, {
+      const collection = new Collection();
+      await searchResources(app, {
+        collection,
         sets: await sets.all(),
-        attach: (target) => actions.attach({ targets: [target] }),
+        requestFor: (set) => setReader.requestFor(set, setUser('Attach')),
+        attach: (request) => actions.attach(request),
+        saveAsSet: (request) => actions.saveAsSet(request),
         pin: (target) => actions.pin([target]),
+        open: (target, options) => previews.open({ ...target, spans: undefined }, options),
+        findPassages: (query) => finder.ask(query, collection),
       });
-      if ('uri' in chosen) await previews.open(chosen);
-      else if (chosen.type === 'set') await actions.attach(await setReader.requestFor(chosen.set, setUser('Attach')));
-      else await finder.ask(chosen.query);
     },
+    collect: () => boxKeys.fire('collect'),
     findPassages(...args) {
       const rows = rowsOf(args);
       if (rows.length > 0) return finder.findIn(() => scopeOfRows(app, rows), nameOfRows(rows));
@@ -139,7 +157,8 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     },
     async attach(...args) {
       const comparison = isFromEditor(args[0]) ? documents.activeComparison : undefined;
-      if (comparison) await attacher.attach(comparisons.asDifference(comparison));
+      if (args[0] === 'box') boxKeys.fire('attach');
+      else if (comparison) await attacher.attach(comparisons.asDifference(comparison));
       else {
         const request = await requestOf('Attach', args);
         const asked = [args[0]].flat().flatMap((each) => relatedArgument.safeParse(each).data?.uri ?? []);
@@ -172,7 +191,11 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       return actions.compare(target, other);
     },
     copyUri: async (...args) => actions.copyUri(await given('Copy URI', orEditor(args))),
-    saveAs: async (...args) => actions.saveAs(await given('Save As', orEditor(args))),
+    async saveAs(...args) {
+      const [row] = args;
+      if (isTreeRow(row) && row.type === 'set') await saveSet(row.set);
+      else await actions.saveAs(await given('Save As', orEditor(args)));
+    },
     keepOpen: () => previews.active?.keep(),
     pin: async (...args) => actions.pin(await given('Pin', orEditor(args))),
     async unpin(...args) {

@@ -1,13 +1,13 @@
+import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../app';
 import type { ResourceRequest } from '../delivery/request';
 import type { ContextSet, NewMember } from '../sets/set-library';
-import { attachmentIn } from '../delivery/vscode/attachment-commands';
-import { plainMessage } from '../base/escape';
+import { attachmentsIn } from '../delivery/vscode/attachment-commands';
+import { plainLabel } from '../base/escape';
 import { Failure } from '../base/failure';
 import type { Attacher } from '../delivery/vscode/attacher';
-import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { rowsIn, targetsOfRows } from './arguments';
 import { parseArgument, registerCommands } from '../editor/commands';
 import type { Previews } from '../preview/vscode/previews';
@@ -15,7 +15,7 @@ import { pickResource } from '../search/vscode/picker';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
 import { whileShowingProgress } from '../editor/progress';
-import { choose } from '../editor/quick-input';
+import { choose, type Option } from '../editor/quick-input';
 import { membersOf, type SetEditor, setOption } from '../sets/vscode/set-editor';
 import { setUser } from '../sets/vscode/set-user';
 
@@ -41,10 +41,18 @@ function setRow(row: unknown): Extract<TreeRow, { set: ContextSet }> {
   throw new Failure('not-found', 'Choose this on a set in the MCP Resources view.');
 }
 
-export function registerSetCommands(
-  app: Pick<App, 'sets' | 'setReader' | 'history' | 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>,
-  { attacher, previews, setEditor }: Features,
-): vscode.Disposable {
+/** A file or a folder of the Explorer. */
+async function memberOfFile({ sets, registry }: Pick<App, 'sets' | 'registry'>, file: vscode.Uri): Promise<NewMember> {
+  const holder = vscode.workspace.getWorkspaceFolder(file)?.uri.fsPath;
+  const folder = sets.places.find((place) => place.folder?.path === holder)?.folder;
+  const server = registry.workspace;
+  if (!folder || !server) throw new Failure('denied', 'A set can hold only the files of a trusted workspace folder.');
+  const path = relative(folder.path, file.fsPath).split(sep).join('/');
+  const isFolder = ((await vscode.workspace.fs.stat(file)).type & vscode.FileType.Directory) !== 0;
+  return isFolder ? { server, prefix: folder.prefix + (path && `${path}/`) } : { server, uri: folder.prefix + path };
+}
+
+export function registerSetCommands(app: App, { attacher, previews, setEditor }: Features): vscode.Disposable {
   const { setReader, history } = app;
 
   /** A folder stays a prefix, so that it takes in what the server adds later. */
@@ -53,13 +61,28 @@ export function registerSetCommands(
       ? [{ server: row.server, prefix: row.node.prefix }]
       : (await targetsOfRows(app, [row])).flatMap(membersOf);
 
-  const saveAsSet = async ({ targets, leftOut = [], fit }: ResourceRequest): Promise<void> => {
-    if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', targets.length === 0);
-    if (targets.length === 0) return;
-    await setEditor.saveAsNew(targets.flatMap(membersOf));
-    const note =
-      'A set names whole resources and sections, so it has all of each resource of which you attached a part.';
-    if (fit) void vscode.window.showInformationMessage(plainMessage(note));
+  const addFiles = async (files: readonly vscode.Uri[]): Promise<void> => {
+    const members = await Promise.all(files.map((file) => memberOfFile(app, file)));
+    const [only] = members;
+    const isOneFile = only && members.length === 1 && 'uri' in only;
+    await (isOneFile ? setEditor.addTargets([{ ...only, mayRunLookup: true }]) : setEditor.add(members));
+  };
+
+  /** From the palette: the last attachment, or the pins. */
+  const pickWhatToSave = async (): Promise<ResourceRequest> => {
+    const last = history.list.items.find(({ by, isDifference }) => by === 'user' && !isDifference);
+    const pins = (): Promise<ResourceRequest> => setReader.requestForPins(whileShowingProgress);
+    if (!last) return pins();
+    if (app.bookmarks.pins.items.length === 0) return history.requestFor(last);
+    const options: Option<() => Promise<ResourceRequest>>[] = [
+      {
+        label: '$(attach) The last attachment',
+        description: plainLabel(last.title),
+        value: () => history.requestFor(last),
+      },
+      { label: '$(pinned) The pins', value: pins },
+    ];
+    return (await choose(options, { title: 'Save as Set' }))();
   };
 
   return registerCommands({
@@ -69,7 +92,10 @@ export function registerSetCommands(
     },
     async addToSet(row, selection) {
       const rows = rowsIn(row, selection);
-      if (rows.length === 0) {
+      if (row instanceof vscode.Uri) {
+        const selected = [selection].flat().filter((each) => each instanceof vscode.Uri);
+        await addFiles(selected.length > 0 ? selected : [row]);
+      } else if (rows.length === 0) {
         await setEditor.addTargets([previews.active?.target ?? (await pickResource(app, { title: 'Add to Set' }))]);
       } else if (rows.length === 1 && rows[0]?.type !== 'branch') {
         await setEditor.addTargets(await targetsOfRows(app, rows));
@@ -79,9 +105,13 @@ export function registerSetCommands(
         await setEditor.add(members);
       }
     },
-    async saveAsSet(argument) {
-      const record = attachmentIn(history, argument);
-      await saveAsSet(await (record ? history.requestFor(record) : setReader.requestForPins(whileShowingProgress)));
+    async saveAsSet(row, selection) {
+      const records = attachmentsIn(history, row, selection);
+      if (records.length > 0) await setEditor.save(await history.requestFor(...records));
+      else
+        await setEditor.save(
+          await (isTreeRow(row) ? setReader.requestForPins(whileShowingProgress) : pickWhatToSave()),
+        );
     },
     renameSet: (row) => setEditor.rename(setRow(row).set),
     async removeFromSet(row, selection) {

@@ -35,12 +35,20 @@ export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {
   };
 }
 
+/** `2 new` and `1 gone`, of the folders among these items. */
+function folderFacts(set: ContextSet, items: readonly SetItem[], reader: SetReader): string[] {
+  const changes = items.map((item) => reader.folderChange(set, item));
+  const [gained, lost] = [changes.flatMap((each) => each.gained), changes.flatMap((each) => each.lost)];
+  return [...(gained.length > 0 ? [`${gained.length} new`] : []), ...(lost.length > 0 ? [`${lost.length} gone`] : [])];
+}
+
 export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
   const tokens = reader.tokensOf(set);
   const changed = set.items.filter((item) => reader.changedSince(set, item).length > 0).length;
   const missing = set.items.filter((item) => reader.whyMissing(set, item) !== undefined).length;
   const facts = [
     changed > 0 && `${changed} changed`,
+    ...folderFacts(set, set.items, reader),
     missing > 0 && `${missing} missing`,
     counted(set.items.length, 'item'),
     tokens !== undefined && formatTokens(tokens),
@@ -77,8 +85,17 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
   return {
     id: `set\n${set.key}\n${item.index}`,
     label: oneLine(name ? name + section : titleOfItem(item)),
-    description: oneLine(missing ?? [isChanged && 'changed', member?.server].filter(Boolean).join(' · ')),
-    tooltip: tooltip(member?.uri ?? member?.prefix, member?.section, member?.server, missing),
+    description: oneLine(
+      missing ??
+        [isChanged && 'changed', ...folderFacts(set, [item], reader), member?.server].filter(Boolean).join(' · '),
+    ),
+    tooltip: tooltip(
+      member?.uri ?? member?.prefix,
+      member?.section,
+      member?.server,
+      member?.note && `Note: ${member.note}`,
+      missing,
+    ),
     iconPath: state ?? plain,
     resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, entry?.mimeType),
     contextValue: ['setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed']

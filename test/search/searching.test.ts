@@ -6,6 +6,7 @@ import { USER, world } from '../support/world';
 async function searching(list) {
   const found = await world({ wire: 'stdio', era: 'modern', handlers: { 'resources/list': list } });
   const search = new ServerSearch(found.registry, { limit: 3 });
+  search.listAfresh();
   onTestFinished(() => search.dispose());
   let last: Answer | undefined;
   search.onDidAnswer((answer) => (last = answer));

@@ -20,7 +20,7 @@ test.each([
   [{ ...A, prefix: 'd://' }, /either a "uri"/],
   [{ ...B, section: 'Steps' }, /either a "uri"/],
   [{ ...A, sectoin: 'Steps' }, /no field "sectoin"/],
-  [{ uri: 'd://a' }, /"server" must be text/],
+  [{ uri: 'd://a' }, /needs a "server"/],
   [{ ...B, prefix: '' }, /"prefix" must not be empty/],
   [{ ...A, uri: 'pg://app:Xk29vLq0zt@db/t' }, /^pg:\/\/app:\*\*\*@db\/t holds credentials/],
   ['d://a', /must be an object/],

@@ -42,11 +42,7 @@ async function workspaceWith(items?: object[]) {
 }
 
 test('a set is one chip with its name, read afresh', async () => {
-  const { attachSet, chat, library, app } = await workspaceWith([
-    SECTION,
-    FOLDER,
-    { server: 'wiki', uri: 'd://sync/a' },
-  ]);
+  const { attachSet, chat, library } = await workspaceWith([SECTION, FOLDER, { server: 'wiki', uri: 'd://sync/a' }]);
   await attachSet();
   expect([chat.chips.map((path) => basename(path)), bodiesIn(chat.text())]).toEqual([
     ['release · wiki'],
@@ -189,11 +185,12 @@ test('the pins are attached as a set is, and one that is lost is named', async (
 test('what has changed since the last time, or is empty, is named when a set is attached', async () => {
   const { attachSet, library } = await workspaceWith([SECTION, FOLDER]);
   const first = await attachSet();
-  expect(await newsOf(first.envelopes)).toBe('');
+  expect((await newsOf(first.envelopes)).sentences).toEqual([]);
   Object.assign(library, { 'd://deploy.md': guide('Other intro', 'Undo.'), 'd://sync/a': '', 'd://sync/b': 'B2' });
-  expect(await newsOf((await attachSet()).envelopes, first.sent)).toBe(
-    'Changed since you last attached release: b. Empty: a.',
-  );
+  expect(await newsOf((await attachSet()).envelopes, first.sent)).toEqual({
+    sentences: ['Changed since you last attached release: b.', 'Empty: a.'],
+    hasChanged: true,
+  });
 });
 
 test('a blocked server of a set is not started for an attachment', async () => {

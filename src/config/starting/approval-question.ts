@@ -16,7 +16,7 @@ const MAX_LINE_LENGTH = 800;
 const TOGETHER = { characters: 4000, lines: 50 };
 const RISKS = {
   several:
-    'Each runs a program with your permissions, or connects to an address, once you use it. Approve them only if you trust the author of this file.',
+    'Each runs a program with your permissions, or connects to an address, once you use it. Approve only if you trust the author of this workspace’s files.',
   program: 'It runs a program with your permissions. Start it only if you trust the author of this file.',
   connection: 'It connects to the address below. Start it only if you trust the author of this file.',
   sandbox:
@@ -125,13 +125,18 @@ function nameOf({ config }: Candidate): string {
   return oneLine(spellOut(config.server.name), MAX_NAME_LENGTH).replaceAll('"', "'");
 }
 
-/** Offered only where all of it fits in one dialog, and no server needs a warning of its own. */
-function questionAboutAll(all: readonly Candidate[], surroundings: Surroundings): ApprovalQuestion['together'] {
+/** Undefined unless all of it fits in one dialog, and no server needs a warning of its own. */
+export function describeTogether(all: readonly Candidate[], surroundings: Surroundings): string | undefined {
   const blocks = all.map((each) => [`"${nameOf(each)}"`, ...factsOf(each, surroundings)].join('\n'));
   const detail = [RISKS.several, ...blocks].join('\n\n');
   const wantsSandbox = all.some(({ config }) => riskOf(shownDefinition(config, surroundings)) === RISKS.sandbox);
   const fits = detail.length <= TOGETHER.characters && detail.split('\n').length <= TOGETHER.lines;
-  if (all.length < 2 || wantsSandbox || !fits) return undefined;
+  return fits && !wantsSandbox ? detail : undefined;
+}
+
+function questionAboutAll(all: readonly Candidate[], surroundings: Surroundings): ApprovalQuestion['together'] {
+  const detail = all.length > 1 ? describeTogether(all, surroundings) : undefined;
+  if (detail === undefined) return undefined;
   return { count: all.length, message: `Approve these ${all.length} MCP servers of this workspace?`, detail };
 }
 

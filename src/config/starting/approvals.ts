@@ -3,7 +3,7 @@ import { cancelled, Failure } from '../../base/failure';
 import { digestOf } from '../../base/json-digest';
 import type { ServerConfig } from '../server-configs';
 import { StoredValue } from '../../base/store';
-import { approvalQuestion, type Candidate } from './approval-question';
+import { approvalQuestion, type Candidate, describeTogether } from './approval-question';
 import type { Asking, LaunchHost } from './launch-host';
 import type { PromptQueue } from './prompt-queue';
 import { projectFolder } from './variables';
@@ -14,6 +14,13 @@ type Stage = 'definition' | 'env file';
 interface Approval {
   readonly subject: string;
   readonly fingerprint: string;
+}
+
+/** Servers that another dialog can show, so that the user is asked once. */
+export interface PendingApproval {
+  readonly detail: string;
+  /** Approves what `detail` shows, and nothing that has changed since. */
+  give(): Promise<void>;
 }
 
 export function needsApproval({ server, entry }: ServerConfig): boolean {
@@ -48,23 +55,38 @@ export class Approvals {
     }
     await this.promptQueue.take(asking.signal, async () => {
       if (await this.#isGiven(approval)) return;
-      const waiting = new Map<Candidate, Approval>();
-      for (const other of (await neighbours?.()) ?? []) {
-        const theirs = await this.#approvalOf(other, stage);
-        if (!(await this.#isGiven(theirs))) waiting.set(other, theirs);
-      }
+      const waiting = await this.#waiting((await neighbours?.()) ?? [], stage);
       const answer = await this.host.askApproval(
         approvalQuestion(candidate, [...waiting.keys()], this.host.surroundings()),
       );
       if (!answer) throw cancelled('The server was not approved.');
-      const given = answer === 'all' ? [approval, ...waiting.values()] : [approval];
-      const entries = Object.fromEntries(given.map(({ subject, fingerprint }) => [subject, fingerprint]));
-      await this.#approved.update((approved) => ({ data: { ...approved?.data, ...entries } }));
+      await this.#give(answer === 'all' ? [approval, ...waiting.values()] : [approval]);
     });
+  }
+
+  /** Undefined where none of them waits, or they need dialogs of their own. */
+  async pending(candidates: readonly Candidate[]): Promise<PendingApproval | undefined> {
+    const waiting = await this.#waiting(candidates, 'definition');
+    const detail = waiting.size > 0 ? describeTogether([...waiting.keys()], this.host.surroundings()) : undefined;
+    return detail === undefined ? undefined : { detail, give: () => this.#give([...waiting.values()]) };
   }
 
   forget(): Promise<void> {
     return this.#approved.clear();
+  }
+
+  async #waiting(candidates: readonly Candidate[], stage: Stage): Promise<Map<Candidate, Approval>> {
+    const waiting = new Map<Candidate, Approval>();
+    for (const candidate of candidates.filter(({ config }) => needsApproval(config))) {
+      const approval = await this.#approvalOf(candidate, stage);
+      if (!(await this.#isGiven(approval))) waiting.set(candidate, approval);
+    }
+    return waiting;
+  }
+
+  async #give(given: readonly Approval[]): Promise<void> {
+    const entries = Object.fromEntries(given.map(({ subject, fingerprint }) => [subject, fingerprint]));
+    await this.#approved.update((approved) => ({ data: { ...approved?.data, ...entries } }));
   }
 
   async #approvalOf({ config: { server, entry, folder }, resolution }: Candidate, stage: Stage): Promise<Approval> {

@@ -10,7 +10,7 @@ import {
 import { mapDefinition } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { textOf } from '../interpolation';
-import { Approvals, needsApproval } from './approvals';
+import { Approvals, needsApproval, type PendingApproval } from './approvals';
 import type { Candidate } from './approval-question';
 import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
@@ -104,6 +104,10 @@ export class GuardedLauncher implements Launcher {
     if (Object.keys(this.#started.get(server.key)?.answers ?? {}).length > 0) this.#withdraw(server.key);
   }
 
+  async pendingApproval(servers: readonly ConfiguredServer[]): Promise<PendingApproval | undefined> {
+    return this.#approvals.pending(await this.#candidatesOf(servers));
+  }
+
   async forgetApprovals(): Promise<void> {
     await this.#approvals.forget();
     for (const [key, { config }] of [...this.#started]) if (needsApproval(config)) this.#withdraw(key);
@@ -128,13 +132,18 @@ export class GuardedLauncher implements Launcher {
     return isAsShown ? { config, answers, resolution } : this.#authorize(server, asking);
   }
 
-  /** The other servers of its workspace file. One that cannot start as it is says why at its own start. */
+  /** The other servers of its workspace file. */
   async #neighboursOf({ id, locations: [location] }: ConfiguredServer): Promise<Candidate[]> {
     const others = (await this.host.configs()).filter(
       ({ server }) => server.id !== id && server.scope === 'workspace' && server.locations[0]?.file === location?.file,
     );
+    return this.#candidatesOf(others.map(({ server }) => server));
+  }
+
+  /** One that cannot start as it is says why at its own start. */
+  async #candidatesOf(servers: readonly ConfiguredServer[]): Promise<Candidate[]> {
     const candidates = await Promise.allSettled(
-      others.map(async ({ server }) => {
+      servers.map(async (server) => {
         const config = await this.#startable(server);
         return { config, resolution: await this.#resolve(config, {}) };
       }),

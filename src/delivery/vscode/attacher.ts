@@ -6,6 +6,7 @@ import { CHUNK_BYTES } from '../chunks';
 import { LocalSession } from '../local-session';
 import { copilotSessionsAreDefault } from '../../editor/default-session';
 import { decide } from '../../editor/quick-input';
+import type { Attachment } from '../attachment-record';
 import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
 import { groupOf, type Request } from '../request';
@@ -25,6 +26,14 @@ function keyOf(request: Request, wanted: Wanted): string {
   if ('excerpts' in request) return digestOf([request.excerpts.map(({ item }) => item.provenance), wanted]);
   refuseTooMany(request.targets);
   return digestOf([request.targets.map((each) => ({ ...each, server: each.server.key, content: undefined })), wanted]);
+}
+
+/** With `earlier`, it offers the difference between that attachment and its sources. */
+async function tell(news: string, earlier: Attachment | undefined): Promise<void> {
+  const buttons = earlier ? ['Show the Difference'] : [];
+  if (await vscode.window.showInformationMessage(plainMessage(news), ...buttons)) {
+    await vscode.commands.executeCommand('mcpResources.compare', { id: earlier?.id });
+  }
 }
 
 /** Attach and Attach To: the editor's destinations and questions, on the one way to a model. */
@@ -77,7 +86,8 @@ export class Attacher implements vscode.Disposable {
       this.#destination(recipient, request),
     );
     const news = await newsOf(envelopes, earlier);
-    if (news) void vscode.window.showInformationMessage(plainMessage(news));
+    const sentences = [...news.sentences, ...(sent && group ? await group.onSent() : [])];
+    if (sentences.length > 0) void tell(sentences.join(' '), news.hasChanged ? earlier : undefined);
     if (leftOut.length === 0) return;
     const nothing = `Nothing was ${recipient === 'clipboard' ? 'copied' : 'attached'}`;
     void reportLeftOut(leftOut, sent ? 'Left out' : nothing, !sent);

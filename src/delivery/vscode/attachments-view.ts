@@ -80,6 +80,7 @@ export function registerAttachmentsView({ history }: Pick<App, 'history'>, attac
   const { list } = history;
   const changed = new vscode.EventEmitter<undefined>();
   const view = vscode.window.createTreeView<Attachment>('mcpResources.attachments', {
+    canSelectMany: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getChildren: () => [...list.items],

@@ -14,6 +14,7 @@ import { flash } from '../../editor/progress';
 /** What can be done with a resource, from a row, a picker or a preview alike. */
 export interface ResourceActions {
   attach(request: ResourceRequest, wanted?: Wanted): Promise<void>;
+  saveAsSet(request: ResourceRequest): Promise<void>;
   addToSet(targets: readonly Target[]): Promise<void>;
   pin(targets: readonly Target[]): Promise<void>;
   copyUri(targets: readonly Target[]): Promise<void>;
@@ -44,6 +45,7 @@ export function createResourceActions(
   return {
     attach: (request, wanted) =>
       attacher.attach(request.refresh ? request : { ...request, targets: request.targets.map(asSeen) }, wanted),
+    saveAsSet: (request) => setEditor.save(request),
     addToSet: (targets) => setEditor.addTargets(targets.map(asSeen)),
     async pin(targets) {
       await bookmarks.pin(await Promise.all(targets.map((target) => bookmarkOf(uriSecrets, asSeen(target)))));

@@ -16,6 +16,7 @@ export interface Answer {
   /** How many entries were searched. */
   readonly total: number;
   readonly isListing: boolean;
+  readonly servers: readonly Server[];
   /** The servers that do not run. Of those, only a remembered list is searched. */
   readonly unstarted: readonly Server[];
 }
@@ -47,6 +48,7 @@ export class ServerSearch implements Disposable {
   readonly #listener: Disposable;
   #servers: readonly Server[] = [];
   #question: Question;
+  #mayList = false;
 
   constructor(
     private readonly registry: Registry,
@@ -63,6 +65,12 @@ export class ServerSearch implements Disposable {
   /** Resolves once the last query has been answered. */
   get answered(): Promise<void> {
     return this.#question.answered;
+  }
+
+  /** From now on it lists each running server once, unless that announces its changes. */
+  listAfresh(): void {
+    this.#mayList = true;
+    void this.#followServers();
   }
 
   ask(query: string): void {
@@ -83,7 +91,7 @@ export class ServerSearch implements Disposable {
 
   async #followServers(): Promise<void> {
     this.#servers = await (this.options.only ? this.registry.all() : this.registry.sources());
-    for (const server of this.#servers) {
+    for (const server of this.#mayList ? this.#servers : []) {
       const { session, lists } = server;
       if (!session.connection || server === this.registry.workspace || this.#listed.has(server)) continue;
       this.#listed.add(server);
@@ -121,6 +129,7 @@ export class ServerSearch implements Disposable {
       hasExactHit: named.length + ranked.exactCount > 0,
       total: ranked.size,
       isListing: this.#servers.some(isListing),
+      servers: this.#servers,
       unstarted: this.#servers.filter((server) => !isStarted(server) && !server.session.server.unusable),
     });
   }

@@ -47,7 +47,8 @@ export interface Choice {
 /** Rows of a table go with the row that names their columns. */
 export function targetOfPassage({ resource, content, item, start, end, columns, headings }: CurrentPassage): Target {
   const spans = [...(columns ? [columns] : []), { start, end }].map((span) => ({ start: span.start, end: span.end }));
-  return { server: resource.server, uri: resource.uri, content, item, spans, headings, mayRunLookup: false };
+  const { server, uri, note } = resource;
+  return { server, uri, note, content, item, spans, headings, mayRunLookup: false };
 }
 
 /** For the one way to a model, which keeps as many of the best as fit. */

@@ -14,7 +14,8 @@ import type { ResourceRequest } from '../../delivery/request';
 import type { ResourceViewer } from '../../editor/views';
 import { setUser } from '../../sets/vscode/set-user';
 import { whileShowingProgress } from '../../editor/progress';
-import { PassagePicker, type Query } from './passage-picker';
+import { Collection } from '../collection';
+import { PassagePicker, type PassageUses, type Query } from './passage-picker';
 import type { PassageAction } from './passage-rows';
 import { pickPlaces, usualPlaces } from './pick-places';
 
@@ -24,14 +25,15 @@ const MOST_ATTACHED = 200;
 /** What can be done with a passage. */
 interface PassageActions {
   attach(request: ResourceRequest): Promise<void>;
+  saveAsSet(request: ResourceRequest): Promise<void>;
   addToSet(targets: readonly Target[]): Promise<void>;
   pin(targets: readonly Target[]): Promise<void>;
 }
 
 export interface PassageFinder {
   findIn(scopeOf: () => Promise<Scope>, name: string): Promise<void>;
-  /** In the servers and sets that the user last chose. */
-  ask(question: string): Promise<void>;
+  /** In the servers and sets that the user last chose. `collection` is what they have collected so far. */
+  ask(question: string, collection?: Collection): Promise<void>;
 }
 
 /** Find Passages: where it looks, and what can be done with what it finds. */
@@ -58,37 +60,44 @@ export function createPassageFinder(
     else if (action === 'pin') await actions.pin([target]);
     else await actions.addToSet([await sectionAt(target, passage.endLine)]);
   };
-  const open = (passage: CurrentPassage): Promise<void> => {
+  const open = (passage: CurrentPassage, preserveFocus: boolean): Promise<void> => {
     const { item, startLine: line, endLine } = passage;
-    return previews.open({ ...targetOfPassage(passage), spans: undefined }, { reveal: { item, line, endLine } });
+    return previews.open(
+      { ...targetOfPassage(passage), spans: undefined },
+      { preserveFocus, reveal: { item, line, endLine } },
+    );
   };
   const requestFor = async (search: PassageSearch, query: Query, signal: AbortSignal): Promise<ResourceRequest> =>
     typeof query === 'string'
       ? requestOfChoice(await search.choose(query, MOST_ATTACHED, signal))
       : requestOfMatches(await search.chooseMatches(query, signal));
-  const find = (scopeOf: () => Promise<Scope>, name: string, query: Query): Promise<void> =>
+  const find = (scopeOf: () => Promise<Scope>, name: string, query: Query, collection: Collection): Promise<void> =>
     app.passages.search('user', async (search) => {
       search.reading.add(await scopeOf());
-      const picked = await new PassagePicker(search, query, (...args) => act(search, ...args)).choose(name);
+      const uses: PassageUses = {
+        collection,
+        attach: (request) => actions.attach(request),
+        saveAsSet: (request) => actions.saveAsSet(request),
+        act: (...args) => act(search, ...args),
+        open: (passage) => open(passage, collection.items.length > 0),
+        requestFor: (asked) => whileShowingProgress('Reading', (signal) => requestFor(search, asked, signal)),
+      };
+      const picked = await new PassagePicker(search, query, uses).choose(name);
       switch (picked.type) {
-        case 'open':
-          return open(picked.passage);
-        case 'attach':
-          return actions.attach(
-            await whileShowingProgress('Reading', (signal) => requestFor(search, picked.query, signal)),
-          );
+        case 'done':
+          return picked.finish();
         case 'again':
           for (const { server } of search.reading.shares) server.lists.expire();
-          return find(scopeOf, name, picked.query);
+          return find(scopeOf, name, picked.query, collection);
         case 'elsewhere':
-          return findIn(await pickPlaces(app), picked.query);
+          return findIn(await pickPlaces(app), picked.query, collection);
       }
     });
-  const findIn = (where: Where, query: Query): Promise<void> =>
-    find(() => app.places.scopeOf(where, setUser('Read')), namesOf(where), query);
+  const findIn = (where: Where, query: Query, collection: Collection): Promise<void> =>
+    find(() => app.places.scopeOf(where, setUser('Read')), namesOf(where), query, collection);
 
   return {
-    findIn: (scopeOf, name) => find(scopeOf, name, ''),
-    ask: async (question) => findIn(await usualPlaces(app), question),
+    findIn: (scopeOf, name) => find(scopeOf, name, '', new Collection()),
+    ask: async (question, collection = new Collection()) => findIn(await usualPlaces(app), question, collection),
   };
 }

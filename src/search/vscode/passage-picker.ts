@@ -1,17 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { oneLine, plainLabel, plainPrompt } from '../../base/escape';
-import { cancelled, toFailure } from '../../base/failure';
+import { oneLine, plainLabel } from '../../base/escape';
+import { toFailure } from '../../base/failure';
 import type { Pattern } from '../../base/jobs';
 import { throttle } from '../../base/throttle';
 import { counted, formatAge, formatNumber, someOf } from '../../base/wording';
 import { guarded } from '../../editor/commands';
-import { setPrompt, Toggle } from '../../editor/older-editors';
+import { Toggle } from '../../editor/older-editors';
 import { withRemedy } from '../../editor/remedy';
-import type { CurrentPassage, Passage, PassageSearch } from '../passages/passage-search';
+import { nameOfLines } from '../../content/selection';
+import type { ResourceRequest } from '../../delivery/request';
+import { collectedOf } from '../collection';
+import { type CurrentPassage, targetOfPassage, type Passage, type PassageSearch } from '../passages/passage-search';
 import { pathsAmong } from '../resource-paths';
 import type { Searchable } from '../scope';
-import { actionRow, button, type PassageAction, type PassageRow, passageRow, ROW_BUTTONS } from './passage-rows';
+import { Box, button, type Collect, type Gathering } from './box';
+import { actionRow, type PassageAction, type PassageRow, passageRow, ROW_BUTTONS } from './passage-rows';
 
 const SHOWN = { passages: 20, lines: 200, notSearched: 1000 };
 const PROGRESS_REST_MS = 250;
@@ -25,10 +29,18 @@ const ELSEWHERE = button('server', 'Search Elsewhere…');
 /** A question, or else a text or an expression to find exactly. */
 export type Query = string | Pattern;
 
-/** How the picker ended. */
+/** How the picker ended: with what is done in its place, or with the wish to look again. */
 export type Picked =
-  | { readonly type: 'open'; readonly passage: CurrentPassage }
-  | { readonly type: 'attach' | 'again' | 'elsewhere'; readonly query: Query };
+  | { readonly type: 'done'; readonly finish: () => Promise<void> }
+  | { readonly type: 'again' | 'elsewhere'; readonly query: Query };
+
+/** What can be done with what is found. */
+export interface PassageUses extends Gathering {
+  act(action: PassageAction, passage: Passage): Promise<void>;
+  open(passage: CurrentPassage): Promise<void>;
+  /** For the best passages, or all the matching lines. */
+  requestFor(query: Query): Promise<ResourceRequest>;
+}
 
 interface Results {
   readonly passages: readonly Passage[];
@@ -40,7 +52,8 @@ const keyOf = ({ label, description = '', detail = '' }: PassageRow): string => 
 
 /** The quick pick of Find Passages. It searches again at each keystroke, and as the resources are read. */
 export class PassagePicker {
-  readonly #pick = vscode.window.createQuickPick<PassageRow>();
+  readonly #box: Box<PassageRow>;
+  readonly #pick: vscode.QuickPick<PassageRow>;
   readonly #toggles: Readonly<Record<'exact' | 'regExp' | 'matchCase', Toggle>>;
   readonly #refreshSoon = throttle(PROGRESS_REST_MS, () => this.#refresh());
   /** Keystrokes that come during a search make one more. */
@@ -49,13 +62,14 @@ export class PassagePicker {
   readonly #pathOf: (resource: Searchable) => string;
   #reading: AbortController | undefined;
   #shown: { readonly query: Query; readonly keys: string } | undefined;
-  #isAway = false;
 
   constructor(
     private readonly search: PassageSearch,
     query: Query,
-    private readonly act: (action: PassageAction, passage: Passage) => Promise<void>,
+    private readonly uses: PassageUses,
   ) {
+    this.#box = new Box(uses, { ignoreFocusOut: true });
+    this.#pick = this.#box.pick;
     this.#pathOf = pathsAmong(search.reading.shares.flatMap(({ resources }) => resources));
     const pattern = typeof query === 'string' ? undefined : query;
     this.#toggles = {
@@ -75,45 +89,71 @@ export class PassagePicker {
   }
 
   choose(where: string): Promise<Picked> {
+    const { uses } = this;
     const pick = this.#pick;
-    // Without `sortByLabel`, the editor would move up the rows whose headings hold what is typed.
-    Object.assign(pick, { ignoreFocusOut: true, keepScrollPosition: true, sortByLabel: false });
     pick.title = oneLine(`Find Passages in ${where}`);
-    return new Promise<Picked>((resolve, reject) => {
+    const collecting = uses.collection.onDidChange(this.#refreshNow);
+    const wire = (finish: (picked: Picked) => void): void => {
+      // While something is collected, the box stays.
+      const leaveFor = (work: () => Promise<void>): void =>
+        this.#box.isCollecting ? this.#box.lendFocus(work) : finish({ type: 'done', finish: work });
+      const attachAll = (query: Query): void => leaveFor(async () => uses.attach(await uses.requestFor(query)));
       pick.onDidChangeValue(this.#refreshNow);
-      pick.onDidHide(() => this.#isAway || reject(cancelled()));
       pick.onDidTriggerButton((pressed) => {
         const query = this.#query;
         if (pressed === STOP) this.#reading?.abort();
-        else if (pressed === READ_AGAIN) resolve({ type: 'again', query });
-        else if (pressed === ELSEWHERE) resolve({ type: 'elsewhere', query });
-        else if (pressed === ATTACH_BEST || pressed === ATTACH_ALL) resolve({ type: 'attach', query });
+        else if (pressed === READ_AGAIN) finish({ type: 'again', query });
+        else if (pressed === ELSEWHERE) finish({ type: 'elsewhere', query });
+        else if (pressed === ATTACH_BEST || pressed === ATTACH_ALL) attachAll(query);
         else this.#refreshNow();
       });
       pick.onDidTriggerItemButton(({ item: { value }, button: pressed }) => {
         const action = (Object.keys(ROW_BUTTONS) as PassageAction[]).find((name) => ROW_BUTTONS[name] === pressed);
-        if (action && typeof value === 'object') void this.#stepAway(() => this.act(action, value));
+        if (!action || typeof value !== 'object') return;
+        const work = (): Promise<void> => uses.act(action, value).finally(this.#refreshNow);
+        if (action === 'attach') this.#box.lendFocus(work);
+        else this.#box.stepAway(work);
       });
       pick.onDidAccept(async () => {
-        const value = await this.#accepted();
+        const value = await this.#active();
         if (value === 'continue') void this.#read();
-        else if (value === 'not-searched') void this.#stepAway(() => this.#showNotSearched());
-        else if (value === 'attach') resolve({ type: 'attach', query: this.#query });
-        else if (value) await this.#locate(value, (passage) => resolve({ type: 'open', passage }));
+        else if (value === 'not-searched') this.#box.stepAway(() => this.#showNotSearched());
+        else if (value === 'attach') attachAll(this.#query);
+        else if (value) await this.#locate(value, (passage) => leaveFor(() => uses.open(passage)));
       });
-      pick.show();
-      void this.#read();
-    }).finally(() => {
-      this.#open.abort();
-      this.#reading?.abort();
-      pick.dispose();
-    });
+    };
+    return this.#box
+      .show({
+        wire,
+        onceShown: () => void this.#read(),
+        active: async (key) => this.#collectorOf(await this.#active(), key === 'attach'),
+      })
+      .finally(() => {
+        this.#open.abort();
+        this.#reading?.abort();
+        collecting.dispose();
+      });
   }
 
-  /** Enter can overtake the rows for the last keystroke. */
-  async #accepted(): Promise<PassageRow['value']> {
+  /** The best passages fill a budget by themselves, so they are attached but not collected. */
+  #collectorOf(value: PassageRow['value'], isAttaching: boolean): Collect | undefined {
+    const query = this.#query;
+    if (value === 'attach' && isAttaching) {
+      return async () => [{ title: '', description: '', request: await this.uses.requestFor(query) }];
+    }
+    if (typeof value !== 'object') return undefined;
+    return async () => {
+      const passage = await this.search.locate(value, this.#open.signal);
+      return [
+        collectedOf(targetOfPassage(passage), nameOfLines([{ first: passage.startLine, last: passage.endLine }])),
+      ];
+    };
+  }
+
+  /** A key can overtake the rows for the last keystroke. */
+  async #active(): Promise<PassageRow['value']> {
     const pick = this.#pick;
-    if (isDeepStrictEqual(this.#shown?.query, this.#query)) return pick.selectedItems[0]?.value;
+    if (isDeepStrictEqual(this.#shown?.query, this.#query)) return pick.activeItems[0]?.value;
     await this.#refresh();
     const value = pick.items[0]?.value;
     return typeof value === 'object' ? value : undefined;
@@ -133,18 +173,6 @@ export class PassagePicker {
     this.#refreshNow();
     await done;
     this.#reading = undefined;
-    this.#refreshNow();
-  }
-
-  /** For what takes the focus, or asks a question of its own. */
-  async #stepAway(work: () => Promise<void>): Promise<void> {
-    this.#isAway = true;
-    await guarded(work);
-    // The editor forgets the rows of a picker that was hidden.
-    this.#pick.items = [...this.#pick.items];
-    this.#pick.show();
-    await vscode.commands.executeCommand('workbench.action.focusQuickOpen');
-    this.#isAway = false;
     this.#refreshNow();
   }
 
@@ -194,7 +222,7 @@ export class PassagePicker {
     const status = [
       remark,
       `${summary}${keptSince ? `, as read ${formatAge(keptSince)}` : ''}${isReading ? '…' : '.'}`,
-      missed.length > 0 && `Not searched: ${someOf(missed)}`,
+      missed.length > 0 && `Not searched: ${someOf(missed)}.`,
     ];
     const attach = typeof query === 'string' ? ATTACH_BEST : ATTACH_ALL;
     const buttons = [
@@ -205,10 +233,7 @@ export class PassagePicker {
     ];
     pick.busy = isReading;
     pick.placeholder = typeof query === 'string' ? 'Ask a question, in any language' : 'Type what to find';
-    setPrompt(pick, plainPrompt(status.filter(Boolean).join(' ')));
-    if (buttons.length !== pick.buttons.length || buttons.some((each, at) => each !== pick.buttons[at])) {
-      pick.buttons = buttons;
-    }
+    this.#box.setStatus(status.filter(Boolean).join(' '), buttons);
   }
 
   #showRows(query: Query, passages: readonly Passage[]): void {
@@ -219,7 +244,8 @@ export class PassagePicker {
       typeof query === 'string'
         ? actionRow('attach', 'attach', 'Attach the Best', 'as many as fit in the budget, in one chip')
         : actionRow('attach', 'attach', 'Attach All Matches', 'the matching lines, in one chip');
-    const rows = [
+    const rows: PassageRow[] = [
+      ...(pick.value === '' ? this.#box.collectedRows() : []),
       ...passages.map((passage) => passageRow(passage, this.#pathOf(passage.resource))),
       passages.length > 0 && attach,
       isRead &&
@@ -234,7 +260,8 @@ export class PassagePicker {
     const moved = isSameQuery ? pick.activeItems.find((row) => row !== pick.items[0]) : undefined;
     this.#shown = { query, keys };
     pick.items = rows;
-    const active = rows.find((row) => moved && keyOf(row) === keyOf(moved)) ?? rows[0];
+    const active =
+      rows.find((row) => moved && keyOf(row) === keyOf(moved)) ?? rows.find(({ kind }) => kind === undefined);
     if (active) pick.activeItems = [active];
   }
 }

@@ -3,16 +3,13 @@ import { plainLabel } from '../../base/escape';
 import { nameOfLines } from '../../content/selection';
 import { maskedStart } from '../../secrets/mask';
 import type { Passage } from '../passages/passage-search';
+import { type BoxRow, button } from './box';
 
 const SUMMARY_LENGTH = 240;
 const CHARACTERS_BEFORE_MATCH = 40;
 /** A heading's parent is left out where the two would push the path out of sight. */
 const LONGEST_HEADINGS = 32;
 
-export const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
-  iconPath: new vscode.ThemeIcon(icon),
-  tooltip,
-});
 export const ROW_BUTTONS = {
   pin: button('pin', 'Pin'),
   addToSet: button('layers', 'Add to Set'),
@@ -20,7 +17,7 @@ export const ROW_BUTTONS = {
 };
 export type PassageAction = keyof typeof ROW_BUTTONS;
 
-export interface PassageRow extends vscode.QuickPickItem {
+export interface PassageRow extends BoxRow {
   readonly value?: Passage | 'attach' | 'continue' | 'not-searched';
 }
 

@@ -1,16 +1,28 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { cancelled } from '../../base/failure';
 import { counted } from '../../base/wording';
 import { type Answer, ServerSearch } from '../names/server-search';
 import type { Server } from '../../servers/server';
 import { couldProduce } from '../../servers/templates/uri-template';
-import { guarded } from '../../editor/commands';
+import { sampleOf, withRelated } from '../../editor/related';
 import { pickServer } from '../../editor/pick-server';
 import { fillTemplate } from '../../editor/fill-template';
 import type { App } from '../../app';
 import type { ContextSet } from '../../sets/set-library';
 import { type Target, targetOfStored } from '../../servers/target';
-import { type Choice, PIN, type SearchItem, searchItemsOf } from './search-items';
+import type { ResourceRequest } from '../../delivery/request';
+import { type Collected, collectedOf } from '../collection';
+import { Box, type Collect, type Gathering } from './box';
+import {
+  ATTACH,
+  type Choice,
+  linkButtonsOf,
+  PIN,
+  SAMPLE,
+  type SearchItem,
+  searchItemsOf,
+  WITH_RELATED,
+} from './search-items';
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
 const SHOWN = 30;
@@ -21,101 +33,117 @@ export interface PickerOptions {
   readonly extras?: Extras;
 }
 
-/** What the main search adds: the sets, and on each row two buttons that leave the picker open. */
-export interface Extras {
+/** What the main search adds: the sets, collecting, and buttons on each row that leave the picker open. */
+export interface Extras extends Gathering {
   readonly sets: readonly ContextSet[];
-  readonly attach: (target: Target) => Promise<void>;
-  readonly pin: (target: Target) => Promise<void>;
+  requestFor(set: ContextSet): Promise<ResourceRequest>;
+  pin(target: Target): Promise<void>;
+  open(target: Target, options: { readonly preserveFocus: boolean }): Promise<void>;
+  findPassages(query: string): Promise<void>;
 }
 
 type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>;
 
 const keyOf = (row: SearchItem): string => `${row.label}\t${row.description ?? ''}\t${row.buttons?.length ?? 0}`;
 
+/** A collected row stands for its resource, if it has only one. */
+function choiceOf({ choice, collected }: SearchItem): Choice | undefined {
+  const [target, other] = collected?.request.targets ?? [];
+  return choice ?? (target && !other ? { type: 'target', target } : undefined);
+}
+
 /** The quick pick of a search over the servers’ lists. */
 class Picker {
-  readonly #pick = vscode.window.createQuickPick<SearchItem>();
+  readonly #box: Box<SearchItem>;
+  readonly #pick: vscode.QuickPick<SearchItem>;
   readonly #search: ServerSearch;
   #shown: { readonly query: string; readonly keys: string } | undefined;
-  #isAway = false;
-  #isVisible = false;
 
   constructor(
     private readonly app: Needs,
     private readonly options: PickerOptions,
   ) {
+    this.#box = new Box(options.extras, { ignoreFocusOut: false });
+    this.#pick = this.#box.pick;
     this.#search = new ServerSearch(app.registry, { limit: SHOWN, only: options.only });
-    void app.rememberedLists.recall();
     this.#search.onDidAnswer((answer) => this.#show(answer));
   }
 
   choose(): Promise<Choice> {
     const pick = this.#pick;
-    Object.assign(pick, { title: this.options.title, matchOnDescription: true, keepScrollPosition: true });
-    // The editor would otherwise sort the rows by its own idea of a match, and push Connect out of sight.
-    Object.assign(pick, { sortByLabel: false });
-    pick.placeholder = `Search by name, URI or description${this.options.only ? '' : ', or paste a URI'}`;
-    return new Promise<Choice>((resolve, reject) => {
+    const { title, only, extras } = this.options;
+    Object.assign(pick, { title, matchOnDescription: true });
+    pick.placeholder = `Search by name, URI or description${only ? '' : ', or paste a link'}`;
+    const collecting = extras?.collection.onDidChange(() => this.#search.ask(pick.value));
+    const wire = (finish: (choice: Choice) => void): void => {
       pick.onDidChangeValue((query) => this.#search.ask(query));
-      pick.onDidHide(() => {
-        this.#isVisible = false;
-        if (!this.#isAway) reject(cancelled());
+      pick.onDidTriggerItemButton(({ item, button }) => this.#press(button, choiceOf(item)));
+      pick.onDidAccept(async () => this.#accept(await this.#active(), finish));
+    };
+    const onceShown = (): void => {
+      void this.app.rememberedLists.recall();
+      this.#search.listAfresh();
+    };
+    return this.#box
+      .show({ wire, onceShown, active: async () => this.#collectorOf(await this.#active()) })
+      .finally(() => {
+        this.#search.dispose();
+        collecting?.dispose();
       });
-      pick.onDidTriggerItemButton(({ item, button }) => void this.#stepAway(() => this.#press(button, item.choice)));
-      pick.onDidAccept(async () => {
-        const choice = await this.#accepted();
-        if (choice) resolve(choice);
-      });
-      this.#reveal();
-    }).finally(() => {
-      this.#search.dispose();
-      pick.dispose();
-    });
-  }
-
-  #reveal(): void {
-    this.#isVisible = true;
-    this.#pick.show();
   }
 
   get #firstChoice(): SearchItem | undefined {
-    return this.#pick.items.find((row) => row.choice);
+    return this.#pick.items.find(choiceOf);
   }
 
-  async #accepted(): Promise<Choice | undefined> {
-    const [selected] = this.#pick.selectedItems;
-    // Enter can overtake the rows for the last keystroke.
+  /** A key can overtake the rows for the last keystroke. */
+  async #active(): Promise<Choice | undefined> {
+    const [active] = this.#pick.activeItems;
     const isCurrent = this.#shown?.query === this.#pick.value;
     if (!isCurrent) await this.#search.answered;
-    const item = isCurrent && selected ? selected : this.#firstChoice;
-    const choice = item?.choice;
-    if (choice?.type !== 'connect') return choice;
-    void this.#stepAway(() => Promise.allSettled(choice.servers.map(({ session }) => session.start())));
-    return undefined;
+    const item = isCurrent && active && this.#pick.items.includes(active) ? active : this.#firstChoice;
+    return item && choiceOf(item);
   }
 
-  async #press(button: vscode.QuickInputButton, choice: Choice | undefined): Promise<void> {
+  /** While something is collected, the box stays. */
+  #accept(choice: Choice | undefined, finish: (choice: Choice) => void): void {
+    const { extras } = this.options;
+    if (!choice) return;
+    if (choice.type === 'connect') {
+      this.#box.stepAway(() => Promise.allSettled(choice.servers.map(({ session }) => session.start())));
+    } else if (!extras || !this.#box.isCollecting || choice.type === 'passages') finish(choice);
+    else if (choice.type === 'set') this.#box.lendFocus(() => use(this.app, extras, choice));
+    else this.#box.stepAway(() => use(this.app, extras, choice));
+  }
+
+  #collectorOf(choice: Choice | undefined): Collect | undefined {
+    const { extras } = this.options;
+    if (!choice || !extras || choice.type === 'connect' || choice.type === 'passages') return undefined;
+    if (choice.type !== 'set') return async () => [collectedOf(await targetOf(this.app, choice))];
+    const description = `a set of ${counted(choice.set.items.length, 'item')}`;
+    return async () => [{ title: choice.set.name, description, request: await extras.requestFor(choice.set) }];
+  }
+
+  #press(button: vscode.QuickInputButton, choice: Choice | undefined): void {
     const { extras } = this.options;
     if (!choice || !extras) return;
-    const target = await targetOf(this.app, choice);
-    await (button === PIN ? extras.pin(target) : extras.attach(target));
-    // The row moves, or loses its pin.
-    if (button === PIN) this.#search.ask(this.#pick.value);
-  }
-
-  /** For what takes the focus, or asks a question of its own. */
-  async #stepAway(work: () => Promise<unknown>): Promise<void> {
-    this.#isAway = true;
-    this.#pick.ignoreFocusOut = true;
-    await guarded(work);
-    if (!this.#isVisible) {
-      // The editor forgets the rows of a picker that was hidden.
-      this.#pick.items = [...this.#pick.items];
-      this.#reveal();
+    const target = (): Promise<Target> => targetOf(this.app, choice);
+    if (button === WITH_RELATED) {
+      this.#box.collect(async () => (await withRelated([await target()])).map((each) => collectedOf(each)));
+    } else if (button === SAMPLE) {
+      this.#box.collect(async () => {
+        const table = await target();
+        return [{ ...collectedOf(table, 'sample rows'), request: { targets: [await sampleOf(table)] } }];
+      });
+    } else if (button === ATTACH) {
+      this.#box.lendFocus(async () => extras.attach({ targets: [await target()] }));
+    } else if (button === PIN) {
+      this.#box.stepAway(async () => {
+        await extras.pin(await target());
+        // The row moves, or loses its pin.
+        this.#search.ask(this.#pick.value);
+      });
     }
-    await vscode.commands.executeCommand('workbench.action.focusQuickOpen');
-    this.#isAway = false;
-    this.#pick.ignoreFocusOut = false;
   }
 
   /** Each assignment is a message to the editor, so only what has changed is assigned. */
@@ -124,9 +152,18 @@ class Picker {
     const { query, total, isListing } = answer;
     const title = this.options.title + (total === 0 || isListing ? '' : ` (${counted(total, 'entry', 'entries')})`);
     if (pick.busy !== isListing) pick.busy = isListing;
-    if (pick.title !== title) pick.title = title;
+    if (pick.title !== title) {
+      pick.title = title;
+      // An older editor shows the status in the title.
+      this.#box.setStatus('');
+    }
 
-    const rows = searchItemsOf(answer, this.app, { sets: this.options.extras?.sets, only: this.options.only });
+    const buttonsOf = ({ request: { targets } }: Collected): vscode.QuickInputButton[] =>
+      targets[0] && targets.length === 1 ? linkButtonsOf(targets[0].uri) : [];
+    const rows: SearchItem[] =
+      query === '' && this.#box.isCollecting
+        ? this.#box.collectedRows(buttonsOf)
+        : searchItemsOf(answer, this.app, { sets: this.options.extras?.sets, only: this.options.only });
     const keys = rows.map(keyOf).join('\n');
     const isSameQuery = this.#shown?.query === query;
     if (isSameQuery && this.#shown?.keys === keys) return;
@@ -152,6 +189,7 @@ async function serverFor({ registry }: Needs, uri: string): Promise<Server> {
 
 async function targetOf(app: Needs, choice: Choice): Promise<Target> {
   if (choice.type === 'connect' || choice.type === 'set' || choice.type === 'passages') throw cancelled();
+  if (choice.type === 'target') return choice.target;
   if (choice.type === 'bookmark') return targetOfStored(app, choice.bookmark.ref, { mayRunLookup: true });
   if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri, mayRunLookup: true };
   const { server, entry } = choice;
@@ -167,11 +205,14 @@ export async function pickResource(app: Needs, options: PickerOptions): Promise<
   return targetOf(app, await new Picker(app, options).choose());
 }
 
-/** The main search, which also offers the sets. */
-export async function searchResources(
-  app: Needs,
-  extras: Extras,
-): Promise<Target | Extract<Choice, { type: 'set' | 'passages' }>> {
-  const choice = await new Picker(app, { title: 'Search MCP Resources', extras }).choose();
-  return choice.type === 'set' || choice.type === 'passages' ? choice : targetOf(app, choice);
+/** What Enter does in the main search. */
+async function use(app: Needs, extras: Extras, choice: Choice): Promise<void> {
+  if (choice.type === 'set') return extras.attach(await extras.requestFor(choice.set));
+  if (choice.type === 'passages') return extras.findPassages(choice.query);
+  return extras.open(await targetOf(app, choice), { preserveFocus: extras.collection.items.length > 0 });
+}
+
+/** The main search, which also offers the sets, and collects. */
+export async function searchResources(app: Needs, extras: Extras): Promise<void> {
+  await use(app, extras, await new Picker(app, { title: 'Search MCP Resources', extras }).choose());
 }

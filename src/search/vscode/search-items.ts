@@ -16,27 +16,40 @@ import { isSameStoredRef } from '../../servers/stored-ref';
 import type { ContextSet } from '../../sets/set-library';
 import type { App } from '../../app';
 import { isLookup } from '../../tools/lookup-uri';
+import { linkRolesOf } from '../../tools/toolbox';
+import { linkTargets } from '../../servers/link-targets';
+import type { Target } from '../../servers/target';
 import { withRemedy } from '../../editor/remedy';
+import { type BoxRow, button } from './box';
 
 export type Choice =
   | { readonly type: 'entry'; readonly server: Server; readonly entry: ListEntry }
   | { readonly type: 'bookmark'; readonly bookmark: Bookmark }
   | { readonly type: 'set'; readonly set: ContextSet }
+  | { readonly type: 'target'; readonly target: Target }
   | { readonly type: 'uri'; readonly uri: string }
   | { readonly type: 'passages'; readonly query: string }
   | { readonly type: 'connect'; readonly servers: readonly Server[] };
 
-export interface SearchItem extends vscode.QuickPickItem {
+export interface SearchItem extends BoxRow {
   readonly choice?: Choice;
 }
 
-const ATTACH: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('attach'), tooltip: 'Attach' };
-export const PIN: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('pin'), tooltip: 'Pin' };
+export const ATTACH = button('attach', 'Attach');
+export const PIN = button('pin', 'Pin');
+export const WITH_RELATED = button('type-hierarchy', 'Collect with Related');
+export const SAMPLE = button('table', 'Collect Sample Rows');
 
 /** So many rows are in sight in a small window, with a few to spare. */
 const ROWS_BEFORE_CONNECT = 8;
 
 type ButtonsFor = (ref: ResourceRef) => readonly vscode.QuickInputButton[];
+
+/** For what an adapter may name beside the resource. */
+export function linkButtonsOf(uri: string): vscode.QuickInputButton[] {
+  const roles = linkRolesOf(uri);
+  return [...(roles.includes('related') ? [WITH_RELATED] : []), ...(roles.includes('sample') ? [SAMPLE] : [])];
+}
 
 function row(
   choice: Choice,
@@ -55,15 +68,24 @@ function row(
   };
 }
 
+function nameOf(entry: ListEntry): string {
+  return 'uri' in entry ? titleOf(entry.uri, entry) : labelOf(entry);
+}
+
+/** In any letter case. A file's extension and a table's schema may be left out. */
+function isExactName(name: string, query: string): boolean {
+  const [own, typed] = [fold(name), fold(query.trim())];
+  return typed !== '' && (own === typed || own.startsWith(`${typed}.`) || own.endsWith(`.${typed}`));
+}
+
 function entryRow(server: Server, entry: ListEntry, buttonsFor: ButtonsFor): SearchItem {
-  const [icon, label] = 'uri' in entry ? ['file', titleOf(entry.uri, entry)] : ['symbol-variable', labelOf(entry)];
   const { remembered } = server.lists.catalog;
   const address = !('uri' in entry) && isLookup(entry.uriTemplate) ? 'lookup' : maskUri(addressOf(entry));
   const description = [server.name, remembered && ageOf(remembered), address].filter(Boolean).join(' · ');
   return row(
     { type: 'entry', server, entry },
-    icon,
-    label,
+    'uri' in entry ? 'file' : 'symbol-variable',
+    nameOf(entry),
     description,
     buttonsFor({ server: server.key, uri: addressOf(entry) }),
   );
@@ -72,6 +94,15 @@ function entryRow(server: Server, entry: ListEntry, buttonsFor: ButtonsFor): Sea
 function bookmarkRow(server: Server, bookmark: Bookmark, icon: string, buttonsFor: ButtonsFor): SearchItem {
   const description = `${server.session.server.name} · ${maskUri(bookmark.ref.uri)}`;
   return row({ type: 'bookmark', bookmark }, icon, bookmark.title, description, buttonsFor(bookmark.ref));
+}
+
+/** A row for each way to read a link or an issue's key, so that the user chooses where there are several. */
+function linkRows({ query, servers }: Answer, buttonsFor: ButtonsFor): SearchItem[] {
+  return linkTargets(query, servers).map(({ target, title }) => {
+    const { server, uri } = target;
+    const description = `${server.name} · ${maskUri(isLookup(uri) ? query.trim() : uri)}`;
+    return row({ type: 'target', target }, 'link', title, description, buttonsFor({ server: server.key, uri }));
+  });
 }
 
 function uriRow(uri: string): SearchItem {
@@ -113,19 +144,22 @@ function under(heading: string, rows: readonly SearchItem[]): SearchItem[] {
   return rows.length === 0 ? [] : [{ label: heading, kind: vscode.QuickPickItemKind.Separator }, ...rows];
 }
 
-/** The pins, then the recents that hold what is typed, then the rest. None appears twice. */
+/** What has the very name or URI that is typed; and the pins, the recents and the rest that hold it. None appears twice. */
 function resourceRows(
   { query, hits }: Answer,
   { registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>,
   buttonsFor: ButtonsFor,
-): SearchItem[] {
+): { named: SearchItem[]; others: SearchItem[] } {
   const fits = ({ title, ref }: Bookmark): boolean => holdsEveryWord(`${title} ${maskUri(ref.uri)}`, query);
-  // A pasted URI means the resource that has just that one.
-  const isPasted = ({ entry }: Answer['hits'][number]): boolean => addressOf(entry) === query.trim();
-  const pasted = hits.filter(isPasted);
+  const named = [
+    ...new Set([
+      ...hits.filter(({ entry }) => addressOf(entry) === query.trim()),
+      ...hits.filter(({ entry }) => isExactName(nameOf(entry), query)),
+    ]),
+  ];
   const isAmong = (found: Answer['hits'], { ref }: Bookmark): boolean =>
     found.some(({ server, entry }) => server.key === ref.server && addressOf(entry) === ref.uri);
-  const isShown = (bookmark: Bookmark): boolean => fits(bookmark) && !isAmong(pasted, bookmark);
+  const isShown = (bookmark: Bookmark): boolean => fits(bookmark) && !isAmong(named, bookmark);
   const pins = bookmarks.pins.items.filter(isShown);
   const recents = bookmarks.recents.items.filter(
     (recent) => isShown(recent) && !bookmarks.pins.items.some((pin) => isSameStoredRef(pin.ref, recent.ref)),
@@ -138,13 +172,15 @@ function resourceRows(
   const rowsOfHits = (found: Answer['hits']): SearchItem[] =>
     found.map(({ server, entry }) => entryRow(server, entry, buttonsFor));
   const marked = [...pins, ...recents];
-  const rest = rowsOfHits(hits.filter((hit) => !isPasted(hit) && !marked.some((bookmark) => isAmong([hit], bookmark))));
-  return [
-    ...rowsOfHits(pasted),
+  const rest = rowsOfHits(
+    hits.filter((hit) => !named.includes(hit) && !marked.some((bookmark) => isAmong([hit], bookmark))),
+  );
+  const others = [
     ...under('pinned', rowsOfList(pins, 'pinned')),
     ...under('recently opened', rowsOfList(recents, 'history')),
     ...(marked.length > 0 ? under('listed', rest) : rest),
   ];
+  return { named: rowsOfHits(named), others };
 }
 
 function withUriRow(rows: readonly SearchItem[], query: string, hasExactHit: boolean): SearchItem[] {
@@ -171,14 +207,24 @@ export function searchItemsOf(
 ): SearchItem[] {
   const buttonsFor: ButtonsFor = (ref) => {
     if (!sets) return [];
-    return app.bookmarks.isPinned(ref) ? [ATTACH] : [PIN, ATTACH];
+    return [...linkButtonsOf(ref.uri), ...(app.bookmarks.isPinned(ref) ? [] : [PIN]), ATTACH];
   };
   const { query, hits, total } = answer;
-  const resources = only
-    ? hits.map(({ server, entry }) => entryRow(server, entry, buttonsFor))
+  const { named, others } = only
+    ? { named: [], others: hits.map(({ server, entry }) => entryRow(server, entry, buttonsFor)) }
     : resourceRows(answer, app, buttonsFor);
-  const hasExactHit = answer.hasExactHit || resources.some(({ choice }) => choice?.type === 'bookmark');
-  const rows = [...setRows(sets ?? [], query), ...(only ? resources : withUriRow(resources, query, hasExactHit))];
+  const links = only ? [] : linkRows(answer, buttonsFor);
+  const hasExactHit =
+    answer.hasExactHit || links.length > 0 || others.some(({ choice }) => choice?.type === 'bookmark');
+  const isSetNamed = ({ name }: ContextSet): boolean => fold(name) === fold(query.trim());
+  const found = [
+    ...setRows(sets?.filter(isSetNamed) ?? [], query),
+    ...named,
+    ...links,
+    ...setRows(sets?.filter((set) => !isSetNamed(set)) ?? [], query),
+    ...others,
+  ];
+  const rows = only ? found : withUriRow(found, query, hasExactHit);
   const isQuestion = sets && !hasExactHit && !answer.isListing && query.trim() !== '' && !startsLikeUri(query.trim());
   const passages = isQuestion ? [passagesRow(query)] : [];
   const connects = connectRows(answer.unstarted);

@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
 import type { App } from '../../app';
-import type { ContextSet, NewMember, SetPlace } from '../set-library';
+import { canHold, type ContextSet, type NewMember, type SetPlace } from '../set-library';
+import type { ResourceRequest } from '../../delivery/request';
+import { reportLeftOut } from '../../delivery/vscode/reviewer';
 import type { Target } from '../../servers/target';
 import { parseMediaType } from '../../content/media-type';
-import { plainLabel } from '../../base/escape';
+import { plainLabel, plainMessage } from '../../base/escape';
 import { Failure } from '../../base/failure';
-import { counted } from '../../base/wording';
+import { counted, someOf } from '../../base/wording';
 import { nameProblem, type SetItem } from '../set-file';
 import { flash, whileShowingProgress } from '../../editor/progress';
 import { choose, confirm, type Option, typeText } from '../../editor/quick-input';
 
-export function membersOf({ server, uri, sections }: Target): NewMember[] {
-  return sections ? sections.map((section) => ({ server, uri, section })) : [{ server, uri }];
+export function membersOf({ server, uri, sections, note }: Target): NewMember[] {
+  return sections ? sections.map((section) => ({ server, uri, section, note })) : [{ server, uri, note }];
 }
 
 /** Only where there are several. */
@@ -54,16 +56,24 @@ export class SetEditor {
   }
 
   async add(members: readonly NewMember[]): Promise<void> {
-    const existing = (await this.app.sets.all()).filter(({ folder, problem }) => folder && !problem);
+    const existing = (await this.app.sets.all()).filter(
+      (set) => set.folder && !set.problem && members.every((member) => canHold(set, member)),
+    );
     const options = [...existing.map(setOption), { label: '$(add) New Set…', value: undefined }];
     const set =
       existing.length > 0 ? await choose<ContextSet | undefined>(options, { title: 'Add to Set' }) : undefined;
-    await (set ? this.#addTo(set, set.name, members) : this.saveAsNew(members));
+    await (set ? this.#addTo(set, set.name, members) : this.#addToNew(members));
   }
 
-  async saveAsNew(members: readonly NewMember[]): Promise<void> {
-    const place = await this.#pickPlace();
-    await this.#addTo(place, await this.#askName('New Set', place), members);
+  /** Makes a new set of what would be attached. */
+  async save({ targets, leftOut = [], fit }: ResourceRequest): Promise<void> {
+    if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', targets.length === 0);
+    if (targets.length === 0) return;
+    await this.#addToNew(targets.flatMap(membersOf));
+    if (!fit && !targets.some(({ spans }) => spans)) return;
+    void vscode.window.showInformationMessage(
+      'A set names whole resources and sections, so it has all of each resource of which you chose a part.',
+    );
   }
 
   async rename(set: ContextSet): Promise<void> {
@@ -83,10 +93,25 @@ export class SetEditor {
     await this.app.sets.removeItems(set, items);
   }
 
+  async #addToNew(members: readonly NewMember[]): Promise<void> {
+    const place = await this.#pickPlace(members);
+    await this.#addTo(place, await this.#askName('New Set', place), members);
+  }
+
   async #addTo(place: SetPlace, name: string, members: readonly NewMember[]): Promise<void> {
     await saveOpenCopy(place);
+    const before = (await this.app.sets.all()).find((set) => set.path === place.path && set.name === name);
     const count = await this.app.sets.add(place, name, members);
     flash(plainLabel(count > 0 ? `${counted(count, 'item')} added to ${name}` : `Already in ${name}`));
+    const named = new Set(before?.servers.values());
+    const own = [...new Set(members.map(({ server }) => server))].filter(
+      (server) => server.session.server.scope === 'user' && !named.has(server),
+    );
+    if (own.length === 0) return;
+    const which = `${own.length > 1 ? 'servers' : 'a server'} named ${someOf(own.map((server) => server.name))}`;
+    void vscode.window.showInformationMessage(
+      plainMessage(`To use "${name}", your colleagues need ${which}. The repository does not have your configuration.`),
+    );
   }
 
   async #pickSection(target: Target): Promise<NewMember> {
@@ -104,9 +129,10 @@ export class SetEditor {
     return { server, uri, section };
   }
 
-  async #pickPlace(): Promise<SetPlace> {
-    const { places } = this.app.sets;
-    const [first] = places;
+  async #pickPlace(members: readonly NewMember[]): Promise<SetPlace> {
+    const all = this.app.sets.places;
+    const places = all.filter((place) => members.every((member) => canHold(place, member)));
+    const first = places[0] ?? all[0];
     if (!first) {
       throw new Failure(
         'denied',
@@ -114,7 +140,7 @@ export class SetEditor {
       );
     }
     const options = places.map((place) => ({ label: plainLabel(place.folder?.name ?? ''), value: place }));
-    return places.length === 1 ? first : choose(options, { title: 'New Set', placeholder: 'In which folder?' });
+    return places.length <= 1 ? first : choose(options, { title: 'New Set', placeholder: 'In which folder?' });
   }
 
   async #askName(title: string, { path }: SetPlace, current = ''): Promise<string> {
