@@ -243,8 +243,12 @@ test('postings keep every value, whenever they are asked for and however long a 
   const listsAreRight = (runs, step) => {
     const postings = new Postings({ size: 5 }, step);
     const lists: number[][] = [[], [], [], [], []];
-    const expectLists = () =>
-      expect(lists.map((_, key) => postings.of(key).map(String).join())).toEqual(lists.map(String));
+    const listOf = (key: number) => {
+      const parts: string[] = [];
+      postings.visit(key, (values, from, to) => void parts.push(values.subarray(from, to).join()));
+      return parts.join();
+    };
+    const expectLists = () => expect(lists.map((_, key) => listOf(key))).toEqual(lists.map(String));
     for (const [value, { keys, times, asks }] of runs.entries()) {
       const all = Array(times).fill(keys).flat();
       postings.add(value, all);

@@ -2,17 +2,13 @@ import { bodyStartOf, plainHeading } from '../plain-text';
 import { endOfLine, endOfMatch, type Heading, startOfLine } from './heading';
 
 /** The lines that make or hide a heading. To jump between them takes a twentieth of the time that a parser does. */
-const MARKED_LINE = new RegExp(
-  [
-    /^(?<indent>[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(?<fence>`{3,}(?=[^`\n]*$)|~{3,})/,
-    /^\ufeff? {0,3}(?<marks>#{1,6})(?:[ \t](?<title>.*))?$/,
-    /^ {0,3}(?<underline>=+|-+)[ \t]*$/,
-    /^ {0,3}(?<hiding><!--|\{\/\*|<(?:script|style|pre)\b)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'gm',
-);
+const MARKED_LINES = [
+  /(?<indent>[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(?<fence>`{3,}(?=[^`\n]*$)|~{3,})/,
+  /\ufeff? {0,3}(?<marks>#{1,6})(?:[ \t](?<title>.*))?$/,
+  / {0,3}(?<underline>=+|-+)[ \t]*$/,
+  / {0,3}(?<hiding><!--|\{\/\*|<(?:script|style|pre)\b)/,
+];
+const MARKED_LINE = new RegExp(`^(?:${MARKED_LINES.map(({ source }) => source).join('|')})`, 'gm');
 const HIDING_ENDS: Partial<Record<string, RegExp>> = { '<!--': /-->/g, '{/*': /\*\/\}/g };
 const NO_PARAGRAPH = /^(?: {4}|\t| *(?:[>|<]|[-*+][ \t]|\d+[.)][ \t]|\*{3}|_{3}))/m;
 

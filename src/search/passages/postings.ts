@@ -9,6 +9,9 @@ interface Segment {
   readonly values: Uint32Array;
 }
 
+/** Takes a range and no view of it, of which a question would make a hundred thousand. True stops the visit. */
+export type Visit = (values: Uint32Array, from: number, to: number) => boolean | undefined;
+
 const EMPTY: Segment = { starts: new Uint32Array(1), values: new Uint32Array(0) };
 
 function countKeys(runs: Uint32Array, counts: Uint32Array): void {
@@ -86,11 +89,15 @@ export class Postings {
     this.#filled += length;
   }
 
-  /** The key's list, in parts that follow each other. */
-  of(key: number): Uint32Array[] {
+  /** Shows the key's list to `visit` in parts that follow each other, until it is told to stop. True where it was. */
+  visit(key: number, visit: Visit): boolean {
     if (this.#filled > 0) this.#sortIn();
-    const parts = this.#segments.map(({ starts, values }) => values.subarray(starts[key] ?? 0, starts[key + 1] ?? 0));
-    return parts.filter(({ length }) => length > 0);
+    for (const { starts, values } of this.#segments) {
+      const from = starts[key] ?? 0;
+      const to = starts[key + 1] ?? 0;
+      if (from < to && visit(values, from, to)) return true;
+    }
+    return false;
   }
 
   /** A counting sort. */

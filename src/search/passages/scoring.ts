@@ -1,3 +1,4 @@
+import type { Visit } from './postings';
 import { queryTermsOf, type QueryWord } from './question';
 import { passageAt, type TermIndex } from './term-index';
 import { termsOf } from './words';
@@ -105,12 +106,12 @@ export class Scoring {
 
   isUsedMoreThan(term: string, most: number): boolean {
     let uses = 0;
-    for (const positions of this.terms.positionsOf(term)) {
-      for (let at = 0; at < positions.length; at++) {
+    return this.terms.visitPositions(term, (positions, from, to) => {
+      for (let at = from; at < to; at++) {
         if (this.#resourceOf[passageAt(positions[at] ?? 0)] !== -1 && ++uses > most) return true;
       }
-    }
-    return false;
+      return false;
+    });
   }
 
   scoresFor(words: readonly QueryWord[]): Scores {
@@ -121,8 +122,13 @@ export class Scoring {
     for (const queryTerm of queryTermsOf(words, this.#isEnglish)) {
       const { term, weight } = queryTerm;
       if (queryTerm.type === 'ngram' && this.isUsedMoreThan(term, this.#mostNgramUses)) continue;
-      if (queryTerm.type === 'pair') this.#add([terms.positionsOfPair(term, queryTerm.next, queryTerm.window)], weight);
-      else idfs.set(term, this.#add(terms.positionsOf(term), weight));
+      if (queryTerm.type === 'pair') {
+        const positions = terms.positionsOfPair(term, queryTerm.next, queryTerm.window);
+        this.#count(positions, 0, positions.length);
+      } else terms.visitPositions(term, this.#count);
+      this.#resources.settle(weight);
+      const idf = this.#passages.settle(weight);
+      if (queryTerm.type !== 'pair') idfs.set(term, idf);
     }
     for (let at = 0; at < ofPassages.length; at++) {
       const own = ofPassages[at] ?? 0;
@@ -133,18 +139,14 @@ export class Scoring {
     return { ofPassages, idfs };
   }
 
-  /** Gives the IDF among the passages. */
-  #add(lists: readonly Uint32Array[], weight: number): number {
-    for (const positions of lists) {
-      for (let at = 0; at < positions.length; at++) {
-        const passage = passageAt(positions[at] ?? 0);
-        const resource = this.#resourceOf[passage] ?? -1;
-        if (resource < 0) continue;
-        this.#passages.count(passage);
-        this.#resources.count(resource);
-      }
+  readonly #count: Visit = (positions, from, to) => {
+    for (let at = from; at < to; at++) {
+      const passage = passageAt(positions[at] ?? 0);
+      const resource = this.#resourceOf[passage] ?? -1;
+      if (resource < 0) continue;
+      this.#passages.count(passage);
+      this.#resources.count(resource);
     }
-    this.#resources.settle(weight);
-    return this.#passages.settle(weight);
-  }
+    return false;
+  };
 }

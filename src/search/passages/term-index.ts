@@ -1,4 +1,4 @@
-import { Postings } from './postings';
+import { Postings, type Visit } from './postings';
 import { Vocabulary } from './vocabulary';
 import { spaced, termsOf, type WordTerms } from './words';
 
@@ -56,15 +56,15 @@ export class TermIndex {
     return this.#addWords(text, first + MOST_WORDS.context, MOST_WORDS.text);
   }
 
-  /** Rising lists, for the words that have the term. */
-  positionsOf(term: string): Uint32Array[] {
-    return this.#wordsWith(term).flatMap((word) => this.#positionsOfWord.of(word));
+  /** Visits rising lists of positions, for the words that have the term. True where `visit` stopped it. */
+  visitPositions(term: string, visit: Visit): boolean {
+    return this.#someWordWith(term, (word) => this.#positionsOfWord.visit(word, visit));
   }
 
   /** Where `next` follows `term` within so many words. The parts of an identifier share one position. */
   positionsOfPair(term: string, next: string, window: number): Uint32Array {
-    const following = merged(this.positionsOf(next));
-    const leading = merged(this.positionsOf(term));
+    const following = this.#positionsOf(next);
+    const leading = this.#positionsOf(term);
     const found = new Uint32Array(leading.length);
     let count = 0;
     for (let index = 0, at = 0; index < leading.length; index++) {
@@ -86,16 +86,24 @@ export class TermIndex {
 
   /** Those with its stem, or with at least half of its n-grams. */
   #wordsLike({ stem, ngrams }: WordTerms): Set<number> {
-    const alike = new Set(this.#wordsWith(stem));
+    const alike = new Set<number>();
+    this.#someWordWith(stem, (word) => void alike.add(word));
     const shared = new Uint8Array(this.#words.size);
     for (const ngram of ngrams) {
-      for (const word of this.#wordsWith(ngram)) {
+      this.#someWordWith(ngram, (word) => {
         const count = (shared[word] ?? 0) + 1;
         shared[word] = count;
         if (2 * count >= ngrams.length) alike.add(word);
-      }
+        return false;
+      });
     }
     return alike;
+  }
+
+  #positionsOf(term: string): Uint32Array {
+    const lists: Uint32Array[] = [];
+    this.visitPositions(term, (positions, from, to) => void lists.push(positions.subarray(from, to)));
+    return merged(lists);
   }
 
   #addWords(text: string, first: number, most: number): number {
@@ -110,8 +118,12 @@ export class TermIndex {
     this.#wordsOfTerm.add(word, [...new Set(terms)]);
   };
 
-  #wordsWith(term: string): number[] {
+  #someWordWith(term: string, isLast: (word: number) => boolean | undefined): boolean {
     const id = this.#terms.find(term);
-    return id === undefined ? [] : this.#wordsOfTerm.of(id).flatMap((words) => Array.from(words));
+    const visit: Visit = (words, from, to) => {
+      for (let at = from; at < to; at++) if (isLast(words[at] ?? 0)) return true;
+      return false;
+    };
+    return id !== undefined && this.#wordsOfTerm.visit(id, visit);
   }
 }
