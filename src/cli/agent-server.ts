@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { type CallToolResult, CLIENT_INFO_META_KEY, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
@@ -71,6 +72,8 @@ function createServer(access: AgentAccess, { names, chunkBytes }: Offer): McpSer
 
 /** Offers the agents' two tools on stdio, until the input ends. */
 export async function serveToAgent(access: AgentAccess, offer: Offer): Promise<void> {
+  // A first search would grow the room for young objects to 55 MB, and be no faster for it.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const ended = Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close')]);
   serveStdio(() => createServer(access, offer), { onerror: (error) => say(explanationOf(error)) });
   await ended;

@@ -18,6 +18,8 @@ test.each([
   ['a word form', 'retries', 'A failure is retried.', 'A failure is logged.'],
   ['a part of a compound', 'Frist', 'Die Zahlungsfrist endet.', 'Die Zahlung endet.'],
   ['a part of an identifier', 'retry count', 'Set maxRetryCount.', 'Set maxDelay.'],
+  ['an id in other letter case', '7F3A9C', 'Request 7f3a9c failed.', 'Request 7f3a9d failed.'],
+  ['a number in a name', '404', 'See error404.', 'See error500.'],
   ['a word without its accents', 'delai', 'Le délai est court.', 'Le prix est bas.'],
   ['the accents that were typed', 'má', 'má đi chợ', 'ma đi chợ'],
   ['a Russian case', 'возврата', 'Возврат занимает день.', 'Оплата занимает день.'],

@@ -11,6 +11,11 @@ export function passageAt(position: number): number {
   return position >>> WORD_BITS;
 }
 
+/** A number or an id, of which a log has a million. It is found as a word, and takes no room as a term. */
+function isOwnTerm(spelling: string, { stem, parts }: WordTerms): boolean {
+  return parts.length === 0 && stem === `=${spelling}` && /\d/.test(spelling);
+}
+
 function mergedPair(a: Uint32Array, b: Uint32Array): Uint32Array {
   const all = new Uint32Array(a.length + b.length);
   let inA = 0;
@@ -113,12 +118,17 @@ export class TermIndex {
   }
 
   readonly #addTermsOf = (spelling: string, word: number): void => {
-    const { stem, accented = stem, parts, ngrams } = termsOf(spelling);
+    const all = termsOf(spelling);
+    if (isOwnTerm(spelling, all)) return;
+    const { stem, accented = stem, parts, ngrams } = all;
     const terms = [stem, accented, ...parts, ...ngrams].map((term) => this.#terms.add(term));
     this.#wordsOfTerm.add(word, [...new Set(terms)]);
   };
 
   #someWordWith(term: string, isLast: (word: number) => boolean | undefined): boolean {
+    const spelling = term.slice(1);
+    const own = /^=.*\d/.test(term) && isOwnTerm(spelling, termsOf(spelling)) ? this.#words.find(spelling) : undefined;
+    if (own !== undefined && isLast(own)) return true;
     const id = this.#terms.find(term);
     const visit: Visit = (words, from, to) => {
       for (let at = from; at < to; at++) if (isLast(words[at] ?? 0)) return true;
