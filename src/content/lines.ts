@@ -7,6 +7,8 @@ interface Mark {
   /** One-based. */
   readonly line: number;
   readonly start: number;
+  /** Kept, so that a long line is not searched for its end again. */
+  readonly end: number;
 }
 
 /** A text, and the starts of a few of its lines, from which any other line is near. */
@@ -19,6 +21,7 @@ export interface LinedText {
 export class LineFinder {
   #line = 1;
   #start = 0;
+  #end: number | undefined;
 
   constructor(private readonly lined: LinedText) {}
 
@@ -30,23 +33,29 @@ export class LineFinder {
 
   /** The line with its line end. Past the last line, the last. */
   spanOf(line: number): Span {
-    const { text } = this.lined;
     this.#jump((mark) => mark.line <= line);
     while (this.#line < line && this.#advance(Infinity));
-    return { start: this.#start, end: text.indexOf('\n', this.#start) + 1 || text.length };
+    return { start: this.#start, end: this.#endOfLine() };
   }
 
   #jump(isBefore: (mark: Mark) => boolean): void {
     const mark = this.lined.lineMarks?.findLast(isBefore);
-    if (!mark || mark.line <= this.#line) return;
+    if (!mark || mark.line < this.#line) return;
     this.#line = mark.line;
     this.#start = mark.start;
+    this.#end = mark.end;
+  }
+
+  #endOfLine(): number {
+    const { text } = this.lined;
+    return (this.#end ??= text.indexOf('\n', this.#start) + 1 || text.length);
   }
 
   #advance(limit: number): boolean {
-    const next = this.lined.text.indexOf('\n', this.#start) + 1;
-    if (next === 0 || next > limit || next === this.lined.text.length) return false;
+    const next = this.#endOfLine();
+    if (next > limit || next === this.lined.text.length) return false;
     this.#start = next;
+    this.#end = undefined;
     this.#line++;
     return true;
   }
@@ -58,7 +67,7 @@ export async function markLines(text: string): Promise<LinedText> {
   for (let offset = MARK_EVERY; offset < text.length;) {
     const line = finder.lineAt(offset);
     const { start, end } = finder.spanOf(line);
-    lineMarks.push({ line, start });
+    lineMarks.push({ line, start, end });
     offset = end + MARK_EVERY;
     await giveWay();
   }
