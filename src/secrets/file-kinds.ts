@@ -13,7 +13,7 @@ const CREDENTIAL =
   /^(?:(?:.*[._])?(?:pgpass(?:\.conf)?|netrc|htpasswd|htdigest|authinfo|erlang\.cookie)|g?shadow|id_(?:[rd]sa|ecdsa|ed25519)[\w-]*|(?!.*pub).*\.(?:key|ppk|p8))$/i;
 const IN_SECRETS_FOLDER = /(?:^|\/)\.?secrets\/(?!readme|licen[cs]e|\.git)[^/]+$/i;
 /** A file with only a value in it has one of these extensions, or none. */
-const BARE_FILE = /^(\.?[^.]+(?:\.(?:secrets?|token|pass|password|pwd?))?)(?:\.txt)?$/i;
+const BARE_FILE = /^(\.?[\p{L}\d_-]+(?:\.(?:secrets?|token|pass|password|pwd?))?)(?:\.txt)?$/iu;
 const SENTENCE = /^[^#\n]{0,200}?(?:(?:\p{L}+ ){2}\p{L}+[.?!:](?:\s|$)|(?:\p{L}+,? ){8}|[。？])/mu;
 const CONFIGURATION =
   /\.(?:tf|tfvars|hcl|nomad|cnf|service|bat|cmd|fish|ksh)$|^\.?env(?:rc)?(?:\.|$)|^\.\w+(?:rc|cfg|profile)$|^(?:docker|container)file\./i;

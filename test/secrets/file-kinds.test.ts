@@ -43,6 +43,8 @@ test.each([
   ['reset-password.md', '# Reset'],
   ['guides/reset-password', 'Ask the north desk.'],
   ['secrets/README', 'One file each'],
+  ['Reset your password', 'north desk'],
+  ['report?token=***', 'Report'],
   ['tokens.txt', 'the\nof\nand'],
 ])('the name %s says whether a file is a credential', expectMarked);
 
