@@ -162,7 +162,7 @@ describe('the tree', () => {
     });
     await editor.expand('toolbox');
     await editor.row('No resources, and no tool that only reads').waitFor();
-    expect(await textOf('toolbox')).toContain('nothing to read');
+    await expect.poll(() => textOf('toolbox')).toContain('nothing to read');
   });
 
   it('fills a lookup: a value that fits, then an optional one on request', async () => {
