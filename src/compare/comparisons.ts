@@ -51,9 +51,9 @@ interface Reread {
 const timeOf = (side: Excerpt | undefined): string => new Date(side?.item.provenance.readAt ?? 0).toLocaleTimeString();
 
 /** By its place below its resource, so that two servers or folders can be compared too. */
-function identityOf({ item: { ref, provenance, reading } }: Excerpt): Identity {
+function identityOf({ item: { ref, provenance, reading, text } }: Excerpt): Identity {
   const place = provenance.uri.startsWith(ref.uri) ? provenance.uri.slice(ref.uri.length) : provenance.uri;
-  return { place, version: reading.version };
+  return { place, version: reading.version, text };
 }
 
 function titleOf(before: Target, after: Target, pairs: readonly Pair[]): string {

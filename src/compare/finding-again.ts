@@ -3,15 +3,18 @@ import type { Span } from '../base/span';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { type LineRange, spanOfLines } from '../content/selection';
 import { lineCount } from '../delivery/envelope';
+import { markBeside, MARKED_LENGTHS, type Side, type Surroundings } from '../delivery/surroundings';
 
 /** Of the lines at each end of an edited run, this many are looked for. */
 const PROBED_LINES = 30;
 const SHORTEST_PROBE = 6;
+/** How far from where it is expected an end of a run is looked for. */
+const REACH = 4096;
 
 /** Where the runs of an attached part stand in a later text. */
 export interface Whereabouts {
   readonly spans: readonly Span[];
-  /** Nothing of some run is left, so its span is only where it used to be. */
+  /** An end of some run is gone and so is what stood beside it, so its span is only where it used to be. */
   readonly isGuessed: boolean;
 }
 
@@ -65,30 +68,89 @@ async function anchorsOf(text: string, run: string, signal: AbortSignal): Promis
   return one && [one, last && last.inText >= one.inText ? last : one];
 }
 
+/** The one offset in `among` beside which stands what stood beside a run. */
+function edgeAmong(
+  text: string,
+  among: readonly number[],
+  side: Side,
+  marks: readonly string[] = [],
+): number | undefined {
+  let fitting = among;
+  for (const [level, length] of MARKED_LENGTHS.entries()) {
+    fitting = fitting.filter((offset) => markBeside(text, offset, side, length) === marks[level]);
+    if (fitting.length <= 1) break;
+  }
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+interface EditedRun {
+  readonly run: string;
+  readonly anchors: readonly [Anchor, Anchor] | undefined;
+  /** Where it would be if it had kept its length. */
+  readonly estimate: Span;
+  readonly around: Surroundings | undefined;
+  readonly isOfLines: boolean;
+}
+
+/** Text that is missing at an end of a run was deleted or rewritten. Only what stood beside the run tells which. */
+function boundsOf(
+  text: string,
+  { run, anchors, estimate, around, isOfLines }: EditedRun,
+): Span & { isGuessed: boolean } {
+  const offsets = (from: number, to: number): number[] =>
+    Array.from(
+      { length: Math.max(0, Math.min(to, text.length) - Math.max(0, from) + 1) },
+      (_, at) => Math.max(0, from) + at,
+    ).filter((offset) => !isOfLines || offset === 0 || offset === text.length || text[offset - 1] === '\n');
+  const [first, last] = anchors ?? [];
+  const keepsStart = first && (isOfLines ? !run.slice(0, first.inRun).includes('\n') : first.inRun === 0);
+  const keepsEnd =
+    last &&
+    (isOfLines ? !run.slice(last.inRun, -1).includes('\n') : text.startsWith(run.slice(last.inRun), last.inText));
+  const starts = offsets(estimate.start - REACH, Math.min(first?.inText ?? Infinity, estimate.end + REACH));
+  const start = keepsStart ? estimate.start : edgeAmong(text, starts, 'before', around?.before);
+  const ends = offsets(Math.max(last?.inText ?? start ?? 0, estimate.start - REACH), estimate.end + REACH);
+  const end = keepsEnd ? estimate.end : edgeAmong(text, ends, 'after', around?.after);
+  const span = { start: start ?? estimate.start, end: end ?? estimate.end };
+  return { start: Math.min(span.start, span.end), end: span.end, isGuessed: start === undefined || end === undefined };
+}
+
 export async function findLinesAgain(
   lined: LinedText,
   runs: readonly string[],
-  ranges: readonly LineRange[],
+  { ranges, around }: { readonly ranges: readonly LineRange[]; readonly around?: readonly Surroundings[] | undefined },
   signal: AbortSignal,
 ): Promise<Whereabouts> {
-  const lineAt = (text: LinedText, offset: number): number => new LineFinder(text).lineAt(offset);
-  const padded = `\n${lined.text}\n`;
+  const { text } = lined;
+  const lineAt = (within: LinedText, offset: number): number => new LineFinder(within).lineAt(offset);
+  const padded = `\n${text}\n`;
   const total = countLines(lined);
+  const spanOf = (first: number, last: number): Span =>
+    first <= total ? spanOfLines(lined, { first: Math.max(1, first), last }) : { start: text.length, end: text.length };
   const spans: Span[] = [];
   let isGuessed = false;
   // A run has most likely moved as far as the one before it.
   let shift = 0;
   for (const [index, run] of runs.entries()) {
-    const was = ranges[index]?.first ?? 1;
+    const was = (ranges[index]?.first ?? 1) + shift;
     const length = lineCount(run);
-    const expected = new LineFinder(lined).spanOf(was + shift).start;
-    const at = nearest(padded, `\n${run.replace(/\n$/, '')}\n`, expected);
-    const anchors = at === undefined ? await anchorsOf(lined.text, run, signal) : undefined;
-    const shifts = anchors?.map(({ inRun, inText }) => lineAt(lined, inText) - lineAt({ text: run }, inRun) + 1 - was);
-    shift = at === undefined ? (shifts?.[0] ?? shift) : lineAt(lined, at) - was;
-    isGuessed ||= at === undefined && !anchors;
-    const range = { first: was + shift, last: was + (shifts?.[1] ?? shift) + length - 1 };
-    if (range.first <= total) spans.push(spanOfLines(lined, range));
+    const at = nearest(padded, `\n${run.replace(/\n$/, '')}\n`, new LineFinder(lined).spanOf(was).start);
+    if (at !== undefined) {
+      const first = lineAt(lined, at);
+      shift += first - was;
+      spans.push(spanOf(first, first + length - 1));
+    } else {
+      const anchors = await anchorsOf(text, run, signal);
+      const [first = was, lastFirst = first] =
+        anchors?.map(({ inRun, inText }) => lineAt(lined, inText) - lineAt({ text: run }, inRun) + 1) ?? [];
+      // Where what is left has moved up by no more than is missing, the run itself has most likely stayed.
+      const hasStayed = anchors && first < was && lineAt(lined, anchors[0].inText) >= was;
+      const estimate = spanOf(hasStayed ? was : first, lastFirst + length - 1);
+      const found = boundsOf(text, { run, anchors, estimate, around: around?.[index], isOfLines: true });
+      shift += lastFirst - was;
+      isGuessed ||= found.isGuessed;
+      spans.push({ start: found.start, end: found.end });
+    }
     await giveWay(signal);
   }
   return { spans, isGuessed };
@@ -97,20 +159,25 @@ export async function findLinesAgain(
 export async function findCharactersAgain(
   text: string,
   runs: readonly string[],
-  earlier: readonly Span[],
+  earlier: { readonly spans: readonly Span[]; readonly around?: readonly Surroundings[] | undefined },
   signal: AbortSignal,
 ): Promise<Whereabouts> {
   const spans: Span[] = [];
   let isGuessed = false;
   for (const [index, ended] of runs.entries()) {
+    const { start: was = 0, end: wasEnd = 0 } = earlier.spans[index] ?? {};
     // Between its labels, a run has a line end that its source may lack.
-    const run = ended.replace(/\n$/, '');
-    const was = earlier[index]?.start ?? 0;
+    const run = ended.length === wasEnd - was ? ended : ended.replace(/\n$/, '');
     const at = nearest(text, run, was);
-    const anchors = at === undefined ? await anchorsOf(text, run, signal) : undefined;
-    const [start = at ?? was, lastStart = start] = anchors?.map(({ inRun, inText }) => inText - inRun) ?? [];
-    isGuessed ||= at === undefined && !anchors;
-    spans.push({ start: Math.max(0, start), end: lastStart + run.length });
+    if (at !== undefined) spans.push({ start: at, end: at + run.length });
+    else {
+      const anchors = await anchorsOf(text, run, signal);
+      const [start = was, lastStart = start] = anchors?.map(({ inRun, inText }) => inText - inRun) ?? [];
+      const estimate = { start: Math.max(0, start), end: lastStart + run.length };
+      const found = boundsOf(text, { run, anchors, estimate, around: earlier.around?.[index], isOfLines: false });
+      isGuessed ||= found.isGuessed;
+      spans.push({ start: found.start, end: found.end });
+    }
     await giveWay(signal);
   }
   return { spans, isGuessed };

@@ -1,3 +1,10 @@
+import { similarity, trigramsOf } from './similarity';
+
+/** Past this many possible pairs, edited items are paired in order. */
+const MOST_COMPARED = 2500;
+/** Items that are nothing alike still count as rewritten, where no better pair stands against it. */
+const PAIR_WORTH = 0.01;
+
 /** One item in two versions. Without a side, it was added or removed. */
 export type Pairing<Before, After = Before> =
   | { readonly before: Before; readonly after: After | undefined }
@@ -7,22 +14,57 @@ export type Pairing<Before, After = Before> =
 export interface Identity {
   readonly place: string;
   readonly version: string | undefined;
+  readonly text: string;
 }
 
-/** Gives each item the first one of the other side that has its key and is not taken. */
-function partners(before: ReadonlyMap<number, string>, after: ReadonlyMap<number, string>): Map<number, number> {
-  const waiting = new Map<string, number[]>();
-  for (const [index, key] of [...after].reverse()) {
-    const others = waiting.get(key) ?? [];
-    others.push(index);
-    waiting.set(key, others);
+function byKey(keys: ReadonlyMap<number, string>): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  for (const [index, key] of keys) {
+    const group = groups.get(key) ?? [];
+    group.push(index);
+    groups.set(key, group);
   }
-  const found = new Map<number, number>();
-  for (const [index, key] of before) {
-    const partner = waiting.get(key)?.pop();
-    if (partner !== undefined) found.set(index, partner);
-  }
-  return found;
+  return groups;
+}
+
+type Align = (before: readonly number[], after: readonly number[]) => [number, number][];
+
+const inOrder: Align = (before, after) => before.slice(0, after.length).map((index, at) => [index, after[at] ?? 0]);
+
+/** The pairs that keep the order of both sides, and are most alike in sum. */
+function byLikeness(old: readonly Identity[], current: readonly Identity[]): Align {
+  return (before, after) => {
+    const possible = before.length * after.length;
+    if (possible <= 1 || possible > MOST_COMPARED) return inOrder(before, after);
+    const later = after.map((index) => ({ index, trigrams: trigramsOf(current[index]?.text ?? '') }));
+    const none = { worth: 0, pairs: [] as [number, number][] };
+    // The best for the items so far, against each number of the later ones.
+    let best = later.map(() => none);
+    for (const index of before) {
+      const own = trigramsOf(old[index]?.text ?? '');
+      const next: typeof best = [];
+      for (const [at, other] of later.entries()) {
+        const { worth, pairs } = best[at - 1] ?? none;
+        const withPair: typeof none = {
+          worth: worth + PAIR_WORTH + similarity(own, other.trigrams),
+          pairs: [...pairs, [index, other.index]],
+        };
+        next.push([next[at - 1] ?? none, withPair].reduce((a, b) => (b.worth > a.worth ? b : a), best[at] ?? none));
+      }
+      best = next;
+    }
+    return best.at(-1)?.pairs ?? [];
+  };
+}
+
+/** Pairs the items of the two sides that have one key. */
+function partners(
+  before: ReadonlyMap<number, string>,
+  after: ReadonlyMap<number, string>,
+  align: Align,
+): Map<number, number> {
+  const later = byKey(after);
+  return new Map([...byKey(before)].flatMap(([key, indexes]) => align(indexes, later.get(key) ?? [])));
 }
 
 /** The items that have no equal, each keyed by its place and by the equal pair that it follows there. */
@@ -37,7 +79,7 @@ function gapKeys(items: readonly Identity[], pairOf: (index: number) => number |
   return keys;
 }
 
-/** Equal items are paired first. The others are paired in order, between the equal ones of their place. */
+/** Equal items are paired first. The others are paired by likeness, between the equal ones of their place. */
 export function paired<Before, After>(
   before: readonly Before[],
   after: readonly After[],
@@ -45,11 +87,12 @@ export function paired<Before, After>(
 ): Pairing<Before, After>[] {
   const versionKeys = (items: readonly Identity[]): Map<number, string> =>
     new Map(items.map(({ place, version }, index) => [index, `${version ?? ''} ${place}`]));
-  const equal = partners(versionKeys(identities.before), versionKeys(identities.after));
+  const equal = partners(versionKeys(identities.before), versionKeys(identities.after), inOrder);
   const equalAfter = new Set(equal.values());
   const edited = partners(
     gapKeys(identities.before, (index) => equal.get(index)),
     gapKeys(identities.after, (index) => (equalAfter.has(index) ? index : undefined)),
+    byLikeness(identities.before, identities.after),
   );
   const taken = new Set([...equalAfter, ...edited.values()]);
   return [

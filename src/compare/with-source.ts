@@ -11,9 +11,13 @@ import { hasText, type PreparedItem, scanDoubts } from '../delivery/prepared-ite
 import { comparable, flattened, joinedRuns, type Pair } from './difference';
 import { findCharactersAgain, findLinesAgain } from './finding-again';
 import { type Pairing, paired } from './pairing';
+import { similarity, trigramsOf } from './similarity';
 
 const GUESSED =
   'Some of the attached text is no longer in the source, so the later side shows what stands in its old place.';
+
+/** Less alike than this, one of fewer items than before is another item. */
+const LEAST_SIMILARITY = 0.5;
 
 interface Tools {
   readonly inspector: Inspector;
@@ -49,7 +53,7 @@ async function laterSide(
   const { part } = attached;
   if (source.reading.version === attached.version && source.conversions.join() === attached.conversions.join()) {
     const { item } = restored;
-    const provenance = { ...item.provenance, readAt: source.provenance.readAt };
+    const provenance = { ...source.provenance, sha256: item.provenance.sha256, compared: item.provenance.compared };
     return { item: { ...item, provenance, doubts: source.doubts, text: joinedRuns(restored.runs) } };
   }
   if (part.type === 'sections') {
@@ -63,9 +67,10 @@ async function laterSide(
   const treated = await treatedLike(attached, whole(source));
   if (part.type === 'whole') return { item: treated };
   const item = { ...treated, ...(await markLines(treated.text)) };
-  const { spans, isGuessed } = await (part.type === 'lines'
-    ? findLinesAgain(item, restored.runs, part.ranges, tools.signal)
-    : findCharactersAgain(item.text, restored.runs, part.spans, tools.signal));
+  const { spans: all, isGuessed } = await (part.type === 'lines'
+    ? findLinesAgain(item, restored.runs, part, tools.signal)
+    : findCharactersAgain(item.text, restored.runs, part, tools.signal));
+  const spans = all.filter(({ start, end }) => end > start);
   const found = ofSpans(item, spans);
   const runs = spans.map(({ start, end }) => item.text.slice(start, end));
   const note = isGuessed ? GUESSED : `The later side is ${partName(found)}.`;
@@ -75,11 +80,36 @@ async function laterSide(
 async function pairOf(restored: Restored, source: PreparedItem | undefined, tools: Tools): Promise<Pair> {
   // Only the source says for whom an item is.
   const doubts = source?.doubts ?? ['unknown-audience'];
-  const earlier = { ...restored.item, doubts, text: joinedRuns(restored.runs) };
+  // Earlier formats did not keep the tool, which goes with the URI.
+  const provenance = { tool: source?.provenance.tool, ...restored.item.provenance };
+  const earlier = { ...restored.item, provenance, doubts, text: joinedRuns(restored.runs) };
   const before = hasText(earlier) ? await sideOf(earlier, source, tools) : comparable(whole(earlier));
   if (!source || !hasText(source)) return { before, after: source && comparable(whole(source)) };
   const { item, note } = await laterSide(restored, source, tools);
   return { before, after: await sideOf(item, source, tools), note };
+}
+
+/** Which of the items under its URI an attached one has become. Their order says little once one is added or removed. */
+function successorOf(
+  { attached, runs }: Restored,
+  current: readonly PreparedItem[],
+  taken: readonly AttachedItem[],
+): PreparedItem | undefined {
+  const { uri, version, index, itemCount = 1, part } = attached;
+  const underUri = current.filter(({ provenance }) => provenance.uri === uri);
+  const same = underUri.find(({ reading }) => reading.version === version);
+  if (same || itemCount === 1) return same ?? underUri[0];
+  const own = trigramsOf(runs.join(''));
+  const [best] = underUri
+    .filter(({ reading }) => !taken.some((other) => other.version === reading.version))
+    .map((item) => ({
+      item,
+      likeness: similarity(own, trigramsOf(item.text)),
+      distance: Math.abs(item.reading.index - (index ?? 0)),
+    }))
+    .sort((a, b) => b.likeness - a.likeness || a.distance - b.distance);
+  const mayBeGone = current.length < itemCount && part.type === 'whole' && uri === attached.ref.uri;
+  return mayBeGone && (best?.likeness ?? 0) < LEAST_SIMILARITY ? undefined : best?.item;
 }
 
 /** Where only some items of a read were attached, nothing is known of their neighbours, and none counts as added. */
@@ -96,19 +126,19 @@ function sourcesOf(
   const attached = groups.flatMap(([first]) => first?.attached ?? []);
   if (areAllItems(attached) && attached.length <= (attached[0]?.itemCount ?? Infinity)) {
     return paired(groups, current, {
-      before: attached.map(({ uri, version }) => ({ place: uri, version })),
-      after: current.map(({ provenance, reading }) => ({ place: provenance.uri, version: reading.version })),
+      before: attached.map(({ uri, version }, at) => ({
+        place: uri,
+        version,
+        text: groups[at]?.[0]?.runs.join('') ?? '',
+      })),
+      after: current.map(({ provenance, reading, text }) => ({
+        place: provenance.uri,
+        version: reading.version,
+        text,
+      })),
     });
   }
-  return groups.map((before, at) => {
-    const { uri, version, index } = attached[at] ?? {};
-    const candidates = current.filter(({ provenance }) => provenance.uri === uri);
-    const after =
-      candidates.find(({ reading }) => reading.version === version) ??
-      candidates.find(({ reading }) => reading.index === index) ??
-      candidates[0];
-    return { before, after };
-  });
+  return groups.map((before) => ({ before, after: before[0] && successorOf(before[0], current, attached) }));
 }
 
 /** Sets what was attached of one resource against the same parts of its items as they are now. */

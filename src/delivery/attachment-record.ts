@@ -7,11 +7,22 @@ export const SNAPSHOT_DAYS = 7;
 
 export const storedSpan = z.object({ start: z.number(), end: z.number() });
 
+const marks = z.array(z.string()).readonly();
+/** The surroundings of each span. Formats 1 to 3 have none, and nor has a part of very many spans. */
+const around = z
+  .array(z.object({ before: marks, after: marks }))
+  .readonly()
+  .optional();
+
 /** Where a part stood in its source. */
 const attachedPart = z.discriminatedUnion('type', [
   z.object({ type: z.literal('whole') }),
-  z.object({ type: z.literal('lines'), ranges: z.array(z.object({ first: z.number(), last: z.number() })).readonly() }),
-  z.object({ type: z.literal('characters'), spans: z.array(storedSpan).readonly() }),
+  z.object({
+    type: z.literal('lines'),
+    ranges: z.array(z.object({ first: z.number(), last: z.number() })).readonly(),
+    around,
+  }),
+  z.object({ type: z.literal('characters'), spans: z.array(storedSpan).readonly(), around }),
   /** `version` is of the sections' text alone. */
   z.object({ type: z.literal('sections'), names: z.array(z.string()).readonly(), version: z.string().optional() }),
 ]);
@@ -29,6 +40,10 @@ export const attachedItem = z.object({
   mimeType: z.string().optional(),
   readAt: z.number(),
   sha256: z.string(),
+  /** The rest of its provenance. Formats 1 to 3 have none. */
+  origin: z
+    .object({ server: z.string(), source: z.enum(['user', 'workspace', 'sample', 'web']), tool: z.string().optional() })
+    .optional(),
   partName: z.string(),
   conversions: z.array(z.string()).readonly(),
   changes: z.array(z.enum(Object.keys(CHANGE_WORDS) as Change[])).readonly(),

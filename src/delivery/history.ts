@@ -21,14 +21,17 @@ import { type Chip, serverNames } from './chips';
 import { anyAttachment, earlierRuns } from './earlier-attachments';
 import { BETWEEN_ENVELOPES, byExcerpt, type Envelope, textOf } from './envelope';
 import { countTokens, type Excerpt, partName, spansOf } from './excerpt';
-import { hasText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
+import { hasText, itemOfText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
 import type { LeftOut, ResourceRequest } from './request';
 import { Snapshots } from './snapshots';
 import { versionOfPart } from './source-marks';
+import { surroundingsOf } from './surroundings';
 
 const MOST_RECORDS = 500;
 /** The editor copies the whole history at each change of the workspace's state, and can do nothing else meanwhile. */
 const MOST_ITEMS = 5000;
+/** Of a part with more spans, the history keeps no surroundings. */
+const MOST_SURROUNDED = 20;
 const HOUR_MS = 3600_000;
 
 /** An item of a snapshot, as it went out. */
@@ -43,9 +46,11 @@ async function partOf(excerpt: Excerpt): Promise<AttachedPart> {
   const { item, part } = excerpt;
   if (part.type === 'whole') return part;
   if (part.type === 'sections') return { type: 'sections', names: part.names, version: await versionOfPart(excerpt) };
-  return areWholeLines(item.text, part.spans)
-    ? { type: 'lines', ranges: lineRanges(item, part.spans) }
-    : { type: 'characters', spans: part.spans };
+  const { spans } = part;
+  const around = spans.length <= MOST_SURROUNDED ? spans.map((span) => surroundingsOf(item, span)) : undefined;
+  return areWholeLines(item.text, spans)
+    ? { type: 'lines', ranges: lineRanges(item, spans), around }
+    : { type: 'characters', spans, around };
 }
 
 /** Where each excerpt stands in the chip's text. */
@@ -177,7 +182,7 @@ export class AttachmentHistory implements Disposable {
   async #itemOf(excerpt: Excerpt, chunks: readonly Envelope[], runs: Runs): Promise<AttachedItem> {
     const { item } = excerpt;
     const { ref, title, provenance, reading, conversions } = item;
-    const { uri, mimeType, readAt } = provenance;
+    const { uri, mimeType, readAt, server, source, tool } = provenance;
     const masked = this.parts.registry.get(ref.server)?.session.maskUri(ref.uri);
     return {
       ...reading,
@@ -187,6 +192,7 @@ export class AttachmentHistory implements Disposable {
       mimeType,
       readAt,
       sha256: chunks[0]?.sha256 ?? '',
+      origin: { server, source, tool },
       partName: partName(excerpt),
       conversions,
       changes: [...new Set(chunks.flatMap(({ changes }) => changes))],
@@ -203,26 +209,17 @@ export class AttachmentHistory implements Disposable {
     const { index = 0, itemCount = 1, version, wasListed } = attached;
     const server = this.parts.registry.get(ref.server)?.session.server;
     const compared = attached.part.type === 'whole' ? undefined : attached.partName;
-    return {
+    const origin = attached.origin ?? { server: server?.name ?? serverName, source: server?.scope ?? 'user' };
+    return itemOfText({
       ref: { server: server?.key ?? ref.server, uri: this.parts.uriSecrets.uriOf(ref) ?? ref.uri },
       title,
-      provenance: {
-        server: server?.name ?? serverName,
-        source: server?.scope ?? 'user',
-        uri,
-        mimeType,
-        readAt,
-        sha256,
-        compared,
-      },
+      provenance: { ...origin, uri, mimeType, readAt, sha256, compared },
       reading: { index, itemCount, version, wasListed },
       text,
       form: attached.hasText ? PLAIN_TEXT : { type: 'description' },
       conversions,
       changes,
-      doubts: [],
-      secrets: [],
-    };
+    });
   }
 
   /** A server that has moved to another file has another key. */

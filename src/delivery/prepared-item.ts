@@ -86,6 +86,14 @@ interface ServedContent {
   readonly content: ValidatedContent;
 }
 
+/** Text that comes from no read, such as a list or a snapshot. It has been masked or redacted already, or is scanned next. */
+export function itemOfText(
+  known: Pick<PreparedItem, 'ref' | 'title' | 'provenance' | 'text'> & Partial<PreparedItem>,
+): PreparedItem {
+  const reading = { index: 0, itemCount: 1, version: undefined, wasListed: false };
+  return { reading, form: PLAIN_TEXT, conversions: [], changes: [], doubts: [], secrets: [], ...known };
+}
+
 /** Enough of a hash to tell versions apart, and too little to confirm a guess at a redacted secret. */
 export function versionMark(sha256: string): string {
   return sha256.slice(0, 6);

@@ -126,7 +126,7 @@ test('attached lines are found again, wherever others are put around them', asyn
       const { spans, isGuessed } = await findLinesAgain(
         { text },
         runs,
-        chosen.map((first) => ({ first, last: first })),
+        { ranges: chosen.map((first) => ({ first, last: first })) },
         NEVER,
       );
       expect([spans.map(({ start, end }) => text.slice(start, end)), isGuessed]).toEqual([runs, false]);
@@ -172,7 +172,7 @@ test.each([
     ['## Rolling back\nUndo.\n', '## Rolling back\nUndo.\n'],
     ELSEWHERE,
   ],
-  ['lines', '1\n2\n3\n4', '1\n2b\n3\n4', { lines: '2,4' }, ['2\n[…]\n4\n', '2b\n[…]\n4\n'], /no longer in the source/],
+  ['lines', '1\n2\n3\n4', '1\n2b\n3\n4', { lines: '2,4' }, ['2\n[…]\n4\n', '2b\n[…]\n4\n'], /lines 2, 4 of 4/],
   [
     'lines that moved',
     'a\nb\nc\nd\n',
@@ -251,3 +251,84 @@ test.each([
     expect(sent!.isDifference).toBe(true);
   },
 );
+
+const signed = async ({ app }: Awaited<ReturnType<typeof appWith>>, comparison: Comparison) =>
+  (await app.comparisons.asUnifiedText(comparison, NEVER)).match(/^[-+](?![-+]).*/gm);
+
+test('whatever happens at the ends of attached lines, no line from outside shows as added', async () => {
+  const lineOf = (number: number) => `Entry ${number} is like each of the others.\n`;
+  const original = Array.from({ length: 40 }, (_, at) => lineOf(at + 1));
+  const library = { 'd://it': original.join('') };
+  const window = await appWith({ wiki: serving(library) });
+  const { sent } = await window.deliver({ targets: [await window.target('wiki d://it', { lines: '20-24' })] });
+  const fates = fc.array(fc.constantFrom('kept', 'deleted', 'rewritten'), { minLength: 5, maxLength: 5 });
+  await fc.assert(
+    fc.asyncProperty(fates, fc.integer({ min: -5, max: 5 }), async (fate, moved) => {
+      const run = fate.map(
+        (each, at) => ({ kept: lineOf(20 + at), deleted: '', rewritten: `Quite new: ${at}\n` })[each],
+      );
+      const above = ['New\n'.repeat(Math.max(0, moved)), ...original.slice(Math.max(0, -moved), 19)];
+      library['d://it'] = [...above, ...run, ...original.slice(24)].join('');
+      const [{ after }] = (await window.app.comparisons.withSource(sent!, NEVER)).pairs;
+      expect(after!.item.text).toBe(run.join(''));
+    }),
+    { ...SEED, numRuns: 60, examples: [[['deleted', 'deleted', 'kept', 'kept', 'kept'], 0]] },
+  );
+});
+
+test('words that are deleted from the start of a selection show as that', async () => {
+  const text = 'The harbour opens at dawn. Pilots board first, and then the tugs take their lines. It shuts at dusk.';
+  const library = { 'd://it': text };
+  const window = await appWith({ wiki: serving(library) });
+  const spans = [{ start: text.indexOf('Pilots'), end: text.indexOf(' It shuts') }];
+  const { sent } = await window.deliver({ targets: [await window.target('wiki d://it', { spans })] });
+  library['d://it'] = text.replace('Pilots board first, ', '');
+  expect(await signed(window, await window.app.comparisons.withSource(sent!, NEVER))).toEqual([
+    '-Pilots board first, and then the tugs take their lines.',
+    '+and then the tugs take their lines.',
+  ]);
+});
+
+test('of three items under one URI, the first is removed and the second changed', async () => {
+  const [a, b, c] = ['Anchors: 4 in stock\n', 'Buoys are red\n', 'Cranes rest on Sundays\n'].map((text) => ({ text }));
+  const window = await changing([a, b, c], [{ text: 'Buoys are green\n' }, c]);
+  const expected = ['-Anchors: 4 in stock', '-Buoys are red', '+Buoys are green'];
+  const sidesOf = ({ pairs }: Comparison) =>
+    changedPairs(pairs).map(({ before, after }) => [before?.item.text, after?.item.text]);
+  const [removed, changed] = [
+    [a.text, undefined],
+    [b.text, 'Buoys are green\n'],
+  ];
+  expect([await signed(window, window.comparison), sidesOf(window.comparison)]).toEqual([expected, [removed, changed]]);
+
+  const { server } = await window.target('wiki d://it/');
+  const content = server.cache.bodies.versionsOf('d://it/')[1];
+  for (const [item, sides] of [
+    [undefined, [removed, changed]],
+    [0, [removed]],
+    [1, [changed]],
+  ] as const) {
+    const { sent } = await window.deliver({ targets: [{ server, uri: 'd://it/', content, item }] });
+    expect(sidesOf(await window.app.comparisons.withSource(sent!, NEVER))).toEqual(sides);
+  }
+});
+
+test('both sides of an attached lookup name its tool', async () => {
+  const tool = { name: 'tide', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } };
+  let text = 'Low';
+  const wiki = serving({});
+  wiki.capabilities = { resources: {}, tools: {} };
+  wiki.handlers = {
+    ...wiki.handlers,
+    'tools/list': () => ({ tools: [tool] }),
+    'tools/call': () => ({ content: [{ type: 'text', text }] }),
+  };
+  const window = await appWith({ wiki });
+  const { sent } = await window.deliver({
+    targets: [await window.target('wiki mcp-tool:tide', { mayRunLookup: true })],
+  });
+  text = 'High';
+  const { app, deliver, chat } = window;
+  await deliver(app.comparisons.asDifference(await app.comparisons.withSource(sent!, NEVER)));
+  expect(chat.text()).toMatch(/ tool="tide".* before_tool="tide"/);
+});

@@ -33,3 +33,13 @@ test('its pins, with the credentials of their URIs, and its place for questions 
   expect(pinned.map(({ uri }) => uri)).toEqual(['d://r?token=Aa11bb22', 'd://log']);
   expect((await app.places.remembered())!.servers.map(({ name }) => name)).toEqual(['wiki']);
 });
+
+test('its attached lines have no surroundings, so a comparison says when it has to guess their ends', async () => {
+  const { app, library } = await windowOnRelease(RELEASE);
+  library['d://log'] = library['d://log'].replace('two boats', 'a ferry');
+  const record = app.history.list.items.find(({ items }) => items.some(({ part }) => part.type === 'lines'))!;
+  const { pairs } = await app.comparisons.withSource(record, NEVER, ({ part }) => part.type === 'lines');
+  expect(pairs).toMatchObject([
+    { after: { item: { text: 'a ferry\n[…]\nfour boats\n' } }, note: expect.stringContaining('its old place') },
+  ]);
+});
