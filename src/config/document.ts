@@ -56,6 +56,13 @@ function lineFinder(text: string): (offset: number) => number {
   };
 }
 
+/** A merge that was left unfinished is the cause, whatever the parser stumbled on first. */
+function syntaxFault(text: string, cause: string, line: number): Fault {
+  const marker = text.search(/^(?:<{7}|={7}|>{7})(?: |$)/m);
+  if (marker < 0) return new Fault(cause, line);
+  return new Fault("this is one of git's conflict markers, so finish the merge first", lineFinder(text)(marker));
+}
+
 function parseJsonWithLines(text: string): Document {
   const lineAt = lineFinder(text);
   const childOf = childFinder();
@@ -63,7 +70,7 @@ function parseJsonWithLines(text: string): Document {
   const root = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const cause = JSON_FAULTS[jsonc.printParseErrorCode(errors[0].error)] ?? 'this is not valid JSON';
-    throw new Fault(cause, lineAt(errors[0].offset));
+    throw syntaxFault(text, cause, lineAt(errors[0].offset));
   }
   if (!root) return { value: {}, lineOf: () => 0 };
   const lineBelow = (node: jsonc.Node, [step, ...rest]: readonly PropertyKey[]): number => {
@@ -129,7 +136,7 @@ function parseTomlDocument(text: string): Document {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the parser's message quotes the file.
     const [cause = ''] = error.message.replace('Invalid TOML document: ', '').split('\n');
-    throw new Fault(`this is not valid TOML (${cause})`, error.line - 1);
+    throw syntaxFault(text, `this is not valid TOML (${cause})`, error.line - 1);
   }
 }
 
@@ -147,7 +154,7 @@ function parseYamlDocument(text: string): Document {
     if (!(error instanceof YAMLException)) throw error;
     // The rest of the reason may quote the file.
     const { reason, mark } = error as { reason: string; mark?: { line: number } };
-    throw new Fault(`this is not valid YAML (${reason.replace(/ ?["!:].*/s, '')})`, mark?.line ?? 0);
+    throw syntaxFault(text, `this is not valid YAML (${reason.replace(/ ?["!:].*/s, '')})`, mark?.line ?? 0);
   }
 }
 

@@ -14,6 +14,7 @@ import type { Recorder, Trace } from './trace/trace';
 import { WORKSPACE } from './workspace/workspace';
 
 const STDERR_PREFIX = '[stderr] ';
+const SLOW_START_MS = 10_000;
 
 /** What a session needs from the world. */
 export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
@@ -54,6 +55,8 @@ export class Session {
   isSignedIn = false;
   /** While it starts, the last line that it wrote to stderr. */
   startOutput: string | undefined;
+  /** It was started some time ago, and has not answered. It may still be installing itself. */
+  isSlowToStart = false;
   /** The connection, while the state is `connected`. */
   connection: Connection | undefined;
   #attempt: SharedWork<Connection> | undefined;
@@ -237,6 +240,9 @@ export class Session {
       accounts: ports.accounts,
     };
     const connecting = traced(this.record, () => ports.connect(prepared.launch, options));
+    // An attempt that is given up has ended its process by the time that it fails.
+    this.#closing = Promise.allSettled([connecting]).then(() => undefined);
+    if (!signIn) this.#awaitSlowStart();
     // An account that the server refuses must be able to sign out too.
     const bare = await connecting.finally(() => this.#checkSignIn());
     return withTools(bare, new ToolApprovals(ports.store, originOf(server).id));
@@ -253,12 +259,24 @@ export class Session {
   }
 
   #enter(state: SessionState, failure?: Failure): void {
-    if (state === this.state && !failure) return;
+    const wasStarting = this.isSlowToStart || this.startOutput !== undefined;
+    if (state === this.state && !failure && !wasStarting) return;
     this.state = state;
     this.failure = failure;
     this.startOutput = undefined;
+    this.isSlowToStart = false;
     this.log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
     this.#changed.fire();
+  }
+
+  #awaitSlowStart(): void {
+    const attempt = this.#attempt;
+    const noteSlowStart = (): void => {
+      if (this.#attempt !== attempt) return;
+      this.isSlowToStart = true;
+      this.#changed.fire();
+    };
+    setTimeout(noteSlowStart, Math.min(SLOW_START_MS, this.timeoutMs)).unref();
   }
 
   #awaitIdleness(): void {

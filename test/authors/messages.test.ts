@@ -39,6 +39,31 @@ test.each(WIRES)('records over %s only while it is open, paired, masked and shor
   expect(session.messages.exchanges).toEqual([]);
 });
 
+test('the exchange of a lookup that failed is there when the page opens, and that of one that worked is not', async () => {
+  const tools = [{ name: 'find', annotations: { readOnlyHint: true }, inputSchema: { properties: { id: {} } } }];
+  const handlers = {
+    'tools/list': () => ({ tools }),
+    'tools/call': ({ arguments: { id } }) => ({
+      isError: id === 'bad',
+      content: [{ type: 'text', text: `A ${id} id` }],
+    }),
+  };
+  const { app, wires } = await appWith({ s: serving({}, { capabilities: { tools: {} }, handlers }) });
+  const { session, reader } = await app.registry.find('s');
+  const find = (id: string) => reader.read(`mcp-tool:find?id=${id}`, { ...intent, mayRunLookup: true });
+  await find('good');
+  expect(session.messages.exchanges).toEqual([]);
+  await expect(find('bad')).rejects.toThrow('A bad id');
+  await find('good');
+  const view = session.messages.open(() => undefined);
+  expect(session.messages.exchanges.filter(({ method }) => method === 'tools/call')).toMatchObject([
+    { subject: 'find', reply: { text: expect.stringContaining('A bad id') } },
+  ]);
+  expect(wires.s.received('tools/call')).toHaveLength(3);
+  view.dispose();
+  expect(session.messages.exchanges).toEqual([]);
+});
+
 test('an HTTP error stands with its request, body and all', async () => {
   const intercept = (_, response, message) =>
     message?.method === 'resources/read' && response.writeHead(500).end('Disk full');

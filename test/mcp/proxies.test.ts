@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { RemoteLaunch } from '../../src/base/configured-server';
 import { fetchFromWeb } from '../../src/mcp/index';
+import { proxyFor } from '../../src/mcp/transport/proxy';
 import { requestTo } from '../../src/mcp/transport/send';
 import { startWireServer } from '../support/wire-server';
 import { connectTo, signal } from './connecting';
@@ -76,4 +77,29 @@ test('https goes through a tunnel, and a page of the web is asked for by its nam
   for (const url of ['https://private.test/', 'https://wiki/'])
     await expect(get(url)).rejects.toThrow('private address');
   expect(new Set(asked)).toEqual(new Set(['wiki.test:443', 'docs.test:443']));
+});
+
+test.each([
+  [
+    'corp.test',
+    ['corp.test', 'wiki.corp.test', 'a.b.corp.test:8443', 'wiki.corp.test.'],
+    ['mycorp.test', 'corp.test.test'],
+  ],
+  ['other.test, .CORP.test', ['corp.test', 'wiki.corp.test'], ['mycorp.test']],
+  ['*.corp.test', ['wiki.corp.test'], ['mycorp.test']],
+  ['corp.test:443', ['wiki.corp.test'], ['wiki.corp.test:8443']],
+  ['192.0.2.1,[2001:db8::1]', ['192.0.2.1', '[2001:db8::1]'], ['192.0.2.10']],
+  ['*', ['wiki.test'], []],
+  [',', [], ['wiki.test']],
+])('NO_PROXY=%s exempts %j and not %j', async (exemptions, direct, proxied) => {
+  await proxyTo('http://127.0.0.1');
+  vi.stubEnv('NO_PROXY', exemptions);
+  expect([...direct, ...proxied].filter((host) => !proxyFor(new URL(`https://${host}`)))).toEqual(direct);
+});
+
+test('a proxy without a scheme is spoken to in plain HTTP, also for an https address', async () => {
+  const asked = await proxyTo('http://127.0.0.1');
+  vi.stubEnv('HTTPS_PROXY', new URL(process.env.HTTPS_PROXY!).host);
+  await Promise.allSettled([connectTo({ transport: 'http', url: 'https://wiki.test/mcp', headers: {} })]);
+  expect(new Set(asked)).toEqual(new Set(['wiki.test:443']));
 });

@@ -123,6 +123,30 @@ test('a slow start has its last line of stderr, masked', async () => {
   await expect.poll(() => session.startOutput).toBe('Fetching with ***');
 });
 
+test('a server that hangs is called slow, and a restart ends it before its successor starts', async () => {
+  const { app, write, set, root } = await appWith({});
+  set('requestTimeoutSeconds', 0.05);
+  const script = `
+    const fs = require('fs');
+    const isRunning = (pid) => { try { return process.kill(Number(pid), 0); } catch { return false; } };
+    const earlier = fs.existsSync(process.argv[1]) && fs.readFileSync(process.argv[1], 'utf8');
+    fs.writeFileSync(process.argv[1], String(process.pid));
+    console.error(!earlier ? 'first' : isRunning(earlier) ? 'beside the first' : 'after the first');
+    setInterval(() => {}, 1000);`;
+  write('User/mcp.json', {
+    servers: { hangs: { command: process.execPath, args: ['-e', script, join(root, 'pid')] } },
+  });
+  const { session } = await app.registry.find('hangs');
+  void session.start();
+  await expect.poll(() => [session.isSlowToStart, session.startOutput]).toEqual([true, 'first']);
+  void Promise.allSettled([session.restart()]);
+  expect(session).toMatchObject({ state: 'connecting', isSlowToStart: false, startOutput: undefined });
+  await expect.poll(() => session.startOutput).toMatch(/the first/);
+  expect(session.startOutput).toBe('after the first');
+  await session.disconnect();
+  expect(session).toMatchObject({ state: 'stopped', isSlowToStart: false });
+});
+
 test.each([
   [['-e', "require('left-pad-nobody-has')"], process.execPath, "Cannot find module 'left-pad-nobody-has'"],
   [['-e', "console.error('starting\\nno licence'); process.exit(2)"], process.execPath, 'no licence'],

@@ -11,7 +11,7 @@ import { toFailure } from '../../base/failure';
 import { metaJson, metaOf, serverDetails } from '../../servers/details';
 import type { Server } from '../../servers/server';
 import { KEPT_EXCHANGES } from '../../servers/trace/message-log';
-import { isLookup } from '../../tools/lookup-uri';
+import { isLookup, parseLookup } from '../../tools/lookup-uri';
 import { messagesMarkdown } from '../messages-markdown';
 import { openInBrowser } from '../../editor/platform/browser';
 import type { Logs } from '../../editor/platform/logs';
@@ -96,12 +96,12 @@ export class AuthorViews {
   /** Where the failed read came before the recording began, `readAgain` repeats it, unless it is a lookup. */
   async showExchange({ server, uri }: Target, readAgain: () => Promise<void>): Promise<void> {
     const { session } = server;
-    const subject = session.maskUri(uri);
+    const subject = isLookup(uri) ? parseLookup(uri).tool : session.maskUri(uri);
     const isRecorded = (): boolean =>
       session.messages.exchanges.some((each) => each.subject === subject && (each.reply ?? each.failure));
     await this.showMessages(server, subject);
     if (!isRecorded() && !isLookup(uri)) await readAgain();
-    // No message names what a tool gives, nor a read that failed while connecting.
+    // No message names an adapter's resource, nor a read that failed while connecting.
     if (!isRecorded()) await this.showMessages(server);
   }
 
@@ -117,7 +117,7 @@ export class AuthorViews {
     };
     return {
       ...markdownPage(server, 'Messages', messagesMarkdown(messages.exchanges, filter)),
-      description: `The last ${KEPT_EXCHANGES} exchanges since this tab opened, the newest first. Credentials are masked, and long values are cut.`,
+      description: `The last ${KEPT_EXCHANGES} exchanges, the newest first. Credentials are masked, and long values are cut.`,
       // New credentials empty the log itself, so the tab can stay for the handshake that follows.
       sources: [],
       buttons: { Filter: askFilter, Clear: () => messages.clear() },

@@ -4,8 +4,7 @@ import { pipeline, Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import { getProxyForUrl } from 'proxy-from-env';
-import { isLoopback } from '../web/public-address';
+import { proxyFor } from './proxy';
 
 // VS Code replaces `fetch` and `request` to apply its own proxy and certificate settings, so each is looked up at each call.
 
@@ -35,11 +34,6 @@ export async function responseTo(request: ClientRequest, body?: string): Promise
   // The reader of the last stream hears of an error in either.
   const decoded: Readable = decoder ? pipeline(incoming, decoder(), () => undefined) : incoming;
   return new Response(Readable.toWeb(decoded), { status, headers });
-}
-
-/** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` name. None can reach this machine's own servers. */
-function proxyFor(url: URL): string {
-  return isLoopback(url) ? '' : getProxyForUrl(url.href);
 }
 
 export function requestTo(url: URL, options: RequestOptions): ClientRequest {

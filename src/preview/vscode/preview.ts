@@ -167,7 +167,7 @@ export class Preview implements Disposable {
         kind,
         message,
         data: state.failure.data,
-        wasSent: kind !== 'cancelled' && !needs,
+        wasSent: kind !== 'cancelled' && kind !== 'invalid-argument' && !needs,
         canEditValues: !!this.#templateValues,
         canSignIn: needs === 'sign-in',
         fetchHost,

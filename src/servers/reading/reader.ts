@@ -209,7 +209,8 @@ export class Reader {
       return await session.use(options, async (connection) => {
         const cache = this.cache();
         const { signal, ask, refresh } = options;
-        const outcome = await readInRounds(connection, { uri, signal, ask, refresh, isNamed }, session);
+        const read = (): Promise<Outcome> => readInRounds(connection, { uri, signal, ask, refresh, isNamed }, session);
+        const outcome = await (isLookup(uri) ? session.messages.keepingFailure(read) : read());
         const { items, ttlMs, wasAsked, tool } = outcome;
         const entry = outcome.entry ? maskedEntry(outcome.entry, session.secrets) : await this.lists.entryOf(uri);
         const way = wasAsked ? 'answered' : 'read';

@@ -62,7 +62,7 @@ function idAtEdge(text: string): string | undefined {
   return (first ?? /"id"\s*:\s*"?(\d+)[^}]*\}\s*$/.exec(text.slice(-EDGE_LENGTH)))?.[1];
 }
 
-/** The latest messages of one server, in memory. It records only while somebody looks. */
+/** The latest messages of one server, in memory. It records only while somebody looks, or a lookup runs. */
 export class MessageLog {
   readonly #changed = new Emitter();
   #exchanges: Exchange[] = [];
@@ -70,11 +70,18 @@ export class MessageLog {
   readonly #unanswered = new Map<string, Exchange>();
   #count = 0;
   #viewers = 0;
+  #runningLookups = 0;
+  /** The number of the last exchange of the last lookup that failed. */
+  #keptUpTo = 0;
 
   constructor(private readonly secrets: () => readonly string[]) {}
 
   get exchanges(): readonly Exchange[] {
     return this.#exchanges;
+  }
+
+  get #isRecording(): boolean {
+    return this.#viewers > 0 || this.#runningLookups > 0;
   }
 
   /** Records until the result is disposed, and then forgets. */
@@ -90,14 +97,27 @@ export class MessageLog {
     };
   }
 
+  /** A lookup is never run again just to be recorded, so its messages are kept in case it fails. */
+  async keepingFailure<T>(lookup: () => Promise<T>): Promise<T> {
+    this.#runningLookups++;
+    try {
+      return await lookup();
+    } catch (error) {
+      this.#keptUpTo = this.#count;
+      throw error;
+    } finally {
+      this.#runningLookups--;
+      if (!this.#isRecording) this.#keepOnly(({ number }) => number <= this.#keptUpTo);
+    }
+  }
+
   clear(): void {
-    this.#exchanges = [];
-    this.#unanswered.clear();
+    this.#keepOnly(() => false);
     this.#changed.fire();
   }
 
   record(direction: Direction, text: string): void {
-    if (this.#viewers === 0 || !/\S/.test(text)) return;
+    if (!this.#isRecording || !/\S/.test(text)) return;
     const value = parse(text);
     const shown =
       value === undefined ? maskedStart(text, SHOWN_LENGTH, this.secrets()) : shortJson(value, this.secrets());
@@ -139,8 +159,13 @@ export class MessageLog {
 
   #add(exchange: Exchange): void {
     if (this.#exchanges.push(exchange) <= KEPT_EXCHANGES) return;
-    const oldest = this.#exchanges.shift();
-    for (const [key, request] of this.#unanswered) if (request === oldest) this.#unanswered.delete(key);
+    const [oldest] = this.#exchanges;
+    this.#keepOnly((each) => each !== oldest);
+  }
+
+  #keepOnly(isKept: (exchange: Exchange) => boolean): void {
+    this.#exchanges = this.#exchanges.filter(isKept);
+    for (const [key, request] of this.#unanswered) if (!isKept(request)) this.#unanswered.delete(key);
   }
 }
 
