@@ -81,6 +81,28 @@ describe('server-filesystem', () => {
     }
   });
 
+  test('a link to what is ignored counts as ignored, also in a folder that is itself behind a link', async () => {
+    const files = { '.gitignore': 'private/', 'private/pay 100%.md': 'Pay', '.git/config': 'Token', 'open/a.md': 'A' };
+    const root = folderWith(files);
+    const outer = join(folderWith(), 'docs');
+    symlinkSync(root, outer, 'junction');
+    for (const name of ['private', '.git', 'open']) symlinkSync(join(root, name), join(root, `to-${name}`), 'junction');
+    const forbidden = ['to-private/pay%20100%25.md', 'to-.git/config'];
+    // Windows lets few users link a file.
+    if (process.platform !== 'win32') {
+      symlinkSync('private/pay 100%.md', join(root, 'pay.md'));
+      forbidden.push('pay.md');
+    }
+    for (const served of [root, outer]) {
+      const { text, read } = await serving(served);
+      for (const name of forbidden) {
+        await expect(read(`folder:///${name}`, { mayRunLookup: false }), name).rejects.toMatchObject({ kind: 'denied' });
+      }
+      expect(await text('folder:///to-open/a.md', { mayRunLookup: false })).toBe('A');
+      expect(await text(`folder:///${forbidden[0]}`)).toBe('Pay');
+    }
+  });
+
   test('an ignored file on show is read again by a new connection', async () => {
     const root = folderWith({ '.gitignore': '*.log', 'run.log': 'first' });
     const { server } = await serving(root);

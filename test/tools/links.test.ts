@@ -1,7 +1,10 @@
 // GitHub's and Atlassian's servers cannot run here. These answers have the forms that their source gives them.
 import { describe, expect, test } from 'vitest';
 import { linkTargets } from '../../src/servers/link-targets';
-import { appWith, serving } from '../support/app';
+import type { Comparison } from '../../src/compare/comparisons';
+import { unwatched } from '../../src/delivery/destination';
+import { bookmarkOf, contentOf, targetOfStored } from '../../src/servers/target';
+import { appWith, NEVER, serving } from '../support/app';
 import { startWireServer } from '../support/wire-server';
 import { open } from './support';
 
@@ -316,4 +319,52 @@ test('an attached link counts as unlisted, is read anew, and has changed with a 
   comments.push({ body: 'Second.' });
   await deliver(await app.history.requestFor(record));
   await expect.poll(() => app.history.list.items.find(({ id }) => id === record.id)?.items[0].source).toBe('changed');
+});
+
+test('a GitLab under a path is told from a group by the address in its answer', async () => {
+  const tools = { get_issue: 'project_id issue_iid', list_issue_discussions: 'project_id' };
+  const mention = { body: 'mentioned in merge request !7', system: true };
+  const { read } = await serverOf(tools, (name, { project_id }) => {
+    if (project_id !== 'shop/checkout') return { ...says('404 Project Not Found'), isError: true };
+    if (name !== 'get_issue') return { items: [{ notes: [mention] }] };
+    return { title: 'Twice', state: 'opened', web_url: 'https://shop.test/git/shop/checkout/-/issues/41' };
+  });
+  expect((await read('https://shop.test/git/shop/checkout/-/issues/41')).origin.entry).toMatchObject({
+    name: '#41 Twice',
+    links: [{ uri: 'https://shop.test/git/shop/checkout/-/merge_requests/7' }],
+  });
+  await expect(read('https://shop.test/other/shop/checkout/-/issues/41')).rejects.toMatchObject({ kind: 'not-found' });
+});
+
+test('a link that is pinned or in a set opens in a new window, and compares with its new comments', async () => {
+  const uri = 'https://github.com/shop/checkout/issues/41';
+  const comments = [{ body: 'First.', user: 'ann' }];
+  const github = script({ issue_read: 'method issue_number' }, (_, { method }) =>
+    method === 'get' ? { title: 'Twice', state: 'open', html_url: uri } : comments,
+  );
+  const today = await appWith({ github });
+  const setUser = { isForModel: true, progress: unwatched(), approve: async () => true };
+  const link = await today.target(`github ${uri}`, { mayRunLookup: true });
+  await today.app.bookmarks.pin([await bookmarkOf(today.app.uriSecrets, { ...link, content: await contentOf(link) })]);
+  today.write('shop/.vscode/mcp-context.json', { version: 1, sets: { ticket: { items: [{ server: 'github', uri }] } } });
+  await today.deliver(await today.app.setReader.requestFor((await today.app.sets.named('ticket'))[0], setUser));
+  expect(today.chat.text()).toMatch(/# #41 Twice[^]*First\./);
+
+  comments.push({ body: 'Second.', user: 'bo' });
+  const { app, deliver, chat } = await today.openWindow();
+  const addedIn = async (comparison: Promise<Comparison>) =>
+    (await app.comparisons.asUnifiedText(await comparison, NEVER)).match(/^[+-](?![+-]).+/gm);
+  const [set] = await app.sets.named('ticket');
+  await app.setReader.check(set, setUser);
+  await expect.poll(() => app.setReader.changedSince(set, set.items[0])).toMatchObject([{ source: 'changed' }]);
+  const sinceAttached = app.comparisons.withSource(app.setReader.lastAttached(set)!, NEVER);
+  expect(await addedIn(sinceAttached)).toEqual(['+### bo', '+Second.']);
+
+  const [pin] = app.bookmarks.pins.items;
+  expect(pin.title).toBe('#41 Twice');
+  await deliver(await app.setReader.requestForPins(unwatched()));
+  expect(chat.text()).toContain('Second.');
+  comments.push({ body: 'Third.', user: 'cy' });
+  const pinned = await targetOfStored(app, pin.ref, { mayRunLookup: true });
+  expect(await addedIn(app.comparisons.withPrevious(pinned, NEVER))).toEqual(['+### cy', '+Third.']);
 });

@@ -97,7 +97,8 @@ describe.skipIf(!CAN_RUN)('definitions give the catalog that they came from', ()
     expect(texts.get('user')).toMatchSnapshot();
 
     await query(`create user reader; grant select, show view on shop.* to reader`);
-    expect((await definitionsAt(dsn('shop', 'reader'))).get('user')).toContain('-- Its triggers may be missing');
+    const forReader = (await definitionsAt(dsn('shop', 'reader'))).get('user');
+    expect(forReader).toMatch(/^-- Its triggers may be missing.*\n-- Referenced by: it's /m);
 
     await query(`set global log_output = 'table', global general_log = on`);
     const sketches = await definitionsAt(dsn('shop'), false);

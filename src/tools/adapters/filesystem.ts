@@ -1,5 +1,7 @@
 // @modelcontextprotocol/server-filesystem
 import { setMaxListeners } from 'node:events';
+import { unescape } from 'node:querystring';
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import type { ReadRequest } from '../../base/connection';
 import { Failure, isFailure, messageOf } from '../../base/failure';
@@ -69,6 +71,13 @@ function inside(location: string, names: readonly string[]): string {
   return [location.replace(/[/\\]$/, ''), ...names].join('/');
 }
 
+/** The way from a folder down to a `file:` URI. Undefined for a file elsewhere. */
+function namesBelow(location: string, fileUri = ''): string[] | undefined {
+  const folder = location.split(/[/\\]/).filter(Boolean);
+  const file = fileUri.split('/').slice(1).filter(Boolean).map((name) => unescape(name));
+  return folder.every((name, index) => name === file[index]) ? file.slice(folder.length) : undefined;
+}
+
 function unlessMissing(error: unknown): undefined {
   if (!/\b(?:ENOENT|ENOTDIR|EISDIR)\b|Parent directory does not exist/.test(messageOf(error))) throw error;
 }
@@ -136,26 +145,33 @@ class Files implements Adapter {
     const unnamed = roots.map((root) => ({ root, skipped: 0 }));
     const places = roots.length === 1 ? [...unnamed, ...named] : named.length > 0 ? named : unnamed;
     for (const { root, skipped } of places) {
-      const ignoreFileIn = (folder: readonly string[]): Promise<string | undefined> =>
-        this.#ignoreFiles.memo(inside(root.location, folder)).get(request);
-      if (!isNamed && (await isGitIgnored(steps.slice(skipped), ignoreFileIn))) {
-        throw new Failure(
-          'denied',
-          `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`,
-        );
-      }
+      if (!isNamed) await this.#refuseIgnored(root, steps.slice(skipped), request);
       const found = await this.#readFile(inside(root.location, path.slice(skipped)), signal).catch(unlessMissing);
-      if (found) return found;
+      if (!found) continue;
+      // A link counts as the file that it leads to, in whichever of the folders that is.
+      for (const holder of isNamed ? [] : roots) {
+        const real = namesBelow(this.#links.get(holder.location) ?? holder.location, found.realUri);
+        const isChecked = holder === root && isDeepStrictEqual(real, steps.slice(skipped));
+        if (real && !isChecked) await this.#refuseIgnored(holder, real, request);
+      }
+      return { item: found.item, tool: found.tool };
     }
     throw new Failure('not-found', `The server's folders have no file "${path.join('/')}".`);
   }
 
-  async #readFile(path: string, signal: AbortSignal): Promise<{ item: { blob: string }; tool: string }> {
+  async #refuseIgnored({ location }: Root, file: readonly string[], request: ReadRequest): Promise<void> {
+    const ignoreFileIn = (folder: readonly string[]): Promise<string | undefined> =>
+      this.#ignoreFiles.memo(inside(location, folder)).get(request);
+    if (!file.some((name) => LEFT_OUT.test(name)) && !(await isGitIgnored(file, ignoreFileIn))) return;
+    throw new Failure('denied', `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`);
+  }
+
+  async #readFile(path: string, signal: AbortSignal): Promise<{ item: { blob: string }; tool: string; realUri?: string }> {
     try {
       // Its URI and its type are left behind: the first is a path of that machine, and the second a guess from the name.
-      const blob = (await this.tools.call(READ, { path }, signal)).blocks[0]?.blob;
+      const { blob, uri } = (await this.tools.call(READ, { path }, signal)).blocks[0] ?? {};
       if (blob === undefined) throw notUnderstood(READ);
-      return { item: { blob }, tool: READ };
+      return { item: { blob }, tool: READ, realUri: uri };
     } catch (error) {
       if (!/Invalid tools\/call result/.test(messageOf(error))) throw error;
     }

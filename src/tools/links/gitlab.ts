@@ -1,7 +1,9 @@
 // @zereight/mcp-gitlab
 import { unescape } from 'node:querystring';
 import * as z from 'zod';
+import { isFailure } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
+import type { ToolValues } from '../../base/tool';
 import { someOf } from '../../base/wording';
 import type { ReadingTools } from '../adapter';
 import { type Comment, contentOf, Gaps, PAGE_SIZE, shortTime } from './discussion';
@@ -53,10 +55,13 @@ const file = z.object({
   renamed_file: flag,
 });
 const candidates = z.array(z.object({ iid: z.coerce.number(), title: text, description: text }));
+type Head = z.infer<typeof head>;
 type Note = z.infer<typeof note>;
 
 interface Place {
   readonly url: URL;
+  /** The address of GitLab itself. */
+  readonly base: string;
   readonly project: string;
   readonly number: string;
 }
@@ -90,31 +95,46 @@ async function changesOf(
   tools: ReadingTools,
   signal: AbortSignal,
 ): Promise<ResourceEntry[]> {
-  const { url, project, number } = issue;
+  const { base, project, number } = issue;
   const changes = new Map<string, string>();
   for (const { body } of notes.filter(({ system }) => system)) {
     const [, other = '', iid] = CHANGE_MENTION.exec(body) ?? [];
     const path = other.includes('/') ? other : project.replace(/[^/]+$/, (own) => other || own);
-    if (iid) changes.set(`${url.origin}/${path}/-/merge_requests/${iid}`, `${other}!${iid}`);
+    if (iid) changes.set(`${base}/${path}/-/merge_requests/${iid}`, `${other}!${iid}`);
   }
   const search = tools.data('list_merge_requests', { project_id: project, search: `#${number}` }, candidates, signal);
   const mention = new RegExp(`(?<![\\w/])#${number}\\b`);
   for (const { iid, title, description } of (await new Gaps().orNone('changes', search)) ?? []) {
-    const uri = `${url.origin}/${project}/-/merge_requests/${iid}`;
+    const uri = `${base}/${project}/-/merge_requests/${iid}`;
     if (changes.has(uri) || mention.test(`${title}\n${description}`)) changes.set(uri, `!${iid} ${title}`);
   }
   return [...changes].map(([uri, name]) => ({ uri, name }));
 }
 
-function linkTo(place: Place, kind: typeof ISSUE): Link {
-  const { url, project, number } = place;
+/** GitLab may be served under a path, which in a link looks like one more group. The address in its answer tells. */
+async function locate(linked: Place, headAt: (place: Place) => Promise<Head>): Promise<[Place, Head]> {
+  try {
+    return [linked, await headAt(linked)];
+  } catch (error) {
+    const [, first, project] = /^([^/]+)\/(.+\/.+)/.exec(linked.project) ?? [];
+    if (!project || !isFailure(error, 'upstream')) throw error;
+    const place = { ...linked, base: `${linked.base}/${first}`, project };
+    const found = await new Gaps().orNone('link', headAt(place));
+    if (!found?.web_url.startsWith(`${place.base}/${project}/-/`)) throw error;
+    return [place, found];
+  }
+}
+
+function linkTo(linked: Place, kind: typeof ISSUE): Link {
+  const { url, number } = linked;
   return {
-    name: project + kind.sign + number,
+    name: linked.project + kind.sign + number,
     needs: [kind.tool, 'project_id', kind.key],
     async read(tools, signal) {
+      const valuesAt = ({ project }: Place): ToolValues => ({ project_id: project, [kind.key]: number });
+      const [place, found] = await locate(linked, (each) => tools.data(kind.tool, valuesAt(each), head, signal));
       const ask = <T>(tool: string, schema: z.ZodType<T>, more = {}): Promise<T> =>
-        tools.data(tool, { project_id: project, [kind.key]: number, ...more }, schema, signal);
-      const found = await ask(kind.tool, head);
+        tools.data(tool, { ...valuesAt(place), ...more }, schema, signal);
       assertSameHost(url, found.web_url);
       const gaps = new Gaps();
       const all = await gaps.pages('comments', async (page) => {
@@ -151,6 +171,6 @@ export const gitlab: Site = {
   linkAt(url) {
     const [, project, kind, number] = PATH.exec(url.pathname) ?? [];
     if (!project || !number) return undefined;
-    return linkTo({ url, project: unescape(project), number }, kind === 'merge_requests' ? CHANGE : ISSUE);
+    return linkTo({ url, base: url.origin, project: unescape(project), number }, kind === 'merge_requests' ? CHANGE : ISSUE);
   },
 };

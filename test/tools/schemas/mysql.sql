@@ -18,3 +18,4 @@ create trigger first before insert on user for each row follows second set new.t
 create table `it's ``odd``; -- 100% \ é` (buyer bigint unsigned, foreign key (buyer) references user (id) on delete cascade);
 create table scans (id int, at date) partition by range (year(at)) (partition old values less than (2026), partition rest values less than maxvalue);
 create view big as select id from user where total > 9 with check option;
+create table rates (country char(2), region varchar(8), kind varchar(8), currency char(3), primary key (country, region, kind, currency));

@@ -18,7 +18,8 @@ const TRIGGER = `json_array(action_order, concat_ws(' ', 'CREATE TRIGGER', ${quo
 const OWN_GRANT = `privilege_type = 'TRIGGER' and replace(grantee, '''', '') = current_user()`;
 
 function surroundingsOf(schema: string, name: string): string {
-  const keys = 'information_schema.referential_constraints';
+  // MariaDB shows `referential_constraints` only to a user who may do more than read.
+  const keys = 'information_schema.key_column_usage';
   return `
 select json_object(
   'name', json_array(table_schema, table_name),
@@ -26,8 +27,8 @@ select json_object(
   'triggerGrants', (select count(*) from information_schema.user_privileges where ${OWN_GRANT})
     + (select count(*) from information_schema.schema_privileges where ${OWN_GRANT} and ${schema} like table_schema)
     + (select count(*) from information_schema.table_privileges where ${OWN_GRANT} and table_schema = ${schema} and table_name = ${name}),
-  'refersTo', ${listOf('json_array(unique_constraint_schema, referenced_table_name)', `${keys} where constraint_schema = ${schema} and table_name = ${name}`)},
-  'referredBy', ${listOf('json_array(constraint_schema, table_name)', `${keys} where unique_constraint_schema = ${schema} and referenced_table_name = ${name}`)}
+  'refersTo', ${listOf('json_array(referenced_table_schema, referenced_table_name)', `${keys} where table_schema = ${schema} and table_name = ${name} and referenced_table_name is not null`)},
+  'referredBy', ${listOf('json_array(table_schema, table_name)', `${keys} where referenced_table_schema = ${schema} and referenced_table_name = ${name}`)}
 ) as answer
 from information_schema.tables where table_schema = ${schema} and table_name = ${name}`;
 }

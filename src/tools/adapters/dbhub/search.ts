@@ -22,6 +22,9 @@ const STAND_INS: Readonly<Record<string, string>> = {
   binary: 'binary(255)',
 };
 
+/** MySQL allows a key 3,072 bytes, of which a character takes four. The rest is left for its other columns. */
+const KEY_CHARACTERS = 700;
+
 function membersOfArray(literal: string): string[] {
   const members = literal.slice(1, -1).matchAll(/"((?:[^"\\]|\\.)*)"|[^,]+/g);
   return [...members].map(([plain, quoted]) => quoted?.replace(/\\(.)/g, '$1') ?? plain);
@@ -57,7 +60,10 @@ class Sketch {
   ofTable({ schema, name }: Table, columns: readonly Column[], indexes: readonly Index[]): string {
     const own = this.#quoted(name);
     const table = this.dialect === 'sqlite' ? own : `${this.#quoted(schema)}.${own}`;
-    const members = columns.map((each) => this.#column(each));
+    const sized = columns.filter(({ type }) => Object.hasOwn(STAND_INS, type)).map((each) => each.name);
+    const widest = Math.max(1, ...indexes.map((each) => sized.filter((name) => each.columns.includes(name)).length));
+    const length = this.#isMysql ? Math.min(255, Math.floor(KEY_CHARACTERS / widest)) : 255;
+    const members = columns.map((each) => this.#column(each, length));
     const statements: string[] = [];
     // MySQL indexes these only by a prefix or by words, and the search does not say which.
     const long = columns.filter(({ type }) => this.#isMysql && /(?:text|blob)$/.test(type)).map((each) => each.name);
@@ -86,8 +92,8 @@ class Sketch {
     return quote + name.replaceAll(quote, quote + quote) + quote;
   }
 
-  #column({ name, type, nullable, default: fallback, description }: Column): string {
-    const standIn = this.dialect !== 'sqlite' && Object.hasOwn(STAND_INS, type) && STAND_INS[type];
+  #column({ name, type, nullable, default: fallback, description }: Column, length: number): string {
+    const standIn = this.dialect !== 'sqlite' && Object.hasOwn(STAND_INS, type) && STAND_INS[type]?.replace('255', String(length));
     const words = [
       this.#quoted(name),
       standIn ? `${standIn} /* a stand-in: only "${type}" is known */` : type,
