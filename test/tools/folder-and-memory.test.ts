@@ -96,7 +96,9 @@ describe('server-filesystem', () => {
     for (const served of [root, outer]) {
       const { text, read } = await serving(served);
       for (const name of forbidden) {
-        await expect(read(`folder:///${name}`, { mayRunLookup: false }), name).rejects.toMatchObject({ kind: 'denied' });
+        await expect(read(`folder:///${name}`, { mayRunLookup: false }), name).rejects.toMatchObject({
+          kind: 'denied',
+        });
       }
       expect(await text('folder:///to-open/a.md', { mayRunLookup: false })).toBe('A');
       expect(await text(`folder:///${forbidden[0]}`)).toBe('Pay');

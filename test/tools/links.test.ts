@@ -346,7 +346,10 @@ test('a link that is pinned or in a set opens in a new window, and compares with
   const setUser = { isForModel: true, progress: unwatched(), approve: async () => true };
   const link = await today.target(`github ${uri}`, { mayRunLookup: true });
   await today.app.bookmarks.pin([await bookmarkOf(today.app.uriSecrets, { ...link, content: await contentOf(link) })]);
-  today.write('shop/.vscode/mcp-context.json', { version: 1, sets: { ticket: { items: [{ server: 'github', uri }] } } });
+  today.write('shop/.vscode/mcp-context.json', {
+    version: 1,
+    sets: { ticket: { items: [{ server: 'github', uri }] } },
+  });
   await today.deliver(await today.app.setReader.requestFor((await today.app.sets.named('ticket'))[0], setUser));
   expect(today.chat.text()).toMatch(/# #41 Twice[^]*First\./);
 

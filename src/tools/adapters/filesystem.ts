@@ -74,7 +74,11 @@ function inside(location: string, names: readonly string[]): string {
 /** The way from a folder down to a `file:` URI. Undefined for a file elsewhere. */
 function namesBelow(location: string, fileUri = ''): string[] | undefined {
   const folder = location.split(/[/\\]/).filter(Boolean);
-  const file = fileUri.split('/').slice(1).filter(Boolean).map((name) => unescape(name));
+  const file = fileUri
+    .split('/')
+    .slice(1)
+    .filter(Boolean)
+    .map((name) => unescape(name));
   return folder.every((name, index) => name === file[index]) ? file.slice(folder.length) : undefined;
 }
 
@@ -163,10 +167,16 @@ class Files implements Adapter {
     const ignoreFileIn = (folder: readonly string[]): Promise<string | undefined> =>
       this.#ignoreFiles.memo(inside(location, folder)).get(request);
     if (!file.some((name) => LEFT_OUT.test(name)) && !(await isGitIgnored(file, ignoreFileIn))) return;
-    throw new Failure('denied', `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`);
+    throw new Failure(
+      'denied',
+      `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`,
+    );
   }
 
-  async #readFile(path: string, signal: AbortSignal): Promise<{ item: { blob: string }; tool: string; realUri?: string }> {
+  async #readFile(
+    path: string,
+    signal: AbortSignal,
+  ): Promise<{ item: { blob: string }; tool: string; realUri?: string }> {
     try {
       // Its URI and its type are left behind: the first is a path of that machine, and the second a guess from the name.
       const { blob, uri } = (await this.tools.call(READ, { path }, signal)).blocks[0] ?? {};

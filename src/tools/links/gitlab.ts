@@ -171,6 +171,9 @@ export const gitlab: Site = {
   linkAt(url) {
     const [, project, kind, number] = PATH.exec(url.pathname) ?? [];
     if (!project || !number) return undefined;
-    return linkTo({ url, base: url.origin, project: unescape(project), number }, kind === 'merge_requests' ? CHANGE : ISSUE);
+    return linkTo(
+      { url, base: url.origin, project: unescape(project), number },
+      kind === 'merge_requests' ? CHANGE : ISSUE,
+    );
   },
 };

@@ -93,7 +93,8 @@ class Sketch {
   }
 
   #column({ name, type, nullable, default: fallback, description }: Column, length: number): string {
-    const standIn = this.dialect !== 'sqlite' && Object.hasOwn(STAND_INS, type) && STAND_INS[type]?.replace('255', String(length));
+    const standIn =
+      this.dialect !== 'sqlite' && Object.hasOwn(STAND_INS, type) && STAND_INS[type]?.replace('255', String(length));
     const words = [
       this.#quoted(name),
       standIn ? `${standIn} /* a stand-in: only "${type}" is known */` : type,
