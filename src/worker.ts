@@ -1,7 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import { messageOf } from './base/failure';
-import type { Jobs } from './base/jobs';
-import type { JobReply, JobRequest } from './base/job-messages';
+import type { JobReply, JobRequest, Jobs } from './base/jobs';
 
 const jobs: Jobs = {
   findSecrets: async ({ text, file }) => (await import('./secrets/find-secrets')).findSecrets(text, file),

@@ -57,8 +57,8 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function toFailure(error: unknown, kind: FailureKind = 'unavailable'): Failure {
+export function toFailure(error: unknown): Failure {
   if (isFailure(error)) return error;
   if (error instanceof Error && error.name === 'AbortError') return cancelled();
-  return new Failure(kind, messageOf(error), { cause: error });
+  return new Failure('unavailable', messageOf(error), { cause: error });
 }

@@ -4,8 +4,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { cancelled, Failure, toFailure } from './failure';
-import type { JobOutput, Jobs, RunJob } from './jobs';
-import type { JobReply, JobRequest } from './job-messages';
+import type { JobOutput, JobReply, JobRequest, Jobs, RunJob } from './jobs';
 import { anySignal } from './signals';
 
 const IDLE_MS = 15_000;

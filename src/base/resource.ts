@@ -110,6 +110,8 @@ export function labelOf({ title, name }: Listed): string {
   return title ?? name;
 }
 
-export function addressOf(entry: ListEntry): string {
+export type Addressed = { readonly uri: string } | { readonly uriTemplate: string };
+
+export function addressOf(entry: Addressed): string {
   return 'uri' in entry ? entry.uri : entry.uriTemplate;
 }

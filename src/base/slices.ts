@@ -29,9 +29,13 @@ export async function inSlices(
   }
 }
 
+export function eachInSlices<T>(items: readonly T[], step: (item: T) => unknown): Promise<void> {
+  return inSlices(0, items.length, (index) => step(items[index] as T));
+}
+
 export async function mapInSlices<T, Result>(items: readonly T[], map: (item: T) => Result): Promise<Result[]> {
   const results: Result[] = [];
-  await inSlices(0, items.length, (index) => results.push(map(items[index] as T)));
+  await eachInSlices(items, (item) => results.push(map(item)));
   return results;
 }
 

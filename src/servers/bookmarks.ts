@@ -58,7 +58,7 @@ export class Bookmarks {
   constructor(
     private readonly store: Store,
     private readonly uriSecrets: UriSecrets,
-    private readonly currentKey: (stored: string) => string = (stored) => stored,
+    private readonly currentKey: (stored: string) => string,
   ) {
     this.pins = new StoredList(store, 'pins', bookmark);
     this.recents = new StoredList(store, 'recents', bookmark);
@@ -77,10 +77,6 @@ export class Bookmarks {
 
   isPinned(ref: ResourceRef): boolean {
     return this.pins.items.some((pin) => this.#standsFor(pin.ref, ref));
-  }
-
-  isRecent(ref: ResourceRef): boolean {
-    return this.recents.items.some((recent) => this.#standsFor(recent.ref, ref));
   }
 
   pin(added: readonly Bookmark[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { type ConfiguredServer, originOf } from '../base/configured-server';
 import type { ConnectOptions, StoredText } from '../base/connection';
@@ -12,7 +12,7 @@ type Kind = 'era' | 'sign-in';
 /** Every repository may have a `workspace/wiki`, so the file is part of the name. */
 function nameOf(server: ConfiguredServer): string {
   const { file = '', key } = originOf(server);
-  return createHash('sha256').update(`${file}\n${key}`).digest('hex').slice(0, 24);
+  return hash('sha256', `${file}\n${key}`).slice(0, 24);
 }
 
 /** A server's stored era and sign-in. Under another fingerprint they read as empty, and what is stored replaces them. */

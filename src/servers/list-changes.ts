@@ -1,4 +1,4 @@
-import { inSlices } from '../base/slices';
+import { eachInSlices } from '../base/slices';
 import type { Catalog } from './catalog/catalog';
 import { addressOf, type ListEntry } from '../base/resource';
 
@@ -12,18 +12,15 @@ export interface ListChanges {
 export type ListVersion = Pick<Catalog, 'resources' | 'templates'>;
 
 /** Only a whole list shows that something is not in it. */
-async function missingFrom(other: ListVersion[keyof ListVersion], entries: readonly ListEntry[]): Promise<ListEntry[]> {
-  const missing: ListEntry[] = [];
-  await inSlices(0, other.isComplete ? entries.length : 0, (index) => {
-    const entry = entries[index] as ListEntry;
-    if (!other.find(addressOf(entry))) missing.push(entry);
-  });
-  return missing;
-}
-
 async function onlyIn(one: ListVersion, other: ListVersion): Promise<ListEntry[]> {
-  const resources = await missingFrom(other.resources, one.resources.entries);
-  return resources.concat(await missingFrom(other.templates, one.templates.entries));
+  const missing: ListEntry[] = [];
+  for (const kind of ['resources', 'templates'] as const) {
+    if (!other[kind].isComplete) continue;
+    await eachInSlices<ListEntry>(one[kind].entries, (entry) => {
+      if (!other[kind].find(addressOf(entry))) missing.push(entry);
+    });
+  }
+  return missing;
 }
 
 export async function changesBetween(before: ListVersion, after: ListVersion): Promise<ListChanges> {

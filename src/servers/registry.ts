@@ -118,9 +118,8 @@ export class Registry {
   }
 
   #create(entry: ConfiguredServer): Server {
-    const server = new Server(entry, this.ports, this.#pool);
-    server.onDidChange(() => this.#changed.fire(server));
-    server.onDidReplaceCache(() => this.#cacheReplaced.fire(server));
+    const onChange = (): void => this.#changed.fire(server);
+    const server: Server = new Server(entry, this.ports, this.#pool, onChange, () => this.#cacheReplaced.fire(server));
     server.reader.onResourceEvent((event) => this.#resourceEvents.fire(event));
     return server;
   }

@@ -1,6 +1,5 @@
 import type { Decoding, ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../base/configured-server';
-import { Emitter } from '../base/emitter';
 import type { Ask } from '../base/question';
 import type { BodyPool } from './reading/body-cache';
 import { Reader } from './reading/reader';
@@ -18,11 +17,6 @@ export interface ServerPorts extends SessionPorts {
 
 /** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
 export class Server {
-  readonly #changed = new Emitter();
-  readonly #cacheReplaced = new Emitter();
-  /** Its state or its lists changed. */
-  readonly onDidChange = this.#changed.event;
-  readonly onDidReplaceCache = this.#cacheReplaced.event;
   readonly key: string;
   readonly session: Session;
   readonly lists: Lists;
@@ -33,10 +27,13 @@ export class Server {
   /** The lists before the edits that have not led to a new list yet. */
   #beforeEdit: ListVersion | undefined;
 
+  /** `onChange` hears that its state or its lists changed. */
   constructor(
     configured: ConfiguredServer,
     private readonly ports: ServerPorts,
     private readonly pool: BodyPool,
+    private readonly onChange: () => void,
+    private readonly onNewCache: () => void,
   ) {
     this.key = configured.key;
     this.#cache = this.#newCache();
@@ -50,7 +47,7 @@ export class Server {
         this.#cache.listChanges = undefined;
         this.#beforeEdit = undefined;
       }
-      this.#changed.fire();
+      this.onChange();
     });
   }
 
@@ -87,12 +84,12 @@ export class Server {
     if (!before || !connection || session.connection !== connection || catalog.resources.failure) return;
     this.#beforeEdit = undefined;
     cache.listChanges = await changesBetween(before, catalog);
-    this.#changed.fire();
+    this.onChange();
   }
 
   #newCache(): ServerCache {
     const cache = new ServerCache(this.pool);
-    cache.catalog.onDidChange(() => this.#changed.fire());
+    cache.catalog.onDidChange(this.onChange);
     return cache;
   }
 
@@ -101,7 +98,7 @@ export class Server {
     this.#cache = this.#newCache();
     old.discard();
     this.session.messages.clear();
-    this.#cacheReplaced.fire();
+    this.onNewCache();
   }
 }
 

@@ -19,14 +19,13 @@ export interface WatchOptions {
 /** Keeps one subscription standing across dropped streams and new connections. It never starts a stopped server. */
 export class Watch implements Disposable {
   liveness: Liveness = 'off';
-  /** When the present subscription began. Changes before that were not announced to it. */
-  liveSince = Infinity;
   readonly #listener: Disposable;
   #connection: Connection | undefined;
   #subscription: Subscription | undefined;
   #subscribing: Promise<void> = Promise.resolve();
   #release: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #liveSince = Infinity;
   #failures = 0;
   #isDisposed = false;
 
@@ -44,10 +43,6 @@ export class Watch implements Disposable {
 
   get announcesUpdates(): boolean {
     return this.#subscription?.announcesUpdates ?? false;
-  }
-
-  answered(): Promise<void> {
-    return this.#subscribing;
   }
 
   /** Resolves once the server has answered the subscription, or has taken too long to wait for. */
@@ -94,7 +89,7 @@ export class Watch implements Disposable {
         return;
       }
       this.#subscription = subscription;
-      if (subscription) this.liveSince = performance.now();
+      if (subscription) this.#liveSince = performance.now();
       this.#become(subscription ? 'live' : 'off');
       void subscription?.ended.then(again);
     } catch {
@@ -116,8 +111,8 @@ export class Watch implements Disposable {
 
   #drop(): void {
     clearTimeout(this.#timer);
-    if (performance.now() - this.liveSince > BACKOFF.steadyAfterMs) this.#failures = 0;
-    this.liveSince = Infinity;
+    if (performance.now() - this.#liveSince > BACKOFF.steadyAfterMs) this.#failures = 0;
+    this.#liveSince = Infinity;
     this.#connection = undefined;
     this.#subscription?.close();
     this.#subscription = undefined;

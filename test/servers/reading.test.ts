@@ -56,7 +56,8 @@ test('a read that a change overtakes is not cached', async () => {
   const { text, wire, reader, session } = await counter(() => held);
   await session.connect(USER);
   let updates = 0;
-  await reader.watch('x://a', { onUpdate: () => updates++, onLiveness: () => {} }).answered();
+  const watch = reader.watch('x://a', { onUpdate: () => updates++, onLiveness: () => {} });
+  await expect.poll(() => watch.liveness).toBe('live');
   const first = text();
   await expect.poll(() => wire.received('resources/read')).toHaveLength(1);
   wire.updated('x://a/child', 'x://a');

@@ -15,7 +15,7 @@ import VERSION_1 from './version-1.json';
 
 async function windowOn(store: MemoryStore) {
   const uriSecrets = new UriSecrets(store, (error) => expect.unreachable(String(error)));
-  const bookmarks = new Bookmarks(store, uriSecrets);
+  const bookmarks = new Bookmarks(store, uriSecrets, (key) => key);
   const history = new StoredList(store, 'attachments', anyAttachment, ATTACHMENTS_VERSION);
   await history.loaded;
   await uriSecrets.settled();

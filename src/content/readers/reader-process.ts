@@ -1,6 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import type { JobReply, JobRequest } from '../../base/job-messages';
-import type { JobInput } from '../../base/jobs';
+import type { JobInput, JobReply, JobRequest } from '../../base/jobs';
 import { formatBytes } from '../../base/wording';
 
 // The process in which documents are read. Node can limit a thread's heap but not its buffers, so the reading is done

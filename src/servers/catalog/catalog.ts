@@ -12,9 +12,6 @@ import { Listing, walkPages } from './listing';
 import { maskedEntries } from './masking';
 import { isFor } from './order';
 
-const uriOf = (entry: { readonly uri: string }): string => entry.uri;
-const templateOf = (entry: TemplateEntry): string => entry.uriTemplate;
-
 /** Equal for the spellings that a lenient server takes for one resource. */
 function looseSpelling(uri: string): string {
   const decoded = unescape(unescape(unescape(uri)))
@@ -40,9 +37,9 @@ export class Catalog {
   readonly #changed = new Emitter();
   readonly onDidChange = this.#changed.event;
   /** With the files of the skills. */
-  resources = new Listing<ResourceEntry>(uriOf);
-  templates = new Listing(templateOf);
-  skills = new Listing<Skill>(uriOf);
+  resources = new Listing<ResourceEntry>();
+  templates = new Listing<TemplateEntry>();
+  skills = new Listing<Skill>();
   /** What was listed in an earlier run, until a walk has ended. */
   remembered: RememberedList | undefined;
   #walk: Walk | undefined;
@@ -107,12 +104,12 @@ export class Catalog {
   }
 
   /** Joins a walk that is under way, unless the lists went stale since it began. The signal only ends the wait. */
-  async load(connection: Connection, signal?: AbortSignal, secrets: readonly string[] = []): Promise<void> {
+  async load(connection: Connection, signal: AbortSignal | undefined, secrets: readonly string[]): Promise<void> {
     const wanted = this.#changes;
     while (this.#walk && this.#walk.changes < wanted) await unlessAborted(this.#walk.done, signal);
     if (!this.#walk) {
       const controller = new AbortController();
-      const done = this.#walkBoth(connection, secrets, controller.signal).finally(() => {
+      const done = this.#walkAll(connection, secrets, controller.signal).finally(() => {
         if (this.#walk?.done === done) this.#walk = undefined;
         this.#changed.fire();
       });
@@ -126,13 +123,13 @@ export class Catalog {
     this.#walk?.controller.abort();
     this.#walk = undefined;
     this.#loadedAtChange = undefined;
-    this.resources = new Listing<ResourceEntry>(uriOf);
-    this.templates = new Listing(templateOf);
-    this.skills = new Listing<Skill>(uriOf);
+    this.resources = new Listing<ResourceEntry>();
+    this.templates = new Listing<TemplateEntry>();
+    this.skills = new Listing<Skill>();
     this.#changed.fire();
   }
 
-  async #walkBoth(connection: Connection, secrets: readonly string[], signal: AbortSignal): Promise<void> {
+  async #walkAll(connection: Connection, secrets: readonly string[], signal: AbortSignal): Promise<void> {
     const changes = this.#changes;
     const isFirst = !this.isLoaded || this.resources.entries.length === 0;
     const show = (lists: Partial<Pick<Catalog, 'resources' | 'templates'>>): void => {
@@ -145,19 +142,15 @@ export class Catalog {
       entries: await maskedEntries(page.entries, secrets),
     });
     const [resources, templates, skills] = await Promise.all([
-      walkPages<ResourceEntry>(
+      walkPages(
         (cursor) => connection.listResources(cursor, signal).then(masked),
-        uriOf,
         (resources) => show({ resources }),
       ),
       walkPages(
         (cursor) => connection.listTemplates(cursor, signal).then(masked),
-        templateOf,
         (templates) => show({ templates }),
       ),
-      connection.info.skills
-        ? walkPages<Skill>((cursor) => connection.listSkills(cursor, signal), uriOf)
-        : new Listing<Skill>(uriOf),
+      connection.info.skills ? walkPages((cursor) => connection.listSkills(cursor, signal)) : new Listing<Skill>(),
     ]);
     await templates.add(await maskedEntries(resources.templates, secrets));
     for (const skill of skills.entries) await resources.add(await maskedEntries(entriesOfSkill(skill), secrets));

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { giveWay, inSlices, mapInSlices } from '../../base/slices';
+import { eachInSlices, giveWay, mapInSlices } from '../../base/slices';
 import { findAddressPasswords } from '../../secrets/address-passwords';
 import { maskUri } from '../../secrets/mask';
 import { labelOf, type ResourceEntry } from '../../base/resource';
@@ -59,8 +59,7 @@ function lastFolderEnd(uri: string, from: number, limit = uri.length): number {
 async function sharedPrefix(entries: readonly ResourceEntry[], known: string): Promise<string> {
   const first = entries[0]?.uri ?? known;
   let shared = first;
-  await inSlices(1, entries.length, (index) => {
-    const { uri } = entries[index] as ResourceEntry;
+  await eachInSlices(entries, ({ uri }) => {
     if (uri.startsWith(shared)) return;
     let length = known.length;
     while (uri[length] === shared[length]) length++;
@@ -115,8 +114,7 @@ export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promi
   const { entries, prefix } = node;
   const groups = new Map<string, ResourceEntry[]>();
   const groupOf = ({ uri }: ResourceEntry): string => uri.slice(0, folderEnd(uri, prefix.length));
-  await inSlices(0, entries.length, (index) => {
-    const entry = entries[index] as ResourceEntry;
+  await eachInSlices(entries, (entry) => {
     const name = groupOf(entry);
     if (!name) return;
     const group = groups.get(name);
@@ -124,8 +122,7 @@ export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promi
     else groups.set(name, [entry]);
   });
   const loose: ResourceEntry[] = [];
-  await inSlices(0, entries.length, (index) => {
-    const entry = entries[index] as ResourceEntry;
+  await eachInSlices(entries, (entry) => {
     if ((groups.get(groupOf(entry))?.length ?? 1) === 1) loose.push(entry);
   });
   const folders: Folder[] = [];

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import { inSlices } from '../../base/slices';
+import { eachInSlices } from '../../base/slices';
 import type { Page } from '../../base/connection';
 import { type Failure, isFailure, toFailure } from '../../base/failure';
 import type { Finding, FindingCode } from '../../base/finding';
 import { LIMITS } from '../../base/limits';
-import type { TemplateEntry } from '../../base/resource';
+import { type Addressed, addressOf, type TemplateEntry } from '../../base/resource';
 import { counted, formatNumber } from '../../base/wording';
 
 const WALKS = 3;
@@ -12,7 +12,7 @@ const WALKS = 3;
 export type FetchPage<Entry> = (cursor: string | undefined) => Promise<Page<Entry>>;
 
 /** One walk through the pages of a list. `entries` only ever grows, so a reader can go on where it stopped. */
-export class Listing<Entry> {
+export class Listing<Entry extends Addressed> {
   readonly entries: Entry[] = [];
   readonly #byKey = new Map<string, Entry>();
   /** Templates that the server put among its resources. */
@@ -24,8 +24,6 @@ export class Listing<Entry> {
   /** Set when not even the first page came. */
   failure: Failure | undefined;
   freshUntil = Infinity;
-
-  constructor(private readonly keyOf: (entry: Entry) => string) {}
 
   get isComplete(): boolean {
     return !this.#stop;
@@ -61,11 +59,10 @@ export class Listing<Entry> {
     if (this.entries.length + this.templates.length + this.#unnamedRejects > LIMITS.entriesPerList) this.#stopAsFull();
   }
 
-  /** Of entries with one key, the first stays. */
+  /** Of entries with one address, the first stays. */
   async add(entries: readonly Entry[]): Promise<void> {
-    await inSlices(0, entries.length, (index) => {
-      const entry = entries[index] as Entry;
-      const key = this.keyOf(entry);
+    await eachInSlices(entries, (entry) => {
+      const key = addressOf(entry);
       if (this.entries.length === LIMITS.entriesPerList) this.#stopAsFull();
       else if (!this.#byKey.has(key)) {
         this.#byKey.set(key, entry);
@@ -83,35 +80,30 @@ export class Listing<Entry> {
   }
 }
 
-/** Asks for a page and lets the request leave, so that the server works on it while the last one is taken in. */
-async function askAhead<Entry>(fetchPage: FetchPage<Entry>, cursor: string): Promise<{ page: Promise<Page<Entry>> }> {
-  const page = fetchPage(cursor);
-  // Nobody awaits it when the list stops at its limit.
-  page.catch(() => undefined);
-  await setImmediate();
-  return { page };
-}
-
-async function walkOnce<Entry>(
+async function walkOnce<Entry extends Addressed>(
   listing: Listing<Entry>,
   fetchPage: FetchPage<Entry>,
   onPage: () => void,
 ): Promise<void> {
   const seen = new Set<string>();
   let cursor: string | undefined;
-  let ahead: { page: Promise<Page<Entry>> } | undefined;
+  let ahead: Promise<Page<Entry>> | undefined;
   for (let pages = 1; listing.isComplete; pages++) {
     const before = listing.entries.length;
     let page: Page<Entry>;
     try {
-      page = await (ahead?.page ?? fetchPage(cursor));
+      page = await (ahead ?? fetchPage(cursor));
     } catch (error) {
       // An empty cursor is a cursor, but many servers mean "the end" by it: they refuse it, or repeat themselves.
       if (cursor === '' && isFailure(error, 'stale-cursor')) return;
       throw error;
     }
     const next = page.nextCursor;
-    ahead = next && !seen.has(next) && pages < LIMITS.pagesPerList ? await askAhead(fetchPage, next) : undefined;
+    ahead = next && !seen.has(next) && pages < LIMITS.pagesPerList ? fetchPage(next) : undefined;
+    // Nobody awaits it when the list stops at its limit.
+    ahead?.catch(() => undefined);
+    // The request leaves now, so that the server works on it while this page is taken in.
+    if (ahead) await setImmediate();
     await listing.addPage(page);
     onPage();
     if (next === undefined || (next === '' && seen.has('') && listing.entries.length === before)) return;
@@ -123,13 +115,12 @@ async function walkOnce<Entry>(
 }
 
 /** Follows every page, from the start again after a stale cursor. Rejects only when cancelled. */
-export async function walkPages<Entry>(
+export async function walkPages<Entry extends Addressed>(
   fetchPage: FetchPage<Entry>,
-  keyOf: (entry: Entry) => string,
   onPage?: (listing: Listing<Entry>) => void,
 ): Promise<Listing<Entry>> {
   for (let walk = 1; ; walk++) {
-    const listing = new Listing(keyOf);
+    const listing = new Listing<Entry>();
     try {
       await walkOnce(listing, fetchPage, () => onPage?.(listing));
     } catch (error) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Catalog } from './catalog';
 import { linesOfList, LIST_RECORD_VERSION, listOfLines, type RememberedList } from './list-record';
@@ -12,7 +12,7 @@ const MOST_BYTES = { ofOne: 32 << 20, ofAll: 128 << 20 };
 /** Whoever waited for a list is searching it just then. A list that is walked again and again is written less often. */
 const WRITE_DELAY_MS = { first: 750, later: 30_000 };
 
-const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24);
+const shortHash = (text: string): string => hash('sha256', text).slice(0, 24);
 
 interface Pending {
   readonly timer: NodeJS.Timeout;

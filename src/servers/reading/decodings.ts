@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod';
 import type { Decoding, ValidatedContent } from '../../content/validated-content';
 import { maskUri } from '../../secrets/mask';
@@ -46,8 +46,6 @@ export class Decodings {
   }
 
   #idOf(uri: string): string {
-    return createHash('sha256')
-      .update(`${this.server}\n${maskUri(uri)}`)
-      .digest('base64url');
+    return hash('sha256', `${this.server}\n${maskUri(uri)}`, 'base64url');
   }
 }

@@ -71,10 +71,7 @@ export class Skills {
     if (known) return known;
     const signal = intent.signal ?? new AbortController().signal;
     const listing = await this.session.use(intent, (connection) =>
-      walkPages(
-        (cursor) => connection.listDirectory(uri, cursor, signal),
-        (entry) => entry.uri,
-      ),
+      walkPages((cursor) => connection.listDirectory(uri, cursor, signal)),
     );
     if (!listing.failure) directories.set(uri, listing);
     return listing;

@@ -7,9 +7,9 @@ test('each page is asked for once, before the one before it is taken in', async 
   const events: string[] = [];
   const fetchPage = async (cursor = 'a') => {
     events.push(`ask ${cursor}`);
-    return { ...PAGE, entries: [cursor], nextCursor: { a: 'b', b: 'c', c: 'b' }[cursor] };
+    return { ...PAGE, entries: [{ uri: cursor }], nextCursor: { a: 'b', b: 'c', c: 'b' }[cursor] };
   };
-  await walkPages(fetchPage, String, ({ entries }) => events.push(`have ${entries.join('')}`));
+  await walkPages(fetchPage, ({ entries }) => events.push(`have ${entries.map(({ uri }) => uri).join('')}`));
   expect(events).toEqual(['ask a', 'ask b', 'have a', 'ask c', 'have ab', 'have abc']);
 });
 
@@ -21,7 +21,12 @@ test.each([
     ['The list is partial: it has more than 1,000,000 entries.', '1,200,000 more broken entries left out.'],
   ],
 ])('endless pages with %o end as a partial list', async (page, kept, messages) => {
-  const fetchPage = async (cursor = '0') => ({ ...PAGE, ...page, entries: [cursor], nextCursor: `${+cursor + 1}` });
-  const { entries, findings } = await walkPages(fetchPage, String, () => undefined);
+  const fetchPage = async (cursor = '0') => ({
+    ...PAGE,
+    ...page,
+    entries: [{ uri: cursor }],
+    nextCursor: `${+cursor + 1}`,
+  });
+  const { entries, findings } = await walkPages(fetchPage);
   expect([entries.length, findings.map(({ message }) => message)]).toEqual([kept, messages]);
 });
