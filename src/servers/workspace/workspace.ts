@@ -1,6 +1,5 @@
 import type { ConfiguredServer } from '../../base/configured-server';
-import type { Folder } from '../../config/machine';
-import type { Platform } from '../platform';
+import type { Folder, Workspace } from '../../config/machine';
 
 /** The workspace's files, as a source that needs no server. */
 export const WORKSPACE: ConfiguredServer = {
@@ -19,7 +18,10 @@ export interface WorkspaceFolder extends Folder {
 }
 
 /** None in an untrusted workspace. The command line has the folder whose sets it reads. */
-export function workspaceFoldersOf(platform: Pick<Platform, 'workspace' | 'setFolders'>): WorkspaceFolder[] {
+export function workspaceFoldersOf(platform: {
+  workspace(): Workspace;
+  readonly setFolders?: readonly Folder[];
+}): WorkspaceFolder[] {
   const workspace = platform.workspace();
   const folders = workspace.trusted ? (platform.setFolders ?? workspace.folders) : [];
   const taken = new Set<string>();
