@@ -16,12 +16,11 @@ import { Previews } from './preview/vscode/previews';
 import { createResourceActions } from './preview/vscode/resource-actions';
 import { registerResourceCommands } from './tree/resource-commands';
 import { pickResource } from './search/vscode/picker';
-import { registerStartCommands } from './tree/start-commands';
+import { registerViewCommands } from './tree/view-commands';
 import { registerServerCommands } from './tree/server-commands';
 import { type App, createApp } from './app';
 import { editorPlatform } from './editor/platform/editor-platform';
 import { Logs } from './editor/platform/logs';
-import { registerArrangementCommands } from './tree/arrangement-commands';
 import { registerSetCommands } from './tree/set-commands';
 import { SetEditor } from './sets/vscode/set-editor';
 import { registerSetProblems } from './sets/vscode/set-problems';
@@ -57,8 +56,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     textViewer,
     terminals,
     attacher,
-    registerStartCommands(app, { tree, previews, extensionUri: context.extensionUri }),
-    registerArrangementCommands(),
+    registerViewCommands(app, tree, previews, context.extensionUri),
     registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
     registerEditLoop(app),
     registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),

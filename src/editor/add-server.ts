@@ -11,13 +11,12 @@ import { plainLabel, plainMessage } from '../base/escape';
 import { cancelled, Failure, messageOf } from '../base/failure';
 import { changeFile } from '../base/change-file';
 import { readSmallFile } from '../base/disk';
-import { copilotSessionsAreDefault } from './default-session';
+import { copilotSessionsAreDefault } from './older-editors';
 import { openAtLine } from './open-file';
-import { type Check, choose, type StepOptions, typeText } from './quick-input';
+import { choose, refusal, type StepOptions, typeText } from './quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
 const SWITCHED_OFF = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
-const refusal = (message: string): Check => ({ message, isValid: false });
 
 function obstacleOf(path: string, error: unknown): string {
   if (!(error instanceof Fault)) return `No server can be added to ${path}. ${messageOf(error)}`;
@@ -78,10 +77,9 @@ async function askName(suggested: string, existing: readonly ConfiguredServer[])
   };
   let value = suggested;
   for (let number = 2; holderOf(value); number++) value = `${suggested}-${number}`;
-  const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) => {
-    const fault = text.trim() === '' ? 'Type a name.' : clashOf(text.trim());
-    return fault === undefined ? undefined : refusal(fault);
-  });
+  const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) =>
+    refusal(text.trim() === '' ? 'Type a name.' : clashOf(text.trim())),
+  );
   return String(name).trim();
 }
 

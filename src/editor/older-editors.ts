@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 
 // Editors made from VS Code, such as Cursor, are months behind it. What is newer than our engine is used only from here.
 
-export const RELEASE = Number(vscode.version.split('.')[1]);
-const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110 };
+const RELEASE = Number(vscode.version.split('.')[1]);
+const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110, copilotAsDefault: 143 };
 /** `QuickInputButtonLocation.Input` */
 const INSIDE_THE_BOX = 3;
 
@@ -67,4 +67,12 @@ export function imagePart(bytes: Uint8Array, mimeType: string): vscode.LanguageM
 export function hasChatApi(): boolean {
   const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
   return [lm?.registerTool, lm?.onDidChangeChatModels].every(Boolean);
+}
+
+/** Whether a new chat is a Copilot session, and not a Local one. No API says which kind is open. */
+export function copilotSessionsAreDefault(): boolean {
+  const chat = vscode.workspace.getConfiguration('chat');
+  if (chat.get('editor.localAgent.enabled') === false) return true;
+  // An editor without the setting is from before Copilot sessions, or from after Local ones.
+  return chat.get<boolean>('defaultToCopilotHarness') ?? RELEASE >= SINCE.copilotAsDefault;
 }

@@ -108,17 +108,22 @@ export function pickMany<T>(
   });
 }
 
+export function refusal(message: string | undefined): Check | undefined {
+  return message === undefined ? undefined : { message, isValid: false };
+}
+
 export function showCheck(box: vscode.InputBox, check: Check | undefined): void {
   const { Info, Error } = vscode.InputBoxValidationSeverity;
   box.validationMessage = check && { message: plainPrompt(check.message), severity: check.isValid ? Info : Error };
 }
 
 export function typeText(
-  options: StepOptions & { readonly value?: string },
-  check: (text: string) => Check | undefined,
+  options: StepOptions & { readonly value?: string; readonly password?: boolean },
+  check: (text: string) => Check | undefined = () => undefined,
 ): Promise<OrBack<string>> {
   const box = vscode.window.createInputBox();
   box.value = options.value ?? '';
+  box.password = options.password ?? false;
   return runStep<string>(box, options, (finish) => {
     box.onDidChangeValue((text) => showCheck(box, text === '' ? undefined : check(text)));
     box.onDidAccept(() => {
@@ -127,17 +132,6 @@ export function typeText(
       else finish(box.value);
     });
   });
-}
-
-/** A modal question. Resolves with the button that was pressed, and rejects as cancelled otherwise. */
-export async function confirm<Button extends string>(
-  message: string,
-  detail: string,
-  ...buttons: Button[]
-): Promise<Button> {
-  const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
-  if (pressed === undefined) throw cancelled();
-  return pressed;
 }
 
 /** A modal question with a button for each answer that has a label. Rejects as cancelled where none is pressed. */
@@ -153,4 +147,9 @@ export async function decide<Answer extends string>(
   const pressed = await vscode.window.showWarningMessage(plainMessage(message), { modal: true, detail }, ...buttons);
   if (pressed === undefined) throw cancelled();
   return pressed.answer;
+}
+
+/** Resolves with the label that was pressed. */
+export function confirm(message: string, detail: string, ...labels: string[]): Promise<string> {
+  return decide(message, detail, Object.fromEntries(labels.map((label) => [label, label])));
 }

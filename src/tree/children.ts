@@ -44,16 +44,16 @@ function toRows(server: Server, nodes: readonly Node[], parentId: string, within
   });
 }
 
+function note(server: Server, text: string, icon: string, command?: string): TreeRow {
+  return { type: 'note', server, text, icon, command };
+}
+
 /** The editor wraps no row, so a failure takes a few. */
 function failureRows(server: Server, failure: Failure): TreeRow[] {
   const whole = server.session.mask(withRemedy(failure));
   return inShortLines(whole).map((text, index) => ({
-    type: 'note',
-    server,
-    text,
+    ...note(server, text, index === 0 ? 'error' : 'blank', 'showLog'),
     whole,
-    icon: index === 0 ? 'error' : 'blank',
-    command: 'showLog',
   }));
 }
 
@@ -61,7 +61,7 @@ function lostRows(server: Server): TreeRow[] {
   const { lost = [] } = server.cache.listChanges ?? {};
   const texts = lost.slice(0, LOST_SHOWN).map((entry) => `${server.session.maskUri(addressOf(entry))} is gone`);
   if (lost.length > LOST_SHOWN) texts.push(`and ${counted(lost.length - LOST_SHOWN, 'more', 'more')}`);
-  return texts.map((text) => ({ type: 'note', server, text, icon: 'diff-removed' }));
+  return texts.map((text) => note(server, text, 'diff-removed'));
 }
 
 /** The user has expanded it, so a server that is in use is asked. */
@@ -72,12 +72,7 @@ async function directoryRows(server: Server, uri: string, within: string): Promi
   if (!listing) return [];
   if (listing instanceof Error) return failureRows(server, listing);
   if (listing.failure) return failureRows(server, listing.failure);
-  const notes = listing.findings.map(({ message }): TreeRow => ({
-    type: 'note',
-    server,
-    text: message,
-    icon: 'warning',
-  }));
+  const notes = listing.findings.map(({ message }) => note(server, message, 'warning'));
   const scope = `${within}${uri}\n`;
   return [...notes, ...toRows(server, await topLevel(listing.entries, arrangement()), scope, scope)];
 }
@@ -110,15 +105,8 @@ function templateRows(server: Server, templates: readonly TemplateEntry[]): Tree
 async function serverChildren(server: Server): Promise<TreeRow[]> {
   const { session, lists } = server;
   const { catalog } = lists;
-  const note = (text: string, icon: string, command?: string): TreeRow => ({
-    type: 'note',
-    server,
-    text,
-    icon,
-    command,
-  });
   const { failure } = catalog.resources;
-  if (session.failure?.needs === 'sign-in') return [note('Sign in to see its resources', 'sign-in', 'signIn')];
+  if (session.failure?.needs === 'sign-in') return [note(server, 'Sign in to see its resources', 'sign-in', 'signIn')];
   if (session.failure) return failureRows(server, session.failure);
   if (session.state === 'connecting' && failure) return [];
 
@@ -133,28 +121,24 @@ async function serverChildren(server: Server): Promise<TreeRow[]> {
   );
   const rows: TreeRow[] = [
     ...(failure && !catalog.isLoading ? failureRows(server, failure) : []),
-    ...(catalog.remembered ? [note(`As ${ageOf(catalog.remembered)}`, 'history')] : []),
-    ...catalog.findings.map(({ message }) => note(message, 'warning')),
+    ...(catalog.remembered ? [note(server, `As ${ageOf(catalog.remembered)}`, 'history')] : []),
+    ...catalog.findings.map(({ message }) => note(server, message, 'warning')),
     ...lostRows(server),
     ...(catalog.skills.entries.length > 0 ? [{ type: 'skills', server } as const] : []),
     ...templateRows(server, templates),
     ...toRows(server, nodes, ''),
   ];
   if (rows.length > 0 || !catalog.isLoaded || (catalog.isLoading && failure)) return rows;
-  if (entries.length > 0) return [note(`No resources for the ${audience}`, 'info')];
-  return [note(session.info?.hasTools ? 'No resources, and no tool that only reads' : 'No resources', 'info')];
+  if (entries.length > 0) return [note(server, `No resources for the ${audience}`, 'info')];
+  return [note(server, session.info?.hasTools ? 'No resources, and no tool that only reads' : 'No resources', 'info')];
 }
 
 /** The rows under a row. It shows what is known, and asks a server for nothing but a directory. */
 export async function childRows(row: TreeRow): Promise<TreeRow[]> {
   if (row.type === 'server') return serverChildren(row.server);
   if (row.type === 'branch') {
-    return toRows(
-      row.server,
-      await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy)),
-      row.id,
-      row.within,
-    );
+    const nodes = await remembered(row.node, 0, () => childrenOf(row.node, arrangement().sortBy));
+    return toRows(row.server, nodes, row.id, row.within);
   }
   if (row.type === 'skills') {
     const skills = await sortEntries(row.server.lists.catalog.skills.entries, arrangement().sortBy);

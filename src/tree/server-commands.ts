@@ -25,6 +25,7 @@ import type { ResourceTree } from './tree';
 const serverArgument = z.object({ server: z.string() });
 const canStart = ({ session }: Server): boolean => !session.server.unusable;
 const hasInputs = ({ session }: Server): boolean => Boolean(session.server.inputIds?.length);
+const isInFile = ({ session }: Server): boolean => session.server.locations.length > 0;
 const isStarted = ({ session }: Server): boolean => session.state !== 'stopped';
 const isInvited = ({ session }: Server): boolean =>
   settings.get('agent.servers').some((entry) => invites(entry, session.server));
@@ -75,7 +76,7 @@ export function registerServerCommands(
   const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
   const connect = async (server: Server, shouldExpand: boolean): Promise<void> => {
     const listed = list(server);
-    if (shouldExpand && tree.isVisible) void tree.expand(server, false);
+    if (shouldExpand && tree.isVisible) void tree.expand(server);
     await listed;
   };
 
@@ -101,7 +102,7 @@ export function registerServerCommands(
       const server = await serverOf(row, 'Sign In', canStart);
       await signIn(server);
       await list(server);
-      if (tree.isVisible) await tree.expand(server, false);
+      if (tree.isVisible) await tree.expand(server);
     },
     async signOut(row) {
       const obstacle = await (await serverOf(row, 'Sign Out', canStart)).session.signOut();
@@ -113,11 +114,7 @@ export function registerServerCommands(
     showMessages: async (argument) => authorViews.showMessages(await namedServer(argument, 'Show Messages', canStart)),
     serverDetails: async (argument) => authorViews.showDetails(await namedServer(argument, 'Server Details', canStart)),
     async openConfiguration(row) {
-      const { session } = await serverOf(
-        row,
-        'Open Configuration',
-        (server) => server.session.server.locations.length > 0,
-      );
+      const { session } = await serverOf(row, 'Open Configuration', isInFile);
       const [location] = session.server.locations;
       if (location) await openAtLine(location);
     },

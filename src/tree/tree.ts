@@ -80,8 +80,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     return this.#view.visible;
   }
 
-  async expand(server: Server, focus: boolean): Promise<void> {
-    await this.#view.reveal(this.#rowOf(server).row, { expand: true, focus, select: focus });
+  async expand(server: Server): Promise<void> {
+    await this.#view.reveal(this.#rowOf(server).row, { expand: true, select: false });
   }
 
   /** Only servers are ever revealed, and they stand at the top. */

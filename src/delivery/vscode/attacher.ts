@@ -4,7 +4,7 @@ import type { App } from '../../app';
 import { ChatDestinations } from '../chat-destination';
 import { CHUNK_BYTES } from '../chunks';
 import { LocalSession } from '../local-session';
-import { copilotSessionsAreDefault } from '../../editor/default-session';
+import { copilotSessionsAreDefault } from '../../editor/older-editors';
 import { decide } from '../../editor/quick-input';
 import type { Attachment } from '../attachment-record';
 import { refuseTooMany } from '../gather';

@@ -4,8 +4,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { ChatModel } from '../local-session';
-import { copilotSessionsAreDefault } from '../../editor/default-session';
-import { hasChatApi } from '../../editor/older-editors';
+import { copilotSessionsAreDefault, hasChatApi } from '../../editor/older-editors';
 
 // Chat has no API for attachments. Its built-in commands are untyped, so every call to them is here.
 

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { type SettingName, Settings, type SettingValue } from '../../config/settings';
-import type { SettingsSource } from '../../config/settings';
+import { type SettingName, Settings, type SettingsSource, type SettingValue } from '../../config/settings';
 
 /** Without a section, the editor copies all of its settings for each call, and every request makes several. */
 function sectionOf(key: string, folder?: vscode.Uri): [section: vscode.WorkspaceConfiguration, name: string] {

@@ -1,38 +1,25 @@
 import * as vscode from 'vscode';
 import type { Accounts, AskForClient } from '../../base/connection';
-import { oneLine, plainPrompt } from '../../base/escape';
+import { oneLine } from '../../base/escape';
 import { cancelled } from '../../base/failure';
 import { accountProviderFor } from '../../servers/account-providers';
+import { refusal, typeText } from '../quick-input';
 
 const OWN_CLIENT = 'Use My Own Client ID';
 
 export const askForClient: AskForClient = async ({ issuer, redirectUrl }, signal) => {
-  const cancellation = new vscode.CancellationTokenSource();
-  const cancel = (): void => cancellation.cancel();
-  signal.addEventListener('abort', cancel);
-  const common = { title: oneLine(`Sign in at ${new URL(issuer).host}`), ignoreFocusOut: true };
-  try {
-    const id = await vscode.window.showInputBox(
-      {
-        ...common,
-        placeHolder: 'Client ID',
-        prompt: plainPrompt(
-          `Register an OAuth client there with the redirect address ${redirectUrl} and enter its ID.`,
-        ),
-        validateInput: (value) => (value.trim() ? undefined : 'Enter the client ID.'),
-      },
-      cancellation.token,
-    );
-    if (id === undefined) return undefined;
-    const secret = await vscode.window.showInputBox(
-      { ...common, placeHolder: 'Client secret', prompt: 'Leave it empty if the client has none.', password: true },
-      cancellation.token,
-    );
-    return secret === undefined ? undefined : { id: id.trim(), secret: secret.trim() || undefined };
-  } finally {
-    signal.removeEventListener('abort', cancel);
-    cancellation.dispose();
-  }
+  const step = { title: `Sign in at ${new URL(issuer).host}`, signal };
+  const prompt = `Register an OAuth client there with the redirect address ${redirectUrl} and enter its ID.`;
+  const id = await typeText({ ...step, placeholder: 'Client ID', prompt }, (text) =>
+    refusal(text.trim() ? undefined : 'Enter the client ID.'),
+  );
+  const secret = await typeText({
+    ...step,
+    placeholder: 'Client secret',
+    prompt: 'Leave it empty if the client has none.',
+    password: true,
+  });
+  return { id: String(id).trim(), secret: String(secret).trim() || undefined };
 };
 
 export const editorAccounts: Accounts = {
