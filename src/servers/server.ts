@@ -1,5 +1,6 @@
 import type { Decoding, ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../base/configured-server';
+import type { Failure } from '../base/failure';
 import type { Ask } from '../base/question';
 import type { BodyPool } from './reading/body-cache';
 import { Reader } from './reading/reader';
@@ -57,6 +58,13 @@ export class Server {
 
   get cache(): ServerCache {
     return this.#cache;
+  }
+
+  /** Undefined while it is tried again. */
+  get failure(): Failure | undefined {
+    const { catalog } = this.#cache;
+    const isBusy = this.session.state === 'connecting' || catalog.isLoading;
+    return this.session.failure ?? (isBusy ? undefined : catalog.resources.failure);
   }
 
   get ask(): Ask | undefined {

@@ -14,7 +14,7 @@ import type { App } from '../app';
 import { brokenFileFields, setFields, setItemFields } from './set-rows';
 import { fileTypeUri, type ServerIcons } from './icons';
 import type { TreeRow } from './tree-row';
-import { icon, type TreeItemFields, tooltip } from '../editor/tree-item';
+import { described, icon, type TreeItemFields, tooltip } from '../editor/tree-item';
 import { serverItem } from './server-item';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -53,27 +53,18 @@ function entryTooltip(entry: ListEntry): string {
     labelOf(entry),
     maskUri(addressOf(entry)),
     entry.description?.slice(0, 1000),
-    [entry.mimeType, size].filter(Boolean).join(' · '),
+    described(entry.mimeType, size),
     !!audience?.length && `For: ${audience.join(', ')}`,
     priority !== undefined && `Priority: ${priority}`,
     lastModified !== undefined && `Modified: ${new Date(lastModified).toLocaleString()}`,
   );
 }
 
-function resourceItem(
-  label: string,
-  ref: ResourceRef,
-  hint: string | undefined,
-  isPinned: boolean,
-  followedPins: FollowedPins,
-): TreeItemFields {
-  const [status, statusIcon] = PIN_STYLES[followedPins.statusOf(ref)];
-  return {
-    label,
-    description: oneLine([status, hint].filter(Boolean).join(' · ')),
-    iconPath: statusIcon,
-    contextValue: ['resource', isPinned ? 'pinned' : 'pinnable', ...linkRolesOf(ref.uri)].join(' '),
-  };
+/** What a pin's row shares with the row of a listed resource. */
+function resourceFields(ref: ResourceRef, hint: string, isPinned: boolean, pins: FollowedPins): TreeItemFields {
+  const [status, iconPath] = PIN_STYLES[pins.statusOf(ref)];
+  const contextValue = ['resource', isPinned ? 'pinned' : 'pinnable', ...linkRolesOf(ref.uri)].join(' ');
+  return { description: described(status, hint), iconPath, contextValue };
 }
 
 function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemFields {
@@ -102,10 +93,11 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       const owner = app.registry.get(ref.server);
       const server = owner?.name ?? 'its server is not configured';
       const real = { server: owner?.key ?? ref.server, uri: app.uriSecrets.uriOf(ref) ?? ref.uri };
-      const item = resourceItem(oneLine(title), real, `${server} · ${maskUri(ref.uri)}`, true, app.followedPins);
+      const item = resourceFields(real, `${server} · ${maskUri(ref.uri)}`, true, app.followedPins);
       return {
         ...item,
         id: JSON.stringify(ref),
+        label: oneLine(title),
         iconPath: item.iconPath ?? vscode.ThemeIcon.File,
         resourceUri: fileTypeUri(ref.uri, mimeType),
         tooltip: tooltip(title, maskUri(ref.uri), server),
@@ -115,11 +107,12 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       const { entry } = row.node;
       const ref = { server: row.server.key, uri: entry.uri };
       const isPinned = app.bookmarks.isPinned(ref);
-      const item = resourceItem(titleOf(entry.uri, entry), ref, hiddenFolders(row.node), isPinned, app.followedPins);
+      const item = resourceFields(ref, hiddenFolders(row.node), isPinned, app.followedPins);
       const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
       return {
         ...item,
         id: `${ref.server}\nresource\n${row.within ?? ''}${entry.uri}`,
+        label: titleOf(entry.uri, entry),
         iconPath: item.iconPath ?? icons.of(row.server, entry.icons) ?? typeIcon,
         resourceUri: fileTypeUri(entry.uri, entry.mimeType),
         tooltip: entryTooltip(entry),
@@ -146,7 +139,7 @@ function fieldsOf(row: TreeRow, { app, icons, servers }: ItemContext): TreeItemF
       return {
         id: `${server.key}\nskill\n${skill.uri}`,
         label: oneLine(server.session.mask(skill.name)),
-        description: oneLine([path, about].filter(Boolean).join(' · ')),
+        description: described(path, about),
         tooltip: tooltip(root, about, files),
         iconPath: icon('lightbulb'),
         collapsibleState: Collapsed,

@@ -18,7 +18,6 @@ import { saveFile } from '../editor/export';
 import { pickServer } from '../editor/pick-server';
 import type { App } from '../app';
 import { changeSetting, settings } from '../editor/platform/settings';
-import { failureOf } from '../servers/server-failure';
 import { isTreeRow } from './tree-row';
 import type { ResourceTree } from './tree';
 
@@ -120,7 +119,7 @@ export function registerServerCommands(
     },
     async resetInputs(row) {
       const server = await serverOf(row, 'Reset Inputs', (each) => canStart(each) && hasInputs(each));
-      const hadFailed = failureOf(server) !== undefined;
+      const hadFailed = server.failure !== undefined;
       await configuration.launcher.resetInputs(server.session.server);
       await app.rememberedLists.forget(server);
       if (hadFailed) await connect(server, true);

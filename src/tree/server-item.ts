@@ -4,12 +4,11 @@ import { oneLine } from '../base/escape';
 import { counted, someOf } from '../base/wording';
 import { isBlocked, isOpenToAgents } from '../servers/access';
 import { causeOf } from '../servers/failure-summary';
-import { failureOf } from '../servers/server-failure';
 import type { Server } from '../servers/server';
 import { isLookup } from '../tools/lookup-uri';
 import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
-import { icon, type TreeItemFields, tooltip } from '../editor/tree-item';
+import { contextWords, described, icon, type TreeItemFields, tooltip } from '../editor/tree-item';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
@@ -35,7 +34,7 @@ function stateOf(server: Server): State {
   const { session } = server;
   const { catalog } = server.lists;
   const { unusable } = session.server;
-  const failure = failureOf(server);
+  const { failure } = server;
   const count = server.lists.hasNoResources
     ? otherContent(server)
     : counted(catalog.resources.entries.length, 'resource');
@@ -94,35 +93,23 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined,
     unset && `${unset} in the editor's environment.`,
     ...((state.trouble ?? state.text)?.split('\n').slice(0, 20) ?? []),
   ];
-  const flags: Record<string, boolean | undefined> = {
-    server: true,
-    unusable: unusable !== undefined,
-    [failureOf(server) ? 'failed' : session.state]: !unusable,
-    hasInputs: inputIds.length > 0,
-    sample: scope === 'sample',
-    configured: locations.length > 0,
-    needsSignIn: session.failure?.needs === 'sign-in',
-    signedIn: session.isSignedIn,
-    [isOpen ? 'agentsIn' : 'agentsOut']: !unusable && !isKeptFromModels,
-  };
+  const condition = server.failure ? 'failed' : session.state;
+  const showsSource = hasNamesake || unusable?.reason === 'broken-file';
   return {
     label: oneLine(name),
-    description: oneLine(
-      [
-        unset,
-        (hasNamesake || unusable?.reason === 'broken-file') && source,
-        state.text,
-        changes,
-        isOpen && 'open to agents',
-      ]
-        .filter(Boolean)
-        .join(' · '),
-    ),
+    description: described(unset, showsSource && source, state.text, changes, isOpen && 'open to agents'),
     tooltip: tooltip(...lines),
     iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
     collapsibleState: unusable ? None : Collapsed,
-    contextValue: Object.keys(flags)
-      .filter((flag) => flags[flag])
-      .join(' '),
+    contextValue: contextWords(
+      'server',
+      unusable ? 'unusable' : condition,
+      inputIds.length > 0 && 'hasInputs',
+      scope === 'sample' && 'sample',
+      locations.length > 0 && 'configured',
+      session.failure?.needs === 'sign-in' && 'needsSignIn',
+      session.isSignedIn && 'signedIn',
+      !unusable && !isKeptFromModels && (isOpen ? 'agentsIn' : 'agentsOut'),
+    ),
   };
 }

@@ -11,19 +11,12 @@ import { counted, formatTokens } from '../base/wording';
 import type { SetItem } from '../sets/set-file';
 import { folderOfSet } from '../sets/vscode/set-editor';
 import { fileTypeUri } from './icons';
-import type { TreeRow } from './tree-row';
-import { icon, tooltip, type TreeItemFields } from '../editor/tree-item';
+import { contextWords, described, icon, tooltip, type TreeItemFields } from '../editor/tree-item';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 const CHANGED = icon('circle-filled', 'list.warningForeground');
 const MISSING = icon('warning', 'list.warningForeground');
 const BROKEN = icon('error', 'list.errorForeground');
-
-export function setRowsOf(files: readonly SetFile[]): TreeRow[] {
-  return files.flatMap((file): TreeRow[] =>
-    file.problem ? [{ type: 'setFile', file }] : file.sets.map((set) => ({ type: 'set', set })),
-  );
-}
 
 export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {
   return {
@@ -58,11 +51,11 @@ export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
   return {
     id: `set\n${set.key}`,
     label: oneLine(set.name),
-    description: oneLine(set.problem ?? facts.filter(Boolean).join(' · ')),
+    description: set.problem === undefined ? described(...facts) : described(set.problem),
     tooltip: tooltip(`Context set ${set.name}`, set.description, set.problem, set.folder && set.path),
     iconPath: state ?? icon('layers'),
     collapsibleState: set.items.length > 0 ? Collapsed : None,
-    contextValue: ['contextSet', set.folder && 'editable', changed > 0 && 'changed'].filter(Boolean).join(' '),
+    contextValue: contextWords('contextSet', set.folder && 'editable', changed > 0 && 'changed'),
   };
 }
 
@@ -78,6 +71,7 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
   const entry = member?.uri === undefined ? undefined : listedEntry(set.servers.get(member.server), member.uri);
   const name = entry ? titleOf(entry.uri, entry) : member?.uri && describeLookup(maskUri(member.uri));
   const section = member?.section === undefined ? '' : ` § ${member.section}`;
+  const facts = [isChanged && 'changed', ...folderFacts(set, [item], reader), member?.server];
   const plain = member?.prefix === undefined ? vscode.ThemeIcon.File : icon('folder');
   const state = [!member && BROKEN, missing && MISSING, isChanged && CHANGED].find(
     (each) => each instanceof vscode.ThemeIcon,
@@ -85,10 +79,7 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
   return {
     id: `set\n${set.key}\n${item.index}`,
     label: oneLine(name ? name + section : titleOfItem(item)),
-    description: oneLine(
-      missing ??
-        [isChanged && 'changed', ...folderFacts(set, [item], reader), member?.server].filter(Boolean).join(' · '),
-    ),
+    description: missing === undefined ? described(...facts) : described(missing),
     tooltip: tooltip(
       member?.uri ?? member?.prefix,
       member?.section,
@@ -98,8 +89,6 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
     ),
     iconPath: state ?? plain,
     resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, entry?.mimeType),
-    contextValue: ['setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed']
-      .filter(Boolean)
-      .join(' '),
+    contextValue: contextWords('setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed'),
   };
 }

@@ -6,7 +6,6 @@ import type { Server } from '../servers/server';
 import { setContext } from '../editor/commands';
 import type { App } from '../app';
 import { onDidChangeSetting, settings } from '../editor/platform/settings';
-import { setRowsOf } from './set-rows';
 import { childRows } from './children';
 import { ServerIcons } from './icons';
 import { itemOfRow } from './items';
@@ -101,7 +100,9 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     this.#all = servers;
     void this.app.rememberedLists.recall();
     setContext('hasNoServers', servers.length === 0);
-    const sets = setRowsOf(await this.app.sets.files()).map(issue);
+    const sets = (await this.app.sets.files()).flatMap((file): TreeRow[] =>
+      file.problem ? [issue({ type: 'setFile', file })] : file.sets.map((set) => issue({ type: 'set', set })),
+    );
     this.#hasSets = sets.length > 0;
     return [...sets, ...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
   }

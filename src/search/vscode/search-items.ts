@@ -9,7 +9,6 @@ import { counted } from '../../base/wording';
 import { fold } from '../names/fold';
 import type { Answer } from '../names/server-search';
 import { causeOf } from '../../servers/failure-summary';
-import { failureOf } from '../../servers/server-failure';
 import type { Server } from '../../servers/server';
 import type { Bookmark } from '../../servers/bookmarks';
 import { isSameStoredRef } from '../../servers/stored-ref';
@@ -112,12 +111,12 @@ function uriRow(uri: string): SearchItem {
 /** One row for each server that failed, with the cause, and one for all the others. */
 function connectRows(unstarted: readonly Server[]): SearchItem[] {
   const failed = unstarted.flatMap((server) => {
-    const failure = failureOf(server);
+    const { failure } = server;
     if (!failure) return [];
     const cause = causeOf(server.session.mask(withRemedy(failure)));
     return row({ type: 'connect', servers: [server] }, 'error', `Retry ${server.name}`, cause);
   });
-  const servers = unstarted.filter((server) => !failureOf(server));
+  const servers = unstarted.filter((server) => !server.failure);
   if (servers.length === 0) return failed;
   const purpose = servers.every(({ lists }) => lists.catalog.remembered) ? 'for what is listed now' : 'to search';
   const label = `Connect ${counted(servers.length, 'server')} ${purpose}`;
