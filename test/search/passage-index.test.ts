@@ -49,7 +49,7 @@ test('names and headings count, and words that stand together count more', () =>
   const best = (question: string) => index.search(question, [0, 1, 2, 3], 1)[0];
   expect(best('refund cost')).toMatchObject({ headings: ['Refunds', 'Cost'], startLine: 7 });
   expect(best('harbour').id).toBe(3);
-  expect(best('red sea')).toMatchObject({ id: 2, summary: 'Red sea.', share: 1 });
+  expect(best('red sea')).toMatchObject({ id: 2, summary: 'Red sea.' });
 });
 
 test('of two alike passages, the one on the page about the subject wins', () => {
@@ -89,8 +89,8 @@ test.each([
 ])('a row in %s is found by the names of its columns, and comes with them', (format, text, heading) => {
   const index = new PassageIndex(Infinity);
   index.put(0, resource(text, '', format));
-  const [{ columns, summary, share, text: found }] = index.search('cap of the harbour queue', [0], 1);
-  expect([text.slice(columns.start, columns.end), summary, share]).toEqual([heading, 'Queue: harbour · Cap: 150', 1]);
+  const [{ columns, summary, text: found }] = index.search('cap of the harbour queue', [0], 1);
+  expect([text.slice(columns.start, columns.end), summary]).toEqual([heading, 'Queue: harbour · Cap: 150']);
   expect(found.length).toBeLessThan(350);
 });
 

@@ -1,10 +1,18 @@
 import { Worker } from 'node:worker_threads';
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, messageOf } from '../../base/failure';
-import type { IndexMethods, IndexRequest } from './index-messages';
+import type { PassageIndex } from './passage-index';
 
 /** Most of what indexing allocates is garbage at once. Left alone, the room for that would grow to 100 MB. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12 };
+
+type IndexMethods = Omit<PassageIndex, 'bytes'>;
+
+/** The thread takes a list of these, and answers with the list of their results. */
+export interface IndexRequest {
+  readonly method: keyof IndexMethods;
+  readonly args: readonly unknown[];
+}
 
 interface Waiting {
   readonly resolve: (result: unknown) => void;

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { PassageIndex } from './passage-index';
-import type { IndexRequest } from './index-messages';
+import type { IndexRequest } from './index-client';
 
 const index = new PassageIndex(workerData as number);
 

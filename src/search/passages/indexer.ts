@@ -119,7 +119,9 @@ export class Indexer {
     const source = this.#sources.get(resource.server.cache) ?? this.#follow(resource);
     const known = source.byUri.get(resource.uri) ?? [];
     const key = keyOfSearchable(resource);
-    const same = known.find((each) => each.asker === asker && keyOfSearchable(each.resource) === key);
+    // A passage goes out with the note of its entry's resource.
+    const isSame = (other: Searchable): boolean => keyOfSearchable(other) === key && other.note === resource.note;
+    const same = known.find((each) => each.asker === asker && isSame(each.resource));
     if (same) return same;
     const unread = { readAt: 0, triedAt: -Infinity, changes: 1, changesSeen: 0, hadLifetime: false, isLate: false };
     const entry = { id: ++this.#lastId, resource, asker, source, ...unread, failedItems: [], readers: 0 };

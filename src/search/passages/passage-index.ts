@@ -41,8 +41,6 @@ export interface FoundPassage extends PassageSpan {
   /** Of a matching line: where in the summary the match begins. */
   readonly offset?: number;
   readonly score: number;
-  /** How many of the question's words it holds, from 0 to 1. */
-  readonly share: number;
 }
 
 interface StoredPassage {
@@ -78,17 +76,18 @@ function contextOf({ resource, source, span }: StoredPassage): string {
 
 /** A question, as it is looked for in the best passages. */
 interface Query {
-  readonly wordCount: number;
   /** The words of the question that a word of a passage is like. */
   readonly match: (word: string) => readonly QueryWord[];
   readonly idfs: ReadonlyMap<string, number>;
 }
 
-function ranked(passage: StoredPassage, score: number, { wordCount, match, idfs }: Query): FoundPassage {
+/** None where it holds no word of the question: a few n-grams are what any text has in common with one. */
+function ranked(passage: StoredPassage, score: number, { match, idfs }: Query): FoundPassage | never[] {
   const { id, resource, source, span } = passage;
   const heldBy = (text: string): QueryWord[] => [...new Set(wordsOf(text).flatMap(match))];
   const sentences = sentencesOf(source, span);
   const held = sentences.map(heldBy);
+  if (held.flat().length === 0 && heldBy(contextOf(passage)).length === 0) return [];
   const weights = held.map((words) => words.reduce((sum, { stem }) => sum + (idfs.get(stem) ?? 0), 0));
   const best = weights.indexOf(Math.max(...weights));
   return {
@@ -98,7 +97,6 @@ function ranked(passage: StoredPassage, score: number, { wordCount, match, idfs 
     item: source.item,
     text: source.text.slice(span.start, span.end),
     summary: sentences.slice(best, span.columns ? best + 1 : undefined).join('\n'),
-    share: new Set([...heldBy(contextOf(passage)), ...held.flat()]).size / wordCount,
     score,
   };
 }
@@ -144,11 +142,8 @@ export class PassageIndex {
   search(question: string, within: Iterable<number>, limit: number): FoundPassage[] {
     const asked = queryWordsOf(question);
     const { ofPassages: scores, idfs } = this.#scoringOf(within).scoresFor(asked);
-    const query = { wordCount: asked.length, match: this.#terms.matcherOf(asked), idfs };
-    // A few n-grams of words are what any text has in common with a question.
-    return highest(scores, limit)
-      .map((at) => ranked(this.#passages[at] as StoredPassage, scores[at] ?? 0, query))
-      .filter(({ share }) => share > 0);
+    const query = { match: this.#terms.matcherOf(asked), idfs };
+    return highest(scores, limit).flatMap((at) => ranked(this.#passages[at] as StoredPassage, scores[at] ?? 0, query));
   }
 
   /** Whether each word of the question stands somewhere in these resources. */
@@ -177,7 +172,6 @@ export class PassageIndex {
               text: line,
               summary: line,
               score: 1,
-              share: 1,
             });
             if (found.length === limit) return found;
           }
