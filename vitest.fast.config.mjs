@@ -7,8 +7,8 @@ export default mergeConfig(all, {
     exclude: [
       'test/preview/webview',
       'test/tools/{databases,gitlab,round-trip}.test.ts',
-      // It starts two programs for each of its scenarios, which alone takes half a minute.
-      'test/mcp/conformance.test.ts',
+      // These start whole programs for each case, which alone takes most of a minute.
+      'test/{mcp/conformance,sample/sample,cli/*}.test.ts',
     ],
     // Many tests wait for a server or a timer, and each file would load the same modules again.
     maxWorkers: 2 * availableParallelism(),

@@ -1,4 +1,4 @@
-// npm run bench [-- lists | search | workspace | tools | chores | --editor]: measures speed and memory against their targets. Run it on a quiet machine.
+// npm run bench [-- lists | search | workspace | tools | chores | growth | --editor]: measures speed and memory against their targets. Run it on a quiet machine.
 import { parseArgs } from 'node:util';
 import { benchmarkWithoutEditor } from './lib/benchmarks.mjs';
 import { EDITOR_OPTIONS } from './lib/editor.mjs';

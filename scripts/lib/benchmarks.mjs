@@ -152,7 +152,17 @@ function benchmarkChores() {
   }
 }
 
-/** `only` may be `lists`, `search`, `workspace`, `tools` or `chores`. */
+/** Ten times the input takes ten times as long where the work is linear, and a hundred times where it is quadratic. */
+function benchmarkGrowth() {
+  const [usual, tenth] = measure(['ours', 'growth', 500_000], ['ours', 'growth', 50_000]);
+  console.log('\nAwkward inputs of 500,000 characters, against a tenth');
+  for (const [step, { ms }] of Object.entries(usual)) {
+    // Shorter times are mostly noise.
+    report(step, ms / Math.max(tenth[step].ms, 5), '×', 30, `${Math.round(ms)} ms`);
+  }
+}
+
+/** `only` may be `lists`, `search`, `workspace`, `tools`, `chores` or `growth`. */
 export async function benchmarkWithoutEditor(only) {
   if (!fs.existsSync(node)) await provideNode24(runtime);
   await build(root);
@@ -173,5 +183,6 @@ export async function benchmarkWithoutEditor(only) {
   if (wants('search')) benchmarkSearch();
   if (wants('workspace')) benchmarkWorkspace(measure, report);
   if (wants('chores')) benchmarkChores();
+  if (wants('growth')) benchmarkGrowth();
   if (wants('tools')) await benchmarkTools(measure, report);
 }

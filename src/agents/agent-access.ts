@@ -106,7 +106,7 @@ async function scopeOf({ opening, resources }: Listed): Promise<Scope> {
 /** What agents may do: search and read what the user has opened to them. */
 export class AgentAccess {
   readonly #aliases = new UriAliases();
-  /** The servers whose lists have used up the patience of a search. */
+  /** The servers whose lists did not come within a search's time limit. */
   readonly #late = new WeakSet<Server>();
 
   constructor(
@@ -172,9 +172,10 @@ export class AgentAccess {
           {
             server,
             uri,
-            ...part,
+            note: part.note,
+            // Lines could lie outside the sections that are open.
+            selection: part.selection ?? (input.lines ? { type: 'lines', lines: input.lines } : undefined),
             mayRunLookup: members?.some((each) => each.uri === uri) ?? false,
-            lines: input.lines || undefined,
           },
         ],
         fit: { type: 'page', cursor: input.cursor || undefined },

@@ -8,6 +8,7 @@ import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import type { SetMember } from '../sets/set-file';
 import { isLookup } from '../tools/lookup-uri';
+import type { Target } from '../servers/target';
 
 /** What an agent may reach of one server: all of it, or only the members of some sets. */
 export interface Opening {
@@ -23,11 +24,8 @@ export async function invitedServers(registry: Registry, settings: Settings): Pr
     .map((server) => ({ server }));
 }
 
-/** How much of a resource is open: undefined for none of it, and no `sections` for all. A prefix covers only what is listed. */
-export function openPartOf(
-  { server, members }: Opening,
-  uri: string,
-): { readonly sections?: string[]; readonly note?: string | undefined } | undefined {
+/** How much of a resource is open: undefined for none of it, and no `selection` for all. A prefix covers only what is listed. */
+export function openPartOf({ server, members }: Opening, uri: string): Pick<Target, 'selection' | 'note'> | undefined {
   if (!members) return {};
   const entry = server.lists.catalog.resources.find(uri);
   const own = members.filter((each) =>
@@ -36,7 +34,7 @@ export function openPartOf(
   if (own.length === 0) return undefined;
   const sections = own.flatMap(({ section }) => section ?? []);
   const note = own.flatMap((each) => each.note ?? []).join(' ') || undefined;
-  return sections.length === own.length ? { sections, note } : { note };
+  return sections.length === own.length ? { selection: { type: 'sections', names: sections }, note } : { note };
 }
 
 /** The resources and the templates that an agent may hear of. An unfiltered list is the catalog's own, which keeps its search index. */

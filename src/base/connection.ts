@@ -50,7 +50,7 @@ export interface AskableRequest {
 
 export interface ReadRequest extends AskableRequest {
   readonly uri: string;
-  /** Nothing that was fetched before may answer it. */
+  /** Bypasses every cache. */
   readonly refresh?: boolean | undefined;
   /** The user, the API or an approved set named this very URI. Only then is a file read that git ignores. */
   readonly isNamed?: boolean | undefined;
@@ -77,7 +77,7 @@ export type ReadReply =
       readonly ttlMs: number | undefined;
       /** The tool that gave it, if one did. */
       readonly tool?: string;
-      /** Names what no list has. */
+      /** The entry of a resource that is in no list, such as a lookup's result. */
       readonly entry?: ResourceEntry;
     }
   | QuestionsReply;
@@ -128,7 +128,7 @@ export interface Conduct {
   hasLogged: boolean;
 }
 
-/** The server with nothing forgiven, for those who write one. */
+/** The server's replies before any repair, for Check Server. */
 export interface RawAccess {
   /** `initialize` or `server/discover`. */
   readonly handshake: RawExchange;
@@ -163,7 +163,7 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-/** The server as it is. Only `tools/` calls its tools, and it hands on a plain `Connection`. */
+/** A connection that can call tools. Only `tools/` gets one, and wraps it in a plain `Connection`. */
 export interface BareConnection extends Connection {
   /** A server without the method has an empty page. */
   listTools(cursor: string | undefined, signal: AbortSignal): Promise<Page<Tool>>;

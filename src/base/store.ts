@@ -49,7 +49,7 @@ function parseRecord(stored: unknown): z.output<typeof versioned> | undefined {
   try {
     return versioned.parse(typeof stored === 'string' ? JSON.parse(stored) : stored);
   } catch {
-    // It is nothing that any release wrote.
+    // It has no format that any release wrote.
     return undefined;
   }
 }

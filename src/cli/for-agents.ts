@@ -44,7 +44,7 @@ export async function printSet({ app, progress }: Run, name: string, budget: num
   return leftOut.length + cut.length > 0 ? EXIT.problems : EXIT.done;
 }
 
-/** What the arguments name, as it is defined at this moment. A server that is named itself is open whole. */
+/** What the arguments name, as it is defined at this moment. Naming a server opens all of its resources. */
 export async function openingsOf(
   app: App,
   servers: readonly Server[],

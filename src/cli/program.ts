@@ -205,7 +205,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
   return status;
 }
 
-/** The first status holds: what fails because of the ending is no news. */
+/** The first exit status is kept, since later failures are only effects of shutting down. */
 async function end(status: number): Promise<void> {
   if (stopping.signal.aborted) return;
   stopping.abort();
@@ -225,7 +225,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => (stopping.signal.aborted ? process.exit(status) : void end(status)));
 }
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` has had enough. The work ends with its next step, and keeps its status.
+  // A reader such as `head` has closed the pipe. The work ends with its next step, and keeps its status.
   if (error.code === 'EPIPE') return;
   say(`mcp-resources: Could not write the output. ${error.message}`);
   void end(EXIT.failed);

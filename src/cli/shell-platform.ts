@@ -81,7 +81,7 @@ async function settingsOf(
     own['mcpResources.sources'] = Object.fromEntries(SOURCES.map(({ id }) => [id, false]));
     own['mcpResources.additionalConfigFiles'] = options.config === undefined ? [] : [path.resolve(options.config)];
   }
-  // A folder can keep more from a model, and has no other say.
+  // A folder's settings can only add to the blocked servers and the excludes.
   const ofProject = hasNamed ? {} : await readSettings(path.join(project.path, '.vscode'));
   for (const key of EXCLUDE_SETTINGS) {
     const added = Object.entries(isRecord(ofProject[key]) ? ofProject[key] : {}).filter(([, rule]) => rule);
@@ -113,7 +113,7 @@ function inputFromEnvironment(id: string, usual: string | undefined): Promise<st
   );
 }
 
-/** The current folder is no workspace: only one that is named is, itself or by a file in it, so only that starts anything. */
+/** Only a folder named by `--workspace` or `--config` is a workspace, so the current folder's servers never start unasked. */
 export async function shellPlatform(options: ShellOptions, named: ServerConfig | undefined): Promise<Platform> {
   const machine = { platform: process.platform, home: homedir(), env: process.env };
   const editor = process.env[EDITOR_FOLDER_VARIABLE] ?? editorFolderOf(machine);

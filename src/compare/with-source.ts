@@ -57,11 +57,13 @@ async function laterSide(
     return { item: { ...item, provenance, doubts: source.doubts, text: joinedRuns(restored.runs) } };
   }
   if (part.type === 'sections') {
-    const excerpt = await selected(source, { sections: part.names }, tools.runJob).catch((error: unknown) => {
-      // The section is gone, which the comparison shows as an empty side.
-      if (isFailure(error, 'not-found')) return ofSpans(source, []);
-      throw error;
-    });
+    const excerpt = await selected(source, { type: 'sections', names: part.names }, tools.runJob).catch(
+      (error: unknown) => {
+        // The section is gone, which the comparison shows as an empty side.
+        if (isFailure(error, 'not-found')) return ofSpans(source, []);
+        throw error;
+      },
+    );
     return { item: await treatedLike(attached, excerpt) };
   }
   const treated = await treatedLike(attached, whole(source));

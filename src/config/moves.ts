@@ -30,7 +30,7 @@ function sightingOf({ server, entry, folder }: ServerConfig, workspace: Workspac
   return { key, id, file: locations[0].file, sameness, earlierKeys: [], movedFrom: [] };
 }
 
-/** Earlier keys outlive an edit, as a key does. Earlier ids do not, as an id does not. */
+/** An edit of the definition keeps `earlierKeys` and resets `movedFrom`, since it keeps the key and changes the id. */
 function withPast(now: Sighting, earlier: readonly Sighting[], present: readonly Sighting[]): Sighting {
   const here = earlier.find((each) => isSamePlace(each, now));
   const left = earlier.find(

@@ -7,14 +7,16 @@ import { plainText } from './plain-text';
 const NAMED_RANGES = 8;
 const LONGEST_NAME = 2000;
 
-/** A part of a text, named in one of three ways. With none of them, all of it. */
-export interface Selection {
-  readonly spans?: readonly Span[] | undefined;
-  /** Where the spans are a passage: the headings that it stands under. */
-  readonly headings?: readonly string[] | undefined;
-  readonly sections?: readonly string[] | undefined;
+/** A part of a text. */
+export type Selection =
+  /** Where the spans are a passage, `headings` are those that it stands under. */
+  | { readonly type: 'spans'; readonly spans: readonly Span[]; readonly headings?: readonly string[] | undefined }
+  | { readonly type: 'sections'; readonly names: readonly string[] }
   /** Such as `40-95, 120`. */
-  readonly lines?: string | undefined;
+  | { readonly type: 'lines'; readonly lines: string };
+
+export function sectionNamesIn(selection: Selection | undefined): readonly string[] | undefined {
+  return selection?.type === 'sections' ? selection.names : undefined;
 }
 
 /** One-based, and with both ends. */

@@ -51,15 +51,15 @@ export async function sectionsOf({ form, text }: PreparedItem, run: RunJob, sign
 }
 
 /** Fails where the text has no such part. */
-export async function selected(item: PreparedItem, selection: Selection, run: RunJob): Promise<Excerpt> {
-  const { spans, sections, lines } = selection;
-  if (spans) return { ...ofSpans(item, spans), headings: selection.headings };
-  if (sections) {
+export async function selected(item: PreparedItem, selection: Selection | undefined, run: RunJob): Promise<Excerpt> {
+  if (!selection) return whole(item);
+  if (selection.type === 'spans') return { ...ofSpans(item, selection.spans), headings: selection.headings };
+  if (selection.type === 'sections') {
     const all = await sectionsOf(item, run);
-    const named = sections.map((name) => sectionNamed(all, name));
+    const named = selection.names.map((name) => sectionNamed(all, name));
     return ofSections(item, named);
   }
-  if (lines === undefined) return whole(item);
+  const { lines } = selection;
   const found = lines.split(',').flatMap((range) => lineSpans(item, range) ?? []);
   if (found.length === 0 && item.form.type === 'description') throw new Failure('not-found', item.text);
   if (found.length === 0) throw new Failure('not-found', `It has no lines ${lines}: its last is ${countLines(item)}.`);

@@ -53,7 +53,7 @@ class Gathering {
     if (content.items.every(({ kind }) => kind === 'invalid')) {
       throw new Failure('invalid-encoding', (content.items[0] ?? content).findings[0]?.message ?? '');
     }
-    const isPart = target.item !== undefined || (target.spans ?? target.sections ?? target.lines) !== undefined;
+    const isPart = target.item !== undefined || target.selection !== undefined;
     const chosen = isPart ? content.items[target.item ?? 0] : undefined;
     const served = { server: server.session.server, catalog: server.lists.catalog, content };
     const excerpts: Excerpt[] = [];
@@ -64,7 +64,7 @@ class Gathering {
         return prepared;
       });
       const noted = target.note === undefined ? item : { ...item, note: target.note };
-      excerpts.push(chosen ? await selected(noted, target, this.run) : whole(noted));
+      excerpts.push(chosen ? await selected(noted, target.selection, this.run) : whole(noted));
     }
     return excerpts;
   }

@@ -75,8 +75,8 @@ function runsIn({ head, envelopes }: Chip): Map<Excerpt, Runs> {
   return all;
 }
 
-function sectionsIn({ part }: AttachedItem): readonly string[] | undefined {
-  return part.type === 'sections' ? part.names : undefined;
+function sectionsIn({ part }: AttachedItem): Target['selection'] {
+  return part.type === 'sections' ? { type: 'sections', names: part.names } : undefined;
 }
 
 function newest(records: readonly Attachment[]): Attachment[] {
@@ -137,7 +137,7 @@ export class AttachmentHistory implements Disposable {
     for (const item of distinct.values()) {
       try {
         const target = await targetOfStored(this.parts, item.ref, { mayRunLookup: true });
-        targets.push({ ...target, sections: sectionsIn(item) });
+        targets.push({ ...target, selection: sectionsIn(item) });
       } catch (error) {
         leftOut.push({ title: item.title, failure: toFailure(error) });
       }

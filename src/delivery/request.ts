@@ -50,8 +50,8 @@ export type Request = ResourceRequest | ExcerptRequest;
 /** Several choices as one. What two of them name is there once, and only a single one keeps its group. */
 export function joinedRequests(requests: readonly ResourceRequest[]): ResourceRequest {
   if (requests[0] && requests.length === 1) return requests[0];
-  const keyOf = ({ server, uri, item, sections, spans, lines }: Target): string =>
-    JSON.stringify([server.key, uri, item, sections, spans, lines]);
+  const keyOf = ({ server, uri, item, selection }: Target): string =>
+    JSON.stringify([server.key, uri, item, selection]);
   return {
     targets: [...new Map(requests.flatMap(({ targets }) => targets).map((each) => [keyOf(each), each])).values()],
     leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),

@@ -97,11 +97,11 @@ export class SourceMarks {
     const choices = new Map(
       attached.flatMap(({ part }) => (part.type === 'sections' ? [[part.names.join('\n'), part.names]] : [])),
     );
-    const targets = [...choices.values()].map((sections) => ({
+    const targets = [...choices.values()].map((names) => ({
       server,
       uri: content.ref.uri,
       content,
-      sections,
+      selection: { type: 'sections' as const, names },
       mayRunLookup: false,
     }));
     const { excerpts } = await this.parts.gatherer.gather(targets, {

@@ -53,7 +53,7 @@ export class Deadline implements Disposable {
     this.#controller.abort(reason);
   }
 
-  /** The user's time is not the server's: the clock starts afresh when `work` is done. */
+  /** Stops the clock while the user answers a question, and restarts it when `work` is done. */
   async suspendedFor<T>(work: Promise<T>): Promise<T> {
     clearTimeout(this.#timer);
     return work.finally(() => this.#start());

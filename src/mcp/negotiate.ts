@@ -15,7 +15,7 @@ export interface Route {
 
 /** Long enough for a package runner to install the server first. */
 const START_UP_MS = 120_000;
-/** How long the probe has the server to itself. Silence is an old server or a slow one; `initialize` tells which. */
+/** How long `server/discover` may take before `initialize` is sent. A silent server is either old or slow. */
 const PROBE_MS = 3000;
 const LONG_PROBE_MS = 10_000;
 
@@ -72,7 +72,7 @@ async function detectEra(
       if (failure.kind === 'timeout' && waitMs < patience) plan.push({ era, waitMs: patience });
       else failures.unshift(failure);
       if (failure.kind === 'timeout' && waitMs === patience) {
-        // The probe leaves a few old servers deaf, so the next start does without it.
+        // A few old servers stop answering after `server/discover`, so the next start skips it.
         await remember(cache, { era: known === 'legacy' ? undefined : 'legacy' });
         break;
       }

@@ -5,12 +5,13 @@ import type { Audience } from '../base/resource';
 import { counted } from '../base/wording';
 import { titleOf } from '../content/naming';
 import type { Server } from '../servers/server';
+import { sectionNamesIn, type Selection } from '../content/selection';
 
 /** A resource to search, or some sections of it. */
 export interface Searchable {
   readonly server: Server;
   readonly uri: string;
-  readonly sections?: readonly string[] | undefined;
+  readonly selection?: Selection | undefined;
   readonly note?: string | undefined;
 }
 
@@ -29,7 +30,8 @@ export function titleOfSearchable({ server, uri }: Searchable): string {
   return server.session.mask(titleOf(uri, server.lists.catalog.resources.find(uri)));
 }
 
-export function keyOfSearchable({ uri, sections }: Searchable): string {
+export function keyOfSearchable({ uri, selection }: Searchable): string {
+  const sections = sectionNamesIn(selection);
   return sections ? `\n${JSON.stringify([uri, sections])}` : uri;
 }
 

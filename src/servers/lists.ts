@@ -13,7 +13,7 @@ const RELOAD_REST_MS = 500;
 const RELIST_PATIENCE_MS = 1000;
 const ANY_CHANGE: SourceChange = { uri: '', isFolder: true, isListChanged: true };
 
-/** Keeps a server's catalog true for as long as it is connected, once anything has asked for it. */
+/** Keeps a server's catalog up to date for as long as it is connected, once anything has asked for it. */
 export class Lists {
   readonly #announced = new Emitter<SourceChange>();
   /** The source said that something changed. Where it does not say what, anything may have. */

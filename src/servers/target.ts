@@ -16,13 +16,15 @@ export interface TemplateValues {
   readonly values: Values;
 }
 
-/** The resource that an action is about. A selection is of the text of `item`, or else of the first. */
-export interface Target extends Selection {
+/** The resource that an action is about. */
+export interface Target {
   readonly server: Server;
   readonly uri: string;
   /** The version that the user has before them. */
   readonly content?: ValidatedContent | undefined;
   readonly item?: number | undefined;
+  /** Of the text of `item`, or else of the first. Without one, all of it. */
+  readonly selection?: Selection | undefined;
   /** The user, the API or an approved set named this very URI, so it may run if it is a lookup. */
   readonly mayRunLookup: boolean;
   /** A set's own sentence about it, for the model. */

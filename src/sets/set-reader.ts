@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { countTokens, type Excerpt, sectionsOf } from '../delivery/excerpt';
-import { isSectionName } from '../content/selection';
+import { isSectionName, sectionNamesIn } from '../content/selection';
 import { inSlices } from '../base/slices';
 import type { GuardedLauncher } from '../config/starting/launcher';
 import type { Settings } from '../config/settings';
@@ -99,7 +99,7 @@ async function expand(members: readonly Member[], signal: AbortSignal): Promise<
   const positions: Expansion['positions'] = new Map();
   const add = (target: Target | undefined, position: number): void => {
     if (!target) return;
-    const key = `${refKey(refOf(target))}\n${target.sections?.join() ?? ''}`;
+    const key = `${refKey(refOf(target))}\n${sectionNamesIn(target.selection)?.join() ?? ''}`;
     const first = found.get(key);
     const note = [...new Set([first?.note, target.note])].filter(Boolean).join(' ') || undefined;
     if (!first) found.set(key, target);
@@ -119,7 +119,7 @@ async function expand(members: readonly Member[], signal: AbortSignal): Promise<
       positions.set(missing, position);
     }
   }
-  const isCovered = (target: Target): boolean => !!target.sections && found.has(`${refKey(refOf(target))}\n`);
+  const isCovered = (target: Target): boolean => !!target.selection && found.has(`${refKey(refOf(target))}\n`);
   return { targets: [...found.values()].filter((target) => !isCovered(target)), leftOut, positions };
 }
 
@@ -212,7 +212,7 @@ export class SetReader {
   /** The sections that an item could name, each with its one-based line. */
   async outlineOf(target: Target, signal: AbortSignal): Promise<(Section & { readonly line: number })[]> {
     const { gatherer, runJob } = this.parts;
-    const [first] = await gatherer.excerptsOf({ ...target, item: 0, sections: undefined }, { mayAsk: true, signal });
+    const [first] = await gatherer.excerptsOf({ ...target, item: 0, selection: undefined }, { mayAsk: true, signal });
     if (!first) return [];
     const lines = new LineFinder(first.item);
     return (await sectionsOf(first.item, runJob, signal)).map((section) => ({
@@ -276,7 +276,7 @@ export class SetReader {
         {
           server,
           uri: member.uri,
-          sections: member.section === undefined ? undefined : [member.section],
+          selection: member.section === undefined ? undefined : { type: 'sections', names: [member.section] },
           mayRunLookup: true,
           note: member.note,
         },

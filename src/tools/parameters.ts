@@ -15,7 +15,7 @@ interface Shape {
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value.slice(0, MOST.parameters) : []);
 
-/** Of too many, only what all demand is checked here, and the rest by the server. */
+/** With too many alternatives, only the names that all of them require are checked here. */
 function fewWays(demands: Shape['demands']): Shape['demands'] {
   if (demands.length <= MOST.ways) return demands;
   return [demands.reduce((common, names) => common.filter((name) => names.includes(name)))];
@@ -50,7 +50,7 @@ export class Parameters {
     this.#addFields(this.#shapeOf(root, []), [], true);
   }
 
-  /** Undefined for a name that the tool does not take. One that it does not list is more likely a slip than a wish. */
+  /** Undefined for a name that the tool does not take. An unlisted name counts as a typo unless the schema allows others. */
   typeOf(name: string): ValueType | undefined {
     const known = this.#known.get(name);
     if (known) return new ValueType(known.schema, this.root);

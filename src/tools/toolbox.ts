@@ -65,7 +65,7 @@ export async function listToolbox(
   const pages = await pagesOf(connection, signal);
   const byName = new Map<string, Tool>();
   for (const tool of pages.flatMap(({ entries }) => entries)) {
-    // A call names only the tool, so of two with one name the one that promises less counts.
+    // A call names only the tool, so of two with one name, the one that may write counts.
     if (!byName.has(tool.name) || (byName.get(tool.name)?.effect !== 'writes' && tool.effect !== 'reads')) {
       byName.set(tool.name, tool);
     }

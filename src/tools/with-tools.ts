@@ -149,7 +149,7 @@ class ToolContent {
     return this.#listing.join(signal);
   }
 
-  /** Before a call, what the server says of the tool now is what counts. */
+  /** A call needs the tool's current hints, so an expired list is fetched again. */
   async #freshTools(signal?: AbortSignal): Promise<Toolbox> {
     const known = this.#toolbox;
     return known && Date.now() < known.freshUntil ? known : this.#listTools(signal);

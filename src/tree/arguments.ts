@@ -10,6 +10,7 @@ import { joinedRequests, type ResourceRequest } from '../delivery/request';
 import type { SetUser } from '../sets/set-reader';
 import { refOf, type Target, targetOfStored } from '../servers/target';
 import { isTreeRow, type TreeRow } from './tree-row';
+import { sectionNamesIn } from '../content/selection';
 
 const resource = z.object({ server: z.string(), uri: z.string() });
 
@@ -57,7 +58,11 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
 }
 
 function distinct(targets: readonly Target[]): Target[] {
-  return [...new Map(targets.map((target) => [[refKey(refOf(target)), target.sections].join('\n'), target])).values()];
+  return [
+    ...new Map(
+      targets.map((target) => [[refKey(refOf(target)), sectionNamesIn(target.selection)].join('\n'), target]),
+    ).values(),
+  ];
 }
 
 /** What rows stand for: all that is in a folder or a set, and the resource that the user makes of a template. */

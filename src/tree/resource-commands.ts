@@ -5,7 +5,7 @@ import { safeFileName } from '../base/escape';
 import { Failure } from '../base/failure';
 import type { Comparer } from '../compare/vscode/compare';
 import type { Documents } from '../compare/vscode/documents';
-import { sectionNamed } from '../content/selection';
+import { sectionNamed, sectionNamesIn } from '../content/selection';
 import type { AttachedItem } from '../delivery/attachment-record';
 import type { ResourceRequest } from '../delivery/request';
 import type { Attacher } from '../delivery/vscode/attacher';
@@ -97,7 +97,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
 
   /** The preview of a section opens at its heading. */
   const revealOf = async (target: Target): Promise<Presentation['reveal']> => {
-    const [section] = target.sections ?? [];
+    const [section] = sectionNamesIn(target.selection) ?? [];
     if (section === undefined) return undefined;
     const outline = await whileShowingProgress('Reading', (signal) => setReader.outlineOf(target, signal));
     return { item: 0, line: sectionNamed(outline, section).line };
@@ -123,7 +123,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       if (record) return showSnapshot(history, textViewer, record);
       const [target] = await given('Open Resource', [argument]);
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
-      return previews.open({ ...target, sections: undefined }, presentation);
+      return previews.open({ ...target, selection: undefined }, presentation);
     },
     async search() {
       const collection = new Collection();
@@ -134,7 +134,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
         attach: (request) => actions.attach(request),
         saveAsSet: (request) => actions.saveAsSet(request),
         pin: (target) => actions.pin([target]),
-        open: (target, options) => previews.open({ ...target, spans: undefined }, options),
+        open: (target, options) => previews.open({ ...target, selection: undefined }, options),
         findPassages: (query) => finder.ask(query, collection),
       });
     },

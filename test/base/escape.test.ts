@@ -39,7 +39,7 @@ test('any name becomes one file name that every platform takes', () => {
     fc.property(hostile, (text) => {
       const name = safeFileName(text);
       expect(name).not.toMatch(/[<>:"/\\|?*\p{Cc}]|^\.|[. ]$|^$|^con(?:\.|$)/iu);
-      expect(Buffer.byteLength(name)).toBeLessThan(200);
+      expect(Buffer.byteLength(name)).toBeLessThanOrEqual(161);
     }),
     SEED,
   );

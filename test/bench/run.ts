@@ -11,6 +11,7 @@ import { JobRunner } from '../../src/base/job-runner';
 import { coreFor } from '../support/core';
 import { bareClient } from './bare-client';
 import { choreJobs } from './chores';
+import { growthJobs } from './growth';
 import { type Measurement, measure } from './measure';
 import { barePassages, indexSize, indexTime, lastName, ourPassages } from './searching';
 import { toolJobs } from './tools';
@@ -69,6 +70,7 @@ async function ours(): Promise<Record<string, Measurement>> {
 const searches = {
   ...toolJobs,
   ...choreJobs,
+  ...growthJobs,
   ...workspaceJobs,
   'bare passages': barePassages,
   'ours passages': ourPassages,

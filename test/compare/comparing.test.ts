@@ -160,7 +160,7 @@ test.each([
     'a section that moved',
     guide('Intro', 'Undo.'),
     guide('A longer\nintro', 'Undo twice.'),
-    { sections: ['Rolling back'] },
+    { selection: { type: 'sections', names: ['Rolling back'] } },
     ['## Rolling back\nUndo.\n', '## Rolling back\nUndo twice.\n'],
     undefined,
   ],
@@ -168,16 +168,23 @@ test.each([
     'a section that stayed the same',
     guide('Intro', 'Undo.'),
     guide('Other', 'Undo.'),
-    { sections: ['Rolling back'] },
+    { selection: { type: 'sections', names: ['Rolling back'] } },
     ['## Rolling back\nUndo.\n', '## Rolling back\nUndo.\n'],
     ELSEWHERE,
   ],
-  ['lines', '1\n2\n3\n4', '1\n2b\n3\n4', { lines: '2,4' }, ['2\n[…]\n4\n', '2b\n[…]\n4\n'], /lines 2, 4 of 4/],
+  [
+    'lines',
+    '1\n2\n3\n4',
+    '1\n2b\n3\n4',
+    { selection: { type: 'lines', lines: '2,4' } },
+    ['2\n[…]\n4\n', '2b\n[…]\n4\n'],
+    /lines 2, 4 of 4/,
+  ],
   [
     'lines that moved',
     'a\nb\nc\nd\n',
     'new\na\nb\nnew\nc\nd\n',
-    { lines: '2,4' },
+    { selection: { type: 'lines', lines: '2,4' } },
     ['b\n[…]\nd\n', 'b\n[…]\nd\n'],
     /same.* is lines 3, 6 of 6\.$/,
   ],
@@ -185,7 +192,7 @@ test.each([
     'a selection that moved',
     'one boat\ntwo',
     'new\none boat\ntwo',
-    { spans: [{ start: 4, end: 11 }] },
+    { selection: { type: 'spans', spans: [{ start: 4, end: 11 }] } },
     ['boat\ntw\n', 'boat\ntw\n'],
     /same.* is lines 2-3 of 3, characters 9-15/,
   ],
@@ -193,7 +200,7 @@ test.each([
     'a line that moved and changed',
     'a\ntimeout: 30\nb\n',
     'new\na\ntimeout: 60\nb\n',
-    { lines: '2' },
+    { selection: { type: 'lines', lines: '2' } },
     ['timeout: 30\n', 'timeout: 60\n'],
     /line 3 of 4/,
   ],
@@ -201,7 +208,7 @@ test.each([
     'lines with a new one among them',
     'a\nfirst step\nlast step\nb\n',
     'x\na\nfirst step\nnew\nlast step\nb\n',
-    { lines: '2-3' },
+    { selection: { type: 'lines', lines: '2-3' } },
     ['first step\nlast step\n', 'first step\nnew\nlast step\n'],
     /lines 3-5 of 6/,
   ],
@@ -260,7 +267,9 @@ test('whatever happens at the ends of attached lines, no line from outside shows
   const original = Array.from({ length: 40 }, (_, at) => lineOf(at + 1));
   const library = { 'd://it': original.join('') };
   const window = await appWith({ wiki: serving(library) });
-  const { sent } = await window.deliver({ targets: [await window.target('wiki d://it', { lines: '20-24' })] });
+  const { sent } = await window.deliver({
+    targets: [await window.target('wiki d://it', { selection: { type: 'lines', lines: '20-24' } })],
+  });
   const fates = fc.array(fc.constantFrom('kept', 'deleted', 'rewritten'), { minLength: 5, maxLength: 5 });
   await fc.assert(
     fc.asyncProperty(fates, fc.integer({ min: -5, max: 5 }), async (fate, moved) => {
@@ -281,7 +290,9 @@ test('words that are deleted from the start of a selection show as that', async 
   const library = { 'd://it': text };
   const window = await appWith({ wiki: serving(library) });
   const spans = [{ start: text.indexOf('Pilots'), end: text.indexOf(' It shuts') }];
-  const { sent } = await window.deliver({ targets: [await window.target('wiki d://it', { spans })] });
+  const { sent } = await window.deliver({
+    targets: [await window.target('wiki d://it', { selection: { type: 'spans', spans } })],
+  });
   library['d://it'] = text.replace('Pilots board first, ', '');
   expect(await signed(window, await window.app.comparisons.withSource(sent!, NEVER))).toEqual([
     '-Pilots board first, and then the tugs take their lines.',

@@ -11,7 +11,7 @@ import { MemoryStore } from '../support/memory-store';
 export const USER = '/data/User/mcp.json';
 export const WORKSPACE = '/shop/.vscode/mcp.json';
 
-/** A machine, a workspace and a user in memory, behind the ports of `core/config`. */
+/** A machine, a workspace and a user in memory, for the tests of `src/config`. */
 export class FakeHost {
   platform: NodeJS.Platform = 'linux';
   home = '/home/ada';

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { ItemStatuses } from '../../src/preview/item-statuses';
 import { png } from '../preview/webview/support/content';
 import { appWith, serving } from '../support/app';
@@ -33,7 +33,7 @@ test('a store that fails once fails one read', async () => {
   const { app, store } = await appWith({ wiki: serving({ 'd://a': 'Tides.' }) });
   const server = await app.registry.find('wiki');
   await server.lists.load(READ);
-  vi.spyOn(store, 'get').mockRejectedValueOnce(new Error('The store is busy.'));
+  store.nextReadFailure = new Error('The store is busy.');
   await expect(server.reader.read('d://a', READ)).rejects.toThrow('The store is busy.');
   expect((await server.reader.read('d://a', READ)).items).toMatchObject([{ text: 'Tides.' }]);
 });

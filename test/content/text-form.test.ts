@@ -152,7 +152,7 @@ test('a PDF that unpacks to far more than its size is stopped, and holds up no o
   ]);
   expect(settled).toEqual(['sections', expect.stringMatching(/^too-large: That took more than 40\d MB of memory/)]);
   expect((await formOf(blob(pdf(['Next'])))).text).toContain('Next');
-}, 60_000);
+});
 
 test('a document that is read again is converted only when its bytes are new', async () => {
   const jobs: string[] = [];

@@ -43,8 +43,10 @@ describe('nothing is lost', () => {
     };
     const { attach, deliver, target, chat } = await wiki(library);
     for (const uri of ['api/README.md', 'api/README.md', 'web/README.md', '$(alert)']) await attach(`wiki d://${uri}`);
-    await deliver({ targets: [await target('wiki d://deploy.md', { sections: ['rolling back'] })] });
-    await deliver({ targets: [await target('wiki d://deploy.md', { lines: '2-3' })] });
+    await deliver({
+      targets: [await target('wiki d://deploy.md', { selection: { type: 'sections', names: ['rolling back'] } })],
+    });
+    await deliver({ targets: [await target('wiki d://deploy.md', { selection: { type: 'lines', lines: '2-3' } })] });
 
     expect(chat.chips.map((path) => basename(path))).toEqual([
       'wiki · README.md',
@@ -68,7 +70,9 @@ describe('nothing is lost', () => {
 
   test('many passages of one large document are one read, and count once towards the limit of bytes', async () => {
     const { app, target, wires } = await wiki({ 'd://book': lines('book', 30_000) });
-    const parts = Array.from({ length: 200 }, (_, i) => target('wiki d://book', { lines: `${100 * i + 1}` }));
+    const parts = Array.from({ length: 200 }, (_, i) =>
+      target('wiki d://book', { selection: { type: 'lines', lines: `${100 * i + 1}` } }),
+    );
     const { envelopes } = await app.delivery.deliver({ targets: await Promise.all(parts), refresh: true }, UNATTENDED);
     expect(envelopes[199].body).toMatch(/^book 19900: .*\n$/);
     expect(new Set(envelopes.map(({ excerpt }) => excerpt.item)).size).toBe(1);
@@ -252,9 +256,11 @@ describe('the history', () => {
     let writes = 0;
     app.history.list.onDidChange(() => writes++);
     for (const uri of Object.keys(library)) library[uri] = 'New';
+    const start = Date.now();
     await Promise.all(Object.keys(library).map((uri) => server.reader.read(uri, { interactive: true })));
     await expect.poll(() => app.history.list.items[0].items.every(({ source }) => source === 'changed')).toBe(true);
-    expect(writes).toBeLessThan(50);
+    // Each write waits 200 ms for more news. So there is one, and a busy machine may add one for each such wait.
+    expect(writes).toBeLessThanOrEqual((Date.now() - start) / 190);
   });
 
   test.each([
@@ -296,7 +302,10 @@ describe('by the kind of file', () => {
     const env = (password: string) => `REGION=north\nDB_PASSWORD=${password}\n`;
     const { deliver, target, chat } = await wiki({ 'd://a.env': env('Wq81kLm3'), 'd://b.env': env('Zr52nPo7x') });
     await deliver({
-      targets: [await target('wiki d://a.env', { lines: '1' }), await target('wiki d://b.env', { lines: '1' })],
+      targets: [
+        await target('wiki d://a.env', { selection: { type: 'lines', lines: '1' } }),
+        await target('wiki d://b.env', { selection: { type: 'lines', lines: '1' } }),
+      ],
     });
     const hash = createHash('sha256').update(env('[REDACTED password]')).digest('hex');
     expect(chat.text().match(/(?<=sha256=)\w+/g)).toEqual([hash, hash]);

@@ -121,7 +121,9 @@ describe('a snapshot', () => {
   test('of several ranges keeps them apart over its chunks, and compares as only what has changed', async () => {
     const library = { 'd://en.md': ENGLISH };
     const { deliver, target, app } = await wiki(library);
-    const { sent } = await deliver({ targets: [await target('wiki d://en.md', { lines: '1-250, 300-390' })] });
+    const { sent } = await deliver({
+      targets: [await target('wiki d://en.md', { selection: { type: 'lines', lines: '1-250, 300-390' } })],
+    });
     const lines = ENGLISH.split(/(?<=\n)/);
     expect((await app.history.restore(sent))[0].runs).toEqual([
       lines.slice(0, 250).join(''),

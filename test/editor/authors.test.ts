@@ -62,6 +62,30 @@ test('a failed read shows its data, and leads to its exchange', async () => {
   expect((await tabs()).filter((title) => title.includes('Messages'))).toHaveLength(1);
 });
 
+test('a failed lookup leads to its exchange, and is not run again', async () => {
+  const handlers = {
+    'tools/list': () => ({ tools: [{ name: 'find', annotations: { readOnlyHint: true }, inputSchema: {} }] }),
+    'tools/call': () => ({ isError: true, content: [{ type: 'text', text: 'The desk is closed' }] }),
+  };
+  const wire = await serve('desk', serving({}, { capabilities: { tools: {} }, handlers }));
+  await run('open', { server: 'desk', uri: 'mcp-tool:find' });
+  await editor.expectPreview('The desk is closed');
+  await press('Show Messages');
+  await editor.expectPreview(/tools\/call · find.*The desk is closed/);
+  expect(wire.received('tools/call')).toHaveLength(1);
+});
+
+test('a server that hangs says so, and can be restarted', async () => {
+  const starts = path.join(editor.profile.workspace, 'starts.txt');
+  const script = "require('fs').appendFileSync(process.argv[1], '.'); process.stdin.resume()";
+  editor.profile.setUserServers({ silent: { command: process.execPath, args: ['-e', script, starts] } });
+  await editor.expand('silent');
+  await expect.poll(() => editor.row('silent').innerText()).toContain('no answer yet');
+  await editor.clickRowAction('silent', 'Restart');
+  await expect.poll(() => fs.readFileSync(starts, 'utf8')).toBe('..');
+  await run('disconnect', { server: 'silent' });
+});
+
 test('shows the details of a server and the _meta of a resource', async () => {
   await serve('wiki', serving({ 'd://a': { text: 'A', listed: { _meta: { owner: 'ops' } } } }));
   await run('serverDetails', { server: 'wiki' });

@@ -40,7 +40,7 @@ describe('cookies', () => {
     receive('sid=new', 'far=1; Domain=other.test', 'aside=1; Path=/admin', 'gone=1; Max-Age=0', ';');
     expect(cookies.headerFor(url)).toEqual({ cookie: 'team=a; sid=new' });
     receive(...Array.from({ length: 500 }, (_, i) => `c${i}=1`));
-    expect(cookies.headerFor(url).cookie?.split('; ').length).toBeLessThanOrEqual(51);
+    expect(cookies.headerFor(url).cookie?.split('; ').at(-1)).toBe('c45=1');
   });
 });
 

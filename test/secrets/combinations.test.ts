@@ -4,6 +4,7 @@ import { detectSecrets } from '../../src/secrets/detector';
 import { findSecrets } from '../../src/secrets/find-secrets';
 import { distinctiveValues, findValues } from '../../src/secrets/known-values';
 import { SEED } from '../support/contents';
+import { tokenLog } from '../support/long-runs';
 
 const found = (text: string) => detectSecrets(text).map(({ start, end }) => text.slice(start, end));
 const oneOf = (words: string) => fc.constantFrom(...words.split(/\s+/));
@@ -132,15 +133,10 @@ test('only a value that could not be an ordinary word is looked for in other pla
   expect(distinctiveValues(text, detectSecrets(text))).toEqual(['purple-donkey-dishwasher', 'Wq81kLm3']);
 });
 
-// Quadratic work on these would outlast the test's time limit.
 test('a log of whole and shortened tokens is searched to its end', async () => {
-  const part = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
-  const tokens = Array.from({ length: 10_000 }, (_, n) =>
-    [{ alg: 'HS256' }, { sub: `user${n}` }, { mac: n * 7919 }].map(part).join('.'),
-  );
-  const log = tokens.map((token) => `got ${token}, logged ${token.slice(0, 45)}...`).join('\n');
+  const log = tokenLog(10_000);
   const values = distinctiveValues(log, await findSecrets(log));
-  expect(await findValues(log, values)).toHaveLength(2 * tokens.length);
+  expect(await findValues(log, values)).toHaveLength(20_000);
 });
 
 test('a megabyte of vendor tokens is searched to its end', async () => {

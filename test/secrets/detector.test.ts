@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { detectSecrets } from '../../src/secrets/detector';
 import { isSecretName } from '../../src/secrets/secret-names';
 import { SEED, TOKEN } from '../support/contents';
+import { RUNS_IN_TEXT } from '../support/long-runs';
 
 const found = (text: string) => detectSecrets(text).map(({ start, end }) => text.slice(start, end));
 const redacted = (text: string) =>
@@ -174,21 +175,7 @@ test('whatever the strings of a JSON text hold, it is JSON after redaction', () 
   );
 });
 
-// Quadratic work on any of these would outlast the test's time limit many times over.
-test.each([
-  'token=',
-  'token=a(',
-  'pass',
-  '?sig=',
-  'a://b:',
-  '<password>',
-  'eyJ_',
-  'cookie:',
-  'pwd="',
-  '\\',
-  '%25',
-  ' ',
-])('a long run of %s is searched to its end', (unit) => {
+test.each(RUNS_IN_TEXT)('a long run of %s is searched to its end', (unit) => {
   expect(found(`${unit.repeat(200_000 / unit.length)}@\n${TOKEN}`)).toContain(TOKEN);
 });
 

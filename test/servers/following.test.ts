@@ -28,9 +28,11 @@ describe.each<Script>([
   test('a storm of changes causes few reads, and the last state is shown', async () => {
     const { resource, change, shown, wire } = await viewed(script);
     await expect.poll(() => resource.liveness).toBe('live');
+    const [start, before] = [Date.now(), wire.received('resources/read').length];
     for (let i = 2; i <= 1000; i++) change(`v${i}`);
     await expect.poll(shown).toBe('v1000');
-    expect(wire.received('resources/read').length).toBeLessThan(10);
+    // One at once, and one after each rest of 350 ms.
+    expect(wire.received('resources/read').length - before).toBeLessThanOrEqual(1 + (Date.now() - start) / 340);
   });
 
   test('after a crash it subscribes again, and shows what it missed', async () => {

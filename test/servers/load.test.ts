@@ -56,7 +56,9 @@ test.each([
   stopClock();
   expect(await readText(await connectTo(launch, options), 'doc://a')).toBe('A');
   await vi.waitUntil(() => options.logged.length >= 500, { timeout: 20_000, interval: 1 });
-  expect(options.logged.filter((each) => each.endsWith(line)).length).toBeLessThanOrEqual(500);
+  const kept = options.logged.filter((each) => each.endsWith(line));
+  expect(kept.length).toBeGreaterThan(490);
+  expect(kept.length).toBeLessThanOrEqual(500);
 });
 
 test('a server that pings and never reads is answered only until its pipe is full', async () => {
@@ -92,8 +94,15 @@ test('values are counted outside strings only', () => {
   );
 });
 
+test('too many values are refused before they are parsed', () => {
+  // A parser would find that it breaks off, and give no message.
+  const unfinished = (count: number) => `{"id":1,"result":{"contents":[${'0,'.repeat(count)}`;
+  expect(parseMessages(unfinished(400_000))).toEqual([]);
+  expect(() => parseMessages(unfinished(600_000))).toThrow('500,000 JSON values');
+});
+
 describe.each(EVERY_WIRE.filter(({ era, wire }) => era === 'legacy' && wire !== 'socket'))('over $wire', (wire) => {
-  test('a reply of too many values fails alone, and is never built', async () => {
+  test('a reply of too many values fails alone', async () => {
     const { connection, options } = await serveAndConnect({
       ...wire,
       handlers: {
@@ -107,12 +116,9 @@ describe.each(EVERY_WIRE.filter(({ era, wire }) => era === 'legacy' && wire !== 
       },
     });
     options.settings.maxResponseBytes = 2 ** 22;
-    const parse = vi.spyOn(JSON, 'parse');
     const tooMany = { kind: 'too-large', needs: undefined, message: expect.stringContaining('500,000 JSON values') };
     await expect(readText(connection, 'many')).rejects.toMatchObject(tooMany);
     await expect(connection.listResources(undefined, signal)).rejects.toMatchObject(tooMany);
-    expect(parse.mock.calls.filter(([text]) => text.length > 10_000)).toHaveLength(0);
-    parse.mockRestore();
     expect(await readText(connection, 'text')).toHaveLength(900_000);
   });
 

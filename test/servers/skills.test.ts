@@ -77,7 +77,11 @@ test('keeps a file that fails from every model, and asks no question about it', 
   expect(user.asked).toEqual([]);
   const read = await server.reader.read(STEPS, intent);
   const content = await server.decode(read, STEPS, { encoding: 'windows-1252' });
-  const part = await target(`kb ${STEPS}`, { content, item: 0, spans: [{ start: 0, end: 5 }] });
+  const part = await target(`kb ${STEPS}`, {
+    content,
+    item: 0,
+    selection: { type: 'spans', spans: [{ start: 0, end: 5 }] },
+  });
   expect((await app.delivery.deliver({ targets: [part] }, UNATTENDED)).sent).toBeUndefined();
 });
 

@@ -5,7 +5,7 @@ import { connect } from '../../src/mcp/index';
 import { configured } from './contents';
 import { MemoryStore } from './memory-store';
 
-/** All of core over the real client, with one server. Only what the application would supply is made here. */
+/** A registry of one server, over the real client. Only what the application would supply is made here. */
 export function coreFor(launch: Launch) {
   const settings = { idleMs: 0, fingerprint: 'first', secrets: [] as string[], servers: [configured('wiki')] };
   const trace = new Trace();

@@ -3,12 +3,16 @@ import type { Area, Store } from '../../src/base/store';
 export class MemoryStore implements Store {
   readonly held: Record<Area, Record<string, unknown>>;
   readonly newer: string[] = [];
+  nextReadFailure: Error | undefined;
 
   constructor(held: Partial<MemoryStore['held']> = {}) {
     this.held = { workspace: {}, global: {}, secret: {}, ...structuredClone(held) };
   }
 
   async get(area: Area, key: string) {
+    const failure = this.nextReadFailure;
+    this.nextReadFailure = undefined;
+    if (failure) throw failure;
     return this.held[area][key];
   }
 

@@ -5,7 +5,7 @@ import { isRecord, looseName } from '../../base/fields';
 import type { ProblemSite, Problems } from './problems';
 import { MODERN_REVISION, type RuleId } from './rules';
 
-// The specification's types, with nothing forgiven. Each `error` completes "It must be …".
+// The specification's types, applied strictly. Each `error` completes "It must be …".
 
 const MOST_ISSUES = 10;
 

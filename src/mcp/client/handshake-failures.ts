@@ -12,7 +12,7 @@ export function isFinal(failure: Failure): boolean {
   return failure.kind === 'cancelled' || failure.needs === 'sign-in';
 }
 
-/** Of several attempts, most fail only because they were a wrong guess. The first of the others has the cause. */
+/** Picks the failure to report. One that only shows a wrong guess of era or transport ranks last. */
 export function mostTelling(failures: readonly Failure[]): Failure {
   return failures.toSorted((a, b) => weight(b) - weight(a))[0] ?? cancelled();
 }

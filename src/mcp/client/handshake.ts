@@ -69,7 +69,7 @@ async function offer(
     return new McpConnection(client, link, options.limits);
   } catch (error) {
     await link.close();
-    // The SDK lets go of the link on its way out, which must not hit the next client.
+    // The SDK closes the link once more as it fails. That must happen before the next client uses it.
     await new Promise(setImmediate);
     const failure = link.failure ?? explain(error);
     const refusedProbe = error instanceof SdkError && failure.cause === error;

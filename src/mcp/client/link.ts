@@ -59,7 +59,7 @@ export class Link implements Transport {
 
   readonly #pending = new PendingRequests();
   readonly #log: (line: string) => void;
-  /** The SDK needs no number but 0, for the handshake. */
+  /** The ids of our own requests. The SDK uses only 0, for the handshake. */
   #nextId = 1;
   #unsentReplies = 0;
   #closed: Promise<void> | undefined;

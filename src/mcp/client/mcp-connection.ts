@@ -47,7 +47,7 @@ const META = 'io.modelcontextprotocol/';
 const ASK_FOR_LOG = { [`${META}logLevel`]: 'info' };
 
 /**
- * A link after its handshake, as the `Connection` that core knows. The SDK's client has made the handshake, and takes
+ * A link after its handshake, as a `BareConnection`. The SDK's client has made the handshake, and takes
  * what the server sends unasked. Requests go past it: it would refuse a whole result for one sloppy field.
  */
 export class McpConnection implements BareConnection, Requester {

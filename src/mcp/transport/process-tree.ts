@@ -39,7 +39,7 @@ export class ProcessTree<Leader extends ChildProcess> {
 
   /** Calls `askToEnd` before it returns its promise. After a grace period it sends SIGTERM, and after another it kills. */
   async end(askToEnd: () => void): Promise<void> {
-    // Once the leader is gone, nothing says whose children they were.
+    // Finds the descendants now, since they lose their parent id when the leader exits.
     if (!IS_WINDOWS) this.#signal(0);
     askToEnd();
     await graceWhile(() => this.#leaderRuns);

@@ -9,7 +9,7 @@ import { formatNumber } from '../../base/wording';
 import { annotations, excerpt, hint, jsonObject, label, meta, parseResult, ttlMs } from './schemas';
 import { parseQuestion, withinQuestionLimit } from './questions';
 
-/** Whatever is no item at all becomes an empty one, which core reports without losing its neighbours. */
+/** A malformed item becomes an empty one. Validation then reports it, and keeps the other items. */
 const item = z.compile(
   z
     .object({ uri: label, mimeType: label, annotations, _meta: meta, text: hint(z.string()), blob: hint(z.string()) })

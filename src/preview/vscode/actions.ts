@@ -125,7 +125,9 @@ export function registerPreviewActions(
       throw new Failure('not-found', 'The content has changed. Select the text again.');
     } else if (message.type === 'excerpt' && message.action === 'attach') {
       const { item, start, end } = message;
-      await actions.attach({ targets: [{ ...preview.target, item, spans: [{ start, end }] }] });
+      await actions.attach({
+        targets: [{ ...preview.target, item, selection: { type: 'spans', spans: [{ start, end }] } }],
+      });
     } else await copySelection(message, preview.target.content?.items ?? [], runJob);
   };
   return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));

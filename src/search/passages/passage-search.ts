@@ -17,6 +17,7 @@ import { type Entry, Indexer, isOutdated, READS_AT_ONCE } from './indexer';
 import type { FoundPassage } from './passage-index';
 import { type Asker, versionOf } from './resource-texts';
 import { GRACE_MS, ScopeReading } from './scope-reading';
+import type { Span } from '../../base/span';
 
 const LONGEST_QUESTION = 10_000;
 /** Beside the best passage, one with less than this share of its score only takes up a model's attention. */
@@ -45,10 +46,15 @@ export interface Choice {
 }
 
 /** Rows of a table go with the row that names their columns. */
-export function targetOfPassage({ resource, content, item, start, end, columns, headings }: CurrentPassage): Target {
-  const spans = [...(columns ? [columns] : []), { start, end }].map((span) => ({ start: span.start, end: span.end }));
+function spansOf({ start, end, columns }: CurrentPassage): Span[] {
+  return [...(columns ? [columns] : []), { start, end }].map((span) => ({ start: span.start, end: span.end }));
+}
+
+export function targetOfPassage(passage: CurrentPassage): Target {
+  const { resource, content, item, headings } = passage;
+  const selection = { type: 'spans', spans: spansOf(passage), headings } as const;
   const { server, uri, note } = resource;
-  return { server, uri, note, content, item, spans, headings, mayRunLookup: false };
+  return { server, uri, note, content, item, selection, mayRunLookup: false };
 }
 
 /** For the one way to a model, which keeps as many of the best as fit. */
@@ -58,15 +64,11 @@ export function requestOfChoice({ passages, leftOut }: Choice): ResourceRequest 
 
 /** All the lines, with one excerpt for each item. */
 export function requestOfMatches({ passages, leftOut }: Choice): ResourceRequest {
-  const byItem = new Map<unknown, Target>();
+  const byItem = new Map<unknown, Target & { selection: { spans: Span[] } }>();
   for (const passage of passages) {
     const key = passage.content.items[passage.item];
-    const target = targetOfPassage(passage);
-    byItem.set(key, {
-      ...target,
-      headings: undefined,
-      spans: [...(byItem.get(key)?.spans ?? []), ...(target.spans ?? [])],
-    });
+    const spans = [...(byItem.get(key)?.selection.spans ?? []), ...spansOf(passage)];
+    byItem.set(key, { ...targetOfPassage(passage), selection: { type: 'spans', spans } });
   }
   return { targets: [...byItem.values()], leftOut };
 }

@@ -5,7 +5,7 @@ import { joinedSpans, type Span } from '../../base/span';
 import { hashOf } from '../../content/digest';
 import { type ContentItem, EMPTY_PAGE, failedVerification, type TextItem } from '../../content/item';
 import { syntaxOf } from '../../content/outline/syntax';
-import { sectionNamed } from '../../content/selection';
+import { sectionNamed, sectionNamesIn } from '../../content/selection';
 import { textFormOf } from '../../content/text-form';
 import type { ValidatedContent } from '../../content/validated-content';
 import type { Gatherer } from '../../delivery/gather';
@@ -96,13 +96,14 @@ async function searchableFormOf(item: ContentItem, runJob: RunJob, signal?: Abor
 
 /** Fails where the resource has no text at all. */
 export async function textsOf(
-  { sections }: Searchable,
+  { selection }: Searchable,
   content: ValidatedContent,
   runJob: RunJob,
   signal?: AbortSignal,
 ): Promise<ResourceTexts> {
   const texts: IndexedText[] = [];
   const failures: Failure[] = [];
+  const sections = sectionNamesIn(selection);
   for (const [item, each] of (sections ? content.items.slice(0, 1) : content.items).entries()) {
     const form = await searchableFormOf(each, runJob, signal).catch(toFailure);
     signal?.throwIfAborted();

@@ -46,12 +46,15 @@ export function createPassageFinder(
   const sectionAt = async (target: Target, line: number): Promise<Target> => {
     const outline =
       target.item === 0
-        ? await whileShowingProgress('Reading', (signal) =>
-            app.setReader.outlineOf({ ...target, spans: undefined }, signal),
-          )
+        ? await whileShowingProgress('Reading', (signal) => app.setReader.outlineOf(target, signal))
         : [];
     const section = outline.findLast((each) => each.level > 0 && each.line <= line);
-    return { server: target.server, uri: target.uri, sections: section && [section.name], mayRunLookup: false };
+    return {
+      server: target.server,
+      uri: target.uri,
+      selection: section && { type: 'sections', names: [section.name] },
+      mayRunLookup: false,
+    };
   };
   const act = async (search: PassageSearch, action: PassageAction, found: Passage): Promise<void> => {
     const passage = await whileShowingProgress('Reading', (signal) => search.locate(found, signal));
@@ -63,7 +66,7 @@ export function createPassageFinder(
   const open = (passage: CurrentPassage, preserveFocus: boolean): Promise<void> => {
     const { item, startLine: line, endLine } = passage;
     return previews.open(
-      { ...targetOfPassage(passage), spans: undefined },
+      { ...targetOfPassage(passage), selection: undefined },
       { preserveFocus, reveal: { item, line, endLine } },
     );
   };

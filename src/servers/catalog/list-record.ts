@@ -49,7 +49,7 @@ const block = z.object({
   templates: z.array(z.object({ ...listed, uriTemplate: z.string(), isUnmarked: z.boolean().optional() })).default([]),
 });
 
-/** Without icons and `_meta`, which can hold anything. One look at all their addresses spares nearly every entry a scan of its own. */
+/** Without icons and `_meta`, which can hold anything. All addresses are scanned for secrets at once, and singly only after a hit. */
 function keptOf(entries: readonly ListEntry[], secrets: readonly string[]): ListEntry[] {
   const fitting = entries.filter((entry) => addressOf(entry).length <= LONGEST.address);
   const pooled = fitting.map(addressOf).join('\n');

@@ -23,7 +23,7 @@ export function maskedEntry<Entry extends ListEntry>(entry: Entry, secrets: read
   };
 }
 
-/** Nothing later sees a name or a description unmasked. One scan of a whole block spares nearly every entry its own. */
+/** Nothing later sees a name or a description unmasked. A block is scanned at once, and its entries singly only after a hit. */
 export async function maskedEntries<Entry extends ListEntry>(
   entries: readonly Entry[],
   secrets: readonly string[],

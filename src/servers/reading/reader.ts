@@ -134,7 +134,7 @@ function summary({ items, findings, size }: ValidatedContent): Partial<TraceEven
   return { verdict: [...new Set([...items.map(({ kind }) => kind), ...codes])], bytes: size, tokens };
 }
 
-/** The way of a read from one server: cache, a request shared by all who want it, questions, checks. */
+/** Reads from one server: it tries the cache, shares requests in flight, passes on questions and validates the reply. */
 export class Reader {
   /** The reads that others may join, and whose results may be cached. A `Map` would keep their bodies for long after. */
   #pending: readonly { readonly read: PendingRead; readonly work: SharedWork<ValidatedContent> }[] = [];

@@ -63,7 +63,7 @@ export class WorkspaceConnection implements Connection {
 
   async listResources(cursor: string | undefined): Promise<Page<ResourceEntry>> {
     if (cursor === undefined || !this.#walk) {
-      // A list that no change has caused is a refresh. It finds what a network drive does not announce.
+      // When no watcher caused it, listing reads the disk again, since a network drive announces no changes.
       for (const { tree } of this.#roots) if (!this.#isListChanged || !tree.isWatched) tree.forget([]);
       this.#isListChanged = false;
       this.#walk = walk(this.#roots);

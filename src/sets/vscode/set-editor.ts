@@ -11,8 +11,10 @@ import { counted, someOf } from '../../base/wording';
 import { nameProblem, type SetItem } from '../set-file';
 import { flash, whileShowingProgress } from '../../editor/progress';
 import { choose, confirm, type Option, typeText } from '../../editor/quick-input';
+import { sectionNamesIn } from '../../content/selection';
 
-export function membersOf({ server, uri, sections, note }: Target): NewMember[] {
+export function membersOf({ server, uri, selection, note }: Target): NewMember[] {
+  const sections = sectionNamesIn(selection);
   return sections ? sections.map((section) => ({ server, uri, section, note })) : [{ server, uri, note }];
 }
 
@@ -51,7 +53,7 @@ export class SetEditor {
   /** Of one document, it first asks whether all of it is meant. */
   async addTargets(targets: readonly Target[]): Promise<void> {
     const [only] = targets;
-    const isDocument = only && targets.length === 1 && !only.sections && mayHaveSections(only);
+    const isDocument = only && targets.length === 1 && !sectionNamesIn(only.selection) && mayHaveSections(only);
     await this.add(isDocument ? [await this.#pickSection(only)] : targets.flatMap(membersOf));
   }
 
@@ -70,7 +72,7 @@ export class SetEditor {
     if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', targets.length === 0);
     if (targets.length === 0) return;
     await this.#addToNew(targets.flatMap(membersOf));
-    if (!fit && !targets.some(({ spans }) => spans)) return;
+    if (!fit && !targets.some(({ selection }) => selection?.type === 'spans')) return;
     void vscode.window.showInformationMessage(
       'A set names whole resources and sections, so it has all of each resource of which you chose a part.',
     );

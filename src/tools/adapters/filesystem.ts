@@ -178,7 +178,7 @@ class Files implements Adapter {
     signal: AbortSignal,
   ): Promise<{ item: { blob: string }; tool: string; realUri?: string }> {
     try {
-      // Its URI and its type are left behind: the first is a path of that machine, and the second a guess from the name.
+      // The item gets neither the reply's URI, which is a path of that machine, nor its type, which is a guess from the name.
       const { blob, uri } = (await this.tools.call(READ, { path }, signal)).blocks[0] ?? {};
       if (blob === undefined) throw notUnderstood(READ);
       return { item: { blob }, tool: READ, realUri: uri };

@@ -1,4 +1,4 @@
-// At these lengths, work that grows with the square would take hours.
+// These hold the results at great lengths. `npm run bench -- growth` holds the time.
 import { expect, test } from 'vitest';
 import { hiddenFolders, topLevel } from '../../../src/servers/catalog/folders';
 import { shortName } from '../../../src/secrets/uri-text';
