@@ -14,3 +14,19 @@ export function joinedSpans(spans: readonly Span[]): Span[] {
   }
   return runs;
 }
+
+/** A binary search: `holds` must be false up to some index, and true from there on. */
+export function firstIndexWhere(length: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The index of the first of these ordered spans that ends after `offset`. */
+export function firstEndingAfter(spans: readonly Span[], offset: number): number {
+  return firstIndexWhere(spans.length, (at) => (spans[at]?.end ?? Infinity) > offset);
+}

@@ -75,7 +75,7 @@ function edgeAmong(
   side: Side,
   marks: readonly string[] = [],
 ): number | undefined {
-  let fitting = among;
+  let fitting = marks.length > 0 ? among : [];
   for (const [level, length] of MARKED_LENGTHS.entries()) {
     fitting = fitting.filter((offset) => markBeside(text, offset, side, length) === marks[level]);
     if (fitting.length <= 1) break;
@@ -97,19 +97,23 @@ function boundsOf(
   text: string,
   { run, anchors, estimate, around, isOfLines }: EditedRun,
 ): Span & { isGuessed: boolean } {
-  const offsets = (from: number, to: number): number[] =>
-    Array.from(
-      { length: Math.max(0, Math.min(to, text.length) - Math.max(0, from) + 1) },
-      (_, at) => Math.max(0, from) + at,
-    ).filter((offset) => !isOfLines || offset === 0 || offset === text.length || text[offset - 1] === '\n');
+  const mayBeEdge = (at: number): boolean =>
+    at === 0 || at === text.length || (isOfLines ? text[at - 1] === '\n' : at > 0 && at < text.length);
+  const near = (...centres: number[]): number[] =>
+    [...new Set(centres.flatMap((centre) => Array.from({ length: 2 * REACH }, (_, at) => centre - REACH + at)))].filter(
+      mayBeEdge,
+    );
   const [first, last] = anchors ?? [];
   const keepsStart = first && (isOfLines ? !run.slice(0, first.inRun).includes('\n') : first.inRun === 0);
   const keepsEnd =
     last &&
     (isOfLines ? !run.slice(last.inRun, -1).includes('\n') : text.startsWith(run.slice(last.inRun), last.inText));
-  const starts = offsets(estimate.start - REACH, Math.min(first?.inText ?? Infinity, estimate.end + REACH));
+  const starts = near(estimate.start, first?.inText ?? estimate.start).filter(
+    (at) => at <= (first?.inText ?? Infinity),
+  );
   const start = keepsStart ? estimate.start : edgeAmong(text, starts, 'before', around?.before);
-  const ends = offsets(Math.max(last?.inText ?? start ?? 0, estimate.start - REACH), estimate.end + REACH);
+  const earliestEnd = last?.inText ?? start ?? 0;
+  const ends = near(estimate.end, earliestEnd).filter((at) => at >= earliestEnd);
   const end = keepsEnd ? estimate.end : edgeAmong(text, ends, 'after', around?.after);
   const span = { start: start ?? estimate.start, end: end ?? estimate.end };
   return { start: Math.min(span.start, span.end), end: span.end, isGuessed: start === undefined || end === undefined };

@@ -2,6 +2,7 @@ import { load as parseYaml, YAMLException } from 'js-yaml';
 import * as jsonc from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { Fault, spellingOf } from '../base/fields';
+import { firstIndexWhere } from '../base/span';
 
 export interface Document {
   readonly value: unknown;
@@ -44,16 +45,7 @@ function childFinder(): (parent: jsonc.Node, step: PropertyKey) => jsonc.Node | 
 function lineFinder(text: string): (offset: number) => number {
   const ends: number[] = [];
   for (const { index } of text.matchAll(LINE_END)) ends.push(index);
-  return (offset) => {
-    let low = 0;
-    let high = ends.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+  return (offset) => firstIndexWhere(ends.length, (at) => (ends[at] ?? 0) >= offset);
 }
 
 /** A merge that was left unfinished is the cause, whatever the parser stumbled on first. */

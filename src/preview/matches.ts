@@ -1,7 +1,6 @@
-import type { Span } from '../base/span';
+import { firstEndingAfter, type Span } from '../base/span';
 import { toRegExp } from '../content/pattern';
 import type { Match } from './requests';
-import { firstEndingAfter } from './runs';
 
 export interface Needle {
   readonly text: string;

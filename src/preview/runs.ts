@@ -1,4 +1,5 @@
-import type { Span } from '../base/span';
+import { scopedSpans } from '../base/highlighted';
+import { firstEndingAfter, type Span } from '../base/span';
 
 /** A span of one colour. `scope` is a list of highlight.js class names. */
 export interface Colour extends Span {
@@ -9,17 +10,6 @@ export interface Colour extends Span {
 export interface Run extends Span {
   readonly scope: string | undefined;
   readonly hidden: boolean;
-}
-
-/** The index of the first of these ordered spans that ends after `offset`. */
-export function firstEndingAfter(spans: readonly Span[], offset: number): number {
-  let low = 0;
-  for (let high = spans.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if ((spans[middle]?.end ?? Infinity) > offset) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** Covers `span` with runs. Both lists are in order, and neither overlaps itself. */
@@ -39,20 +29,6 @@ export function toRuns(span: Span, colours: readonly Colour[], hidden: readonly 
   return runs;
 }
 
-/** Reads the HTML that highlight.js makes back into spans of the text that it was given. */
 export function coloursOf(html: string): Colour[] {
-  const colours: Colour[] = [];
-  const scopes: string[] = [];
-  let start = 0;
-  for (const [, opened, text] of html.matchAll(/<span class="([^"]*)">|<\/span>|([^<]+)/g)) {
-    if (opened !== undefined) scopes.push(opened);
-    else if (text === undefined) scopes.pop();
-    else {
-      const end = start + text.replace(/&[^;]+;/g, '&').length;
-      const scope = scopes.at(-1);
-      if (scope) colours.push({ start, end, scope });
-      start = end;
-    }
-  }
-  return colours;
+  return scopedSpans(html, (scopes) => scopes.at(-1));
 }

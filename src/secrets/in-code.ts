@@ -4,12 +4,13 @@ import elixir from 'highlight.js/lib/languages/elixir';
 import groovy from 'highlight.js/lib/languages/groovy';
 import protobuf from 'highlight.js/lib/languages/protobuf';
 import scala from 'highlight.js/lib/languages/scala';
+import { scopedSpans } from '../base/highlighted';
 import type { Secret } from '../base/jobs';
-import type { Span } from '../base/span';
+import { firstEndingAfter, type Span } from '../base/span';
 import type { Candidate } from './detector';
 import { describeName, endsWithSecret, NAME_STEM, nameKind } from './secret-names';
+import { mayHoldVendorToken } from './secret-shapes';
 import { isDistinctive, isIdentifier, isSecretValue, isSymbol, looksRandom } from './secret-values';
-import { firstIndexWhere } from './unescaping';
 
 for (const [name, grammar] of Object.entries({ dart, elixir, groovy, gradle: groovy, protobuf, scala })) {
   hljs.registerLanguage(name, grammar);
@@ -31,21 +32,10 @@ function tokensOf(text: string, language: string): Token[] | undefined {
   // The grammars take quadratic time on a long word.
   const { value, illegal } = hljs.highlight(text.replace(/(\w{80})\w/g, '$1 '), { language, ignoreIllegals });
   if (illegal) return undefined;
-  const runs: { start: number; end: number; scope: string }[] = [];
-  const scopes: string[] = [];
-  let at = 0;
-  for (const [, opened, inner] of value.matchAll(/<span class="(?:hljs-)?([^"]*)">|<\/span>|([^<]+)/g)) {
-    if (opened !== undefined) scopes.push(opened);
-    else if (inner === undefined) scopes.pop();
-    else {
-      const start = at;
-      at += inner.replace(/&[^;]+;/g, '&').length;
-      const scope = scopes.findLast((each) => /^(?:string|comment|subst|meta)$/.test(each)) ?? 'subst';
-      const last = runs.at(-1);
-      if (last?.end === start && last.scope === scope) last.end = at;
-      else if (scope !== 'subst') runs.push({ start, end: at, scope });
-    }
-  }
+  const runs = scopedSpans(value, (classes) => {
+    const innermost = classes.findLast((each) => /^hljs-(?:string|comment|subst|meta)$/.test(each));
+    return innermost === 'hljs-subst' ? undefined : innermost?.slice('hljs-'.length);
+  });
   return runs.map(({ start, end, scope }): Token => {
     if (scope !== 'string') return { type: scope === 'comment' ? scope : 'fragment', opening: start, start, end };
     const { 0: opener = '', 1: quote = '' } = QUOTES.exec(text.slice(start, start + 6)) ?? [];
@@ -118,16 +108,16 @@ export function findInCode(text: string, language: string, candidates: readonly 
   if (!tokens) return undefined;
   const secrets = tokens.flatMap((token) => (token.type === 'literal' && givenSecret(text, token)) || []);
   for (const { start, end, kind, isNamed } of candidates) {
-    let index = firstIndexWhere(tokens.length, (at) => (tokens[at]?.end ?? 0) > start);
+    let index = firstEndingAfter(tokens, start);
     const first = tokens[index];
-    if (!first || start < first.start) continue;
-    // Within a literal, such as a connection string, a name and its value stand together.
-    const hasName =
-      text
-        .slice(first.start, Math.min(start, first.start + 20))
-        .replace(SCHEME, '')
-        .trim() !== '';
     const value = text.slice(start, end);
+    if (!first || start < first.start) {
+      if (!isNamed && mayHoldVendorToken(value)) secrets.push({ start, end, kind });
+      continue;
+    }
+    // Within a literal, such as a connection string, a name and its value stand together.
+    const lead = text.slice(first.start, Math.min(start, first.start + 20));
+    const hasName = /\S/.test(lead.replace(SCHEME, ''));
     const standsOut = first.type === 'literal' ? isDistinctive(value) : !isIdentifier(value);
     const counts = first.type === 'comment' || (hasName && standsOut);
     if (isNamed && (!counts || end > first.end + 1)) continue;

@@ -1,8 +1,9 @@
 import { giveWay } from '../base/slices';
+import { firstIndexWhere } from '../base/span';
 import type { Secret } from '../base/jobs';
 import { mergeSecrets } from './detector';
 import { isCommonplace, isDistinctive } from './secret-values';
-import { findThroughEscapes, firstIndexWhere, unescaped } from './unescaping';
+import { findThroughEscapes, unescaped } from './unescaping';
 
 /** Replacing a shorter value would shred the text, and show where the value occurs. */
 const MIN_LENGTH = 6;

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import type { Span } from '../base/span';
+import { firstIndexWhere, type Span } from '../base/span';
 
 const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["'\\/bfnrt])/;
 const PERCENT_ESCAPE = /%[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}/;
@@ -30,17 +30,6 @@ function meaningOf(escape: string): string {
 /** The text with one level of JSON, percent and XML escapes undone. */
 export function unescaped(text: string): string {
   return text.replace(ESCAPE, meaningOf);
-}
-
-/** A binary search: `holds` must be false up to some index, and true from there on. */
-export function firstIndexWhere(length: number, holds: (index: number) => boolean): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** Turns an offset in the unescaped text into the offset in `text`. */

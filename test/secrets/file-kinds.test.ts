@@ -114,6 +114,7 @@ test.each([
     'a.js',
     `const k = "«-----BEGIN ${'PRIVATE'} KEY-----\\n»" +\n  "«${RANDOM}${RANDOM}\\n»" +\n  "«-----END PRIVATE KEY-----»";`,
   ],
+  ['a.jsx', `const hint = <p>Use «${['hf', HEX].join('_')}» here</p>;`],
   ['not-code.py', 'Who knows? The password is «Wq81kLm3».'],
 ])('only literals and comments of %s hold secrets: %j', expectMarked);
 

@@ -1,7 +1,6 @@
-import type { Span } from '../../../base/span';
+import { firstEndingAfter, type Span } from '../../../base/span';
 import type { Match } from '../../requests';
 import { occurrences, type Needle } from '../../matches';
-import { firstEndingAfter } from '../../runs';
 import { rangeOf, type Piece } from '../source/pieces';
 
 export interface Found {

@@ -1,5 +1,4 @@
-import type { Span } from '../../../base/span';
-import { firstEndingAfter } from '../../runs';
+import { firstEndingAfter, type Span } from '../../../base/span';
 
 // Between places in the page and offsets in a text. An element with `data-at` holds the text from that offset on,
 // verbatim, or, with `data-length` as well, a stand-in for it.

@@ -3,7 +3,7 @@ import { useCallback, useMemo, useState } from 'preact/hooks';
 import { outlineJson } from '../../json';
 import { carryFolds, formatted, unfoldedBlocks, type Outline } from '../../outline';
 import type { Match } from '../../requests';
-import { firstEndingAfter } from '../../runs';
+import { firstEndingAfter } from '../../../base/span';
 import type { FindStep } from '../../matches';
 import { outlineXml } from '../../xml';
 import { IconButton } from '../controls/icon-button';
