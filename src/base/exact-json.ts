@@ -35,3 +35,12 @@ export function parseExactJson(json: string): unknown {
 export function exactJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, undefined, indent).replace(WRITTEN_LONG_NUMBER, '$1');
 }
+
+/** Undefined for a text that is no JSON. */
+export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -36,3 +36,9 @@ export function formatAge(at: number): string {
   const hours = Math.floor(minutes / 60);
   return `${hours < 48 ? counted(hours, 'hour') : counted(Math.floor(hours / 24), 'day')} ago`;
 }
+
+/** `at least 3` or `at most 9`: the bound that a value breaks, if any. */
+export function outside(value: number, least = -Infinity, most = Infinity): string | undefined {
+  if (value < least) return `at least ${least}`;
+  return value > most ? `at most ${most}` : undefined;
+}

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { digestOf } from '../base/json-digest';
 import { type ConfigFile, filesInFolder } from './files';
 import type { Machine } from './machine';
-import { keepingLastGood, readConfig, type Reading } from './reading';
+import { readConfig, type Reading } from './reading';
 import type { Disposable } from '../base/emitter';
 import { messageOf } from '../base/failure';
 import { FileWatcher, namesIn, readSmallFile } from '../base/disk';
@@ -51,7 +51,7 @@ export class ConfigReader implements Disposable {
         ),
       ),
     );
-    return files.flatMap(({ path, slug }) => this.#byPath.get(path)?.find(({ file }) => file.slug === slug) ?? []);
+    return files.flatMap((file) => this.#lastReadingOf(file) ?? []);
   }
 
   dispose(): void {
@@ -88,13 +88,15 @@ export class ConfigReader implements Disposable {
     }
   }
 
+  /** A typo in mid-edit must not end connections, so a broken file keeps what it last held. */
   #keepingLastGood(readings: readonly Reading[]): Reading[] {
     return readings.map((reading) => {
-      const { path, slug } = reading.file;
-      return keepingLastGood(
-        reading,
-        this.#byPath.get(path)?.find(({ file }) => file.slug === slug),
-      );
+      const { file, problem } = reading;
+      return problem ? { ...(this.#lastReadingOf(file) ?? reading), file, problem } : reading;
     });
+  }
+
+  #lastReadingOf({ path, slug }: ConfigFile): Reading | undefined {
+    return this.#byPath.get(path)?.find(({ file }) => file.slug === slug);
   }
 }

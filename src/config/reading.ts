@@ -119,11 +119,6 @@ function readDocument(document: Document, file: ConfigFile, machine: Machine): R
   return { file, entries: [...entries.values()], switchedOffBy: offSwitchesOf(file.formats[0], parts) };
 }
 
-/** A typo in mid-edit must not end connections, so a broken file keeps what it last held. */
-export function keepingLastGood(reading: Reading, earlier: Reading | undefined): Reading {
-  return reading.problem && earlier ? { ...earlier, file: reading.file, problem: reading.problem } : reading;
-}
-
 /** Reads the bytes of one file on disk for each of the `files` that stand for it. */
 export function readConfig(files: readonly ConfigFile[], bytes: Uint8Array, machine: Machine): Reading[] {
   let document: Document | undefined;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { RequestLimits } from '../base/connection';
+import { FOREVER_MS } from '../base/signals';
 import type { Folder } from './machine';
 
 /** The editor's settings by their whole key, unchecked. */
@@ -12,7 +13,6 @@ export interface SettingsSource {
   getByScope(key: string): readonly unknown[];
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const names = z
   .union([z.string().transform((name) => [name]), z.array(z.unknown())])
   .transform((list) => list.flatMap((name: unknown) => (typeof name === 'string' ? [name] : [])))
@@ -51,13 +51,13 @@ export class Settings {
 
   get requestLimits(): RequestLimits {
     return {
-      timeoutMs: Math.min(this.get('requestTimeoutSeconds') * 1000, LONGEST_TIMER_MS),
+      timeoutMs: Math.min(this.get('requestTimeoutSeconds') * 1000, FOREVER_MS),
       maxResponseBytes: Math.floor(this.get('maxResponseMegabytes') * 2 ** 20),
     };
   }
 
   get idleMs(): number {
-    return Math.min(this.get('idleDisconnectMinutes') * 60_000, LONGEST_TIMER_MS);
+    return Math.min(this.get('idleDisconnectMinutes') * 60_000, FOREVER_MS);
   }
 
   /** A workspace can add to the user's list, but not take from it. */

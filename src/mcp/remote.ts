@@ -5,8 +5,9 @@ import type { McpConnection } from './client/mcp-connection';
 import type { DiscoveryCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
-import { openCredentials } from './oauth/grant';
+import { storedCredentials } from './oauth/grant';
 import { signIn } from './oauth/sign-in';
+import { StoredFields } from './stored-fields';
 import { type Endpoint, openEndpoint } from './transport/endpoint';
 import { openHttpSse } from './transport/http-sse';
 import { waitingOutRateLimits } from './transport/rate-limit';
@@ -28,7 +29,7 @@ export async function openRemote(
   const context = {
     launch,
     serverUrl: endpoint.url,
-    credentials: openCredentials(options.credentials),
+    credentials: new StoredFields(options.credentials, storedCredentials),
     cache,
     options,
   };

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import pLimit from 'p-limit';
 import type { StoredText } from '../base/connection';
-import { parseJson } from './wire/messages';
+import { parseJson } from '../base/exact-json';
 
 /** An object of optional fields, stored as JSON. Whatever else is stored counts as empty. */
 export class StoredFields<Value extends object> {

@@ -1,4 +1,4 @@
-import { exactJson, longNumberIn, parseExactJson } from '../base/exact-json';
+import { exactJson, longNumberIn, parseExactJson, parseJson } from '../base/exact-json';
 import type { ToolBlock, ToolResult } from '../base/tool';
 
 // A result has two parts, its blocks and its `structuredContent`. Each may hold what the other lacks.
@@ -15,12 +15,8 @@ type Leaf = readonly [name: string, value: string];
 
 /** The object or the list that a text spells, if it does. */
 export function dataIn(text: string): object | undefined {
-  try {
-    const value = parseExactJson(text);
-    return typeof value === 'object' && value !== null && !longNumberIn(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text, parseExactJson);
+  return typeof value === 'object' && value !== null && !longNumberIn(value) ? value : undefined;
 }
 
 function leavesOf(data: unknown): Leaf[] {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { exactJson, longNumberIn, parseExactJson } from '../base/exact-json';
 import { isRecord } from '../base/fields';
-import { someOf } from '../base/wording';
+import { outside, someOf } from '../base/wording';
 
 // Enough of JSON Schema to give typed text its type. The server judges the rest: a `pattern` could stall the editor.
 
@@ -73,11 +73,6 @@ function typeOf(value: unknown): string {
 function hasType({ type }: Keywords, value: unknown): boolean {
   const own = typeOf(value);
   return !type || type.includes(own) || (own === 'integer' && type.includes('number'));
-}
-
-function outside(value: number, least = -Infinity, most = Infinity): string | undefined {
-  if (value < least) return `at least ${least}`;
-  return value > most ? `at most ${most}` : undefined;
 }
 
 /** A value as it is typed, and as it stands in a URI. */

@@ -8,6 +8,7 @@ import { pathsOf, variableName, type Machine } from '../machine';
 import type { Template } from '../interpolation';
 import type { StartableConfig } from './client-values';
 import type { Resolution } from './resolution';
+import { parseJson } from '../../base/exact-json';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
@@ -39,12 +40,10 @@ export function stdioLaunch(
 }
 
 export function parseHelperOutput(output: string): Record<string, string> {
-  try {
-    return z.record(z.string(), z.string()).parse(JSON.parse(output));
-  } catch {
-    // The parser's own message would quote the output, which holds credentials.
-    throw new Failure('unavailable', 'The "headersHelper" of this server must print a JSON object of names and texts.');
-  }
+  const { data } = z.record(z.string(), z.string()).safeParse(parseJson(output));
+  if (data) return data;
+  // The parser's own message would quote the output, which holds credentials.
+  throw new Failure('unavailable', 'The "headersHelper" of this server must print a JSON object of names and texts.');
 }
 
 export function remoteLaunch(

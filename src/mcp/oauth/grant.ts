@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import type { StoredText } from '../../base/connection';
 import type { RemoteLaunch } from '../../base/configured-server';
-import { StoredFields } from '../stored-fields';
-import { parseJson } from '../wire/messages';
+import type { StoredFields } from '../stored-fields';
+import { parseJson } from '../../base/exact-json';
 import { hint } from '../wire/schemas';
 
 const client = z.object({
@@ -26,7 +25,7 @@ const grant = z.object({
 const account = z.object({ id: z.string(), issuer: z.string(), scopes: z.array(z.string()) });
 
 /** For the user's own client, `issuer` outlives the grant: no other authorization server may see its secret. */
-const credentials = z.object({
+export const storedCredentials = z.object({
   issuer: hint(z.string()),
   grant: hint(grant),
   entered: hint(client),
@@ -35,14 +34,10 @@ const credentials = z.object({
 
 export type OAuthClient = z.infer<typeof client>;
 export type Grant = z.infer<typeof grant>;
-export type Credentials = StoredFields<z.infer<typeof credentials>>;
+export type Credentials = StoredFields<z.infer<typeof storedCredentials>>;
 
-export function openCredentials(storedText: StoredText): Credentials {
-  return new StoredFields(storedText, credentials);
-}
-
-export function parseCredentials(text: string): Partial<z.infer<typeof credentials>> {
-  return credentials.safeParse(parseJson(text)).data ?? {};
+export function parseCredentials(text: string): Partial<z.infer<typeof storedCredentials>> {
+  return storedCredentials.safeParse(parseJson(text)).data ?? {};
 }
 
 export function configuredClient({ oauth }: RemoteLaunch): OAuthClient | undefined {

@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { parseExactJson } from '../../base/exact-json';
+import { parseExactJson, parseJson } from '../../base/exact-json';
 import { Failure } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
 import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
@@ -88,14 +88,6 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
     const message = toMessage(value, json.length);
     return message ? Object.assign(message, { [ORIGINAL]: value }) : [];
   });
-}
-
-export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A result gains `replyLength`, which is what a page counts towards the size of a list. */

@@ -10,6 +10,7 @@ import { lastSegment } from '../../secrets/uri-text';
 import { annotations, excerpt, hint, icons, label, MAX_SIFTED, meta, parseResult, sifted, ttlMs } from './schemas';
 import { parseSkill } from './skill-entries';
 import { parseTool } from './tools';
+import { isRecord } from '../../base/fields';
 
 type Fields = Record<string, unknown>;
 
@@ -40,6 +41,7 @@ const resourcePage = z.object({ resources: entries, ...paging });
 const templatePage = z.object({ resourceTemplates: entries.default(null), ...paging });
 const skillPage = z.object({ skills: entries, ...paging });
 const toolPage = z.object({ tools: entries, ...paging });
+type Paging = z.infer<z.ZodObject<typeof paging>>;
 
 const completion = z.object({
   completion: z.object({ values: entries.catch(null), total: hint(z.number()), hasMore: hint(z.boolean()) }),
@@ -48,37 +50,30 @@ const suggestions = sifted(z.union([z.string(), z.number().transform(String)]));
 
 export async function parseResourcePage(result: unknown): Promise<Page<ResourceEntry>> {
   const page = parseResult(resourcePage, result);
-  const resources: ResourceEntry[] = [];
   const templates: TemplateEntry[] = [];
-  const rejects = await takeEntries(page.resources, 'uri', (fields) => {
+  const parse = (fields: Fields): ResourceEntry | 'kept apart' | undefined => {
     const uriTemplate = templateIn(fields);
-    if (uriTemplate === undefined) return keep(resources, mendResource(fields));
-    return keep(templates, parseTemplate({ ...fields, uriTemplate }));
-  });
-  return { entries: resources, templates, ...rejects, ...pagingOf(page) };
+    if (uriTemplate === undefined) return mendResource(fields);
+    const template = parseTemplate({ ...fields, uriTemplate });
+    if (template) templates.push(template);
+    return template && 'kept apart';
+  };
+  return { ...(await pageOf(page.resources, page, 'uri', parse)), templates };
 }
 
 export async function parseTemplatePage(result: unknown): Promise<Page<TemplateEntry>> {
   const page = parseResult(templatePage, result);
-  const templates: TemplateEntry[] = [];
-  const take = (fields: Fields): boolean => keep(templates, parseTemplate(fields));
-  const rejects = await takeEntries(page.resourceTemplates, 'uriTemplate', take);
-  return { entries: templates, ...rejects, ...pagingOf(page) };
+  return pageOf(page.resourceTemplates, page, 'uriTemplate', parseTemplate);
 }
 
 export async function parseSkillPage(result: unknown): Promise<Page<Skill>> {
   const page = parseResult(skillPage, result);
-  const skills: Skill[] = [];
-  const rejects = await takeEntries(page.skills, 'uri', (fields) => keep(skills, parseSkill(fields)));
-  return { entries: skills, ...rejects, ...pagingOf(page) };
+  return pageOf(page.skills, page, 'uri', parseSkill);
 }
 
 export async function parseToolPage(result: unknown, mirrors: boolean): Promise<Page<Tool>> {
   const page = parseResult(toolPage, result);
-  const tools: Tool[] = [];
-  const take = (fields: Fields): boolean => keep(tools, parseTool(fields, mirrors));
-  const rejects = await takeEntries(page.tools, mirrors ? 'name" or "x-mcp-header' : 'name', take);
-  return { entries: tools, ...rejects, ...pagingOf(page) };
+  return pageOf(page.tools, page, mirrors ? 'name" or "x-mcp-header' : 'name', (fields) => parseTool(fields, mirrors));
 }
 
 export function parseSuggestions(result: unknown): Suggestions {
@@ -88,30 +83,25 @@ export function parseSuggestions(result: unknown): Suggestions {
   return { values, hasMore: wasCut || (hasMore ?? total > values.length) };
 }
 
-function pagingOf(page: z.infer<z.ZodObject<typeof paging>>): Pick<Page<never>, 'nextCursor' | 'ttlMs' | 'size'> {
-  return { nextCursor: page.nextCursor ?? undefined, ttlMs: page.ttlMs, size: page.replyLength };
-}
-
-/** Hands each object to `take`, and accounts for all that it refuses or that is no object. */
-async function takeEntries(
+/** Keeps the entries that `parse` gives, and accounts for all that it refuses or that is no object. */
+async function pageOf<Entry extends object>(
   values: readonly unknown[] | null,
+  { nextCursor, ttlMs, replyLength: size }: Paging,
   addressField: string,
-  take: (fields: Fields) => boolean,
-): Promise<Pick<Page<never>, 'rejected' | 'unnamedRejects'>> {
+  parse: (fields: Fields) => Entry | 'kept apart' | undefined,
+): Promise<Page<Entry>> {
+  const entries: Entry[] = [];
   const rejected: string[] = [];
   let unnamedRejects = 0;
   await inSlices(0, values?.length ?? 0, (index) => {
     const value = values?.[index];
-    if (typeof value === 'object' && value !== null && take(value as Fields)) return;
-    if (rejected.length === LIMITS.namedRejects) unnamedRejects++;
+    const entry = isRecord(value) ? parse(value) : undefined;
+    if (entry === 'kept apart') return;
+    if (entry) entries.push(entry);
+    else if (rejected.length === LIMITS.namedRejects) unnamedRejects++;
     else rejected.push(`${describe(value, index)} was left out: it has no valid "${addressField}".`);
   });
-  return { rejected, unnamedRejects };
-}
-
-function keep<Entry>(kept: Entry[], entry: Entry | undefined): boolean {
-  if (entry) kept.push(entry);
-  return entry !== undefined;
+  return { entries, rejected, unnamedRejects, nextCursor: nextCursor ?? undefined, ttlMs, size };
 }
 
 function parseTemplate(fields: Fields): TemplateEntry | undefined {

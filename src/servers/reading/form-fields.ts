@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Field, FieldValue } from '../../base/question';
+import { outside } from '../../base/wording';
 
 const FORMATS = {
   email: [z.email(), 'an email address'],
@@ -7,11 +8,6 @@ const FORMATS = {
   date: [z.iso.date(), 'a date such as 2026-01-31'],
   'date-time': [z.iso.datetime({ offset: true }), 'a time such as 2026-01-31T09:30:00Z'],
 } as const;
-
-function outside(value: number, least: number | undefined, most: number | undefined): string | undefined {
-  if (least !== undefined && value < least) return `at least ${least}`;
-  return most !== undefined && value > most ? `at most ${most}` : undefined;
-}
 
 /** What typed text means for a field. Nothing typed leaves the field out. */
 export function typedValue(field: Field, text: string): FieldValue | undefined {

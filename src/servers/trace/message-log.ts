@@ -4,6 +4,7 @@ import { type Disposable, Emitter } from '../../base/emitter';
 import { formatNumber } from '../../base/wording';
 import { maskedStart } from '../../secrets/mask';
 import { shortJson } from '../../secrets/short-json';
+import { parseJson } from '../../base/exact-json';
 
 export const KEPT_EXCHANGES = 200;
 /** A longer message is not parsed a second time. Its start is shown. */
@@ -46,15 +47,6 @@ const envelope = z
   })
   .partial()
   .catch({});
-
-function parse(text: string): unknown {
-  try {
-    return text.length <= PARSED_LENGTH ? JSON.parse(text) : undefined;
-  } catch {
-    // It is shown as the text that it is.
-    return undefined;
-  }
-}
 
 /** The id of a reply stands before its result or after it. */
 function idAtEdge(text: string): string | undefined {
@@ -118,7 +110,7 @@ export class MessageLog {
 
   record(direction: Direction, text: string): void {
     if (!this.#isRecording || !/\S/.test(text)) return;
-    const value = parse(text);
+    const value = text.length <= PARSED_LENGTH ? parseJson(text) : undefined;
     const shown =
       value === undefined ? maskedStart(text, SHOWN_LENGTH, this.secrets()) : shortJson(value, this.secrets());
     // A copy, since a slice would keep the whole message alive.
