@@ -3,6 +3,7 @@ import * as jsonc from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { Fault, spellingOf } from '../base/fields';
 import { firstIndexWhere } from '../base/span';
+import { parseJson } from '../base/exact-json';
 
 export interface Document {
   readonly value: unknown;
@@ -77,13 +78,8 @@ function parseJsonWithLines(text: string): Document {
  * the editor up for a second each time, so of a large file in plain JSON only the lines that are asked for are found.
  */
 export function parseJsonDocument(text: string): Document {
-  if (text.length < LARGE_JSON) return parseJsonWithLines(text);
-  try {
-    const value: unknown = JSON.parse(text);
-    return { value, lineOf: indentedLineFinder(text) };
-  } catch {
-    return parseJsonWithLines(text);
-  }
+  const value = text.length < LARGE_JSON ? undefined : parseJson(text);
+  return value === undefined ? parseJsonWithLines(text) : { value, lineOf: indentedLineFinder(text) };
 }
 
 /** For JSON as programs indent it, by two spaces a level. In any other, it gives the first line. */

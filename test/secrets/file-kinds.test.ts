@@ -5,6 +5,7 @@ import { textTypeOfName } from '../../src/content/media-type';
 import { findSecrets } from '../../src/secrets/find-secrets';
 import { distinctiveValues } from '../../src/secrets/known-values';
 import { SEED, TOKEN, validated } from '../support/contents';
+import { RUNS_IN_FILES } from '../support/long-runs';
 
 const scan = (path: string, text: string) =>
   findSecrets(text, { paths: [path], language: textTypeOfName(path.split('/').at(-1)!)?.language });
@@ -152,17 +153,7 @@ test('only a certain find is looked for in other places', async () => {
   expect(distinctiveValues('machine db-7\nlogin ada', await scan('.netrc', 'machine db-7\nlogin ada'))).toEqual([]);
 });
 
-// Quadratic work on any of these would outlast the test's time limit.
-test.each([
-  ['A.java', 'a'],
-  ['a.ts', 'token="a",'],
-  ['a.yml', 'a '],
-  ['a.yml', 'a: '],
-  ['a.env', ' '],
-  ['a.xml', '<a>'],
-  ['a.json', '{"a":'],
-  ['password.txt', 'a'],
-])('%s with a long run of %j is searched to its end', async (path, unit) => {
+test.each(RUNS_IN_FILES)('%s with a long run of %j is searched to its end', async (path, unit) => {
   const text = `${unit.repeat(100_000 / unit.length)}\n"${TOKEN}"`;
   expect((await scan(path, text)).at(-1)?.end).toBeGreaterThanOrEqual(text.length - 1);
 });
