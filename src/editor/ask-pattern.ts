@@ -6,18 +6,15 @@ import { type Check, type OrBack, runStep, showCheck, type StepOptions } from '.
 import { Toggle } from './older-editors';
 
 const DEBOUNCE_MS = 250;
-const NOTHING: Pattern = { source: '', isRegExp: false, matchCase: false };
 
 /** Asks for text or a regular expression. `preview` says what it would find. */
 export function askPattern(
-  options: StepOptions & { readonly initial?: Pattern | undefined },
-  preview?: (pattern: Pattern, signal: AbortSignal) => Promise<Check>,
+  options: StepOptions,
+  preview: (pattern: Pattern, signal: AbortSignal) => Promise<Check>,
 ): Promise<OrBack<Pattern>> {
-  const { source, matchCase, isRegExp } = options.initial ?? NOTHING;
   const box = vscode.window.createInputBox();
-  const byCase = new Toggle(box, 'case-sensitive', 'Match Case', matchCase);
-  const byRegExp = new Toggle(box, 'regex', 'Use Regular Expression', isRegExp);
-  box.value = source;
+  const byCase = new Toggle(box, 'case-sensitive', 'Match Case');
+  const byRegExp = new Toggle(box, 'regex', 'Use Regular Expression');
   box.buttons = [byCase.button, byRegExp.button];
   let checking = new AbortController();
   let timer: NodeJS.Timeout | undefined;
@@ -34,10 +31,10 @@ export function askPattern(
     const problem = patternProblem(pattern);
     const check = problem
       ? { message: problem, isValid: false }
-      : await preview?.(pattern, signal).catch((error: unknown) => ({ message: messageOf(error), isValid: false }));
+      : await preview(pattern, signal).catch((error: unknown) => ({ message: messageOf(error), isValid: false }));
     if (signal.aborted) return undefined;
     showCheck(box, check);
-    return check?.isValid === false ? undefined : pattern;
+    return check.isValid ? pattern : undefined;
   };
   const checkSoon = (): void => {
     stop();
