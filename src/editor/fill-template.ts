@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { TemplateValues } from '../servers/target';
+import type { Target, TemplateValues } from '../servers/target';
 import type { Suggestions } from '../base/connection';
 import { plainLabel, plainPrompt } from '../base/escape';
 import { maskedStart, maskText, maskUri } from '../secrets/mask';
@@ -11,7 +11,7 @@ import { Suggester } from '../servers/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../servers/templates/uri-template';
 import { setPrompt } from './older-editors';
 import { whileShowingProgress } from './progress';
-import { BACK, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
+import { BACK, type Option, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
 
 const MOST_CHOICES = 200;
 
@@ -123,28 +123,6 @@ function askValue(step: Step): Promise<OrBack<string | undefined>> {
   }).finally(() => request.abort());
 }
 
-/** The last step of a template that describes its variables: read now, or give an optional value first. */
-function askWhatNext(
-  optional: readonly Variable[],
-  given: Values,
-  guideTo: (name: string) => VariableGuide | undefined,
-  options: StepOptions,
-): Promise<OrBack<Variable | undefined>> {
-  const rows = optional.map((variable) => {
-    const guide = guideTo(variable.name);
-    const value = given.get(variable.name);
-    const otherwise = guide?.default && `default: ${guide.default}`;
-    return {
-      label: `$(${value === undefined ? 'add' : 'edit'}) ${plainLabel(maskText(guide?.title ?? variable.name))}`,
-      description: plainLabel(maskText(value ?? otherwise ?? '')),
-      detail: guide?.description && plainLabel(maskedStart(guide.description, 300)),
-      value: variable,
-    };
-  });
-  const separator = { label: 'optional values', kind: vscode.QuickPickItemKind.Separator };
-  return pickOne<Variable | undefined>([{ label: '$(play) Run', value: undefined }, separator, ...rows], options);
-}
-
 /** One filling of one template. */
 class Filling {
   readonly #template: UriTemplate;
@@ -173,7 +151,7 @@ class Filling {
     this.#steps = variables.filter((variable) => !this.#onRequest.includes(variable));
   }
 
-  async run(): Promise<{ uri: string; templateValues: TemplateValues }> {
+  async run(): Promise<Target> {
     for (let index = 0; index < this.#steps.length + Math.sign(this.#onRequest.length);) {
       const variable = this.#steps[index];
       const outcome = variable ? await this.#step(variable, index) : await this.#offerTheRest();
@@ -183,7 +161,7 @@ class Filling {
     const skipped = this.#onRequest.map(({ name }) => [name, undefined] as const);
     const uri = this.#template.expand(new Map([...skipped, ...values]));
     this.bookmarks.noteAnswers(this.#answersOf(values), uri);
-    return { uri, templateValues: { uriTemplate: this.earlier.uriTemplate, values } };
+    return { server: this.server, uri, templateValues: { ...this.earlier, values }, mayRunLookup: true };
   }
 
   async #step(variable: Variable, index: number): Promise<OrBack<void>> {
@@ -197,17 +175,30 @@ class Filling {
     this.#given.set(name, answer);
   }
 
+  /** The last step of a template that describes its variables: read now, or give an optional value first. */
   async #offerTheRest(): Promise<OrBack<void>> {
+    const step = { title: this.#title, placeholder: 'Run it, or add a value first', canGoBack: this.#steps.length > 0 };
+    const run = { label: '$(play) Run', value: undefined };
+    const separator = { label: 'optional values', kind: vscode.QuickPickItemKind.Separator };
     for (;;) {
-      const next = await askWhatNext(this.#onRequest, this.#given, this.#guideTo, {
-        title: this.#title,
-        placeholder: 'Run it, or add a value first',
-        canGoBack: this.#steps.length > 0,
-      });
+      const rows = this.#onRequest.map((variable) => this.#rowOf(variable));
+      const next = await pickOne<Variable | undefined>([run, separator, ...rows], step);
       if (next === BACK || next === undefined) return next;
       const answer = await this.#ask(next, { canGoBack: true });
       if (answer !== BACK) this.#given.set(next.name, answer);
     }
+  }
+
+  #rowOf(variable: Variable): Option<Variable> {
+    const guide = this.#guideTo(variable.name);
+    const value = this.#given.get(variable.name);
+    const otherwise = guide?.default && `default: ${guide.default}`;
+    return {
+      label: `$(${value === undefined ? 'add' : 'edit'}) ${plainLabel(maskText(guide?.title ?? variable.name))}`,
+      description: plainLabel(maskText(value ?? otherwise ?? '')),
+      detail: guide?.description && plainLabel(maskedStart(guide.description, 300)),
+      value: variable,
+    };
   }
 
   #ask(variable: Variable, options: Partial<StepOptions>): Promise<OrBack<string | undefined>> {
@@ -258,14 +249,10 @@ class Filling {
 }
 
 /** Asks for the values of a template. Those of `earlier` are offered again, to edit them. */
-export async function fillTemplate(
-  server: Server,
-  earlier: TemplateValues,
-  bookmarks: Bookmarks,
-): Promise<{ uri: string; templateValues: TemplateValues; mayRunLookup: true }> {
+export async function fillTemplate(server: Server, earlier: TemplateValues, bookmarks: Bookmarks): Promise<Target> {
   // Only the server's present list describes the variables.
   await whileShowingProgress(`Connecting to ${server.name}`, (signal) =>
     server.lists.known(earlier.uriTemplate, { interactive: true, signal }),
   );
-  return { ...(await new Filling(server, earlier, bookmarks).run()), mayRunLookup: true };
+  return new Filling(server, earlier, bookmarks).run();
 }

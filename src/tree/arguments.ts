@@ -2,6 +2,11 @@ import * as z from 'zod';
 import { entriesIn } from '../servers/catalog/folders';
 import { parseArgument } from '../editor/commands';
 import { refKey } from '../base/resource';
+import { someOf } from '../base/wording';
+import { settings } from '../editor/platform/settings';
+import { whileShowingProgress } from '../editor/progress';
+import { scopeOfRequest } from '../search/passages/search-places';
+import { joinScopes, type Scope, scopeOfServers } from '../search/scope';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { setUser } from '../sets/vscode/set-user';
 import { fillTemplate } from '../editor/fill-template';
@@ -42,7 +47,7 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
     }
     case 'template': {
       const empty = { uriTemplate: row.entry.uriTemplate, values: new Map<string, string>() };
-      return { targets: [{ server: row.server, ...(await fillTemplate(row.server, empty, app.bookmarks)) }] };
+      return { targets: [await fillTemplate(row.server, empty, app.bookmarks)] };
     }
     case 'pin':
       return { targets: [await targetOfStored(app, row.pin.ref, { mayRunLookup: true })] };
@@ -82,6 +87,25 @@ export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promi
   if (targets.length === 0 && leftOut[0]) throw leftOut[0].failure;
   if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', false);
   return targets;
+}
+
+/** What the rows stand for, as the tree would show it. */
+export async function scopeOfRows(app: Needs, rows: readonly TreeRow[]): Promise<Scope> {
+  const servers = rows.flatMap((row) => (row.type === 'server' ? row.server : []));
+  const others = rows.filter(({ type }) => type !== 'server');
+  return joinScopes([
+    scopeOfRequest(await requestOfRows(app, others, setUser('Read'))),
+    await whileShowingProgress('Listing', (signal) => scopeOfServers(servers, settings.get('tree.audience'), signal)),
+  ]);
+}
+
+export function nameOfRows(rows: readonly TreeRow[]): string {
+  const nameOf = (row: TreeRow): string => {
+    if ('set' in row) return row.set.name;
+    if (!('server' in row)) return 'the pins';
+    return row.type === 'server' ? row.server.name : `a part of ${row.server.name}`;
+  };
+  return someOf([...new Set(rows.map(nameOf))]);
 }
 
 /** `{server, uri}`, or an array of them. */

@@ -28,8 +28,7 @@ import { setDocument } from '../sets/set-document';
 import type { ContextSet } from '../sets/set-library';
 import { covers } from '../sets/set-reader';
 import { setUser } from '../sets/vscode/set-user';
-import { requestOfRows, rowsIn, targetsOfArgument, targetsOfRows } from './arguments';
-import { nameOfRows, scopeOfRows } from './row-scope';
+import { nameOfRows, requestOfRows, rowsIn, scopeOfRows, targetsOfArgument, targetsOfRows } from './arguments';
 import { pickSet } from './set-commands';
 import type { ResourceTree } from './tree';
 import { isTreeRow, type TreeRow } from './tree-row';
@@ -153,7 +152,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
         '{ "server": "…", "uriTemplate": "…" }',
       );
       const server = await registry.find(reference);
-      await previews.open({ server, ...(await fillTemplate(server, { uriTemplate, values: new Map() }, bookmarks)) });
+      await previews.open(await fillTemplate(server, { uriTemplate, values: new Map() }, bookmarks));
     },
     async attach(...args) {
       const comparison = isFromEditor(args[0]) ? documents.activeComparison : undefined;

@@ -102,10 +102,7 @@ export function registerPreviewActions(
       forward: () => previews.go('forward', preview),
       async editValues() {
         if (templateValues)
-          await previews.open(
-            { server, ...(await fillTemplate(server, templateValues, bookmarks)) },
-            { into: preview },
-          );
+          await previews.open(await fillTemplate(server, templateValues, bookmarks), { into: preview });
       },
       async signIn() {
         await signIn(server);

@@ -194,10 +194,7 @@ async function targetOf(app: Needs, choice: Choice): Promise<Target> {
   if (choice.type === 'uri') return { server: await serverFor(app, choice.uri), uri: choice.uri, mayRunLookup: true };
   const { server, entry } = choice;
   if ('uri' in entry) return { server, uri: entry.uri, mayRunLookup: false };
-  return {
-    server,
-    ...(await fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, app.bookmarks)),
-  };
+  return fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, app.bookmarks);
 }
 
 /** Asks for a resource: a listed one, a filled template, or any URI. */
