@@ -57,6 +57,8 @@ test('a question whose first field is required can be declined', async () => {
       ? { contents: [{ text: `The answer was ${inputResponses.q.action}.` }] }
       : { resultType: 'input_required', inputRequests: { q: question } };
   await serve('asking', serving({}, { handlers: { 'resources/read': read } }));
+  // A pointer that rests where the box opens brings up a hover, which covers the button.
+  await editor.page.mouse.move(0, 0);
   const opened = editor.command('mcpResources.open', { server: 'asking', uri: 'd://who' });
   await editor.picker.getByRole('button', { name: 'Decline' }).click();
   await opened;
