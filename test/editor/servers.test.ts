@@ -212,6 +212,28 @@ describe('the tree', () => {
     await editor.expand('vault');
     await editor.row('Opened').waitFor();
   });
+
+  it('offers the default of a choice first, hides a password, and starts nothing after Escape', async () => {
+    const { command, args } = scripted('staged', listing([{ uri: 'x://a', name: 'Staged' }]));
+    const guard = "process.env.KEY === 'test word' ? require(process.argv[1]) : process.exit(1)";
+    configureOnly({
+      inputs: [
+        { id: 'stage', type: 'pickString', options: ['live', 'test'], default: 'test' },
+        { id: 'word', type: 'promptString', password: true },
+      ],
+      servers: { staged: { command, args: ['-e', guard, ...args], env: { KEY: '${input:stage} ${input:word}' } } },
+    });
+    await editor.expand('staged');
+    await editor.choice('live').waitFor();
+    await editor.page.keyboard.press('Escape');
+    await expect.poll(() => textOf('staged')).toBe('staged');
+    await editor.expand('staged');
+    await editor.choice('live').waitFor();
+    await editor.page.keyboard.press('Enter');
+    await editor.picker.locator('input[type=password]').waitFor();
+    await answer('word');
+    await editor.row('Staged').waitFor();
+  });
 });
 
 describe('Add Server', () => {
