@@ -13,6 +13,8 @@ interface Setting extends Span {
 }
 
 const DEEPEST = 4;
+/** The parser's work for each tag grows with the depth. What follows deeper XML is left to the rules of plain text. */
+const MOST_OPEN_TAGS = 2000;
 /** A `key` is as often that of a map or a cache, which people do not write in both cases and with digits. */
 const KEY = /(?:^|[._-])(?:key|pin)$/i;
 const MIXED = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[a-zA-Z\d]{8,}$/;
@@ -45,7 +47,9 @@ function xmlSettings(text: string): Setting[] {
   };
   const parser: Parser = new Parser(
     {
-      onopentagname: (name) => open.push(name),
+      onopentagname(name) {
+        if (open.push(name) > MOST_OPEN_TAGS) parser.pause();
+      },
       onclosetag: () => open.pop(),
       onattribute: (name, value) => add(value, name),
       ontext: (value) => add(value.trim()),
