@@ -40,12 +40,13 @@ export class Lists {
 
   /** Whether the server would say so if its resources changed. */
   get isLive(): boolean {
-    return this.#watch?.liveness === 'live' && !this.#watch.missesResources;
+    return this.#watch?.liveness === 'live' && !this.#watch.subscription?.missesResources;
   }
 
   /** Whether the source would say so if this resource's content changed, though nobody has subscribed to it. */
   followsContent(uri: string): boolean {
-    return this.isLive && this.#watch?.announcesUpdates === true && this.catalog.resources.find(uri) !== undefined;
+    const isAnnounced = this.isLive && this.#watch?.subscription?.announcesUpdates === true;
+    return isAnnounced && this.catalog.resources.find(uri) !== undefined;
   }
 
   /** The lists and all that was read are asked for again when they are next needed. */

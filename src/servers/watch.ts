@@ -19,9 +19,9 @@ export interface WatchOptions {
 /** Keeps one subscription standing across dropped streams and new connections. It never starts a stopped server. */
 export class Watch implements Disposable {
   liveness: Liveness = 'off';
+  subscription: Subscription | undefined;
   readonly #listener: Disposable;
   #connection: Connection | undefined;
-  #subscription: Subscription | undefined;
   #subscribing: Promise<void> = Promise.resolve();
   #release: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -35,14 +35,6 @@ export class Watch implements Disposable {
   ) {
     this.#listener = session.onDidChange(() => this.#follow());
     this.#follow();
-  }
-
-  get missesResources(): boolean {
-    return this.#subscription?.missesResources ?? false;
-  }
-
-  get announcesUpdates(): boolean {
-    return this.#subscription?.announcesUpdates ?? false;
   }
 
   /** Resolves once the server has answered the subscription, or has taken too long to wait for. */
@@ -88,7 +80,7 @@ export class Watch implements Disposable {
         subscription?.close();
         return;
       }
-      this.#subscription = subscription;
+      this.subscription = subscription;
       if (subscription) this.#liveSince = performance.now();
       this.#become(subscription ? 'live' : 'off');
       void subscription?.ended.then(again);
@@ -114,8 +106,8 @@ export class Watch implements Disposable {
     if (performance.now() - this.#liveSince > BACKOFF.steadyAfterMs) this.#failures = 0;
     this.#liveSince = Infinity;
     this.#connection = undefined;
-    this.#subscription?.close();
-    this.#subscription = undefined;
+    this.subscription?.close();
+    this.subscription = undefined;
   }
 
   #become(liveness: Liveness): void {

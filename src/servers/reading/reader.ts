@@ -21,12 +21,7 @@ import { timed } from '../trace/traced-connection';
 
 /** News of a resource: it was read, the server said that it changed, or the server no longer has it. */
 export type ResourceEvent =
-  | {
-      readonly type: 'read';
-      readonly ref: ResourceRef;
-      readonly content: ValidatedContent;
-      readonly ttlMs: number | undefined;
-    }
+  | { readonly type: 'read'; readonly ref: ResourceRef; readonly content: ValidatedContent }
   | { readonly type: 'announced' | 'missing'; readonly ref: ResourceRef };
 
 export interface ReadOptions extends Intent {
@@ -221,7 +216,7 @@ export class Reader {
         const isCurrent = this.#pending.some(({ read }) => read === pending);
         cache.bodies.remember(content, isCurrent ? (ttlMs ?? 0) : 0, isCurrent && this.lists.followsContent(uri));
         if (!pending.isUnseen) cache.bodies.keepVersion(content);
-        if (!wasAsked) this.#events.fire({ type: 'read', ref, content, ttlMs });
+        if (!wasAsked) this.#events.fire({ type: 'read', ref, content });
         return content;
       });
     } catch (error) {
