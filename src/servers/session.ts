@@ -53,10 +53,8 @@ export class Session {
   failure: Failure | undefined;
   info: ServerInfo | undefined;
   isSignedIn = false;
-  /** While it starts, the last line that it wrote to stderr. */
+  /** While it starts, the last line that it wrote to stderr, or that it has not answered. */
   startOutput: string | undefined;
-  /** It was started some time ago, and has not answered. It may still be installing itself. */
-  isSlowToStart = false;
   /** The connection, while the state is `connected`. */
   connection: Connection | undefined;
   #attempt: SharedWork<Connection> | undefined;
@@ -259,12 +257,10 @@ export class Session {
   }
 
   #enter(state: SessionState, failure?: Failure): void {
-    const wasStarting = this.isSlowToStart || this.startOutput !== undefined;
-    if (state === this.state && !failure && !wasStarting) return;
+    if (state === this.state && !failure && this.startOutput === undefined) return;
     this.state = state;
     this.failure = failure;
     this.startOutput = undefined;
-    this.isSlowToStart = false;
     this.log(failure ? `Failed: ${failure.message}` : `State: ${state}`);
     this.#changed.fire();
   }
@@ -273,7 +269,7 @@ export class Session {
     const attempt = this.#attempt;
     const noteSlowStart = (): void => {
       if (this.#attempt !== attempt) return;
-      this.isSlowToStart = true;
+      this.startOutput = ['no answer yet', this.startOutput].filter(Boolean).join(' · ');
       this.#changed.fire();
     };
     setTimeout(noteSlowStart, Math.min(SLOW_START_MS, this.timeoutMs)).unref();

@@ -51,11 +51,6 @@ function stateOf(server: Server): State {
     const trouble = session.mask(withRemedy(failure));
     return { text: causeOf(trouble), trouble, icon: error };
   }
-  if (session.isSlowToStart) {
-    const advice = 'It has not answered yet. Wait if it is installing itself, or see its log and restart it.';
-    const trouble = [advice, session.startOutput].filter(Boolean).join('\n');
-    return { text: ['no answer yet', session.startOutput].filter(Boolean).join(' · '), trouble, icon: spinner };
-  }
   if (session.state === 'connecting') {
     return { text: session.startOutput ?? 'connecting…', trouble: session.startOutput, icon: spinner };
   }

@@ -126,6 +126,7 @@ test('a slow start has its last line of stderr, masked', async () => {
 test('a server that hangs is called slow, and a restart ends it before its successor starts', async () => {
   const { app, write, set, root } = await appWith({});
   set('requestTimeoutSeconds', 0.05);
+  const saidSoFar = new Set<string | undefined>();
   const script = `
     const fs = require('fs');
     const isRunning = (pid) => { try { return process.kill(Number(pid), 0); } catch { return false; } };
@@ -137,14 +138,15 @@ test('a server that hangs is called slow, and a restart ends it before its succe
     servers: { hangs: { command: process.execPath, args: ['-e', script, join(root, 'pid')] } },
   });
   const { session } = await app.registry.find('hangs');
+  session.onDidChange(() => saidSoFar.add(session.startOutput));
   void session.start();
-  await expect.poll(() => [session.isSlowToStart, session.startOutput]).toEqual([true, 'first']);
+  await expect.poll(() => [...saidSoFar].join()).toMatch(/^(?=.*no answer yet)(?=.*first)/);
   void Promise.allSettled([session.restart()]);
-  expect(session).toMatchObject({ state: 'connecting', isSlowToStart: false, startOutput: undefined });
+  expect(session).toMatchObject({ state: 'connecting', startOutput: undefined });
   await expect.poll(() => session.startOutput).toMatch(/the first/);
-  expect(session.startOutput).toBe('after the first');
+  expect(session.startOutput).toContain('after the first');
   await session.disconnect();
-  expect(session).toMatchObject({ state: 'stopped', isSlowToStart: false });
+  expect(session).toMatchObject({ state: 'stopped', startOutput: undefined });
 });
 
 test.each([

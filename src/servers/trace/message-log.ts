@@ -61,8 +61,8 @@ export class MessageLog {
   /** By direction and id. */
   readonly #unanswered = new Map<string, Exchange>();
   #count = 0;
-  #viewers = 0;
-  #runningLookups = 0;
+  /** Open pages and running lookups. */
+  #holders = 0;
   /** The number of the last exchange of the last lookup that failed. */
   #keptUpTo = 0;
 
@@ -72,34 +72,29 @@ export class MessageLog {
     return this.#exchanges;
   }
 
-  get #isRecording(): boolean {
-    return this.#viewers > 0 || this.#runningLookups > 0;
-  }
-
   /** Records until the result is disposed, and then forgets. */
   open(onChange: () => void): Disposable {
-    this.#viewers++;
+    this.#holders++;
     const listener = this.#changed.event(onChange);
     return {
       dispose: () => {
         listener.dispose();
-        this.#viewers--;
-        if (this.#viewers === 0) this.clear();
+        this.#keptUpTo = 0;
+        this.#release();
       },
     };
   }
 
   /** A lookup is never run again just to be recorded, so its messages are kept in case it fails. */
   async keepingFailure<T>(lookup: () => Promise<T>): Promise<T> {
-    this.#runningLookups++;
+    this.#holders++;
     try {
       return await lookup();
     } catch (error) {
       this.#keptUpTo = this.#count;
       throw error;
     } finally {
-      this.#runningLookups--;
-      if (!this.#isRecording) this.#keepOnly(({ number }) => number <= this.#keptUpTo);
+      this.#release();
     }
   }
 
@@ -109,7 +104,7 @@ export class MessageLog {
   }
 
   record(direction: Direction, text: string): void {
-    if (!this.#isRecording || !/\S/.test(text)) return;
+    if (this.#holders === 0 || !/\S/.test(text)) return;
     const value = text.length <= PARSED_LENGTH ? parseJson(text) : undefined;
     const shown =
       value === undefined ? maskedStart(text, SHOWN_LENGTH, this.secrets()) : shortJson(value, this.secrets());
@@ -143,6 +138,10 @@ export class MessageLog {
       request.reply = this.#exchanges.pop()?.first;
     }
     this.#changed.fire();
+  }
+
+  #release(): void {
+    if (--this.#holders === 0) this.#keepOnly(({ number }) => number <= this.#keptUpTo);
   }
 
   #label(text: string | undefined): string | undefined {

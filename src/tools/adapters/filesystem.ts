@@ -1,7 +1,6 @@
 // @modelcontextprotocol/server-filesystem
 import { setMaxListeners } from 'node:events';
 import { unescape } from 'node:querystring';
-import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import type { ReadRequest } from '../../base/connection';
 import { Failure, isFailure, messageOf } from '../../base/failure';
@@ -73,13 +72,9 @@ function inside(location: string, names: readonly string[]): string {
 
 /** The way from a folder down to a `file:` URI. Undefined for a file elsewhere. */
 function namesBelow(location: string, fileUri = ''): string[] | undefined {
-  const folder = location.split(/[/\\]/).filter(Boolean);
-  const file = fileUri
-    .split('/')
-    .slice(1)
-    .filter(Boolean)
-    .map((name) => unescape(name));
-  return folder.every((name, index) => name === file[index]) ? file.slice(folder.length) : undefined;
+  const folder = `/${location}/`.replace(/[/\\]+/g, '/');
+  const file = unescape(fileUri).replace(/^file:\/+/, '/');
+  return file.startsWith(folder) ? file.slice(folder.length).split('/') : undefined;
 }
 
 function unlessMissing(error: unknown): undefined {
@@ -155,10 +150,10 @@ class Files implements Adapter {
       // A link counts as the file that it leads to, in whichever of the folders that is.
       for (const holder of isNamed ? [] : roots) {
         const real = namesBelow(this.#links.get(holder.location) ?? holder.location, found.realUri);
-        const isChecked = holder === root && isDeepStrictEqual(real, steps.slice(skipped));
+        const isChecked = holder === root && real?.join('/') === steps.slice(skipped).join('/');
         if (real && !isChecked) await this.#refuseIgnored(holder, real, request);
       }
-      return { item: found.item, tool: found.tool };
+      return { item: { blob: found.blob }, tool: found.tool };
     }
     throw new Failure('not-found', `The server's folders have no file "${path.join('/')}".`);
   }
@@ -167,27 +162,21 @@ class Files implements Adapter {
     const ignoreFileIn = (folder: readonly string[]): Promise<string | undefined> =>
       this.#ignoreFiles.memo(inside(location, folder)).get(request);
     if (!file.some((name) => LEFT_OUT.test(name)) && !(await isGitIgnored(file, ignoreFileIn))) return;
-    throw new Failure(
-      'denied',
-      `The folder's ${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`,
-    );
+    throw new Failure('denied', `${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`);
   }
 
-  async #readFile(
-    path: string,
-    signal: AbortSignal,
-  ): Promise<{ item: { blob: string }; tool: string; realUri?: string }> {
+  async #readFile(path: string, signal: AbortSignal): Promise<{ blob: string; tool: string; realUri?: string }> {
     try {
       // The item gets neither the reply's URI, which is a path of that machine, nor its type, which is a guess from the name.
       const { blob, uri } = (await this.tools.call(READ, { path }, signal)).blocks[0] ?? {};
       if (blob === undefined) throw notUnderstood(READ);
-      return { item: { blob }, tool: READ, realUri: uri };
+      return { blob, tool: READ, realUri: uri };
     } catch (error) {
       if (!/Invalid tools\/call result/.test(messageOf(error))) throw error;
     }
     // Up to version 2026.7.4, the server finds its own answer invalid for all but pictures and sound.
     const text = textOf(await this.tools.call(READ_TEXT, { path }, signal));
-    if (!text.includes('\ufffd')) return { item: { blob: Buffer.from(text).toString('base64') }, tool: READ_TEXT };
+    if (!text.includes('\ufffd')) return { blob: Buffer.from(text).toString('base64'), tool: READ_TEXT };
     const message =
       'This version of server-filesystem gives only pictures, sound and UTF-8. Update it to 2026.8.31 or later.';
     throw new Failure('upstream', message);
@@ -195,7 +184,7 @@ class Files implements Adapter {
 
   async #ignoreFileIn(location: string, signal: AbortSignal): Promise<string | undefined> {
     const found = await this.#readFile(inside(location, [GIT_IGNORE]), signal).catch(unlessMissing);
-    return found && Buffer.from(found.item.blob, 'base64').toString();
+    return found && Buffer.from(found.blob, 'base64').toString();
   }
 
   /** The only folder needs no name, so a colleague may keep it anywhere. */

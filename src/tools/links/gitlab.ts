@@ -59,7 +59,6 @@ type Head = z.infer<typeof head>;
 type Note = z.infer<typeof note>;
 
 interface Place {
-  readonly url: URL;
   /** The address of GitLab itself. */
   readonly base: string;
   readonly project: string;
@@ -126,7 +125,7 @@ async function locate(linked: Place, headAt: (place: Place) => Promise<Head>): P
 }
 
 function linkTo(linked: Place, kind: typeof ISSUE): Link {
-  const { url, number } = linked;
+  const { number } = linked;
   return {
     name: linked.project + kind.sign + number,
     needs: [kind.tool, 'project_id', kind.key],
@@ -135,7 +134,7 @@ function linkTo(linked: Place, kind: typeof ISSUE): Link {
       const [place, found] = await locate(linked, (each) => tools.data(kind.tool, valuesAt(each), head, signal));
       const ask = <T>(tool: string, schema: z.ZodType<T>, more = {}): Promise<T> =>
         tools.data(tool, { ...valuesAt(place), ...more }, schema, signal);
-      assertSameHost(url, found.web_url);
+      assertSameHost(new URL(place.base), found.web_url);
       const gaps = new Gaps();
       const all = await gaps.pages('comments', async (page) => {
         const { items, pagination } = await ask(kind.notesTool, discussions, { page, per_page: PAGE_SIZE });
@@ -171,9 +170,6 @@ export const gitlab: Site = {
   linkAt(url) {
     const [, project, kind, number] = PATH.exec(url.pathname) ?? [];
     if (!project || !number) return undefined;
-    return linkTo(
-      { url, base: url.origin, project: unescape(project), number },
-      kind === 'merge_requests' ? CHANGE : ISSUE,
-    );
+    return linkTo({ base: url.origin, project: unescape(project), number }, kind === 'merge_requests' ? CHANGE : ISSUE);
   },
 };
