@@ -24,19 +24,9 @@ function bodyOf(item: ContentItem): Body {
     const canChooseEncoding = item.kind === 'binary' && [UNKNOWN_TYPE, 'application/gzip'].includes(mimeType);
     return { ...common, canChooseEncoding, kind: item.kind, dimensions: item.dimensions, length: item.bytes.length };
   }
-  const { kind, format, language, pages, sheets, images = [], text, bytes } = item;
+  const { kind, format, language, pages, sheets, text, bytes } = item;
   const canChooseEncoding = bytes !== undefined;
-  return {
-    ...common,
-    canChooseEncoding,
-    kind,
-    format,
-    language,
-    pages,
-    sheets,
-    imageCount: images.length,
-    length: text.length,
-  };
+  return { ...common, canChooseEncoding, kind, format, language, pages, sheets, length: text.length };
 }
 
 function textOf(item: ContentItem): string {

@@ -15,7 +15,6 @@ export type Body = {
 } & (TextBody | Pick<BytesItem, 'kind' | 'dimensions'>);
 
 interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
-  readonly imageCount: number;
   /** Of a workbook's sheet: the first and last number of each run of empty rows that is given as one row. */
   readonly emptyRows?: readonly (readonly [number, number])[];
 }

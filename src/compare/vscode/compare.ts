@@ -27,10 +27,7 @@ export class Comparer {
   ) {}
 
   async comparePrevious(target: Target): Promise<void> {
-    const whole = { ...target, item: undefined };
-    await this.#show(
-      await whileShowingProgress('Reading', (signal) => this.app.comparisons.withPrevious(whole, signal)),
-    );
+    await this.#show((signal) => this.app.comparisons.withPrevious({ ...target, item: undefined }, signal));
   }
 
   async compare(target: Target, given?: Target): Promise<void> {
@@ -39,22 +36,17 @@ export class Comparer {
     // With another version of the same resource, all items count, and not only the one on screen.
     const own = other.uri === target.uri ? { ...target, item: undefined } : target;
     const isEarlier = other.server === target.server && other.uri === target.uri;
-    const { comparisons } = this.app;
-    await this.#show(
-      await whileShowingProgress('Reading', (signal) =>
-        isEarlier ? comparisons.of(other, own, signal) : comparisons.of(own, other, signal),
-      ),
-    );
+    const [before, after] = isEarlier ? [other, own] : [own, other];
+    await this.#show((signal) => this.app.comparisons.of(before, after, signal));
   }
 
   async compareWithSource(record: Attachment, isChosen?: (item: AttachedItem) => boolean): Promise<void> {
-    await this.#show(
-      await whileShowingProgress('Reading', (signal) => this.app.comparisons.withSource(record, signal, isChosen)),
-    );
+    await this.#show((signal) => this.app.comparisons.withSource(record, signal, isChosen));
   }
 
-  async #show(comparison: Comparison): Promise<void> {
+  async #show(read: (signal: AbortSignal) => Promise<Comparison>): Promise<void> {
     const { comparisons } = this.app;
+    const comparison = await whileShowingProgress('Reading', read);
     const shown = await this.documents.compare(comparison);
     if (shown.withheld === undefined) {
       const remarks = comparisons.remarks(shown.pairs);

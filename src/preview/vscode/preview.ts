@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { throttle } from '../../base/throttle';
 import type { ValidatedContent } from '../../content/validated-content';
-import { type Disposable, Emitter } from '../../base/emitter';
+import type { Disposable } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
 import { ItemStatuses } from '../item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../heading';
@@ -19,7 +19,7 @@ import type { Presentation } from '../../editor/views';
 import type { App } from '../../app';
 import { settings } from '../../editor/platform/settings';
 import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../servers/target';
-import { type PageMessage, PreviewPage } from './page';
+import { PreviewPage } from './page';
 import { assetFolder } from './page-support';
 
 const STATUS_REST_MS = 300;
@@ -34,9 +34,7 @@ export type PreviewOptions = Presentation & { readonly visit?: string | undefine
 
 /** One panel, and the resource that it shows now. */
 export class Preview implements Disposable {
-  readonly #messages = new Emitter<PageMessage>();
-  readonly onMessage = this.#messages.event;
-  readonly #page: PreviewPage;
+  readonly page: PreviewPage;
   resource: LiveResource;
   #templateValues: TemplateValues | undefined;
   #isKept = false;
@@ -55,10 +53,9 @@ export class Preview implements Disposable {
     presentation: PreviewOptions,
     private readonly trail: Pick<Trail<Place>, 'canGo'>,
   ) {
-    this.#page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob, async (...link) =>
+    this.page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob, async (...link) =>
       this.resource.content?.origin.way === 'web' ? undefined : readPicture(this.resource.server, ...link),
     );
-    this.#page.onMessage((message) => this.#messages.fire(message));
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
     this.resource = this.#view(target, presentation);
   }
@@ -71,7 +68,7 @@ export class Preview implements Disposable {
 
   get place(): Place {
     const { server, uri, content } = this.resource;
-    return { server, uri, templateValues: this.#templateValues, visit: content && this.#page.visit };
+    return { server, uri, templateValues: this.#templateValues, visit: content && this.page.visit };
   }
 
   get isKept(): boolean {
@@ -89,10 +86,6 @@ export class Preview implements Disposable {
     this.resource = this.#view(target, presentation);
   }
 
-  nextBuild(): Promise<void> {
-    return this.#page.nextBuild();
-  }
-
   keep(): void {
     this.#isKept = true;
     this.repaint();
@@ -101,7 +94,7 @@ export class Preview implements Disposable {
   dispose(): void {
     this.#listener?.dispose();
     this.resource.dispose();
-    this.#page.dispose();
+    this.page.dispose();
     this.#shown = undefined;
     this.#inspect(undefined);
   }
@@ -132,7 +125,7 @@ export class Preview implements Disposable {
     const step = state.type === 'loading' ? waitingFor : '';
     const before = this.#shown;
     if (before?.state === state && before.step === step) {
-      this.#page.setStatus(this.#status());
+      this.page.setStatus(this.#status());
       return;
     }
     this.#shown = { state, step, content };
@@ -145,7 +138,7 @@ export class Preview implements Disposable {
     const { title } = screen.heading;
     this.panel.title = title;
     const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
-    this.#page.show(screen, saved, content?.items, this.#presentation.visit);
+    this.page.show(screen, saved, content?.items, this.#presentation.visit);
   }
 
   #screen(step: string, isUpdate: boolean): Screen {

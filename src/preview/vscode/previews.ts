@@ -104,7 +104,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
       preview.panel.reveal(undefined, options.preserveFocus);
     }
     // A new page takes the focus when it is built, which would close a picker that the caller had opened by then.
-    const built = isOnScreen || options.preserveFocus ? undefined : preview.nextBuild();
+    const built = isOnScreen || options.preserveFocus ? undefined : preview.page.nextBuild();
     const { resource } = preview;
     resource.setVisible(true);
     const { content } = target;
@@ -134,7 +134,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     setPanelIcon(panel, 'mcp');
     const preview = new Preview(panel, this.app, this.extensionUri, target, presentation, this.#trail);
     this.#open.add(preview);
-    preview.onMessage((message) => this.#messages.fire({ preview, message }));
+    preview.page.onMessage((message) => this.#messages.fire({ preview, message }));
     panel.onDidDispose(() => {
       this.#open.delete(preview);
       preview.dispose();

@@ -30,23 +30,6 @@ const STATUS: Status = {
   items: [],
 };
 
-async function carryOut(
-  message: PageMessage,
-  { items }: ValidatedContent,
-  title: string,
-  runJob: RunJob,
-): Promise<void> {
-  await copySelection(message, items, runJob);
-  const item = 'item' in message ? items[message.item] : undefined;
-  const text = item?.kind === 'text' ? item.text : '';
-  if (message.type !== 'action' || !item) return;
-  if (message.action === 'saveAs') await saveFile(fileNameOf(title, item), sentBody(item));
-  if (message.action === 'copyContent') {
-    await vscode.env.clipboard.writeText(text);
-    flash('Content copied');
-  }
-}
-
 class TextPanel implements TextTab {
   readonly #panel: vscode.WebviewPanel;
   readonly #page: PreviewPage;
@@ -131,7 +114,13 @@ class TextPanel implements TextTab {
     else if (message.type === 'selection') {
       this.#isSelecting = message.active;
       if (this.#held) await this.update(this.#held);
-    } else await carryOut(message, content, text.title, this.runJob);
+    } else if (message.type === 'action') {
+      const item = content.items[message.item];
+      if (message.action === 'saveAs' && item) await saveFile(fileNameOf(text.title, item), sentBody(item));
+      if (message.action !== 'copyContent' || item?.kind !== 'text') return;
+      await vscode.env.clipboard.writeText(item.text);
+      flash('Content copied');
+    } else await copySelection(message, content.items, this.runJob);
   }
 }
 

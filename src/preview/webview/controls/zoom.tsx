@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { consume, useDocumentEvent } from '../hooks';
-import { IconButton } from './icon-button';
+import { IconButton } from './elements';
 
 const STEPS = [0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 8, 16];
 

@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Pattern } from '../../../base/jobs';
-import { IconButton } from '../controls/icon-button';
-import { Tools } from '../controls/tools';
+import { IconButton, Tools } from '../controls/elements';
 import { consume, isMac, isShortcut, useDocumentEvent } from '../hooks';
 import { focusIfIdle } from '../scrolling/use-scroll-position';
 import { useSearch, type Searchable } from './use-search';

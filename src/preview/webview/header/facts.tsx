@@ -3,8 +3,37 @@ import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import { counted, formatBytes, formatTokens } from '../../../base/wording';
 import type { ItemView, Status } from '../../page-messages';
+import { Icon } from '../controls/codicon';
+import { LinkButton } from '../controls/elements';
 import { act } from '../host';
-import { LiveState } from './live-state';
+
+function LiveState({ status: { live } }: { status: Status }): JSX.Element | null {
+  if (live === 'off') return null;
+  if (live === 'reconnecting') {
+    return (
+      <li title="The connection dropped, so this may be out of date">
+        <span class="live">
+          <Icon name="loading" />
+          reconnecting
+        </span>
+      </li>
+    );
+  }
+  const paused = live === 'paused';
+  return (
+    <li>
+      <button
+        class="live"
+        title={paused ? 'Resume Updates' : 'Pause Updates'}
+        aria-label={paused ? 'paused: resume updates' : 'live: pause updates'}
+        onClick={() => act(paused ? 'resume' : 'pause')}
+      >
+        <Icon name={paused ? 'debugPause' : 'circleFilled'} />
+        {live}
+      </button>
+    </li>
+  );
+}
 
 function formatAge(milliseconds: number): string {
   const seconds = Math.floor(milliseconds / 1000);
@@ -60,9 +89,7 @@ export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Ele
       )}
       {status.hasMeta && (
         <li>
-          <button class="link" title="Show what the server attached to it" onClick={() => act('showMeta')}>
-            _meta
-          </button>
+          <LinkButton label="_meta" title="Show what the server attached to it" onClick={() => act('showMeta')} />
         </li>
       )}
     </ul>

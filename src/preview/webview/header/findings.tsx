@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Status } from '../../page-messages';
-import { Notice } from '../controls/notice';
+import { LinkButton, Notice } from '../controls/elements';
 import { act } from '../host';
 
 interface Props {
@@ -15,23 +15,15 @@ export function Findings({ status, item, canChooseEncoding }: Props): JSX.Elemen
     <div class="findings" role="status" tabIndex={findings.length > 3 ? 0 : undefined}>
       {status.refreshFailure !== undefined && (
         <Notice level="error" text={`Could not refresh, so this is the last version read. ${status.refreshFailure}`}>
-          <button class="link" onClick={() => act('refresh', item)}>
-            Retry
-          </button>
+          <LinkButton label="Retry" onClick={() => act('refresh', item)} />
         </Notice>
       )}
       {findings.map(({ code, message }) => (
         <Notice level="warning" text={message}>
           {code === 'invalid-encoding' && canChooseEncoding && (
-            <button class="link" onClick={() => act('reopenWithEncoding', item)}>
-              Reopen with Encoding
-            </button>
+            <LinkButton label="Reopen with Encoding" onClick={() => act('reopenWithEncoding', item)} />
           )}
-          {code === 'base64-in-text' && (
-            <button class="link" onClick={() => act('decodeBase64', item)}>
-              Decode
-            </button>
-          )}
+          {code === 'base64-in-text' && <LinkButton label="Decode" onClick={() => act('decodeBase64', item)} />}
         </Notice>
       ))}
     </div>

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Status } from '../../page-messages';
+import { LinkButton } from '../controls/elements';
 import { act, post } from '../host';
 
 /** What an adapter names beside the resource. */
@@ -7,9 +8,7 @@ export function Links({ status: { links = [], canAttach } }: { status: Status })
   const buttons = (isRelated: boolean): JSX.Element[] =>
     links.flatMap(({ name, role }, index) =>
       (role === 'related') === isRelated ? (
-        <button class="link" onClick={() => post({ type: 'namedLink', index })}>
-          {name}
-        </button>
+        <LinkButton label={name} onClick={() => post({ type: 'namedLink', index })} />
       ) : (
         []
       ),
@@ -20,9 +19,7 @@ export function Links({ status: { links = [], canAttach } }: { status: Status })
     <nav class="links" aria-label="Related resources">
       {buttons(false)}
       {related.length > 0 && canAttach && (
-        <button class="link" onClick={() => act('attachWithRelated')}>
-          Attach with Related
-        </button>
+        <LinkButton label="Attach with Related" onClick={() => act('attachWithRelated')} />
       )}
       {related.length > 0 && <span>Related:</span>}
       {related}

@@ -1,7 +1,46 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { revealHidden } from '../../../base/hidden';
-import type { Heading } from '../../page-messages';
-import { Navigation } from './navigation';
+import type { Direction, Heading } from '../../page-messages';
+import { IconButton } from '../controls/elements';
+import { consume, isMac, useDocumentEvent } from '../hooks';
+import { act } from '../host';
+
+const BY_KEY: Partial<Record<string, Direction>> = isMac
+  ? { '[': 'back', ']': 'forward' }
+  : { ArrowLeft: 'back', ArrowRight: 'forward' };
+const BY_MOUSE_BUTTON: Partial<Record<number, Direction>> = { 3: 'back', 4: 'forward' };
+
+/** Back and Forward. Where one leads nowhere, its key is left to the editor. */
+function Navigation({ canGo }: { canGo: Readonly<Record<Direction, boolean>> }): JSX.Element | null {
+  const go = (event: Event, direction: Direction | undefined): void => {
+    if (!direction || !canGo[direction]) return;
+    consume(event);
+    act(direction);
+  };
+  useDocumentEvent('keydown', (event) => {
+    if ((isMac ? event.metaKey : event.altKey && !event.ctrlKey) && !event.shiftKey) go(event, BY_KEY[event.key]);
+  });
+  useDocumentEvent('mouseup', (event) => go(event, BY_MOUSE_BUTTON[event.button]));
+  if (!canGo.back && !canGo.forward) return null;
+  return (
+    <span class="actions">
+      <IconButton
+        icon="arrowLeft"
+        label="Back"
+        keys={isMac ? 'Cmd+[' : 'Alt+Left'}
+        disabled={!canGo.back}
+        onClick={() => act('back')}
+      />
+      <IconButton
+        icon="arrowRight"
+        label="Forward"
+        keys={isMac ? 'Cmd+]' : 'Alt+Right'}
+        disabled={!canGo.forward}
+        onClick={() => act('forward')}
+      />
+    </span>
+  );
+}
 
 /** `children` are the actions. */
 export function Title({ heading, children }: { heading: Heading; children?: ComponentChildren }): JSX.Element {

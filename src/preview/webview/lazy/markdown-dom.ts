@@ -5,7 +5,7 @@ import { VIEW_LIMITS } from '../../view-limits';
 import type { RenderedMarkdown } from '../../markdown';
 import { missingWords } from '../../shown-markdown';
 import { describeHidden } from '../source/describe-hidden';
-import { textNodes } from '../source/text-nodes';
+import { textNodes } from '../source/pieces';
 
 export interface MarkdownDom {
   readonly content: DocumentFragment;

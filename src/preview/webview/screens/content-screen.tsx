@@ -4,7 +4,7 @@ import type { Span } from '../../../base/span';
 import type { Screen } from '../../page-messages';
 import type { Opening } from '../../requests';
 import { Icon } from '../controls/codicon';
-import { Progress } from '../controls/progress-bar';
+import { Progress } from '../controls/elements';
 import { Actions } from '../header/header-actions';
 import { Facts } from '../header/facts';
 import { Findings } from '../header/findings';
@@ -13,9 +13,8 @@ import { Title } from '../header/title';
 import { consume, isMac, useDocumentEvent } from '../hooks';
 import { act, post } from '../host';
 import { ItemSource } from '../item-source';
-import { ItemList } from './item-list';
+import { ItemList, ItemTabs } from './item-choosers';
 import { ItemPane } from './item-pane';
-import { ItemTabs } from './item-tabs';
 import { usePlace } from './use-place';
 
 /** More items than this get a list instead. */

@@ -3,9 +3,7 @@ import { useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import type { Span } from '../../../base/span';
 import type { ItemView } from '../../page-messages';
-import { Notice } from '../controls/notice';
-import { Progress } from '../controls/progress-bar';
-import { ToolSlot } from '../controls/tools';
+import { Notice, Progress, ToolSlot } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import { act } from '../host';
 import type { ItemSource } from '../item-source';
@@ -90,9 +88,7 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
               key={place.itemKey}
               item={shown.item}
               label={revealHidden(view.label)}
-              line={place.line}
-              endLine={place.endLine}
-              anchor={place.anchor}
+              reveal={place.reveal}
               onExcerpt={onExcerpt}
               showSource={() => place.chooseView('source')}
               onFailure={(why) => shown === rendered && setFailure({ item: shown.item, reason: why })}

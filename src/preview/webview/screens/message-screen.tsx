@@ -3,7 +3,7 @@ import { revealHidden } from '../../../base/hidden';
 import type { FailureKind } from '../../../base/failure';
 import type { PageAction, Screen } from '../../page-messages';
 import { Icon } from '../controls/codicon';
-import { Progress } from '../controls/progress-bar';
+import { Progress } from '../controls/elements';
 import { Title } from '../header/title';
 import { act } from '../host';
 

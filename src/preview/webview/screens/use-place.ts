@@ -1,4 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
+import type { Reveal } from '../../../base/reveal';
 import type { Screen } from '../../page-messages';
 import { keepPlace, remember, remembered, type ViewName } from '../state';
 
@@ -7,17 +8,15 @@ export interface ViewPosition {
   /** Changes when the user chooses another item, but not when an update moves this one. */
   readonly itemKey: number;
   readonly view: ViewName | 'lines' | undefined;
-  /** The lines to open at, until the user goes elsewhere. */
-  readonly line: number | undefined;
-  readonly endLine: number | undefined;
-  readonly anchor: string | undefined;
+  /** Where to open, until the user goes elsewhere. */
+  readonly reveal: Reveal | undefined;
   readonly chooseItem: (item: number) => void;
   readonly chooseView: (view: ViewName) => void;
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
 export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): ViewPosition {
-  const [lines, setLines] = useState(() => {
+  const [opening, setOpening] = useState(() => {
     if (remembered().visit === visit) return undefined;
     keepPlace();
     const view = reveal?.line === undefined ? undefined : 'lines';
@@ -29,7 +28,7 @@ export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>
   const [, redraw] = useState({});
   const choose: typeof remember = (change) => {
     remember(change);
-    setLines(undefined);
+    setOpening(undefined);
     redraw({});
   };
 
@@ -46,9 +45,7 @@ export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>
   return {
     item,
     itemKey,
-    line: lines?.line,
-    endLine: lines?.endLine ?? lines?.line,
-    anchor: lines?.anchor,
+    reveal: opening,
     view: remembered().view,
     chooseView: (view) => choose({ view }),
     chooseItem(chosen) {

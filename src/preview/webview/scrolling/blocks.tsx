@@ -20,7 +20,7 @@ export interface BlocksProps<Data> {
 }
 
 interface Props<Data> extends BlocksProps<Data> {
-  readonly handle?: BlocksHandle<Data>;
+  readonly handle: BlocksHandle<Data>;
   readonly onSettled?: () => void;
 }
 
@@ -36,8 +36,7 @@ export function useBlocksHandle<Data>(): BlocksHandle<Data> {
 export function Blocks<Data>(props: Props<Data>): JSX.Element {
   const { view, source, heading, attributes } = props;
   const latest = useLatest(props);
-  const own = useBlocksHandle<Data>();
-  const { scroller, blocks } = props.handle ?? own;
+  const { scroller, blocks } = props.handle;
   const sheet = useRef<HTMLDivElement>(null);
 
   useLayoutEffect(() => {

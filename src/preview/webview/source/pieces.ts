@@ -52,11 +52,28 @@ export function spanOf(root: Element, range: Range, length: number): Span {
 
 /** The offset of the first piece that is not above the view. */
 export function firstInView(scroller: Element | null, pieces: readonly Piece[]): number {
-  const top = scroller?.getBoundingClientRect().top ?? 0;
+  const isInView = inViewOf(scroller);
+  return pieces.find(({ node }) => isInView(node))?.start ?? 0;
+}
+
+export function textNodes(root: Node): Text[] {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes: Text[] = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode as Text);
+  return nodes;
+}
+
+/** Tells whether a node has not scrolled out at the top, or under a table's heading. */
+function inViewOf(scroller: Element | null): (node: Node) => boolean {
+  const heading = scroller?.querySelector('.heading');
+  const top = heading?.getBoundingClientRect().bottom ?? scroller?.getBoundingClientRect().top ?? 0;
   const range = new Range();
-  const isInView = ({ node }: Piece): boolean => {
+  return (node) => {
     range.selectNode(node);
     return range.getBoundingClientRect().bottom > top && !node.parentElement?.closest('.parked, .heading');
   };
-  return pieces.find(isInView)?.start ?? 0;
+}
+
+export function firstTextInView(scroller: HTMLElement): Text | undefined {
+  return textNodes(scroller).find(inViewOf(scroller));
 }

@@ -33,7 +33,7 @@ export function SourceBlocks<Data>({
   copyText,
   ...blocks
 }: Props<Data>): JSX.Element {
-  const { item, line } = viewer;
+  const { item, reveal } = viewer;
   const handle = useBlocksHandle<Data>();
   const root = handle.scroller;
   const { paint, ...findable } = useBlockFind(handle, blockAt);
@@ -41,9 +41,9 @@ export function SourceBlocks<Data>({
   // An update that comes before the line is reached cancels the way there, so it is tried again.
   const isRevealed = useRef(false);
   useLayoutEffect(() => {
-    if (line === undefined || isRevealed.current) return;
+    if (reveal?.line === undefined || isRevealed.current) return;
     item
-      .ask({ ask: 'lineStart', line })
+      .ask({ ask: 'lineStart', line: reveal.line })
       .then((start) => findable.reveal({ start, end: start }))
       .then(() => {
         const first = root.current?.querySelector('.block:not(.parked) .marked');

@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { consume, isMac, useDocumentEvent } from '../hooks';
-import { firstTextInView } from './text-nodes';
+import { firstTextInView } from './pieces';
 
 type Unit = 'character' | 'word' | 'line' | 'lineboundary' | 'page' | 'document';
 

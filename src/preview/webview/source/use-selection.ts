@@ -5,7 +5,7 @@ import { messageOf } from '../../../base/failure';
 import { consume, isShortcut, useDocumentEvent } from '../hooks';
 import { post } from '../host';
 import type { ViewerProps } from '../viewers/viewer';
-import { firstTextInView } from './text-nodes';
+import { firstTextInView } from './pieces';
 import { useKeyboardSelection } from './use-keyboard-selection';
 
 function selectionIn(root: Element | null | undefined): Range | undefined {

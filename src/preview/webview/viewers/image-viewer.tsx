@@ -2,14 +2,11 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../../base/wording';
 import { scalableSize } from '../../svg-size';
-import { Progress } from '../controls/progress-bar';
-import { Tools } from '../controls/tools';
+import { Progress, Tools } from '../controls/elements';
 import { Zoom } from '../controls/zoom';
 import { useLoaded } from '../hooks';
 import { useScrollPosition } from '../scrolling/use-scroll-position';
-import { useBlobUrl } from './use-blob-url';
-import { useSize, type Size } from './use-size';
-import type { ViewerProps } from './viewer';
+import { type Size, useBlobUrl, useSize, type ViewerProps } from './viewer';
 
 const PADDING = 40;
 const MAX_SCALE = 16;

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
-import { Progress } from '../controls/progress-bar';
-import { useBlobUrl } from './use-blob-url';
-import type { ViewerProps } from './viewer';
+import { Progress } from '../controls/elements';
+import { useBlobUrl, type ViewerProps } from './viewer';
 
 export function MediaViewer(viewer: ViewerProps): JSX.Element {
   const url = useBlobUrl(viewer);

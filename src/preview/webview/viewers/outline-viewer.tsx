@@ -1,20 +1,65 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
-import { outlineJson } from '../../json';
-import { carryFolds, formatted, unfoldedBlocks, type Outline } from '../../outline';
-import type { Match } from '../../requests';
+import { hiddenWithin } from '../../../base/hidden';
 import { firstEndingAfter } from '../../../base/span';
+import { outlineJson } from '../../json';
 import type { FindStep } from '../../matches';
+import { carryFolds, formatted, INDENT, type Outline, type OutlineLine, unfoldedBlocks } from '../../outline';
+import type { Match } from '../../requests';
 import { outlineXml } from '../../xml';
-import { IconButton } from '../controls/icon-button';
-import { Progress } from '../controls/progress-bar';
-import { Tools } from '../controls/tools';
+import { Icon } from '../controls/codicon';
+import { IconButton, Progress, Tools } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
+import { drawRuns } from '../source/run-spans';
 import { SourceBlocks } from '../source/source-blocks';
-import { drawLines, type OutlineBlock } from './outline-lines';
-import { useWrap } from './use-wrap';
-import type { ViewerProps } from './viewer';
+import { useWrap, type ViewerProps } from './viewer';
+
+interface OutlineBlock {
+  readonly outline: Outline;
+  readonly folded: ReadonlySet<number>;
+  readonly indexes: readonly number[];
+}
+
+function drawParts(outline: Outline, line: OutlineLine): JSX.Element[] {
+  const stretch = { start: 0, text: outline.text, hidden: hiddenWithin(outline.text, line) };
+  return outline.parts(line).map((part) => (
+    <>
+      {drawRuns(stretch, part, [part])}
+      {part.spaceAfter && ' '}
+    </>
+  ));
+}
+
+function drawLines({ outline, folded, indexes }: OutlineBlock, toggle: (index: number) => void): JSX.Element[] {
+  return indexes.flatMap((index) => {
+    const line = outline.lines[index];
+    if (!line) return [];
+    const closer = outline.lines[line.closer ?? -1];
+    const isFolded = closer !== undefined && folded.has(index);
+    return (
+      <div key={index} class="line" data-number={index + 1}>
+        <span class="fold">
+          {closer && (
+            <button
+              aria-label={`Line ${index + 1}`}
+              title={isFolded ? 'Unfold' : 'Fold'}
+              aria-expanded={!isFolded}
+              onClick={() => toggle(index)}
+            >
+              <Icon name={isFolded ? 'chevronRight' : 'chevronDown'} />
+            </button>
+          )}
+        </span>
+        <div style={{ '--indent': line.depth * INDENT.length }}>
+          {drawParts(outline, line)}
+          {isFolded && <span class="ellipsis" onClick={() => toggle(index)} />}
+          {isFolded && drawParts(outline, closer)}
+        </div>
+      </div>
+    );
+  });
+}
 
 async function loadOutline(item: ItemSource): Promise<Outline> {
   const isXml = item.body.kind === 'text' && item.body.format === 'xml';

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../../base/span';
 import { BLOCK_LENGTH, blockCount, VIEW_LIMITS } from '../../view-limits';
 import { layoutOf, readRows, type Separator, type TableLayout } from '../../../base/csv';
-import { Progress } from '../controls/progress-bar';
+import { Progress } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
 import { readAhead } from '../scrolling/read-ahead';

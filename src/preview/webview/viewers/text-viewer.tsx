@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
+import type { Reveal } from '../../../base/reveal';
 import { blockCount, VIEW_LIMITS } from '../../view-limits';
 import type { Block } from '../../requests';
 import type { Colour } from '../../runs';
-import { Tools } from '../controls/tools';
+import { Tools } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
 import { readAhead } from '../scrolling/read-ahead';
 import { drawRuns, withControls } from '../source/run-spans';
 import { SourceBlocks } from '../source/source-blocks';
-import { colour } from '../workers/colour';
-import { useWrap } from './use-wrap';
-import type { ViewerProps } from './viewer';
+import { colour } from '../workers/deadline-worker';
+import { useWrap, type ViewerProps } from './viewer';
 
 const FEWEST_DIGITS = 3;
 
@@ -22,12 +22,8 @@ async function loadColours(item: ItemSource, signal: AbortSignal): Promise<Colou
   return colours;
 }
 
-function drawLines(
-  block: Block,
-  colours: readonly Colour[] | undefined,
-  firstMarked = 0,
-  lastMarked = 0,
-): JSX.Element[] {
+function drawLines(block: Block, colours: readonly Colour[] | undefined, reveal: Reveal | undefined): JSX.Element[] {
+  const { line: firstMarked = 0, endLine: lastMarked = firstMarked } = reveal ?? {};
   const lines = block.text.split('\n');
   if (lines.at(-1) === '') lines.pop();
   let start = block.start;
@@ -50,7 +46,7 @@ function drawLines(
 }
 
 export function TextViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, line, endLine, onFailure } = viewer;
+  const { item, label, reveal, onFailure } = viewer;
   const [wraps, wrapButton] = useWrap();
   const [digits, setDigits] = useState(FEWEST_DIGITS);
   const colours = useLoaded((signal) => loadColours(item, signal), [item], onFailure);
@@ -63,7 +59,7 @@ export function TextViewer(viewer: ViewerProps): JSX.Element {
       }),
     [item],
   );
-  const draw = useCallback((block: Block) => drawLines(block, colours, line, endLine), [colours, line, endLine]);
+  const draw = useCallback((block: Block) => drawLines(block, colours, reveal), [colours, reveal]);
   return (
     <>
       <Tools>{wrapButton}</Tools>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
-import { Progress } from '../controls/progress-bar';
+import { Progress } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import { remember, remembered } from '../state';
 import { TableViewer } from './table-viewer';

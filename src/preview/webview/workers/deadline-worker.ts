@@ -1,5 +1,7 @@
+import type { Colour } from '../../runs';
 import { VIEW_LIMITS } from '../../view-limits';
 import { assetUrl } from '../host';
+import type { Code } from './highlight';
 
 const scripts = new Map<string, Promise<string>>();
 
@@ -35,4 +37,9 @@ export async function runInWorker<Result>(name: string, job: unknown, signal: Ab
     over.onabort = null;
     worker.terminate();
   }
+}
+
+/** Colours for each piece of code. None where the highlighter fails or runs out of time: plain text will do. */
+export function colour(code: readonly Code[], signal: AbortSignal): Promise<Colour[][]> {
+  return runInWorker<Colour[][]>('highlight.js', code, signal).catch(() => []);
 }

@@ -1,5 +1,5 @@
 import { toRuns } from '../../../runs';
-import { colour } from '../../workers/colour';
+import { colour } from '../../workers/deadline-worker';
 
 /** Colours the fenced code that names its language. Code with marks for hidden characters stays as it is. */
 export async function colourCode(root: ParentNode, signal: AbortSignal): Promise<void> {

@@ -1,9 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { isFailure, messageOf } from '../../../../base/failure';
 import type { RenderedMarkdown } from '../../../markdown';
-import { Notice } from '../../controls/notice';
-import { Progress } from '../../controls/progress-bar';
+import { LinkButton, Notice, Progress } from '../../controls/elements';
 import { Find } from '../../find/find';
 import { paintMatches } from '../../find/paint';
 import { useDocumentEvent, useLoaded } from '../../hooks';
@@ -11,8 +9,7 @@ import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';
 import type { MarkdownDom } from '../../lazy/markdown-dom';
 import { scrollToRange, useScrollPosition } from '../../scrolling/use-scroll-position';
-import { firstInView, rangeOf, type Piece } from '../../source/pieces';
-import { textNodes } from '../../source/text-nodes';
+import { firstInView, type Piece, rangeOf, textNodes } from '../../source/pieces';
 import { useSelection } from '../../source/use-selection';
 import { remembered } from '../../state';
 import { runInWorker } from '../../workers/deadline-worker';
@@ -20,8 +17,7 @@ import type { ViewerProps } from '../viewer';
 import { colourCode } from './colour-code';
 import { drawImages } from './draw-images';
 import { anchorNamed, followLink } from './follow-link';
-import { markLines } from './mark-lines';
-import { selectedSource, type MarkdownSource } from './selected-source';
+import { type MarkdownSource, markLines, selectedSource } from './source-lines';
 
 const WORDS_QUOTED = 6;
 
@@ -47,7 +43,7 @@ function shownText(root: Node | null): { pieces: Piece[]; text: string } {
 }
 
 export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, line, endLine, anchor, showSource, onFailure } = viewer;
+  const { item, label, reveal, showSource, onFailure } = viewer;
   const markdown = useLoaded((signal) => loadMarkdown(item, signal), [item], onFailure);
   const scroller = useRef<HTMLDivElement>(null);
   const article = useRef<HTMLElement>(null);
@@ -59,6 +55,7 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
   const takeOver = (): void => (opening.current = undefined);
   const seekOpening = (): void => {
     if (!markdown || !scroller.current || !article.current || !opening.current) return;
+    const { line, endLine, anchor } = reveal ?? {};
     if (line !== undefined) markLines(scroller.current, markdown.linesAttribute, line, endLine ?? line);
     else if (anchor !== undefined) anchorNamed(article.current, anchor)?.scrollIntoView();
     else if (opening.current.offset > 0) scroller.current.scrollTop = opening.current.offset;
@@ -73,10 +70,7 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
     article.current.replaceChildren(markdown.content);
     setRevision({});
     void drawImages(article.current, item, wanted.signal, seekOpening).then(() => setRevision({}));
-    colourCode(article.current, wanted.signal).then(
-      () => setRevision({}),
-      (error: unknown) => wanted.signal.aborted || isFailure(error, 'cancelled') || onFailure(messageOf(error)),
-    );
+    void colourCode(article.current, wanted.signal).then(() => setRevision({}));
     return () => {
       wanted.abort();
       takeOver();
@@ -100,9 +94,7 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
       {!markdown && <Progress label="Rendering" />}
       {quoted && (
         <Notice level="info" text={`Rendering hides text that a model would get: “${quoted}”.`}>
-          <button class="link" onClick={showSource}>
-            Show Source
-          </button>
+          <LinkButton label="Show Source" onClick={showSource} />
         </Notice>
       )}
       <Find
