@@ -3,9 +3,12 @@ import * as vscode from 'vscode';
 // Editors made from VS Code, such as Cursor, are months behind it. What is newer than our engine is used only from here.
 
 const RELEASE = Number(vscode.version.split('.')[1]);
-const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110, copilotAsDefault: 143 };
+const SINCE = { promptOfPick: 108, toggles: 109, iconOfPanel: 110, keysInPick: 114, copilotAsDefault: 143 };
 /** `QuickInputButtonLocation.Input` */
 const INSIDE_THE_BOX = 3;
+
+/** In 1.99 a quick pick takes Enter for itself, with any modifier. Those between that and 1.114 are untried. */
+export const HAS_KEYS_IN_PICK = RELEASE >= SINCE.keysInPick;
 
 type QuickInput = vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox;
 

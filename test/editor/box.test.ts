@@ -4,10 +4,13 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { root } from '../../scripts/lib/project.mjs';
 import { bodiesIn, TOKEN } from '../support/contents';
+import { HAS_COPILOT } from './support/chat';
 import { useEditor } from './support/editor';
+import { EDITOR } from './support/launch';
 import { notesServer, writeNote } from './support/servers';
 
 const FILE = 'workspace/.vscode/mcp-context.json';
+const HAS_KEYS = EDITOR.version !== '1.99';
 const GUIDE = '# Guide\n\n## Backfills\n\nBackfill in batches.\n';
 
 const editor = useEditor((profile) => {
@@ -34,27 +37,30 @@ async function openBox() {
   await editor.api.list('notes');
   await editor.driver.call('setClipboard', '');
   void editor.command('mcpResources.search');
-  await editor.picker.getByText('Shift+Enter collects a row').waitFor();
+  await editor.picker.getByText('Search MCP Resources').waitFor();
 }
 
 async function collect(typed: string, row: string | RegExp = typed) {
   await editor.page.keyboard.insertText(typed);
   await editor.choice(row).waitFor();
-  await press('Shift+Enter');
+  await (HAS_KEYS ? press('Shift+Enter') : editor.choice(row).getByRole('button', { name: 'Collect' }).click());
   await editor.picker.getByText('collected', { exact: true }).filter({ visible: true }).waitFor();
 }
 
 describe('the box', () => {
-  it('puts an exact name before a set that only contains it, and Ctrl+Enter attaches the row', async () => {
-    await openBox();
-    await editor.page.keyboard.insertText('tides');
-    await expect
-      .poll(() => editor.picker.locator('.label-name').allInnerTexts())
-      .toEqual(['tides.txt', 'tides and winds', expect.any(String)]);
-    await press('Control+Enter');
-    await expect.poll(attached).toEqual(['High tide.\n']);
-    await editor.picker.waitFor({ state: 'hidden' });
-  });
+  it.runIf(HAS_KEYS)(
+    'puts an exact name before a set that only contains it, and Ctrl+Enter attaches the row',
+    async () => {
+      await openBox();
+      await editor.page.keyboard.insertText('tides');
+      await expect
+        .poll(() => editor.picker.locator('.label-name').allInnerTexts())
+        .toEqual(['tides.txt', 'tides and winds', expect.any(String)]);
+      await press('Control+Enter');
+      await expect.poll(attached).toEqual(['High tide.\n']);
+      await editor.picker.waitFor({ state: 'hidden' });
+    },
+  );
 
   it('collects in order and once each, lets a row be removed, saves a set and attaches all together', async () => {
     await openBox();
@@ -74,22 +80,25 @@ describe('the box', () => {
     await expect.poll(attached).toEqual(['West.\n', GUIDE]);
   });
 
-  it('keeps what is collected through a question that is cancelled, and takes it to Find Passages', async () => {
-    await openBox();
-    await collect('deploy.txt');
-    await press('Control+Enter');
-    await editor.dialog.getByRole('button', { name: 'Cancel' }).click();
-    await input().fill('how to backfill');
-    await editor.choice('Find Passages').click();
-    await editor.choice('@workspace').filter({ hasText: 'Your files' }).click();
-    await editor.picker.getByRole('button', { name: 'OK' }).click();
-    await editor.choice('Backfill in batches').waitFor();
-    await press('Shift+Enter');
-    await editor.picker.getByText('attaches 2 items: deploy.txt, guide.md (lines 1-5).').waitFor();
-    await press('Control+Enter');
-    await editor.dialog.getByRole('button', { name: /^Redact/ }).click();
-    await expect.poll(attached).toEqual(['key=[REDACTED GitHub token]\n', GUIDE]);
-  });
+  it.runIf(HAS_KEYS)(
+    'keeps what is collected through a question that is cancelled, and takes it to Find Passages',
+    async () => {
+      await openBox();
+      await collect('deploy.txt');
+      await press('Control+Enter');
+      await editor.dialog.getByRole('button', { name: 'Cancel' }).click();
+      await input().fill('how to backfill');
+      await editor.choice('Find Passages').click();
+      await editor.choice('@workspace').filter({ hasText: 'Your files' }).click();
+      await editor.picker.getByRole('button', { name: 'OK' }).click();
+      await editor.choice('Backfill in batches').waitFor();
+      await press('Shift+Enter');
+      await editor.picker.getByText('attaches 2 items: deploy.txt, guide.md (lines 1-5).').waitFor();
+      await press('Control+Enter');
+      await editor.dialog.getByRole('button', { name: /^Redact/ }).click();
+      await expect.poll(attached).toEqual(['key=[REDACTED GitHub token]\n', GUIDE]);
+    },
+  );
 
   it('stays open when it is opened from the tree, though it lists a server of that tree again', async () => {
     await editor.expand('folder');
@@ -157,7 +166,7 @@ describe('a set', () => {
   });
 });
 
-it('typing goes on in the box after a row’s paperclip has given chat the focus', async () => {
+it.runIf(HAS_COPILOT)('typing goes on in the box after a row’s paperclip has given chat the focus', async () => {
   await editor.configure('mcpResources.attach.target', 'chat');
   await openBox();
   await editor.page.keyboard.insertText('winds.txt');

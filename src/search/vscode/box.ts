@@ -5,7 +5,7 @@ import { cancelled } from '../../base/failure';
 import { counted, someOf } from '../../base/wording';
 import type { ResourceRequest } from '../../delivery/request';
 import { guarded, setContext } from '../../editor/commands';
-import { setPrompt } from '../../editor/older-editors';
+import { HAS_KEYS_IN_PICK, setPrompt } from '../../editor/older-editors';
 import type { Collected, Collection } from '../collection';
 
 const NAMED_COLLECTED = 8;
@@ -17,6 +17,9 @@ export const button = (icon: string, tooltip: string): vscode.QuickInputButton =
 const ATTACH_COLLECTED = button('attach', 'Attach What Is Collected');
 const SAVE_COLLECTED = button('layers', 'Save What Is Collected as a Set');
 const REMOVE = button('close', 'Remove');
+const COLLECT = button('add', 'Collect');
+/** For each row that can be collected, where no key does that. */
+export const COLLECT_BUTTONS = HAS_KEYS_IN_PICK ? [] : [COLLECT];
 
 type Key = 'collect' | 'attach';
 
@@ -89,10 +92,14 @@ export class Box<Row extends BoxRow> {
         if (pressed === ATTACH_COLLECTED) void this.#queue(() => this.#attach(owner));
         else if (pressed === SAVE_COLLECTED && request) this.stepAway(() => gathering.saveAsSet(request));
       });
-      pick.onDidTriggerItemButton(({ item: { collected }, button: pressed }) => {
-        if (pressed !== REMOVE || !collected) return;
-        gathering?.collection.remove(collected);
-        this.#showStatus();
+      pick.onDidTriggerItemButton(({ item, button: pressed }) => {
+        if (pressed === COLLECT) {
+          pick.activeItems = [item];
+          boxKeys.fire('collect');
+        } else if (pressed === REMOVE && item.collected) {
+          gathering?.collection.remove(item.collected);
+          this.#showStatus();
+        }
       });
       owner.wire(resolve);
       this.#showStatus();
@@ -200,8 +207,8 @@ export class Box<Row extends BoxRow> {
     const { pick, gathering, isCollecting } = this;
     const titles = gathering?.collection.items.map(({ title }) => title) ?? [];
     const hint = isCollecting
-      ? `Ctrl+Enter attaches ${counted(titles.length, 'item')}: ${someOf(titles, NAMED_COLLECTED)}.`
-      : gathering && 'Shift+Enter collects a row, and Ctrl+Enter attaches.';
+      ? `${HAS_KEYS_IN_PICK ? 'Ctrl+Enter' : 'The paperclip above'} attaches ${counted(titles.length, 'item')}: ${someOf(titles, NAMED_COLLECTED)}.`
+      : gathering && HAS_KEYS_IN_PICK && 'Shift+Enter collects a row, and Ctrl+Enter attaches.';
     setPrompt(pick, plainPrompt([this.#status.text, hint].filter(Boolean).join(' ')) || undefined);
     const buttons = [...(isCollecting ? [ATTACH_COLLECTED, SAVE_COLLECTED] : []), ...this.#status.buttons];
     if (buttons.length !== pick.buttons.length || buttons.some((each, at) => each !== pick.buttons[at])) {

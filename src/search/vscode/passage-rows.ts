@@ -3,7 +3,7 @@ import { plainLabel } from '../../base/escape';
 import { nameOfLines } from '../../content/selection';
 import { maskedStart } from '../../secrets/mask';
 import type { Passage } from '../passages/passage-search';
-import { type BoxRow, button } from './box';
+import { type BoxRow, button, COLLECT_BUTTONS } from './box';
 
 const SUMMARY_LENGTH = 240;
 const CHARACTERS_BEFORE_MATCH = 40;
@@ -41,7 +41,7 @@ export function passageRow(passage: Passage, path: string): PassageRow {
     label: plainLabel(heading || path),
     description: plainLabel([heading && path, lines, server.name].filter(Boolean).join(' · ')),
     detail: plainLabel(detailOf(passage)),
-    buttons: Object.values(ROW_BUTTONS),
+    buttons: [...COLLECT_BUTTONS, ...Object.values(ROW_BUTTONS)],
     alwaysShow: true,
   };
 }

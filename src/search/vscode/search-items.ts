@@ -19,7 +19,7 @@ import { linkRolesOf } from '../../tools/toolbox';
 import { linkTargets } from '../../servers/link-targets';
 import type { Target } from '../../servers/target';
 import { withRemedy } from '../../editor/remedy';
-import { type BoxRow, button } from './box';
+import { type BoxRow, button, COLLECT_BUTTONS } from './box';
 
 export type Choice =
   | { readonly type: 'entry'; readonly server: Server; readonly entry: ListEntry }
@@ -206,7 +206,7 @@ export function searchItemsOf(
 ): SearchItem[] {
   const buttonsFor: ButtonsFor = (ref) => {
     if (!sets) return [];
-    return [...linkButtonsOf(ref.uri), ...(app.bookmarks.isPinned(ref) ? [] : [PIN]), ATTACH];
+    return [...COLLECT_BUTTONS, ...linkButtonsOf(ref.uri), ...(app.bookmarks.isPinned(ref) ? [] : [PIN]), ATTACH];
   };
   const { query, hits, total } = answer;
   const { named, others } = only
