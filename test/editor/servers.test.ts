@@ -225,11 +225,14 @@ describe('the tree', () => {
     });
     await editor.expand('staged');
     await editor.choice('live').waitFor();
-    await editor.page.keyboard.press('Escape');
+    await expect.poll(() => textOf('staged')).toContain('connecting');
+    await editor.picker.locator('input:visible').last().press('Escape');
+    // The box fades out with its rows, which are not those of the next question.
+    await editor.picker.waitFor({ state: 'hidden' });
     await expect.poll(() => textOf('staged')).toBe('staged');
     await editor.expand('staged');
     await editor.choice('live').waitFor();
-    await editor.page.keyboard.press('Enter');
+    await editor.picker.locator('input:visible').last().press('Enter');
     await editor.picker.locator('input[type=password]').waitFor();
     await answer('word');
     await editor.row('Staged').waitFor();
