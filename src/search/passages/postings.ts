@@ -14,14 +14,17 @@ export type Visit = (values: Uint32Array, from: number, to: number) => boolean |
 
 const EMPTY: Segment = { starts: new Uint32Array(1), values: new Uint32Array(0) };
 
-function countKeys(runs: Uint32Array, counts: Uint32Array): void {
+/** At the place after each key, how often it comes. */
+function countKeys(runs: Uint32Array, keyCount: number): Uint32Array {
+  const counts = new Uint32Array(keyCount + 1);
   for (let at = 0; at < runs.length;) {
     const end = at + RUN_HEAD + (runs[at + 1] ?? 0);
     for (at += RUN_HEAD; at < end; at++) {
-      const key = runs[at] ?? 0;
-      counts[key] = (counts[key] ?? 0) + 1;
+      const after = (runs[at] ?? 0) + 1;
+      counts[after] = (counts[after] ?? 0) + 1;
     }
   }
+  return counts;
 }
 
 /** `next` says where each key's next value goes. */
@@ -39,18 +42,19 @@ function placeValues(runs: Uint32Array, step: number, next: Uint32Array, values:
   }
 }
 
-/** Lengthens each list by its count, and turns the counts into the offsets where the new values begin. */
-function lengthened(old: Segment, counts: Uint32Array): Segment {
-  const starts = new Uint32Array(counts.length + 1);
-  const values = new Uint32Array(counts.reduce((sum, count) => sum + count, old.values.length));
-  for (let key = 0, end = 0; key < counts.length; key++) {
+/** A counting sort. One array holds the counts, then where each key's new values go, and at last where its list ends. */
+function withRuns(old: Segment, runs: Uint32Array, keyCount: number, step: number): Segment {
+  const starts = countKeys(runs, keyCount);
+  const next = starts.subarray(1);
+  const values = new Uint32Array(next.reduce((sum, count) => sum + count, old.values.length));
+  for (let key = 0, end = 0; key < keyCount; key++) {
     const oldEnd = old.starts[key + 1] ?? 0;
     for (let at = old.starts[key] ?? 0; at < oldEnd; at++) values[end++] = old.values[at] ?? 0;
-    const count = counts[key] ?? 0;
-    counts[key] = end;
+    const count = next[key] ?? 0;
+    next[key] = end;
     end += count;
-    starts[key + 1] = end;
   }
+  placeValues(runs, step, next, values);
   return { starts, values };
 }
 
@@ -100,16 +104,11 @@ export class Postings {
     return false;
   }
 
-  /** A counting sort. */
   #sortIn(): void {
     const runs = this.#waiting.subarray(0, this.#filled);
     const isLastOpen = (this.#segments.at(-1)?.values.length ?? SEGMENT) < SEGMENT / 2;
     const old = (isLastOpen ? this.#segments.pop() : undefined) ?? EMPTY;
-    const counts = new Uint32Array(this.keys.size);
-    countKeys(runs, counts);
-    const segment = lengthened(old, counts);
-    placeValues(runs, this.step, counts, segment.values);
-    this.#segments.push(segment);
+    this.#segments.push(withRuns(old, runs, this.keys.size, this.step));
     this.#segmentBytes = this.#segments.reduce(
       (sum, { starts, values }) => sum + starts.byteLength + values.byteLength,
       0,
