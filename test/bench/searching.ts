@@ -100,6 +100,7 @@ export async function lastName(args: string[], size: number) {
     const found = await measure(async () => {
       const search = new ServerSearch(app.registry, { limit: 30 });
       void (starts ? server.session.start() : app.rememberedLists.recall());
+      search.listAfresh();
       search.ask(name);
       await new Promise((done) => search.onDidAnswer(({ hits }) => hits[0]?.entry.name === name && done(hits)));
       search.dispose();
