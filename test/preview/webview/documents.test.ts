@@ -45,6 +45,18 @@ test('a notebook shows its cells, and its plot as a picture', async ({ preview }
   await expect.poll(() => preview.currentMatch()).toBe('draw(sales)');
 });
 
+test('a picture that stands in several places is loaded once, and each keeps its description', async ({ preview }) => {
+  const text = notebook(png(70, 30)).replace('By month.', '![Left](embedded:1) ![Right](embedded:1)');
+  await showChecked(preview, { text }, 'a.ipynb');
+  const images = () =>
+    preview.page
+      .locator('article img')
+      .evaluateAll((all: HTMLImageElement[]) => all.map(({ alt, src, naturalWidth }) => ({ alt, src, naturalWidth })));
+  await expect.poll(images).toHaveLength(3);
+  const [left, right, plot] = await images();
+  expect([left, right]).toEqual(['Left', 'Right'].map((alt) => ({ alt, src: plot?.src, naturalWidth: 70 })));
+});
+
 test('a document that cannot be read is shown as hex', async ({ preview }) => {
   await showChecked(preview, blob(gzipSync('a'.repeat(999)).subarray(0, 20)));
   await preview.shows('1F 8B 08');

@@ -1,20 +1,20 @@
 import type { Derived } from '../../../requests';
 import type { ItemSource } from '../../item-source';
 
-async function drawImage(label: HTMLElement, form: ItemSource, signal: AbortSignal): Promise<void> {
-  const { embedded, picture = '', alt = '' } = label.dataset;
+/** The address of the picture that a label stands for, until the signal ends it. */
+async function addressOf(label: HTMLElement, form: ItemSource, signal: AbortSignal): Promise<string | undefined> {
+  const { embedded, picture = '' } = label.dataset;
   const index = Number(embedded) - 1;
-  if (embedded ? index < 0 : /^data:/i.test(picture)) return;
+  if (embedded ? index < 0 : /^data:/i.test(picture)) return undefined;
   const derived: Derived = embedded ? { type: 'image', index } : { type: 'picture', href: picture };
   const source = await form.derive(derived);
   const { body } = source;
-  if (body.kind !== 'image' && !(body.kind === 'text' && body.format === 'svg')) return;
+  if (body.kind !== 'image' && !(body.kind === 'text' && body.format === 'svg')) return undefined;
   const blob = await source.blob(signal);
   signal.throwIfAborted();
-  const image = Object.assign(new Image(), { alt, src: URL.createObjectURL(blob) });
-  signal.addEventListener('abort', () => URL.revokeObjectURL(image.src));
-  await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
-  label.replaceWith(image);
+  const address = URL.createObjectURL(blob);
+  signal.addEventListener('abort', () => URL.revokeObjectURL(address));
+  return address;
 }
 
 /** Puts pictures in place of their labels. Only what the host found to be one is drawn, and any other label stays. */
@@ -24,6 +24,17 @@ export async function drawImages(
   signal: AbortSignal,
   onDrawn: () => void,
 ): Promise<void> {
-  const labels = [...root.querySelectorAll<HTMLElement>('[data-embedded], [data-picture]')];
-  await Promise.allSettled(labels.map((label) => drawImage(label, form, signal).then(onDrawn)));
+  // A logo may stand in each of a thousand rows. Under one address, the browser loads and decodes it once.
+  const addresses = new Map<string, Promise<string | undefined>>();
+  const draw = async (label: HTMLElement): Promise<void> => {
+    const key = JSON.stringify([label.dataset.embedded, label.dataset.picture]);
+    if (!addresses.has(key)) addresses.set(key, addressOf(label, form, signal));
+    const src = await addresses.get(key);
+    if (!src) return;
+    const image = Object.assign(new Image(), { alt: label.dataset.alt ?? '', src });
+    await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
+    label.replaceWith(image);
+    onDrawn();
+  };
+  await Promise.allSettled([...root.querySelectorAll<HTMLElement>('[data-embedded], [data-picture]')].map(draw));
 }
