@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { isOpenToAgents } from '../../src/servers/access';
 import { bookmarkOf, targetOfStored } from '../../src/servers/target';
-import { startAuthorizationServer } from '../mcp/authorization-server';
+import { signInGuard, startAuthorizationServer } from '../mcp/authorization-server';
 import { machineWith, NEVER, serving } from '../support/app';
 
 const USER = 'User/mcp.json';
@@ -95,12 +95,7 @@ test('nor does the same server of another workspace', async () => {
 
 test('a sign-in follows a move between the user’s files, and not into a workspace', async () => {
   const authority = await startAuthorizationServer();
-  const intercept = ({ url, headers }, response) => {
-    const resource = `http://${headers.host}/mcp`;
-    if (url === '/mcp/about') return response.end(JSON.stringify({ resource, authorization_servers: [authority.url] }));
-    if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', ''))) return false;
-    return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${resource}/about"` }).end();
-  };
+  const intercept = signInGuard(authority);
   const { put, kept } = await usedWiki(USER, { intercept });
   const connectIn = async (file: string) => (put(file), (await kept()).server.session.connect({ interactive: true }));
   await connectIn(COPILOT);

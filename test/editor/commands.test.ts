@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { startAuthorizationServer } from '../mcp/authorization-server';
+import { signInGuard, startAuthorizationServer } from '../mcp/authorization-server';
 import { startWireServer } from '../support/wire-server';
 import { useEditor } from './support/editor';
 import { EDITOR } from './support/launch';
@@ -176,13 +176,7 @@ describe('a server', () => {
         wire: 'http',
         era: 'modern',
         texts: { 'doc://a': 'A' },
-        intercept({ url, headers }, response) {
-          const own = (launch as { url: string }).url;
-          if (url === '/mcp/about')
-            return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
-          if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
-          return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${own}/about"` }).end();
-        },
+        intercept: signInGuard(authority),
       });
       await withServer('guarded', launch);
       await expect(editor.api.list('guarded')).rejects.toMatchObject({ kind: 'denied' });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { startAuthorizationServer } from '../mcp/authorization-server';
+import { signInGuard, startAuthorizationServer } from '../mcp/authorization-server';
 import { startWireServer } from '../support/wire-server';
 import { Driver } from './support/driver';
 import { useEditor } from './support/editor';
@@ -31,13 +31,7 @@ it.runIf(EDITOR.inBrowser && EDITOR.version !== '1.114')(
       wire: 'http',
       era: 'modern',
       texts: { 'doc://a': 'A' },
-      intercept({ url, headers }, response) {
-        const own = (launch as { url: string }).url;
-        if (url === '/mcp/about')
-          return response.end(JSON.stringify({ resource: own, authorization_servers: [authority.url] }));
-        if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
-        return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${own}/about"` }).end();
-      },
+      intercept: signInGuard(authority),
     });
     editor.profile.setUserServers({ guarded: launch });
     const { first, second } = await twoWindows();

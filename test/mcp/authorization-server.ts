@@ -1,6 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type RequestListener } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -90,4 +96,14 @@ export async function startAuthorizationServer(): Promise<AuthorizationServer> {
     down: false,
   };
   return state;
+}
+
+/** A wire server's `intercept` that lets only the authority's tokens through, and sends any other client to sign in. */
+export function signInGuard(authority: AuthorizationServer) {
+  return ({ url, headers }: Pick<IncomingMessage, 'url' | 'headers'>, response: ServerResponse) => {
+    const resource = `http://${headers.host}/mcp`;
+    if (url === '/mcp/about') return response.end(JSON.stringify({ resource, authorization_servers: [authority.url] }));
+    if (authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '')) return false;
+    return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${resource}/about"` }).end();
+  };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startAuthorizationServer } from '../mcp/authorization-server';
+import { signInGuard, startAuthorizationServer } from '../mcp/authorization-server';
 import { machineWith, NEVER, serving } from '../support/app';
 
 /** A wiki that needs a sign-in, with two windows on it. */
@@ -7,17 +7,12 @@ async function protectedWiki() {
   const authority = await startAuthorizationServer();
   authority.metadata.revocation_endpoint = `${authority.url}/revoke`;
   const account = { isRefused: false };
+  const guard = signInGuard(authority);
   const wiki = serving(
     { 'docs://a': 'A', 'docs://b': 'B' },
     {
-      intercept({ url, headers }, response) {
-        const resource = `http://${headers.host}/mcp`;
-        if (url === '/mcp/about')
-          return response.end(JSON.stringify({ resource, authorization_servers: [authority.url] }));
-        const isKnown = authority.accessTokens.has(headers.authorization?.replace('Bearer ', '') ?? '');
-        if (isKnown) return account.isRefused && response.writeHead(403).end();
-        return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${resource}/about"` }).end();
-      },
+      intercept: (request, response) =>
+        guard(request, response) || (account.isRefused && response.writeHead(403).end()),
     },
   );
   const { platform, openWindow } = await machineWith({ wiki });
