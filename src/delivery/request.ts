@@ -47,13 +47,21 @@ export interface ExcerptRequest {
 
 export type Request = ResourceRequest | ExcerptRequest;
 
-/** Several choices as one. What two of them name is there once, and only a single one keeps its group. */
+function joinedNotes(earlier: string | undefined, later: string | undefined): string | undefined {
+  if (!earlier || !later) return earlier ?? later;
+  return earlier.includes(later) ? earlier : `${earlier} ${later}`;
+}
+
+/** Several choices as one. What two of them name is there once with both notes, and only a single one keeps its group. */
 export function joinedRequests(requests: readonly ResourceRequest[]): ResourceRequest {
   if (requests[0] && requests.length === 1) return requests[0];
-  const keyOf = ({ server, uri, item, selection }: Target): string =>
-    JSON.stringify([server.key, uri, item, selection]);
+  const targets = new Map<string, Target>();
+  for (const target of requests.flatMap((request) => request.targets)) {
+    const key = JSON.stringify([target.server.key, target.uri, target.item, target.selection]);
+    targets.set(key, { ...target, note: joinedNotes(targets.get(key)?.note, target.note) });
+  }
   return {
-    targets: [...new Map(requests.flatMap(({ targets }) => targets).map((each) => [keyOf(each), each])).values()],
+    targets: [...targets.values()],
     leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
     refresh: requests.some(({ refresh }) => refresh),
     fit: requests.find(({ fit }) => fit)?.fit,
