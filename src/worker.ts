@@ -5,9 +5,7 @@ import type { JobReply, JobRequest, Jobs } from './base/jobs';
 const jobs: Jobs = {
   findSecrets: async ({ text, file }) => (await import('./secrets/find-secrets')).findSecrets(text, file),
   findLines: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findLines(text, pattern, limit),
-  findSpans: async ({ text, pattern, limit }) => (await import('./content/find-lines')).findSpans(text, pattern, limit),
-  findInCells: async ({ text, separator, pattern, limit }) =>
-    (await import('./content/find-lines')).findInCells(text, separator, pattern, limit),
+  findMatches: async (input) => (await import('./content/find-lines')).findMatches(input),
   gunzip: async ({ bytes }) => (await import('./content/unpack')).gunzip(bytes),
   readDocument: async ({ format, bytes }) => (await import('./content/document-formats')).readDocument(format, bytes),
   sections: async ({ text, syntax }) => (await import('./content/outline/outline')).sectionsIn(text, syntax),

@@ -12,8 +12,7 @@ const DOCUMENTS_AT_ONCE = 3;
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
   findLines: [5, 'Try a simpler expression.'],
-  findSpans: [5, 'Try a simpler expression.'],
-  findInCells: [5, 'Try a simpler expression.'],
+  findMatches: [5, 'Try a simpler expression.'],
   gunzip: [10, 'Save the file and unpack it yourself.'],
   // The advice depends on the format.
   readDocument: [30, ''],

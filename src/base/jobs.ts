@@ -29,6 +29,14 @@ export interface LineMatch extends Span {
   readonly match: Span;
 }
 
+/** Some neighbouring matches in a text, which may have millions. */
+export interface Matches {
+  readonly listed: readonly Span[];
+  /** How many come before those. */
+  readonly skipped: number;
+  readonly count: number;
+}
+
 export interface Worksheet extends Span {
   readonly name: string;
 }
@@ -59,9 +67,8 @@ export interface Section extends Span {
 export interface Jobs {
   findSecrets(input: { text: string; file?: ScannedFile | undefined }): Promise<Secret[]>;
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
-  /** The first `limit` matches that are not empty. */
-  findSpans(input: { text: string; pattern: Pattern; limit: number }): Promise<Span[]>;
-  findInCells(input: { text: string; separator: Separator; pattern: Pattern; limit: number }): Promise<Span[]>;
+  /** With a separator, it looks in each cell of a table. Only the matches around the offset `near` are listed. */
+  findMatches(input: { text: string; pattern: Pattern; near: number; separator?: Separator }): Promise<Matches>;
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
   /** `format` names a row of the table of document formats. */
   readDocument(input: { format: string; bytes: Uint8Array }): Promise<DocumentText>;

@@ -1,8 +1,10 @@
 import { readRow, type Separator, valueSpans } from '../base/csv';
 import { LineFinder } from './lines';
-import type { LineMatch, Pattern } from '../base/jobs';
+import type { JobInput, LineMatch, Matches, Pattern } from '../base/jobs';
 import type { Span } from '../base/span';
 import { toRegExp } from './pattern';
+
+const MOST_LISTED = 20_000;
 
 /** The first `limit` lines on which a match starts. */
 export function findLines(text: string, pattern: Pattern, limit: number): LineMatch[] {
@@ -20,22 +22,17 @@ export function findLines(text: string, pattern: Pattern, limit: number): LineMa
   return found;
 }
 
-export function findSpans(text: string, pattern: Pattern, limit: number): Span[] {
-  const spans: Span[] = [];
-  for (const { 0: match, index } of text.matchAll(toRegExp(pattern))) {
-    if (match) spans.push({ start: index, end: index + match.length });
-    if (spans.length === limit) break;
+function* matchesIn(text: string, expression: RegExp): Generator<Span> {
+  for (const { 0: match, index } of text.matchAll(expression)) {
+    if (match) yield { start: index, end: index + match.length };
   }
-  return spans;
 }
 
 /** Looks in the value of each cell, as a table shows it. The spans are in the source. */
-export function findInCells(text: string, separator: Separator, pattern: Pattern, limit: number): Span[] {
-  const expression = toRegExp(pattern);
-  const spans: Span[] = [];
-  for (let start = 0; start < text.length;) {
-    const { cells, end } = readRow(text, start, separator);
-    for (const cell of cells) {
+function* matchesInCells(text: string, expression: RegExp, separator: Separator): Generator<Span> {
+  for (let next = 0; next < text.length;) {
+    const row = readRow(text, next, separator);
+    for (const cell of row.cells) {
       const written = text.slice(cell.start, cell.end);
       const value = cell.quoted ? written.replaceAll('""', '"') : written;
       if (value.search(expression) < 0) continue;
@@ -46,12 +43,27 @@ export function findInCells(text: string, separator: Separator, pattern: Pattern
         while (cell.start + offset + passed >= (parts[passed]?.end ?? Infinity)) passed++;
         return cell.start + offset + passed;
       };
-      for (const { 0: match, index } of value.matchAll(expression)) {
-        if (match) spans.push({ start: inSource(index), end: inSource(index + match.length - 1) + 1 });
-        if (spans.length === limit) return spans;
+      for (const { start, end } of matchesIn(value, expression)) {
+        yield { start: inSource(start), end: inSource(end - 1) + 1 };
       }
     }
-    start = end;
+    next = row.end;
   }
-  return spans;
+}
+
+/** Counts all matches, and lists thousands on each side of `near`. */
+export function findMatches({ text, pattern, near, separator }: JobInput<'findMatches'>): Matches {
+  const expression = toRegExp(pattern);
+  // Other text has the same matches in the source, where they are found much sooner.
+  const needsCells = separator && (pattern.isRegExp || [separator, '"'].some((sign) => pattern.source.includes(sign)));
+  const listed: Span[] = [];
+  let skipped = 0;
+  let count = 0;
+  for (const match of needsCells ? matchesInCells(text, expression, separator) : matchesIn(text, expression)) {
+    const endsTooEarly = listed.length === MOST_LISTED && (listed[0.75 * MOST_LISTED]?.start ?? near) < near;
+    if (endsTooEarly) skipped += listed.splice(0, MOST_LISTED / 2).length;
+    if (listed.length < MOST_LISTED) listed.push(match);
+    count++;
+  }
+  return { listed, skipped, count };
 }

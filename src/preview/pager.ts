@@ -6,7 +6,6 @@ import type { RunJob } from '../base/jobs';
 import type { Span } from '../base/span';
 import { BlockIndex } from './block-index';
 import type { Answers, Body, Derived, Opening, Query } from './requests';
-import { TextSearch } from './search';
 import type { Separator } from '../base/csv';
 import { blockCount, VIEW_LIMITS } from './view-limits';
 
@@ -51,7 +50,6 @@ function bytesOf({ bytes }: ContentItem, { start, end }: Span): Uint8Array<Array
 /** Answers the page's questions about the items of one read. */
 export class Pager {
   readonly #indexes = new Map<string, BlockIndex>();
-  readonly #searches = new Map<string, TextSearch>();
   readonly #lifetime = new AbortController();
   readonly #pictures = new Map<string, Promise<ContentItem | undefined>>();
   readonly #inTurn = pLimit(PICTURES_AT_ONCE);
@@ -86,18 +84,10 @@ export class Pager {
         return this.#index(key, item, query.separator).blockAt(query.offset);
       case 'lineStart':
         return this.#index(key, item).lineStart(query.line);
-      case 'find':
-        return this.#search(key, item).find(query);
-      case 'matches': {
+      case 'matches':
         this.#matching.abort();
         this.#matching = new AbortController();
-        const input = { text: query.text ?? textOf(item), pattern: query.pattern, limit: VIEW_LIMITS.matches };
-        const { separator } = query;
-        const { signal } = this.#matching;
-        return separator
-          ? this.run('findInCells', { ...input, separator }, signal)
-          : this.run('findSpans', input, signal);
-      }
+        return this.run('findMatches', { ...query, text: query.text ?? textOf(item) }, this.#matching.signal);
       case 'text':
         if (textOf(item).length > VIEW_LIMITS.wholeLength) throw new Error('The text is too large to send whole.');
         return textOf(item);
@@ -109,7 +99,6 @@ export class Pager {
   dispose(): void {
     this.#lifetime.abort();
     this.#matching.abort();
-    for (const search of this.#searches.values()) search.dispose();
   }
 
   async #resolve(index: number, derived: Derived | undefined): Promise<ContentItem | undefined> {
@@ -142,11 +131,5 @@ export class Pager {
     const index = this.#indexes.get(key) ?? new BlockIndex(textOf(item), this.#lifetime.signal, separator);
     this.#indexes.set(key, index);
     return index;
-  }
-
-  #search(key: string, item: ContentItem): TextSearch {
-    const search = this.#searches.get(key) ?? new TextSearch(textOf(item));
-    this.#searches.set(key, search);
-    return search;
   }
 }

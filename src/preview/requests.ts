@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { BytesItem, TextItem } from '../content/item';
+import type { Matches } from '../base/jobs';
 import type { Span } from '../base/span';
 
 // The host owns the bytes. This is how the page asks for the part that it shows.
@@ -37,12 +38,6 @@ export interface Opening {
   readonly blocks: readonly Block[];
 }
 
-export interface Match extends Span {
-  /** Zero-based, of `count`. */
-  readonly index: number;
-  readonly count: number;
-}
-
 export interface Answers {
   body: Body;
   block: Block;
@@ -50,8 +45,7 @@ export interface Answers {
   lineStart: number;
   text: string;
   bytes: Uint8Array<ArrayBuffer>;
-  find: Match | null;
-  matches: Span[];
+  matches: Matches;
 }
 
 const index = z.int().nonnegative();
@@ -65,17 +59,11 @@ const query = z.discriminatedUnion('ask', [
   z.object({ ask: z.literal('lineStart'), line: index }),
   z.object({ ask: z.literal('text') }),
   z.object({ ask: z.literal('bytes'), start: index, end: index }),
-  z.object({
-    ask: z.literal('find'),
-    text: z.string().min(1),
-    matchCase: z.boolean(),
-    from: index,
-    backwards: z.boolean(),
-  }),
   /** In the item's text, or in the `text` that the page draws of it. Only the host can stop an expression that never ends. */
   z.object({
     ask: z.literal('matches'),
     pattern: z.object({ source: z.string().min(1), isRegExp: z.boolean(), matchCase: z.boolean() }),
+    near: index,
     text: z.string().optional(),
     separator,
   }),

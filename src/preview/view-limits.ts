@@ -24,8 +24,6 @@ export const VIEW_LIMITS = {
   depth: 200,
   bytesPerReply: 2 * MB,
   copiedHexBytes: 4 * MB,
-  /** Find lists this many matches at most. Literal text in the source is counted, not listed, and has no limit. */
-  matches: 20_000,
   workerDeadlineMs: 5000,
   pdfDeadlineMs: 20_000,
 } as const;

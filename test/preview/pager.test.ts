@@ -16,11 +16,22 @@ test('a screen carries only the start of a large text', () => {
 test.each([
   { ask: 'lineStart', line: 29_000_000 },
   { ask: 'blockAt', offset: 29_000_000, separator: ',' },
-  { ask: 'find', text: '\n', matchCase: true, from: 0, backwards: false },
 ] as const)('$ask lets other work run, and stops when the content goes', async (query) => {
   const pager = new Pager([HUGE], run);
   setTimeout(() => pager.dispose());
   await expect(pager.answer(0, query)).rejects.toThrow('aborted');
+});
+
+test('a search ends with the next one, and when the content goes', async () => {
+  const pager = new Pager([textItem(`${'a'.repeat(20_000_000)}Ü`)], run);
+  const find = (source: string) =>
+    pager.answer(0, { ask: 'matches', pattern: { source, isRegExp: false, matchCase: false }, near: 0 });
+  expect(await Promise.allSettled([find('a'), find('ü')])).toMatchObject([
+    { reason: { kind: 'cancelled' } },
+    { value: { listed: [{ start: 20_000_000 }], count: 1 } },
+  ]);
+  setTimeout(() => pager.dispose());
+  await expect(find('a')).rejects.toMatchObject({ kind: 'cancelled' });
 });
 
 test('a large text is never sent whole', async () => {

@@ -1,4 +1,4 @@
-import type { Pattern } from '../../base/jobs';
+import type { Matches, Pattern } from '../../base/jobs';
 import type { Span } from '../../base/span';
 import { VIEW_LIMITS } from '../view-limits';
 import type { Answers, Block, Body, Derived, Query } from '../requests';
@@ -27,8 +27,8 @@ export class ItemSource {
   }
 
   /** Finds in text as a viewer draws it, where lines end wherever they are full: to literal text, that is a space. */
-  matchesIn(drawn: string, pattern: Pattern): Promise<Span[]> {
-    return this.ask({ ask: 'matches', pattern, text: pattern.isRegExp ? drawn : drawn.replaceAll('\n', ' ') });
+  matchesIn(drawn: string, pattern: Pattern, near: number): Promise<Matches> {
+    return this.ask({ ask: 'matches', pattern, near, text: pattern.isRegExp ? drawn : drawn.replaceAll('\n', ' ') });
   }
 
   inTextForm({ start, end }: Span): Span {

@@ -111,12 +111,19 @@ test.for(['code', 'markdown'] as const)('find takes a regular expression in %s',
   await preview.shows('Invalid expression');
 });
 
-test('an expression that never ends is stopped, and one that matches too much says so', async ({ preview }) => {
+test('an expression that never ends is stopped, and one that matches much is counted to its end', async ({
+  preview,
+}) => {
   preview.show(textItem(`${'a'.repeat(60)}!\n${LOG}`));
   await preview.shows('entry 2 ');
   await preview.find('(a+)+$');
   await preview.button('Use Regular Expression').click();
   await preview.shows('Try a simpler expression.');
   await preview.find('\\d');
-  await preview.shows('1 of 20,000+');
+  await preview.shows('1 of 34,893');
+  await preview.button('Previous Match').click();
+  await preview.shows('34,893 of 34,893');
+  await preview.shows('entry 9000 ');
+  await preview.button('Next Match').click();
+  await expect.poll(() => preview.topLine()).toMatch(/^aaa/);
 });

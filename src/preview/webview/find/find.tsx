@@ -37,7 +37,8 @@ function FindWidget({ searchable, opened, onClose }: WidgetProps): JSX.Element {
   useDocumentEvent('keydown', (event) => {
     if (event.isComposing) return;
     if (event.key === 'Escape') onClose();
-    else if (event.key === 'F3' || (event.key === 'Enter' && event.target === input.current)) move(event.shiftKey);
+    else if (event.key === 'F3' || (event.key === 'Enter' && event.target === input.current))
+      move(event.shiftKey ? -1 : 1);
     else return;
     consume(event);
   });
@@ -73,9 +74,9 @@ function FindWidget({ searchable, opened, onClose }: WidgetProps): JSX.Element {
         label="Previous Match"
         keys="Shift+Enter"
         disabled={!hasMatches}
-        onClick={() => move(true)}
+        onClick={() => move(-1)}
       />
-      <IconButton icon="arrowDown" label="Next Match" keys="Enter" disabled={!hasMatches} onClick={() => move(false)} />
+      <IconButton icon="arrowDown" label="Next Match" keys="Enter" disabled={!hasMatches} onClick={() => move(1)} />
       <IconButton icon="close" label="Close" keys="Escape" onClick={onClose} />
     </div>
   );

@@ -1,102 +1,126 @@
+import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../../base/failure';
-import type { Pattern } from '../../../base/jobs';
-import type { Span } from '../../../base/span';
+import type { Matches, Pattern } from '../../../base/jobs';
+import { firstEndingAfter, type Span } from '../../../base/span';
 import { formatNumber } from '../../../base/wording';
-import type { Match } from '../../requests';
-import { stepThrough, type FindStep } from '../../matches';
-import { VIEW_LIMITS } from '../../view-limits';
 import { patternProblem } from '../../../content/pattern';
 import { useLatest } from '../hooks';
-import type { Found } from './paint';
+import { scrollToRange } from '../scrolling/use-scroll-position';
+import { firstInView, type Piece, piecesIn, rangeOf } from '../source/pieces';
+
+const MOST_PAINTED = 5000;
 
 export interface Searchable {
   /** What is searched. When it changes, the matches are counted again and the view stays put. */
   readonly subject: unknown;
-  readonly matches: (pattern: Pattern) => Promise<Span[]>;
-  /** For literal text, where there may be too many matches to list. */
-  readonly search?: (step: FindStep) => Promise<Match | null>;
-  /** Literal text for which `search` would give other matches than the view shows. */
-  readonly needsList?: (text: string) => boolean;
-  /** The offset at the top of the view, where a new search begins. */
-  readonly start: () => number;
-  readonly reveal: (match: Match) => Promise<void> | void;
-  readonly onFound: (found: Found | undefined) => void;
+  readonly matches: (pattern: Pattern, near: number) => Promise<Matches>;
+  readonly scroller: RefObject<HTMLElement | null>;
+  /** Of a view whose elements do not state their offsets. */
+  readonly pieces?: readonly Piece[];
+  /** Brings the text at an offset into the page. */
+  readonly include?: (offset: number) => Promise<void>;
 }
 
-export interface Search {
+interface Found extends Matches {
+  /** Of the current match, among all. */
+  readonly index: number;
+}
+
+interface Search {
   readonly outcome: string;
   readonly hasMatches: boolean;
-  readonly move: (backwards: boolean) => void;
+  readonly move: (by: 1 | -1) => void;
 }
 
-function outcomeOf({ match, all }: Found): string {
-  if (!match) return 'No results';
-  return `${formatNumber(match.index + 1)} of ${formatNumber(match.count)}${all?.length === VIEW_LIMITS.matches ? '+' : ''}`;
+const currentOf = (found: Found | undefined): Span | undefined => found?.listed[found.index - found.skipped];
+
+function outcomeOf({ index, count }: Found): string {
+  return count > 0 ? `${formatNumber(index + 1)} of ${formatNumber(count)}` : 'No results';
+}
+
+/** Marks matches without touching the elements, so that a selection in them survives. */
+function paint(pieces: readonly Piece[], found: Found | undefined): void {
+  const isDrawn = ({ start, end }: Span): boolean => (pieces[firstEndingAfter(pieces, start)]?.start ?? end) < end;
+  const highlight = (spans: readonly Span[]): Highlight =>
+    new Highlight(...spans.slice(0, MOST_PAINTED).flatMap((span) => rangeOf(pieces, span) ?? []));
+  const drawn = found?.listed.filter(isDrawn) ?? [];
+  CSS.highlights.set('match', highlight(drawn.filter((span) => span !== currentOf(found))));
+  CSS.highlights.set('current-match', highlight(drawn.filter((span) => span === currentOf(found))));
 }
 
 export function useSearch(searchable: Searchable, pattern: Pattern): Search {
+  const { subject, scroller } = searchable;
   const target = useLatest(searchable);
   const latestPattern = useLatest(pattern);
   const [outcome, setOutcome] = useState('');
-  const match = useRef<Match | null>(null);
-  const latestStep = useRef<Promise<unknown>>(Promise.resolve());
+  const found = useRef<Found | undefined>(undefined);
+  const latestStep = useRef(Promise.resolve());
   const turn = useRef(0);
-  const listed = useRef<Promise<Span[]> | undefined>(undefined);
+  const pieces = (): readonly Piece[] => target.current.pieces ?? piecesIn(scroller.current);
 
-  async function find(from: number, backwards: boolean): Promise<Found | undefined> {
+  /** Wraps around at both ends, and asks for more matches where the listed ones end. */
+  async function withIndex(known: Found, wanted: number): Promise<Found> {
+    const moved = { ...known, index: (wanted + known.count) % known.count };
+    if (known.count === 0 || currentOf(moved)) return moved;
+    const farEnd = wanted < 0 ? Number.MAX_SAFE_INTEGER : 0;
+    const near = moved.index === wanted ? (currentOf(known)?.start ?? 0) : farEnd;
+    return { ...moved, ...(await target.current.matches(pattern, near)) };
+  }
+
+  async function firstFrom(offset: number): Promise<Found | undefined> {
     if (pattern.source === '') return undefined;
     if (patternProblem(pattern)) throw new Error('Invalid expression');
-    const { search, matches, needsList } = target.current;
-    const asked = { text: pattern.source, matchCase: pattern.matchCase, from, backwards };
-    if (search && !pattern.isRegExp && !needsList?.(pattern.source))
-      return { needle: asked, match: await search(asked) };
-    listed.current ??= matches(pattern);
-    const all = await listed.current;
-    return { needle: asked, match: stepThrough(all, asked), all };
+    const matches = await target.current.matches(pattern, offset);
+    const index = matches.skipped + firstEndingAfter(matches.listed, offset);
+    return withIndex({ ...matches, index }, index);
   }
 
-  function show(found: Found | undefined, words: string): void {
-    match.current = found?.match ?? null;
+  function show(result: Found | undefined, words: string): void {
+    found.current = result;
     setOutcome(words);
-    target.current.onFound(found);
+    paint(pieces(), result);
   }
 
-  async function step(from: number, backwards: boolean, moves: boolean): Promise<void> {
+  async function step(finding: Promise<Found | undefined>, scrolls: boolean): Promise<void> {
     const mine = ++turn.current;
     try {
-      const found = await find(from, backwards);
+      const result = await finding;
       if (mine !== turn.current) return;
-      show(found, found ? outcomeOf(found) : '');
-      if (found?.match && moves) await target.current.reveal(found.match);
+      const match = currentOf(result);
+      show(result, result ? outcomeOf(result) : '');
+      if (!match || !scrolls) return;
+      await target.current.include?.(match.start);
+      scrollToRange(scroller.current, rangeOf(pieces(), match));
     } catch (error) {
       if (mine === turn.current) show(undefined, messageOf(error));
     }
   }
 
-  const searched = useRef(searchable.subject);
+  const searched = useRef(subject);
   useLayoutEffect(() => {
-    listed.current = undefined;
-    const isUpdate = searched.current !== searchable.subject;
-    searched.current = searchable.subject;
-    latestStep.current = step(match.current?.start ?? searchable.start(), false, !isUpdate);
-  }, [pattern, searchable.subject]);
-  useLayoutEffect(
-    () => () => {
+    const from = currentOf(found.current)?.start ?? firstInView(scroller.current, pieces());
+    latestStep.current = step(firstFrom(from), searched.current === subject);
+    searched.current = subject;
+  }, [pattern, subject]);
+  useLayoutEffect(() => {
+    const redrawing = new MutationObserver(() => paint(pieces(), found.current));
+    if (scroller.current) redrawing.observe(scroller.current, { childList: true, characterData: true, subtree: true });
+    return () => {
       turn.current++;
-      target.current.onFound(undefined);
-    },
-    [],
-  );
+      redrawing.disconnect();
+      CSS.highlights.clear();
+    };
+  }, []);
 
   return {
     outcome,
-    hasMatches: match.current !== null,
+    hasMatches: currentOf(found.current) !== undefined,
     // Each step starts from the match of the one before, however fast the key repeats.
-    move(backwards) {
+    move(by) {
       latestStep.current = latestStep.current.then(async () => {
-        const from = backwards ? match.current?.start : match.current?.end;
-        if (from !== undefined && pattern === latestPattern.current) await step(from, backwards, true);
+        const known = found.current;
+        if (known?.count && pattern === latestPattern.current) await step(withIndex(known, known.index + by), true);
       });
     },
   };

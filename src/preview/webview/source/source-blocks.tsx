@@ -1,10 +1,8 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Separator } from '../../../base/csv';
 import { isFailure } from '../../../base/failure';
 import type { Span } from '../../../base/span';
 import { Find } from '../find/find';
-import { useBlockFind } from '../find/use-block-find';
 import type { Searchable } from '../find/use-search';
 import { post } from '../host';
 import { Blocks, useBlocksHandle, type BlocksProps } from '../scrolling/blocks';
@@ -16,27 +14,18 @@ import { useCopy, useSelection } from './use-selection';
 interface Props<Data> extends Omit<BlocksProps<Data>, 'onFailure'> {
   readonly viewer: ViewerProps;
   readonly blockAt: (offset: number) => Promise<number>;
-  /** Replaces the search of the source. */
-  readonly search?: Searchable['search'];
-  /** Of a table, in which Find looks at the values of the cells. */
-  readonly separator?: Separator;
+  /** Replaces the plain search of the source. */
+  readonly matches?: Searchable['matches'];
   /** What Copy gives, where that is not the source itself. */
   readonly copyText?: (span: Span, range: Range) => string | undefined;
 }
 
 /** Blocks made of pieces of the item's text, with find, selection and copy that reach the blocks out of view. */
-export function SourceBlocks<Data>({
-  viewer,
-  blockAt,
-  search,
-  separator,
-  copyText,
-  ...blocks
-}: Props<Data>): JSX.Element {
+export function SourceBlocks<Data>({ viewer, blockAt, matches, copyText, ...blocks }: Props<Data>): JSX.Element {
   const { item, reveal } = viewer;
   const handle = useBlocksHandle<Data>();
   const root = handle.scroller;
-  const { paint, ...findable } = useBlockFind(handle, blockAt);
+  const include = async (offset: number): Promise<void> => handle.blocks.current?.include(await blockAt(offset));
 
   // An update that comes before the line is reached cancels the way there, so it is tried again.
   const isRevealed = useRef(false);
@@ -44,7 +33,7 @@ export function SourceBlocks<Data>({
     if (reveal?.line === undefined || isRevealed.current) return;
     item
       .ask({ ask: 'lineStart', line: reveal.line })
-      .then((start) => findable.reveal({ start, end: start }))
+      .then(include)
       .then(() => {
         const first = root.current?.querySelector('.block:not(.parked) .marked');
         if (root.current && first) scrollNearTop(root.current, first.getBoundingClientRect().top);
@@ -52,7 +41,6 @@ export function SourceBlocks<Data>({
       })
       .catch((error: unknown) => isFailure(error, 'cancelled') || reportError(error));
   }, [item]);
-  useLayoutEffect(paint, [blocks.draw]);
   useSelection(root, viewer, (element, range) => spanOf(element, range, item.body.length));
   useCopy(root, (element, range, clipboard) => {
     const span = spanOf(element, range, item.body.length);
@@ -65,13 +53,12 @@ export function SourceBlocks<Data>({
   return (
     <>
       <Find
-        {...findable}
         subject={item}
-        matches={(pattern) => item.ask({ ask: 'matches', pattern, separator })}
-        needsList={(text) => separator !== undefined && (text.includes(separator) || text.includes('"'))}
-        search={search ?? ((step) => item.ask({ ask: 'find', ...step }))}
+        matches={matches ?? ((pattern, near) => item.ask({ ask: 'matches', pattern, near }))}
+        scroller={root}
+        include={include}
       />
-      <Blocks {...blocks} handle={handle} onSettled={paint} onFailure={viewer.onFailure} />
+      <Blocks {...blocks} handle={handle} onFailure={viewer.onFailure} />
     </>
   );
 }

@@ -1,11 +1,10 @@
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useState } from 'preact/hooks';
 import { hiddenWithin } from '../../../base/hidden';
+import type { Matches, Pattern } from '../../../base/jobs';
 import { firstEndingAfter } from '../../../base/span';
 import { outlineJson } from '../../json';
-import type { FindStep } from '../../matches';
 import { carryFolds, formatted, INDENT, type Outline, type OutlineLine, unfoldedBlocks } from '../../outline';
-import type { Match } from '../../requests';
 import { outlineXml } from '../../xml';
 import { Icon } from '../controls/codicon';
 import { IconButton, Progress, Tools } from '../controls/elements';
@@ -101,9 +100,11 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
   }
 
   /** A key and its value may be typed with the space that only the formatting has. */
-  async function search(step: FindStep): Promise<Match | null> {
-    const find = (text: string): Promise<Match | null> => viewer.item.ask({ ask: 'find', ...step, text });
-    return (await find(step.text)) ?? (step.text.includes(': ') ? find(step.text.replace(/(^|"): /g, '$1:')) : null);
+  async function matches(pattern: Pattern, near: number): Promise<Matches> {
+    const found = await viewer.item.ask({ ask: 'matches', pattern, near });
+    const source = pattern.source.replace(/(^|"): /g, '$1:');
+    if (found.count > 0 || source === pattern.source) return found;
+    return viewer.item.ask({ ask: 'matches', pattern: { ...pattern, source }, near });
   }
 
   function foldAll(): void {
@@ -130,7 +131,7 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
         draw={draw}
         layout={wraps}
         blockAt={blockAt}
-        search={search}
+        matches={matches}
         copyText={(span) => formatted(outline, span)}
         attributes={{
           class: `scroller code outline ${wraps ? 'wraps' : ''}`,

@@ -87,7 +87,7 @@ export function TableViewer(viewer: ViewerProps): JSX.Element {
       source={source}
       draw={drawRows}
       heading={heading}
-      separator={separator}
+      matches={(pattern, near) => item.ask({ ask: 'matches', pattern, near, separator })}
       copyText={copyText}
       blockAt={(offset) => item.ask({ ask: 'blockAt', offset, separator })}
       attributes={{

@@ -3,13 +3,12 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RenderedMarkdown } from '../../../markdown';
 import { LinkButton, Notice, Progress } from '../../controls/elements';
 import { Find } from '../../find/find';
-import { paintMatches } from '../../find/paint';
 import { useDocumentEvent, useLoaded } from '../../hooks';
 import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';
 import type { MarkdownDom } from '../../lazy/markdown-dom';
-import { scrollToRange, useScrollPosition } from '../../scrolling/use-scroll-position';
-import { firstInView, type Piece, rangeOf, textNodes } from '../../source/pieces';
+import { useScrollPosition } from '../../scrolling/use-scroll-position';
+import { type Piece, textNodes } from '../../source/pieces';
 import { useSelection } from '../../source/use-selection';
 import { remembered } from '../../state';
 import { runInWorker } from '../../workers/deadline-worker';
@@ -99,10 +98,9 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
       )}
       <Find
         subject={shown}
-        matches={(pattern) => item.matchesIn(shown.text, pattern)}
-        start={() => firstInView(scroller.current, shown.pieces)}
-        reveal={(match) => scrollToRange(scroller.current, rangeOf(shown.pieces, match))}
-        onFound={(found) => paintMatches(shown.pieces, found)}
+        matches={(pattern, near) => item.matchesIn(shown.text, pattern, near)}
+        scroller={scroller}
+        pieces={shown.pieces}
       />
       <div ref={scroller} class="scroller" role="region" aria-label={label} tabIndex={0}>
         <article

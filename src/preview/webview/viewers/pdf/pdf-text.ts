@@ -1,5 +1,5 @@
 import type { PDFDocumentProxy } from 'pdfjs-dist';
-import type { Pattern } from '../../../../base/jobs';
+import type { Matches, Pattern } from '../../../../base/jobs';
 import type { Span } from '../../../../base/span';
 import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';
@@ -40,7 +40,7 @@ export class PdfText {
     return text;
   }
 
-  async matches(item: ItemSource, pattern: Pattern): Promise<Span[]> {
+  async matches(item: ItemSource, pattern: Pattern, near: number): Promise<Matches> {
     const starts: number[] = [];
     let text = '';
     for (let page = 0; page < this.document.numPages; page++) {
@@ -51,8 +51,10 @@ export class PdfText {
       const page = starts.findLastIndex((start) => start <= offset);
       return page * PAGE_OFFSETS + offset - (starts[page] ?? 0);
     };
-    const found = await item.matchesIn(text, pattern);
-    return found.map(({ start, end }) => ({ start: inLayer(start), end: inLayer(end - 1) + 1 }));
+    const nearInText = (starts[Math.floor(near / PAGE_OFFSETS)] ?? text.length) + (near % PAGE_OFFSETS);
+    const found = await item.matchesIn(text, pattern, nearInText);
+    const listed = found.listed.map(({ start, end }) => ({ start: inLayer(start), end: inLayer(end - 1) + 1 }));
+    return { ...found, listed };
   }
 
   async #page(index: number): Promise<string> {

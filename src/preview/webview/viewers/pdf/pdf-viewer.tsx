@@ -4,7 +4,6 @@ import { formatNumber } from '../../../../base/wording';
 import { Progress, Tools } from '../../controls/elements';
 import { Zoom } from '../../controls/zoom';
 import { Find } from '../../find/find';
-import { useBlockFind } from '../../find/use-block-find';
 import { useLoaded } from '../../hooks';
 import { Blocks, useBlocksHandle } from '../../scrolling/blocks';
 import { spanOf } from '../../source/pieces';
@@ -44,7 +43,6 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
     (page: LoadedPage) => <PdfPage {...page} scale={scale * PIXELS_PER_POINT} onFailure={onFailure} />,
     [scale, pdf],
   );
-  const { paint, ...findable } = useBlockFind(handle, (offset) => Math.floor(offset / PAGE_OFFSETS));
   // Where there is no text form, the header says why, and a selection can only be copied.
   const form = useLoaded(
     () => viewer.item.derive({ type: 'form' }),
@@ -71,7 +69,12 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
         <span class="measure">{`Page ${formatNumber(pageNumber)} of ${formatNumber(numPages)}`}</span>
         <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
       </Tools>
-      <Find {...findable} subject={pdf} matches={(pattern) => text.matches(viewer.item, pattern)} />
+      <Find
+        subject={pdf}
+        matches={(pattern, near) => text.matches(viewer.item, pattern, near)}
+        scroller={handle.scroller}
+        include={async (offset) => handle.blocks.current?.include(Math.floor(offset / PAGE_OFFSETS))}
+      />
       <Blocks
         view="pdf"
         handle={handle}
@@ -79,10 +82,7 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
         draw={draw}
         layout={scale}
         onFailure={onFailure}
-        onSettled={() => {
-          paint();
-          setPageNumber(currentPage());
-        }}
+        onSettled={() => setPageNumber(currentPage())}
         attributes={{ class: 'scroller pdf', 'aria-label': label }}
       />
     </>
