@@ -4,6 +4,7 @@ import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
 import type { Launch } from './configured-server';
 import type { Skill } from './skill';
 import type { Tool, ToolResult, ToolValues } from './tool';
+import type { Recorder } from './trace-event';
 
 // The way to a server, or to the workspace. Every method rejects with a `Failure` and nothing else.
 
@@ -230,6 +231,8 @@ export interface ConnectOptions {
   readonly onMessage?: (direction: Direction, text: string) => void;
   /** Hears why a request will get no reply. */
   readonly onNoReply?: (id: string | number, reason: string) => void;
+  /** Hears of each request but a read, and of each event of a subscription. */
+  readonly record?: Recorder;
   /** Which era and transport worked last time. */
   readonly remembered: StoredText;
   /** OAuth client and tokens, in secret storage. */

@@ -1,7 +1,10 @@
+import { setMaxListeners } from 'node:events';
 import { unlessAborted } from './shared-work';
 
 /** Calls `listener` when, or if already, `signal` is aborted, until it is disposed. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): Disposable {
+  // Node takes more than ten listeners for a leak, and warns.
+  if (signal) setMaxListeners(0, signal);
   if (signal?.aborted) listener();
   else signal?.addEventListener('abort', listener, { once: true });
   return { [Symbol.dispose]: () => signal?.removeEventListener('abort', listener) };

@@ -1,4 +1,3 @@
-export const SKILLS_EXTENSION = 'io.modelcontextprotocol/skills';
 export const SKILL_FILE = 'SKILL.md';
 export const DIRECTORY_TYPE = 'inode/directory';
 

@@ -4,7 +4,7 @@ import type { Settings } from '../config/settings';
 import { isBlocked, keptFromModels } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import { refOf, titleOfTarget } from '../servers/target';
-import type { TraceEvent } from '../servers/trace/trace';
+import type { TraceEvent } from '../base/trace-event';
 import { inChunks, type SizeOf } from './chunks';
 import type { Destination, Outcome } from './destination';
 import { byExcerpt, type Envelope, envelope, sizeOfEnvelope } from './envelope';

@@ -1,5 +1,3 @@
-import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { cancelled, Failure } from '../base/failure';
 import { FOREVER_MS, onAbort } from '../base/signals';
 
@@ -14,21 +12,6 @@ export function deferred<T = void>(): Deferred<T> {
   let settle!: Omit<Deferred<T>, 'promise'>;
   const promise = new Promise<T>((resolve, reject) => (settle = { resolve, reject }));
   return { promise, ...settle };
-}
-
-/** Runs a module's code in a turn of its own. All at once, those of a first connection hold up the editor for 130 ms. */
-export async function loadInTurn<Module>(load: () => Promise<Module>): Promise<Module> {
-  await sleep(0);
-  const module = await load();
-  await sleep(0);
-  return module;
-}
-
-/** For any number of requests at once: Node takes more than ten listeners for a leak, and warns. */
-export function sharedAbortController(): AbortController {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  return controller;
 }
 
 /** Aborts, with a `Failure` as the reason, when time is up or the caller cancels. */

@@ -1,4 +1,5 @@
 export const CLIENT_INFO = { name: 'mcp-resource-browser', title: 'MCP Resource Browser', version: '0.4.0' };
 export const USER_AGENT = `${CLIENT_INFO.name}/${CLIENT_INFO.version}`;
 
-export const CLIENT_CAPABILITIES = { elicitation: { form: {}, url: {} } };
+/** Begins the protocol's own keys in `_meta`. */
+export const META = 'io.modelcontextprotocol/';

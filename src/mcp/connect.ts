@@ -1,10 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BareConnection, Connect, ConnectOptions, RequestLimits } from '../base/connection';
 import { cancelled, toFailure } from '../base/failure';
 import type { Launch } from '../base/configured-server';
-import { loadInTurn } from './async';
 import { MAX_TEXT_BYTES } from './transport/framing';
 
-/** Whatever needs the SDK is imported late, so that a server's process can start first. */
 export const connect: Connect = async (launch, options) => {
   try {
     const connection = await open(launch, { ...options, limits: () => attainable(options.limits()) });
@@ -15,16 +14,14 @@ export const connect: Connect = async (launch, options) => {
   }
 };
 
+/** The code loads late and in several turns, since all at once it holds up the editor. Only a remote server needs the SDK. */
 async function open(launch: Launch, options: ConnectOptions): Promise<BareConnection> {
-  const { openDiscoveryCache } = await loadInTurn(() => import('./discovery-cache'));
-  const cache = openDiscoveryCache(options.remembered);
-  if (launch.transport !== 'stdio') {
-    const { openRemote } = await loadInTurn(() => import('./remote'));
-    return openRemote(launch, cache, options);
-  }
-  const { negotiate } = await loadInTurn(() => import('./negotiate'));
+  await sleep(0);
+  const { negotiate } = await import('./negotiate');
+  await sleep(0);
+  if (launch.transport !== 'stdio') return (await import('./remote')).openRemote(launch, options);
   const { openStdio } = await import('./transport/stdio');
-  return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], cache, options);
+  return negotiate([{ transport: 'stdio', open: (host) => openStdio(launch, host) }], options);
 }
 
 function attainable({ timeoutMs, maxResponseBytes }: RequestLimits): RequestLimits {

@@ -1,12 +1,12 @@
 import type { ConnectOptions } from '../base/connection';
-import { cancelled, type Failure, toFailure } from '../base/failure';
-import { loadInTurn } from './async';
-import type { DiscoveryCache } from './discovery-cache';
-import type { Era } from './client/handshake';
-import { asConnectFailure, isFinal, mostTelling } from './client/handshake-failures';
+import { cancelled, Failure, toFailure } from '../base/failure';
+import { type Era, NotModern, shakeHands } from './client/handshake';
 import { Link } from './client/link';
-import type { McpConnection } from './client/mcp-connection';
+import { McpConnection } from './client/mcp-connection';
+import { type DiscoveryCache, openDiscoveryCache } from './discovery-cache';
 import type { Channel, ChannelHost } from './transport/channel';
+import { Refusal, Unreachable } from './transport/http-failures';
+import { ERROR_CODES } from './wire/messages';
 
 export interface Route {
   readonly transport: Channel['kind'];
@@ -20,11 +20,8 @@ const PROBE_MS = 3000;
 const LONG_PROBE_MS = 10_000;
 
 /** Finds the transport and era that a server speaks, beginning with what worked last time. */
-export async function negotiate(
-  routes: readonly Route[],
-  cache: DiscoveryCache,
-  options: ConnectOptions,
-): Promise<McpConnection> {
+export async function negotiate(routes: readonly Route[], options: ConnectOptions): Promise<McpConnection> {
+  const cache = openDiscoveryCache(options.remembered);
   const known = await cache.get();
   const failures: Failure[] = [];
   const usedLast = routes.filter(({ transport }) => transport === known.transport);
@@ -32,7 +29,7 @@ export async function negotiate(
   for (const route of [...usedLast, ...others]) {
     try {
       const connection = await detectEra(route, known.era, cache, options);
-      const era = connection.isModern || connection.link.answeredProbeLate ? 'modern' : 'legacy';
+      const era = connection.link.envelope || connection.link.answeredProbeLate ? 'modern' : 'legacy';
       await remember(cache, { transport: route.transport, era });
       return connection;
     } catch (error) {
@@ -42,7 +39,8 @@ export async function negotiate(
       if (failure.kind === 'timeout') break;
     }
   }
-  throw asConnectFailure(mostTelling(failures));
+  const failure = mostTelling(failures);
+  throw failure.kind === 'upstream' ? new Failure('unavailable', failure.message, failure) : failure;
 }
 
 async function detectEra(
@@ -61,12 +59,9 @@ async function detectEra(
     if (link?.failure) await link.end();
     if (!link || link.failure) link = new Link(route.open, options);
     try {
-      // The schemas of lists and the SDK load while the server's process starts, instead of before it.
-      await loadInTurn(() => import('./wire/pages'));
-      const { shakeHands } = await loadInTurn(() => import('./client/handshake'));
-      return await shakeHands(link, era, waitMs, options);
+      return new McpConnection(link, await shakeHands(link, era, waitMs, options), options);
     } catch (error) {
-      const failure = toFailure(error);
+      const failure = link.failure ?? toFailure(error);
       options.log(`${era === 'modern' ? 'server/discover' : 'initialize'} over ${route.transport}: ${failure.message}`);
       // A server that was only slow gets the probe again, should it refuse `initialize`.
       if (failure.kind === 'timeout' && waitMs < patience) plan.push({ era, waitMs: patience });
@@ -89,6 +84,24 @@ function planFor({ transport }: Route, known: Era | undefined, patience: number)
   if (known === 'legacy') return [legacy, { era: 'modern', waitMs: patience }];
   const expectsAnswer = known === 'modern' || transport === 'http';
   return [{ era: 'modern', waitMs: Math.min(expectsAnswer ? LONG_PROBE_MS : PROBE_MS, patience / 2) }, legacy];
+}
+
+/** Whether no other era or transport could fare better. */
+function isFinal(failure: Failure): boolean {
+  return failure instanceof Unreachable || failure.kind === 'cancelled' || failure.needs === 'sign-in';
+}
+
+/** Picks the failure to report. One that only shows a wrong guess of era or transport ranks last. */
+function mostTelling(failures: readonly Failure[]): Failure {
+  return failures.toSorted((a, b) => weight(b) - weight(a))[0] ?? cancelled();
+}
+
+function weight(failure: Failure): number {
+  if (isFinal(failure)) return 5;
+  if (failure.kind === 'denied') return 4;
+  if (failure instanceof NotModern) return 0;
+  if (failure instanceof Refusal && [400, 404, 405].includes(failure.status)) return 1;
+  return failure.code === ERROR_CODES.unsupportedRevision ? 2 : 3;
 }
 
 /** A cache that cannot be written costs one more detection, and nothing else. */

@@ -2,7 +2,7 @@ import type { ConnectOptions } from '../base/connection';
 import { isFailure } from '../base/failure';
 import type { RemoteLaunch } from '../base/configured-server';
 import type { McpConnection } from './client/mcp-connection';
-import type { DiscoveryCache } from './discovery-cache';
+import { openDiscoveryCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
 import { storedCredentials } from './oauth/grant';
@@ -16,16 +16,13 @@ import { StreamableHttp } from './transport/streamable-http';
 /** One sign-in, and one more if the server then wants a wider scope. */
 const MAX_SIGN_INS = 2;
 
-export async function openRemote(
-  launch: RemoteLaunch,
-  cache: DiscoveryCache,
-  options: ConnectOptions,
-): Promise<McpConnection> {
+export async function openRemote(launch: RemoteLaunch, options: ConnectOptions): Promise<McpConnection> {
   const endpoint = waitingOutRateLimits(openEndpoint(launch), options);
   // A socket has no origin for a token to be tied to.
-  if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), cache, options);
+  if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), options);
 
   const { browser } = options;
+  const cache = openDiscoveryCache(options.remembered);
   const context = {
     launch,
     serverUrl: endpoint.url,
@@ -41,7 +38,7 @@ export async function openRemote(
       await signIn(context, challenge, browser);
     }
     try {
-      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), cache, options);
+      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), options);
     } catch (error) {
       if (!browser || !isFailure(error) || error.needs !== 'sign-in') throw error;
       ({ challenge } = await cache.get());

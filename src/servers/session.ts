@@ -9,8 +9,8 @@ import type { Store } from '../base/store';
 import { ToolApprovals } from '../tools/approvals';
 import { withTools } from '../tools/with-tools';
 import { MessageLog } from './trace/message-log';
-import { traced } from './trace/traced-connection';
-import type { Recorder, Trace } from './trace/trace';
+import { type Recorder, timed } from '../base/trace-event';
+import type { Trace } from './trace/trace';
 import { WORKSPACE } from './workspace/workspace';
 
 const STDERR_PREFIX = '[stderr] ';
@@ -233,11 +233,12 @@ export class Session {
       log: (line) => this.log(line),
       onMessage: (direction, text) => this.messages.record(direction, text),
       onNoReply: (id, reason) => this.messages.recordFailure(id, reason),
+      record: this.record,
       browser: signIn ? ports.browser : undefined,
       askForClient: ports.askForClient,
       accounts: ports.accounts,
     };
-    const connecting = traced(this.record, () => ports.connect(prepared.launch, options));
+    const connecting = timed(this.record, { method: 'connect' }, () => ports.connect(prepared.launch, options));
     // An attempt that is given up has ended its process by the time that it fails.
     this.#closing = Promise.allSettled([connecting]).then(() => undefined);
     if (!signIn) this.#awaitSlowStart();

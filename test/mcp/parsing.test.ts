@@ -99,7 +99,7 @@ test('whatever a line holds, only messages come out of it', () => {
       ),
       (text) => {
         for (const parsed of parseMessages(text)) {
-          expect(['method', 'result', 'error'].filter((key) => key in parsed)).toHaveLength(1);
+          expect(['method', 'result', 'error'].filter((key) => parsed[key] !== undefined)).toHaveLength(1);
         }
       },
     ),

@@ -64,18 +64,13 @@ test.each([
 test('a server that pings and never reads is answered only until its pipe is full', async () => {
   const pings = `process.stdout.write('{"id":1,"method":"ping"}\\n'.repeat(50000) + '{"method":"done"}\\n');`;
   const launch = node('-e', `${pings} setTimeout(() => {}, 60000)`);
-  const link = new Link((host) => openStdio(launch, host), testOptions());
   let answered = 0;
-  await new Promise<void>((done) => {
-    link.onmessage = (message) => {
-      if (!('id' in message)) return done();
-      answered++;
-      void link.send({ jsonrpc: '2.0', id: 1, result: { padding: 'x'.repeat(1000) } });
-    };
-  });
+  const onMessage = (direction) => direction === 'sent' && answered++;
+  const link = new Link((host) => openStdio(launch, host), { ...testOptions(), onMessage });
+  await new Promise((done) => (link.onNotification = done));
   await link.end();
   expect(answered).toBeGreaterThan(0);
-  expect(answered).toBeLessThan(2000);
+  expect(answered).toBeLessThan(25_000);
 });
 
 test('values are counted outside strings only', () => {

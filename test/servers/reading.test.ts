@@ -142,6 +142,29 @@ test('the trace, the log and failures hold no body, secret or URI', async () => 
   ]);
 });
 
+test.each(['modern', 'legacy'] as const)('the trace has the pages and subscriptions of a %s server', async (era) => {
+  const { lists, reader, trace, wire } = await world({ wire: 'stdio', era, texts: { 'x://a': 'A', 'x://b': 'B' } });
+  await lists.load(USER);
+  const updated = new Promise<void>((onUpdate) => {
+    const watch = reader.watch('x://a', {
+      onUpdate: () => (watch.dispose(), onUpdate()),
+      onLiveness: () => wire.updated('x://a'),
+    });
+  });
+  await updated;
+  const records = trace
+    .toJsonLines()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const of = (wanted: string) => records.filter(({ method }) => method === wanted);
+  expect(of('connect')).toMatchObject([{ latencyMs: expect.any(Number) }]);
+  expect(of('resources/list')).toMatchObject([{ page: 1, entries: 2 }]);
+  const [{ subscription, uriDigest }] = of('subscribe').filter((record) => record.uriDigest);
+  expect(of('notifications/resources/updated')).toMatchObject([{ subscription, uriDigest, notifications: 1 }]);
+  expect(of('subscription/ended')).toMatchObject([{ subscription, uriDigest }]);
+});
+
 test('a batch starts a broken server once', async () => {
   const { registry, logged } = coreFor({ transport: 'stdio', command: 'no-such-program', args: [], cwd: '.', env: {} });
   const server = await registry.find('wiki');

@@ -1,14 +1,12 @@
-import { Client, ProtocolError, SdkError, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../base/shared-work';
-import type { ConnectOptions } from '../../base/connection';
-import { type Failure, toFailure } from '../../base/failure';
-import { CLIENT_CAPABILITIES, CLIENT_INFO } from '../client-info';
-import { FOREVER_MS } from '../../base/signals';
+import * as z from 'zod';
+import type { ConnectOptions, RawExchange, ServerInfo } from '../../base/connection';
+import { Failure, toFailure } from '../../base/failure';
 import { Deadline } from '../async';
+import { CLIENT_INFO, META } from '../client-info';
+import { announceInitialized } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
-import { ERROR_CODES, supportedIn } from '../wire/messages';
-import { explain, McpConnection } from './mcp-connection';
-import { NotModern } from './handshake-failures';
+import { ERROR_CODES, type Message, RpcFailure, supportedIn } from '../wire/messages';
+import { excerpt, hint, icons, label, sifted } from '../wire/schemas';
 import type { Link } from './link';
 
 /** `modern` is 2026-07-28, which has no session; `legacy` is every revision before, which begin with `initialize`. */
@@ -17,20 +15,60 @@ export type Era = 'modern' | 'legacy';
 const MODERN_REVISION = '2026-07-28';
 /** The newest first. */
 const LEGACY_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
+/** A few early servers answer with a draft. */
+const ACCEPTED_REVISIONS: readonly string[] = [...LEGACY_REVISIONS, '2024-10-07'];
+const CLIENT_CAPABILITIES = { elicitation: { form: {}, url: {} } };
+const ENVELOPE = {
+  [`${META}protocolVersion`]: MODERN_REVISION,
+  [`${META}clientInfo`]: CLIENT_INFO,
+  [`${META}clientCapabilities`]: CLIENT_CAPABILITIES,
+};
+
+const flag = hint(z.boolean());
+/** Some servers write `true` for a capability. */
+const offered = z.preprocess(
+  (value) => (value === true ? {} : value),
+  hint(z.object({ subscribe: flag, listChanged: flag })),
+);
+const extensions = hint(z.object({ [`${META}skills` as const]: z.object({ directoryRead: flag }) }));
+const capabilities = z.object({
+  resources: offered,
+  completions: offered,
+  logging: offered,
+  tools: offered,
+  extensions,
+});
+const serverInfo = hint(z.object({ name: label, version: label, icons }));
+/** The result of `initialize` or of `server/discover`. */
+const greeting = z.object({
+  protocolVersion: z.string().catch(''),
+  supportedVersions: sifted(z.string()).catch([]),
+  capabilities: capabilities.partial().catch({}),
+  serverInfo,
+  _meta: hint(z.object({ [`${META}serverInfo` as const]: serverInfo })),
+});
+
+/** What a server said of itself. */
+export interface Handshake {
+  readonly info: ServerInfo;
+  readonly capabilities: z.output<typeof greeting>['capabilities'];
+  readonly raw: RawExchange;
+}
+
+/** The server answered the probe, but not as one of the new era would. */
+export class NotModern extends Failure {}
 
 /** Tries one era. After a failure the link is free for another try, unless its channel broke. */
-export async function shakeHands(
-  link: Link,
-  era: Era,
-  timeoutMs: number,
-  options: ConnectOptions,
-): Promise<McpConnection> {
+export async function shakeHands(link: Link, era: Era, timeoutMs: number, options: ConnectOptions): Promise<Handshake> {
   using deadline = new Deadline(timeoutMs, options.signal, 'Check that it is an MCP server, and see its log.');
-  if (era === 'modern') return await offer(MODERN_REVISION, link, deadline, options);
+  link.envelope = era === 'modern' ? ENVELOPE : undefined;
+  if (era === 'modern') return await discover(link, deadline.signal);
   let revision: string = LEGACY_REVISIONS[0];
   for (;;) {
     try {
-      return await offer(revision, link, deadline, options);
+      const handshake = await initialize(link, revision, deadline.signal);
+      await announceInitialized((message) => link.send(message), options.log);
+      return handshake;
     } catch (error) {
       const older = link.failure ? undefined : olderRevision(revision, toFailure(error));
       if (!older) throw error;
@@ -40,39 +78,48 @@ export async function shakeHands(
   }
 }
 
+async function discover(link: Link, signal: AbortSignal, isRetry = false): Promise<Handshake> {
+  const reply = await link.exchange('server/discover', {}, signal);
+  const supported = supportedIn(reply.error?.data) ?? greeting.parse(reply.result ?? {}).supportedVersions;
+  if (supported.includes(MODERN_REVISION)) {
+    if (reply.result) return handshakeOf(reply, MODERN_REVISION);
+    // A server that refuses a revision and names it as supported is asked once more.
+    if (!isRetry) return discover(link, signal, true);
+  }
+  if (supported.length === 0) throw new NotModern('upstream', `The server does not speak MCP ${MODERN_REVISION}.`);
+  throw new RpcFailure({ code: ERROR_CODES.unsupportedRevision, message: '', data: { supported } });
+}
+
+async function initialize(link: Link, offered: string, signal: AbortSignal): Promise<Handshake> {
+  const params = { protocolVersion: offered, capabilities: CLIENT_CAPABILITIES, clientInfo: CLIENT_INFO };
+  const reply = await link.exchange('initialize', params, signal);
+  if (reply.error) throw new RpcFailure(reply.error);
+  const revision = greeting.parse(reply.result).protocolVersion;
+  if (ACCEPTED_REVISIONS.includes(revision)) return handshakeOf(reply, revision);
+  throw new Failure('upstream', `The server's protocol version is not supported: "${excerpt(revision, 100)}".`);
+}
+
 /** A server should answer an unknown revision with its own, but some refuse it, in any words. */
 function olderRevision(refused: string, failure: Failure): string | undefined {
-  const { code, cause, message } = failure;
+  const { code, message } = failure;
   const older = LEGACY_REVISIONS.filter((revision) => revision < refused);
-  const named = supportedIn(cause instanceof ProtocolError && cause.data);
+  const named = supportedIn(failure instanceof RpcFailure && failure.error.data);
   if (named) return older.find((revision) => named.includes(revision));
   const isBadRequest = code === ERROR_CODES.invalidParams || (failure instanceof Refusal && failure.status === 400);
   const speaksOfRevision = code !== undefined && /version|revision|protocol|\d{4}-\d\d-\d\d/i.test(message);
   return isBadRequest || speaksOfRevision ? older[0] : undefined;
 }
 
-async function offer(
-  revision: string,
-  link: Link,
-  deadline: Deadline,
-  options: ConnectOptions,
-): Promise<McpConnection> {
-  const client = new Client(CLIENT_INFO, {
-    capabilities: CLIENT_CAPABILITIES,
-    versionNegotiation: { mode: revision === MODERN_REVISION ? { pin: revision } : 'legacy' },
-    // The SDK offers the first, and accepts any.
-    supportedProtocolVersions: [...new Set([revision, ...SUPPORTED_PROTOCOL_VERSIONS])],
-  });
-  const connecting = client.connect(link, { timeout: FOREVER_MS });
-  try {
-    await unlessAborted(connecting, deadline.signal);
-    return new McpConnection(client, link, options.limits);
-  } catch (error) {
-    await link.close();
-    // The SDK closes the link once more as it fails. That must happen before the next client uses it.
-    await new Promise(setImmediate);
-    const failure = link.failure ?? explain(error);
-    const refusedProbe = error instanceof SdkError && failure.cause === error;
-    throw refusedProbe ? new NotModern('upstream', `The server does not speak MCP ${MODERN_REVISION}.`) : failure;
-  }
+function handshakeOf({ id, result, original }: Message, revision: string): Handshake {
+  const { capabilities, serverInfo, _meta } = greeting.parse(result);
+  const info = {
+    ...(serverInfo ?? _meta?.[`${META}serverInfo`]),
+    revision,
+    hasResources: capabilities.resources !== undefined,
+    hasTools: capabilities.tools !== undefined,
+    // The first revision had completion, but no capability to announce it.
+    hasCompletions: capabilities.completions !== undefined || revision < '2025-03-26',
+    skills: capabilities.extensions?.[`${META}skills`],
+  };
+  return { info, capabilities, raw: { id, reply: original } };
 }

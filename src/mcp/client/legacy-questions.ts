@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ProtocolError } from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../base/shared-work';
 import type { AskableRequest } from '../../base/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { Answer, Ask } from '../../base/question';
 import { anySignal } from '../../base/signals';
 import { type Deadline, deferred } from '../async';
-import { ERROR_CODES } from '../wire/messages';
 import { parseQuestion } from '../wire/questions';
 import type { Call, Requester } from './requester';
 
@@ -35,11 +33,7 @@ export class LegacyQuestions {
   #queue: Promise<unknown> | undefined;
 
   constructor(private readonly requester: Requester) {
-    // The handler for the method itself would refuse a whole form for one sloppy field.
-    requester.client.fallbackRequestHandler = async ({ method, params }, context) => {
-      if (method === 'elicitation/create') return { ...(await this.#answer(params, context.mcpReq.signal)) };
-      throw new ProtocolError(ERROR_CODES.methodNotFound, 'Method not found');
-    };
+    requester.link.onQuestion = (params, withdrawn) => this.#answer(params, withdrawn);
     void this.#listen();
   }
 

@@ -1,49 +1,163 @@
-import { type Client, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { Subscription } from '../../base/connection';
-import { FOREVER_MS } from '../../base/signals';
+import { Failure } from '../../base/failure';
+import { unlessAborted } from '../../base/shared-work';
+import { throttle } from '../../base/throttle';
+import { timed } from '../../base/trace-event';
 import { deferred } from '../async';
-import { hint } from '../wire/schemas';
-import { meansAbsent } from '../wire/messages';
+import { META } from '../client-info';
+import { meansAbsent, type Message, RpcFailure } from '../wire/messages';
+import { hint, sifted } from '../wire/schemas';
 import type { Requester } from './requester';
 
-interface Watcher {
-  /** The resource, or nothing for the lists. */
-  readonly uri: string | undefined;
-  /** Which lists. By default, the resources. */
-  readonly lists?: { readonly resourcesListChanged?: boolean; readonly toolsListChanged?: boolean };
-  /** From 2026-07-28 on. */
-  readonly subscriptionId?: string;
-  readonly notify: (uri: string) => void;
-}
+const UPDATED = 'notifications/resources/updated';
+const LIST_CHANGED = 'notifications/resources/list_changed';
+/** A storm must not flood the trace: the notifications of this time share a record. */
+const TRACE_REST_MS = 250;
 
-export type Subscribe = (watcher: Watcher) => Promise<Subscription | undefined>;
+const flag = hint(z.boolean());
+const filter = z
+  .object({ resourceSubscriptions: hint(sifted(z.string())), resourcesListChanged: flag, toolsListChanged: flag })
+  .catch({});
+/** What a subscription asks for, or what the server agreed to. It names one resource at most. */
+export type Filter = z.output<typeof filter>;
 
-const LIST_CHANGES = ['notifications/resources/list_changed', 'notifications/tools/list_changed'];
-
-const change = z
-  .object({ uri: hint(z.string()), _meta: hint(z.object({ [SUBSCRIPTION_ID_META_KEY]: hint(z.coerce.string()) })) })
+const notification = z
+  .object({ uri: hint(z.string()), _meta: hint(z.object({ [`${META}subscriptionId`]: hint(z.coerce.string()) })) })
   .catch({});
 
-/** A set whose members get the notifications that are theirs. */
-function createWatchers(client: Client): Set<Watcher> {
-  const watchers = new Set<Watcher>();
-  client.fallbackNotificationHandler = ({ method, params }) => {
-    const { uri, _meta } = change.parse(params);
-    const id = _meta?.[SUBSCRIPTION_ID_META_KEY];
-    for (const watcher of [...watchers]) {
-      if (id !== undefined && watcher.subscriptionId !== undefined && id !== watcher.subscriptionId) continue;
-      if (watcher.uri === undefined) {
-        if (LIST_CHANGES.includes(method)) watcher.notify('');
-      } else if (method === 'notifications/resources/updated' && uri !== undefined) {
+interface Watcher {
+  readonly id: string;
+  /** The resource, or nothing for the lists. */
+  readonly uri: string | undefined;
+  readonly notify: (uri: string) => void;
+  readonly acknowledge: (honoured: Filter) => void;
+  readonly life: AbortController;
+}
+
+/** The subscriptions of one connection, in either era. */
+export class Subscriptions {
+  readonly #watchers = new Set<Watcher>();
+  /** The last request about each URI. Over HTTP, two in flight could overtake each other. */
+  readonly #told = new Map<string, Promise<unknown>>();
+  #count = 0;
+
+  constructor(private readonly requester: Requester) {
+    requester.link.onNotification = (message) => this.#dispatch(message);
+    void requester.link.ended.then(this.#endAll);
+  }
+
+  /** Undefined where the server does not offer or honour it. */
+  async add(wanted: Filter, onChange: (uri: string) => void): Promise<Subscription | undefined> {
+    const { link, options } = this.requester;
+    const [uri] = wanted.resourceSubscriptions ?? [];
+    const id = `listen:${this.#count++}`;
+    const acknowledged = deferred<Filter>();
+    const notify = this.#traced(id, uri, onChange);
+    // Added at once: the first notification can come in the same chunk as the acknowledgment.
+    const watcher = { id, uri, notify, acknowledge: acknowledged.resolve, life: new AbortController() };
+    this.#watchers.add(watcher);
+    const ended = deferred();
+    watcher.life.signal.addEventListener('abort', () => ended.resolve());
+
+    const open = (): Promise<Filter> =>
+      link.envelope ? this.#listen(watcher, wanted, acknowledged.promise) : this.#subscribe(watcher, wanted);
+    const event = { method: 'subscribe', uri, subscription: id };
+    const honoured = await timed(options.record, event, open).catch((error: unknown): Filter => {
+      this.#end(watcher);
+      const failure = this.requester.failureOf(error);
+      if (meansAbsent(failure.code)) return {};
+      throw failure;
+    });
+    const hearsAll = uri === undefined ? honoured.resourcesListChanged : honoured.resourceSubscriptions?.includes(uri);
+    if (!hearsAll && !(wanted.toolsListChanged && honoured.toolsListChanged)) {
+      this.#end(watcher);
+      return undefined;
+    }
+    void ended.promise.then(() => options.record?.({ ...event, method: 'subscription/ended' }));
+    return { id, ended: ended.promise, missesResources: !hearsAll, close: () => this.#close(watcher) };
+  }
+
+  /** From 2026-07-28 on, each watcher has a request of its own, which is answered only when it ends. */
+  async #listen(watcher: Watcher, notifications: Filter, acknowledged: Promise<Filter>): Promise<Filter> {
+    using deadline = this.requester.deadline();
+    const { id, life } = watcher;
+    const stream = this.requester.link.exchange('subscriptions/listen', { notifications }, life.signal, id);
+    void Promise.allSettled([stream]).then(() => this.#end(watcher));
+    const refused = stream.then(({ error }) => {
+      throw error ? new RpcFailure(error) : new Failure('upstream', 'The server ended the subscription at once.');
+    });
+    return await unlessAborted(Promise.race([acknowledged, refused]), deadline.signal);
+  }
+
+  async #subscribe({ uri }: Watcher, wanted: Filter): Promise<Filter> {
+    const { channel, failure } = this.requester.link;
+    if (failure) throw failure;
+    if (channel.openNotifications) {
+      const stream = await channel.openNotifications();
+      if (!stream) return {};
+      void stream.ended.then(this.#endAll);
+    }
+    if (uri !== undefined) await this.#tell('resources/subscribe', uri);
+    return wanted;
+  }
+
+  #tell(method: string, uri: string): Promise<unknown> {
+    const send = (): Promise<unknown> => this.requester.request({ method, uri, params: { uri } });
+    const told = this.#told.get(uri)?.then(send, send) ?? send();
+    this.#told.set(uri, told);
+    return told;
+  }
+
+  /** An older server keeps one subscription for a URI, so it is given up only when its last watcher leaves. */
+  #close(watcher: Watcher): void {
+    const { uri, life } = watcher;
+    if (life.signal.aborted) return;
+    this.#end(watcher);
+    if (this.requester.link.envelope || uri === undefined) return;
+    if ([...this.#watchers].some((other) => other.uri === uri)) return;
+    // A server that did not hear this sends updates that nobody takes.
+    this.#tell('resources/unsubscribe', uri).catch(() => undefined);
+  }
+
+  #end(watcher: Watcher): void {
+    this.#watchers.delete(watcher);
+    watcher.life.abort();
+  }
+
+  readonly #endAll = (): void => this.#watchers.forEach((watcher) => this.#end(watcher));
+
+  #traced(subscription: string, uri: string | undefined, onChange: Watcher['notify']): Watcher['notify'] {
+    const method = uri === undefined ? LIST_CHANGED : UPDATED;
+    let notifications = 0;
+    const record = throttle(TRACE_REST_MS, () => {
+      this.requester.options.record?.({ method, uri, subscription, notifications });
+      notifications = 0;
+    });
+    return (changed) => {
+      notifications++;
+      record();
+      onChange(changed);
+    };
+  }
+
+  #dispatch({ method, params }: Message): void {
+    const { uri, _meta } = notification.parse(params);
+    const id = this.requester.link.envelope && _meta?.[`${META}subscriptionId`];
+    for (const watcher of [...this.#watchers]) {
+      if (id !== undefined && id !== watcher.id) continue;
+      if (method === 'notifications/cancelled' && params?.requestId === watcher.id) this.#end(watcher);
+      else if (method === 'notifications/subscriptions/acknowledged' && id !== undefined) {
+        watcher.acknowledge(filter.parse(params?.notifications));
+      } else if (watcher.uri === undefined) {
+        if (method === LIST_CHANGED || method === 'notifications/tools/list_changed') watcher.notify('');
+      } else if (method === UPDATED && uri !== undefined) {
         if (covers(watcher.uri, uri)) watcher.notify(uri);
         // Only the server knows what is part of what, and some servers respell the URI that they were given.
         else if (id !== undefined || covers(respelled(watcher.uri), respelled(uri))) watcher.notify(watcher.uri);
       }
     }
-    return Promise.resolve();
-  };
-  return watchers;
+  }
 }
 
 function covers(watched: string, updated: string): boolean {
@@ -53,105 +167,4 @@ function covers(watched: string, updated: string): boolean {
 
 function respelled(uri: string): string {
   return URL.canParse(uri) ? new URL(uri).href : uri;
-}
-
-/** One `subscriptions/listen` request for each watcher, so that none depends on another. */
-export function modernSubscriptions(requester: Requester): Subscribe {
-  const watchers = createWatchers(requester.client);
-
-  return async ({ uri, lists = { resourcesListChanged: true }, notify }) => {
-    const filter = uri === undefined ? lists : { resourceSubscriptions: [uri] };
-    using deadline = requester.deadline();
-    const listening = requester.client.listen(filter, { signal: deadline.signal, timeout: FOREVER_MS });
-    // Added at once: the first notification can come in the same chunk as the acknowledgment.
-    const watcher = { uri, notify, subscriptionId: String(requester.link.lastRequestId) };
-    watchers.add(watcher);
-    try {
-      const stream = await listening;
-      const ended = stream.closed.then(() => void watchers.delete(watcher));
-      const close = (): void => {
-        watchers.delete(watcher);
-        void stream.close();
-      };
-      const { resourcesListChanged, toolsListChanged, resourceSubscriptions = [] } = stream.honoredFilter;
-      const subscription = { id: watcher.subscriptionId, ended, close };
-      if (uri === undefined ? resourcesListChanged : resourceSubscriptions.includes(uri)) return subscription;
-      if (uri === undefined && lists.toolsListChanged && toolsListChanged) {
-        return { ...subscription, missesResources: true };
-      }
-      close();
-      return undefined;
-    } catch (error) {
-      watchers.delete(watcher);
-      const failure = requester.explain(error);
-      if (meansAbsent(failure.code)) return undefined;
-      throw failure;
-    }
-  };
-}
-
-/** The server keeps one subscription for a URI, so it is given up only when its last watcher leaves. */
-export function legacySubscriptions(requester: Requester): Subscribe {
-  const { channel } = requester.link;
-  const watchers = createWatchers(requester.client);
-  const enders = new Map<Watcher, () => void>();
-  const endAll = (): void => enders.forEach((end) => end());
-  const observed = new WeakSet<Promise<void>>();
-  void requester.link.ended.then(endAll);
-  let count = 0;
-
-  /** Over HTTP, two requests in flight can overtake each other. */
-  const latest = new Map<string, Promise<unknown>>();
-  function tell(method: string, uri: string): Promise<unknown> {
-    const send = (): Promise<unknown> => requester.request({ method, params: { uri } });
-    const told = latest.get(uri)?.then(send, send) ?? send();
-    latest.set(uri, told);
-    return told.finally(() => {
-      if (latest.get(uri) === told) latest.delete(uri);
-    });
-  }
-
-  async function canHear(): Promise<boolean> {
-    if (!channel.openNotifications) return true;
-    const stream = await channel.openNotifications();
-    if (stream && !observed.has(stream.ended)) {
-      observed.add(stream.ended);
-      void stream.ended.then(endAll);
-    }
-    return stream !== undefined;
-  }
-
-  return async (watcher) => {
-    const { uri, lists } = watcher;
-    const missesResources = lists && !lists.resourcesListChanged;
-    const ended = deferred();
-    const end = (): void => {
-      watchers.delete(watcher);
-      enders.delete(watcher);
-      ended.resolve();
-    };
-    const close = (): void => {
-      if (!watchers.has(watcher)) return;
-      end();
-      if (uri === undefined || [...watchers].some((other) => other.uri === uri)) return;
-      // A server that did not hear this sends updates that nobody takes.
-      tell('resources/unsubscribe', uri).catch(() => undefined);
-    };
-    watchers.add(watcher);
-    enders.set(watcher, end);
-    try {
-      if (requester.link.failure) throw requester.link.failure;
-      if (await canHear()) {
-        if (uri !== undefined) await tell('resources/subscribe', uri);
-        return { id: `subscribe:${count++}`, ended: ended.promise, close, missesResources };
-      }
-      end();
-      return undefined;
-    } catch (error) {
-      end();
-      const failure = requester.explain(error);
-      if (meansAbsent(failure.code)) return undefined;
-      throw failure;
-    }
-  };
 }

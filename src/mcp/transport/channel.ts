@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import type { RequestLimits } from '../../base/connection';
 import { Failure, messageOf } from '../../base/failure';
+import type { Message } from '../wire/messages';
 import type { Frame } from './framing';
 
 /** Carries messages to one server. It knows nothing of what they mean. */
@@ -10,7 +10,7 @@ export interface Channel {
   /** Resolves when the channel breaks. */
   readonly broken: Promise<Failure>;
   /** Rejects when no reply can come. `signal` says that none is wanted any more. */
-  send(message: JSONRPCMessage, signal?: AbortSignal): Promise<void>;
+  send(message: Message, signal?: AbortSignal): Promise<void>;
   /** Where notifications need a stream of their own: opens it. Undefined when the server has none. */
   openNotifications?(): Promise<{ readonly ended: Promise<void> } | undefined>;
   close(): Promise<void>;
@@ -21,7 +21,7 @@ export interface ChannelHost {
   readonly log: (line: string) => void;
   /** Is shown the text of a reply that the channel parses itself. */
   readonly witness: (text: string) => void;
-  readonly receive: (message: JSONRPCMessage) => void;
+  readonly receive: (message: Message) => void;
   /** Takes what came on a stream that several requests share. */
   readonly receiveFrame: (frame: Frame) => void;
 }
@@ -38,6 +38,6 @@ const INITIALIZED_PATIENCE_MS = 2000;
 /** Never fails: gateways choke on the empty answer to this notification, and the server behind works all the same. */
 export async function announceInitialized(send: Channel['send'], log: ChannelHost['log']): Promise<void> {
   const method = 'notifications/initialized';
-  const sent = send({ jsonrpc: '2.0', method }).catch((error: unknown) => log(`${method}: ${messageOf(error)}`));
+  const sent = send({ method }).catch((error: unknown) => log(`${method}: ${messageOf(error)}`));
   await Promise.race([sent, sleep(INITIALIZED_PATIENCE_MS, undefined, { ref: false })]);
 }

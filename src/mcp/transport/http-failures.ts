@@ -60,7 +60,7 @@ export function isInnerAddress(named: URL, home: URL): boolean {
   return isIP(host) ? !isPublicAddress(host) : isInnerName(host);
 }
 
-/** No connection could be made. */
+/** No connection could be made, or the program never ran, or it cannot be spoken to in any revision. */
 export class Unreachable extends Failure {}
 
 export function networkFailure(error: unknown, place: string): Failure {

@@ -1,4 +1,5 @@
-import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY } from '@modelcontextprotocol/client';
+import { META } from '../client-info';
+import type { Message } from '../wire/messages';
 
 export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 export const STREAM_HEADERS = { accept: 'text/event-stream' };
@@ -9,15 +10,14 @@ export const MIRRORED = Symbol('mirrored');
 const PLAIN_VALUE = /^(?! |=\?base64\?)[ -~]*(?<! )$/;
 
 /** From 2026-07-28 on, parts of the body are repeated in headers, for gateways to route by. */
-export function routingHeaders(message: JSONRPCMessage): Record<string, string> | undefined {
-  if (!('method' in message)) return undefined;
-  const { _meta, uri, name = uri } = message.params ?? {};
-  const mirrored = (message.params as { [MIRRORED]?: Record<string, string> } | undefined)?.[MIRRORED] ?? {};
-  const revision = _meta?.[PROTOCOL_VERSION_META_KEY];
-  if (typeof revision !== 'string') return undefined;
+export function routingHeaders({ method, params }: Message): Record<string, string> | undefined {
+  const { _meta, uri, name = uri } = params ?? {};
+  const mirrored = (params as { [MIRRORED]?: Record<string, string> } | undefined)?.[MIRRORED] ?? {};
+  const revision = _meta?.[`${META}protocolVersion`];
+  if (method === undefined || typeof revision !== 'string') return undefined;
   return {
     'mcp-protocol-version': revision,
-    'mcp-method': message.method,
+    'mcp-method': method,
     ...(typeof name === 'string' && { 'mcp-name': headerValue(name) }),
     ...Object.fromEntries(
       Object.entries(mirrored).map(([header, value]) => [`mcp-param-${header}`, headerValue(value)]),

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JSONRPCMessage, JSONRPCResponse, RequestId } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../base/failure';
-import { identifyReply, meansAbsent, parseMessages } from '../wire/messages';
+import { identifyReply, meansAbsent, type Message, parseMessages, type RpcError } from '../wire/messages';
 import { excerpt } from '../wire/schemas';
 import { discard, isEventStream, readText, tooLarge } from './body';
 import { type ChannelHost, Interruption } from './channel';
@@ -15,8 +14,7 @@ const RESUME_DELAY_MS = 250;
 const LINGER_MS = 1000;
 
 export interface Exchange {
-  readonly id: RequestId;
-  readonly method: string;
+  readonly request: Message;
   readonly signal: AbortSignal;
   readonly hangUp: () => void;
   /** Where the revision allows it: continues a stream after the event with this id. */
@@ -24,13 +22,13 @@ export interface Exchange {
 }
 
 /** The reply to one POST, which may lack its id. Whatever else its stream carries goes to `host`. */
-export async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
+export async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<Message> {
   try {
-    if (!response.ok) return await readError(response, exchange.id, host);
+    if (!response.ok) return await readError(response, exchange.request, host);
     if (isEventStream(response)) return await readStream(response, exchange, host);
     const text = await readText(response, host.limits().maxResponseBytes);
     host.witness(text);
-    const reply = parseMessages(text, exchange.method).find((message) => answers(message, exchange.id));
+    const reply = parseMessages(text, exchange.request.method).find((message) => answers(message, exchange.request));
     if (reply) return reply;
     // Without a length, a body that breaks off ends like a whole one.
     if (identifyReply(text.slice(0, EDGE_LENGTH)) && !text.trimEnd().endsWith('}')) throw new Interruption();
@@ -44,28 +42,28 @@ export async function readReply(response: Response, exchange: Exchange, host: Ch
   }
 }
 
-function answers(message: JSONRPCMessage, id: RequestId): message is JSONRPCResponse {
-  return !('method' in message) && String(message.id ?? id) === String(id);
+function answers({ method, id }: Message, request: Message): boolean {
+  return method === undefined && String(id ?? request.id) === String(request.id);
 }
 
-async function readError(response: Response, id: RequestId, host: ChannelHost): Promise<JSONRPCResponse> {
+async function readError(response: Response, { id }: Message, host: ChannelHost): Promise<Message> {
   // The status alone will do where the body is too long or breaks off.
   const text = await readText(response, ERROR_BODY_BYTES).catch(() => '');
   host.witness(text);
   const [message] = parseMessages(text);
-  if (!message || !('error' in message)) throw new Refusal(response);
+  if (!message?.error) throw new Refusal(response);
   if (message.id === id && isAboutRequest(response.status, message.error)) return message;
   throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
 }
 
 /** As opposed to the session or the credentials, where the status says more than the error does. */
-function isAboutRequest(status: number, { code, message }: { code: number; message: string }): boolean {
+function isAboutRequest(status: number, { code, message }: RpcError): boolean {
   if (status === 404) return meansAbsent(code);
   return status === 500 || (status === 400 && (meansAbsent(code) || !/session/i.test(message)));
 }
 
-function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<JSONRPCResponse> {
-  const { id, method, signal, hangUp, resume } = exchange;
+function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<Message> {
+  const { request, signal, hangUp, resume } = exchange;
   const maxBytes = (): number => host.limits().maxResponseBytes;
   return new Promise((resolve, reject) => {
     let answered = false;
@@ -75,8 +73,8 @@ function readStream(first: Response, exchange: Exchange, host: ChannelHost): Pro
         if (typeof data !== 'string') throw tooLarge(maxBytes());
         if (type !== 'message') return;
         host.witness(data);
-        for (const message of parseMessages(data, method)) {
-          if (!answers(message, id)) host.receive(message);
+        for (const message of parseMessages(data, request.method)) {
+          if (!answers(message, request)) host.receive(message);
           else {
             answered = true;
             setTimeout(hangUp, LINGER_MS).unref();

@@ -1,8 +1,8 @@
 import { unlessAborted } from '../../base/shared-work';
-import { exactJson } from '../../base/exact-json';
 import { Failure, isFailure } from '../../base/failure';
 import { anySignal } from '../../base/signals';
-import { deferred, sharedAbortController } from '../async';
+import { deferred } from '../async';
+import { serialize } from '../wire/messages';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';
 import type { Endpoint } from './endpoint';
@@ -15,7 +15,7 @@ import { POST_HEADERS, STREAM_HEADERS } from './http-headers';
  * Ours, because the SDK's has no size limit.
  */
 export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
-  const closing = sharedAbortController();
+  const closing = new AbortController();
   const postUrl = deferred<URL>();
 
   async function listen(): Promise<void> {
@@ -49,7 +49,7 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
       using abort = anySignal(closing.signal, unwanted);
       const { signal } = abort;
       const url = await unlessAborted(postUrl.promise, signal);
-      const body = exactJson(message);
+      const body = serialize(message);
       const response = await endpoint.request(url, { method: 'POST', headers: POST_HEADERS, body, signal });
       discard(response);
       if (response.ok) return;

@@ -4,11 +4,12 @@ import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { StdioLaunch } from '../../base/configured-server';
-import { exactJson } from '../../base/exact-json';
 import { Failure, messageOf } from '../../base/failure';
 import { deferred } from '../async';
+import { serialize } from '../wire/messages';
 import type { Channel, ChannelHost } from './channel';
 import { type Frame, LineSplitter } from './framing';
+import { Unreachable } from './http-failures';
 import { ProcessTree } from './process-tree';
 import { programOf } from './program';
 import { StderrLog } from './stderr-log';
@@ -18,9 +19,6 @@ const DRAIN_MS = 500;
 const FRAMED =
   'The server puts a Content-Length header before each message, as language servers do. MCP has one message a ' +
   'line: look for an option or a newer version of the server that writes them so.';
-
-/** The program never ran, or cannot be spoken to in any revision. */
-export class Unstartable extends Failure {}
 
 /** Ours, because the SDK's cannot end a process tree, and closes the connection when one message is too large. */
 export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
@@ -42,7 +40,7 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   );
   const stdoutRead = drain(child.stdout, host, async (chunk) => {
     await stdout.push(chunk);
-    if (framing.explains(stdout.unfinishedBytes)) broken.resolve(new Unstartable('unavailable', FRAMED));
+    if (framing.explains(stdout.unfinishedBytes)) broken.resolve(new Unreachable('unavailable', FRAMED));
   });
   const stderr = new StderrLog(host.log);
   const stderrRead = drain(child.stderr, host, (chunk) => stderr.push(chunk));
@@ -59,7 +57,7 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   return {
     kind: 'stdio',
     broken: broken.promise,
-    send: (message) => writeSoon(child.stdin, `${exactJson(message)}\n`),
+    send: (message) => writeSoon(child.stdin, `${serialize(message)}\n`),
     async close() {
       await tree.end(() => child.stdin.end());
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
@@ -110,7 +108,7 @@ function start(launch: StdioLaunch, options: SpawnOptions): ChildProcessWithoutN
 }
 
 function startFailure({ command, cwd }: StdioLaunch, cause: unknown): Failure {
-  const fail = (message: string): Failure => new Unstartable('unavailable', message, { cause });
+  const fail = (message: string): Failure => new Unreachable('unavailable', message, { cause });
   const { code = messageOf(cause) } = cause as NodeJS.ErrnoException;
   if (!existsSync(cwd)) return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
   const [, program] = /^(\S+)\s+\S/.exec(command) ?? [];

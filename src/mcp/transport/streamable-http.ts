@@ -1,9 +1,7 @@
-import type { JSONRPCMessage, JSONRPCRequest, JSONRPCResponse } from '@modelcontextprotocol/client';
-import { exactJson } from '../../base/exact-json';
 import { Failure, messageOf } from '../../base/failure';
 import { anySignal } from '../../base/signals';
-import { deferred, sharedAbortController } from '../async';
-import { meansAbsent } from '../wire/messages';
+import { deferred } from '../async';
+import { meansAbsent, type Message, serialize } from '../wire/messages';
 import { discard } from './body';
 import { announceInitialized, type Channel, type ChannelHost } from './channel';
 import type { Endpoint, HttpRequest } from './endpoint';
@@ -16,7 +14,7 @@ const GOODBYE_MS = 1000;
 
 /** What `initialize` agreed on. Revisions from 2026-07-28 on have none. */
 interface HttpSession {
-  readonly opener: JSONRPCRequest;
+  readonly opener: Message;
   readonly headers: Readonly<Record<string, string>>;
   hadStream?: boolean;
   renewal?: Promise<void>;
@@ -27,7 +25,7 @@ export class StreamableHttp implements Channel {
   readonly kind = 'http';
   readonly #broken = deferred<Failure>();
   readonly broken = this.#broken.promise;
-  readonly #closing = sharedAbortController();
+  readonly #closing = new AbortController();
   readonly #notifications: NotificationStream;
   #session: HttpSession | undefined;
 
@@ -38,10 +36,10 @@ export class StreamableHttp implements Channel {
     this.#notifications = new NotificationStream((signal) => this.#request('GET', STREAM_HEADERS, signal), host);
   }
 
-  async send(message: JSONRPCMessage, signal?: AbortSignal): Promise<void> {
+  async send(message: Message, signal?: AbortSignal): Promise<void> {
     try {
-      if (isRequest(message)) this.host.receive({ ...(await this.#askInSession(message, signal)), id: message.id });
-      else await this.#tell(message, signal);
+      if (message.method === undefined || message.id === undefined) await this.#tell(message, signal);
+      else this.host.receive({ ...(await this.#askInSession(message, signal)), id: message.id });
     } catch (error) {
       if (error instanceof Unreachable) this.#broken.resolve(error);
       throw error;
@@ -68,13 +66,13 @@ export class StreamableHttp implements Channel {
   }
 
   /** Asks once more in a new session when the server has forgotten this one. */
-  async #askInSession(message: JSONRPCRequest, signal: AbortSignal | undefined): Promise<JSONRPCResponse> {
+  async #askInSession(message: Message, signal: AbortSignal | undefined): Promise<Message> {
     const session = this.#session;
     if (!session?.headers['mcp-session-id']) return this.#ask(message, signal);
     try {
       const reply = await this.#ask(message, signal);
       // An error without an id is about no request: some servers say so, with HTTP 200, that they know no such session.
-      if (!('error' in reply) || reply.id !== undefined || meansAbsent(reply.error.code)) return reply;
+      if (!reply.error || reply.id !== undefined || meansAbsent(reply.error.code)) return reply;
     } catch (error) {
       // The specification says 404. Many servers say 400, as the examples of the SDKs did.
       if (!(error instanceof Refusal && [400, 404].includes(error.status))) throw error;
@@ -85,7 +83,7 @@ export class StreamableHttp implements Channel {
   }
 
   /** Sends a notification or a reply. */
-  async #tell(message: JSONRPCMessage, unwanted: AbortSignal | undefined): Promise<void> {
+  async #tell(message: Message, unwanted: AbortSignal | undefined): Promise<void> {
     using request = anySignal(this.#closing.signal, unwanted);
     const headers = { ...POST_HEADERS, ...routingHeaders(message) };
     const response = await this.#request('POST', headers, request.signal, message);
@@ -93,19 +91,16 @@ export class StreamableHttp implements Channel {
     if (!response.ok) throw new Refusal(response);
   }
 
-  async #ask(message: JSONRPCRequest, unwanted: AbortSignal | undefined): Promise<JSONRPCResponse> {
+  async #ask(message: Message, unwanted: AbortSignal | undefined): Promise<Message> {
     using request = anySignal(this.#closing.signal, unwanted);
     const { signal, abort: hangUp } = request;
     const routing = routingHeaders(message);
     const response = await this.#request('POST', { ...POST_HEADERS, ...routing }, signal, message);
     const resume = (lastId: string): Promise<Response> =>
       this.#request('GET', { ...STREAM_HEADERS, 'last-event-id': lastId }, signal);
-    const reply = await readReply(
-      response,
-      { id: message.id, method: message.method, signal, hangUp, resume: routing ? undefined : resume },
-      this.host,
-    );
-    if (message.method === 'initialize' && 'result' in reply) {
+    const exchange = { request: message, signal, hangUp, resume: routing ? undefined : resume };
+    const reply = await readReply(response, exchange, this.host);
+    if (message.method === 'initialize' && reply.result) {
       const id = response.headers.get('mcp-session-id');
       const revision = String(reply.result.protocolVersion);
       const headers = { 'mcp-protocol-version': revision, ...(id && { 'mcp-session-id': id }) };
@@ -114,11 +109,10 @@ export class StreamableHttp implements Channel {
     return reply;
   }
 
-  #request(method: HttpRequest['method'], own: object, signal: AbortSignal, message?: object): Promise<Response> {
-    const rpcMethod = message && 'method' in message ? message.method : undefined;
-    const headers = { ...(rpcMethod !== 'initialize' && this.#session?.headers), ...own };
-    const isLongLived = method === 'GET' || rpcMethod === 'subscriptions/listen';
-    const body = message && exactJson(message);
+  #request(method: HttpRequest['method'], own: object, signal: AbortSignal, message?: Message): Promise<Response> {
+    const headers = { ...(message?.method !== 'initialize' && this.#session?.headers), ...own };
+    const isLongLived = method === 'GET' || message?.method === 'subscriptions/listen';
+    const body = message && serialize(message);
     return this.endpoint.request(this.endpoint.url, { method, headers, signal, body, isLongLived });
   }
 
@@ -128,7 +122,7 @@ export class StreamableHttp implements Channel {
     try {
       const signal = AbortSignal.timeout(this.host.limits().timeoutMs);
       const reply = await this.#ask(opener, signal);
-      if ('error' in reply) throw new Error(`The server refused a new one (${reply.error.code}).`);
+      if (reply.error) throw new Error(`The server refused a new one (${reply.error.code}).`);
       await announceInitialized((message) => this.#tell(message, signal), this.host.log);
       this.#notifications.drop();
     } catch (cause) {
@@ -137,8 +131,4 @@ export class StreamableHttp implements Channel {
       throw failure;
     }
   }
-}
-
-function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
-  return 'method' in message && 'id' in message;
 }

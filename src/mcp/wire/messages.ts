@@ -1,10 +1,23 @@
-import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { parseExactJson, parseJson } from '../../base/exact-json';
-import { Failure } from '../../base/failure';
+import { exactJson, parseExactJson, parseJson } from '../../base/exact-json';
+import { Failure, type FailureKind } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
-import { excerpt, hint, icons, jsonObject, sifted } from './schemas';
+import { excerpt, hint, jsonObject } from './schemas';
 import { assertFewValues } from './value-count';
+
+export type RequestId = string | number;
+export type Fields = Record<string, unknown>;
+
+/** A request or a notification has a `method`. A reply has a `result` or an `error`. */
+export interface Message {
+  readonly id?: RequestId;
+  readonly method?: string;
+  readonly params?: Fields & { readonly _meta?: Fields };
+  readonly result?: Fields;
+  readonly error?: RpcError;
+  /** Of one that came: as the server wrote it. */
+  readonly original?: unknown;
+}
 
 export const ERROR_CODES = {
   methodNotFound: -32601,
@@ -30,8 +43,21 @@ export function supportedIn(data: unknown): string[] | undefined {
   return refusalData.safeParse(data).data?.supported;
 }
 
+/** An error that the server answered with, in our words. */
+export class RpcFailure extends Failure {
+  constructor(
+    readonly error: RpcError,
+    kind: FailureKind = 'upstream',
+  ) {
+    const { code, message, data = null } = error;
+    const revisions = code === ERROR_CODES.unsupportedRevision ? supportedIn(data)?.join(', ') : undefined;
+    const words = revisions ? `speaks only MCP ${excerpt(revisions, 100)}.` : `says: ${excerpt(message)} (${code})`;
+    super(kind, `The server ${words}`, { code, data: revisions || data === null ? undefined : shortJson(data) });
+  }
+}
+
 /** From 2026-07-28 on, a result says what it is. One that does not counts as complete, and only a read or a call can ask for input. */
-export function assertKnownType({ resultType }: Readonly<Record<string, unknown>>, method: string): void {
+export function assertKnownType({ resultType }: Fields, method: string): void {
   const type = resultType ?? 'complete';
   if (type === 'complete' || (type === 'input_required' && GIVES_CONTENT.includes(method))) return;
   const named = excerpt(shortJson(type), 80);
@@ -46,9 +72,10 @@ const error = z
       message: z.string().catch(UNEXPLAINED.message),
       data: z.unknown().optional(),
     }),
-    z.string().transform((message) => ({ ...UNEXPLAINED, message })),
+    z.string().transform((message) => ({ ...UNEXPLAINED, message, data: undefined })),
   ])
   .catch(UNEXPLAINED);
+export type RpcError = z.output<typeof error>;
 const params = hint(jsonObject.pipe(z.looseObject({ _meta: hint(jsonObject) })));
 const envelope = z.compile(
   z.object({
@@ -60,23 +87,16 @@ const envelope = z.compile(
   }),
 );
 
-/** A symbol, so that it travels with a message and the SDK does not see it. */
-const ORIGINAL = Symbol('original');
-
-/** A message of `parseMessages` as the server wrote it. */
-export function originalOf(message: JSONRPCMessage): unknown {
-  return (message as { [ORIGINAL]?: unknown })[ORIGINAL];
-}
-
 /** We send no batch, so a server has little to put in one. */
 const MAX_BATCH = 100;
 const LOG_LINE_LENGTH = 4000;
 
-/**
- * The JSON-RPC messages in `text`, in the exact shape that the SDK insists on. Empty when there are none. Throws
- * `too-large` for more values than a reply to `method` may have.
- */
-export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
+export function serialize(message: Message): string {
+  return exactJson({ jsonrpc: '2.0', ...message });
+}
+
+/** The JSON-RPC messages in `text`, if any. Throws `too-large` for more values than a reply to `method` may have. */
+export function parseMessages(text: string, method?: string): Message[] {
   // A banner without a line break, or a byte order mark, may precede the message.
   const start = text.search(/(?:\[\s*)?\{\s*"/);
   if (start < 0) return [];
@@ -84,20 +104,16 @@ export function parseMessages(text: string, method?: string): JSONRPCMessage[] {
   assertFewValues(json, method);
   const parsed = parseJson(json, method === 'tools/call' ? parseExactJson : JSON.parse);
   const values: unknown[] = Array.isArray(parsed) ? parsed.slice(0, MAX_BATCH) : [parsed];
-  return values.flatMap((value) => {
-    const message = toMessage(value, json.length);
-    return message ? Object.assign(message, { [ORIGINAL]: value }) : [];
-  });
+  return values.flatMap((value) => toMessage(value, json.length) ?? []);
 }
 
 /** A result gains `replyLength`, which is what a page counts towards the size of a list. */
-function toMessage(value: unknown, replyLength: number): JSONRPCMessage | undefined {
-  const { id, method, params, result, error } = envelope.safeParse(value).data ?? {};
-  const jsonrpc = '2.0';
-  if (method !== undefined) return { jsonrpc, ...(id !== undefined && { id }), method, params };
-  if (error) return { jsonrpc, id, error };
+function toMessage(original: unknown, replyLength: number): Message | undefined {
+  const { id, method, params, result, error } = envelope.safeParse(original).data ?? {};
+  if (method !== undefined) return { id, method, params, original };
+  if (error) return { id, error, original };
   if (id === undefined || result === undefined) return undefined;
-  return { jsonrpc, id, result: Object.assign(jsonObject.safeParse(result).data ?? {}, { replyLength }) };
+  return { id, result: Object.assign(jsonObject.safeParse(result).data ?? {}, { replyLength }), original };
 }
 
 const logMessage = z
@@ -125,40 +141,4 @@ export function identifyReply(head: string, tail = ''): { id: RequestId | undefi
   const id = (startsAsReply ? ID_LAST.exec(tail) : ID_FIRST.exec(head))?.[1];
   if (id !== undefined) return { id: id.startsWith('"') ? id.slice(1, -1) : Number(id) };
   return startsAsReply ? { id } : undefined;
-}
-
-const lenientText = z.string().catch('');
-const flag = hint(z.boolean());
-const serverInfo = z.object({ name: lenientText, version: lenientText, icons }).catch({ name: '', version: '' });
-const offered = (schema: z.ZodObject): z.ZodOptional =>
-  z.preprocess((value) => (value === true ? {} : value), hint(schema)).optional();
-const capabilities = z
-  .object({
-    resources: offered(z.object({ subscribe: flag, listChanged: flag })),
-    completions: offered(z.object({})),
-    logging: offered(z.object({})),
-    tools: offered(z.object({ listChanged: flag })),
-  })
-  .catch({});
-
-const HANDSHAKES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> = {
-  initialize: z.object({ protocolVersion: lenientText, capabilities, serverInfo }),
-  'server/discover': z.object({
-    resultType: z.literal('complete').catch('complete'),
-    supportedVersions: sifted(z.string()).catch([]),
-    capabilities,
-    _meta: hint(z.object({ 'io.modelcontextprotocol/serverInfo': serverInfo })),
-  }),
-};
-
-/**
- * The SDK refuses a whole result for one sloppy field, or never answers for it. So it gets only the fields of a
- * handshake that we use, and every other result without `_meta` and with a `resultType`.
- */
-export function mendResult(method: string, result: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  return HANDSHAKES[method]?.parse(result) ?? { ...result, _meta: {}, resultType: result.resultType ?? 'complete' };
-}
-
-export function isHandshake(method: string): boolean {
-  return method in HANDSHAKES;
 }

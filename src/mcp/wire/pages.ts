@@ -8,11 +8,10 @@ import type { Skill } from '../../base/skill';
 import type { Tool } from '../../base/tool';
 import { lastSegment } from '../../secrets/uri-text';
 import { annotations, excerpt, hint, icons, label, MAX_SIFTED, meta, parseResult, sifted, ttlMs } from './schemas';
+import type { Fields } from './messages';
 import { parseSkill } from './skill-entries';
 import { parseTool } from './tools';
 import { isRecord } from '../../base/fields';
-
-type Fields = Record<string, unknown>;
 
 const SPACE = 0x20;
 const TEXT_FIELDS = new Set(['uri', 'name', 'title', 'description', 'mimeType']);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { rootOf, type Skill, SKILL_FILE, SKILLS_EXTENSION } from '../../base/skill';
+import { rootOf, type Skill, SKILL_FILE } from '../../base/skill';
 import { lastSegment } from '../../secrets/uri-text';
 import { hint, jsonObject, label, sifted } from './schemas';
 
@@ -10,16 +10,6 @@ const entry = z.object({
   // Without a manifest, no file of it passes.
   resources: z.union([z.literal('dynamic'), sifted(file)]).catch([]),
 });
-const declaration = z.object({
-  capabilities: z.object({
-    extensions: z.object({ [SKILLS_EXTENSION]: z.object({ directoryRead: hint(z.boolean()) }) }),
-  }),
-});
-
-/** The settings of the skills extension, where a handshake declares it. */
-export function skillSettingsIn(handshake: unknown): { readonly directoryRead?: boolean } | undefined {
-  return declaration.safeParse(handshake).data?.capabilities.extensions[SKILLS_EXTENSION];
-}
 
 export function parseSkill(value: unknown): Skill | undefined {
   const parsed = entry.safeParse(value).data;

@@ -16,8 +16,7 @@ import { Watch } from '../watch';
 import type { Skills } from '../skills/skills';
 import { type Affected, affects } from './body-cache';
 import type { Decodings } from './decodings';
-import type { TraceEvent } from '../trace/trace';
-import { timed } from '../trace/traced-connection';
+import { timed, type TraceEvent } from '../../base/trace-event';
 
 /** News of a resource: it was read, the server said that it changed, or the server no longer has it. */
 export type ResourceEvent =

@@ -2,35 +2,12 @@ import { hash, randomBytes } from 'node:crypto';
 import type { ServerInfo } from '../../base/connection';
 import { oneLine } from '../../base/escape';
 import { Emitter } from '../../base/emitter';
-import type { FailureKind } from '../../base/failure';
+import type { TraceEvent } from '../../base/trace-event';
 import { maskText } from '../../secrets/mask';
 import type { ConfiguredServer } from '../../base/configured-server';
 
 const KEPT_RECORDS = 10_000;
 const FLUSH_MS = 500;
-
-/** Only `uri` can hold text from outside, and it is recorded as a digest. */
-export interface TraceEvent {
-  /** A protocol method, or `connect`, `attach`, `copy`, `agent/read`, `agent/search` or `web/fetch`. */
-  readonly method: string;
-  readonly uri?: string;
-  readonly page?: number;
-  readonly entries?: number;
-  readonly subscription?: string;
-  /** How many notifications this record stands for. */
-  readonly notifications?: number;
-  readonly cache?: 'hit' | 'miss' | 'joined' | 'bypassed';
-  /** The kinds of the items, and the codes of their findings. */
-  readonly verdict?: readonly string[];
-  readonly bytes?: number;
-  readonly tokens?: number;
-  readonly truncated?: boolean;
-  readonly latencyMs?: number;
-  readonly failure?: FailureKind;
-  readonly toChat?: boolean;
-}
-
-export type Recorder = (event: TraceEvent) => void;
 
 interface Subject {
   readonly server: ConfiguredServer;
