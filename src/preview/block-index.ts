@@ -10,6 +10,9 @@ interface Boundary {
   readonly row: number;
 }
 
+/** Not hidden, since logs are full of them, but a font draws them as nothing or as a box. */
+const CONTROL = /\r(?!\n)|[\f\x1b]/g; // eslint-disable-line no-control-regex
+
 function countLineEnds(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
@@ -52,13 +55,13 @@ export class BlockIndex {
   blockNow(index: number): Block {
     const { offset: start, row } = this.#boundary(index);
     const end = this.#boundary(index + 1).offset;
-    return {
-      start,
-      row,
-      text: this.text.slice(start, end),
-      continues: start > 0 && this.text[start - 1] !== '\n',
-      hidden: hiddenWithin(this.text, { start, end }),
-    };
+    const text = this.text.slice(start, end);
+    const controls = Array.from(text.matchAll(CONTROL), ({ index: at }) => ({
+      start: start + at,
+      end: start + at + 1,
+    }));
+    const hidden = [...hiddenWithin(this.text, { start, end }), ...controls].sort((a, b) => a.start - b.start);
+    return { start, row, text, hidden, continues: start > 0 && this.text[start - 1] !== '\n' };
   }
 
   async block(index: number): Promise<Block> {

@@ -28,6 +28,7 @@ export interface Block {
   readonly row: number;
   /** It starts in the middle of a line. */
   readonly continues: boolean;
+  /** The characters that are drawn by name. */
   readonly hidden: readonly Span[];
 }
 

@@ -53,4 +53,13 @@ export class ItemSource {
     }
     return new Blob(parts, { type: this.body.mimeType });
   }
+
+  /** For an element that shows the bytes and runs nothing. It lasts until the signal ends it. */
+  async address(signal: AbortSignal): Promise<string> {
+    const blob = await this.blob(signal);
+    signal.throwIfAborted();
+    const address = URL.createObjectURL(blob);
+    signal.addEventListener('abort', () => URL.revokeObjectURL(address));
+    return address;
+  }
 }

@@ -10,10 +10,7 @@ test('JSON folds, and copies as it is formatted', async ({ preview }) => {
   await preview.button('Line 3').press('Enter');
   await expect.poll(() => preview.text()).not.toContain('inner');
   await preview.page.keyboard.press('ControlOrMeta+a');
-  await preview.page.keyboard.press('ControlOrMeta+c');
-  expect(await preview.page.evaluate(() => navigator.clipboard.readText())).toBe(
-    '{\n  "id": 12345678901234567890,\n  "list": [\n    "inner"\n  ]\n}',
-  );
+  expect(await preview.copy()).toBe('{\n  "id": 12345678901234567890,\n  "list": [\n    "inner"\n  ]\n}');
   await preview.button('Source').click();
   await preview.shows('{"id":12345678901234567890,');
 });

@@ -43,7 +43,7 @@ test('actions and findings are those of the chosen item, by keyboard alone', asy
   const findings = [{ code: 'base64-in-text', message: 'It looks like base64.' }] as const;
   preview.show([bytesItem('invalid', '', new Uint8Array()), textItem('aGk=', { findings })]);
   await preview.shows('could not be decoded');
-  await preview.page.getByRole('tab').first().press('ArrowRight');
+  await preview.page.getByRole('listbox').press('ArrowRight');
   for (const name of ['Decode', 'Attach', 'Open in Editor', 'More Actions']) await preview.button(name).press('Enter');
   await preview.page.getByRole('menu').waitFor();
   for (const key of ['ArrowUp', 'Enter']) await preview.page.keyboard.press(key);

@@ -133,7 +133,7 @@ test('an update keeps the item, the view and the position, with no empty frame',
 
 test('a rebuilt page comes back to its place, from a state without content', async ({ preview }) => {
   preview.show([textItem('first'), textItem(numbered(9000))]);
-  await preview.page.getByRole('tab', { name: 'Item 2' }).click();
+  await preview.page.getByRole('option', { name: 'Item 2' }).click();
   await preview.shows('entry 1 ');
   await preview.find('entry 6000 ');
   await expect.poll(() => JSON.stringify(preview.states.at(-1))).toMatch(/"block":[1-9]/);

@@ -1,7 +1,13 @@
 import { type ComponentChildren, createContext, createPortal, type JSX } from 'preact';
 import { useContext } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
-import { Icon, type IconName } from './codicon';
+import * as ICONS from './icons';
+
+type IconName = keyof typeof ICONS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return <span class={`icon icon-${name}`} aria-hidden="true" dangerouslySetInnerHTML={{ __html: ICONS[name] }} />;
+}
 
 interface IconButtonProps {
   readonly icon: IconName;

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { consume } from '../hooks';
-import { Icon } from './codicon';
+import { Icon } from './elements';
 
 export interface MenuEntry {
   readonly label: string;

@@ -3,8 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import { counted, formatBytes, formatTokens } from '../../../base/wording';
 import type { ItemView, Status } from '../../page-messages';
-import { Icon } from '../controls/codicon';
-import { LinkButton } from '../controls/elements';
+import { Icon, LinkButton } from '../controls/elements';
 import { act } from '../host';
 
 function LiveState({ status: { live } }: { status: Status }): JSX.Element | null {

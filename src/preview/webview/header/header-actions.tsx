@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { counted } from '../../../base/wording';
 import type { PageAction, Status } from '../../page-messages';
-import { Icon } from '../controls/codicon';
-import { IconButton } from '../controls/elements';
+import { Icon, IconButton } from '../controls/elements';
 import { Menu, type MenuEntry } from '../controls/menu';
 import { act, post } from '../host';
 import type { ItemSource } from '../item-source';

@@ -3,8 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../../base/span';
 import type { Screen } from '../../page-messages';
 import type { Opening } from '../../requests';
-import { Icon } from '../controls/codicon';
-import { Progress } from '../controls/elements';
+import { Icon, Progress } from '../controls/elements';
 import { Actions } from '../header/header-actions';
 import { Facts } from '../header/facts';
 import { Findings } from '../header/findings';
@@ -13,12 +12,9 @@ import { Title } from '../header/title';
 import { consume, isMac, useDocumentEvent } from '../hooks';
 import { act, post } from '../host';
 import { ItemSource } from '../item-source';
-import { ItemList, ItemTabs } from './item-choosers';
+import { ItemList } from './item-list';
 import { ItemPane } from './item-pane';
 import { usePlace } from './use-place';
-
-/** More items than this get a list instead. */
-const MOST_TABS = 6;
 
 /** The host holds updates back while something is selected. */
 function useSelectionReport(): void {
@@ -52,8 +48,6 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
   const [excerpt, setExcerpt] = useState<Span>();
   useSelectionReport();
 
-  const isListed = items.length > MOST_TABS || (items.length > 1 && items.some(({ isChild }) => isChild));
-  const chooser = { items, status, chosen: index, onChoose: place.chooseItem };
   const attachSelection =
     excerpt && status.canAttach
       ? (): void => post({ type: 'excerpt', action: 'attach', version, item: index, ...excerpt })
@@ -82,17 +76,13 @@ export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
         <Links status={status} />
         <Findings status={status} item={index} canChooseEncoding={item?.body.canChooseEncoding ?? false} />
       </header>
-      <main class={isListed ? 'listed' : undefined}>
+      <main>
         {status.refreshing && <Progress label="Refreshing" />}
-        {isListed && <ItemList {...chooser} bodies={opening.bodies} />}
+        {items.length > 1 && (
+          <ItemList items={items} bodies={opening.bodies} status={status} chosen={index} onChoose={place.chooseItem} />
+        )}
         {item && view ? (
-          <ItemPane
-            item={item}
-            view={view}
-            place={place}
-            onExcerpt={setExcerpt}
-            tabs={!isListed && items.length > 1 && <ItemTabs {...chooser} />}
-          />
+          <ItemPane key={place.itemKey} item={item} view={view} place={place} onExcerpt={setExcerpt} />
         ) : (
           <div class="viewer">
             <p class="message">The server returned no content.</p>

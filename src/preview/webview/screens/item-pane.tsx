@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import type { Span } from '../../../base/span';
@@ -14,31 +14,25 @@ interface Props {
   readonly item: ItemSource;
   readonly view: ItemView;
   readonly place: ViewPosition;
-  readonly tabs: ComponentChildren;
   readonly onExcerpt: (excerpt: Span | undefined) => void;
 }
 
-/** `pending` while the host converts it. Undefined where it is its own, or cannot be made, which a finding then says. */
-function useTextForm(item: ItemSource, itemKey: number): ItemSource | 'pending' | undefined {
-  const [failed, setFailed] = useState<ItemSource>();
-  const loaded = useLoaded(
-    async () => (item.body.isConverted ? { itemKey, form: await item.derive({ type: 'form' }) } : undefined),
-    [item],
-    () => setFailed(item),
-  );
-  if (!item.body.isConverted || failed === item) return undefined;
-  return loaded?.itemKey === itemKey ? loaded.form : 'pending';
-}
-
 /** One item: the bar with its tools, and its viewer, or a plainer one where that viewer cannot cope. */
-export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Element {
+export function ItemPane({ item, view, place, onExcerpt }: Props): JSX.Element {
   const [toolSlot, setToolSlot] = useState<HTMLElement | null>(null);
   const [failure, setFailure] = useState<{ item: ItemSource; reason: string }>();
-  const form = useTextForm(item, place.itemKey);
+  // Where no text form can be made, a finding says why.
+  const [formless, setFormless] = useState<ItemSource>();
+  const hasForm = item.body.isConverted && formless !== item;
+  const loaded = useLoaded(
+    async () => (hasForm ? item.derive({ type: 'form' }) : undefined),
+    [item],
+    () => setFormless(item),
+  );
+  const form = hasForm ? loaded : undefined;
   // The pages of a PDF need not wait for its text.
-  const isWaiting =
-    form === 'pending' && (item.body.kind !== 'pdf' || place.view === 'source' || place.view === 'lines');
-  const views = isWaiting ? [] : viewsOf(item, form === 'pending' ? undefined : form);
+  const needsForm = hasForm && (item.body.kind !== 'pdf' || place.view === 'source' || place.view === 'lines');
+  const views = needsForm && !form ? [] : viewsOf(item, form);
   const rendered = views.find(({ name }) => name === 'rendered');
   const reason = rendered?.refusal ?? (failure?.item === rendered?.item ? failure?.reason : undefined);
   const isChosen = place.view === 'lines' ? rendered?.opensAtLines : place.view === 'rendered';
@@ -50,7 +44,6 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
   return (
     <div class="item">
       <div class="bar">
-        {tabs}
         {view.isChild && (
           <button class="link child" title="Open This Item by Itself" onClick={() => act('openItem', item.index)}>
             Open {revealHidden(view.uri)}
@@ -72,21 +65,15 @@ export function ItemPane({ item, view, place, tabs, onExcerpt }: Props): JSX.Ele
           </div>
         )}
       </div>
-      <div
-        id="viewer"
-        class="viewer"
-        role={tabs ? 'tabpanel' : undefined}
-        aria-labelledby={tabs ? `item-${item.index}` : undefined}
-        data-vscode-context='{"webviewSection":"content","preventDefaultContextMenuItems":false}'
-      >
+      <div class="viewer" data-vscode-context='{"webviewSection":"content","preventDefaultContextMenuItems":false}'>
         {shown && reason !== undefined && wantsRendered && (
           <Notice level="info" text={`${reason} Shown as ${shown.label.toLowerCase()}.`} />
         )}
         <ToolSlot.Provider value={toolSlot}>
           {shown ? (
             <shown.Viewer
-              key={place.itemKey}
               item={shown.item}
+              form={form}
               label={revealHidden(view.label)}
               reveal={place.reveal}
               onExcerpt={onExcerpt}

@@ -2,8 +2,7 @@ import type { JSX } from 'preact';
 import { revealHidden } from '../../../base/hidden';
 import type { FailureKind } from '../../../base/failure';
 import type { PageAction, Screen } from '../../page-messages';
-import { Icon } from '../controls/codicon';
-import { Progress } from '../controls/elements';
+import { Icon, Progress } from '../controls/elements';
 import { Title } from '../header/title';
 import { act } from '../host';
 

@@ -4,21 +4,10 @@ import type { Block } from '../../requests';
 import { toRuns, type Colour } from '../../runs';
 import { describeHidden } from './describe-hidden';
 
-/** Not hidden, since logs are full of them, but a font draws them as nothing or as a box. */
-const CONTROL = /\r(?!\n)|[\f\x1b]/g; // eslint-disable-line no-control-regex
 const CONTROL_NAMES: Partial<Record<string, string>> = { '\r': 'CR', '\f': 'FF', '\x1b': 'ESC' };
 
 /** Text, and the offset at which it starts. */
 type Stretch = Pick<Block, 'start' | 'text' | 'hidden'>;
-
-/** Adds the control characters to those that are drawn by name. */
-export function withControls<S extends Stretch>(stretch: S): S {
-  const controls = Array.from(stretch.text.matchAll(CONTROL), ({ index }) => ({
-    start: stretch.start + index,
-    end: stretch.start + index + 1,
-  }));
-  return { ...stretch, hidden: [...stretch.hidden, ...controls].sort((a, b) => a.start - b.start) };
-}
 
 /** Draws a span of a stretch as pieces: coloured, and with a name in place of each character that cannot be seen. */
 export function drawRuns(stretch: Stretch, span: Span, colours: readonly Colour[] = []): JSX.Element[] {

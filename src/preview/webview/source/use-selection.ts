@@ -28,32 +28,26 @@ function confineSelection(root: HTMLElement): void {
   else if (top) selection.setBaseAndExtent(top, 0, focusNode, focusOffset);
 }
 
-/** Replaces the browser's Copy, which sees only what is drawn, unless `copy` gives false. It must cover all of the range. */
+/** Replaces the browser's Copy, which sees only what is drawn. The text may come late, so the host writes the clipboard. */
 export function useCopy(
   root: RefObject<HTMLElement | null>,
-  copy: (root: HTMLElement, range: Range, clipboard: DataTransfer | null) => boolean,
+  copy: (root: HTMLElement, range: Range) => Promise<void>,
 ): void {
   useDocumentEvent('copy', (event) => {
     if (!root.current) return;
     confineSelection(root.current);
     const range = selectionIn(root.current);
-    if (range && copy(root.current, range, event.clipboardData)) event.preventDefault();
+    if (!range) return;
+    event.preventDefault();
+    copy(root.current, range).catch((error: unknown) => post({ type: 'copyRefused', reason: messageOf(error) }));
   });
-}
-
-/** By the time that the text has come, only the host may still write to the clipboard. */
-export function copyWhenLoaded(text: Promise<string>): void {
-  text.then(
-    (loaded) => post({ type: 'copy', text: loaded }),
-    (error: unknown) => post({ type: 'copyRefused', reason: messageOf(error) }),
-  );
 }
 
 /** Keeps the selection within `root`, lets the keyboard make one, and reports which part of the text form it is. */
 export function useSelection(
   root: RefObject<HTMLElement | null>,
   { item, onExcerpt }: ViewerProps,
-  toSpan?: (root: HTMLElement, range: Range) => Span | undefined,
+  toSpan: (root: HTMLElement, range: Range) => Span | undefined,
 ): void {
   const selectAll = (event: Event): void => {
     if (!root.current) return;
@@ -65,8 +59,8 @@ export function useSelection(
     if (!root.current) return;
     confineSelection(root.current);
     const range = selectionIn(root.current);
-    const span = range && toSpan?.(root.current, range);
-    onExcerpt(span && span.start < span.end ? item.inTextForm(span) : undefined);
+    const span = range && toSpan(root.current, range);
+    onExcerpt(span && span.start < span.end ? span : undefined);
   });
   useDocumentEvent('keydown', (event) => {
     if (isShortcut(event, 'a') && !(event.target instanceof HTMLInputElement)) selectAll(event);

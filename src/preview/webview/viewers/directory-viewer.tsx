@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
-import { Icon } from '../controls/codicon';
+import { Icon } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import { post } from '../host';
 import { useScrollPosition } from '../scrolling/use-scroll-position';

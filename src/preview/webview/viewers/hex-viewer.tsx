@@ -4,9 +4,8 @@ import type { Span } from '../../../base/span';
 import { formatBytes } from '../../../base/wording';
 import { VIEW_LIMITS } from '../../view-limits';
 import type { ItemSource } from '../item-source';
-import { Blocks, useBlocksHandle } from '../scrolling/blocks';
+import { Blocks } from '../scrolling/blocks';
 import { readAhead } from '../scrolling/read-ahead';
-import { copyWhenLoaded, useCopy, useSelection } from '../source/use-selection';
 import type { ViewerProps } from './viewer';
 
 const ROW_BYTES = 16;
@@ -29,23 +28,17 @@ function drawRows({ start, bytes }: { start: number; bytes: Uint8Array }): JSX.E
       <div>
         {pairs}
         <span class="hljs-string">{letters}</span>
+        {/* At its end, so that every place in the row stands for the row's start. */}
+        <span data-at={start + index * ROW_BYTES} />
       </div>
     </div>
   ));
 }
 
-/** The bytes of the rows that a range touches. All of `root` is all of the item, in the page or not. */
-function selectedBytes(root: HTMLElement, range: Range, length: number): Span {
-  const starts = [...root.querySelectorAll<HTMLElement>('.line')]
-    .filter((row) => range.intersectsNode(row))
-    .map(({ dataset }) => parseInt(dataset.number ?? '', 16));
-  return {
-    start: range.startContainer === root ? 0 : (starts[0] ?? 0),
-    end: range.endContainer === root ? length : Math.min(length, (starts.at(-1) ?? 0) + ROW_BYTES),
-  };
-}
-
-async function loadRows(item: ItemSource, { start, end }: Span): Promise<string> {
+/** Text within one row is copied as it is, and more than that in whole rows. */
+async function copyText(item: ItemSource, { start, end: lastRow }: Span): Promise<string> {
+  const end = Math.min(item.body.length, lastRow + ROW_BYTES);
+  if (end - start <= ROW_BYTES) return getSelection()?.toString() ?? '';
   const { copiedHexBytes } = VIEW_LIMITS;
   if (end - start > copiedHexBytes) {
     throw new Error(`The selection is over the ${formatBytes(copiedHexBytes)} that can be copied as hex. Use Save As.`);
@@ -60,15 +53,7 @@ async function loadRows(item: ItemSource, { start, end }: Span): Promise<string>
 }
 
 export function HexViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, onFailure } = viewer;
-  const handle = useBlocksHandle<{ start: number; bytes: Uint8Array }>();
-  useSelection(handle.scroller, viewer);
-  useCopy(handle.scroller, (root, range) => {
-    const span = selectedBytes(root, range, item.body.length);
-    const isWithinRow = span.end - span.start <= ROW_BYTES;
-    if (!isWithinRow) copyWhenLoaded(loadRows(item, span));
-    return !isWithinRow;
-  });
+  const { item, label } = viewer;
   const source = useMemo(
     () =>
       readAhead(Math.ceil(item.body.length / BLOCK_BYTES), async (index) => {
@@ -80,10 +65,11 @@ export function HexViewer(viewer: ViewerProps): JSX.Element {
   return (
     <Blocks
       view="hex"
-      handle={handle}
+      viewer={viewer}
       source={source}
       draw={drawRows}
-      onFailure={onFailure}
+      inTextForm={() => undefined}
+      copyText={(span) => copyText(item, span)}
       attributes={{ class: 'scroller code', style: { '--digits': 8 }, 'aria-label': `Bytes of ${label}` }}
     />
   );

@@ -1,36 +1,36 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../../base/wording';
-import { scalableSize } from '../../svg-size';
+import { scalableSize, type SvgSize } from '../../svg-size';
 import { Progress, Tools } from '../controls/elements';
 import { Zoom } from '../controls/zoom';
 import { useLoaded } from '../hooks';
+import type { ItemSource } from '../item-source';
 import { useScrollPosition } from '../scrolling/use-scroll-position';
-import { type Size, useBlobUrl, useSize, type ViewerProps } from './viewer';
+import { type Size, useSize, type ViewerProps } from './viewer';
 
 const PADDING = 40;
 const MAX_SCALE = 16;
 const PIXELATED_FROM = 3;
 const WHEEL_PIXELS_TO_DOUBLE = 200;
 
+async function loadImage(item: ItemSource, signal: AbortSignal): Promise<{ url: string; scalable?: SvgSize }> {
+  const scalable = item.body.kind === 'text' ? scalableSize(await item.text()) : undefined;
+  return { url: await item.address(signal), scalable };
+}
+
 /** SVG too: as an image it runs no script and loads nothing. */
-export function ImageViewer(viewer: ViewerProps): JSX.Element {
-  const { item, label, onFailure } = viewer;
-  const url = useBlobUrl(viewer);
+export function ImageViewer({ item, label, onFailure }: ViewerProps): JSX.Element {
+  const { url, scalable } = useLoaded((signal) => loadImage(item, signal), [item], onFailure) ?? {};
   const scroller = useRef<HTMLDivElement>(null);
   const room = useSize(scroller);
   const [drawn, setDrawn] = useState<Size>();
-  const svg = useLoaded(
-    async () => ({ scalable: item.body.kind === 'text' ? scalableSize(await item.text()) : undefined }),
-    [item],
-    onFailure,
-  );
-  const natural = svg && drawn && (svg.scalable ?? drawn);
+  const natural = drawn && (scalable ?? drawn);
   const [zoom, setZoom] = useState<number>();
   useScrollPosition('image', scroller, natural !== undefined);
   const fit = natural
     ? Math.min(
-        svg.scalable ? Infinity : 1,
+        scalable ? Infinity : 1,
         (room.width - PADDING) / natural.width,
         (room.height - PADDING) / natural.height,
       )
@@ -68,7 +68,7 @@ export function ImageViewer(viewer: ViewerProps): JSX.Element {
       {natural ? (
         <Tools>
           <span class="measure">
-            {svg.scalable?.label ?? `${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}
+            {scalable?.label ?? `${formatNumber(natural.width)} × ${formatNumber(natural.height)}`}
           </span>
           <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
         </Tools>

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { Progress } from '../controls/elements';
-import { useBlobUrl, type ViewerProps } from './viewer';
+import { useLoaded } from '../hooks';
+import type { ViewerProps } from './viewer';
 
-export function MediaViewer(viewer: ViewerProps): JSX.Element {
-  const url = useBlobUrl(viewer);
-  const Player = viewer.item.body.kind === 'video' ? 'video' : 'audio';
+export function MediaViewer({ item, label, onFailure }: ViewerProps): JSX.Element {
+  const url = useLoaded((signal) => item.address(signal), [item], onFailure);
+  const Player = item.body.kind === 'video' ? 'video' : 'audio';
   if (!url) return <Progress label="Loading" />;
   return (
     <div class="scroller stage">
@@ -12,8 +13,8 @@ export function MediaViewer(viewer: ViewerProps): JSX.Element {
         src={url}
         controls
         controlsList="nodownload noremoteplayback"
-        aria-label={viewer.label}
-        onError={() => viewer.onFailure(`The ${Player} is damaged, or in a format that the editor cannot play.`)}
+        aria-label={label}
+        onError={() => onFailure(`The ${Player} is damaged, or in a format that the editor cannot play.`)}
       />
     </div>
   );

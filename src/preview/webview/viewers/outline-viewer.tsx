@@ -6,12 +6,11 @@ import { firstEndingAfter } from '../../../base/span';
 import { outlineJson } from '../../json';
 import { carryFolds, formatted, INDENT, type Outline, type OutlineLine, unfoldedBlocks } from '../../outline';
 import { outlineXml } from '../../xml';
-import { Icon } from '../controls/codicon';
-import { IconButton, Progress, Tools } from '../controls/elements';
+import { Icon, IconButton, Progress, Tools } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
+import { Blocks } from '../scrolling/blocks';
 import { drawRuns } from '../source/run-spans';
-import { SourceBlocks } from '../source/source-blocks';
 import { useWrap, type ViewerProps } from './viewer';
 
 interface OutlineBlock {
@@ -124,7 +123,7 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
         )}
         {wrapButton}
       </Tools>
-      <SourceBlocks
+      <Blocks
         view="outline"
         viewer={viewer}
         source={source}

@@ -6,9 +6,8 @@ import { layoutOf, readRows, type Separator, type TableLayout } from '../../../b
 import { Progress } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
+import { Blocks } from '../scrolling/blocks';
 import { readAhead } from '../scrolling/read-ahead';
-import { withControls } from '../source/run-spans';
-import { SourceBlocks } from '../source/source-blocks';
 import { drawHeading, drawRows, type TableBlock } from './table-rows';
 import type { ViewerProps } from './viewer';
 
@@ -28,7 +27,7 @@ async function loadBlock(item: ItemSource, index: number, { separator, headingRo
   if (rows.some(({ cells }) => cells.length > VIEW_LIMITS.columns)) {
     throw new Error(`It has more than the ${VIEW_LIMITS.columns} columns that a table can show.`);
   }
-  return { ...withControls(block), rows, headingRow, numberOf: rowNumbers(item, headingRow) };
+  return { ...block, rows, headingRow, numberOf: rowNumbers(item, headingRow) };
 }
 
 /** In characters, the widest first being that of the row numbers. A character of East Asian scripts takes two. */
@@ -81,7 +80,7 @@ export function TableViewer(viewer: ViewerProps): JSX.Element {
   if (!table) return <Progress label="Loading the table" />;
   const { item, separator, source } = table;
   return (
-    <SourceBlocks
+    <Blocks
       view={item.derived?.type === 'sheet' ? `sheet ${item.derived.index}` : 'table'}
       viewer={{ ...viewer, item }}
       source={source}

@@ -7,9 +7,9 @@ import type { Colour } from '../../runs';
 import { Tools } from '../controls/elements';
 import { useLoaded } from '../hooks';
 import type { ItemSource } from '../item-source';
+import { Blocks } from '../scrolling/blocks';
 import { readAhead } from '../scrolling/read-ahead';
-import { drawRuns, withControls } from '../source/run-spans';
-import { SourceBlocks } from '../source/source-blocks';
+import { drawRuns } from '../source/run-spans';
 import { colour } from '../workers/deadline-worker';
 import { useWrap, type ViewerProps } from './viewer';
 
@@ -55,7 +55,7 @@ export function TextViewer(viewer: ViewerProps): JSX.Element {
       readAhead(blockCount(item.body.length), async (index) => {
         const block = await item.block(index);
         setDigits((widest) => Math.max(widest, String(block.row + block.text.split('\n').length).length));
-        return withControls(block);
+        return block;
       }),
     [item],
   );
@@ -63,7 +63,7 @@ export function TextViewer(viewer: ViewerProps): JSX.Element {
   return (
     <>
       <Tools>{wrapButton}</Tools>
-      <SourceBlocks
+      <Blocks
         view="source"
         viewer={viewer}
         source={source}

@@ -1,15 +1,17 @@
 import type { FunctionComponent, JSX, RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Reveal } from '../../../base/reveal';
 import type { Span } from '../../../base/span';
 import { IconButton } from '../controls/elements';
-import { consume, isMac, useDocumentEvent, useLoaded } from '../hooks';
+import { consume, isMac, useDocumentEvent } from '../hooks';
 import type { ItemSource } from '../item-source';
 import { remember, remembered } from '../state';
 
 export interface ViewerProps {
   /** Replaced by each update. */
   readonly item: ItemSource;
+  /** The item's text form, where that is another text and has loaded. */
+  readonly form: ItemSource | undefined;
   readonly label: string;
   readonly reveal: Reveal | undefined;
   /** Reports the part of the item's text that is selected. */
@@ -20,21 +22,6 @@ export interface ViewerProps {
 }
 
 export type Viewer = FunctionComponent<ViewerProps>;
-
-/** An address for the item's bytes, for an element that shows them and runs nothing. */
-export function useBlobUrl({ item, onFailure }: ViewerProps): string | undefined {
-  const url = useLoaded(
-    async (signal) => {
-      const blob = await item.blob(signal);
-      signal.throwIfAborted();
-      return URL.createObjectURL(blob);
-    },
-    [item],
-    onFailure,
-  );
-  useEffect(() => (url === undefined ? undefined : () => URL.revokeObjectURL(url)), [url]);
-  return url;
-}
 
 export interface Size {
   readonly width: number;

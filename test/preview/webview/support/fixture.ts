@@ -40,7 +40,7 @@ afterAll(async () => {
 export const test = base.extend<{ preview: Preview }>({
   // eslint-disable-next-line no-empty-pattern
   async preview({}, use) {
-    const page = await browser.newPage({ viewport: { width: 900, height: 600 }, permissions: ['clipboard-read'] });
+    const page = await browser.newPage({ viewport: { width: 900, height: 600 } });
     page.setDefaultTimeout(PATIENCE_MS);
     const preview = new Preview(page, extensionPath, runJob);
     await preview.start();

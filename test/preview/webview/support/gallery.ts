@@ -125,7 +125,7 @@ export const GALLERY: Record<string, Scene> = {
     show: (preview) => preview.show(bytesItem('binary', 'application/octet-stream', png(300, 300))),
     ready: '.line',
   },
-  tabs: {
+  items: {
     async show(preview) {
       const { status } = preview.show([textItem('<h1>Bad Gateway</h1>', { findings: [FINDING] }), textItem('Second')]);
       preview.host.setStatus({ ...status, live: 'paused', changed: true });

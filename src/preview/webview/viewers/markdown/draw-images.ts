@@ -9,12 +9,7 @@ async function addressOf(label: HTMLElement, form: ItemSource, signal: AbortSign
   const derived: Derived = embedded ? { type: 'image', index } : { type: 'picture', href: picture };
   const source = await form.derive(derived);
   const { body } = source;
-  if (body.kind !== 'image' && !(body.kind === 'text' && body.format === 'svg')) return undefined;
-  const blob = await source.blob(signal);
-  signal.throwIfAborted();
-  const address = URL.createObjectURL(blob);
-  signal.addEventListener('abort', () => URL.revokeObjectURL(address));
-  return address;
+  return body.kind === 'image' || (body.kind === 'text' && body.format === 'svg') ? source.address(signal) : undefined;
 }
 
 /** Puts pictures in place of their labels. Only what the host found to be one is drawn, and any other label stays. */

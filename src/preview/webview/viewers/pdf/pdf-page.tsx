@@ -3,8 +3,7 @@ import type { JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { load } from '../../lazy/load';
 import { useLoaded } from '../../hooks';
-import { withinDeadline } from './open-document';
-import { PAGE_OFFSETS } from './pdf-text';
+import { PAGE_OFFSETS, withinDeadline } from './open-pdf';
 
 const MOST_CANVAS_PIXELS = 16_000_000;
 

@@ -1,17 +1,14 @@
 import type { JSX } from 'preact';
-import { useCallback, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Span } from '../../../../base/span';
 import { formatNumber } from '../../../../base/wording';
 import { Progress, Tools } from '../../controls/elements';
 import { Zoom } from '../../controls/zoom';
-import { Find } from '../../find/find';
 import { useLoaded } from '../../hooks';
-import { Blocks, useBlocksHandle } from '../../scrolling/blocks';
-import { spanOf } from '../../source/pieces';
-import { copyWhenLoaded, useCopy, useSelection } from '../../source/use-selection';
+import { Blocks } from '../../scrolling/blocks';
 import { useSize, type ViewerProps } from '../viewer';
-import { openDocument, withinDeadline, type OpenPdf } from './open-document';
+import { OpenPdf, PAGE_OFFSETS, pageAt, withinDeadline } from './open-pdf';
 import { PdfPage, textLayerOf, type LoadedPage } from './pdf-page';
-import { inTextForm, PAGE_OFFSETS, PdfText } from './pdf-text';
 
 const PIXELS_PER_POINT = 96 / 72;
 const PADDING = 48;
@@ -19,16 +16,15 @@ const MAX_SCALE = 4;
 const MAX_FIT = 1.25;
 
 function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Element {
-  const { label, onFailure } = viewer;
+  const { form, label, onFailure } = viewer;
   const { numPages } = pdf.document;
-  const handle = useBlocksHandle<LoadedPage>();
-  const room = useSize(handle.scroller);
+  const scroller = useRef<HTMLDivElement>(null);
+  const room = useSize(scroller);
   const [zoom, setZoom] = useState<number>();
   const [pageNumber, setPageNumber] = useState(1);
   const pageWidth = pdf.firstPage.getViewport({ scale: PIXELS_PER_POINT }).width;
   const scale = zoom ?? Math.max(0.1, Math.min(MAX_FIT, ((room.width || innerWidth) - PADDING) / pageWidth));
 
-  const text = useMemo(() => new PdfText(pdf.document), [pdf]);
   const source = useMemo(
     () => ({
       count: numPages,
@@ -43,24 +39,24 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
     (page: LoadedPage) => <PdfPage {...page} scale={scale * PIXELS_PER_POINT} onFailure={onFailure} />,
     [scale, pdf],
   );
-  // Where there is no text form, the header says why, and a selection can only be copied.
-  const form = useLoaded(
-    () => viewer.item.derive({ type: 'form' }),
-    [viewer.item],
-    () => undefined,
-  );
-  const pages = form?.version === viewer.item.version && form.body.kind === 'text' ? form.body.pages : undefined;
-  useSelection(handle.scroller, viewer, (root, range) => pages && inTextForm(spanOf(root, range, text.length), pages));
-  useCopy(handle.scroller, (root, range) => {
-    copyWhenLoaded(text.slice(spanOf(root, range, text.length)));
-    return true;
-  });
+
+  /** The pages of the text form hold the text that the layers do. Without them, a selection can only be copied. */
+  function inTextForm({ start, end }: Span): Span | undefined {
+    const pages = form?.version === pdf.item.version && form.body.kind === 'text' ? form.body.pages : undefined;
+    const first = pages?.[pageAt(start)];
+    const last = pages?.[pageAt(end - 1)];
+    if (!first || !last) return undefined;
+    return {
+      start: Math.min(first.end, first.start + (start % PAGE_OFFSETS)),
+      end: Math.min(last.end, last.start + ((end - 1) % PAGE_OFFSETS) + 1),
+    };
+  }
 
   /** The last page may be too short ever to reach the top of the view. */
-  function currentPage(): number {
-    const { scrollTop = 0, clientHeight = 0, scrollHeight = 0 } = handle.scroller.current ?? {};
-    if (scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - PADDING) return numPages;
-    return Math.min(numPages, Math.round(handle.blocks.current?.progress ?? 0) + 1);
+  function showPageNumber(progress: number): void {
+    const { scrollTop = 0, clientHeight = 0, scrollHeight = 0 } = scroller.current ?? {};
+    const isAtEnd = scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - PADDING;
+    setPageNumber(isAtEnd ? numPages : Math.min(numPages, Math.round(progress) + 1));
   }
 
   return (
@@ -69,20 +65,19 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
         <span class="measure">{`Page ${formatNumber(pageNumber)} of ${formatNumber(numPages)}`}</span>
         <Zoom scale={scale} max={MAX_SCALE} fits={zoom === undefined} onZoom={setZoom} />
       </Tools>
-      <Find
-        subject={pdf}
-        matches={(pattern, near) => text.matches(viewer.item, pattern, near)}
-        scroller={handle.scroller}
-        include={async (offset) => handle.blocks.current?.include(Math.floor(offset / PAGE_OFFSETS))}
-      />
       <Blocks
         view="pdf"
-        handle={handle}
+        viewer={{ ...viewer, item: pdf.item }}
         source={source}
         draw={draw}
         layout={scale}
-        onFailure={onFailure}
-        onSettled={() => setPageNumber(currentPage())}
+        scroller={scroller}
+        onSettled={showPageNumber}
+        blockAt={pageAt}
+        length={numPages * PAGE_OFFSETS}
+        matches={(pattern, near) => pdf.matches(pattern, near)}
+        inTextForm={inTextForm}
+        copyText={(span) => pdf.slice(span)}
         attributes={{ class: 'scroller pdf', 'aria-label': label }}
       />
     </>
@@ -90,7 +85,7 @@ function Pages({ viewer, pdf }: { viewer: ViewerProps; pdf: OpenPdf }): JSX.Elem
 }
 
 export function PdfViewer(viewer: ViewerProps): JSX.Element {
-  const pdf = useLoaded((signal) => openDocument(viewer.item, signal), [viewer.item], viewer.onFailure);
+  const pdf = useLoaded((signal) => OpenPdf.open(viewer.item, signal), [viewer.item], viewer.onFailure);
   useLayoutEffect(() => () => pdf?.close(), [pdf]);
   return pdf ? <Pages viewer={viewer} pdf={pdf} /> : <Progress label="Loading the PDF" />;
 }

@@ -4,59 +4,26 @@ import { revealHidden } from '../../../base/hidden';
 import { counted, formatBytes } from '../../../base/wording';
 import type { ItemView, Status } from '../../page-messages';
 import type { Body } from '../../requests';
-import { Icon } from '../controls/codicon';
+import { Icon } from '../controls/elements';
 import { consume } from '../hooks';
 import { act } from '../host';
 
-interface ChooserProps {
+interface Props {
   readonly items: readonly ItemView[];
+  readonly bodies: readonly Body[];
   readonly status: Status;
   readonly chosen: number;
   readonly onChoose: (item: number) => void;
 }
 
-/** Shows that an item has findings before it is chosen. */
-function FindingMark({ status, item }: { status: Status; item: number }): JSX.Element | null {
-  return status.items[item]?.findings.length ? (
-    <span role="img" aria-label="has findings" title="Has findings">
-      <Icon name="warning" />
-    </span>
-  ) : null;
-}
-
-export function ItemTabs({ items, status, chosen, onChoose }: ChooserProps): JSX.Element {
-  function onKeyDown(event: KeyboardEvent): void {
-    const target = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: -1 }[event.key];
-    if (target === undefined) return;
-    consume(event);
-    const index = (target + items.length) % items.length;
-    onChoose(index);
-    document.getElementById(`item-${index}`)?.focus();
-  }
-  return (
-    <div class="tabs" role="tablist" aria-label="Items" onKeyDown={onKeyDown}>
-      {items.map(({ label, uri }, index) => (
-        <button
-          id={`item-${index}`}
-          role="tab"
-          title={revealHidden(uri)}
-          aria-selected={index === chosen}
-          aria-controls="viewer"
-          tabIndex={index === chosen ? 0 : -1}
-          onClick={() => onChoose(index)}
-        >
-          <span class="label">{revealHidden(label)}</span>
-          <FindingMark status={status} item={index} />
-        </button>
-      ))}
-    </div>
-  );
-}
-
+/** Up to this many parts of one resource stand in a row above the content, with no filter. */
+const FEW = 6;
 const ROW_HEIGHT = 22;
 const STEPS: Partial<Record<string, number>> = {
   ArrowUp: -1,
   ArrowDown: 1,
+  ArrowLeft: -1,
+  ArrowRight: 1,
   PageUp: -10,
   PageDown: 10,
   Home: -Infinity,
@@ -65,19 +32,14 @@ const STEPS: Partial<Record<string, number>> = {
 
 const isFolder = (body: Body | undefined): boolean => body?.kind === 'text' && body.format === 'directory';
 
-/** The items of a directory read, or of any read with many. Only the rows in view exist. */
-export function ItemList({
-  items,
-  bodies,
-  status,
-  chosen,
-  onChoose,
-}: ChooserProps & { bodies: readonly Body[] }): JSX.Element {
+/** The items of a read that has several. Only the rows in view exist. */
+export function ItemList({ items, bodies, status, chosen, onChoose }: Props): JSX.Element {
+  const isRow = items.length <= FEW && !items.some(({ isChild }) => isChild);
   const [filter, setFilter] = useState('');
   const [firstRow, setFirstRow] = useState(0);
   const list = useRef<HTMLDivElement>(null);
   const rows = useMemo(() => {
-    const wanted = filter.toLowerCase();
+    const wanted = isRow ? '' : filter.toLowerCase();
     return [...items.entries()].filter(([, { label, uri }]) => `${label} ${uri}`.toLowerCase().includes(wanted));
   }, [items, filter]);
   const chosenRow = rows.findIndex(([index]) => index === chosen);
@@ -95,7 +57,7 @@ export function ItemList({
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = STEPS[event.key];
-    if (event.target !== list.current && (event.key === 'Home' || event.key === 'End')) return;
+    if (event.target !== list.current && /^(?:Home|End|ArrowLeft|ArrowRight)$/.test(event.key)) return;
     if (step === undefined && event.key !== 'Enter') return;
     consume(event);
     const [index] = rows[Math.max(0, Math.min(rows.length - 1, chosenRow + (step ?? 0)))] ?? [];
@@ -105,11 +67,12 @@ export function ItemList({
   }
 
   return (
-    <nav class="item-list" aria-label="Items" onKeyDown={onKeyDown}>
+    <nav class={isRow ? 'item-list few' : 'item-list'} aria-label="Items" onKeyDown={onKeyDown}>
       <input
         aria-label="Filter items"
         placeholder={`Filter ${counted(items.length, 'item')}`}
         value={filter}
+        hidden={isRow}
         onInput={({ currentTarget }) => setFilter(currentTarget.value)}
       />
       {rows.length === 0 && <p role="status">No item matches.</p>}
@@ -142,7 +105,11 @@ export function ItemList({
             >
               <Icon name={isFolder(bodies[index]) ? 'folder' : 'file'} />
               <span class="label">{revealHidden(label)}</span>
-              <FindingMark status={status} item={index} />
+              {Boolean(status.items[index]?.findings.length) && (
+                <span role="img" aria-label="has findings" title="Has findings">
+                  <Icon name="warning" />
+                </span>
+              )}
               {!isFolder(bodies[index]) && <span class="size">{formatBytes(size)}</span>}
             </div>
           ))}
