@@ -62,7 +62,7 @@ export function createApp(platform: Platform): App {
   const { store, log, paths } = platform;
   const settings = new Settings(platform.settings);
   const configuration = new Configuration(platform);
-  const trace = new Trace();
+  const trace = new Trace((line) => log.trace(line));
   const ports: ServerPorts = {
     launcher: configuration.launcher,
     connect: async (launch, options) => (await import('./mcp/index')).connect(launch, options),
@@ -111,7 +111,6 @@ export function createApp(platform: Platform): App {
 
   new SourceMarks(history.list, { registry, inspector, uriSecrets, gatherer }).start(log.error);
   bookmarks.migrateWatches().catch(log.error);
-  trace.onDidRecord((line) => log.trace(line));
   configuration.onDidRead((servers) => registry.update(servers));
   configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
   registry.onResourceEvent(({ type, ref }) => {

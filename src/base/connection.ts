@@ -142,6 +142,14 @@ export interface RawAccess {
 
 export type Direction = 'sent' | 'received';
 
+/** What could be made out of a message. */
+export interface MessageHead {
+  readonly id?: string | number;
+  readonly method?: string;
+  readonly params?: unknown;
+  readonly error?: { readonly code: number };
+}
+
 export interface Connection {
   readonly info: ServerInfo;
   readonly raw: RawAccess;
@@ -228,7 +236,7 @@ export interface ConnectOptions {
   /** The server's log: stderr, stray output, what was tried. Never a body or a header value. */
   readonly log: (line: string) => void;
   /** Hears the text of every message, before anything is mended. It holds bodies and may hold secrets. */
-  readonly onMessage?: (direction: Direction, text: string) => void;
+  readonly onMessage?: (direction: Direction, text: string, head?: MessageHead) => void;
   /** Hears why a request will get no reply. */
   readonly onNoReply?: (id: string | number, reason: string) => void;
   /** Hears of each request but a read, and of each event of a subscription. */

@@ -23,13 +23,8 @@ export async function openRemote(launch: RemoteLaunch, options: ConnectOptions):
 
   const { browser } = options;
   const cache = openDiscoveryCache(options.remembered);
-  const context = {
-    launch,
-    serverUrl: endpoint.url,
-    credentials: new StoredFields(options.credentials, storedCredentials),
-    cache,
-    options,
-  };
+  const credentials = new StoredFields(options.credentials, storedCredentials);
+  const context = { launch, serverUrl: endpoint.url, credentials, cache, options };
   const scopesAskedFor: (string | undefined)[] = [];
   let { challenge } = await cache.get();
   for (;;) {

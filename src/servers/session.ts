@@ -60,6 +60,7 @@ export class Session {
   #attempt: SharedWork<Connection> | undefined;
   #prepared: PreparedLaunch | undefined;
   #closing: Promise<void> = Promise.resolve();
+  #recorder: Recorder;
   #holders = 0;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -70,6 +71,7 @@ export class Session {
     private readonly onNewIdentity: () => void,
   ) {
     this.#records = new ConnectionRecords(ports.store, () => this.server);
+    this.#recorder = ports.trace.recorderFor(server);
   }
 
   /** The secret values that the server was last started with. */
@@ -87,9 +89,7 @@ export class Session {
     return launch && 'url' in launch ? launch.url : undefined;
   }
 
-  readonly record: Recorder = (event) => {
-    this.ports.trace.record({ server: this.server, info: this.info, fingerprint: this.#prepared?.fingerprint }, event);
-  };
+  readonly record: Recorder = (event) => this.#recorder(event);
 
   /** Runs `work` on the connection, connecting first where needed. */
   async use<T>(intent: Intent, work: (connection: Connection) => Promise<T>): Promise<T> {
@@ -208,6 +208,7 @@ export class Session {
     this.#attempt = undefined;
     this.connection = connection;
     this.info = connection.info;
+    this.#recorder = this.ports.trace.recorderFor(this.server, this.info, this.#prepared?.fingerprint);
     void connection.ended.then((cause) => {
       if (this.connection === connection) void this.#end('failed', this.#masked(cause ?? 'The connection ended.'));
     });
@@ -224,6 +225,7 @@ export class Session {
     signal.throwIfAborted();
     if (this.#prepared && this.#prepared.fingerprint !== prepared.fingerprint) this.onNewIdentity();
     this.#prepared = prepared;
+    this.#recorder = ports.trace.recorderFor(server, this.info, prepared.fingerprint);
     this.#launched.fire();
     const records = this.#records.of(prepared.fingerprint);
     const options: ConnectOptions = {
@@ -231,7 +233,7 @@ export class Session {
       signal,
       limits: ports.limits,
       log: (line) => this.log(line),
-      onMessage: (direction, text) => this.messages.record(direction, text),
+      onMessage: (direction, text, head) => this.messages.record(direction, text, head),
       onNoReply: (id, reason) => this.messages.recordFailure(id, reason),
       record: this.record,
       browser: signIn ? ports.browser : undefined,

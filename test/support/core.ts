@@ -8,7 +8,7 @@ import { MemoryStore } from './memory-store';
 /** A registry of one server, over the real client. Only what the application would supply is made here. */
 export function coreFor(launch: Launch) {
   const settings = { idleMs: 0, fingerprint: 'first', secrets: [] as string[], servers: [configured('wiki')] };
-  const trace = new Trace();
+  const trace = new Trace(() => undefined);
   const logged: string[] = [];
   const registry: Registry = new Registry(
     {

@@ -5,7 +5,6 @@ import { onAbort } from '../../base/signals';
 import { deferred, type Deferred } from '../async';
 import { tooLarge } from '../transport/body';
 import type { Channel, ChannelHost } from '../transport/channel';
-import { EDGE_LENGTH } from '../transport/framing';
 import { ERROR_CODES, type Fields, GIVES_CONTENT, type Message, type RequestId } from '../wire/messages';
 import { identifyReply, logLineOf, parseMessages, serialize } from '../wire/messages';
 import { excerpt, jsonObject } from '../wire/schemas';
@@ -56,13 +55,14 @@ export class Link {
     this.#log = limitRate(options.log);
     this.channel = open({
       limits: options.limits,
+      maxBytes: () => options.limits().maxResponseBytes,
       log: this.#log,
-      witness: (text) => options.onMessage?.('received', text),
+      parse: (text, method) => this.#parse(text, method),
       receive: (message) => this.#receive(message),
       receiveFrame: (frame) =>
         typeof frame === 'string' ? this.#receiveText(frame) : this.#dropOversize(frame.head, frame.tail),
+      broken: (failure) => void this.end(failure),
     });
-    void this.channel.broken.then((failure) => this.end(failure));
   }
 
   /** Gives the reply, which may be an error. */
@@ -84,7 +84,7 @@ export class Link {
 
   async send(message: Message, unwanted?: AbortSignal): Promise<void> {
     if (this.failure) throw this.failure;
-    this.options.onMessage?.('sent', serialize(message));
+    this.options.onMessage?.('sent', serialize(message), message);
     await this.channel.send(message, unwanted);
   }
 
@@ -170,13 +170,22 @@ export class Link {
     this.#unsentReplies--;
   }
 
+  #parse(text: string, method: string | undefined): Message[] {
+    let messages: Message[] = [];
+    try {
+      messages = parseMessages(text, method);
+      return messages;
+    } finally {
+      this.options.onMessage?.('received', text, messages[0] ?? identifyReply(text));
+    }
+  }
+
   #receiveText(text: string): void {
-    this.options.onMessage?.('received', text);
-    const reply = identifyReply(text.slice(0, EDGE_LENGTH), text.slice(-EDGE_LENGTH));
+    const reply = identifyReply(text);
     const request = this.#requestOf(reply?.id);
     let messages: Message[];
     try {
-      messages = parseMessages(text, (request ?? this.#requestFor('resources/list'))?.method);
+      messages = this.#parse(text, (request ?? this.#requestFor('resources/list'))?.method);
     } catch (error) {
       this.#log(`Dropped a message. ${messageOf(error)}`);
       this.#fail(reply?.id === undefined ? this.#soleRequest() : request, error);
@@ -193,7 +202,7 @@ export class Link {
 
   #dropOversize(head: string, tail: string | undefined): void {
     const failure = tooLarge(this.options.limits().maxResponseBytes);
-    const reply = identifyReply(head, tail);
+    const reply = identifyReply(head, tail ?? '');
     if (tail === undefined) this.#log('Dropped a message that is larger than the limit.');
     if (reply?.id !== undefined) this.#fail(this.#requestOf(reply.id), failure);
     else if (reply && tail === undefined) this.#fail(this.#soleRequest(), failure);

@@ -3,7 +3,7 @@ import { unlessAborted } from '../../base/shared-work';
 import { Failure } from '../../base/failure';
 import { discard } from '../transport/body';
 import type { Endpoint, HttpRequest } from '../transport/endpoint';
-import { type OAuthContext, signInNeeded } from './context';
+import { type OAuthContext, signInNeeded } from './grant';
 import { currentToken, replaceToken, type Token } from './refresh';
 
 /** Adds the access token, and renews it when it is rejected. What needs the user is noted for the next sign-in. */

@@ -10,7 +10,7 @@ import { Failure, isFailure } from '../../base/failure';
 import type { Challenge } from '../discovery-cache';
 import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
 import { excerpt } from '../wire/schemas';
-import type { OAuthContext } from './context';
+import type { OAuthContext } from './grant';
 
 /** What a server says about the tokens that it takes. */
 export interface ProtectedResource {
@@ -21,12 +21,9 @@ export interface ProtectedResource {
   readonly scope: string | undefined;
 }
 
-export interface Authority {
-  readonly issuer: string;
+export interface Authority extends Omit<ProtectedResource, 'isDescribed'> {
   /** Absent for a server of revision 2025-03-26 that relies on the default endpoints. */
   readonly metadata: AuthorizationServerMetadata | undefined;
-  readonly resource: string;
-  readonly scope: string | undefined;
 }
 
 /** Runs anew for each sign-in, so that a change of authorization server is noticed. */

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import type { RemoteLaunch } from '../../base/configured-server';
+import type { ConnectOptions } from '../../base/connection';
+import { Failure } from '../../base/failure';
+import type { DiscoveryCache } from '../discovery-cache';
 import type { StoredFields } from '../stored-fields';
-import { parseJson } from '../../base/exact-json';
 import { hint } from '../wire/schemas';
 
 const client = z.object({
@@ -34,10 +36,17 @@ export const storedCredentials = z.object({
 
 export type OAuthClient = z.infer<typeof client>;
 export type Grant = z.infer<typeof grant>;
-export type Credentials = StoredFields<z.infer<typeof storedCredentials>>;
 
-export function parseCredentials(text: string): Partial<z.infer<typeof storedCredentials>> {
-  return storedCredentials.safeParse(parseJson(text)).data ?? {};
+export interface OAuthContext {
+  readonly launch: RemoteLaunch;
+  readonly serverUrl: URL;
+  readonly credentials: StoredFields<z.infer<typeof storedCredentials>>;
+  readonly cache: DiscoveryCache;
+  readonly options: ConnectOptions;
+}
+
+export function signInNeeded(message: string, cause?: unknown): Failure {
+  return new Failure('denied', message, { needs: 'sign-in', cause });
 }
 
 export function configuredClient({ oauth }: RemoteLaunch): OAuthClient | undefined {

@@ -1,11 +1,10 @@
-import { isIP } from 'node:net';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../base/failure';
 import { Deadline } from '../async';
 import { readBytes } from '../transport/body';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from '../transport/http-failures';
 import { fetchOnce } from '../transport/send';
-import { isLoopback, isPublicAddress } from '../web/public-address';
+import { isLoopback, isPrivateAddress } from '../web/public-address';
 import type { ConnectOptions } from '../../base/connection';
 
 const MAX_BYTES = 2 ** 20;
@@ -45,9 +44,4 @@ export function assertSafeForSignIn(url: URL, server: URL): void {
 /** Whether nobody on the way can read what is sent there. */
 export function isPrivateChannel(url: URL): boolean {
   return url.protocol === 'https:' || isLoopback(url);
-}
-
-function isPrivateAddress({ hostname }: URL): boolean {
-  const address = hostname.replace(/^\[|\]$/g, '');
-  return isIP(address) !== 0 && !isPublicAddress(address);
 }

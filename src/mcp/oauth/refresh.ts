@@ -1,7 +1,6 @@
 import { discoverAuthorizationServerMetadata, OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../base/failure';
-import type { OAuthContext } from './context';
-import { configuredClient, type Grant } from './grant';
+import { configuredClient, type Grant, type OAuthContext } from './grant';
 import { guardedFetch } from './guarded-fetch';
 
 const PASSING_ERRORS = ['server_error', 'temporarily_unavailable', 'too_many_requests'];

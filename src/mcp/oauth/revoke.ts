@@ -1,31 +1,21 @@
-import { discoverAuthorizationServerMetadata, type FetchLike } from '@modelcontextprotocol/client';
+import {
+  discoverAuthorizationServerMetadata,
+  type FetchLike,
+  selectClientAuthMethod,
+} from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { RemoteLaunch } from '../../base/configured-server';
 import type { ConnectOptions } from '../../base/connection';
+import { parseJson } from '../../base/exact-json';
 import { Failure } from '../../base/failure';
 import { Refusal } from '../transport/http-failures';
 import { hint } from '../wire/schemas';
-import { configuredClient, type OAuthClient, parseCredentials } from './grant';
+import { configuredClient, storedCredentials } from './grant';
 import { guardedFetch } from './guarded-fetch';
-
-/** As at the token endpoint: a secret goes in the header, unless the client or the server says otherwise. */
-function identified(
-  client: OAuthClient,
-  methods: readonly string[] = [],
-): { headers?: Record<string, string>; fields: Record<string, string> } {
-  const { client_id, client_secret, token_endpoint_auth_method: own } = client;
-  if (client_secret === undefined || own === 'none') return { fields: { client_id } };
-  const isInBody = own ? own === 'client_secret_post' : methods.length > 0 && !methods.includes('client_secret_basic');
-  if (isInBody) return { fields: { client_id, client_secret } };
-  return {
-    headers: { authorization: `Basic ${Buffer.from(`${client_id}:${client_secret}`).toString('base64')}` },
-    fields: {},
-  };
-}
 
 const metadataFields = z.object({
   revocation_endpoint: hint(z.string()),
-  token_endpoint_auth_methods_supported: hint(z.array(z.string())),
+  token_endpoint_auth_methods_supported: z.array(z.string()).catch([]),
 });
 
 /** The SDK finds and checks the document, but drops the endpoint for revocation from OpenID's. */
@@ -42,17 +32,20 @@ export async function revoke(
   stored: string,
   options: Pick<ConnectOptions, 'limits'>,
 ): Promise<void> {
-  const { issuer, grant, entered } = parseCredentials(stored);
+  const { issuer, grant, entered } = storedCredentials.safeParse(parseJson(stored)).data ?? {};
   if (!issuer || !grant) return;
   const client = grant.registered ?? entered ?? (launch && configuredClient(launch));
   if (!client) throw new Failure('unavailable', 'The client that it was given to is no longer configured.');
   const fetchFn = guardedFetch({ serverUrl: new URL(launch?.url ?? grant.resource), options });
-  const { revocation_endpoint: endpoint, token_endpoint_auth_methods_supported: methods } = await wholeMetadata(
-    issuer,
-    fetchFn,
-  );
+  const metadata = await wholeMetadata(issuer, fetchFn);
+  const endpoint = metadata.revocation_endpoint;
   if (endpoint === undefined) throw new Failure('unavailable', 'Its authorization server offers no way to revoke it.');
-  const { headers, fields } = identified(client, methods);
+  // The client identifies itself as it does at the token endpoint.
+  const way = selectClientAuthMethod(client, metadata.token_endpoint_auth_methods_supported);
+  const { client_id, client_secret = '' } = client;
+  const basic = `Basic ${Buffer.from(`${client_id}:${client_secret}`).toString('base64')}`;
+  const headers = way === 'client_secret_basic' ? { authorization: basic } : undefined;
+  const fields = { ...(!headers && { client_id }), ...(way === 'client_secret_post' && { client_secret }) };
   const tokens = { refresh_token: grant.refreshToken, access_token: grant.accessToken };
   for (const [token_type_hint, token] of Object.entries(tokens)) {
     if (token === undefined) continue;

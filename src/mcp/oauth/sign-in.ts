@@ -14,9 +14,8 @@ import type { Challenge } from '../discovery-cache';
 import { Deadline } from '../async';
 import { excerpt } from '../wire/schemas';
 import { listenForCallback } from './callback';
-import { type OAuthContext, signInNeeded } from './context';
 import { type Authority, discoverAuthority, discoverResource, type ProtectedResource } from './discovery';
-import { configuredClient, type OAuthClient } from './grant';
+import { configuredClient, type OAuthClient, type OAuthContext, signInNeeded } from './grant';
 import { assertSafeForSignIn, guardedFetch, isPrivateChannel } from './guarded-fetch';
 
 const USER_PATIENCE_MS = 600_000;
@@ -71,13 +70,8 @@ async function authorize(
   const { source, client: clientInformation } = await clientFor(context, authority, redirectUrl, signal);
 
   const request = { metadata, clientInformation, resource };
-  const { state } = callback;
-  const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, {
-    ...request,
-    redirectUrl,
-    scope,
-    state,
-  });
+  const start = { ...request, redirectUrl, scope, state: callback.state };
+  const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, start);
   assertSafeForSignIn(authorizationUrl, context.serverUrl);
   context.options.log(`Signing in at ${authorizationUrl.origin}.`);
   if (!(await unlessAborted(browser.open(authorizationUrl.href), signal))) throw cancelled();

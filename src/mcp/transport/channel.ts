@@ -7,8 +7,6 @@ import type { Frame } from './framing';
 /** Carries messages to one server. It knows nothing of what they mean. */
 export interface Channel {
   readonly kind: 'stdio' | 'http' | 'sse';
-  /** Resolves when the channel breaks. */
-  readonly broken: Promise<Failure>;
   /** Rejects when no reply can come. `signal` says that none is wanted any more. */
   send(message: Message, signal?: AbortSignal): Promise<void>;
   /** Where notifications need a stream of their own: opens it. Undefined when the server has none. */
@@ -18,12 +16,15 @@ export interface Channel {
 
 export interface ChannelHost {
   readonly limits: () => RequestLimits;
+  readonly maxBytes: () => number;
   readonly log: (line: string) => void;
-  /** Is shown the text of a reply that the channel parses itself. */
-  readonly witness: (text: string) => void;
+  /** For what came on the stream of one request. */
+  readonly parse: (text: string, method?: string) => Message[];
   readonly receive: (message: Message) => void;
   /** Takes what came on a stream that several requests share. */
   readonly receiveFrame: (frame: Frame) => void;
+  /** Hears that nothing can be carried any more. */
+  readonly broken: (failure: Failure) => void;
 }
 
 /** The reply was lost on the way, so the same request may succeed if it is sent again. */

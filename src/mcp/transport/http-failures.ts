@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { isIP } from 'node:net';
 import { Failure, type FailureKind } from '../../base/failure';
-import { isInnerName, isPublicAddress } from '../web/public-address';
+import { bareHost, isInnerName, isPrivateAddress } from '../web/public-address';
 import { Interruption } from './channel';
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
@@ -56,8 +56,7 @@ export const PROXY_ADVICE =
 export function isInnerAddress(named: URL, home: URL): boolean {
   if (named.origin === home.origin || !/^https?:$/.test(named.protocol)) return false;
   if (named.hostname === home.hostname) return named.protocol === 'http:' || named.port !== home.port;
-  const host = named.hostname.replace(/^\[|\]$/g, '');
-  return isIP(host) ? !isPublicAddress(host) : isInnerName(host);
+  return isIP(bareHost(named)) ? isPrivateAddress(named) : isInnerName(named.hostname);
 }
 
 /** No connection could be made, or the program never ran, or it cannot be spoken to in any revision. */

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, isFailure } from '../../base/failure';
-import { identifyReply, meansAbsent, type Message, parseMessages, type RpcError } from '../wire/messages';
+import { identifyReply, meansAbsent, type Message, type RpcError } from '../wire/messages';
 import { excerpt } from '../wire/schemas';
 import { discard, isEventStream, readText, tooLarge } from './body';
 import { type ChannelHost, Interruption } from './channel';
 import { EventParser } from './events';
-import { EDGE_LENGTH } from './framing';
 import { Refusal } from './http-failures';
 
 const ERROR_BODY_BYTES = 65_536;
@@ -26,12 +25,11 @@ export async function readReply(response: Response, exchange: Exchange, host: Ch
   try {
     if (!response.ok) return await readError(response, exchange.request, host);
     if (isEventStream(response)) return await readStream(response, exchange, host);
-    const text = await readText(response, host.limits().maxResponseBytes);
-    host.witness(text);
-    const reply = parseMessages(text, exchange.request.method).find((message) => answers(message, exchange.request));
+    const text = await readText(response, host.maxBytes());
+    const reply = host.parse(text, exchange.request.method).find((message) => answers(message, exchange.request));
     if (reply) return reply;
     // Without a length, a body that breaks off ends like a whole one.
-    if (identifyReply(text.slice(0, EDGE_LENGTH)) && !text.trimEnd().endsWith('}')) throw new Interruption();
+    if (identifyReply(text) && !text.trimEnd().endsWith('}')) throw new Interruption();
     const type = excerpt(response.headers.get('content-type') ?? 'no content', 80);
     throw new Failure(
       'upstream',
@@ -49,8 +47,7 @@ function answers({ method, id }: Message, request: Message): boolean {
 async function readError(response: Response, { id }: Message, host: ChannelHost): Promise<Message> {
   // The status alone will do where the body is too long or breaks off.
   const text = await readText(response, ERROR_BODY_BYTES).catch(() => '');
-  host.witness(text);
-  const [message] = parseMessages(text);
+  const [message] = host.parse(text);
   if (!message?.error) throw new Refusal(response);
   if (message.id === id && isAboutRequest(response.status, message.error)) return message;
   throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
@@ -64,16 +61,14 @@ function isAboutRequest(status: number, { code, message }: RpcError): boolean {
 
 function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<Message> {
   const { request, signal, hangUp, resume } = exchange;
-  const maxBytes = (): number => host.limits().maxResponseBytes;
   return new Promise((resolve, reject) => {
     let answered = false;
 
     async function follow(response: Response, lastId?: string, delayMs = RESUME_DELAY_MS): Promise<void> {
-      const events = new EventParser(maxBytes, (type, data) => {
-        if (typeof data !== 'string') throw tooLarge(maxBytes());
+      const events = new EventParser(host.maxBytes, (type, data) => {
+        if (typeof data !== 'string') throw tooLarge(host.maxBytes());
         if (type !== 'message') return;
-        host.witness(data);
-        for (const message of parseMessages(data, request.method)) {
+        for (const message of host.parse(data, request.method)) {
           if (!answers(message, request)) host.receive(message);
           else {
             answered = true;

@@ -19,32 +19,23 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
   const postUrl = deferred<URL>();
 
   async function listen(): Promise<void> {
-    const response = await endpoint.request(endpoint.url, {
-      method: 'GET',
-      headers: STREAM_HEADERS,
-      signal: closing.signal,
-      isLongLived: true,
-    });
+    const request = { method: 'GET', headers: STREAM_HEADERS, signal: closing.signal, isLongLived: true } as const;
+    const response = await endpoint.request(endpoint.url, request);
     if (!response.ok) throw new Refusal(response);
     if (!isEventStream(response)) throw new Failure('upstream', 'The server sent no event stream. Check the address.');
-    const events = new EventParser(
-      () => host.limits().maxResponseBytes,
-      (type, data) => {
-        if (type === 'message') host.receiveFrame(data);
-        else if (type === 'endpoint' && typeof data === 'string') postUrl.resolve(new URL(data, endpoint.url));
-      },
-    );
+    const events = new EventParser(host.maxBytes, (type, data) => {
+      if (type === 'message') host.receiveFrame(data);
+      else if (type === 'endpoint' && typeof data === 'string') postUrl.resolve(new URL(data, endpoint.url));
+    });
     await events.read(response);
   }
 
   const lost = (cause: unknown): Failure =>
     isFailure(cause) ? cause : new Failure('unavailable', 'The server ended its event stream.', { cause });
-  const broken = deferred<Failure>();
-  void listen().then(lost, lost).then(broken.resolve);
+  void listen().then(lost, lost).then(host.broken);
 
   return {
     kind: 'sse',
-    broken: broken.promise,
     async send(message, unwanted) {
       using abort = anySignal(closing.signal, unwanted);
       const { signal } = abort;
@@ -54,7 +45,7 @@ export function openHttpSse(endpoint: Endpoint, host: ChannelHost): Channel {
       discard(response);
       if (response.ok) return;
       if (response.status !== 404) throw new Refusal(response);
-      broken.resolve(new Failure('unavailable', 'The session has expired.'));
+      host.broken(new Failure('unavailable', 'The session has expired.'));
     },
     close() {
       closing.abort();

@@ -43,20 +43,13 @@ export class NotificationStream {
       if (response.status === 409 || response.status === 429 || response.status >= 500) throw new Refusal(response);
       return undefined;
     });
-    const ended = opened.then((response) => response && this.#read(response).then(forget)).catch(forget);
+    const events = new EventParser(this.host.maxBytes, (type, data) => {
+      if (type === 'message') this.host.receiveFrame(data);
+    });
+    const ended = opened.then((response) => response && events.read(response).then(forget)).catch(forget);
     return Promise.race([
       opened.then((response) => response && { ended }),
       sleep(HEADERS_PATIENCE_MS, { ended }, { ref: false }),
     ]);
-  }
-
-  #read(response: Response): Promise<void> {
-    const events = new EventParser(
-      () => this.host.limits().maxResponseBytes,
-      (type, data) => {
-        if (type === 'message') this.host.receiveFrame(data);
-      },
-    );
-    return events.read(response);
   }
 }

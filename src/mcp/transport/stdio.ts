@@ -5,7 +5,6 @@ import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { StdioLaunch } from '../../base/configured-server';
 import { Failure, messageOf } from '../../base/failure';
-import { deferred } from '../async';
 import { serialize } from '../wire/messages';
 import type { Channel, ChannelHost } from './channel';
 import { type Frame, LineSplitter } from './framing';
@@ -26,37 +25,32 @@ export function openStdio(launch: StdioLaunch, host: ChannelHost): Channel {
   if (!program) throw startFailure(launch, { code: 'ENOENT' });
   const tree = new ProcessTree((options) => start({ ...launch, ...program }, options), program.env);
   const child = tree.leader;
-  const broken = deferred<Failure>();
   // A broken pipe means that the server is gone, and its exit says why.
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.on('error', () => undefined);
 
   const framing = new LengthFraming();
-  const stdout = new LineSplitter(
-    () => host.limits().maxResponseBytes,
-    (frame) => {
-      framing.see(frame);
-      host.receiveFrame(frame);
-    },
-  );
+  const stdout = new LineSplitter(host.maxBytes, (frame) => {
+    framing.see(frame);
+    host.receiveFrame(frame);
+  });
   const stdoutRead = drain(child.stdout, host, async (chunk) => {
     await stdout.push(chunk);
-    if (framing.explains(stdout.unfinishedBytes)) broken.resolve(new Unreachable('unavailable', FRAMED));
+    if (framing.explains(stdout.unfinishedBytes)) host.broken(new Unreachable('unavailable', FRAMED));
   });
   const stderr = new StderrLog(host.log);
   const stderrRead = drain(child.stderr, host, (chunk) => stderr.push(chunk));
 
   const report = (): void => {
     const when = stdout.unfinishedBytes > 0 ? ' in the middle of a message' : '';
-    broken.resolve(new Failure('unavailable', `The server ${describeExit(child)}${when}. ${stderr.lastWords()}`));
+    host.broken(new Failure('unavailable', `The server ${describeExit(child)}${when}. ${stderr.lastWords()}`));
   };
   const reportSoon = (): void => void setTimeout(report, DRAIN_MS).unref();
-  child.on('error', (error) => broken.resolve(startFailure(launch, error)));
+  child.on('error', (error) => host.broken(startFailure(launch, error)));
   child.on('exit', reportSoon).on('close', () => void Promise.all([stdoutRead, stderrRead]).then(report));
   void stdoutRead.then(reportSoon);
 
   return {
     kind: 'stdio',
-    broken: broken.promise,
     send: (message) => writeSoon(child.stdin, `${serialize(message)}\n`),
     async close() {
       await tree.end(() => child.stdin.end());
@@ -110,7 +104,8 @@ function start(launch: StdioLaunch, options: SpawnOptions): ChildProcessWithoutN
 function startFailure({ command, cwd }: StdioLaunch, cause: unknown): Failure {
   const fail = (message: string): Failure => new Unreachable('unavailable', message, { cause });
   const { code = messageOf(cause) } = cause as NodeJS.ErrnoException;
-  if (!existsSync(cwd)) return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
+  if (!existsSync(`${cwd}/.`))
+    return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
   const [, program] = /^(\S+)\s+\S/.exec(command) ?? [];
   // Not every space parts two arguments: the path of a program may have one.
   if (code === 'ENOENT' && program && (!/[\\/]/.test(program) || existsSync(resolve(cwd, program)))) {

@@ -1,6 +1,5 @@
 import { Failure, messageOf } from '../../base/failure';
 import { anySignal } from '../../base/signals';
-import { deferred } from '../async';
 import { meansAbsent, type Message, serialize } from '../wire/messages';
 import { discard } from './body';
 import { announceInitialized, type Channel, type ChannelHost } from './channel';
@@ -23,8 +22,6 @@ interface HttpSession {
 /** Ours, because the SDK's has no size limit, hangs on a broken reply and does not renew a session. */
 export class StreamableHttp implements Channel {
   readonly kind = 'http';
-  readonly #broken = deferred<Failure>();
-  readonly broken = this.#broken.promise;
   readonly #closing = new AbortController();
   readonly #notifications: NotificationStream;
   #session: HttpSession | undefined;
@@ -41,7 +38,7 @@ export class StreamableHttp implements Channel {
       if (message.method === undefined || message.id === undefined) await this.#tell(message, signal);
       else this.host.receive({ ...(await this.#askInSession(message, signal)), id: message.id });
     } catch (error) {
-      if (error instanceof Unreachable) this.#broken.resolve(error);
+      if (error instanceof Unreachable) this.host.broken(error);
       throw error;
     }
   }
@@ -127,7 +124,7 @@ export class StreamableHttp implements Channel {
       this.#notifications.drop();
     } catch (cause) {
       const failure = new Failure('unavailable', `The session has expired. ${messageOf(cause)}`, { cause });
-      this.#broken.resolve(failure);
+      this.host.broken(failure);
       throw failure;
     }
   }

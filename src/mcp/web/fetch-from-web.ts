@@ -11,7 +11,7 @@ import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
 import { followRedirects } from '../transport/redirects';
 import { requestTo, responseTo } from '../transport/send';
-import { isInnerName, isPublicAddress } from './public-address';
+import { bareHost, isInnerName, isPublicAddress } from './public-address';
 
 export interface Network {
   readonly resolve: (hostname: string) => Promise<readonly string[]>;
@@ -53,14 +53,10 @@ export async function fetchFromWeb(
 
 async function get(url: URL, network: Network, signal: AbortSignal): Promise<Response> {
   if (url.protocol !== 'https:') throw new Failure('denied', `Only https addresses are fetched, not ${url.protocol}`);
-  const name = url.hostname.replace(/^\[|\]$/g, '');
+  const name = bareHost(url);
   // Behind a proxy, this machine may resolve no name of the internet at all.
-  const addresses = isIP(name)
-    ? [name]
-    : await unlessAborted(
-        network.resolve(name).catch(() => []),
-        signal,
-      );
+  const resolved = isIP(name) ? Promise.resolve([name]) : network.resolve(name).catch(() => []);
+  const addresses = await unlessAborted(resolved, signal);
   if (addresses.length === 0 ? isInnerName(name) : !addresses.every(isPublicAddress)) {
     throw new Failure('denied', `${url.hostname} is a local or private address, so it is not fetched.`);
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { exactJson, parseExactJson, parseJson } from '../../base/exact-json';
 import { Failure, type FailureKind } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
+import { EDGE_LENGTH } from '../transport/framing';
 import { excerpt, hint, jsonObject } from './schemas';
 import { assertFewValues } from './value-count';
 
@@ -136,7 +137,8 @@ const ID_LAST = new RegExp(String.raw`${ID}\s*(?:,\s*${VERSION}\s*)?\}\s*$`);
 const REPLY_FIRST = new RegExp(String.raw`^[^{]*\{\s*(?:${VERSION}\s*,\s*)?"(?:result|error)"`);
 
 /** What the two ends of a message that cannot be parsed say: whether it is a reply, and to which request. */
-export function identifyReply(head: string, tail = ''): { id: RequestId | undefined } | undefined {
+export function identifyReply(start: string, end = start): { id: RequestId | undefined } | undefined {
+  const [head, tail] = [start.slice(0, EDGE_LENGTH), end.slice(-EDGE_LENGTH)];
   const startsAsReply = REPLY_FIRST.test(head);
   const id = (startsAsReply ? ID_LAST.exec(tail) : ID_FIRST.exec(head))?.[1];
   if (id !== undefined) return { id: id.startsWith('"') ? id.slice(1, -1) : Number(id) };
