@@ -88,7 +88,7 @@ module.exports = {
       { path: '^src/mcp/', pathNot: '^src/mcp/index\\.ts$' },
     ),
     forbid(
-      'secretlint-in-the-worker',
+      'scan-in-the-worker',
       'A scan may run long, so it runs where it can be ended.',
       { pathNot: '^src/worker\\.ts$' },
       { path: '^src/secrets/find-secrets\\.ts$' },

@@ -1,7 +1,8 @@
 import type { Secret } from '../base/jobs';
 import { findAddressPasswords } from './address-passwords';
-import { findKubernetesSecrets } from './collections';
+import { findMembers } from './in-settings';
 import { findNamedValues } from './named-values';
+import { secretNamesIn } from './secret-names';
 import { findShapes } from './secret-shapes';
 import { findSecretColumns } from './table-columns';
 import { findThroughEscapes } from './unescaping';
@@ -33,13 +34,12 @@ export interface Candidate extends Secret {
 
 /** What may be a secret in plain text, in no order. */
 export function findCandidates(text: string, isWary = false): Candidate[] {
-  const find = (level: string): Candidate[] => [
-    ...findShapes(level),
-    ...findAddressPasswords(level, isWary),
-    ...[...findNamedValues(level, isWary), ...findSecretColumns(level), ...findKubernetesSecrets(level)].map(
-      (secret) => ({ ...secret, isNamed: true as const }),
-    ),
-  ];
+  const find = (level: string): Candidate[] => {
+    const names = secretNamesIn(level);
+    const named = [findNamedValues(level, names, isWary), findSecretColumns(level, names), findMembers(level, names)];
+    const marked = named.flat().map((secret) => ({ ...secret, isNamed: true as const }));
+    return findShapes(level).concat(findAddressPasswords(level, isWary), marked);
+  };
   const secrets = findThroughEscapes(text, find).map((secret) => withinString(text, secret));
   return secrets.filter(({ start, end }) => end > start);
 }

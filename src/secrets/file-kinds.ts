@@ -1,12 +1,11 @@
-import { isSecretFileName } from './secret-names';
 import type { ScannedFile } from '../base/jobs';
-
-export type Syntax = 'json' | 'xml' | 'lines';
+import { isSecretFileName } from './secret-names';
+import { jsonSettings, lineSettings, type Setting, xmlSettings } from './settings';
 
 /** `hasOnlySettings` is false for JSON or XML that may be an answer with data, which is full of random values. */
-export type FileKind =
+type FileKind =
   | { readonly type: 'credential' | 'text' }
-  | { readonly type: 'configuration'; readonly syntax: Syntax; readonly hasOnlySettings: boolean }
+  | { readonly type: 'configuration'; readonly read: (text: string) => Setting[]; readonly hasOnlySettings: boolean }
   | { readonly type: 'code'; readonly language: string };
 
 const CREDENTIAL =
@@ -35,12 +34,12 @@ export function kindOfFile({ paths, language }: ScannedFile, text: string): File
   if (language === undefined && paths.some((path) => isCredential(path, text))) return { type: 'credential' };
   if (language === 'json' || language === 'xml' || (!language && names.some((name) => name.endsWith('.config')))) {
     const hasOnlySettings = names.some((name) => /\.(?:json[c5]?|config)$|(?:config|settings).*\.xml$/i.test(name));
-    return { type: 'configuration', syntax: language === 'json' ? language : 'xml', hasOnlySettings };
+    return { type: 'configuration', read: language === 'json' ? jsonSettings : xmlSettings, hasOnlySettings };
   }
   const isConfiguration = language
     ? CONFIGURATION_LANGUAGES.test(language)
     : names.some((name) => CONFIGURATION.test(name)) || /^#!.*sh\b/.test(text);
-  if (isConfiguration) return { type: 'configuration', syntax: 'lines', hasOnlySettings: true };
+  if (isConfiguration) return { type: 'configuration', read: lineSettings, hasOnlySettings: true };
   const grammar = language ?? names.map((name) => CODE_EXTENSIONS.exec(name)?.[1]).find(Boolean);
   return grammar && !TEXT_LANGUAGES.test(grammar) ? { type: 'code', language: grammar } : { type: 'text' };
 }

@@ -7,6 +7,7 @@ import scala from 'highlight.js/lib/languages/scala';
 import { scopedSpans } from '../base/highlighted';
 import type { Secret } from '../base/jobs';
 import { firstEndingAfter, type Span } from '../base/span';
+import { withinMs } from '../base/time-limit';
 import type { Candidate } from './detector';
 import { describeName, endsWithSecret, NAME_STEM, nameKind } from './secret-names';
 import { mayHoldVendorToken } from './secret-shapes';
@@ -19,10 +20,10 @@ for (const [name, grammar] of Object.entries({ dart, elixir, groovy, gradle: gro
 /** A comment, the inside of a whole literal, or a fragment: an annotation, or a template between two expressions. */
 interface Token extends Span {
   readonly type: 'comment' | 'literal' | 'fragment';
-  /** Where its opening quote starts. */
-  readonly opening: number;
 }
 
+/** Many times what real code takes. Each grammar has some odd text on which its time is quadratic. */
+const PARSING_MS = { least: 1000, perCharacter: 0.005 };
 const QUOTES = /^[a-z@$#]{0,3}("""|'''|["'`])/i;
 
 /** Undefined where the text is not of that language. */
@@ -30,23 +31,18 @@ function tokensOf(text: string, language: string): Token[] | undefined {
   // The grammar of C# refuses some valid generic types.
   const ignoreIllegals = language === 'csharp';
   // The grammars take quadratic time on a long word.
-  const { value, illegal } = hljs.highlight(text.replace(/(\w{80})\w/g, '$1 '), { language, ignoreIllegals });
+  const { value, illegal } = hljs.highlight(text.replace(/([\w$.]{80})[\w$.]/g, '$1 '), { language, ignoreIllegals });
   if (illegal) return undefined;
   const runs = scopedSpans(value, (classes) => {
     const innermost = classes.findLast((each) => /^hljs-(?:string|comment|subst|meta)$/.test(each));
     return innermost === 'hljs-subst' ? undefined : innermost?.slice('hljs-'.length);
   });
   return runs.map(({ start, end, scope }): Token => {
-    if (scope !== 'string') return { type: scope === 'comment' ? scope : 'fragment', opening: start, start, end };
+    if (scope !== 'string') return { type: scope === 'comment' ? scope : 'fragment', start, end };
     const { 0: opener = '', 1: quote = '' } = QUOTES.exec(text.slice(start, start + 6)) ?? [];
     const closer = /(?:"""|'''|["'`])$/.exec(text.slice(Math.max(start + opener.length, end - 3), end))?.[0] ?? '';
     const type = quote && closer.endsWith(quote) ? 'literal' : 'fragment';
-    return {
-      type,
-      opening: start,
-      start: start + opener.length,
-      end: end - (type === 'literal' ? quote : closer).length,
-    };
+    return { type, start: start + opener.length, end: end - (type === 'literal' ? quote : closer).length };
   });
 }
 
@@ -90,23 +86,34 @@ function isGivenSecret(name: string, value: string, place: string): boolean {
     : MACHINE_MADE.test(value) && !isIdentifier(value);
 }
 
-function givenSecret(text: string, { opening, start, end }: Token): Secret | undefined {
-  const before = text.slice(Math.max(0, opening - 160), opening);
-  if (end - start < 4 || !NAME_STEM.test(before)) return undefined;
-  const value = text.slice(start, end).replace(SCHEME, '');
+/** Each quote is taken to open a literal. The grammar later says which do. */
+const QUOTED =
+  /(?<!\\)(?:\b[a-z]{1,2}#?|[@$]{1,2})?(?:("""|''')(?=([^]{4,16384}?)\1)|(["'`])(?=((?:(?!\3)[^\\\n]|\\.){4,16384})\3))/gi;
+
+function givenSecret(text: string, { 0: opener, 2: block, 4: line, index }: RegExpExecArray): Secret | never[] {
+  const inside = block ?? line ?? '';
+  const before = text.slice(Math.max(0, index - 160), index);
+  if (!NAME_STEM.test(before)) return [];
+  const value = inside.replace(SCHEME, '');
+  const end = index + opener.length + inside.length;
   for (const { place, lead } of GIVEN) {
     // Of `config.jwt.key` the last two steps count, and of any other path the last.
     const name = /(?:[\w-]+\.(?=key$))?[\w-]+$/i.exec(lead.exec(before)?.findLast(Boolean) ?? '')?.[0] ?? '';
     if (isGivenSecret(name, value, place)) return { start: end - value.length, end, kind: describeName(name) };
   }
-  return undefined;
+  return [];
 }
 
-/** The secrets of source code, given the `candidates` of its plain text. Undefined where it does not parse. */
-export function findInCode(text: string, language: string, candidates: readonly Candidate[]): Secret[] | undefined {
-  const tokens = hljs.getLanguage(language) && tokensOf(text, language);
-  if (!tokens) return undefined;
-  const secrets = tokens.flatMap((token) => (token.type === 'literal' && givenSecret(text, token)) || []);
+/** The secrets of source code, given the `candidates` of its plain text. Where it does not parse, all of those count. */
+export function findInCode(text: string, language: string, candidates: readonly Candidate[]): Secret[] {
+  const given = [...text.matchAll(QUOTED)].flatMap((literal) => givenSecret(text, literal));
+  // A grammar takes ten times as long as all the rest, and most files have nothing to ask it about.
+  if (given.length + candidates.length === 0) return [];
+  const mostMs = Math.round(PARSING_MS.least + PARSING_MS.perCharacter * text.length);
+  const tokens = hljs.getLanguage(language) && withinMs(mostMs, () => tokensOf(text, language));
+  if (!tokens) return given.concat(candidates);
+  const literalEnds = new Set(tokens.flatMap(({ type, end }) => (type === 'literal' ? end : [])));
+  const secrets = given.filter(({ end }) => literalEnds.has(end));
   for (const { start, end, kind, isNamed } of candidates) {
     let index = firstEndingAfter(tokens, start);
     const first = tokens[index];

@@ -1,17 +1,9 @@
 import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
-import { collectionAt } from './collections';
-import { describeName, endsWithSecret, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
-import { isAbout, isSecretValue, isStandIn, isSymbol, looksRandom } from './secret-values';
+import { describeName, type Name, nameKind } from './secret-names';
+import { isAbout, isSecretValue, isStandIn, looksRandom } from './secret-values';
 
 // Values that only their name gives away: `password = hunter22`, in each syntax that people write it in.
-
-interface Name extends Span {
-  readonly text: string;
-  readonly kind: NameKind;
-  /** The text just before it. */
-  readonly before: string;
-}
 
 interface Syntax {
   /** What the text up to the end of the name has to end with. */
@@ -24,7 +16,6 @@ interface Syntax {
   readonly isInText?: true;
 }
 
-const CONTEXT_LENGTH = 100;
 /** A value longer than this is not searched for further names, which keeps the time linear. */
 const LONG_VALUE = 256;
 
@@ -33,8 +24,6 @@ const afterLead = (lead: RegExp): RegExp => new RegExp(`(?:${lead.source})[\\w.-
 
 /** `: `, `" = `, `"] = `, `=> `, `:** ` and `: string = `. */
 const ASSIGNS = /(?:["'`]\]?|\*\*)?[ \t]*(?:: ?[\w&]{3,10} = |:=|=>|=(?![=~] |>)|:(?!:|\/\/)(?:\*\*)?|：)[ \t]*/;
-/** The name is itself a value, and the secret is that of the next field: Kubernetes, .NET, Maven, property lists. */
-const NEXT_FIELD = /["']?,?\s{0,99}["']?\bvalue["']?\s?[:=] */;
 const SCHEME = /(?:(?:bearer|basic|token|bot|api-?key|oauth|ssws|splunk|negotiate|ntlm) +)?/;
 const QUOTED = new RegExp(
   `(?:[bru]|@)?(?:(?:"""|''')(.{1,16384}?)(?:"""|''')|"${SCHEME.source}((?:[^"\\\\\\n]|\\\\.){0,16384})"|'${SCHEME.source}((?:[^'\\\\\\n]|\\\\.|''){0,16384})'|\`${SCHEME.source}([^\`\\n]{0,16384})\`)`,
@@ -65,9 +54,6 @@ const SYNTAXES: readonly Syntax[] = [
     place: 'parameter',
     isInText: true,
   },
-  // name: TOKEN, value: x
-  { rest: sticky(NEXT_FIELD, QUOTED), place: 'literal' },
-  { rest: sticky(NEXT_FIELD, WORD, LINE_END), place: 'bare' },
   // <key>Token</key><string>x</string> and <token>x</token>
   { rest: sticky(/<\/(?:key|name)>\s{0,99}<(?:string|value)>/, ELEMENT_TEXT), place: 'literal' },
   {
@@ -78,15 +64,8 @@ const SYNTAXES: readonly Syntax[] = [
   // "token": "x" and token = 'x'
   { rest: sticky(/(?=["'])/, ASSIGNS, QUOTED), place: 'literal' },
   { rest: sticky(ASSIGNS, /(?:\r?\n[ \t]+)?/, OPENS_STRING, QUOTED, /(?!:)/), place: 'literal' },
-  // "pin": 1234, and a variable of Terraform
+  // "pin": 1234
   { rest: sticky(/": ?(\d{1,99})(?=\s{0,99}[,}])/), place: 'literal' },
-  { lead: afterLead(/variable "/), rest: sticky(/" \{[^{}]{0,500}?\bdefault +=\s?/, QUOTED), place: 'literal' },
-  // A block of YAML, and a value alone on the next line
-  {
-    rest: sticky(/: *[|>][+-]?\r?\n( +)([^\s"][^\r\n"]{0,4096}(?:\r?\n\1[^\r\n"]{1,4096}){0,200})/),
-    place: 'literal',
-  },
-  { rest: sticky(/:\r?\n[ \t]+([^\s:"]{1,4096})/, LINE_END), place: 'bare' },
   // ${TOKEN:-x}
   { lead: afterLead(/\$\{/), rest: sticky(/:[-=]?([^?+{}\s][^{}\s]{0,256})\}/), place: 'literal' },
   // TOKEN=x, and token: x as a line of its own
@@ -109,7 +88,6 @@ const SYNTAXES: readonly Syntax[] = [
   { rest: sticky(/ (?:is:?|was|to) /, /[`"']?/, WORD_IN_TEXT), place: 'prose', isInText: true },
   { rest: sticky(/ `?(?=[\w+/=-]{16})/, WORD_IN_TEXT), place: 'prose', isInText: true },
 ];
-const BEFORE_COLLECTION = sticky(ASSIGNS);
 
 /** A call, an index, a generic type, a literal of a list or a map, or an alias of YAML. */
 const EXPRESSION =
@@ -139,12 +117,10 @@ function withoutPunctuation(value: string): string {
 }
 
 function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret: boolean }) | undefined {
-  const upToName = name.before + name.text;
   for (const { lead, rest, place, isInText } of SYNTAXES) {
-    if (lead && !lead.test(upToName)) continue;
     rest.lastIndex = name.end;
     const span = rest.exec(text)?.indices?.findLast(Boolean);
-    if (!span) continue;
+    if (!span || lead?.test(name.before + name.text) === false) continue;
     const [start] = span;
     const takesAny = isWary && place === 'parameter' && name.kind !== 'key';
     const value = isInText && !takesAny ? withoutPunctuation(text.slice(...span)) : text.slice(...span);
@@ -159,61 +135,16 @@ function valueOf(text: string, name: Name, isWary: boolean): (Span & { isSecret:
   return undefined;
 }
 
-function kindOf(name: string, before: string): NameKind | undefined {
-  // OAuth's authorization code, and the key of an Azure function.
-  if (name === 'code') return /[?&]$/.test(before) ? 'key' : undefined;
-  if (/[?&#;]$/.test(before) || !/^(?:[Kk]eys?|[Ss]id|[Ss]ession)$/.test(name)) return nameKind(name);
-  // Alone, these words name the entries of any map. In `API key` the word before makes the difference.
-  return nameKind(`${/\w+ $/.exec(before.slice(-20))?.[0] ?? ''}${name}`) === 'password' ? 'password' : undefined;
-}
-
-function* secretNames(text: string): Generator<Name> {
-  const stems = new RegExp(NAME_STEM, 'gi');
-  const rest = /[\w.-]*/y;
-  for (let stem = stems.exec(text); stem; stem = stems.exec(text)) {
-    let start = stem.index;
-    while (/[\w.-]/.test(text.charAt(start - 1))) start--;
-    rest.lastIndex = stems.lastIndex;
-    rest.test(text);
-    const end = (stems.lastIndex = rest.lastIndex);
-    const name = text.slice(Math.max(start, end - CONTEXT_LENGTH), end);
-    const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
-    const kind = kindOf(name, before);
-    if (kind) yield { text: name, kind, start, end, before };
-  }
-}
-
-/** The members of a list under a secret's name, or of a map under a plural such as `passwords`. */
-function secretMembers(text: string, name: Name): { members: Span[]; end: number } {
-  BEFORE_COLLECTION.lastIndex = name.end;
-  if (name.kind === 'key' || !BEFORE_COLLECTION.test(text)) return { members: [], end: name.end };
-  const isPlural = /(?:password|secret|token|key)s$/i.test(name.text);
-  const { members, end } = collectionAt(text, BEFORE_COLLECTION.lastIndex, name.start);
-  const kind = describeName(name.text) === 'password' ? 'password' : 'token';
-  const isSecret = (key: string, value: string): boolean =>
-    (key === '' || (isPlural && !isAttributeName(key))) &&
-    isSecretValue(value, kind, true) &&
-    !(isSymbol(value) && endsWithSecret(value));
-  const secrets = members.filter((member) => isSecret(member.key, text.slice(member.start, member.end)));
-  return { members: secrets, end: isPlural || end - name.end > LONG_VALUE * 64 ? end : name.end };
-}
-
 /** With `isWary`, any parameter of an address that has a secret's name counts, however little it looks like one. */
-export function findNamedValues(text: string, isWary: boolean): Secret[] {
+export function findNamedValues(text: string, names: readonly Name[], isWary: boolean): Secret[] {
   const secrets: Secret[] = [];
   let searchedTo = 0;
-  let collectedTo = 0;
-  for (const name of secretNames(text)) {
-    if (name.start < searchedTo) continue;
-    const value = valueOf(text, name, isWary);
-    const found: Span[] = value?.isSecret ? [value] : [];
-    if (value && (value.isSecret || /^[^\s"]{256}/.test(text.slice(value.start, value.end)))) searchedTo = value.end;
-    if (!value?.isSecret && name.start >= collectedTo) {
-      const { members, end } = secretMembers(text, name);
-      collectedTo = end;
-      for (const member of members) found.push(member);
-    }
-    for (const { start, end } of found) secrets.push({ start, end, kind: describeName(name.text) });
+  for (const name of names) {
+    const value = name.start >= searchedTo && valueOf(text, name, isWary);
+    if (!value) continue;
+    const { start, end, isSecret } = value;
+    if (isSecret) secrets.push({ start, end, kind: describeName(name.text) });
+    if (isSecret || /^[^\s"]{256}/.test(text.slice(start, end))) searchedTo = end;
   }
   return secrets;
 }

@@ -1,8 +1,13 @@
+import { LRUCache } from 'lru-cache';
+import type { Span } from '../base/span';
+
 /**
  * What a name says of its value. Under a `password` any word may be the secret. A `token` is made by a machine, so it
  * is no plain word. What is only called a `key` is more often an id, and counts when it looks random.
  */
 export type NameKind = 'password' | 'token' | 'key';
+
+const LONGEST_NAME = 100;
 
 /** Tokens and keys mostly keep their English names in other languages. */
 const PASSWORD =
@@ -10,7 +15,7 @@ const PASSWORD =
 
 /** Every secret's name holds one of these, so a search can start from them. */
 export const NAME_STEM = new RegExp(
-  `${PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code|salt|pepper|psk`,
+  `${PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code(?==)|salt|pepper|psk`,
   'i',
 );
 
@@ -50,7 +55,7 @@ const ATTRIBUTE =
   lastWord(`file path location dir sock url uri endpoint arn ref from name (?<!sess(?:ion)?.)id header field
   param prefix type kind format mode method scheme algorithm encoder encoding policy version status state scope label title
   description hint message error text prompt placeholder length size count limit age ttl timeout lifetime expiry expires
-  expiration date time at day hour minute second round iteration required enabled stdin instance fingerprint env var variable class audience`);
+  expiration date time at day hour minute second round iteration required enabled supported stdin instance fingerprint env var variable class audience`);
 /** `AUTH_USER` is a setting of the sign-in, but `PASSWORD_USER` is a user's password. */
 const NEIGHBOUR = lastWord(
   'user username email host port region stage source store provider manager integrity resolved license',
@@ -58,7 +63,7 @@ const NEIGHBOUR = lastWord(
 
 function wordsOf(name: string): string {
   const words = name
-    .slice(-100)
+    .slice(-LONGEST_NAME)
     .replace(/(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\D)(?=\d)/g, ' ');
   return ` ${words} `.toLowerCase().replace(/[^\p{L}\d]+/gu, ' ');
 }
@@ -68,15 +73,53 @@ export function isAttributeName(name: string): boolean {
   return ATTRIBUTE.test(words) || NEIGHBOUR.test(words);
 }
 
-export function nameKind(name: string): NameKind | undefined {
-  if (!NAME_STEM.test(name)) return undefined;
+function kindOfName(name: string): NameKind | false {
   const words = wordsOf(name).replace(OTHER_SENSE, ' ');
   const found = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
   const kind = found === 'key' && SERVICE_KEY.test(name) ? 'token' : found;
   const isAbout = ATTRIBUTE.test(words) || (kind !== 'password' && NEIGHBOUR.test(words));
-  if (!kind || !isAbout) return kind;
+  if (!kind || !isAbout) return kind ?? false;
   // The id or the name of a key or a client looks random too.
-  return / keys? | client id $| audiences? $/.test(words) ? undefined : 'key';
+  return !/ keys? | client id $| audiences? $/.test(words) && 'key';
+}
+
+/** A text uses the same few names again and again. */
+const kinds = new LRUCache<string, NameKind | false>({ max: 4000, memoMethod: kindOfName });
+
+export function nameKind(name: string): NameKind | undefined {
+  return (NAME_STEM.test(name) && kinds.memo(name.slice(-LONGEST_NAME))) || undefined;
+}
+
+/** A secret's name where it stands in a text. */
+export interface Name extends Span {
+  readonly text: string;
+  readonly kind: NameKind;
+  /** The text just before it. */
+  readonly before: string;
+}
+
+function kindAfter(before: string, name: string): NameKind | undefined {
+  // OAuth's authorization code, and the key of an Azure function.
+  if (name === 'code') return /[?&]$/.test(before) ? 'key' : undefined;
+  if (!/^(?:[Kk]eys?|[Ss]id|[Ss]ession)$/.test(name) || /[?&#;]$/.test(before)) return nameKind(name);
+  // Alone, these words name the entries of any map. In `API key` the word before makes the difference.
+  return nameKind(`${/\w+ $/.exec(before.slice(-20))?.[0] ?? ''}${name}`) === 'password' ? 'password' : undefined;
+}
+
+const NAME_FROM_STEM = new RegExp(`(?:${NAME_STEM.source})[\\w.-]*`, 'gi');
+
+export function secretNamesIn(text: string): Name[] {
+  const names: Name[] = [];
+  for (let match = NAME_FROM_STEM.exec(text); match; match = NAME_FROM_STEM.exec(text)) {
+    const end = NAME_FROM_STEM.lastIndex;
+    let start = match.index;
+    while (/[\w.-]/.test(text.charAt(start - 1))) start--;
+    const name = text.slice(Math.max(start, end - LONGEST_NAME), end);
+    const before = text.slice(Math.max(0, start - LONGEST_NAME), start);
+    const kind = kindAfter(before, name);
+    if (kind) names.push({ text: name, kind, start, end, before });
+  }
+  return names;
 }
 
 /** Names that say nothing without the one above them. */
@@ -91,6 +134,7 @@ export function kindOfPath(path: readonly string[]): NameKind | undefined {
   if (/^keys?$/i.test(leaf)) return nameKind(`${parent} ${leaf}`) === 'password' ? 'password' : undefined;
   if (GENERIC.test(leaf)) return nameKind(parent);
   const isMember = /(?:password|secret|token|api.?key)s$/i.test(parent) && !isAttributeName(leaf);
+  if (isMember && describeName(parent) === 'password') return nameKind(parent);
   return nameKind(leaf) ?? (leaf.endsWith('_SK') || (isMember && nameKind(parent)) ? 'token' : undefined);
 }
 

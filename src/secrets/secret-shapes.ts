@@ -13,16 +13,18 @@ interface Shape {
 }
 
 const VENDOR_TOKENS: Readonly<Record<string, RegExp>> = {
-  'GitHub token': /gh[pousr]_\w{30,}|github_pat_\w{30,}/,
+  'GitHub token': /ghs_\d+_[\w.-]{30,}|gh[pousr]_\w{30,}|github_pat_\w{30,}/,
   'GitLab token': /gl(?:pat|rt|dt|ptt)-[\w-]{20,}/,
-  'Slack token': /(?:xox[abeprs]|xapp)-[\w-]{20,}/,
+  'Slack token': /(?:xox[abeoprs]|xapp)-[\w-]{20,}/,
   'Stripe key': /[sr]k_(?:live|test)_\w{16,}|whsec_[\w+/]{24,}/,
-  'AWS key': /A[KS]IA[A-Z\d]{16}\b/,
+  'AWS key': /A(?:[KS]IA|3T[A-Z\d])[A-Z\d]{16}\b/,
   'Google key': /AIza[\w-]{35}|ya29\.[\w.-]{30,}|GOCSPX-[\w-]{20,}/,
   'JSON web token': /(?<!_)eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
-  'API key': /(?:sk|xai|pplx|tvly|pypi|xkeysib)-[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,}|hv[sb]\.[\w-]{24,}/,
+  'API key': /(?:sk|xai|pplx|tvly|pypi|xkeysib|tskey)-[\w-]{30,}|SG\.[\w-]{20,}\.[\w-]{30,}|hv[sbr]\.[\w-]{24,}/,
   'access token':
-    /(?:npm|hf|gsk|r8|ntn|sbp|pscale_tkn|lin_api|do[por]_v1|shp(?:at|ss|ca)|glsa|sntry[su]|figd|dckr_pat)_[\w-]{26,}|dapi[\da-f]{32}|ATATT3[\w=-]{40,}|AGE-SECRET-KEY-1\w{50,}/,
+    /(?:npm|hf|gsk|r8|ntn|sbp|pscale_tkn|lin_api|do[por]_v1|shp(?:at|ss|[cp]a)|glsa|sntry[su]|figd|dckr_pat|cf(?:k|[ua]t))_[\w-]{26,}|dapi[\da-f]{32}|ATATT3[\w=-]{40,}|AGE-SECRET-KEY-1\w{50,}/,
+  'Vercel token': /vc[piark]_[a-zA-Z\d]{20,}/,
+  'service token': /(?:glc_|ops_ey)[a-zA-Z\d+/]{32,}=*/,
 };
 const VENDOR_KINDS = Object.keys(VENDOR_TOKENS);
 /** One pass for all vendors, with a group for each. */

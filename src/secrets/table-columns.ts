@@ -1,7 +1,7 @@
 import type { Secret } from '../base/jobs';
-import type { Span } from '../base/span';
+import { firstEndingAfter, type Span } from '../base/span';
 import { readRow, type Separator, SEPARATORS } from '../base/csv';
-import { describeName, isAttributeName, NAME_STEM, nameKind, type NameKind } from './secret-names';
+import { describeName, isAttributeName, type Name, nameKind, type NameKind } from './secret-names';
 import { isSecretValue } from './secret-values';
 
 // Values that only the heading of their column gives away, in CSV, TSV and Markdown.
@@ -43,7 +43,7 @@ function tableUnder(row: string): Table | undefined {
   if (!separator) return undefined;
   const isMarkdown = row.startsWith('|');
   const isProse = !isMarkdown && row.includes(`${separator} `) && /\w \w/.test(row);
-  if (isProse || !NAME_STEM.test(row)) return undefined;
+  if (isProse) return undefined;
   const headings = cellsOf(row, separator).map(({ text }) => text);
   // Prose and code have a space after their commas. Headings that have one too are single words.
   const isHeader = row.includes(`${separator} `)
@@ -61,13 +61,16 @@ function tableUnder(row: string): Table | undefined {
   return columns.some(Boolean) ? { separator, columns } : undefined;
 }
 
-export function findSecretColumns(text: string): Secret[] {
+/** Only a line with one of the `names` can begin a table that matters. */
+export function findSecretColumns(text: string, names: readonly Name[]): Secret[] {
   const secrets: Secret[] = [];
-  if (!/[\r\n]/.test(text)) return secrets;
+  if (names.length === 0 || !/[\r\n]/.test(text)) return secrets;
   let table: Table | undefined;
   let misfits = 0;
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
-    const next = tableUnder(line);
+    const hasName = (names[firstEndingAfter(names, index)]?.start ?? Infinity) < index + line.length;
+    if (!table && !hasName) continue;
+    const next = hasName ? tableUnder(line) : undefined;
     MARKDOWN_HEADINGS.lastIndex = index;
     if (MARKDOWN_HEADINGS.test(text)) table = undefined;
     // A cell in quotes may go on in the next lines.

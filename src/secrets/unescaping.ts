@@ -1,30 +1,18 @@
 import { unescape } from 'node:querystring';
-import { firstIndexWhere, type Span } from '../base/span';
+import { firstIndexWhere, joinedSpans, type Span } from '../base/span';
 
 const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["'\\/bfnrt])/;
 const PERCENT_ESCAPE = /%[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}/;
 const XML_ESCAPE = /&(?:amp|lt|gt|quot|apos|#\d{1,5}|#[xX][\da-fA-F]{1,4});/;
 const ESCAPE = new RegExp([JSON_ESCAPE, PERCENT_ESCAPE, XML_ESCAPE].map(({ source }) => source).join('|'), 'g');
-const NAMED: Readonly<Record<string, string>> = {
-  '\\b': '\b',
-  '\\f': '\f',
-  '\\n': '\n',
-  '\\r': '\r',
-  '\\t': '\t',
-  '&amp;': '&',
-  '&lt;': '<',
-  '&gt;': '>',
-  '&quot;': '"',
-  '&apos;': "'",
-};
+const NAMED: Partial<Record<string, string>> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" };
 /** Enough for an address in an address in JSON. */
 const MAX_DEPTH = 3;
 
 function meaningOf(escape: string): string {
   if (escape.startsWith('%')) return unescape(escape);
-  if (/^(?:\\u|&#x)/i.test(escape)) return String.fromCharCode(parseInt(escape.replace(/^(?:\\u|&#x)/i, ''), 16));
-  if (escape.startsWith('&#')) return String.fromCharCode(parseInt(escape.slice(2), 10));
-  return NAMED[escape] ?? escape.slice(1);
+  if (escape.startsWith('&#')) return String.fromCharCode(Number(`0${escape.slice(2, -1)}`));
+  return NAMED[escape] ?? (escape === "\\'" ? "'" : (JSON.parse(`"${escape}"`) as string));
 }
 
 /** The text with one level of JSON, percent and XML escapes undone. */
@@ -44,12 +32,25 @@ function offsetsIn(text: string): (offset: number) => number {
   return (offset) => offset + (shifts[firstIndexWhere(ends.length, (at) => (ends[at] ?? 0) > offset) - 1] ?? 0);
 }
 
+/** Each line that holds an escape, and the next, in which the value of an escaped name may stand. */
+function escapedLines(text: string): Span[] {
+  const lines: Span[] = [];
+  const endOfLine = (from: number): number => text.indexOf('\n', from) + 1 || text.length;
+  for (let from = 0, at = text.search(ESCAPE); at >= 0; at = text.slice(from).search(ESCAPE)) {
+    const start = text.lastIndexOf('\n', from + at) + 1;
+    from = endOfLine(from + at);
+    lines.push({ start, end: endOfLine(from) });
+  }
+  return joinedSpans(lines);
+}
+
 /** What `find` finds in the text as it is, and under each level of its escapes. The spans are those in `text`. */
 export function findThroughEscapes<T extends Span>(text: string, find: (text: string) => T[], depth = MAX_DEPTH): T[] {
-  const found = find(text);
-  const inner = depth > 0 ? unescaped(text) : text;
-  const within = inner === text ? [] : findThroughEscapes(inner, find, depth - 1);
-  if (within.length === 0) return found;
-  const offsetOf = offsetsIn(text);
-  return found.concat(within.map((span) => ({ ...span, start: offsetOf(span.start), end: offsetOf(span.end) })));
+  const within = (depth > 0 ? escapedLines(text) : []).flatMap(({ start, end }) => {
+    const lines = text.slice(start, end);
+    const found = findThroughEscapes(unescaped(lines), find, depth - 1);
+    const offsetOf = offsetsIn(found.length > 0 ? lines : '');
+    return found.map((span) => ({ ...span, start: start + offsetOf(span.start), end: start + offsetOf(span.end) }));
+  });
+  return find(text).concat(within);
 }

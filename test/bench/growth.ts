@@ -8,11 +8,15 @@ import { UriTemplate } from '../../src/servers/templates/uri-template';
 import { RUNS_IN_FILES, RUNS_IN_TEXT, tokenLog } from '../support/long-runs';
 import { measure } from './measure';
 
+/** Code is parsed, and a text read for its structure, only where it may hold a secret. */
+const GIVEN = 'password = "Wq81kLm3"\ntokens: []\n';
+
 async function growth(_: string[], size: number) {
   const steps: Record<string, () => unknown> = {};
   for (const [path, unit] of [...RUNS_IN_TEXT.map((unit) => ['a.txt', unit]), ...RUNS_IN_FILES]) {
     const file = { paths: [path], language: textTypeOfName(path)?.language };
-    steps[`scan ${JSON.stringify(unit)} in ${path}`] = () => findSecrets(`${unit.repeat(size / unit.length)}@\n`, file);
+    steps[`scan ${JSON.stringify(unit)} in ${path}`] = () =>
+      findSecrets(`${GIVEN}${unit.repeat(size / unit.length)}@\n`, file);
   }
   const log = tokenLog(size / 100);
   const uri = `x://h/${'a/'.repeat(size / 2)}f`;

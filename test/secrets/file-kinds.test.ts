@@ -83,6 +83,10 @@ test.each([
     `stripe:\n  key: «Wq81kLm3»\nm: &a «${RANDOM}»\nlist:\n  - «${RANDOM}»\n  - "M=«${RANDOM}»"\nb: >-\n  «${RANDOM}»`,
   ],
   ['a.tf', 'resource "azurerm_key_vault_secret" "a" {\n  value = "«marmalade»"\n}'],
+  [
+    'a.yml',
+    'password: {{ .Env.SHOP_DB2 }}\nsecrets:\n  - {{ name }}_token2\n  {% endif %}\nenv:\n  - "API_TOKEN=«Wq81kLm3»" # old',
+  ],
   ['slapd.conf', 'rootdn cn=admin\nrootpw «marmalade»'],
   ['deploy.sh', `export MAPS="«${RANDOM}»"\nPASSWORD="$(cat f)"\nDB_PASS=$1\ngit checkout ${HEX}`],
   ['answers/7', `{"node": "${RANDOM}"}`],
@@ -104,6 +108,7 @@ test.each([
     'class TokenAuth:\n    """Adds an OAuth 2.0 token to HTTP requests, as RFC6750 says."""\nclass OAuth2:\n    @property',
   ],
   ['a.py', 'SECRET_KEY = os.environ.get("K", "«marmalade»")\njwt.encode(claims, "«Wq81kLm3»")'],
+  ['a.py', 'DB_PASSWORD = """«marmalade»"""\nhint = "say \\"password = \'marmalade\'\\" to them"'],
   ['a.go', 'var jwtKey = []byte("«marmalade»")\ndsn := "host=db password=«Wq81kLm3» dbname=shop"'],
   ['A.java', 'class A { @Value("${db.password:«Wq81kLm3»}") String p; void f() { s.setPassword("«marmalade»"); } }'],
   ['A.cs', 'class A { public string Password { get; set; } = "«marmalade»"; }'],
@@ -156,6 +161,11 @@ test('only a certain find is looked for in other places', async () => {
 test.each(RUNS_IN_FILES)('%s with a long run of %j is searched to its end', async (path, unit) => {
   const text = `${unit.repeat(100_000 / unit.length)}\n"${TOKEN}"`;
   expect((await scan(path, text)).at(-1)?.end).toBeGreaterThanOrEqual(text.length - 1);
+});
+
+test('code on which a grammar takes quadratic time keeps none of its secrets', async () => {
+  const text = `pw = ENV["DB_PASSWORD"] || "marmalade"\n${'x = <<A\n'.repeat(40_000)}"${TOKEN}"`;
+  expect((await scan('a.rb', text)).map(({ start, end }) => text.slice(start, end))).toEqual(['marmalade', TOKEN]);
 });
 
 test('the listed name counts where the URI says nothing', async () => {

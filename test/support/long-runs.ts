@@ -16,6 +16,9 @@ export const RUNS_IN_TEXT = [
 
 export const RUNS_IN_FILES = [
   ['A.java', 'a'],
+  ['A.java', '$a'],
+  ['a.yml', 'a-'],
+  ['a.md', 'tokens: ['],
   ['a.ts', 'token="a",'],
   ['a.yml', 'a '],
   ['a.yml', 'a: '],

@@ -1,4 +1,3 @@
-import { runInNewContext } from 'node:vm';
 import type { LineMatch, Pattern } from '../../base/jobs';
 import type { Span } from '../../base/span';
 import { findLines } from '../../content/find-lines';
@@ -60,14 +59,4 @@ export function matchingLines(
     found.push({ start: from, end: to, startLine: line, endLine: line, headings, columns, offset: match.start - from });
   }
   return found;
-}
-
-/** Undefined where the work took too long. Nothing but a script's timeout can interrupt an expression and keep the thread. */
-export function withinMs<T>(timeout: number, work: () => T): T | undefined {
-  try {
-    return runInNewContext('work()', { work }, { timeout }) as T;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
-    throw error;
-  }
 }

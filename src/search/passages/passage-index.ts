@@ -1,6 +1,7 @@
 import type { Pattern } from '../../base/jobs';
 import type { Span } from '../../base/span';
-import { matchingLines, withinMs } from './matching-lines';
+import { withinMs } from '../../base/time-limit';
+import { matchingLines } from './matching-lines';
 import { type QueryWord, queryWordsOf } from './question';
 import { type PassageRange, Scoring } from './scoring';
 import { asItReads, sentencesOf } from './sentences';
