@@ -1,5 +1,5 @@
 import type { Disposable } from '../base/emitter';
-import { Failure, toFailure } from '../base/failure';
+import { Failure } from '../base/failure';
 import type { Span } from '../base/span';
 import { StoredList } from '../base/store';
 import { areWholeLines, lineRanges } from '../content/selection';
@@ -22,7 +22,7 @@ import { anyAttachment, earlierRuns } from './earlier-attachments';
 import { BETWEEN_ENVELOPES, byExcerpt, type Envelope, textOf } from './envelope';
 import { countTokens, type Excerpt, partName, spansOf } from './excerpt';
 import { hasText, itemOfText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
-import type { LeftOut, ResourceRequest } from './request';
+import { joinedRequests, requestOrLeftOut, type ResourceRequest } from './request';
 import { Snapshots } from './snapshots';
 import { versionOfPart } from './source-marks';
 import { surroundingsOf } from './surroundings';
@@ -131,22 +131,18 @@ export class AttachmentHistory implements Disposable {
   /** The same resources, read afresh. Sections are found again by name. For any other part, the user chooses anew. */
   async requestFor(...records: readonly Attachment[]): Promise<ResourceRequest> {
     const items = records.flatMap((record) => record.items);
-    const targets: Target[] = [];
-    const leftOut: LeftOut[] = [];
     const distinct = new Map(items.map((item) => [JSON.stringify([item.ref, sectionsIn(item)]), item]));
-    for (const item of distinct.values()) {
-      try {
-        const target = await targetOfStored(this.parts, item.ref, { mayRunLookup: true });
-        targets.push({ ...target, selection: sectionsIn(item) });
-      } catch (error) {
-        leftOut.push({ title: item.title, failure: toFailure(error) });
-      }
-    }
+    const requests = [...distinct.values()].map((item) =>
+      requestOrLeftOut(item.title, async () => [
+        { ...(await targetOfStored(this.parts, item.ref, { mayRunLookup: true })), selection: sectionsIn(item) },
+      ]),
+    );
     const isPart = ({ ref, part }: AttachedItem): boolean =>
       part.type === 'lines' ||
       part.type === 'characters' ||
       (part.type === 'whole' && !areAllItems(items.filter((other) => isSameStoredRef(other.ref, ref))));
-    return { targets, leftOut, refresh: true, fit: items.some(isPart) ? { type: 'choose' } : undefined };
+    const request = joinedRequests(await Promise.all(requests));
+    return { ...request, refresh: true, fit: items.some(isPart) ? { type: 'choose' } : undefined };
   }
 
   /** The newest record of a group. */

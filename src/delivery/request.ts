@@ -1,4 +1,4 @@
-import type { Failure } from '../base/failure';
+import { type Failure, toFailure } from '../base/failure';
 import type { Target } from '../servers/target';
 import type { Excerpt } from './excerpt';
 
@@ -52,13 +52,31 @@ function joinedNotes(earlier: string | undefined, later: string | undefined): st
   return earlier.includes(later) ? earlier : `${earlier} ${later}`;
 }
 
+/** Equal for targets that name the same part of the same resource. */
+export function keyOfTarget({ server, uri, item, selection }: Target): string {
+  const part = item === undefined && !selection ? '' : JSON.stringify([item, selection]);
+  return `${server.key}\n${part}\n${uri}`;
+}
+
+/** A request for what `find` gives. Where that fails, the request names the choice as left out. */
+export async function requestOrLeftOut(title: string, find: () => Promise<Target[]>): Promise<ResourceRequest> {
+  try {
+    return { targets: await find() };
+  } catch (error) {
+    const failure = toFailure(error);
+    if (failure.kind === 'cancelled') throw failure;
+    return { targets: [], leftOut: [{ title, failure }] };
+  }
+}
+
 /** Several choices as one. What two of them name is there once with both notes, and only a single one keeps its group. */
 export function joinedRequests(requests: readonly ResourceRequest[]): ResourceRequest {
   if (requests[0] && requests.length === 1) return requests[0];
   const targets = new Map<string, Target>();
   for (const target of requests.flatMap((request) => request.targets)) {
-    const key = JSON.stringify([target.server.key, target.uri, target.item, target.selection]);
-    targets.set(key, { ...target, note: joinedNotes(targets.get(key)?.note, target.note) });
+    const key = keyOfTarget(target);
+    const earlier = targets.get(key);
+    targets.set(key, earlier ? { ...target, note: joinedNotes(earlier.note, target.note) } : target);
   }
   return {
     targets: [...targets.values()],

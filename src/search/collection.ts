@@ -1,5 +1,5 @@
 import { Emitter } from '../base/emitter';
-import { joinedRequests, type ResourceRequest } from '../delivery/request';
+import { joinedRequests, keyOfTarget, type ResourceRequest } from '../delivery/request';
 import { type Target, titleOfTarget } from '../servers/target';
 import { isLookup } from '../tools/lookup-uri';
 
@@ -19,6 +19,11 @@ export function collectedOf(target: Target, part?: string): Collected {
   };
 }
 
+/** A set counts beside its items, since it brings its notes and names what it lacks. */
+function keysOf({ request: { targets, group } }: Collected): string[] {
+  return [...targets.map(keyOfTarget), ...(group ? [group.key] : [])];
+}
+
 /** What the user gathers in one search, in their order. It passes from Search Resources to Find Passages. */
 export class Collection {
   readonly #changed = new Emitter();
@@ -30,14 +35,16 @@ export class Collection {
     return this.items.length > 0 ? joinedRequests(this.items.map(({ request }) => request)) : undefined;
   }
 
-  /** What would add nothing to the request is not listed again. */
+  /** What is collected already is not listed again. */
   add(added: readonly Collected[]): void {
-    const sizeOf = ({ targets = [], leftOut = [] }: Partial<ResourceRequest> = {}): number =>
-      targets.length + leftOut.length;
+    const known = new Set(this.items.flatMap(keysOf));
+    const items = [...this.items];
     for (const each of added) {
-      const requests = [...this.items, each].map(({ request }) => request);
-      if (sizeOf(joinedRequests(requests)) > sizeOf(this.request)) this.items = [...this.items, each];
+      const keys = keysOf(each);
+      if (keys.some((key) => !known.has(key))) items.push(each);
+      for (const key of keys) known.add(key);
     }
+    this.items = items;
     this.#changed.fire();
   }
 

@@ -42,9 +42,14 @@ export class FolderChanges {
     );
   }
 
-  of(folder: string): FolderChange {
-    const before = this.#attached.items.find((each) => each.folder === folder)?.files;
-    const now = this.#read.get(folder);
-    return before && now ? { gained: without(now, before), lost: without(before, now) } : { gained: [], lost: [] };
+  of(folders: readonly string[]): FolderChange {
+    const change = { gained: [] as string[], lost: [] as string[] };
+    for (const { folder, files: before } of this.#attached.items) {
+      const now = folders.includes(folder) ? this.#read.get(folder) : undefined;
+      if (!now) continue;
+      change.gained.push(...without(now, before));
+      change.lost.push(...without(before, now));
+    }
+    return change;
   }
 }

@@ -1,18 +1,18 @@
 import * as z from 'zod';
 import { countTokens, type Excerpt, sectionsOf } from '../delivery/excerpt';
-import { isSectionName, sectionNamesIn } from '../content/selection';
-import { inSlices } from '../base/slices';
+import { isSectionName } from '../content/selection';
 import type { GuardedLauncher } from '../config/starting/launcher';
 import type { Settings } from '../config/settings';
 import { isBlocked, keptFromModels } from '../servers/access';
 import { LineFinder } from '../content/lines';
 import { titleOf } from '../content/naming';
 import { Emitter } from '../base/emitter';
-import { cancelled, Failure, toFailure } from '../base/failure';
+import { cancelled, Failure } from '../base/failure';
 import type { RunJob, Section } from '../base/jobs';
 import { digestOf } from '../base/json-digest';
-import { isUnder, refKey } from '../base/resource';
+import { isUnder } from '../base/resource';
 import { someOf } from '../base/wording';
+import type { Catalog } from '../servers/catalog/catalog';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import { type FolderChange, FolderChanges } from './folder-changes';
@@ -21,12 +21,12 @@ import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
 import { StoredList } from '../base/store';
 import type { UriSecrets } from '../servers/stored-ref';
-import type { LeftOut, ResourceRequest } from '../delivery/request';
+import { joinedRequests, keyOfTarget, type LeftOut, requestOrLeftOut, type ResourceRequest } from '../delivery/request';
 import type { Progress } from '../delivery/destination';
 import { type Gatherer, MOST_RESOURCES } from '../delivery/gather';
 import type { AttachmentHistory } from '../delivery/history';
 import type { Platform } from '../servers/platform';
-import { refOf, type Target, targetOfStored } from '../servers/target';
+import { type Target, targetOfStored } from '../servers/target';
 import { contentOfSet, type ContextSet, type SetLibrary } from './set-library';
 
 const MOST_SIZES = 500;
@@ -53,18 +53,10 @@ interface Parts {
   readonly history: AttachmentHistory;
 }
 
-/** An item of a set, or a pin: what to call it when it is missing, and how to find its resources. */
-interface Member {
-  readonly title: string;
-  readonly targets: (signal: AbortSignal) => Promise<Target[]>;
-}
+/** What each item of a set stands for. */
+type Expansion = Map<SetItem, ResourceRequest>;
 
-interface Expansion {
-  readonly targets: Target[];
-  readonly leftOut: LeftOut[];
-  /** The position of the member from which a target or a failure came. */
-  readonly positions: Map<Target | LeftOut, number>;
-}
+const isFolder = ({ member }: SetItem): boolean => member?.prefix !== undefined;
 
 export function titleOfItem({ member, line }: SetItem): string {
   if (!member) return `The item on line ${line + 1}`;
@@ -92,35 +84,11 @@ export function refuseUnreadable({ name, problem, items }: ContextSet): void {
   if (items.length === 0) throw new Failure('not-found', `The set "${name}" has no items yet.`);
 }
 
-/** One that is missing is named, and does not cost the others. What two members name is there once. */
-async function expand(members: readonly Member[], signal: AbortSignal): Promise<Expansion> {
-  const found = new Map<string, Target>();
-  const leftOut: LeftOut[] = [];
-  const positions: Expansion['positions'] = new Map();
-  const add = (target: Target | undefined, position: number): void => {
-    if (!target) return;
-    const key = `${refKey(refOf(target))}\n${sectionNamesIn(target.selection)?.join() ?? ''}`;
-    const first = found.get(key);
-    const note = [...new Set([first?.note, target.note])].filter(Boolean).join(' ') || undefined;
-    if (!first) found.set(key, target);
-    else if (note !== first.note) found.set(key, { ...first, note });
-    positions.set(target, position);
-    positions.set(found.get(key) ?? target, positions.get(first ?? target) ?? position);
-  };
-  for (const [position, member] of members.entries()) {
-    try {
-      const targets = await member.targets(signal);
-      await inSlices(0, targets.length, (index) => add(targets[index], position), signal);
-    } catch (error) {
-      const failure = toFailure(error);
-      if (failure.kind === 'cancelled') throw failure;
-      const missing = { title: member.title, failure };
-      leftOut.push(missing);
-      positions.set(missing, position);
-    }
-  }
-  const isCovered = (target: Target): boolean => !!target.selection && found.has(`${refKey(refOf(target))}\n`);
-  return { targets: [...found.values()].filter((target) => !isCovered(target)), leftOut, positions };
+/** A section of a resource that is also named whole goes out only as a part of that. */
+function withoutCovered(targets: readonly Target[]): readonly Target[] {
+  if (!targets.some(({ selection }) => selection)) return targets;
+  const keys = new Set(targets.map(keyOfTarget));
+  return targets.filter((target) => !target.selection || !keys.has(keyOfTarget({ ...target, selection: undefined })));
 }
 
 /** Whether something that was attached came from this item of the set. */
@@ -156,48 +124,25 @@ export class SetReader {
 
   /** Nothing is started or read before the set is approved. With `items`, only those, and not as the set. */
   async requestFor(set: ContextSet, user: SetUser, items?: readonly SetItem[]): Promise<ResourceRequest> {
-    const { library, launcher } = this.parts;
     refuseUnreadable(set);
-    const content = contentOfSet(set);
-    if (!(await library.isApproved(set))) {
-      const servers = await launcher.pendingApproval(
-        [...set.servers.values()].flatMap((each) => each?.session.server ?? []),
-      );
-      if (!(await user.approve(set, servers?.detail))) throw cancelled('The set was not approved.');
-      await library.approve(set, content);
-      await servers?.give();
-      if (contentOfSet(set) !== content) return this.requestFor(set, user, items);
-    }
-    const listings = new Map<Server, Promise<unknown>>();
-    const folders: string[] = [];
-    const members = (items ?? set.items).map((item) => ({
-      title: titleOfItem(item),
-      targets: async (signal: AbortSignal) => {
-        const targets = await this.#targetsOf(set, item, { listings, signal, isForModel: user.isForModel });
-        if (item.member?.prefix !== undefined && targets.length <= MOST_RESOURCES) {
-          folders.push(keyOfFolder(set, item));
-          this.#folders.noteRead(keyOfFolder(set, item), targets);
-        }
-        return targets;
-      },
-    }));
-    const expansion = await user.progress('Listing', (signal) => expand(members, signal));
-    const request = { targets: expansion.targets, leftOut: expansion.leftOut, refresh: true };
+    await this.#requireApproval(set, user);
+    const found = await user.progress('Listing', (signal) => this.#expand(set, items ?? set.items, user, signal));
+    const { targets, leftOut } = joinedRequests([...found.values()]);
+    const request = { targets: withoutCovered(targets), leftOut, refresh: true };
+    const folders = this.#noteFolders(set, found);
     if (items) return request;
-    const onRead = (excerpts: readonly Excerpt[], leftOut: readonly LeftOut[]): void =>
-      void this.#noteReading(set, expansion, excerpts, leftOut).catch(this.platform.log.error);
+    const onRead = (excerpts: readonly Excerpt[], missing: readonly LeftOut[]): void =>
+      void this.#noteReading(set, found, excerpts, missing).catch(this.platform.log.error);
     return { ...request, group: { key: set.key, name: set.name, onRead, onSent: () => this.#noteSent(folders) } };
   }
 
   /** The pins are the user's own set: it has no name and needs no approval. */
-  async requestForPins(progress: Progress): Promise<ResourceRequest> {
-    const members = this.parts.bookmarks.pins.items.map(({ title, ref }) => ({
-      title,
-      targets: async () => [await targetOfStored(this.parts, ref, { mayRunLookup: true })],
-    }));
-    if (members.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
-    const { targets, leftOut } = await progress('Listing', (signal) => expand(members, signal));
-    return { targets, leftOut, refresh: true };
+  async requestForPins(): Promise<ResourceRequest> {
+    const requests = this.parts.bookmarks.pins.items.map(({ title, ref }) =>
+      requestOrLeftOut(title, async () => [await targetOfStored(this.parts, ref, { mayRunLookup: true })]),
+    );
+    if (requests.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
+    return { ...joinedRequests(await Promise.all(requests)), refresh: true };
   }
 
   /** Reads a set and sends it nowhere, to learn its size and what has changed or is missing. */
@@ -241,14 +186,65 @@ export class SetReader {
     return attached.filter((each) => each.source !== 'same' && covers(set, item, each));
   }
 
-  /** What a folder had gained and lost when the set was last read, since it was last attached. */
-  folderChange(set: ContextSet, item: SetItem): FolderChange {
-    return item.member?.prefix === undefined ? { gained: [], lost: [] } : this.#folders.of(keyOfFolder(set, item));
+  /** What the folders among these items had gained and lost when the set was last read, since it was last attached. */
+  folderChange(set: ContextSet, items: readonly SetItem[]): FolderChange {
+    return this.#folders.of(items.filter(isFolder).map((item) => keyOfFolder(set, item)));
+  }
+
+  /** A server's definition may change while the dialog is open, and then the user is asked again. */
+  async #requireApproval(set: ContextSet, user: SetUser): Promise<void> {
+    const { library, launcher } = this.parts;
+    while (!(await library.isApproved(set))) {
+      const content = contentOfSet(set);
+      const named = [...set.servers.values()].flatMap((each) => each?.session.server ?? []);
+      const servers = await launcher.pendingApproval(named);
+      if (!(await user.approve(set, servers?.detail))) throw cancelled('The set was not approved.');
+      await library.approve(set, content);
+      await servers?.give();
+      if (contentOfSet(set) === content) return;
+    }
+  }
+
+  /** An item that is missing is named, and does not cost the others. A server is listed once for all of its folders. */
+  async #expand(set: ContextSet, items: readonly SetItem[], user: SetUser, signal: AbortSignal): Promise<Expansion> {
+    const listings = new Map<Server, Promise<Catalog>>();
+    const targetsOf = async (item: SetItem): Promise<Target[]> => {
+      const { member } = item;
+      const server = member && set.servers.get(member.server);
+      if (!member || !server) throw new Failure('not-found', problemOfItem(set, item) ?? '');
+      if (user.isForModel && isBlocked(server.session.server, this.parts.settings.blockedServers))
+        throw keptFromModels(server.name);
+      const { uri, section, prefix, note } = member;
+      if (prefix === undefined) {
+        const selection = section === undefined ? undefined : ({ type: 'sections', names: [section] } as const);
+        return [{ server, uri, selection, mayRunLookup: true, note }];
+      }
+      const listing = listings.get(server) ?? server.lists.load({ interactive: true, refresh: true, signal });
+      listings.set(server, listing);
+      const { resources } = await listing;
+      if (!resources.isComplete) {
+        throw new Failure('upstream', `The list of ${server.name} is partial, so some resources could be missing.`);
+      }
+      const entries = resources.entries.filter((entry) => isUnder(entry, prefix));
+      if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
+      return entries.map((entry) => ({ server, uri: entry.uri, mayRunLookup: false, note }));
+    };
+    const found: Expansion = new Map();
+    for (const item of items) found.set(item, await requestOrLeftOut(titleOfItem(item), () => targetsOf(item)));
+    return found;
+  }
+
+  /** Gives the keys of the folders that were listed. */
+  #noteFolders(set: ContextSet, found: Expansion): string[] {
+    return [...found].flatMap(([item, { targets }]) => {
+      if (!isFolder(item) || targets.length === 0 || targets.length > MOST_RESOURCES) return [];
+      this.#folders.noteRead(keyOfFolder(set, item), targets);
+      return keyOfFolder(set, item);
+    });
   }
 
   async #noteSent(folders: readonly string[]): Promise<string[]> {
-    const changes = folders.map((folder) => this.#folders.of(folder));
-    const [gained, lost] = [changes.flatMap((each) => each.gained), changes.flatMap((each) => each.lost)];
+    const { gained, lost } = this.#folders.of(folders);
     if (folders.length > 0) await this.#folders.noteAttached(folders);
     this.#changed.fire();
     return [
@@ -257,54 +253,18 @@ export class SetReader {
     ];
   }
 
-  async #targetsOf(
-    set: ContextSet,
-    item: SetItem,
-    {
-      listings,
-      signal,
-      isForModel,
-    }: { listings: Map<Server, Promise<unknown>>; signal: AbortSignal; isForModel: boolean },
-  ): Promise<Target[]> {
-    const { member } = item;
-    const server = member && set.servers.get(member.server);
-    if (!member || !server) throw new Failure('not-found', problemOfItem(set, item) ?? '');
-    if (isForModel && isBlocked(server.session.server, this.parts.settings.blockedServers))
-      throw keptFromModels(server.name);
-    if (member.prefix === undefined) {
-      return [
-        {
-          server,
-          uri: member.uri,
-          selection: member.section === undefined ? undefined : { type: 'sections', names: [member.section] },
-          mayRunLookup: true,
-          note: member.note,
-        },
-      ];
-    }
-    const listing = listings.get(server) ?? server.lists.load({ interactive: true, refresh: true, signal });
-    listings.set(server, listing);
-    await listing;
-    const { resources } = server.lists.catalog;
-    if (!resources.isComplete) {
-      throw new Failure('upstream', `The list of ${server.name} is partial, so some resources could be missing.`);
-    }
-    const entries = resources.entries.filter((entry) => isUnder(entry, member.prefix));
-    if (entries.length === 0) throw new Failure('not-found', `${server.name} lists nothing that starts with this.`);
-    return entries.map(({ uri }) => ({ server, uri, mayRunLookup: false, note: member.note }));
-  }
-
   async #noteReading(
     set: ContextSet,
-    { positions }: Expansion,
+    found: Expansion,
     excerpts: readonly Excerpt[],
     leftOut: readonly LeftOut[],
   ): Promise<void> {
     const content = contentOfSet(set);
     const missing = new Map<string, string>();
-    for (const each of leftOut) {
-      const item = set.items[positions.get(each.target ?? each) ?? -1];
-      if (item) missing.set(contentOfItem(set, item), each.failure.message);
+    const unread = new Map(leftOut.map((each) => [each.target && keyOfTarget(each.target), each]));
+    for (const [item, request] of found) {
+      const reason = request.leftOut?.[0] ?? request.targets.map((each) => unread.get(keyOfTarget(each))).find(Boolean);
+      if (reason) missing.set(contentOfItem(set, item), reason.failure.message);
     }
     this.#missing.set(set.key, missing);
     this.#read.fire();

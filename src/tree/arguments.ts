@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { entriesIn } from '../servers/catalog/folders';
 import { parseArgument } from '../editor/commands';
-import { refKey } from '../base/resource';
 import { someOf } from '../base/wording';
 import { settings } from '../editor/platform/settings';
 import { whileShowingProgress } from '../editor/progress';
@@ -13,9 +12,8 @@ import { fillTemplate } from '../editor/fill-template';
 import type { App } from '../app';
 import { joinedRequests, type ResourceRequest } from '../delivery/request';
 import type { SetUser } from '../sets/set-reader';
-import { refOf, type Target, targetOfStored } from '../servers/target';
+import { type Target, targetOfStored } from '../servers/target';
 import { isTreeRow, type TreeRow } from './tree-row';
-import { sectionNamesIn } from '../content/selection';
 
 const resource = z.object({ server: z.string(), uri: z.string() });
 
@@ -52,7 +50,7 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
     case 'pin':
       return { targets: [await targetOfStored(app, row.pin.ref, { mayRunLookup: true })] };
     case 'pins':
-      return app.setReader.requestForPins(user.progress);
+      return app.setReader.requestForPins();
     case 'set':
       return app.setReader.requestFor(row.set, user);
     case 'setItem':
@@ -60,14 +58,6 @@ async function requestOfRow(app: Needs, row: TreeRow, user: SetUser): Promise<Re
     default:
       return { targets: [] };
   }
-}
-
-function distinct(targets: readonly Target[]): Target[] {
-  return [
-    ...new Map(
-      targets.map((target) => [[refKey(refOf(target)), sectionNamesIn(target.selection)].join('\n'), target]),
-    ).values(),
-  ];
 }
 
 /** What rows stand for: all that is in a folder or a set, and the resource that the user makes of a template. */
@@ -111,9 +101,8 @@ export function nameOfRows(rows: readonly TreeRow[]): string {
 /** `{server, uri}`, or an array of them. */
 export async function targetsOfArgument({ registry }: Pick<App, 'registry'>, argument: unknown): Promise<Target[]> {
   const refs = parseArgument(z.array(resource), [argument].flat(), '{ "server": "…", "uri": "…" }');
-  return distinct(
-    await Promise.all(
-      refs.map(async ({ server, uri }) => ({ server: await registry.find(server), uri, mayRunLookup: true })),
-    ),
-  );
+  const requests = refs.map(async ({ server, uri }) => ({
+    targets: [{ server: await registry.find(server), uri, mayRunLookup: true }],
+  }));
+  return [...joinedRequests(await Promise.all(requests)).targets];
 }

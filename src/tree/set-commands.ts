@@ -14,7 +14,6 @@ import type { Previews } from '../preview/vscode/previews';
 import { pickResource } from '../search/vscode/picker';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
-import { whileShowingProgress } from '../editor/progress';
 import { choose, type Option } from '../editor/quick-input';
 import { membersOf, type SetEditor, setOption } from '../sets/vscode/set-editor';
 import { setUser } from '../sets/vscode/set-user';
@@ -71,7 +70,7 @@ export function registerSetCommands(app: App, { attacher, previews, setEditor }:
   /** From the palette: the last attachment, or the pins. */
   const pickWhatToSave = async (): Promise<ResourceRequest> => {
     const last = history.list.items.find(({ by, isDifference }) => by === 'user' && !isDifference);
-    const pins = (): Promise<ResourceRequest> => setReader.requestForPins(whileShowingProgress);
+    const pins = (): Promise<ResourceRequest> => setReader.requestForPins();
     if (!last) return pins();
     if (app.bookmarks.pins.items.length === 0) return history.requestFor(last);
     const options: Option<() => Promise<ResourceRequest>>[] = [
@@ -108,10 +107,7 @@ export function registerSetCommands(app: App, { attacher, previews, setEditor }:
     async saveAsSet(row, selection) {
       const records = attachmentsIn(history, row, selection);
       if (records.length > 0) await setEditor.save(await history.requestFor(...records));
-      else
-        await setEditor.save(
-          await (isTreeRow(row) ? setReader.requestForPins(whileShowingProgress) : pickWhatToSave()),
-        );
+      else await setEditor.save(await (isTreeRow(row) ? setReader.requestForPins() : pickWhatToSave()));
     },
     renameSet: (row) => setEditor.rename(setRow(row).set),
     async removeFromSet(row, selection) {

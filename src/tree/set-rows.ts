@@ -30,8 +30,7 @@ export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {
 
 /** `2 new` and `1 gone`, of the folders among these items. */
 function folderFacts(set: ContextSet, items: readonly SetItem[], reader: SetReader): string[] {
-  const changes = items.map((item) => reader.folderChange(set, item));
-  const [gained, lost] = [changes.flatMap((each) => each.gained), changes.flatMap((each) => each.lost)];
+  const { gained, lost } = reader.folderChange(set, items);
   return [...(gained.length > 0 ? [`${gained.length} new`] : []), ...(lost.length > 0 ? [`${lost.length} gone`] : [])];
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { unwatched } from '../../src/delivery/destination';
+import { collectedOf, Collection } from '../../src/search/collection';
 import { setDocument } from '../../src/sets/set-document';
 import { parseMember } from '../../src/sets/set-file';
 import { appWith, type Library, NEVER, serving } from '../support/app';
@@ -111,6 +112,18 @@ test('a note stands in its item’s label as text, and a new note needs a new ap
   expect([approvals.length, chat.chips.length]).toEqual([2, 2]);
 });
 
+test('a set is collected once, and brings its notes also where its items were collected before', async () => {
+  const { request, target, deliver, chat } = await workspaceWith([{ server: 'wiki', uri: 'd://a', note: 'Ours.' }]);
+  const collection = new Collection();
+  const row = collectedOf(await target('wiki d://a'));
+  const set = { title: 'release', description: '', request: await request() };
+  for (const each of [row, set, row, set]) collection.add([each]);
+  expect(collection.items).toEqual([row, set]);
+  await deliver(collection.request);
+  expect(bodiesIn(chat.text())).toEqual(['A\n']);
+  expect(chat.text()).toContain('team_note="Ours."');
+});
+
 test('an agent that is served a set gets its notes, in a search and in a read', async () => {
   const { app, named } = await workspaceWith([{ server: 'wiki', uri: 'd://a', note: 'Ours.' }], {
     'd://a': 'Herons fish.',
@@ -131,9 +144,9 @@ test('a set says what its folder has gained and lost since it was attached, also
   const { app } = await openWindow();
   const [set] = await app.sets.named('release');
   const { group } = await app.setReader.requestFor(set, { progress: unwatched() });
-  expect(app.setReader.folderChange(set, set.items[0])).toEqual({ gained: ['c'], lost: ['a'] });
+  expect(app.setReader.folderChange(set, set.items)).toEqual({ gained: ['c'], lost: ['a'] });
   expect(await group.onSent()).toEqual(['New in its folders: c.', 'Gone from its folders: a.']);
-  expect(app.setReader.folderChange(set, set.items[0])).toEqual({ gained: [], lost: [] });
+  expect(app.setReader.folderChange(set, set.items)).toEqual({ gained: [], lost: [] });
 });
 
 test('one approval covers a set and the repository’s servers that it needs, and no other', async () => {

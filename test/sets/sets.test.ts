@@ -178,7 +178,7 @@ test('the pins are attached as a set is, and one that is lost is named', async (
   const { app, target, deliver, chat } = await workspaceWith();
   const lost = { ref: { server: 'user/gone', uri: 'g://a' }, title: 'Lost pin' };
   await app.bookmarks.pin([lost, await bookmarkOf(app.uriSecrets, await target('wiki d://other'))]);
-  const { leftOut } = await deliver(await app.setReader.requestForPins(unwatched()));
+  const { leftOut } = await deliver(await app.setReader.requestForPins());
   expect([leftOut.map(({ title }) => title), bodiesIn(chat.text())]).toEqual([['Lost pin'], ['Other\n']]);
 });
 
