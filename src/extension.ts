@@ -24,7 +24,6 @@ import { Logs } from './editor/platform/logs';
 import { registerSetCommands } from './tree/set-commands';
 import { SetEditor } from './sets/vscode/set-editor';
 import { registerSetProblems } from './sets/vscode/set-problems';
-import { createPassageFinder } from './search/vscode/find-passages';
 import { AgentTerminals } from './delivery/vscode/agent-terminals';
 import { ResourceTree } from './tree/tree';
 import { hasChatApi } from './editor/older-editors';
@@ -46,7 +45,6 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const comparer = new Comparer(app, documents, textViewer, (title) => pickResource(app, { title }));
   const authorViews = new AuthorViews(app, textViewer, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
-  const finder = createPassageFinder(app, previews, actions);
   const otherAgents = new OtherAgents(app, context, platform.paths.editor);
   context.subscriptions.push(
     logs,
@@ -59,7 +57,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerViewCommands(app, tree, previews, context.extensionUri),
     registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
     registerEditLoop(app),
-    registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, finder, actions }),
+    registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
     registerAttachmentsView(app, attacher),
     registerAttachmentCommands(app),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../base/failure';
 import type { Pattern } from '../base/jobs';
 import { patternProblem } from '../content/pattern';
-import { type Check, type OrBack, runStep, showCheck, type StepOptions } from './quick-input';
+import { button, type Check, type OrBack, runStep, showCheck, type StepOptions } from './quick-input';
 import { Toggle } from './older-editors';
 
 const DEBOUNCE_MS = 250;
@@ -13,8 +13,14 @@ export function askPattern(
   preview: (pattern: Pattern, signal: AbortSignal) => Promise<Check>,
 ): Promise<OrBack<Pattern>> {
   const box = vscode.window.createInputBox();
-  const byCase = new Toggle(box, 'case-sensitive', 'Match Case');
-  const byRegExp = new Toggle(box, 'regex', 'Use Regular Expression');
+  const byCase = new Toggle(
+    box,
+    button('case-sensitive', 'Match Case', () => checkSoon()),
+  );
+  const byRegExp = new Toggle(
+    box,
+    button('regex', 'Use Regular Expression', () => checkSoon()),
+  );
   box.buttons = [byCase.button, byRegExp.button];
   let checking = new AbortController();
   let timer: NodeJS.Timeout | undefined;
@@ -43,7 +49,6 @@ export function askPattern(
   };
   return runStep<Pattern>(box, options, (finish) => {
     box.onDidChangeValue(checkSoon);
-    box.onDidTriggerButton(checkSoon);
     box.onDidAccept(() => void checked().then((pattern) => pattern && finish(pattern)));
   }).finally(stop);
 }

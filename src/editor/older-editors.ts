@@ -27,24 +27,28 @@ export function setPrompt(input: QuickInput, prompt: string | undefined): void {
 }
 
 /** A button that is on or off. Where the editor has no such buttons, it stands in the title bar and shows a tick. */
-export class Toggle {
-  readonly button: vscode.QuickInputButton;
+export class Toggle<Button extends vscode.QuickInputButton> {
   readonly #state: { checked: boolean };
 
   /** Make it before listening to the input's buttons, so that it has changed by then. */
-  constructor(input: QuickInput, icon: string, tooltip: string, checked = false) {
+  constructor(
+    input: QuickInput,
+    readonly button: Button,
+    checked = false,
+  ) {
     const state = (this.#state = { checked });
-    const iconOf = (isTicked: boolean): vscode.ThemeIcon => new vscode.ThemeIcon(isTicked ? 'check' : icon);
-    const button = { iconPath: iconOf(checked), tooltip };
-    this.button = button;
     if (RELEASE >= SINCE.toggles) {
-      Object.assign(button, { iconPath: iconOf(false), location: INSIDE_THE_BOX, toggle: state });
+      Object.assign(button, { location: INSIDE_THE_BOX, toggle: state });
       return;
     }
+    const { iconPath: own } = button;
+    const showTick = (): unknown =>
+      Object.assign(button, { iconPath: state.checked ? new vscode.ThemeIcon('check') : own });
+    showTick();
     input.onDidTriggerButton((pressed) => {
       if (pressed !== button) return;
       state.checked = !state.checked;
-      button.iconPath = iconOf(state.checked);
+      showTick();
       input.buttons = [...input.buttons];
     });
   }

@@ -6,6 +6,14 @@ import { setPrompt } from './older-editors';
 export const BACK = Symbol('back');
 export type OrBack<T> = T | typeof BACK;
 
+export interface Button extends vscode.QuickInputButton {
+  readonly run: () => void;
+}
+
+export function button(icon: string, tooltip: string, run: () => void): Button {
+  return { iconPath: new vscode.ThemeIcon(icon), tooltip, run };
+}
+
 export interface StepOptions {
   readonly title: string;
   readonly prompt?: string;
@@ -14,7 +22,7 @@ export interface StepOptions {
   readonly canGoBack?: boolean;
   readonly signal?: AbortSignal;
   /** Stands in the title bar. */
-  readonly button?: vscode.QuickInputButton & { readonly run: () => void };
+  readonly button?: Button;
 }
 
 export interface Option<T> extends vscode.QuickPickItem {
@@ -40,7 +48,7 @@ export function runStep<T>(
     if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
     input.onDidTriggerButton((pressed) => {
       if (pressed === vscode.QuickInputButtons.Back) resolve(BACK);
-      else if (pressed === button) button.run();
+      else (pressed as Button).run();
     });
     input.onDidHide(() => reject(cancelled()));
     signal?.addEventListener('abort', hide);

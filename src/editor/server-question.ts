@@ -8,7 +8,17 @@ import type { ConfiguredServer } from '../base/configured-server';
 import { maskedStart } from '../secrets/mask';
 import { describeValue, fieldProblem, typedValue, webAddress } from '../servers/reading/form-fields';
 import { openInBrowser } from './platform/browser';
-import { BACK, type Check, confirm, type OrBack, pickMany, pickOne, type StepOptions, typeText } from './quick-input';
+import {
+  BACK,
+  button,
+  type Check,
+  confirm,
+  type OrBack,
+  pickMany,
+  pickOne,
+  type StepOptions,
+  typeText,
+} from './quick-input';
 
 const DECLINE = Symbol('decline');
 const SEND = Symbol('send');
@@ -124,11 +134,6 @@ export function askFor({ name }: ConfiguredServer): Ask {
     inTurn(async () => {
       // A box for text has no row to decline with, so every step has a button.
       const declined = new AbortController();
-      const button = {
-        iconPath: new vscode.ThemeIcon('circle-slash'),
-        tooltip: 'Decline',
-        run: () => declined.abort(),
-      };
       using ended = anySignal(signal, declined.signal);
       try {
         signal.throwIfAborted();
@@ -138,7 +143,7 @@ export function askFor({ name }: ConfiguredServer): Ask {
           title: `MCP server “${name}” asks`,
           prompt: question.message,
           signal: ended.signal,
-          button,
+          button: button('circle-slash', 'Decline', () => declined.abort()),
         });
       } catch (error) {
         if (declined.signal.aborted) return { action: 'decline' };

@@ -1,4 +1,3 @@
-import { Emitter } from '../base/emitter';
 import { joinedRequests, keyOfTarget, type ResourceRequest } from '../delivery/request';
 import { type Target, titleOfTarget } from '../servers/target';
 import { isLookup } from '../tools/lookup-uri';
@@ -26,8 +25,6 @@ function keysOf({ request: { targets, group } }: Collected): string[] {
 
 /** What the user gathers in one search, in their order. It passes from Search Resources to Find Passages. */
 export class Collection {
-  readonly #changed = new Emitter();
-  readonly onDidChange = this.#changed.event;
   items: readonly Collected[] = [];
 
   /** Undefined while it is empty. */
@@ -45,11 +42,9 @@ export class Collection {
       for (const key of keys) known.add(key);
     }
     this.items = items;
-    this.#changed.fire();
   }
 
   remove(removed: Collected): void {
     this.items = this.items.filter((each) => each !== removed);
-    this.#changed.fire();
   }
 }

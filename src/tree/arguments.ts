@@ -75,7 +75,7 @@ export async function requestOfRows(
 export async function targetsOfRows(app: Needs, rows: readonly TreeRow[]): Promise<readonly Target[]> {
   const { targets, leftOut = [] } = await requestOfRows(app, rows, setUser('Read'));
   if (targets.length === 0 && leftOut[0]) throw leftOut[0].failure;
-  if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', false);
+  void reportLeftOut(leftOut);
   return targets;
 }
 

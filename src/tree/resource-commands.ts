@@ -21,7 +21,7 @@ import type { Previews } from '../preview/vscode/previews';
 import type { ResourceActions } from '../preview/vscode/resource-actions';
 import { Collection } from '../search/collection';
 import { boxKeys } from '../search/vscode/box';
-import type { PassageFinder } from '../search/vscode/find-passages';
+import { askPassages, findPassages } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
 import { storedRefOf, type Target } from '../servers/target';
 import { setDocument } from '../sets/set-document';
@@ -45,7 +45,6 @@ interface Features {
   readonly documents: Documents;
   readonly attacher: Attacher;
   readonly comparer: Comparer;
-  readonly finder: PassageFinder;
   readonly actions: ResourceActions;
 }
 
@@ -62,8 +61,8 @@ function isFromEditor(argument: unknown): boolean {
 
 /** The commands on resources. Each acts on whatever it is given: rows, an attachment, the active editor or an argument. */
 export function registerResourceCommands(app: App, features: Features): vscode.Disposable {
-  const { bookmarks, registry, uriSecrets, sets, setReader, history, comparisons } = app;
-  const { tree, previews, textViewer, documents, attacher, comparer, finder, actions } = features;
+  const { bookmarks, registry, uriSecrets, setReader, history, comparisons } = app;
+  const { tree, previews, textViewer, documents, attacher, comparer, actions } = features;
 
   /** A key in the tree passes `"tree"`. */
   const rowsOf = ([argument, selection]: unknown[]): readonly TreeRow[] =>
@@ -112,7 +111,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
   const saveSet = async (set: ContextSet): Promise<void> => {
     const request = await setReader.requestFor(set, setUser('Save'));
     const { text, leftOut } = await setDocument(set, request, app.delivery, whileShowingProgress);
-    if (leftOut.length > 0) void reportLeftOut(leftOut, text ? 'Left out' : 'Nothing was saved', !text);
+    void reportLeftOut(leftOut, text ? undefined : 'Nothing was saved');
     if (text) await saveFile(`${safeFileName(set.name)}.md`, text);
   };
 
@@ -124,24 +123,16 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
       return previews.open({ ...target, selection: undefined }, presentation);
     },
-    async search() {
-      const collection = new Collection();
-      await searchResources(app, {
-        collection,
-        sets: await sets.all(),
-        requestFor: (set) => setReader.requestFor(set, setUser('Attach')),
-        attach: (request) => actions.attach(request),
-        saveAsSet: (request) => actions.saveAsSet(request),
-        pin: (target) => actions.pin([target]),
-        open: (target, options) => previews.open({ ...target, selection: undefined }, options),
-        findPassages: (query) => finder.ask(query, collection),
-      });
-    },
+    search: () => searchResources(app, features),
     collect: () => boxKeys.fire('collect'),
     findPassages(...args) {
       const rows = rowsOf(args);
-      if (rows.length > 0) return finder.findIn(() => scopeOfRows(app, rows), nameOfRows(rows));
-      return finder.ask(parseArgument(queryArgument, args[0], '{ "query": "…" }').query);
+      const collection = new Collection();
+      if (rows.length === 0) {
+        return askPassages(app, features, parseArgument(queryArgument, args[0], '{ "query": "…" }').query, collection);
+      }
+      const where = { name: nameOfRows(rows), scopeOf: () => scopeOfRows(app, rows) };
+      return findPassages(app, features, { ...where, query: '', collection });
     },
     async fillTemplate(argument) {
       if (argument === undefined)

@@ -88,9 +88,8 @@ export class Attacher implements vscode.Disposable {
     const news = await newsOf(envelopes, earlier);
     const sentences = [...news.sentences, ...(sent && group ? await group.onSent() : [])];
     if (sentences.length > 0) void tell(sentences.join(' '), news.hasChanged ? earlier : undefined);
-    if (leftOut.length === 0) return;
     const nothing = `Nothing was ${recipient === 'clipboard' ? 'copied' : 'attached'}`;
-    void reportLeftOut(leftOut, sent ? 'Left out' : nothing, !sent);
+    void reportLeftOut(leftOut, sent ? undefined : nothing);
   }
 
   #destination(recipient: Recipient, request: Request): Destination<unknown> {

@@ -6,13 +6,14 @@ import type { LeftOut } from '../request';
 import { oneLine, plainLabel, plainMessage } from '../../base/escape';
 import type { RunJob } from '../../base/jobs';
 import { maskText } from '../../secrets/mask';
-import { counted, someOf } from '../../base/wording';
+import { counted, formatNumber, someOf } from '../../base/wording';
 import { decide } from '../../editor/quick-input';
 import { withRemedy } from '../../editor/remedy';
 import { pickPart } from './part-picker';
 
 const LISTED = 8;
 const NAMED_IN_MESSAGE = 3;
+const MOST_ROWS = 1000;
 
 /** The word on the buttons. */
 export type Verb = 'Attach' | 'Copy';
@@ -65,22 +66,23 @@ export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
   };
 }
 
-/** Names the first few, and all of them on request. */
-export async function reportLeftOut(leftOut: readonly LeftOut[], lead: string, isAll: boolean): Promise<void> {
-  const reasons = leftOut.map(({ title, failure }) => ({ title, reason: maskText(withRemedy(failure)) }));
-  const named = someOf(
-    reasons.map(({ title, reason }) => `${title} (${oneLine(reason, 200).replace(/\.$/, '')})`),
-    NAMED_IN_MESSAGE,
-  );
-  const message = plainMessage(`${lead}: ${named}.`);
-  const buttons = reasons.length > NAMED_IN_MESSAGE ? ['Show All'] : [];
-  const pressed = await (isAll
-    ? vscode.window.showErrorMessage(message, ...buttons)
-    : vscode.window.showWarningMessage(message, ...buttons));
-  if (pressed === undefined) return;
-  const items = reasons.map(({ title, reason }) => ({ label: plainLabel(title), detail: plainLabel(reason, 1000) }));
-  await vscode.window.showQuickPick(items, {
-    title: `Left out: ${counted(items.length, 'resource')}`,
-    matchOnDetail: true,
-  });
+const reasonOf = ({ failure }: LeftOut): string => maskText(withRemedy(failure));
+
+/** A list of each with its reason. */
+export async function showReasons(heading: string, leftOut: readonly LeftOut[]): Promise<void> {
+  const items = leftOut
+    .slice(0, MOST_ROWS)
+    .map((each) => ({ label: plainLabel(each.title), detail: plainLabel(reasonOf(each), 1000) }));
+  const first = items.length < leftOut.length ? `: the first ${formatNumber(items.length)}` : '';
+  await vscode.window.showQuickPick(items, { title: heading + first, matchOnDetail: true });
+}
+
+/** Names the first few, and all of them on request. `nothing` begins the message where nothing else went out. */
+export async function reportLeftOut(leftOut: readonly LeftOut[], nothing?: string): Promise<void> {
+  if (leftOut.length === 0) return;
+  const names = leftOut.map((each) => `${each.title} (${oneLine(reasonOf(each), 200).replace(/\.$/, '')})`);
+  const message = plainMessage(`${nothing ?? 'Left out'}: ${someOf(names, NAMED_IN_MESSAGE)}.`);
+  const buttons = leftOut.length > NAMED_IN_MESSAGE ? ['Show All'] : [];
+  const show = nothing ? vscode.window.showErrorMessage : vscode.window.showWarningMessage;
+  if (await show(message, ...buttons)) await showReasons(`Left out: ${counted(leftOut.length, 'resource')}`, leftOut);
 }

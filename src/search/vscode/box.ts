@@ -6,45 +6,53 @@ import { counted, someOf } from '../../base/wording';
 import type { ResourceRequest } from '../../delivery/request';
 import { guarded, setContext } from '../../editor/commands';
 import { HAS_KEYS_IN_PICK, setPrompt } from '../../editor/older-editors';
+import { type Button, button } from '../../editor/quick-input';
+import type { Target } from '../../servers/target';
 import type { Collected, Collection } from '../collection';
 
 const NAMED_COLLECTED = 8;
 
-export const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
-  iconPath: new vscode.ThemeIcon(icon),
-  tooltip,
-});
-const ATTACH_COLLECTED = button('attach', 'Attach What Is Collected');
-const SAVE_COLLECTED = button('layers', 'Save What Is Collected as a Set');
-const REMOVE = button('close', 'Remove');
-const COLLECT = button('add', 'Collect');
-/** For each row that can be collected, where no key does that. */
-export const COLLECT_BUTTONS = HAS_KEYS_IN_PICK ? [] : [COLLECT];
-
-type Key = 'collect' | 'attach';
-
 /** A quick pick hears of no key but Enter, so these come from commands. A window has one quick pick at a time. */
-export const boxKeys = new vscode.EventEmitter<Key>();
+export const boxKeys = new vscode.EventEmitter<'collect' | 'attach'>();
 
-/** What a box needs to collect. */
-export interface Gathering {
-  readonly collection: Collection;
+/** What can be done with what a box finds. */
+export interface Uses {
   attach(request: ResourceRequest): Promise<void>;
   saveAsSet(request: ResourceRequest): Promise<void>;
+  addToSet(targets: readonly Target[]): Promise<void>;
+  pin(targets: readonly Target[]): Promise<void>;
 }
 
-export interface BoxRow extends vscode.QuickPickItem {
-  readonly collected?: Collected;
+export interface Gathering {
+  readonly uses: Uses;
+  readonly collection: Collection;
+  /** Also when it loses the focus with nothing collected. */
+  readonly staysOpen?: boolean;
 }
 
 /** Makes what a row stands for, which may take a read or a question. */
 export type Collect = () => Promise<readonly Collected[]>;
 
-interface Owner<Result> {
-  /** Of the row that Enter would take, if that can be attached. */
-  active(key: Key): Promise<Collect | undefined>;
-  /** Listens to the quick pick, and calls `finish` to close it. */
-  wire(finish: (result: Result) => void): void;
+export interface RowActions {
+  /** For Enter. */
+  readonly accept?: () => unknown;
+  /** For Shift+Enter, and for Ctrl+Enter. */
+  readonly collect?: Collect;
+  /** For Ctrl+Enter on a row that cannot be collected. */
+  readonly request?: () => Promise<ResourceRequest>;
+  readonly buttons?: readonly Button[];
+}
+
+export type Row = Omit<vscode.QuickPickItem, 'buttons'> & RowActions;
+
+/** The search that fills a box. */
+interface Source {
+  /** Stands for all that the rows depend on of the user's input. */
+  query(): string;
+  /** Starts to find the rows anew. */
+  search(): void;
+  /** Resolves when the rows for the present query are shown. */
+  answered(): Promise<void>;
   /**
    * For work that changes the tree. The editor's tree learns of losing the focus a moment late, and takes the focus back
    * if it is refreshed in that moment, which closes the box.
@@ -52,86 +60,89 @@ interface Owner<Result> {
   onceShown(): void;
 }
 
-/** What the quick picks of Search Resources and Find Passages share: they outlast other questions, and they collect. */
-export class Box<Row extends BoxRow> {
+export function rowOf(icon: string, label: string, description: string, actions: RowActions): Row {
+  return {
+    ...actions,
+    label: plainLabel(label),
+    description: plainLabel(description),
+    iconPath: new vscode.ThemeIcon(icon),
+    alwaysShow: true,
+  };
+}
+
+export function under(heading: string, rows: readonly Row[]): Row[] {
+  return rows.length === 0 ? [] : [{ label: heading, kind: vscode.QuickPickItemKind.Separator }, ...rows];
+}
+
+const tooltipsOf = (buttons: readonly vscode.QuickInputButton[] = []): string =>
+  buttons.map(({ tooltip }) => tooltip).join();
+const keyOf = (row: Row): string => [row.label, row.description, row.detail, tooltipsOf(row.buttons)].join('\t');
+
+/** The quick pick of Search Resources and Find Passages. It outlasts other questions, and with `gathering` it collects. */
+export class Box<Result = void> {
   readonly pick = vscode.window.createQuickPick<Row>();
   /** Keys can come faster than their work is done. */
   readonly #queue = pLimit(1);
-  #status: { readonly text: string; readonly buttons: readonly vscode.QuickInputButton[] } = { text: '', buttons: [] };
+  #status: { readonly text: string; readonly buttons: readonly Button[] } = { text: '', buttons: [] };
+  #shown: { readonly query: string; readonly keys: string } | undefined;
   #isAway = false;
   #isVisible = false;
   #isClosed = false;
-  #close = (): void => undefined;
+  #end: (next: () => Promise<Result>) => void = () => undefined;
 
   constructor(
-    private readonly gathering: Gathering | undefined,
-    private readonly options: { readonly ignoreFocusOut: boolean },
+    private readonly source: Source,
+    private readonly gathering?: Gathering,
   ) {
     // Without `sortByLabel`, the editor would sort the rows by its own idea of a match.
     Object.assign(this.pick, { keepScrollPosition: true, sortByLabel: false });
   }
 
   get isCollecting(): boolean {
-    return (this.gathering?.collection.items.length ?? 0) > 0;
+    return this.#collected.length > 0;
   }
 
-  /** Rejects as cancelled where it ends without a result: by Escape, or because it has attached. */
-  show<Result>(owner: Owner<Result>): Promise<Result> {
-    const { pick, gathering } = this;
+  get #collected(): readonly Collected[] {
+    return this.gathering?.collection.items ?? [];
+  }
+
+  /** Resolves when the box has closed, with what is to be done in its place. */
+  async show(): Promise<() => Promise<Result>> {
+    const { pick, source } = this;
+    const ended = new Promise<() => Promise<Result>>((resolve) => (this.#end = resolve));
     const keys = boxKeys.event((key) => {
-      if (this.#isVisible) void this.#queue(() => (key === 'collect' ? this.#collectRow(owner) : this.#attach(owner)));
+      if (!this.#isVisible) return;
+      void this.#queue(async () => (key === 'attach' ? this.#attach() : this.#add((await this.#active())?.collect)));
     });
-    return new Promise<Result>((resolve, reject) => {
-      this.#close = () => reject(cancelled());
-      pick.onDidHide(() => {
-        this.#setVisible(false);
-        if (!this.#isAway) this.#close();
-      });
-      pick.onDidTriggerButton((pressed) => {
-        const request = gathering?.collection.request;
-        if (pressed === ATTACH_COLLECTED) void this.#queue(() => this.#attach(owner));
-        else if (pressed === SAVE_COLLECTED && request) this.stepAway(() => gathering.saveAsSet(request));
-      });
-      pick.onDidTriggerItemButton(({ item, button: pressed }) => {
-        if (pressed === COLLECT) {
-          pick.activeItems = [item];
-          boxKeys.fire('collect');
-        } else if (pressed === REMOVE && item.collected) {
-          gathering?.collection.remove(item.collected);
-          this.#showStatus();
-        }
-      });
-      owner.wire(resolve);
-      this.#showStatus();
-      this.#setVisible(true);
-      pick.show();
-      // By its answer to any command, the editor has taken in what was sent before.
-      void Promise.allSettled([vscode.commands.executeCommand('noop')]).then(() => this.#isClosed || owner.onceShown());
-    }).finally(() => {
-      this.#isClosed = true;
+    pick.onDidHide(() => {
       this.#setVisible(false);
-      keys.dispose();
-      pick.dispose();
+      if (!this.#isAway) this.#cancel();
     });
-  }
-
-  /** The line under the box and the buttons of its title, to which it adds its own. */
-  setStatus(text: string, buttons: readonly vscode.QuickInputButton[] = []): void {
-    this.#status = { text, buttons };
+    pick.onDidChangeValue(() => source.search());
+    pick.onDidAccept(async () => (await this.#active())?.accept?.());
+    pick.onDidTriggerButton((pressed) => (pressed as Button).run());
+    pick.onDidTriggerItemButton((event) => (event.button as Button).run());
     this.#showStatus();
+    this.#setVisible(true);
+    pick.show();
+    // By its answer to any command, the editor has taken in what was sent before.
+    void Promise.allSettled([vscode.commands.executeCommand('noop')]).then(() => this.#isClosed || source.onceShown());
+    const next = await ended;
+    this.#setVisible(false);
+    keys.dispose();
+    pick.dispose();
+    return next;
   }
 
-  /** What is collected, for an empty box. `buttonsOf` gives further ones for a row. */
-  collectedRows(buttonsOf: (collected: Collected) => vscode.QuickInputButton[] = () => []): BoxRow[] {
-    const rows = (this.gathering?.collection.items ?? []).map((collected) => ({
-      collected,
-      label: plainLabel(collected.title),
-      description: plainLabel(collected.description),
-      iconPath: new vscode.ThemeIcon('check'),
-      buttons: [...buttonsOf(collected), REMOVE],
-      alwaysShow: true,
-    }));
-    return rows.length > 0 ? [{ label: 'collected', kind: vscode.QuickPickItemKind.Separator }, ...rows] : [];
+  closeFor(next: () => Promise<Result>): void {
+    this.#isClosed = true;
+    this.#end(next);
+  }
+
+  /** As `closeFor`, but while something is collected the box stays. */
+  leaveFor(work: () => Promise<Result>): void {
+    if (this.isCollecting) this.lendFocus(work);
+    else this.closeFor(work);
   }
 
   /** For what may ask a question of its own. The box then comes back. */
@@ -140,7 +151,7 @@ export class Box<Row extends BoxRow> {
   }
 
   /** For what gives the focus to chat or a terminal. Only showing the box anew gives it back, so that typing goes on. */
-  lendFocus(work: () => Promise<void>): void {
+  lendFocus(work: () => Promise<unknown>): void {
     this.stepAway(async () => {
       await work();
       if (!this.#isVisible) return;
@@ -154,29 +165,76 @@ export class Box<Row extends BoxRow> {
     void this.#queue(() => this.#add(collect));
   }
 
-  async #collectRow(owner: Owner<unknown>): Promise<void> {
-    const collect = await owner.active('collect');
-    if (collect) await this.#add(collect);
+  /** The actions of a row that can be collected. It gets a button for that where no key does it. */
+  collectable(collect: Collect, buttons: readonly Button[]): RowActions {
+    const own = HAS_KEYS_IN_PICK ? [] : [button('add', 'Collect', () => this.collect(collect))];
+    return { collect, buttons: [...own, ...buttons] };
+  }
+
+  /** What is collected, for an empty box. */
+  collectedRows(actionsOf: (collected: Collected) => RowActions = () => ({})): Row[] {
+    const rows = this.#collected.map((collected) => {
+      const { accept, buttons = [] } = actionsOf(collected);
+      const remove = button('close', 'Remove', () => this.stepAway(() => this.gathering?.collection.remove(collected)));
+      return rowOf('check', collected.title, collected.description, { accept, buttons: [...buttons, remove] });
+    });
+    return under('collected', rows);
+  }
+
+  /** The line under the box and the buttons of its title, to which it adds its own. */
+  setStatus(text: string, buttons: readonly Button[] = []): void {
+    this.#status = { text, buttons };
+    this.#showStatus();
+  }
+
+  /** Each assignment is a message to the editor, so only rows that have changed are assigned. */
+  setRows(query: string, rows: readonly Row[]): void {
+    const { pick } = this;
+    const keys = rows.map(keyOf).join('\n');
+    const isSameQuery = this.#shown?.query === query;
+    if (isSameQuery && this.#shown?.keys === keys) return;
+    // The row to which the user has moved stays active while others arrive.
+    const moved = isSameQuery ? pick.activeItems.find((row) => row !== this.#firstRow) : undefined;
+    this.#shown = { query, keys };
+    pick.items = rows;
+    const active = rows.find((row) => moved && keyOf(row) === keyOf(moved));
+    if (active) pick.activeItems = [active];
+  }
+
+  get #firstRow(): Row | undefined {
+    return this.pick.items.find(({ kind }) => kind !== vscode.QuickPickItemKind.Separator);
+  }
+
+  /** A key can overtake the rows for the last keystroke. */
+  async #active(): Promise<Row | undefined> {
+    const [active] = this.pick.activeItems;
+    const isCurrent = this.#shown?.query === this.source.query();
+    if (!isCurrent) await this.source.answered();
+    return isCurrent && active && this.pick.items.includes(active) ? active : this.#firstRow;
   }
 
   /** The box is cleared first, since the user may type on while the row is read. */
-  #add(collect: Collect): Promise<void> {
+  async #add(collect: Collect | undefined): Promise<void> {
+    if (!collect) return;
     this.pick.value = '';
-    return this.#away(async () => this.gathering?.collection.add(await collect()));
+    await this.#away(async () => this.gathering?.collection.add(await collect()));
   }
 
   /** Where the user backs out of a question on the way, the box comes back with all that it held. */
-  async #attach(owner: Owner<unknown>): Promise<void> {
-    const { gathering } = this;
-    const collect = this.isCollecting ? () => Promise.resolve([]) : await owner.active('attach');
-    if (!gathering || !collect) return;
+  async #attach(): Promise<void> {
+    const row = this.isCollecting ? undefined : await this.#active();
     await this.#away(async () => {
-      const [row] = await collect();
-      const request = row?.request ?? gathering.collection.request;
-      if (request) await gathering.attach(request);
-      this.#isClosed = true;
-      this.#close();
+      const { gathering } = this;
+      const request =
+        gathering?.collection.request ?? (await row?.request?.()) ?? (await row?.collect?.())?.[0]?.request;
+      if (!gathering || !request) return;
+      await gathering.uses.attach(request);
+      this.#cancel();
     });
+  }
+
+  #cancel(): void {
+    this.closeFor(() => Promise.reject(cancelled()));
   }
 
   async #away(work: () => unknown): Promise<void> {
@@ -195,6 +253,8 @@ export class Box<Row extends BoxRow> {
     }
     this.#isAway = false;
     this.#showStatus();
+    // The work may have collected, pinned or read something that the rows show.
+    this.source.search();
   }
 
   #setVisible(isVisible: boolean): void {
@@ -202,19 +262,25 @@ export class Box<Row extends BoxRow> {
     if (this.gathering) setContext('isGathering', isVisible);
   }
 
-  /** Each assignment is a message to the editor, so only what has changed is assigned. */
+  async #saveAsSet(): Promise<void> {
+    const request = this.gathering?.collection.request;
+    if (request) await this.gathering.uses.saveAsSet(request);
+  }
+
   #showStatus(): void {
     const { pick, gathering, isCollecting } = this;
-    const titles = gathering?.collection.items.map(({ title }) => title) ?? [];
+    const titles = this.#collected.map(({ title }) => title);
     const hint = isCollecting
       ? `${HAS_KEYS_IN_PICK ? 'Ctrl+Enter' : 'The paperclip above'} attaches ${counted(titles.length, 'item')}: ${someOf(titles, NAMED_COLLECTED)}.`
       : gathering && HAS_KEYS_IN_PICK && 'Shift+Enter collects a row, and Ctrl+Enter attaches.';
     setPrompt(pick, plainPrompt([this.#status.text, hint].filter(Boolean).join(' ')) || undefined);
-    const buttons = [...(isCollecting ? [ATTACH_COLLECTED, SAVE_COLLECTED] : []), ...this.#status.buttons];
-    if (buttons.length !== pick.buttons.length || buttons.some((each, at) => each !== pick.buttons[at])) {
-      pick.buttons = buttons;
-    }
-    const staysOpen = this.options.ignoreFocusOut || isCollecting || this.#isAway;
+    const own = [
+      button('attach', 'Attach What Is Collected', () => boxKeys.fire('attach')),
+      button('layers', 'Save What Is Collected as a Set', () => this.stepAway(() => this.#saveAsSet())),
+    ];
+    const buttons = [...(isCollecting ? own : []), ...this.#status.buttons];
+    if (tooltipsOf(buttons) !== tooltipsOf(pick.buttons)) pick.buttons = buttons;
+    const staysOpen = gathering?.staysOpen === true || isCollecting || this.#isAway;
     if (pick.ignoreFocusOut !== staysOpen) pick.ignoreFocusOut = staysOpen;
   }
 }

@@ -1,4 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { App } from '../../app';
+import { oneLine } from '../../base/escape';
+import { toFailure } from '../../base/failure';
+import type { Pattern } from '../../base/jobs';
+import { throttle } from '../../base/throttle';
+import { counted, formatAge, someOf } from '../../base/wording';
+import type { ResourceRequest } from '../../delivery/request';
+import { showReasons } from '../../delivery/vscode/reviewer';
+import { guarded } from '../../editor/commands';
+import { Toggle } from '../../editor/older-editors';
+import { whileShowingProgress } from '../../editor/progress';
+import { type Button, button } from '../../editor/quick-input';
+import type { ResourceViewer } from '../../editor/views';
+import type { Target } from '../../servers/target';
+import { setUser } from '../../sets/vscode/set-user';
+import { type Collected, collectedOf, type Collection } from '../collection';
 import {
   type CurrentPassage,
   type Passage,
@@ -8,99 +24,264 @@ import {
   targetOfPassage,
 } from '../passages/passage-search';
 import { namesOf, type Where } from '../passages/search-places';
-import type { Target } from '../../servers/target';
-import type { Scope } from '../scope';
-import type { ResourceRequest } from '../../delivery/request';
-import type { ResourceViewer } from '../../editor/views';
-import { setUser } from '../../sets/vscode/set-user';
-import { whileShowingProgress } from '../../editor/progress';
-import { Collection } from '../collection';
-import { PassagePicker, type PassageUses, type Query } from './passage-picker';
-import type { PassageAction } from './passage-rows';
+import { pathsAmong } from '../resource-paths';
+import type { Scope, Searchable } from '../scope';
+import { Box, type Row, rowOf, type Uses } from './box';
+import { linesOf, passageRow } from './passage-rows';
 import { pickPlaces, usualPlaces } from './pick-places';
 
+const SHOWN = { passages: 20, lines: 200 };
 /** More than any budget of chat takes. */
 const MOST_ATTACHED = 200;
+const PROGRESS_REST_MS = 250;
 
-/** What can be done with a passage. */
-interface PassageActions {
-  attach(request: ResourceRequest): Promise<void>;
-  saveAsSet(request: ResourceRequest): Promise<void>;
-  addToSet(targets: readonly Target[]): Promise<void>;
-  pin(targets: readonly Target[]): Promise<void>;
+type Needs = Pick<App, 'passages' | 'places' | 'setReader'>;
+
+export interface Features {
+  readonly previews: ResourceViewer;
+  readonly actions: Uses;
 }
 
-export interface PassageFinder {
-  findIn(scopeOf: () => Promise<Scope>, name: string): Promise<void>;
-  /** In the servers and sets that the user last chose. `collection` is what they have collected so far. */
-  ask(question: string, collection?: Collection): Promise<void>;
+/** A question, or else a text or an expression to find exactly. */
+type Query = string | Pattern;
+
+/** One opening of Find Passages. */
+interface Finding {
+  readonly name: string;
+  readonly scopeOf: () => Promise<Scope>;
+  readonly query: Query;
+  /** What the user has collected so far. */
+  readonly collection: Collection;
 }
 
-/** Find Passages: where it looks, and what can be done with what it finds. */
-export function createPassageFinder(
-  app: Pick<App, 'passages' | 'places' | 'setReader'>,
-  previews: ResourceViewer,
-  actions: PassageActions,
-): PassageFinder {
-  /** The innermost section that holds the line, or the whole resource where it has none. */
-  const sectionAt = async (target: Target, line: number): Promise<Target> => {
-    const outline =
-      target.item === 0
-        ? await whileShowingProgress('Reading', (signal) => app.setReader.outlineOf(target, signal))
-        : [];
-    const section = outline.findLast((each) => each.level > 0 && each.line <= line);
-    return {
-      server: target.server,
-      uri: target.uri,
-      selection: section && { type: 'sections', names: [section.name] },
-      mayRunLookup: false,
+interface Results {
+  readonly passages: readonly Passage[];
+  /** What the line under the box says of them. */
+  readonly remark?: string;
+}
+
+/** The quick pick of Find Passages. It searches again at each keystroke, and as the resources are read. */
+class PassagePicker {
+  readonly #box: Box;
+  readonly #toggles: Readonly<Record<'exact' | 'regExp' | 'matchCase', Toggle<Button>>>;
+  readonly #refreshSoon = throttle(PROGRESS_REST_MS, () => this.#refresh());
+  /** Keystrokes that come during a search make one more. */
+  readonly #refreshNow = throttle(0, () => this.#refresh());
+  readonly #open = new AbortController();
+  readonly #pathOf: (resource: Searchable) => string;
+  #reading: AbortController | undefined;
+
+  constructor(
+    private readonly app: Needs,
+    private readonly features: Features,
+    private readonly search: PassageSearch,
+    private readonly finding: Finding,
+  ) {
+    const { name, query, collection } = finding;
+    const source = {
+      query: () => JSON.stringify(this.#query),
+      search: this.#refreshNow,
+      answered: () => this.#refresh(),
+      onceShown: () => void this.#read(),
     };
-  };
-  const act = async (search: PassageSearch, action: PassageAction, found: Passage): Promise<void> => {
-    const passage = await whileShowingProgress('Reading', (signal) => search.locate(found, signal));
-    const target = targetOfPassage(passage);
-    if (action === 'attach') await actions.attach({ targets: [target] });
-    else if (action === 'pin') await actions.pin([target]);
-    else await actions.addToSet([await sectionAt(target, passage.endLine)]);
-  };
-  const open = (passage: CurrentPassage, preserveFocus: boolean): Promise<void> => {
-    const { item, startLine: line, endLine } = passage;
-    return previews.open(
-      { ...targetOfPassage(passage), selection: undefined },
-      { preserveFocus, reveal: { item, line, endLine } },
-    );
-  };
-  const requestFor = async (search: PassageSearch, query: Query, signal: AbortSignal): Promise<ResourceRequest> =>
-    typeof query === 'string'
-      ? requestOfChoice(await search.choose(query, MOST_ATTACHED, signal))
-      : requestOfMatches(await search.chooseMatches(query, signal));
-  const find = (scopeOf: () => Promise<Scope>, name: string, query: Query, collection: Collection): Promise<void> =>
-    app.passages.search('user', async (search) => {
-      search.reading.add(await scopeOf());
-      const uses: PassageUses = {
-        collection,
-        attach: (request) => actions.attach(request),
-        saveAsSet: (request) => actions.saveAsSet(request),
-        act: (...args) => act(search, ...args),
-        open: (passage) => open(passage, collection.items.length > 0),
-        requestFor: (asked) => whileShowingProgress('Reading', (signal) => requestFor(search, asked, signal)),
-      };
-      const picked = await new PassagePicker(search, query, uses).choose(name);
-      switch (picked.type) {
-        case 'done':
-          return picked.finish();
-        case 'again':
-          for (const { server } of search.reading.shares) server.lists.expire();
-          return find(scopeOf, name, picked.query, collection);
-        case 'elsewhere':
-          return findIn(await pickPlaces(app), picked.query, collection);
-      }
-    });
-  const findIn = (where: Where, query: Query, collection: Collection): Promise<void> =>
-    find(() => app.places.scopeOf(where, setUser('Read')), namesOf(where), query, collection);
+    this.#box = new Box(source, { uses: features.actions, collection, staysOpen: true });
+    this.#pathOf = pathsAmong(search.reading.shares.flatMap(({ resources }) => resources));
+    const { pick } = this.#box;
+    const pattern = typeof query === 'string' ? undefined : query;
+    this.#toggles = {
+      exact: new Toggle(pick, button('quote', 'Find Exact Text', this.#refreshNow), pattern && !pattern.isRegExp),
+      regExp: new Toggle(pick, button('regex', 'Use Regular Expression', this.#refreshNow), pattern?.isRegExp),
+      matchCase: new Toggle(pick, button('case-sensitive', 'Match Case', this.#refreshNow), pattern?.matchCase),
+    };
+    pick.title = oneLine(`Find Passages in ${name}`);
+    pick.value = typeof query === 'string' ? query : query.source;
+  }
 
-  return {
-    findIn: (scopeOf, name) => find(scopeOf, name, '', new Collection()),
-    ask: async (question, collection = new Collection()) => findIn(await usualPlaces(app), question, collection),
-  };
+  async run(): Promise<void> {
+    const next = await this.#box.show();
+    this.#open.abort();
+    this.#reading?.abort();
+    await next();
+  }
+
+  /** A question has no letter case, so Match Case alone means exact text. */
+  get #query(): Query {
+    const { exact, regExp, matchCase } = this.#toggles;
+    const source = this.#box.pick.value;
+    if (!exact.isChecked && !regExp.isChecked && !matchCase.isChecked) return source;
+    return { source, isRegExp: regExp.isChecked, matchCase: matchCase.isChecked };
+  }
+
+  async #read(): Promise<void> {
+    if (this.#reading) return;
+    this.#reading = new AbortController();
+    const done = this.search.reading.read('unsure', this.#reading.signal, this.#refreshSoon);
+    this.#refreshNow();
+    await done;
+    this.#reading = undefined;
+    this.#refreshNow();
+  }
+
+  async #readAgain(): Promise<void> {
+    for (const { server } of this.search.reading.shares) server.lists.expire();
+    await findPassages(this.app, this.features, { ...this.finding, query: this.#query });
+  }
+
+  async #searchElsewhere(): Promise<void> {
+    const where = placesOf(this.app, await pickPlaces(this.app));
+    await findPassages(this.app, this.features, { ...this.finding, ...where, query: this.#query });
+  }
+
+  /** For the best passages, or all the matching lines. */
+  #requestFor(query: Query): Promise<ResourceRequest> {
+    return whileShowingProgress('Reading', async (signal) =>
+      typeof query === 'string'
+        ? requestOfChoice(await this.search.choose(query, MOST_ATTACHED, signal))
+        : requestOfMatches(await this.search.chooseMatches(query, signal)),
+    );
+  }
+
+  #attachAll(query: Query): void {
+    this.#box.leaveFor(async () => this.features.actions.attach(await this.#requestFor(query)));
+  }
+
+  async #refresh(): Promise<void> {
+    const query = this.#query;
+    const isWanted = (): boolean => !this.#open.signal.aborted && isDeepStrictEqual(query, this.#query);
+    if (!isWanted()) return;
+    const results = await this.#resultsOf(query).catch((error: unknown) => ({
+      passages: [],
+      remark: toFailure(error).message.replace(/\.?$/, '.'),
+    }));
+    if (!isWanted()) return;
+    this.#showStatus(query, results);
+    this.#showRows(query, results.passages);
+  }
+
+  async #resultsOf(query: Query): Promise<Results> {
+    const isQuestion = typeof query === 'string';
+    if (isQuestion ? query.trim() === '' : query.source === '') return { passages: [] };
+    const isRead = this.#reading === undefined;
+    if (isQuestion) {
+      const passages = await this.search.find(query, SHOWN.passages);
+      return isRead && passages.length === 0 ? { passages, remark: 'No passage fits.' } : { passages };
+    }
+    const lines = await this.search.match(query, SHOWN.lines + 1);
+    const isCut = lines.length > SHOWN.lines;
+    const remark = isCut ? `The first ${SHOWN.lines} matching lines.` : `${counted(lines.length, 'matching line')}.`;
+    return { passages: lines.slice(0, SHOWN.lines), remark };
+  }
+
+  #showStatus(query: Query, { passages, remark }: Results): void {
+    const box = this.#box;
+    const { reading } = this.search;
+    const { summary, keptSince } = reading;
+    const isReading = this.#reading !== undefined;
+    const missed = isReading ? [] : reading.notSearched.map(({ title }) => title);
+    const status = [
+      remark,
+      `${summary}${keptSince ? `, as read ${formatAge(keptSince)}` : ''}${isReading ? '…' : '.'}`,
+      missed.length > 0 && `Not searched: ${someOf(missed)}.`,
+    ];
+    const attach = typeof query === 'string' ? 'Attach the Best' : 'Attach All Matches';
+    const buttons = [
+      ...Object.values(this.#toggles).map((toggle) => toggle.button),
+      isReading
+        ? button('search-stop', 'Cancel Reading', () => this.#reading?.abort())
+        : button('refresh', 'Read Again', () => box.closeFor(() => this.#readAgain())),
+      ...(passages.length > 0 ? [button('attach', attach, () => this.#attachAll(this.#query))] : []),
+      button('server', 'Search Elsewhere…', () => box.closeFor(() => this.#searchElsewhere())),
+    ];
+    box.pick.busy = isReading;
+    box.pick.placeholder = typeof query === 'string' ? 'Ask a question, in any language' : 'Type what to find';
+    box.setStatus(status.filter(Boolean).join(' '), buttons);
+  }
+
+  #showRows(query: Query, passages: readonly Passage[]): void {
+    const box = this.#box;
+    const { notSearched, remaining } = this.search.reading;
+    const isRead = this.#reading === undefined;
+    // The best passages fill a budget by themselves, so they are attached but not collected.
+    const all = { accept: () => this.#attachAll(query), request: () => this.#requestFor(query) };
+    const readOn = { accept: () => this.#read() };
+    const explain = { accept: () => box.stepAway(() => showReasons('Not searched', this.search.reading.notSearched)) };
+    const attach =
+      typeof query === 'string'
+        ? rowOf('attach', 'Attach the Best', 'as many as fit in the budget, in one chip', all)
+        : rowOf('attach', 'Attach All Matches', 'the matching lines, in one chip', all);
+    const rows = [
+      ...(box.pick.value === '' ? box.collectedRows() : []),
+      ...passages.map((passage) => this.#rowOf(passage)),
+      passages.length > 0 && attach,
+      isRead &&
+        remaining > 0 &&
+        rowOf('debug-continue', 'Continue Reading', `${counted(remaining, 'resource')} left`, readOn),
+      isRead && notSearched.length > 0 && rowOf('warning', 'Not searched…', 'show what, and why', explain),
+    ].filter((row) => row !== false);
+    box.setRows(JSON.stringify(query), rows);
+  }
+
+  #rowOf(found: Passage): Row {
+    const box = this.#box;
+    const { actions } = this.features;
+    const locate = (): Promise<CurrentPassage> =>
+      whileShowingProgress('Reading', (signal) => this.search.locate(found, signal));
+    const find = async (): Promise<Target> => targetOfPassage(await locate());
+    const collect = async (): Promise<Collected[]> => {
+      const passage = await locate();
+      return [collectedOf(targetOfPassage(passage), linesOf(passage))];
+    };
+    const addToSet = async (): Promise<void> => actions.addToSet([await sectionOf(this.app, await locate())]);
+    const buttons = [
+      button('pin', 'Pin', () => box.stepAway(async () => actions.pin([await find()]))),
+      button('layers', 'Add to Set', () => box.stepAway(addToSet)),
+      button('attach', 'Attach', () => box.lendFocus(async () => actions.attach({ targets: [await find()] }))),
+    ];
+    const row = passageRow(found, this.#pathOf(found.resource));
+    return { ...row, ...box.collectable(collect, buttons), accept: () => this.#preview(found) };
+  }
+
+  /** Where the passage is gone, the picker stays and shows what there is now. */
+  async #preview(found: Passage): Promise<void> {
+    const box = this.#box;
+    box.pick.busy = true;
+    await guarded(async () => {
+      const passage = await this.search.locate(found, this.#open.signal);
+      const { item, startLine: line, endLine } = passage;
+      const options = { preserveFocus: box.isCollecting, reveal: { item, line, endLine } };
+      box.leaveFor(() => this.features.previews.open({ ...targetOfPassage(passage), selection: undefined }, options));
+    });
+    this.#refreshNow();
+  }
+}
+
+/** The innermost section that holds the passage's end, or the whole resource where it has none. */
+async function sectionOf({ setReader }: Needs, passage: CurrentPassage): Promise<Target> {
+  const target = targetOfPassage(passage);
+  const outline =
+    target.item === 0 ? await whileShowingProgress('Reading', (signal) => setReader.outlineOf(target, signal)) : [];
+  const section = outline.findLast((each) => each.level > 0 && each.line <= passage.endLine);
+  const { server, uri } = target;
+  return { server, uri, selection: section && { type: 'sections', names: [section.name] }, mayRunLookup: false };
+}
+
+function placesOf({ places }: Needs, where: Where): Pick<Finding, 'name' | 'scopeOf'> {
+  return { name: namesOf(where), scopeOf: () => places.scopeOf(where, setUser('Read')) };
+}
+
+export function findPassages(app: Needs, features: Features, finding: Finding): Promise<void> {
+  return app.passages.search('user', async (search) => {
+    search.reading.add(await finding.scopeOf());
+    await new PassagePicker(app, features, search, finding).run();
+  });
+}
+
+/** In the servers and sets that the user last chose. */
+export async function askPassages(
+  app: Needs,
+  features: Features,
+  query: string,
+  collection: Collection,
+): Promise<void> {
+  await findPassages(app, features, { ...placesOf(app, await usualPlaces(app)), query, collection });
 }

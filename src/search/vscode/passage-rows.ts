@@ -1,25 +1,13 @@
-import * as vscode from 'vscode';
 import { plainLabel } from '../../base/escape';
 import { nameOfLines } from '../../content/selection';
 import { maskedStart } from '../../secrets/mask';
 import type { Passage } from '../passages/passage-search';
-import { type BoxRow, button, COLLECT_BUTTONS } from './box';
+import type { Row } from './box';
 
 const SUMMARY_LENGTH = 240;
 const CHARACTERS_BEFORE_MATCH = 40;
 /** A heading's parent is left out where the two would push the path out of sight. */
 const LONGEST_HEADINGS = 32;
-
-export const ROW_BUTTONS = {
-  pin: button('pin', 'Pin'),
-  addToSet: button('layers', 'Add to Set'),
-  attach: button('attach', 'Attach'),
-};
-export type PassageAction = keyof typeof ROW_BUTTONS;
-
-export interface PassageRow extends BoxRow {
-  readonly value?: Passage | 'attach' | 'continue' | 'not-searched';
-}
 
 /** A line is masked before its start is cut off, since half a secret is no longer recognised. */
 function detailOf({ summary, offset = 0, resource }: Passage): string {
@@ -29,23 +17,20 @@ function detailOf({ summary, offset = 0, resource }: Passage): string {
   return (start > 0 ? `…${masked.slice(start).toWellFormed()}` : masked).replace(/\s+/g, ' ').trim();
 }
 
-export function passageRow(passage: Passage, path: string): PassageRow {
-  const { resource, headings, startLine, endLine } = passage;
+export function linesOf({ startLine, endLine }: Passage): string {
+  return nameOfLines([{ first: startLine, last: endLine }]);
+}
+
+export function passageRow(passage: Passage, path: string): Row {
+  const { resource, headings } = passage;
   const { server } = resource;
   const nearest = headings.filter(Boolean).slice(-2);
   const shown = nearest.join('').length > LONGEST_HEADINGS ? nearest.slice(-1) : nearest;
   const heading = server.session.mask(shown.join(' › '));
-  const lines = nameOfLines([{ first: startLine, last: endLine }]);
   return {
-    value: passage,
     label: plainLabel(heading || path),
-    description: plainLabel([heading && path, lines, server.name].filter(Boolean).join(' · ')),
+    description: plainLabel([heading && path, linesOf(passage), server.name].filter(Boolean).join(' · ')),
     detail: plainLabel(detailOf(passage)),
-    buttons: [...COLLECT_BUTTONS, ...Object.values(ROW_BUTTONS)],
     alwaysShow: true,
   };
-}
-
-export function actionRow(value: PassageRow['value'], icon: string, label: string, description: string): PassageRow {
-  return { value, label, description, iconPath: new vscode.ThemeIcon(icon), alwaysShow: true };
 }

@@ -1,7 +1,5 @@
-import * as vscode from 'vscode';
 import { ageOf } from '../../servers/catalog/list-record';
 import { titleOf } from '../../content/naming';
-import { plainLabel } from '../../base/escape';
 import { maskUri } from '../../secrets/mask';
 import { addressOf, type ListEntry, labelOf, type ResourceRef } from '../../base/resource';
 import { startsLikeUri } from '../../secrets/uri-text';
@@ -15,55 +13,33 @@ import { isSameStoredRef } from '../../servers/stored-ref';
 import type { ContextSet } from '../../sets/set-library';
 import type { App } from '../../app';
 import { isLookup } from '../../tools/lookup-uri';
-import { linkRolesOf } from '../../tools/toolbox';
+import { couldProduce } from '../../servers/templates/uri-template';
+import { fillTemplate } from '../../editor/fill-template';
+import { pickServer } from '../../editor/pick-server';
 import { linkTargets } from '../../servers/link-targets';
-import type { Target } from '../../servers/target';
+import { refOf, type Target, targetOfStored } from '../../servers/target';
 import { withRemedy } from '../../editor/remedy';
-import { type BoxRow, button, COLLECT_BUTTONS } from './box';
-
-export type Choice =
-  | { readonly type: 'entry'; readonly server: Server; readonly entry: ListEntry }
-  | { readonly type: 'bookmark'; readonly bookmark: Bookmark }
-  | { readonly type: 'set'; readonly set: ContextSet }
-  | { readonly type: 'target'; readonly target: Target }
-  | { readonly type: 'uri'; readonly uri: string }
-  | { readonly type: 'passages'; readonly query: string }
-  | { readonly type: 'connect'; readonly servers: readonly Server[] };
-
-export interface SearchItem extends BoxRow {
-  readonly choice?: Choice;
-}
-
-export const ATTACH = button('attach', 'Attach');
-export const PIN = button('pin', 'Pin');
-export const WITH_RELATED = button('type-hierarchy', 'Collect with Related');
-export const SAMPLE = button('table', 'Collect Sample Rows');
+import { type Box, type Row, type RowActions, rowOf, under } from './box';
 
 /** So many rows are in sight in a small window, with a few to spare. */
 const ROWS_BEFORE_CONNECT = 8;
 
-type ButtonsFor = (ref: ResourceRef) => readonly vscode.QuickInputButton[];
+export type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'rememberedLists'>;
 
-/** For what an adapter may name beside the resource. */
-export function linkButtonsOf(uri: string): vscode.QuickInputButton[] {
-  const roles = linkRolesOf(uri);
-  return [...(roles.includes('related') ? [WITH_RELATED] : []), ...(roles.includes('sample') ? [SAMPLE] : [])];
-}
+/** Makes the resource that a row stands for, which may take a question. */
+export type FindTarget = () => Promise<Target>;
 
-function row(
-  choice: Choice,
-  icon: string,
-  label: string,
-  description: string,
-  buttons: readonly vscode.QuickInputButton[] = [],
-): SearchItem {
-  return {
-    choice,
-    label: plainLabel(label),
-    description: plainLabel(description),
-    iconPath: new vscode.ThemeIcon(icon),
-    buttons,
-    alwaysShow: true,
+/** What the rows do. */
+interface Offers {
+  readonly box: Pick<Box, 'stepAway'>;
+  readonly only?: 'templates' | undefined;
+  /** Without `ref`, the server is not chosen yet. */
+  resource(find: FindTarget, ref?: ResourceRef): RowActions;
+  /** What only the main search has. */
+  readonly main?: {
+    readonly sets: readonly ContextSet[];
+    ofSet(set: ContextSet): RowActions;
+    readonly findPassages: () => void;
   };
 }
 
@@ -77,59 +53,55 @@ function isExactName(name: string, query: string): boolean {
   return typed !== '' && (own === typed || own.startsWith(`${typed}.`) || own.endsWith(`.${typed}`));
 }
 
-function entryRow(server: Server, entry: ListEntry, buttonsFor: ButtonsFor): SearchItem {
+function entryRow({ server, entry }: Answer['hits'][number], app: Needs, offers: Offers): Row {
   const { remembered } = server.lists.catalog;
   const address = !('uri' in entry) && isLookup(entry.uriTemplate) ? 'lookup' : maskUri(addressOf(entry));
   const description = [server.name, remembered && ageOf(remembered), address].filter(Boolean).join(' · ');
-  return row(
-    { type: 'entry', server, entry },
-    'uri' in entry ? 'file' : 'symbol-variable',
-    nameOf(entry),
-    description,
-    buttonsFor({ server: server.key, uri: addressOf(entry) }),
-  );
-}
-
-function bookmarkRow(server: Server, bookmark: Bookmark, icon: string, buttonsFor: ButtonsFor): SearchItem {
-  const description = `${server.session.server.name} · ${maskUri(bookmark.ref.uri)}`;
-  return row({ type: 'bookmark', bookmark }, icon, bookmark.title, description, buttonsFor(bookmark.ref));
+  const find: FindTarget = async () =>
+    'uri' in entry
+      ? { server, uri: entry.uri, mayRunLookup: false }
+      : fillTemplate(server, { uriTemplate: entry.uriTemplate, values: new Map() }, app.bookmarks);
+  const actions = offers.resource(find, { server: server.key, uri: addressOf(entry) });
+  return rowOf('uri' in entry ? 'file' : 'symbol-variable', nameOf(entry), description, actions);
 }
 
 /** A row for each way to read a link or an issue's key, so that the user chooses where there are several. */
-function linkRows({ query, servers }: Answer, buttonsFor: ButtonsFor): SearchItem[] {
+function linkRows({ query, servers }: Answer, offers: Offers): Row[] {
   return linkTargets(query, servers).map(({ target, title }) => {
-    const { server, uri } = target;
-    const description = `${server.name} · ${maskUri(isLookup(uri) ? query.trim() : uri)}`;
-    return row({ type: 'target', target }, 'link', title, description, buttonsFor({ server: server.key, uri }));
+    const description = `${target.server.name} · ${maskUri(isLookup(target.uri) ? query.trim() : target.uri)}`;
+    const actions = offers.resource(() => Promise.resolve(target), refOf(target));
+    return rowOf('link', title, description, actions);
   });
 }
 
-function uriRow(uri: string): SearchItem {
-  return row({ type: 'uri', uri }, 'link', 'Use this URI…', 'on a server of your choice, listed or not');
+/** The servers with a template that could make the URI are offered first. */
+async function targetOfUri({ registry }: Needs, uri: string): Promise<Target> {
+  const fits = ({ lists }: Server): number =>
+    Number(lists.catalog.shown.templates.some(({ uriTemplate }) => couldProduce(uriTemplate, uri)));
+  const servers = (await registry.all())
+    .filter(({ session }) => !session.server.unusable)
+    .sort((a, b) => fits(b) - fits(a));
+  const [only] = servers;
+  const server = only && servers.length === 1 ? only : await pickServer(servers, 'Read the URI from');
+  return { server, uri, mayRunLookup: true };
 }
 
 /** One row for each server that failed, with the cause, and one for all the others. */
-function connectRows(unstarted: readonly Server[]): SearchItem[] {
+function connectRows(unstarted: readonly Server[], { box }: Offers): Row[] {
+  const starting = (servers: readonly Server[]): RowActions => ({
+    accept: () => box.stepAway(() => Promise.allSettled(servers.map(({ session }) => session.start()))),
+  });
   const failed = unstarted.flatMap((server) => {
     const { failure } = server;
     if (!failure) return [];
     const cause = causeOf(server.session.mask(withRemedy(failure)));
-    return row({ type: 'connect', servers: [server] }, 'error', `Retry ${server.name}`, cause);
+    return rowOf('error', `Retry ${server.name}`, cause, starting([server]));
   });
   const servers = unstarted.filter((server) => !server.failure);
   if (servers.length === 0) return failed;
   const purpose = servers.every(({ lists }) => lists.catalog.remembered) ? 'for what is listed now' : 'to search';
   const label = `Connect ${counted(servers.length, 'server')} ${purpose}`;
-  return [row({ type: 'connect', servers }, 'plug', label, servers.map(({ name }) => name).join(', ')), ...failed];
-}
-
-function passagesRow(query: string): SearchItem {
-  return row(
-    { type: 'passages', query },
-    'question',
-    'Find Passages',
-    'no name holds these words: look in the contents',
-  );
+  return [rowOf('plug', label, servers.map(({ name }) => name).join(', '), starting(servers)), ...failed];
 }
 
 function holdsEveryWord(text: string, query: string): boolean {
@@ -139,16 +111,15 @@ function holdsEveryWord(text: string, query: string): boolean {
     .every((word) => folded.includes(word));
 }
 
-function under(heading: string, rows: readonly SearchItem[]): SearchItem[] {
-  return rows.length === 0 ? [] : [{ label: heading, kind: vscode.QuickPickItemKind.Separator }, ...rows];
+interface ResourceRows {
+  readonly named: Row[];
+  readonly others: Row[];
+  readonly hasBookmark: boolean;
 }
 
 /** What has the very name or URI that is typed; and the pins, the recents and the rest that hold it. None appears twice. */
-function resourceRows(
-  { query, hits }: Answer,
-  { registry, bookmarks }: Pick<App, 'registry' | 'bookmarks'>,
-  buttonsFor: ButtonsFor,
-): { named: SearchItem[]; others: SearchItem[] } {
+function resourceRows({ query, hits }: Answer, app: Needs, offers: Offers): ResourceRows {
+  const { registry, bookmarks } = app;
   const fits = ({ title, ref }: Bookmark): boolean => holdsEveryWord(`${title} ${maskUri(ref.uri)}`, query);
   const named = [
     ...new Set([
@@ -163,78 +134,76 @@ function resourceRows(
   const recents = bookmarks.recents.items.filter(
     (recent) => isShown(recent) && !bookmarks.pins.items.some((pin) => isSameStoredRef(pin.ref, recent.ref)),
   );
-  const rowsOfList = (list: readonly Bookmark[], icon: string): SearchItem[] =>
-    list.flatMap((bookmark) => {
-      const server = registry.get(bookmark.ref.server);
-      return server ? [bookmarkRow(server, bookmark, icon, buttonsFor)] : [];
+  const rowsOfList = (list: readonly Bookmark[], icon: string): Row[] =>
+    list.flatMap(({ ref, title }) => {
+      const server = registry.get(ref.server);
+      const actions = offers.resource(() => targetOfStored(app, ref, { mayRunLookup: true }), ref);
+      return server ? rowOf(icon, title, `${server.session.server.name} · ${maskUri(ref.uri)}`, actions) : [];
     });
-  const rowsOfHits = (found: Answer['hits']): SearchItem[] =>
-    found.map(({ server, entry }) => entryRow(server, entry, buttonsFor));
   const marked = [...pins, ...recents];
-  const rest = rowsOfHits(
-    hits.filter((hit) => !named.includes(hit) && !marked.some((bookmark) => isAmong([hit], bookmark))),
-  );
-  const others = [
+  const rest = hits
+    .filter((hit) => !named.includes(hit) && !marked.some((bookmark) => isAmong([hit], bookmark)))
+    .map((hit) => entryRow(hit, app, offers));
+  const own = [
     ...under('pinned', rowsOfList(pins, 'pinned')),
     ...under('recently opened', rowsOfList(recents, 'history')),
-    ...(marked.length > 0 ? under('listed', rest) : rest),
   ];
-  return { named: rowsOfHits(named), others };
-}
-
-function withUriRow(rows: readonly SearchItem[], query: string, hasExactHit: boolean): SearchItem[] {
-  if (!startsLikeUri(query.trim())) return [...rows];
-  // Enter on a URI that no server lists must not open one that only resembles it.
-  return hasExactHit ? [...rows, uriRow(query.trim())] : [uriRow(query.trim()), ...rows];
-}
-
-/** Those whose name or description holds every word. */
-function setRows(sets: readonly ContextSet[], query: string): SearchItem[] {
-  return sets
-    .filter(({ name, description = '' }) => holdsEveryWord(`${name} ${description}`, query))
-    .map((set) => {
-      const description = [`attach this set of ${counted(set.items.length, 'item')}`, set.description].filter(Boolean);
-      return row({ type: 'set', set }, 'layers', set.name, description.join(' · '));
-    });
-}
-
-/** With `sets` it is the main search, whose rows have buttons. */
-export function searchItemsOf(
-  answer: Answer,
-  app: Pick<App, 'registry' | 'bookmarks'>,
-  { sets, only }: { readonly sets: readonly ContextSet[] | undefined; readonly only: 'templates' | undefined },
-): SearchItem[] {
-  const buttonsFor: ButtonsFor = (ref) => {
-    if (!sets) return [];
-    return [...COLLECT_BUTTONS, ...linkButtonsOf(ref.uri), ...(app.bookmarks.isPinned(ref) ? [] : [PIN]), ATTACH];
+  return {
+    named: named.map((hit) => entryRow(hit, app, offers)),
+    others: [...own, ...(marked.length > 0 ? under('listed', rest) : rest)],
+    hasBookmark: own.length > 0,
   };
-  const { query, hits, total } = answer;
-  const { named, others } = only
-    ? { named: [], others: hits.map(({ server, entry }) => entryRow(server, entry, buttonsFor)) }
-    : resourceRows(answer, app, buttonsFor);
-  const links = only ? [] : linkRows(answer, buttonsFor);
-  const hasExactHit =
-    answer.hasExactHit || links.length > 0 || others.some(({ choice }) => choice?.type === 'bookmark');
-  const isSetNamed = ({ name }: ContextSet): boolean => fold(name) === fold(query.trim());
-  const found = [
-    ...setRows(sets?.filter(isSetNamed) ?? [], query),
-    ...named,
-    ...links,
-    ...setRows(sets?.filter((set) => !isSetNamed(set)) ?? [], query),
-    ...others,
-  ];
-  const rows = only ? found : withUriRow(found, query, hasExactHit);
-  const isQuestion = sets && !hasExactHit && !answer.isListing && query.trim() !== '' && !startsLikeUri(query.trim());
-  const passages = isQuestion ? [passagesRow(query)] : [];
-  const connects = connectRows(answer.unstarted);
-  // While no name of a server's is known, that none holds the words says little.
-  const fileCount = app.registry.workspace?.lists.catalog.resources.entries.length ?? 0;
-  const offers = total > fileCount ? [...passages, ...connects] : [...connects, ...passages];
+}
+
+/** Those whose name or description holds every word: the ones with that very name, or else the others. */
+function setRows({ main }: Offers, query: string, { isNamed }: { isNamed: boolean }): Row[] {
+  return (main?.sets ?? []).flatMap((set) => {
+    const { name, description = '', items } = set;
+    const fits = holdsEveryWord(`${name} ${description}`, query) && isNamed === (fold(name) === fold(query.trim()));
+    const about = [`attach this set of ${counted(items.length, 'item')}`, description].filter(Boolean).join(' · ');
+    return main && fits ? rowOf('layers', name, about, main.ofSet(set)) : [];
+  });
+}
+
+/** The offers stand where they are in sight, however many rows there are. */
+function withOffers(rows: readonly Row[], offered: readonly Row[]): Row[] {
   const later = rows.slice(ROWS_BEFORE_CONNECT);
-  if (offers.length === 0 || later.length === 0) return [...rows, ...offers];
+  if (offered.length === 0 || later.length === 0) return [...rows, ...offered];
   return [
     ...rows.slice(0, ROWS_BEFORE_CONNECT),
-    ...under('', offers),
-    ...(later[0]?.choice ? under('more', later) : later),
+    ...under('', offered),
+    ...(later[0]?.accept ? under('more', later) : later),
   ];
+}
+
+export function searchRows(answer: Answer, app: Needs, offers: Offers): Row[] {
+  const { query, hits, total, isListing } = answer;
+  const connects = connectRows(answer.unstarted, offers);
+  if (offers.only) {
+    const templates = hits.map((hit) => entryRow(hit, app, offers));
+    return withOffers(templates, connects);
+  }
+  const { named, others, hasBookmark } = resourceRows(answer, app, offers);
+  const links = linkRows(answer, offers);
+  const hasExactHit = answer.hasExactHit || links.length > 0 || hasBookmark;
+  const rows = [
+    ...setRows(offers, query, { isNamed: true }),
+    ...named,
+    ...links,
+    ...setRows(offers, query, { isNamed: false }),
+    ...others,
+  ];
+  const typed = query.trim();
+  if (startsLikeUri(typed)) {
+    const actions = offers.resource(() => targetOfUri(app, typed));
+    const uriRow = rowOf('link', 'Use this URI…', 'on a server of your choice, listed or not', actions);
+    // Enter on a URI that no server lists must not open one that only resembles it.
+    return withOffers(hasExactHit ? [...rows, uriRow] : [uriRow, ...rows], connects);
+  }
+  if (!offers.main || hasExactHit || isListing || typed === '') return withOffers(rows, connects);
+  const about = 'no name holds these words: look in the contents';
+  const passages = rowOf('question', 'Find Passages', about, { accept: offers.main.findPassages });
+  // While no name of a server's is known, that none holds the words says little.
+  const fileCount = app.registry.workspace?.lists.catalog.resources.entries.length ?? 0;
+  return withOffers(rows, total > fileCount ? [passages, ...connects] : [...connects, passages]);
 }

@@ -69,7 +69,7 @@ export class SetEditor {
 
   /** Makes a new set of what would be attached. */
   async save({ targets, leftOut = [], fit }: ResourceRequest): Promise<void> {
-    if (leftOut.length > 0) void reportLeftOut(leftOut, 'Left out', targets.length === 0);
+    void reportLeftOut(leftOut, targets.length > 0 ? undefined : 'Nothing was saved');
     if (targets.length === 0) return;
     await this.#addToNew(targets.flatMap(membersOf));
     if (!fit && !targets.some(({ selection }) => selection?.type === 'spans')) return;
