@@ -14,6 +14,7 @@ import { Documents } from './compare/vscode/documents';
 import { registerPreviewActions } from './preview/vscode/actions';
 import { Previews } from './preview/vscode/previews';
 import { createResourceActions } from './preview/vscode/resource-actions';
+import { Arguments } from './tree/arguments';
 import { registerResourceCommands } from './tree/resource-commands';
 import { pickResource } from './search/vscode/picker';
 import { registerViewCommands } from './tree/view-commands';
@@ -45,6 +46,7 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const comparer = new Comparer(app, documents, textViewer, (title) => pickResource(app, { title }));
   const authorViews = new AuthorViews(app, textViewer, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
+  const given = new Arguments(app, tree, previews);
   const otherAgents = new OtherAgents(app, context, platform.paths.editor);
   context.subscriptions.push(
     logs,
@@ -57,11 +59,11 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
     registerViewCommands(app, tree, previews, context.extensionUri),
     registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
     registerEditLoop(app),
-    registerResourceCommands(app, { tree, previews, textViewer, documents, attacher, comparer, actions }),
+    registerResourceCommands(app, { given, previews, textViewer, documents, attacher, comparer, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
     registerAttachmentsView(app, attacher),
     registerAttachmentCommands(app),
-    registerSetCommands(app, { attacher, previews, setEditor }),
+    registerSetCommands(app, { given, attacher, setEditor }),
     registerSetProblems(app),
   );
   if (hasChatApi()) context.subscriptions.push(registerAgentTools(app));

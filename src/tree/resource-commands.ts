@@ -3,14 +3,14 @@ import * as z from 'zod';
 import type { App } from '../app';
 import { safeFileName } from '../base/escape';
 import { Failure } from '../base/failure';
+import { someOf } from '../base/wording';
 import type { Comparer } from '../compare/vscode/compare';
 import type { Documents } from '../compare/vscode/documents';
 import { sectionNamed, sectionNamesIn } from '../content/selection';
 import type { AttachedItem } from '../delivery/attachment-record';
-import type { ResourceRequest } from '../delivery/request';
 import type { Attacher } from '../delivery/vscode/attacher';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
-import { attachmentIn, attachmentsIn, showSnapshot } from '../delivery/vscode/attachment-commands';
+import { attachmentIn, showSnapshot } from '../delivery/vscode/attachment-commands';
 import { parseArgument, registerCommands } from '../editor/commands';
 import { saveFile } from '../editor/export';
 import { fillTemplate } from '../editor/fill-template';
@@ -23,14 +23,15 @@ import { Collection } from '../search/collection';
 import { boxKeys } from '../search/vscode/box';
 import { askPassages, findPassages } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
+import { scopeOfRequest } from '../search/passages/search-places';
+import { joinScopes, type Scope, scopeOfServers } from '../search/scope';
 import { storedRefOf, type Target } from '../servers/target';
 import { setDocument } from '../sets/set-document';
 import type { ContextSet } from '../sets/set-library';
 import { covers } from '../sets/set-reader';
 import { setUser } from '../sets/vscode/set-user';
-import { nameOfRows, requestOfRows, rowsIn, scopeOfRows, targetsOfArgument, targetsOfRows } from './arguments';
+import { type Arguments, isFromEditor, requestOfRows } from './arguments';
 import { pickSet } from './set-commands';
-import type { ResourceTree } from './tree';
 import { isTreeRow, type TreeRow } from './tree-row';
 
 const setArgument = z.object({ set: z.string() });
@@ -39,7 +40,7 @@ const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() 
 const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
 
 interface Features {
-  readonly tree: ResourceTree;
+  readonly given: Arguments;
   readonly previews: Previews;
   readonly textViewer: TextViewer;
   readonly documents: Documents;
@@ -48,49 +49,26 @@ interface Features {
   readonly actions: ResourceActions;
 }
 
-function nonEmpty(targets: readonly Target[]): [Target, ...Target[]] {
-  const [first, ...rest] = targets;
-  if (!first) throw new Failure('not-found', 'There are no resources in what was chosen.');
-  return [first, ...rest];
-}
-
-/** A key in the editor passes `"editor"`, and a button of its title bar passes the tab's URI. */
-function isFromEditor(argument: unknown): boolean {
-  return argument === 'editor' || argument instanceof vscode.Uri;
+function nameOfRow(row: TreeRow): string {
+  if ('set' in row) return row.set.name;
+  if (!('server' in row)) return 'the pins';
+  return row.type === 'server' ? row.server.name : `a part of ${row.server.name}`;
 }
 
 /** The commands on resources. Each acts on whatever it is given: rows, an attachment, the active editor or an argument. */
 export function registerResourceCommands(app: App, features: Features): vscode.Disposable {
   const { bookmarks, registry, uriSecrets, setReader, history, comparisons } = app;
-  const { tree, previews, textViewer, documents, attacher, comparer, actions } = features;
+  const { given, previews, textViewer, documents, attacher, comparer, actions } = features;
 
-  /** A key in the tree passes `"tree"`. */
-  const rowsOf = ([argument, selection]: unknown[]): readonly TreeRow[] =>
-    argument === 'tree' ? tree.selection : rowsIn(argument, selection);
-
-  /** Without an argument it asks. */
-  const given = async (title: string, args: unknown[]): Promise<[Target, ...Target[]]> => {
-    const [argument] = args;
-    const rows = rowsOf(args);
-    if (rows.length > 0) return nonEmpty(await targetsOfRows(app, rows));
-    const active = isFromEditor(argument) ? previews.active?.target : undefined;
-    if (active) return [active];
-    if (argument === undefined || argument === 'tree' || isFromEditor(argument))
-      return [await pickResource(app, { title })];
-    return nonEmpty(await targetsOfArgument(app, argument));
-  };
-  /** From the palette, the active preview is meant. While the tree refreshes, the editor passes undefined for a row, and then it is not. */
-  const orEditor = (args: unknown[]): unknown[] => (args.length === 0 ? ['editor'] : args);
-
-  /** A set keeps its name, and what it is missing. */
-  const requestOf = async (title: string, args: unknown[]): Promise<ResourceRequest> => {
-    const records = attachmentsIn(history, args[0], args[1]);
-    if (records.length > 0) return history.requestFor(...records);
-    const rows = rowsOf(args);
-    if (rows.length === 0) return { targets: await given(title, args) };
-    const request = await requestOfRows(app, rows);
-    if (!request.leftOut?.length) nonEmpty(request.targets);
-    return request;
+  /** What the rows stand for, as the tree would show it. */
+  const scopeOfRows = async (rows: readonly TreeRow[]): Promise<Scope> => {
+    const servers = rows.flatMap((row) => (row.type === 'server' ? row.server : []));
+    const others = rows.filter(({ type }) => type !== 'server');
+    const audience = app.settings.get('tree.audience');
+    return joinScopes([
+      scopeOfRequest(await requestOfRows(others, setUser('Read'))),
+      await whileShowingProgress('Listing', (signal) => scopeOfServers(servers, audience, signal)),
+    ]);
   };
 
   /** The preview of a section opens at its heading. */
@@ -119,19 +97,19 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     async open(argument) {
       const record = attachmentIn(history, argument);
       if (record) return showSnapshot(history, textViewer, record);
-      const [target] = await given('Open Resource', [argument]);
+      const [target] = await given.targets('Open Resource', [argument]);
       const presentation = { preserveFocus: isTreeRow(argument), reveal: await revealOf(target) };
       return previews.open({ ...target, selection: undefined }, presentation);
     },
     search: () => searchResources(app, features),
     collect: () => boxKeys.fire('collect'),
     findPassages(...args) {
-      const rows = rowsOf(args);
+      const rows = given.rows(args);
       const collection = new Collection();
       if (rows.length === 0) {
         return askPassages(app, features, parseArgument(queryArgument, args[0], '{ "query": "…" }').query, collection);
       }
-      const where = { name: nameOfRows(rows), scopeOf: () => scopeOfRows(app, rows) };
+      const where = { name: someOf([...new Set(rows.map(nameOfRow))]), scopeOf: () => scopeOfRows(rows) };
       return findPassages(app, features, { ...where, query: '', collection });
     },
     async fillTemplate(argument) {
@@ -150,49 +128,49 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
       if (args[0] === 'box') boxKeys.fire('attach');
       else if (comparison) await attacher.attach(comparisons.asDifference(comparison));
       else {
-        const request = await requestOf('Attach', args);
+        // Without an argument it asks, also beside a preview.
+        const request = await given.request('Attach', args.length > 0 ? args : [undefined]);
         const asked = [args[0]].flat().flatMap((each) => relatedArgument.safeParse(each).data?.uri ?? []);
         const origins = request.targets.filter(({ uri }) => asked.includes(uri));
         await actions.attach(origins.length > 0 ? { targets: await withRelated(request.targets, origins) } : request);
       }
     },
     attachWithRelated: async (...args) =>
-      actions.attach({ targets: await withRelated(await given('Attach with Related', orEditor(args))) }),
+      actions.attach({ targets: await withRelated(await given.targets('Attach with Related', args)) }),
     async sampleRows(...args) {
-      const [target] = await given('Sample Rows', orEditor(args));
+      const [target] = await given.targets('Sample Rows', args);
       await previews.open(await sampleOf(target));
     },
-    attachTo: async (...args) => actions.attach(await requestOf('Attach To', orEditor(args)), 'ask'),
+    attachTo: async (...args) => actions.attach(await given.request('Attach To', args), 'ask'),
     attachPart: async (...args) =>
-      actions.attach({ ...(await requestOf('Attach a Part', orEditor(args))), fit: { type: 'choose' } }),
+      actions.attach({ ...(await given.request('Attach a Part', args)), fit: { type: 'choose' } }),
     async attachToTerminal(...args) {
-      const name = isTreeRow(args[0]) ? undefined : setArgument.safeParse(args[0]).data?.set;
+      const name = setArgument.safeParse(args[0]).data?.set;
       const request = await (name === undefined
-        ? requestOf('Attach to Terminal Agent', orEditor(args))
+        ? given.request('Attach to Terminal Agent', args)
         : setReader.requestFor(await pickSet(app, name), setUser('Attach')));
       await actions.attach(request, 'terminal');
     },
     async compare(...args) {
       const record = attachmentIn(history, args[0]);
       if (record) return comparer.compareWithSource(record);
-      const [row] = rowsIn(args[0], undefined);
-      if (row?.type === 'set' || row?.type === 'setItem') return compareSet(row);
-      const [target, other] = await given('Compare', orEditor(args));
+      if (isTreeRow(args[0]) && 'set' in args[0]) return compareSet(args[0]);
+      const [target, other] = await given.targets('Compare', args);
       return actions.compare(target, other);
     },
-    copyUri: async (...args) => actions.copyUri(await given('Copy URI', orEditor(args))),
+    copyUri: async (...args) => actions.copyUri(await given.targets('Copy URI', args)),
     async saveAs(...args) {
       const [row] = args;
       if (isTreeRow(row) && row.type === 'set') await saveSet(row.set);
-      else await actions.saveAs(await given('Save As', orEditor(args)));
+      else await actions.saveAs(await given.targets('Save As', args));
     },
     keepOpen: () => previews.active?.keep(),
-    pin: async (...args) => actions.pin(await given('Pin', orEditor(args))),
+    pin: async (...args) => actions.pin(await given.targets('Pin', args)),
     async unpin(...args) {
       // A pin whose server is gone has no target, but must still come off.
-      const pinned = rowsOf(args).flatMap((row) => (row.type === 'pin' ? [row.pin.ref] : []));
+      const pinned = given.rows(args).flatMap((row) => (row.type === 'pin' ? [row.pin.ref] : []));
       if (pinned.length > 0) return bookmarks.unpin(pinned);
-      const targets = await given('Unpin', orEditor(args));
+      const targets = await given.targets('Unpin', args);
       return bookmarks.unpin(await Promise.all(targets.map((target) => storedRefOf(uriSecrets, target))));
     },
   });

@@ -8,7 +8,8 @@ import type { Server } from '../servers/server';
 import { isLookup } from '../tools/lookup-uri';
 import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
-import { contextWords, described, icon, type TreeItemFields, tooltip } from '../editor/tree-item';
+import { contextWords, described, icon, tooltip } from '../editor/tree-item';
+import type { RowFields } from './tree-row';
 
 const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 
@@ -66,7 +67,7 @@ function stateOf(server: Server): State {
   return { text, icon: icon('warning', 'list.warningForeground') };
 }
 
-export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined, hasNamesake: boolean): TreeItemFields {
+export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined, hasNamesake: boolean): RowFields {
   const { session } = server;
   const { name, source, summary, locations, unusable, scope, inputIds = [], unsetVariables = [] } = session.server;
   const { info } = session;
@@ -96,6 +97,7 @@ export function serverItem(server: Server, ownIcon: vscode.IconPath | undefined,
     tooltip: tooltip(...lines),
     iconPath: state.icon ?? ownIcon ?? icon('server', 'charts.green'),
     collapsibleState: unusable ? None : Collapsed,
+    click: unusable && locations.length > 0 ? 'openConfiguration' : undefined,
     contextValue: contextWords(
       'server',
       unusable ? 'unusable' : condition,

@@ -4,14 +4,11 @@ import * as z from 'zod';
 import type { App } from '../app';
 import type { ResourceRequest } from '../delivery/request';
 import type { ContextSet, NewMember } from '../sets/set-library';
-import { attachmentsIn } from '../delivery/vscode/attachment-commands';
 import { plainLabel } from '../base/escape';
 import { Failure } from '../base/failure';
 import type { Attacher } from '../delivery/vscode/attacher';
-import { rowsIn, targetsOfRows } from './arguments';
+import type { Arguments } from './arguments';
 import { parseArgument, registerCommands } from '../editor/commands';
-import type { Previews } from '../preview/vscode/previews';
-import { pickResource } from '../search/vscode/picker';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
 import { choose, type Option } from '../editor/quick-input';
@@ -22,7 +19,7 @@ const setArgument = z.object({ name: z.string() });
 
 interface Features {
   readonly attacher: Attacher;
-  readonly previews: Previews;
+  readonly given: Arguments;
   readonly setEditor: SetEditor;
 }
 
@@ -51,14 +48,14 @@ async function memberOfFile({ sets, registry }: Pick<App, 'sets' | 'registry'>, 
   return isFolder ? { server, prefix: folder.prefix + (path && `${path}/`) } : { server, uri: folder.prefix + path };
 }
 
-export function registerSetCommands(app: App, { attacher, previews, setEditor }: Features): vscode.Disposable {
+export function registerSetCommands(app: App, { attacher, given, setEditor }: Features): vscode.Disposable {
   const { setReader, history } = app;
 
   /** A folder stays a prefix, so that it takes in what the server adds later. */
-  const membersOfRow = async (row: TreeRow): Promise<NewMember[]> =>
-    row.type === 'branch' && row.node.type === 'folder'
-      ? [{ server: row.server, prefix: row.node.prefix }]
-      : (await targetsOfRows(app, [row])).flatMap(membersOf);
+  const membersOfRow = async (row: TreeRow): Promise<NewMember[]> => {
+    if (row.type === 'part' && row.prefix !== undefined) return [{ server: row.server, prefix: row.prefix }];
+    return row.request ? (await given.targets('Add to Set', [row])).flatMap(membersOf) : [];
+  };
 
   const addFiles = async (files: readonly vscode.Uri[]): Promise<void> => {
     const members = await Promise.all(files.map((file) => memberOfFile(app, file)));
@@ -90,31 +87,26 @@ export function registerSetCommands(app: App, { attacher, previews, setEditor }:
       await attacher.attach(await setReader.requestFor(await pickSet(app, name), setUser('Attach')));
     },
     async addToSet(row, selection) {
-      const rows = rowsIn(row, selection);
+      const rows = given.rows([row, selection]);
       if (row instanceof vscode.Uri) {
         const selected = [selection].flat().filter((each) => each instanceof vscode.Uri);
         await addFiles(selected.length > 0 ? selected : [row]);
-      } else if (rows.length === 0) {
-        await setEditor.addTargets([previews.active?.target ?? (await pickResource(app, { title: 'Add to Set' }))]);
-      } else if (rows.length === 1 && rows[0]?.type !== 'branch') {
-        await setEditor.addTargets(await targetsOfRows(app, rows));
+      } else if (rows.length <= 1 && !rows.some((each) => 'prefix' in each)) {
+        await setEditor.addTargets(await given.targets('Add to Set', rows));
       } else {
         const members: NewMember[] = [];
         for (const each of rows) members.push(...(await membersOfRow(each)));
         await setEditor.add(members);
       }
     },
-    async saveAsSet(row, selection) {
-      const records = attachmentsIn(history, row, selection);
-      if (records.length > 0) await setEditor.save(await history.requestFor(...records));
-      else await setEditor.save(await (isTreeRow(row) ? setReader.requestForPins() : pickWhatToSave()));
-    },
+    saveAsSet: async (...args) =>
+      setEditor.save(await (args[0] === undefined ? pickWhatToSave() : given.request('Save as Set', args))),
     renameSet: (row) => setEditor.rename(setRow(row).set),
     async removeFromSet(row, selection) {
       const { set, type } = setRow(row);
-      const items = rowsIn(row, selection).flatMap((each) =>
-        each.type === 'setItem' && each.set.key === set.key ? each.item : [],
-      );
+      const items = given
+        .rows([row, selection])
+        .flatMap((each) => (each.type === 'setItem' && each.set.key === set.key ? each.item : []));
       await (type === 'set' ? setEditor.remove(set) : setEditor.removeItems(set, items));
     },
     async editSet(row) {

@@ -11,21 +11,25 @@ import { counted, formatTokens } from '../base/wording';
 import type { SetItem } from '../sets/set-file';
 import { folderOfSet } from '../sets/vscode/set-editor';
 import { fileTypeUri } from './icons';
-import { contextWords, described, icon, tooltip, type TreeItemFields } from '../editor/tree-item';
+import { contextWords, described, icon, tooltip } from '../editor/tree-item';
+import type { TreeRow } from './tree-row';
 
-const { Collapsed, None } = vscode.TreeItemCollapsibleState;
 const CHANGED = icon('circle-filled', 'list.warningForeground');
 const MISSING = icon('warning', 'list.warningForeground');
 const BROKEN = icon('error', 'list.errorForeground');
 
-export function brokenFileFields({ path, problem }: SetFile): TreeItemFields {
-  return {
+/** A file that is too broken to have any sets has one row that says why. */
+export function rowsOfSetFile(file: SetFile, reader: SetReader): TreeRow[] {
+  const { path, problem, sets } = file;
+  if (!problem) return sets.map((set) => setRow(set, reader));
+  const fields = {
     id: `setFile\n${path}`,
     label: 'Sets',
-    description: oneLine(problem?.message ?? ''),
-    tooltip: tooltip(path, problem?.message),
+    description: oneLine(problem.message),
+    tooltip: tooltip(path, problem.message),
     iconPath: BROKEN,
   };
+  return [{ ...fields, type: 'setFile', file, click: 'editSet' }];
 }
 
 /** `2 new` and `1 gone`, of the folders among these items. */
@@ -34,7 +38,7 @@ function folderFacts(set: ContextSet, items: readonly SetItem[], reader: SetRead
   return [...(gained.length > 0 ? [`${gained.length} new`] : []), ...(lost.length > 0 ? [`${lost.length} gone`] : [])];
 }
 
-export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
+function setRow(set: ContextSet, reader: SetReader): TreeRow {
   const tokens = reader.tokensOf(set);
   const changed = set.items.filter((item) => reader.changedSince(set, item).length > 0).length;
   const missing = set.items.filter((item) => reader.whyMissing(set, item) !== undefined).length;
@@ -48,13 +52,17 @@ export function setFields(set: ContextSet, reader: SetReader): TreeItemFields {
   ];
   const state = [set.problem && BROKEN, changed > 0 && CHANGED].find((each) => each instanceof vscode.ThemeIcon);
   return {
+    type: 'set',
+    set,
     id: `set\n${set.key}`,
     label: oneLine(set.name),
     description: set.problem === undefined ? described(...facts) : described(set.problem),
     tooltip: tooltip(`Context set ${set.name}`, set.description, set.problem, set.folder && set.path),
     iconPath: state ?? icon('layers'),
-    collapsibleState: set.items.length > 0 ? Collapsed : None,
     contextValue: contextWords('contextSet', set.folder && 'editable', changed > 0 && 'changed'),
+    click: set.problem && 'editSet',
+    children: set.items.length > 0 ? () => set.items.map((item) => itemRow(set, item, reader)) : undefined,
+    request: (user) => reader.requestFor(set, user),
   };
 }
 
@@ -63,7 +71,7 @@ function listedEntry(server: Server | undefined, uri: string): ResourceEntry | u
   return catalog?.resources.find(uri) ?? catalog?.remembered?.resources.find((entry) => entry.uri === uri);
 }
 
-export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader): TreeItemFields {
+function itemRow(set: ContextSet, item: SetItem, reader: SetReader): TreeRow {
   const { member } = item;
   const missing = reader.whyMissing(set, item);
   const isChanged = reader.changedSince(set, item).length > 0;
@@ -76,6 +84,9 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
     (each) => each instanceof vscode.ThemeIcon,
   );
   return {
+    type: 'setItem',
+    set,
+    item,
     id: `set\n${set.key}\n${item.index}`,
     label: oneLine(name ? name + section : titleOfItem(item)),
     description: missing === undefined ? described(...facts) : described(missing),
@@ -89,5 +100,7 @@ export function setItemFields(set: ContextSet, item: SetItem, reader: SetReader)
     iconPath: state ?? plain,
     resourceUri: member?.uri === undefined ? undefined : fileTypeUri(member.uri, entry?.mimeType),
     contextValue: contextWords('setItem', member && 'sound', set.folder && 'editable', isChanged && 'changed'),
+    click: member?.uri === undefined ? 'editSet' : 'open',
+    request: (user) => reader.requestFor(set, user, [item]),
   };
 }

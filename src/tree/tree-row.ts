@@ -1,15 +1,13 @@
-import type { ContextSet, SetFile } from '../sets/set-library';
-import type { SetItem } from '../sets/set-file';
-import type { Folder, Leaf, Range } from '../servers/catalog/folders';
-import type { ResourceEntry, TemplateEntry } from '../base/resource';
-import type { Skill } from '../base/skill';
-import type { Server } from '../servers/server';
+import type { ResourceRequest } from '../delivery/request';
+import type { TreeItemFields } from '../editor/tree-item';
 import type { Bookmark } from '../servers/bookmarks';
+import type { Server } from '../servers/server';
+import type { SetItem } from '../sets/set-file';
+import type { ContextSet, SetFile } from '../sets/set-library';
+import type { SetUser } from '../sets/set-reader';
 
-/** `unmarked`: the lookups whose tools do not say whether they only read. */
-export type TemplateGroup = 'templates' | 'lookups' | 'unmarked';
-
-export type TreeRow =
+/** What the commands know of a row. */
+type Subject =
   | { readonly type: 'set'; readonly set: ContextSet }
   | { readonly type: 'setItem'; readonly set: ContextSet; readonly item: SetItem }
   /** A file of sets that is too broken to have any. */
@@ -17,40 +15,23 @@ export type TreeRow =
   | { readonly type: 'pins' }
   | { readonly type: 'pin'; readonly pin: Bookmark }
   | { readonly type: 'server'; readonly server: Server }
-  | {
-      readonly type: 'templates';
-      readonly server: Server;
-      readonly group: TemplateGroup;
-      readonly entries: readonly TemplateEntry[];
-      readonly offset?: number;
-    }
-  | { readonly type: 'template'; readonly server: Server; readonly entry: TemplateEntry }
-  | {
-      readonly type: 'branch';
-      readonly server: Server;
-      readonly node: Folder | Range;
-      readonly id: string;
-      readonly within?: string;
-    }
-  /** `within` tells apart the rows of one resource, which can be in several skills and directories. */
-  | { readonly type: 'resource'; readonly server: Server; readonly node: Leaf; readonly within?: string }
-  | { readonly type: 'skills'; readonly server: Server }
-  | { readonly type: 'skill'; readonly server: Server; readonly skill: Skill }
-  /** Its children come from `resources/directory/read`. */
-  | { readonly type: 'directory'; readonly server: Server; readonly entry: ResourceEntry; readonly within: string }
-  | {
-      readonly type: 'note';
-      readonly server: Server;
-      readonly text: string;
-      /** All that it is one line of. */
-      readonly whole?: string;
-      readonly icon: string;
-      readonly command?: string;
-    };
+  /** Any row under a server. A folder has the `prefix` that its URIs start with. */
+  | { readonly type: 'part'; readonly server: Server; readonly prefix?: string | undefined };
+
+/** How a row looks and what it does. One with children begins collapsed, unless it says otherwise. */
+export interface RowFields extends TreeItemFields {
+  /** The command that a click runs on it. */
+  readonly click?: string | undefined;
+  readonly children?: (() => TreeRow[] | Promise<TreeRow[]>) | undefined;
+  /** The resources that it stands for. */
+  readonly request?: (user: SetUser) => ResourceRequest | Promise<ResourceRequest>;
+}
+
+export type TreeRow = Subject & RowFields;
 
 const issued = new WeakSet<object>();
 
-export function issue<R extends TreeRow>(row: R): R {
+export function issue(row: TreeRow): TreeRow {
   issued.add(row);
   return row;
 }

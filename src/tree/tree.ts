@@ -2,30 +2,27 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { throttle } from '../base/throttle';
 import { counted } from '../base/wording';
+import type { ResourceRequest } from '../delivery/request';
 import type { Server } from '../servers/server';
 import { setContext } from '../editor/commands';
 import type { App } from '../app';
 import { onDidChangeSetting, settings } from '../editor/platform/settings';
-import { childRows } from './children';
 import { ServerIcons } from './icons';
-import { itemOfRow } from './items';
+import { type Needs, pinsRow } from './resource-rows';
+import { serverItem } from './server-item';
+import { ServerRows } from './server-rows';
+import { rowsOfSetFile } from './set-rows';
 import { toTreeItem } from '../editor/tree-item';
-import { issue, type TreeRow } from './tree-row';
+import { issue, type RowFields, type TreeRow } from './tree-row';
 
 /** Each refresh arranges the whole list again, so a longer list is refreshed less often while it arrives. */
 const REFRESH_REST = { leastMs: 100, msPerEntry: 0.006 };
 
 interface ServerRow {
   row: TreeRow;
-  /** A new one makes the editor show the row collapsed, so that only the user's expanding it connects. */
-  id: string;
   wasExpanded: boolean;
   wasStopped: boolean;
   readonly refresh: () => void;
-}
-
-function collapsedRow(server: Server): Pick<ServerRow, 'row' | 'id' | 'wasExpanded'> {
-  return { row: issue({ type: 'server', server }), id: randomUUID(), wasExpanded: false };
 }
 
 /** The Resources view. */
@@ -34,18 +31,12 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   readonly onDidChangeTreeData = this.#changed.event;
   readonly #view: vscode.TreeView<TreeRow>;
   readonly #servers = new WeakMap<Server, ServerRow>();
-  readonly #pins = issue({ type: 'pins' });
   #all: readonly Server[] = [];
   #hasSets = false;
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
   readonly #registrations: vscode.Disposable;
 
-  constructor(
-    private readonly app: Pick<
-      App,
-      'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'rememberedLists' | 'sets' | 'setReader' | 'log'
-    >,
-  ) {
+  constructor(private readonly app: Needs & Pick<App, 'rememberedLists' | 'sets' | 'log'>) {
     const { registry, bookmarks, followedPins, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
@@ -89,31 +80,43 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   }
 
   async getChildren(parent: TreeRow | undefined): Promise<TreeRow[]> {
-    const pins = this.app.bookmarks.pins.items;
-    if (parent?.type === 'pins') return pins.map((pin) => issue({ type: 'pin', pin }));
-    if (parent?.type === 'set')
-      return parent.set.items.map((item) => issue({ type: 'setItem', set: parent.set, item }));
     // The editor drops the event of an expansion that meets a refresh, but still asks for the children.
     if (parent?.type === 'server' && !this.#rowOf(parent.server).wasExpanded) this.#onExpanded(parent);
-    if (parent) return (await childRows(parent)).map(issue);
+    if (parent) return ((await parent.children?.()) ?? []).map(issue);
     const servers = await this.app.registry.allWithBrokenFiles();
     this.#all = servers;
     void this.app.rememberedLists.recall();
     setContext('hasNoServers', servers.length === 0);
-    const sets = (await this.app.sets.files()).flatMap((file): TreeRow[] =>
-      file.problem ? [issue({ type: 'setFile', file })] : file.sets.map((set) => issue({ type: 'set', set })),
-    );
+    const sets = (await this.app.sets.files()).flatMap((file) => rowsOfSetFile(file, this.app.setReader));
     this.#hasSets = sets.length > 0;
-    return [...sets, ...(pins.length > 0 ? [this.#pins] : []), ...servers.map((server) => this.#rowOf(server).row)];
+    const pins = this.app.bookmarks.pins.items.length > 0 ? [pinsRow(this.app)] : [];
+    return [...sets, ...pins, ...servers.map((server) => this.#rowOf(server).row)].map(issue);
   }
 
   getTreeItem(row: TreeRow): vscode.TreeItem {
-    const fields = itemOfRow(row, { app: this.app, icons: this.#icons, servers: this.#all });
-    return toTreeItem(row.type === 'server' ? { ...fields, id: this.#rowOf(row.server).id } : fields);
+    const { click, children, ...fields } = row.type === 'server' ? { ...row, ...this.#lookOf(row.server) } : row;
+    const { Collapsed, None } = vscode.TreeItemCollapsibleState;
+    const command = click ? { command: `mcpResources.${click}`, title: 'Open', arguments: [row] } : undefined;
+    return toTreeItem({ collapsibleState: children ? Collapsed : None, command, ...fields });
   }
 
   dispose(): void {
     this.#registrations.dispose();
+  }
+
+  /** A server's row is refreshed alone, so its look is found each time. */
+  #lookOf(server: Server): RowFields {
+    const hasNamesake = this.#all.some((other) => other !== server && other.name === server.name);
+    return serverItem(server, this.#icons.of(server, server.session.info?.icons), hasNamesake);
+  }
+
+  /** A new id makes the editor show the row collapsed, so that only the user's expanding it connects. */
+  #collapsedRow(server: Server): Pick<ServerRow, 'row' | 'wasExpanded'> {
+    const rows = new ServerRows(this.app, this.#icons, server);
+    const request = async (): Promise<ResourceRequest> =>
+      rows.requestOf((await server.lists.load({ interactive: true })).resources.entries);
+    const row = issue({ type: 'server', server, id: randomUUID(), children: () => rows.top(), request });
+    return { row, wasExpanded: false };
   }
 
   #rowOf(server: Server): ServerRow {
@@ -123,12 +126,12 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
       REFRESH_REST.leastMs + server.lists.catalog.resources.entries.length * REFRESH_REST.msPerEntry;
     const refresh = throttle(restMs, () => this.#changed.fire(made.row));
     const made: ServerRow = {
-      ...collapsedRow(server),
+      ...this.#collapsedRow(server),
       wasStopped: true,
       refresh: () => {
         const isStopped = server.session.state === 'stopped';
         if (isStopped && !made.wasStopped) {
-          Object.assign(made, collapsedRow(server));
+          Object.assign(made, this.#collapsedRow(server));
           this.#refreshAll();
         } else refresh();
         made.wasStopped = isStopped;

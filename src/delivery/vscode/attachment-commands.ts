@@ -16,12 +16,6 @@ export function attachmentIn({ list }: AttachmentHistory, argument: unknown): At
   return list.items.find((record) => record.id === id);
 }
 
-/** A command on a row also gets the selection, when the row is part of it. The oldest comes first. */
-export function attachmentsIn(history: AttachmentHistory, row: unknown, selection: unknown): Attachment[] {
-  const rows = Array.isArray(selection) && selection.includes(row) ? (selection as unknown[]) : [row];
-  return rows.flatMap((each) => attachmentIn(history, each) ?? []).sort((a, b) => a.at - b.at);
-}
-
 /** In a preview, because chat would take a text tab along: with any secret in it, and after its server is blocked. */
 export async function showSnapshot(
   { snapshots }: AttachmentHistory,
