@@ -12,7 +12,7 @@ import { cancelled, Failure, messageOf } from '../base/failure';
 import { changeFile } from '../base/change-file';
 import { readSmallFile } from '../base/disk';
 import { copilotSessionsAreDefault } from './older-editors';
-import { openAtLine } from './open-file';
+import { openAtLine, saveOpenCopy } from './open-file';
 import { choose, refusal, type StepOptions, typeText } from './quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
@@ -64,7 +64,7 @@ async function askServer(obstacle: string | undefined): Promise<Addition> {
       return typeof addition === 'string' ? refusal(addition) : undefined;
     },
   );
-  const addition = parseNewServer(String(typed), process.platform);
+  const addition = parseNewServer(typed, process.platform);
   if (typeof addition === 'string') throw cancelled();
   return addition;
 }
@@ -80,7 +80,7 @@ async function askName(suggested: string, existing: readonly ConfiguredServer[])
   const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) =>
     refusal(text.trim() === '' ? 'Type a name.' : clashOf(text.trim())),
   );
-  return String(name).trim();
+  return name.trim();
 }
 
 function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Promise<ConfigFile> {
@@ -96,11 +96,8 @@ function askFile(files: readonly ConfigFile[], obstacle: string | undefined): Pr
 
 /** Resolves with the typed secrets, which are left out of the file. */
 async function insert(file: ConfigFile, name: string, typed: Addition): Promise<Answers> {
-  const { path } = file;
-  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
-  if (unsaved && !(await unsaved.save())) throw new Fault('it has changes that cannot be saved');
   let answers: Answers = {};
-  await changeFile(path, (bytes = new Uint8Array()) => {
+  await changeFile(file.path, (bytes = new Uint8Array()) => {
     const secured = withSecretsAsInputs(typed, name, layoutOf(bytes).inputIds);
     answers = secured.answers;
     const portable = isCopilots(file) ? asPortable(secured.addition, file.scope) : undefined;
@@ -116,6 +113,7 @@ export async function addServer(configuration: Configuration): Promise<void> {
   const secured = withSecretsAsInputs(addition, name, []).addition;
   const file = await askFile(filesFor(secured, usable), obstacle);
   const { path } = file;
+  await saveOpenCopy(path);
   const answers = await insert(file, name, addition).catch((error: unknown) => {
     throw new Failure('unavailable', obstacleOf(path, error));
   });

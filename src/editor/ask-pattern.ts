@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../base/failure';
 import type { Pattern } from '../base/jobs';
 import { patternProblem } from '../content/pattern';
-import { button, type Check, type OrBack, runStep, showCheck, type StepOptions } from './quick-input';
+import { button, type Check, runStep, showCheck, type StepOptions } from './quick-input';
 import { Toggle } from './older-editors';
 
 const DEBOUNCE_MS = 250;
@@ -11,7 +11,7 @@ const DEBOUNCE_MS = 250;
 export function askPattern(
   options: StepOptions,
   preview: (pattern: Pattern, signal: AbortSignal) => Promise<Check>,
-): Promise<OrBack<Pattern>> {
+): Promise<Pattern> {
   const box = vscode.window.createInputBox();
   const byCase = new Toggle(
     box,

@@ -14,13 +14,11 @@ import { rootOf } from '../base/skill';
 import { counted, formatBytes, someOf } from '../base/wording';
 import { batchConnector } from '../servers/server';
 import { flash, whileShowingProgress } from './progress';
+import { withContent } from './related';
 import { choose } from './quick-input';
 import { contentOf, type Target, titleOfTarget } from '../servers/target';
 
 const ALL_ITEMS = -1;
-
-const read = (target: Target): Promise<ValidatedContent> =>
-  whileShowingProgress('Reading', (signal) => contentOf(target, signal));
 
 async function chooseItem(target: Target, { items, ref }: ValidatedContent, offersAll = false): Promise<number> {
   if (target.item !== undefined || items.length < 2) return target.item ?? 0;
@@ -35,7 +33,7 @@ async function chooseItem(target: Target, { items, ref }: ValidatedContent, offe
 
 /** The item that an action on a single item is about. */
 async function itemOf(target: Target): Promise<{ content: ValidatedContent; item: ContentItem; index: number }> {
-  const content = await read(target);
+  const { content } = await withContent(target);
   const index = await chooseItem(target, content);
   const item = content.items[index];
   if (!item || item.kind === 'invalid') {
@@ -152,7 +150,7 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
 export async function saveAs(targets: readonly Target[]): Promise<void> {
   const [target] = targets;
   if (!target || targets.length > 1) return saveAll(targets);
-  const content = await read(target);
+  const { content } = await withContent(target);
   const index = await chooseItem(target, content, true);
   if (index === ALL_ITEMS) return saveAll([{ ...target, content }]);
   const { item } = await itemOf({ ...target, content, item: index });

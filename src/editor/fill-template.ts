@@ -11,7 +11,7 @@ import { Suggester } from '../servers/templates/suggester';
 import { UriTemplate, type Values, type Variable } from '../servers/templates/uri-template';
 import { setPrompt } from './older-editors';
 import { whileShowingProgress } from './progress';
-import { BACK, type Option, type OrBack, pickOne, runStep, type StepOptions } from './quick-input';
+import { BACK, choose, type Option, orBack, runStep, type StepOptions } from './quick-input';
 
 const MOST_CHOICES = 200;
 
@@ -51,7 +51,7 @@ function fittingValues(values: readonly string[], typed: string): string[] {
   return values.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));
 }
 
-function askValue(step: Step): Promise<OrBack<string | undefined>> {
+function askValue(step: Step): Promise<string | undefined> {
   const { variable, guide } = step;
   const pick = vscode.window.createQuickPick<ValueItem>();
   let suggested: readonly string[] = [];
@@ -154,7 +154,7 @@ class Filling {
   async run(): Promise<Target> {
     for (let index = 0; index < this.#steps.length + Math.sign(this.#onRequest.length);) {
       const variable = this.#steps[index];
-      const outcome = variable ? await this.#step(variable, index) : await this.#offerTheRest();
+      const outcome = await orBack(variable ? this.#step(variable, index) : this.#offerTheRest());
       index += outcome === BACK ? -1 : 1;
     }
     const values = this.#valuesBefore(undefined);
@@ -164,11 +164,10 @@ class Filling {
     return { server: this.server, uri, templateValues: { ...this.earlier, values }, mayRunLookup: true };
   }
 
-  async #step(variable: Variable, index: number): Promise<OrBack<void>> {
+  async #step(variable: Variable, index: number): Promise<void> {
     const { name } = variable;
     const position = { step: index + 1, of: this.#steps.length };
     const answer = await this.#ask(variable, { position, canGoBack: index > 0 });
-    if (answer === BACK) return BACK;
     // In a path, what was chosen under the old value may not exist under the new one. A lookup's values stand alone.
     const isChanged = !this.#guideTo(name) && this.#given.has(name) && this.#given.get(name) !== answer;
     for (const later of isChanged ? this.#steps.slice(index + 1) : []) this.#given.delete(later.name);
@@ -176,15 +175,15 @@ class Filling {
   }
 
   /** The last step of a template that describes its variables: read now, or give an optional value first. */
-  async #offerTheRest(): Promise<OrBack<void>> {
+  async #offerTheRest(): Promise<void> {
     const step = { title: this.#title, placeholder: 'Run it, or add a value first', canGoBack: this.#steps.length > 0 };
     const run = { label: '$(play) Run', value: undefined };
     const separator = { label: 'optional values', kind: vscode.QuickPickItemKind.Separator };
     for (;;) {
       const rows = this.#onRequest.map((variable) => this.#rowOf(variable));
-      const next = await pickOne<Variable | undefined>([run, separator, ...rows], step);
-      if (next === BACK || next === undefined) return next;
-      const answer = await this.#ask(next, { canGoBack: true });
+      const next = await choose<Variable | undefined>([run, separator, ...rows], step);
+      if (!next) return;
+      const answer = await orBack(this.#ask(next, { canGoBack: true }));
       if (answer !== BACK) this.#given.set(next.name, answer);
     }
   }
@@ -201,7 +200,7 @@ class Filling {
     };
   }
 
-  #ask(variable: Variable, options: Partial<StepOptions>): Promise<OrBack<string | undefined>> {
+  #ask(variable: Variable, options: Partial<StepOptions>): Promise<string | undefined> {
     const { name, isOptional, isList } = variable;
     const guide = this.#guideTo(name);
     const values = this.#valuesBefore(variable);

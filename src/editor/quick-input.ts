@@ -3,8 +3,17 @@ import { oneLine, plainMessage, plainPrompt } from '../base/escape';
 import { cancelled } from '../base/failure';
 import { setPrompt } from './older-editors';
 
+/** What a step rejects with when the user presses Back. */
+class WentBack extends Error {}
 export const BACK = Symbol('back');
-export type OrBack<T> = T | typeof BACK;
+
+/** For a step that has a Back button. */
+export function orBack<T>(step: Promise<T>): Promise<T | typeof BACK> {
+  return step.catch((error: unknown) => {
+    if (error instanceof WentBack) return BACK;
+    throw error;
+  });
+}
 
 export interface Button extends vscode.QuickInputButton {
   readonly run: () => void;
@@ -34,9 +43,9 @@ export function runStep<T>(
   input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox,
   { title, prompt, placeholder, position, canGoBack, signal, button }: StepOptions,
   wire: (finish: (result: T) => void) => void,
-): Promise<OrBack<T>> {
+): Promise<T> {
   const hide = (): void => input.hide();
-  return new Promise<OrBack<T>>((resolve, reject) => {
+  return new Promise<T>((resolve, reject) => {
     signal?.throwIfAborted();
     Object.assign(input, {
       title: oneLine(title),
@@ -47,7 +56,7 @@ export function runStep<T>(
     setPrompt(input, prompt && plainPrompt(prompt));
     if (position && position.of > 1) Object.assign(input, { step: position.step, totalSteps: position.of });
     input.onDidTriggerButton((pressed) => {
-      if (pressed === vscode.QuickInputButtons.Back) resolve(BACK);
+      if (pressed === vscode.QuickInputButtons.Back) reject(new WentBack());
       else (pressed as Button).run();
     });
     input.onDidHide(() => reject(cancelled()));
@@ -68,22 +77,22 @@ function close(input: vscode.QuickPick<vscode.QuickPickItem> | vscode.InputBox):
   input.dispose();
 }
 
-export function pickOne<T>(
+/** A button on a row runs, and chooses that row. */
+export function choose<T>(
   items: readonly (Option<T> | vscode.QuickPickItem)[],
   options: StepOptions & { readonly active?: Option<T> | undefined },
-): Promise<OrBack<T>> {
+): Promise<T> {
   const pick = vscode.window.createQuickPick<Option<T>>();
   pick.items = items as Option<T>[];
   pick.matchOnDescription = true;
   if (options.active) pick.activeItems = [options.active];
-  return runStep<T>(pick, options, (finish) =>
-    pick.onDidAccept(() => pick.selectedItems[0] && finish(pick.selectedItems[0].value)),
-  );
-}
-
-/** A question of one step, which has no way back. */
-export async function choose<T>(items: readonly Option<T>[], options: StepOptions): Promise<T> {
-  return (await pickOne(items, options)) as T;
+  return runStep<T>(pick, options, (finish) => {
+    pick.onDidAccept(() => pick.selectedItems[0] && finish(pick.selectedItems[0].value));
+    pick.onDidTriggerItemButton(({ item, button: pressed }) => {
+      (pressed as Button).run();
+      finish(item.value);
+    });
+  });
 }
 
 export interface Check {
@@ -96,7 +105,7 @@ export function pickMany<T>(
   items: readonly Option<T>[],
   options: StepOptions & { readonly mayBeEmpty?: boolean },
   check: (values: T[]) => Check,
-): Promise<OrBack<T[]>> {
+): Promise<T[]> {
   const pick = vscode.window.createQuickPick<Option<T>>();
   pick.canSelectMany = true;
   pick.items = items;
@@ -128,7 +137,7 @@ export function showCheck(box: vscode.InputBox, check: Check | undefined): void 
 export function typeText(
   options: StepOptions & { readonly value?: string; readonly password?: boolean },
   check: (text: string) => Check | undefined = () => undefined,
-): Promise<OrBack<string>> {
+): Promise<string> {
   const box = vscode.window.createInputBox();
   box.value = options.value ?? '';
   box.password = options.password ?? false;

@@ -3,6 +3,7 @@ import { plainLabel, plainMessage } from '../base/escape';
 import { Failure, isFailure } from '../base/failure';
 import { type NamedLink, refKey } from '../base/resource';
 import { counted } from '../base/wording';
+import type { ValidatedContent } from '../content/validated-content';
 import { contentOf, refOf, type Target, titleOfTarget } from '../servers/target';
 import { whileShowingProgress } from './progress';
 import { pickMany } from './quick-input';
@@ -16,7 +17,7 @@ export function linkedTargets({ server, content }: Target, role?: NamedLink['rol
   return links.map((link) => ({ ...link, server, mayRunLookup: true }));
 }
 
-function withContent(target: Target): Promise<Target> {
+export function withContent(target: Target): Promise<Target & { readonly content: ValidatedContent }> {
   return whileShowingProgress('Reading', async (signal) => ({ ...target, content: await contentOf(target, signal) }));
 }
 
@@ -47,7 +48,7 @@ export async function withRelated(targets: readonly Target[], origins = targets)
     { title: 'Attach with Related', placeholder: 'Untick what should stay out', mayBeEmpty: true },
     ({ length }) => ({ message: `${counted(read.length + length, 'resource')} in all`, isValid: true }),
   );
-  return [...read, ...(chosen as Target[])];
+  return [...read, ...chosen];
 }
 
 export async function sampleOf(target: Target): Promise<Target> {

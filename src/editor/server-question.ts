@@ -12,10 +12,11 @@ import {
   BACK,
   button,
   type Check,
+  choose,
   confirm,
-  type OrBack,
+  orBack,
   pickMany,
-  pickOne,
+  refusal,
   type StepOptions,
   typeText,
 } from './quick-input';
@@ -32,22 +33,19 @@ const inTurn = pLimit(1);
 
 type Given = FieldValue | undefined;
 
-async function askField(field: Field, current: Given, step: StepOptions): Promise<OrBack<Given | typeof DECLINE>> {
+async function askField(field: Field, current: Given, step: StepOptions): Promise<Given | typeof DECLINE> {
   const name = field.title ?? field.name;
   const options = {
     ...step,
     placeholder: `${name}${field.required ? '' : ' (optional)'}${field.description ? `: ${field.description}` : ''}`,
   };
-  const check = (value: Given): Check | undefined => {
-    const message = fieldProblem(field, value);
-    return message === undefined ? undefined : { message, isValid: false };
-  };
+  const check = (value: Given): Check | undefined => refusal(fieldProblem(field, value));
   if (field.type === 'string' || field.type === 'number') {
     const prompt = `${step.prompt ?? ''} — ${options.placeholder}`;
     const text = await typeText({ ...options, prompt, value: current?.toString() }, (typed) =>
       check(typedValue(field, typed)),
     );
-    return text === BACK ? BACK : typedValue(field, text);
+    return typedValue(field, text);
   }
   if (field.type === 'choices') {
     const picked = (value: string): boolean => typeof current === 'object' && current.includes(value);
@@ -55,14 +53,14 @@ async function askField(field: Field, current: Given, step: StepOptions): Promis
     const given = (values: string[]): Given => (values.length === 0 && !field.required ? undefined : values);
     const fine = { message: step.prompt ?? '', isValid: true };
     const values = await pickMany(rows, { ...options, mayBeEmpty: true }, (chosen) => check(given(chosen)) ?? fine);
-    return values === BACK ? BACK : given(values);
+    return given(values);
   }
   const values = field.type === 'boolean' ? [true, false] : field.choices.map(({ value }) => value);
   const rows = values.map((value) => ({ label: plainLabel(describeValue(field, value)), value }));
   const skip = field.required ? [] : [{ label: '$(debug-step-over) Skip', value: undefined }];
   const separator = { label: '', kind: vscode.QuickPickItemKind.Separator };
   const active = rows.find(({ value }) => value === current);
-  return pickOne<Given | typeof DECLINE>([...rows, separator, ...skip, declineRow], { ...options, active });
+  return choose<Given | typeof DECLINE>([...rows, separator, ...skip, declineRow], { ...options, active });
 }
 
 async function askForm(fields: readonly Field[], base: StepOptions): Promise<Answer> {
@@ -72,7 +70,7 @@ async function askForm(fields: readonly Field[], base: StepOptions): Promise<Ans
     const field = fields[index];
     const step = { ...base, canGoBack: index > 0, position: { step: index + 1, of: fields.length + 1 } };
     if (field) {
-      const answer = await askField(field, given[index], step);
+      const answer = await orBack(askField(field, given[index], step));
       if (answer === DECLINE) return { action: 'decline' };
       if (answer !== BACK) given[index] = answer;
       const next = hasReviewed ? fields.length : index + 1;
@@ -85,10 +83,9 @@ async function askForm(fields: readonly Field[], base: StepOptions): Promise<Ans
       description: plainLabel(describeValue(each, given[value])),
       value,
     }));
-    const choice = await pickOne<number | typeof SEND | typeof DECLINE>(
-      [{ label: fields.length > 0 ? '$(send) Send' : '$(check) Accept', value: SEND }, ...answers, declineRow],
-      { ...step, placeholder: fields.length > 0 ? 'Review your answers' : undefined },
-    );
+    const send = { label: fields.length > 0 ? '$(send) Send' : '$(check) Accept', value: SEND };
+    const review = { ...step, placeholder: fields.length > 0 ? 'Review your answers' : undefined };
+    const choice = await orBack(choose<number | typeof SEND | typeof DECLINE>([send, ...answers, declineRow], review));
     if (choice === DECLINE) return { action: 'decline' };
     if (choice === SEND) {
       const content = fields.flatMap(({ name }, at) => (given[at] === undefined ? [] : [[name, given[at]] as const]));
@@ -113,7 +110,7 @@ async function askToVisit(
   signal.throwIfAborted();
   if (pressed === 'Decline' || !(await openInBrowser(address.href))) return { action: 'decline' };
   const done = { label: '$(check) Continue', description: 'when you have finished on that page', value: true };
-  await pickOne([done], { title: `${name} is waiting for you on ${address.host}`, signal });
+  await choose([done], { title: `${name} is waiting for you on ${address.host}`, signal });
   return { action: 'accept' };
 }
 

@@ -9,11 +9,11 @@ import { plainLabel } from '../../base/escape';
 import type { Pattern, RunJob, Section } from '../../base/jobs';
 import { counted, formatNumber, formatTokens } from '../../base/wording';
 import { askPattern } from '../../editor/ask-pattern';
-import { BACK, type Check, choose, type Option, type OrBack, pickMany, typeText } from '../../editor/quick-input';
+import { BACK, type Check, choose, type Option, orBack, pickMany, typeText } from '../../editor/quick-input';
 
 const MOST_MATCHES = 5000;
 
-type Way = () => Promise<OrBack<readonly Excerpt[]>> | readonly Excerpt[];
+type Way = () => Promise<readonly Excerpt[]>;
 
 function cost(excerpts: readonly Excerpt[], budget: number, lead = ''): Check {
   const tokens = tokensOf(excerpts);
@@ -23,11 +23,7 @@ function cost(excerpts: readonly Excerpt[], budget: number, lead = ''): Check {
   };
 }
 
-async function pickSections(
-  item: PreparedItem,
-  offered: readonly Section[],
-  budget: number,
-): Promise<OrBack<Excerpt[]>> {
+async function pickSections(item: PreparedItem, offered: readonly Section[], budget: number): Promise<Excerpt[]> {
   const rows = offered.map((section) => ({
     label: '\u2003'.repeat(Math.max(0, section.level - 1)) + plainLabel(section.title),
     description: formatTokens(estimateTokens(item.text.slice(section.start, section.end))),
@@ -41,10 +37,10 @@ async function pickSections(
   const sections = await pickMany(rows, options, (chosen) =>
     chosen.length > 0 ? cost([ofSpans(item, chosen)], budget) : { message: 'Choose a section.', isValid: false },
   );
-  return sections === BACK ? BACK : [ofSections(item, sections)];
+  return [ofSections(item, sections)];
 }
 
-async function pickRange(item: PreparedItem, budget: number): Promise<OrBack<Excerpt[]>> {
+async function pickRange(item: PreparedItem, budget: number): Promise<Excerpt[]> {
   const advice = `Line numbers from 1 to ${countLines(item)}, such as 40-95 or 1-10, 200-`;
   const excerptsOf = (typed: string): Excerpt[] | undefined => {
     const spans = lineSpans(item, typed);
@@ -54,10 +50,10 @@ async function pickRange(item: PreparedItem, budget: number): Promise<OrBack<Exc
     const excerpts = excerptsOf(text);
     return excerpts ? cost(excerpts, budget) : { message: advice, isValid: false };
   });
-  return typed === BACK ? BACK : (excerptsOf(typed) ?? BACK);
+  return excerptsOf(typed) ?? [];
 }
 
-async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob: RunJob): Promise<OrBack<Excerpt[]>> {
+async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob: RunJob): Promise<Excerpt[]> {
   let matching: Excerpt[] = [];
   const preview = async (pattern: Pattern, signal: AbortSignal): Promise<Check> => {
     const found: Excerpt[] = [];
@@ -78,15 +74,14 @@ async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob
       ? cost(found, budget, `${counted(count, 'line')}, `)
       : { message: 'No line matches.', isValid: false };
   };
-  const options = {
-    title: 'The lines that match',
-    placeholder: 'Text or a regular expression',
-    canGoBack: true,
-  };
-  return (await askPattern(options, preview)) === BACK ? BACK : matching;
+  await askPattern(
+    { title: 'The lines that match', placeholder: 'Text or a regular expression', canGoBack: true },
+    preview,
+  );
+  return matching;
 }
 
-function pickItems(excerpts: readonly Excerpt[], budget: number): Promise<OrBack<Excerpt[]>> {
+function pickItems(excerpts: readonly Excerpt[], budget: number): Promise<Excerpt[]> {
   const rows = excerpts.map((excerpt) => ({
     label: plainLabel(excerpt.item.title),
     description: plainLabel(`${formatTokens(tokensOf([excerpt]))} · ${excerpt.item.provenance.uri}`),
@@ -106,7 +101,7 @@ function everything(excerpts: readonly Excerpt[], { tokens: budget, ceiling = In
       tokens > ceiling
         ? 'A Local session gives the model a part of it or none. A Copilot session can read it all.'
         : undefined,
-    value: () => excerpts,
+    value: () => Promise.resolve(excerpts),
   };
 }
 
@@ -120,7 +115,7 @@ async function ways(excerpts: readonly Excerpt[], limits: Budget, runJob: RunJob
     if (!fitting) return undefined;
     const part = only && fitting[0] ? ` · ${partName(fitting[0])}` : '';
     const label = `$(${icon}) The ${from}${only ? '' : ' of each'}`;
-    return { label, description: formatTokens(tokensOf(fitting)) + part, value: () => fitting };
+    return { label, description: formatTokens(tokensOf(fitting)) + part, value: () => Promise.resolve(fitting) };
   };
   const sections = only ? await sectionsOf(only, runJob) : [];
   const options: (Option<Way> | false | undefined)[] = [
@@ -173,7 +168,7 @@ export async function pickPart(
       title: `${nameOf(excerpts)}: ${formatTokens(tokens)}${over}`,
       placeholder: `Choose what to ${verb.toLowerCase()}`,
     });
-    const chosen = await way();
+    const chosen = await orBack(way());
     if (chosen === BACK) continue;
     if (chosen === excerpts || tokensOf(chosen) <= budget) return chosen;
     excerpts = chosen;

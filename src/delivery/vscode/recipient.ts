@@ -3,17 +3,13 @@ import type { SettingValue } from '../../config/settings';
 import { plainLabel } from '../../base/escape';
 import { changeSetting, settings } from '../../editor/platform/settings';
 import type { AgentTerminals, RunningAgent } from './agent-terminals';
-import { choose, confirm, type Option, runStep } from '../../editor/quick-input';
+import { guarded } from '../../editor/commands';
+import { button, choose, confirm, type Option } from '../../editor/quick-input';
 import { chatProblem } from './chat';
 
 type Kind = SettingValue<'attach.target'>;
 export type Wanted = Kind | 'ask';
 export type Recipient = 'chat' | 'clipboard' | RunningAgent;
-
-const MAKE_DEFAULT: vscode.QuickInputButton = {
-  iconPath: new vscode.ThemeIcon('star-empty'),
-  tooltip: 'Attach Here and Make It the Default',
-};
 
 const kindOf = (recipient: Recipient): Kind => (typeof recipient === 'string' ? recipient : 'terminal');
 
@@ -30,26 +26,15 @@ async function pickRecipient(terminals: AgentTerminals, noChat: string | undefin
     ...(await terminals.find()).map(agentOption),
     { label: '$(clippy) Clipboard', description: 'for any other assistant', value: 'clipboard' },
   ];
-  const pick = vscode.window.createQuickPick<Option<Recipient>>();
-  pick.items = options.map((option) =>
-    kindOf(option.value) === settings.get('attach.target')
+  const rows = options.map((option) => {
+    const kind = kindOf(option.value);
+    const makeDefault = (): void => void guarded(() => changeSetting('attach.target', kind));
+    return kind === settings.get('attach.target')
       ? { ...option, description: [option.description, 'the default'].filter(Boolean).join(' · ') }
-      : { ...option, buttons: [MAKE_DEFAULT] },
-  );
-  const step = {
-    title: 'Attach To',
-    prompt: noChat,
-    placeholder: 'Choose where it goes. The star makes that the default.',
-  };
-  const chosen = await runStep<{ recipient: Recipient; isDefault: boolean }>(pick, step, (finish) => {
-    pick.onDidAccept(
-      () => pick.selectedItems[0] && finish({ recipient: pick.selectedItems[0].value, isDefault: false }),
-    );
-    pick.onDidTriggerItemButton(({ item }) => finish({ recipient: item.value, isDefault: true }));
+      : { ...option, buttons: [button('star-empty', 'Attach Here and Make It the Default', makeDefault)] };
   });
-  const { recipient, isDefault } = chosen as Exclude<typeof chosen, symbol>;
-  if (isDefault) await changeSetting('attach.target', kindOf(recipient));
-  return recipient;
+  const placeholder = 'Choose where it goes. The star makes that the default.';
+  return choose(rows, { title: 'Attach To', prompt: noChat, placeholder });
 }
 
 async function pickAgent(terminals: AgentTerminals): Promise<Recipient> {

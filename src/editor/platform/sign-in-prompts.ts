@@ -1,11 +1,8 @@
 import * as vscode from 'vscode';
 import type { Accounts, AskForClient } from '../../base/connection';
 import { oneLine } from '../../base/escape';
-import { cancelled } from '../../base/failure';
 import { accountProviderFor } from '../../servers/account-providers';
-import { refusal, typeText } from '../quick-input';
-
-const OWN_CLIENT = 'Use My Own Client ID';
+import { decide, refusal, typeText } from '../quick-input';
 
 export const askForClient: AskForClient = async ({ issuer, redirectUrl }, signal) => {
   const step = { title: `Sign in at ${new URL(issuer).host}`, signal };
@@ -19,7 +16,7 @@ export const askForClient: AskForClient = async ({ issuer, redirectUrl }, signal
     prompt: 'Leave it empty if the client has none.',
     password: true,
   });
-  return { id: String(id).trim(), secret: String(secret).trim() || undefined };
+  return { id: id.trim(), secret: secret.trim() || undefined };
 };
 
 export const editorAccounts: Accounts = {
@@ -28,14 +25,12 @@ export const editorAccounts: Accounts = {
     if (!provider) return undefined;
     const { id, label, permissions, scopes } = provider;
     // The editor's own consent names only this extension, and is asked once for all servers.
-    const useAccount = `Use ${label} Account`;
     const detail =
       `${host} can then act as you, with these permissions:\n\n` +
       `${permissions.map((permission) => oneLine(permission)).join(', ')}\n\nGo on only if you trust that host.`;
     const message = `Send a token of your ${label} account to ${host}?`;
-    const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, useAccount, OWN_CLIENT);
-    if (choice === undefined) throw cancelled();
-    if (choice === OWN_CLIENT) return undefined;
+    const answer = await decide(message, detail, { account: `Use ${label} Account`, own: 'Use My Own Client ID' });
+    if (answer === 'own') return undefined;
     const options = { createIfNone: true, clearSessionPreference: true } as const;
     return (await vscode.authentication.getSession(id, scopes, options)).account.id;
   },

@@ -30,10 +30,7 @@ export function askInput({ server, id, input }: InputQuestion, signal: AbortSign
   const request = input.description ?? id;
   const dismissed = (): undefined => undefined;
   if (input.type !== 'pickstring') {
-    return typeText({ ...step, prompt: request, value: input.default, password: input.password }).then(
-      String,
-      dismissed,
-    );
+    return typeText({ ...step, prompt: request, value: input.default, password: input.password }).catch(dismissed);
   }
   const items = input.options
     .map(({ label, value }) => ({ value, label: plainLabel(label ?? value), description: label && plainLabel(value) }))

@@ -9,8 +9,9 @@ import { plainLabel, plainMessage } from '../../base/escape';
 import { Failure } from '../../base/failure';
 import { counted, someOf } from '../../base/wording';
 import { nameProblem, type SetItem } from '../set-file';
+import { saveOpenCopy } from '../../editor/open-file';
 import { flash, whileShowingProgress } from '../../editor/progress';
-import { choose, confirm, type Option, typeText } from '../../editor/quick-input';
+import { choose, confirm, type Option, refusal, typeText } from '../../editor/quick-input';
 import { sectionNamesIn } from '../../content/selection';
 
 export function membersOf({ server, uri, selection, note }: Target): NewMember[] {
@@ -36,14 +37,6 @@ export function setOption(set: ContextSet): Option<ContextSet> {
 function mayHaveSections({ server, uri, content }: Target): boolean {
   const type = content?.items[0]?.mimeType ?? server.lists.catalog.resources.find(uri)?.mimeType;
   return parseMediaType(type)?.essence === 'text/markdown' || /\.(?:md|markdown|docx)$/i.test(uri);
-}
-
-/** The file is changed on disk, so what is typed in it must be there first. */
-async function saveOpenCopy({ path }: SetPlace): Promise<void> {
-  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === path);
-  if (unsaved && !(await unsaved.save())) {
-    throw new Failure('unavailable', `${path} has changes that cannot be saved. Save or revert them first.`);
-  }
 }
 
 /** The questions with which the user makes and changes sets, so that nobody has to write the file. */
@@ -80,18 +73,18 @@ export class SetEditor {
 
   async rename(set: ContextSet): Promise<void> {
     const name = await this.#askName('Rename Set', set, set.name);
-    await saveOpenCopy(set);
+    await saveOpenCopy(set.path);
     await this.app.sets.rename(set, name);
   }
 
   async remove(set: ContextSet): Promise<void> {
     await confirm(`Remove the set "${set.name}"?`, `It is taken out of ${set.path}.`, 'Remove');
-    await saveOpenCopy(set);
+    await saveOpenCopy(set.path);
     await this.app.sets.remove(set);
   }
 
   async removeItems(set: ContextSet, items: readonly SetItem[]): Promise<void> {
-    await saveOpenCopy(set);
+    await saveOpenCopy(set.path);
     await this.app.sets.removeItems(set, items);
   }
 
@@ -101,7 +94,7 @@ export class SetEditor {
   }
 
   async #addTo(place: SetPlace, name: string, members: readonly NewMember[]): Promise<void> {
-    await saveOpenCopy(place);
+    await saveOpenCopy(place.path);
     const before = (await this.app.sets.all()).find((set) => set.path === place.path && set.name === name);
     const count = await this.app.sets.add(place, name, members);
     flash(plainLabel(count > 0 ? `${counted(count, 'item')} added to ${name}` : `Already in ${name}`));
@@ -150,9 +143,8 @@ export class SetEditor {
     const prompt = 'A short name. The set is kept in .vscode/mcp-context.json, which you can commit for your team.';
     const typed = await typeText({ title, prompt, value: current }, (text) => {
       const isTaken = taken.some(({ name }) => name.toLowerCase() === text.trim().toLowerCase());
-      const message = isTaken ? 'Another set has this name.' : nameProblem(text.trim());
-      return message === undefined ? undefined : { message, isValid: false };
+      return refusal(isTaken ? 'Another set has this name.' : nameProblem(text.trim()));
     });
-    return (typed as string).trim();
+    return typed.trim();
   }
 }
