@@ -20,9 +20,7 @@ export interface Heading {
 
 /** What can change while the same content stays on screen. */
 export interface Status {
-  /** The extension made this text. It is no resource, so it can only be copied and saved. */
-  readonly isGenerated?: boolean;
-  /** The labels of the buttons over generated text. */
+  /** Only of text that the extension made, which is no resource, and can only be copied and saved: its buttons. */
   readonly buttons?: readonly string[];
   readonly links?: readonly Omit<NamedLink, 'uri'>[] | undefined;
   /** The resource has a `_meta`. */
@@ -30,17 +28,17 @@ export interface Status {
   /** `off`: the server does not announce changes, or is not connected. */
   readonly live: 'off' | 'live' | 'paused' | 'reconnecting';
   /** A newer version waits behind "Changed: Reload". */
-  readonly changed: boolean;
+  readonly changed?: boolean;
   /** A read is under way behind the content. */
   readonly refreshing: boolean;
   /** Why the last of those reads failed. The content on screen is then the last that was read. */
   readonly refreshFailure?: string;
-  readonly canCompare: boolean;
-  readonly canEditValues: boolean;
+  readonly canCompare?: boolean;
+  readonly canEditValues?: boolean;
   /** False for a server whose content may not be attached. */
-  readonly canAttach: boolean;
+  readonly canAttach?: boolean;
   /** False while this is the reused preview tab. */
-  readonly kept: boolean;
+  readonly kept?: boolean;
   /** Of the read as a whole. */
   readonly findings: readonly Finding[];
   /** By item. More arrive when the scans end. */
@@ -80,10 +78,8 @@ export type Screen =
   | {
       readonly type: 'content';
       readonly heading: Heading;
-      /** New for each read. Requests about an older version are answered with an error. */
-      readonly version: number;
-      /** A newer version of what is on screen: keep the item, the view and the scroll position. */
-      readonly isUpdate: boolean;
+      /** The same for content and its updates. The page keeps the user's place under it, also for Back. */
+      readonly visit: string;
       readonly readAt: number;
       readonly fromWeb: boolean;
       readonly items: readonly ItemView[];
@@ -96,8 +92,8 @@ export interface Showing {
   readonly screen: Screen;
   /** Goes to `setState`, to come back with the panel after a reload. */
   readonly saved: unknown;
-  /** The same for content and its updates. The page keeps its place for as long as this lasts. */
-  readonly visit: string;
+  /** New for each read. Requests about an older version are not answered. */
+  readonly version: number;
   readonly opening: Opening;
 }
 
@@ -152,7 +148,8 @@ export const fromPage = z.discriminatedUnion('type', [
   }),
   /** A selection that is no part of the text form, and that the page had to fetch first. */
   z.object({ type: z.literal('copy'), text: z.string() }),
-  z.object({ type: z.literal('copyRefused'), reason: z.string() }),
+  /** Why nothing could be done with a selection. */
+  z.object({ type: z.literal('refused'), reason: z.string() }),
   z.object({ type: z.literal('button'), label: z.string() }),
   z.object({ type: z.literal('selection'), active: z.boolean() }),
   /** One of the status's links. */

@@ -57,7 +57,7 @@ export class Pager {
   #matching = new AbortController();
 
   constructor(
-    private readonly items: readonly ContentItem[],
+    readonly items: readonly ContentItem[],
     private readonly run: RunJob,
     private readonly readPicture?: ReadPicture,
   ) {}

@@ -18,7 +18,6 @@ import type { App } from '../../app';
 import { settings } from '../../editor/platform/settings';
 import { refOf, type Target } from '../../servers/target';
 import type { PageMessage } from './page';
-import { copySelection } from './page-support';
 import { pickEncoding } from './pick-encoding';
 import type { Preview } from './preview';
 import type { Previews } from './previews';
@@ -54,7 +53,7 @@ async function followLink(previews: Previews, preview: Preview, href: string, it
 
 /** Carries out what the user asks for in a preview. */
 export function registerPreviewActions(
-  { bookmarks, runJob }: Pick<App, 'bookmarks' | 'runJob'>,
+  { bookmarks }: Pick<App, 'bookmarks'>,
   previews: Previews,
   actions: ResourceActions,
   logs: Logs,
@@ -118,14 +117,12 @@ export function registerPreviewActions(
     else if (message.type === 'namedLink') {
       const target = linkedTargets(preview.target)[message.index];
       if (target) await previews.open(target, { from: preview });
-    } else if (message.type === 'excerpt' && !preview.isCurrent(message.version)) {
-      throw new Failure('not-found', 'The content has changed. Select the text again.');
     } else if (message.type === 'excerpt' && message.action === 'attach') {
       const { item, start, end } = message;
       await actions.attach({
         targets: [{ ...preview.target, item, selection: { type: 'spans', spans: [{ start, end }] } }],
       });
-    } else await copySelection(message, preview.target.content?.items ?? [], runJob);
+    }
   };
   return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));
 }

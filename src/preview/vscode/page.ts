@@ -1,4 +1,4 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as vscode from 'vscode';
@@ -19,9 +19,9 @@ export class PreviewPage {
   readonly onMessage: Event<PageMessage> = this.#messages.event;
   readonly #settled = new Emitter();
   readonly #listening: vscode.Disposable;
-  #current?: { screen: Screen; readonly saved: unknown; readonly pager: Pager };
-  /** The page keeps the user's place under this, also after it has shown something else. */
-  visit: string = randomUUID();
+  #shown?: { screen: Screen; readonly saved: unknown };
+  #pager: Pager;
+  #version = 0;
   #ready = false;
 
   constructor(
@@ -31,6 +31,7 @@ export class PreviewPage {
     private readonly readPicture?: ReadPicture,
   ) {
     const read = (name: string): string => readFileSync(join(assets.fsPath, name), 'utf8');
+    this.#pager = new Pager([], runJob);
     this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
     webview.html = pageDocument({
       nonce: randomBytes(16).toString('base64'),
@@ -41,17 +42,18 @@ export class PreviewPage {
     });
   }
 
-  /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. An earlier `visit` brings its place back. */
-  show(screen: Screen, saved: unknown, items: readonly ContentItem[] = [], visit?: string): void {
-    const before = this.#current;
-    let pager: Pager | undefined;
-    if (screen.type === 'content' && screen.isUpdate && before?.screen.type === 'content') {
-      // The page may not have seen the screen that asked for the line.
-      screen = { ...screen, reveal: before.screen.reveal };
-      if (screen.version === before.screen.version) pager = before.pager;
-    } else if (screen.type === 'content' && !screen.isUpdate) this.visit = visit ?? randomUUID();
-    if (!pager) before?.pager.dispose();
-    this.#current = { screen, saved, pager: pager ?? new Pager(items, this.runJob, this.readPicture) };
+  get items(): readonly ContentItem[] {
+    return this.#pager.items;
+  }
+
+  /** `items` go with a `content` screen. `saved` comes back as `state.saved` when the panel is restored. */
+  show(screen: Screen, saved: unknown, items: readonly ContentItem[] = []): void {
+    if (items !== this.items) {
+      this.#pager.dispose();
+      this.#pager = new Pager(items, this.runJob, this.readPicture);
+      this.#version++;
+    }
+    this.#shown = { screen, saved };
     this.#postScreen();
   }
 
@@ -66,16 +68,15 @@ export class PreviewPage {
   }
 
   setStatus(status: Status): void {
-    if (this.#current?.screen.type !== 'content') return;
-    this.#current.screen = { ...this.#current.screen, status };
+    if (this.#shown?.screen.type !== 'content') return;
+    this.#shown.screen = { ...this.#shown.screen, status };
     this.#post({ type: 'status', status });
   }
 
   dispose(): void {
     this.#listening.dispose();
     this.#settled.fire();
-    this.#current?.pager.dispose();
-    this.#current = undefined;
+    this.#pager.dispose();
     this.#ready = false;
   }
 
@@ -88,29 +89,25 @@ export class PreviewPage {
       this.#settled.fire();
       this.#postScreen();
     } else if (message?.type === 'request') void this.#answer(message);
-    else if (message) this.#messages.fire(message);
+    else if (message?.type === 'excerpt' && message.version !== this.#version) {
+      this.#messages.fire({ type: 'refused', reason: 'The content has changed. Select the text again.' });
+    } else if (message) this.#messages.fire(message);
   }
 
   async #answer({ id, version, item, derived, query }: PageRequest): Promise<void> {
-    const asked = this.#current;
+    const isCurrent = (): boolean => version === this.#version;
     const outcome =
-      asked?.screen.type === 'content' && asked.screen.version === version
-        ? await asked.pager.answer(item, query, derived).then(
-            (answer) => ({ answer }),
-            (error: unknown) => ({ error: messageOf(error) }),
-          )
-        : undefined;
-    this.#post({
-      type: 'reply',
-      id,
-      ...(outcome && asked?.pager === this.#current?.pager ? outcome : { outdated: true }),
-    });
+      isCurrent() &&
+      (await this.#pager.answer(item, query, derived).then(
+        (answer) => ({ answer }),
+        (error: unknown) => ({ error: messageOf(error) }),
+      ));
+    this.#post({ type: 'reply', id, ...(outcome && isCurrent() ? outcome : { outdated: true }) });
   }
 
   #postScreen(): void {
-    if (!this.#current || !this.#ready) return;
-    const { screen, saved, pager } = this.#current;
-    this.#post({ type: 'screen', screen, saved, visit: this.visit, opening: pager.opening() });
+    if (!this.#shown || !this.#ready) return;
+    this.#post({ type: 'screen', ...this.#shown, version: this.#version, opening: this.#pager.opening() });
   }
 
   #post(message: ToPage): void {

@@ -1,14 +1,14 @@
-import * as vscode from 'vscode';
+import { randomUUID } from 'node:crypto';
+import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { throttle } from '../../base/throttle';
-import type { ValidatedContent } from '../../content/validated-content';
 import type { Disposable } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
 import { ItemStatuses } from '../item-statuses';
 import { fetchHostOf, headingOf, itemViews } from '../heading';
 import { readPicture } from '../links';
 import type { Trail } from '../trail';
-import { LiveResource, type ViewState } from '../../servers/reading/live-resource';
+import { LiveResource } from '../../servers/reading/live-resource';
 import { failedVerification } from '../../content/item';
 import { metaOf } from '../../servers/details';
 import { isBlocked } from '../../servers/access';
@@ -19,8 +19,8 @@ import type { Presentation } from '../../editor/views';
 import type { App } from '../../app';
 import { settings } from '../../editor/platform/settings';
 import { skippedValuesHint, storedRefOf, type Target, type TemplateValues } from '../../servers/target';
-import { PreviewPage } from './page';
-import { assetFolder } from './page-support';
+import type { PreviewPage } from './page';
+import { pageIn } from './panel';
 
 const STATUS_REST_MS = 300;
 
@@ -41,9 +41,8 @@ export class Preview implements Disposable {
   #presentation: PreviewOptions = {};
   #ref: SavedPreview['ref'] | undefined;
   #listener: Disposable | undefined;
-  #shown: { state: ViewState; step: string; content: ValidatedContent | undefined } | undefined;
+  #visit = '';
   #statuses: ItemStatuses | undefined;
-  #version = 0;
 
   constructor(
     readonly panel: vscode.WebviewPanel,
@@ -53,7 +52,7 @@ export class Preview implements Disposable {
     presentation: PreviewOptions,
     private readonly trail: Pick<Trail<Place>, 'canGo'>,
   ) {
-    this.page = new PreviewPage(panel.webview, assetFolder(extensionUri), app.runJob, async (...link) =>
+    this.page = pageIn(panel, extensionUri, app.runJob, async (...link) =>
       this.resource.content?.origin.way === 'web' ? undefined : readPicture(this.resource.server, ...link),
     );
     panel.onDidChangeViewState(() => this.resource.setVisible(panel.visible));
@@ -68,16 +67,11 @@ export class Preview implements Disposable {
 
   get place(): Place {
     const { server, uri, content } = this.resource;
-    return { server, uri, templateValues: this.#templateValues, visit: content && this.page.visit };
+    return { server, uri, templateValues: this.#templateValues, visit: content && this.#visit };
   }
 
   get isKept(): boolean {
     return this.#isKept;
-  }
-
-  /** Whether a message from the page is about the content that is held now. */
-  isCurrent(version: number): boolean {
-    return version === this.#version;
   }
 
   turnTo(target: Target, presentation: PreviewOptions): void {
@@ -94,18 +88,19 @@ export class Preview implements Disposable {
   dispose(): void {
     this.#listener?.dispose();
     this.resource.dispose();
-    this.page.dispose();
-    this.#shown = undefined;
-    this.#inspect(undefined);
+    this.#statuses?.dispose();
   }
 
   #view(target: Target, presentation: PreviewOptions): LiveResource {
     const resource = new LiveResource(target.server, target.uri);
     this.#templateValues = target.templateValues;
     this.#presentation = presentation;
-    this.#shown = undefined;
+    this.#visit = presentation.visit ?? randomUUID();
     this.#ref = undefined;
-    this.#listener = resource.onDidChange(() => this.#render());
+    this.#listener = resource.onDidChange(() => {
+      if (this.#isShown()) this.page.setStatus(this.#status());
+      else this.repaint();
+    });
     void storedRefOf(this.app.uriSecrets, target).then((ref) => {
       if (this.resource !== resource) return;
       this.#ref = ref;
@@ -114,36 +109,25 @@ export class Preview implements Disposable {
     return resource;
   }
 
-  repaint(): void {
-    if (this.#shown) this.#shown = { ...this.#shown, step: 'outdated' };
-    this.#render();
+  /** Whether the page has the resource's content already. */
+  #isShown(): boolean {
+    return this.resource.content?.items === this.page.items;
   }
 
-  #render(): void {
-    const { state, content, server } = this.resource;
-    const waitingFor = server.session.connection ? 'Reading…' : `Connecting to ${server.name}…`;
-    const step = state.type === 'loading' ? waitingFor : '';
-    const before = this.#shown;
-    if (before?.state === state && before.step === step) {
-      this.page.setStatus(this.#status());
-      return;
-    }
-    this.#shown = { state, step, content };
-    if (!content) this.#inspect(undefined);
-    if (content && content !== before?.content) {
-      this.#version++;
-      this.#inspect(content);
-    }
-    const screen = this.#screen(step, before?.content !== undefined);
+  repaint(): void {
+    const { content } = this.resource;
+    if (!this.#isShown()) this.#inspect();
+    const screen = this.#screen();
     const { title } = screen.heading;
     this.panel.title = title;
     const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
-    this.page.show(screen, saved, content?.items, this.#presentation.visit);
+    this.page.show(screen, saved, content?.items);
   }
 
-  #screen(step: string, isUpdate: boolean): Screen {
-    const { state, uri } = this.resource;
+  #screen(): Screen {
+    const { state, server, uri } = this.resource;
     const heading = { ...headingOf(this.resource, this.#presentation.title), canGo: this.trail.canGo };
+    const step = server.session.connection ? 'Reading…' : `Connecting to ${server.name}…`;
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
     if (state.type === 'failed') {
@@ -170,12 +154,11 @@ export class Preview implements Disposable {
     return {
       type: 'content',
       heading,
-      version: this.#version,
-      isUpdate,
+      visit: this.#visit,
       readAt,
       fromWeb: way === 'web',
       items: itemViews(state.content),
-      reveal: isUpdate ? undefined : this.#presentation.reveal,
+      reveal: this.#presentation.reveal,
       status: this.#status(),
     };
   }
@@ -199,10 +182,11 @@ export class Preview implements Disposable {
     };
   }
 
-  #inspect(content: ValidatedContent | undefined): void {
+  #inspect(): void {
+    const { content } = this.resource;
     this.#statuses?.dispose();
     this.#statuses = content && new ItemStatuses(content);
-    const show = throttle(STATUS_REST_MS, () => this.#shown && this.#render());
+    const show = throttle(STATUS_REST_MS, () => this.page.setStatus(this.#status()));
     this.#statuses?.complete(this.app, show).catch(this.app.log.error);
   }
 }

@@ -8,10 +8,8 @@ import { isLookup } from '../../tools/lookup-uri';
 import type { Direction } from '../page-messages';
 import { Trail } from '../trail';
 import type { PageMessage } from './page';
-import { pageOptions } from './page-support';
 import type { ResourceViewer } from '../../editor/views';
 import { type Place, Preview, type PreviewOptions, savedPreview } from './preview';
-import { setPanelIcon } from '../../editor/older-editors';
 
 const VIEW_TYPE = 'mcpResources.preview';
 
@@ -91,13 +89,7 @@ export class Previews implements ResourceViewer, vscode.Disposable {
     const isOnScreen = preview?.panel.visible ?? false;
     if (!preview) {
       const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus: options.preserveFocus };
-      const panel = vscode.window.createWebviewPanel(
-        VIEW_TYPE,
-        titleOfTarget(target),
-        where,
-        pageOptions(this.extensionUri),
-      );
-      preview = this.#adopt(panel, target, options);
+      preview = this.#adopt(vscode.window.createWebviewPanel(VIEW_TYPE, titleOfTarget(target), where), target, options);
     } else {
       const isElsewhere = !shows(preview, target) || (options.visit ?? preview.place.visit) !== preview.place.visit;
       if (isElsewhere || options.reveal || target.templateValues) preview.turnTo(target, options);
@@ -125,13 +117,11 @@ export class Previews implements ResourceViewer, vscode.Disposable {
   async #restore(panel: vscode.WebviewPanel, state: unknown): Promise<void> {
     const { saved } = z.object({ saved: savedPreview }).parse(state);
     const target = await targetOfStored(this.app, saved.ref, { mayRunLookup: false });
-    panel.webview.options = pageOptions(this.extensionUri);
     const preview = this.#adopt(panel, target, { title: saved.title });
     if (saved.isKept) preview.keep();
   }
 
   #adopt(panel: vscode.WebviewPanel, target: Target, presentation: PreviewOptions): Preview {
-    setPanelIcon(panel, 'mcp');
     const preview = new Preview(panel, this.app, this.extensionUri, target, presentation, this.#trail);
     this.#open.add(preview);
     preview.page.onMessage((message) => this.#messages.fire({ preview, message }));

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { sentBody } from '../../content/digest';
 import { fileNameOf } from '../../content/naming';
@@ -11,29 +12,16 @@ import type { GeneratedText, TextTab, TextViewer } from '../../editor/views';
 import { guarded } from '../../editor/commands';
 import { saveFile } from '../../editor/export';
 import { flash } from '../../editor/progress';
-import { type PageMessage, PreviewPage } from './page';
-import { assetFolder, copySelection, pageOptions } from './page-support';
-import { setPanelIcon } from '../../editor/older-editors';
+import type { PageMessage, PreviewPage } from './page';
+import { pageIn } from './panel';
 
 const VIEW_TYPE = 'mcpResources.text';
 
-const STATUS: Status = {
-  isGenerated: true,
-  live: 'off',
-  changed: false,
-  refreshing: false,
-  canCompare: false,
-  canEditValues: false,
-  canAttach: false,
-  kept: true,
-  findings: [],
-  items: [],
-};
-
 class TextPanel implements TextTab {
-  readonly #panel: vscode.WebviewPanel;
+  readonly #panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active);
   readonly #page: PreviewPage;
-  #shown: { readonly text: GeneratedText; readonly content: ValidatedContent } | undefined;
+  #shown: GeneratedText | undefined;
+  #visit = '';
   /** An update that waits until nothing is selected. */
   #held: GeneratedText | undefined;
   #ownership: vscode.Disposable | undefined;
@@ -42,31 +30,24 @@ class TextPanel implements TextTab {
   #isClosed = false;
   #version = 0;
 
-  constructor(
-    extensionUri: vscode.Uri,
-    private readonly runJob: RunJob,
-    onClose: () => void,
-  ) {
-    this.#panel = vscode.window.createWebviewPanel(VIEW_TYPE, '', vscode.ViewColumn.Active, pageOptions(extensionUri));
-    this.#page = new PreviewPage(this.#panel.webview, assetFolder(extensionUri), runJob);
+  constructor(extensionUri: vscode.Uri, runJob: RunJob, onClose: () => void) {
+    this.#page = pageIn(this.#panel, extensionUri, runJob);
     this.#page.onMessage((message) => void guarded(() => this.#handle(message)));
-    setPanelIcon(this.#panel, 'mcp');
     this.#panel.onDidDispose(() => {
       this.#isClosed = true;
       this.#ownership?.dispose();
-      this.#page.dispose();
       onClose();
     });
   }
 
   async show(text: GeneratedText): Promise<void> {
     this.#panel.reveal();
-    await this.#present(text, false);
+    await this.#present(text, randomUUID());
   }
 
   async update(text: GeneratedText): Promise<void> {
     if (this.#isSelecting) this.#held = text;
-    else await this.#present(text, true);
+    else await this.#present(text, this.#visit);
   }
 
   setBusy(isBusy: boolean): void {
@@ -79,23 +60,24 @@ class TextPanel implements TextTab {
   }
 
   #status(): Status {
-    return { ...STATUS, refreshing: this.#isBusy, buttons: Object.keys(this.#shown?.text.buttons ?? {}) };
+    const buttons = Object.keys(this.#shown?.buttons ?? {});
+    return { buttons, live: 'off', refreshing: this.#isBusy, findings: [], items: [] };
   }
 
-  async #present(text: GeneratedText, isUpdate: boolean): Promise<void> {
+  async #present(text: GeneratedText, visit: string): Promise<void> {
     const { title, server, description, items, madeAt = Date.now(), sources = [] } = text;
     this.#held = undefined;
+    this.#visit = visit;
     const version = ++this.#version;
     const origin = { ref: { server, uri: 'text:/' }, entry: undefined, readAt: madeAt, way: 'read' } as const;
     const content = await ValidatedContent.from(items, origin);
     if (this.#isClosed || version !== this.#version) return;
-    this.#shown = { text, content };
+    this.#shown = text;
     this.#panel.title = oneLine(title);
     const screen = {
       type: 'content',
       heading: { title: oneLine(title), server: oneLine(server), uri: '', description: oneLine(description, 1000) },
-      version,
-      isUpdate,
+      visit,
       readAt: madeAt,
       fromWeb: false,
       items: itemViews(content).map((view) => ({ ...view, uri: '', isChild: false })),
@@ -107,20 +89,20 @@ class TextPanel implements TextTab {
   }
 
   async #handle(message: PageMessage): Promise<void> {
-    if (!this.#shown) return;
-    const { text, content } = this.#shown;
+    const text = this.#shown;
+    if (!text) return;
     if (message.type === 'button') await text.buttons?.[message.label]?.();
     else if (message.type === 'link') await text.links?.get(message.href)?.();
     else if (message.type === 'selection') {
       this.#isSelecting = message.active;
       if (this.#held) await this.update(this.#held);
     } else if (message.type === 'action') {
-      const item = content.items[message.item];
+      const item = this.#page.items[message.item];
       if (message.action === 'saveAs' && item) await saveFile(fileNameOf(text.title, item), sentBody(item));
       if (message.action !== 'copyContent' || item?.kind !== 'text') return;
       await vscode.env.clipboard.writeText(item.text);
       flash('Content copied');
-    } else await copySelection(message, content.items, this.runJob);
+    }
   }
 }
 

@@ -17,10 +17,10 @@ let delayed: number | undefined;
 
 function draw(showing: Showing): void {
   drawn = showing;
-  const { screen, visit, opening } = showing;
+  const { screen, version, opening } = showing;
   render(
     screen.type === 'content' ? (
-      <ContentScreen key={visit} screen={screen} opening={opening} visit={visit} />
+      <ContentScreen key={screen.visit} screen={screen} opening={opening} version={version} />
     ) : (
       <MessageScreen screen={screen} />
     ),

@@ -36,7 +36,7 @@ test('broken JSON is shown as source until an update mends it', async ({ preview
   preview.show(json('{"a":\n<html>'));
   await preview.shows('Line 2 is not valid JSON. Shown as source.');
   await preview.shows('<html>');
-  preview.show(json('{"a":1}'), { isUpdate: true });
+  preview.update(json('{"a":1}'));
   await preview.shows('"a": 1');
 });
 
@@ -66,7 +66,7 @@ test('a table survives a storm of updates', async ({ preview }) => {
   preview.show(table(10));
   await preview.shows('v10.');
   for (let version = 11; version <= 20; version++) {
-    preview.show(table(version), { isUpdate: true });
+    preview.update(table(version));
     await preview.scroller.evaluate((view) => view.scrollBy(0, 9000));
   }
   await preview.page.getByRole('cell', { name: 'v20.' }).first().waitFor();

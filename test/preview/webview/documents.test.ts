@@ -127,7 +127,7 @@ test.for(['', 'width="100%"'])(
 test('a fold stays with its key through an update', async ({ preview }) => {
   preview.show(textItem('{"a":{"x":1},"b":{"y":2}}', { format: 'json' }));
   await preview.button('Line 2').click();
-  preview.show(textItem('{"new":{"z":0},"a":{"x":1},"b":{"y":2}}', { format: 'json' }), { isUpdate: true });
+  preview.update(textItem('{"new":{"z":0},"a":{"x":1},"b":{"y":2}}', { format: 'json' }));
   await preview.shows('"z"');
   expect(await preview.text()).not.toContain('"x"');
 });

@@ -222,11 +222,10 @@ test.for([{ anchor: 'Time-outs' }, { line: 3 }])(
 
 test('an earlier visit opens at the place that was left', async ({ preview }) => {
   const page = textItem(`${FILLER}## Middle\n\n${FILLER}`, { format: 'markdown' });
-  preview.show(page, { reveal: { item: 0, anchor: 'middle' } });
+  const { visit } = preview.show(page, { reveal: { item: 0, anchor: 'middle' } });
   await expect.poll(() => JSON.stringify(preview.states.at(-1))).toMatch(/"offset":[1-9]/);
-  const { visit } = preview.host;
   await show(preview, 'Another page');
-  preview.show(page, {}, visit);
+  preview.show(page, { visit });
   await preview.shows('Middle');
   expect(Math.abs(await distanceFromTop(preview, 'h2'))).toBeLessThan(0.05);
 });

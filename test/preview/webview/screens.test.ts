@@ -66,7 +66,7 @@ test('an update follows the chosen item when others come before it', async ({ pr
   preview.show(children('b', 'c'));
   await preview.page.getByRole('option').last().click();
   await preview.shows('Body c of 2');
-  preview.show(children('a', 'b', 'c'), { isUpdate: true });
+  preview.update(children('a', 'b', 'c'));
   await preview.shows('Body c of 3');
 });
 
@@ -106,6 +106,13 @@ test('a restored preview reads only when asked', async ({ preview }) => {
   preview.showScreen({ type: 'dormant', heading: HEADING });
   await preview.button('Load').click();
   await expect.poll(() => actions(preview)).toEqual(['refresh 0']);
+});
+
+test('a selection in an earlier version is neither attached nor copied', async ({ preview }) => {
+  preview.show(textItem('before'));
+  preview.update(textItem('after'));
+  await preview.page.evaluate(`toHost({ type: 'excerpt', action: 'attach', version: 1, item: 0, start: 0, end: 3 })`);
+  expect(preview.messages).toEqual([{ type: 'refused', reason: 'The content has changed. Select the text again.' }]);
 });
 
 test('a malformed message from the page is dropped', async ({ preview }) => {

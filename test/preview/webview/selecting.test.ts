@@ -44,7 +44,7 @@ test('all of the hex is copied, or none of it', async ({ preview }) => {
   preview.show(bytesItem('binary', 'application/octet-stream', Buffer.alloc(5 << 20, 66)));
   await preview.page.getByText('BBBB').first().click();
   await press(preview, 'ControlOrMeta+a');
-  expect(await preview.copy()).toMatch(/copyRefused.*over the 4 MB/);
+  expect(await preview.copy()).toMatch(/refused.*over the 4 MB/);
 });
 
 test('the keyboard selects from the top of the view, from a match and from a cursor', async ({ preview }) => {

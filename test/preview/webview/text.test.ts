@@ -66,11 +66,11 @@ test('find steps through matches in both directions, and can match case', async 
 });
 
 test('a selection is attached and copied by its offsets in the source', async ({ preview }) => {
-  const { version } = preview.show(textItem('a\u200b\u200b b\r\nchosen\r\nlast'));
+  preview.show(textItem('a\u200b\u200b b\r\nchosen\r\nlast'));
   await preview.page.getByText('chosen').dblclick();
   await preview.button('Attach Selection').click();
   await preview.page.keyboard.press('ControlOrMeta+c');
-  const excerpt = { type: 'excerpt', version, item: 0, start: 7, end: 13 };
+  const excerpt = { type: 'excerpt', version: 1, item: 0, start: 7, end: 13 };
   await expect
     .poll(() => preview.messages.filter(({ type }) => type === 'excerpt'))
     .toEqual([
@@ -94,15 +94,16 @@ test('reveal opens a table as its source, at a line', async ({ preview }) => {
 test('a line is revealed even when an update overtakes it', async ({ preview }) => {
   await preview.page.goto('about:blank');
   preview.show(textItem(numbered(9000)), { reveal: { item: 0, line: 7000 } });
-  preview.show(textItem(numbered(9001)), { isUpdate: true });
+  preview.update(textItem(numbered(9001)));
   await preview.rebuild();
   await expect.poll(() => preview.topLine()).toMatch(/^entry 69[89]\d /);
 });
 
 test('the same version shown again keeps the selection', async ({ preview }) => {
-  const { version } = preview.show(textItem('chosen'));
+  const items = [textItem('chosen')];
+  preview.show(items);
   await preview.page.getByText('chosen').dblclick();
-  preview.show(textItem('chosen'), { version, isUpdate: true, fromWeb: true });
+  preview.update(items, { fromWeb: true });
   await preview.shows('fetched from the web');
   expect(await preview.page.evaluate(() => getSelection()?.toString())).toBe('chosen');
 });
@@ -126,7 +127,7 @@ test('an update keeps the item, the view and the position, with no empty frame',
     });
     return seen;
   });
-  for (const word of ['mid', 'too', 'new']) preview.show(items(word), { isUpdate: true });
+  for (const word of ['mid', 'too', 'new']) preview.update(items(word));
   await expect.poll(() => preview.topLine()).toBe(top?.replace('old', 'new'));
   expect(await wasEmpty.jsonValue()).toEqual({ empty: false });
 });

@@ -75,8 +75,8 @@ export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Ele
         <li>{change}</li>
       ))}
       {tokens !== undefined && <li title="An estimate: each model counts in its own way">{formatTokens(tokens)}</li>}
-      <Age verb={status.isGenerated ? 'made' : verb} time={readAt} />
-      {!status.isGenerated && <LiveState status={status} />}
+      <Age verb={status.buttons ? 'made' : verb} time={readAt} />
+      <LiveState status={status} />
       {audience.length > 0 && <li title="Whom the server means it for">for {audience.join(', ')}</li>}
       {priority !== undefined && (
         <li title="From 0 to 1, as the server rates it">priority {Number(priority.toFixed(2))}</li>

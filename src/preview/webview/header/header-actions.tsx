@@ -18,12 +18,12 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
     applies ? [{ label, run: () => act(action, item?.index) }] : [];
   const isText = item !== undefined && (item.body.kind === 'text' || item.body.isConverted);
   const hasBytes = item !== undefined && item.body.kind !== 'invalid';
-  const canAttach = status.canAttach && item !== undefined;
-  if (status.isGenerated) {
+  const canAttach = status.canAttach === true && item !== undefined;
+  if (status.buttons) {
     const entries = [...entry('Copy Content', 'copyContent', isText), ...entry('Save As…', 'saveAs', hasBytes)];
     return (
       <div class="actions">
-        {status.buttons?.map((label) => (
+        {status.buttons.map((label) => (
           <button class="button secondary" onClick={() => post({ type: 'button', label })}>
             {label}
           </button>
@@ -59,7 +59,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
           [...entry('Attach To…', 'attachTo', canAttach), ...entry('Add to Set…', 'addToSet'), ...entry('Pin', 'pin')],
           [
             ...entry('Keep Open', 'keepOpen', !status.kept),
-            ...entry('Edit Values…', 'editValues', status.canEditValues),
+            ...entry('Edit Values…', 'editValues', status.canEditValues ?? false),
             ...entry('Reopen with Encoding…', 'reopenWithEncoding', item?.body.canChooseEncoding ?? false),
           ],
           [
@@ -69,7 +69,7 @@ export function Actions({ status, item, attachSelection }: Props): JSX.Element {
             ...entry('Save As…', 'saveAs', hasBytes),
           ],
           [
-            ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare),
+            ...entry('Compare with Previous Version', 'comparePrevious', status.canCompare ?? false),
             ...entry('Compare With…', 'compareOther', isText),
           ],
           entry('Show Log', 'showLog'),

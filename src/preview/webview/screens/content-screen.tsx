@@ -33,12 +33,12 @@ function useSelectionReport(): void {
 interface Props {
   readonly screen: Extract<Screen, { type: 'content' }>;
   readonly opening: Opening;
-  readonly visit: string;
+  readonly version: number;
 }
 
-export function ContentScreen({ screen, opening, visit }: Props): JSX.Element {
-  const { items, status, version } = screen;
-  const place = usePlace(screen, visit);
+export function ContentScreen({ screen, opening, version }: Props): JSX.Element {
+  const { items, status } = screen;
+  const place = usePlace(screen);
   const index = place.item;
   const view = items[index];
   const item = useMemo(() => {

@@ -15,7 +15,7 @@ export interface ViewPosition {
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
-export function usePlace({ items, reveal }: Extract<Screen, { type: 'content' }>, visit: string): ViewPosition {
+export function usePlace({ items, reveal, visit }: Extract<Screen, { type: 'content' }>): ViewPosition {
   const [opening, setOpening] = useState(() => {
     if (remembered().visit === visit) return undefined;
     keepPlace();

@@ -39,7 +39,9 @@ export function useCopy(
     const range = selectionIn(root.current);
     if (!range) return;
     event.preventDefault();
-    copy(root.current, range).catch((error: unknown) => post({ type: 'copyRefused', reason: messageOf(error) }));
+    copy(root.current, range).catch((error: unknown) =>
+      post({ type: 'refused', reason: `Nothing was copied. ${messageOf(error)}` }),
+    );
   });
 }
 

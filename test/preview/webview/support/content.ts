@@ -29,8 +29,7 @@ export function contentScreen(items: readonly ContentItem[]): ContentScreen {
   return {
     type: 'content',
     heading: HEADING,
-    version: 0,
-    isUpdate: false,
+    visit: '',
     readAt: Date.now(),
     fromWeb: false,
     items: items.map(({ uri, mimeType, size, annotations, changes }, index) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Locator, Page } from 'playwright-core';
@@ -30,7 +31,7 @@ export class Preview {
   readonly #fromPage = new Emitter<unknown>();
   readonly #webview;
   #delivery: Promise<unknown> = Promise.resolve();
-  #version = 0;
+  #shown: ContentScreen | undefined;
 
   constructor(
     readonly page: Page,
@@ -92,11 +93,16 @@ export class Preview {
     );
   }
 
-  show(items: ContentItem | ContentItem[], changes: Partial<ContentScreen> = {}, visit?: string): ContentScreen {
-    const all = [items].flat();
-    const screen = { ...contentScreen(all), version: ++this.#version, ...changes };
-    this.host.show(screen, { key: 'saved' }, all, visit);
-    return screen;
+  show(items: ContentItem | ContentItem[], changes: Partial<ContentScreen> = {}): ContentScreen {
+    const all = Array.isArray(items) ? items : [items];
+    this.#shown = { ...contentScreen(all), visit: randomUUID(), ...changes };
+    this.host.show(this.#shown, { key: 'saved' }, all);
+    return this.#shown;
+  }
+
+  /** Shows a newer version within the same visit. */
+  update(items: ContentItem | ContentItem[], changes: Partial<ContentScreen> = {}): void {
+    this.show(items, { visit: this.#shown?.visit, reveal: this.#shown?.reveal, ...changes });
   }
 
   showScreen(screen: Screen): void {
@@ -128,7 +134,7 @@ export class Preview {
   async copy(source = ''): Promise<string> {
     const before = this.messages.length;
     await this.page.keyboard.press('ControlOrMeta+c');
-    const isCopy = ({ type }: PageMessage) => type === 'excerpt' || type === 'copy' || type === 'copyRefused';
+    const isCopy = ({ type }: PageMessage) => type === 'excerpt' || type === 'copy' || type === 'refused';
     const message = await vi.waitUntil(() => this.messages.slice(before).find(isCopy), 20_000);
     if (message.type === 'excerpt') return source.slice(message.start, message.end);
     return message.type === 'copy' ? message.text : JSON.stringify(message);
