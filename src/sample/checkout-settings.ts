@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import {
   acceptedContent,
+  createRequestStateCodec,
   inputRequired,
   inputResponse,
   ProtocolError,
@@ -11,7 +13,6 @@ import {
 } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { JSON_TYPE, jsonContents } from './json-contents';
-import { stateCodec, verifiedState } from './request-state';
 
 export const SETTINGS: Resource = {
   uri: 'config://checkout-settings.json',
@@ -29,6 +30,17 @@ const BY_ENVIRONMENT = {
   production: { replicas: 8, paymentMode: 'live', paymentTimeoutSeconds: 8, giftWrapping: false },
 };
 
+/** Signs the state that a client carries between the rounds of a read. One process serves them all, so its key is random. */
+export const stateCodec = createRequestStateCodec<{ uri: string }>({ key: randomBytes(32), ttlSeconds: 600 });
+
+/** The SDK has already checked the state's signature and age. */
+export function requireStateFor(uri: string, context: ServerContext): void {
+  const state = context.mcpReq.requestState<{ uri: string }>();
+  if (state && state.uri !== uri) {
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'This requestState was issued for another resource.');
+  }
+}
+
 /** What depends on one user's answer must be neither kept nor shared. */
 function settings(values: object): ReadResourceResult {
   return { contents: jsonContents(SETTINGS.uri, values), ttlMs: 0, cacheScope: 'private' };
@@ -37,7 +49,7 @@ function settings(values: object): ReadResourceResult {
 export async function readSettings(context: ServerContext): Promise<ReadResourceResult | InputRequiredResult> {
   const { inputResponses } = context.mcpReq;
   const response = inputResponse(inputResponses, 'environment');
-  if (!verifiedState(context) || response.kind !== 'elicit') {
+  if (!context.mcpReq.requestState() || response.kind !== 'elicit') {
     const message = 'Which environment do you want the checkout settings of?';
     return inputRequired({
       inputRequests: { environment: inputRequired.elicit({ message, requestedSchema: Answer }) },

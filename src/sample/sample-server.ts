@@ -1,15 +1,14 @@
 import { McpServer, ResourceNotFoundError, type McpRequestContext } from '@modelcontextprotocol/server';
 import { listDocuments, readDocument } from './library';
-import { callTool, ON_CALL_TOOL } from './lookup';
+import { registerLookup } from './lookup';
 import { completeMetric, METRIC_TEMPLATE, readMetric } from './metrics';
 import { OrderQueue, QUEUE } from './queue';
-import { readSettings, SETTINGS } from './checkout-settings';
-import { requireStateFor, stateCodec } from './request-state';
+import { readSettings, requireStateFor, SETTINGS, stateCodec } from './checkout-settings';
 
 /** The lists are the same for everyone, and change only when the extension is updated. */
 const LIST_CACHING = { ttlMs: 300_000, cacheScope: 'public' } as const;
 
-/** One connection's server. It sets its own handlers: `registerResource` would normalise a URI before we judge it. */
+/** One connection's server. It sets its own handlers for resources: `registerResource` would normalise a URI before we judge it. */
 export function createServer(documents: string, era: McpRequestContext['era']): McpServer {
   const mcp = new McpServer(
     { name: 'tidewater-sample', title: 'Tidewater Tea (sample)', version: '1.0.0' },
@@ -25,14 +24,13 @@ export function createServer(documents: string, era: McpRequestContext['era']): 
   );
   const { server } = mcp;
   const queue = new OrderQueue();
-  server.registerCapabilities({ resources: { subscribe: true }, completions: {}, tools: {} });
+  server.registerCapabilities({ resources: { subscribe: true }, completions: {} });
+  registerLookup(mcp, documents);
 
   server.setRequestHandler('resources/list', async () => ({
     resources: [...(await listDocuments(documents)), QUEUE, SETTINGS],
   }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [METRIC_TEMPLATE] }));
-  server.setRequestHandler('tools/list', () => ({ tools: [ON_CALL_TOOL] }));
-  server.setRequestHandler('tools/call', ({ params }) => callTool(documents, params));
   server.setRequestHandler('completion/complete', ({ params }) => completeMetric(params));
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
     requireStateFor(uri, context);
