@@ -6,10 +6,10 @@ import { counted, formatNumber } from '../../base/wording';
 import type { Session } from '../../servers/session';
 import { entriesOfSkill } from '../../servers/skills/skill-index';
 import { UriTemplate } from '../../servers/templates/uri-template';
-import { EntryChecker } from './entry-checks';
-import { Examination, METHOD_NOT_FOUND, ServerEnded } from './examination';
+import { checkList } from './entry-checks';
+import { Examination, type Fields, METHOD_NOT_FOUND, ServerEnded } from './examination';
 import type { Report } from './problems';
-import { ReadChecker } from './read-checks';
+import { checkRead, readMissing } from './read-checks';
 import { sampleOfKinds, spreadOver } from './sample';
 import { checkShape, SHAPES } from './shapes';
 import { checkSkills } from './skill-checks';
@@ -19,7 +19,7 @@ const COMPLETED_TEMPLATES = 20;
 const COMPLETED_VARIABLES = 10;
 const MOST_TIMEOUTS = 3;
 
-type Entries = ReadonlyMap<string, Readonly<Record<string, unknown>>>;
+type Entries = ReadonlyMap<string, Fields>;
 
 export interface CheckOptions {
   /** The most listed resources to read. */
@@ -38,184 +38,165 @@ function parseTemplate(source: string): UriTemplate | undefined {
 }
 
 /** The steps of one check. It only lists, reads, completes and subscribes. */
-class ServerCheck {
-  readonly #reader: ReadChecker;
-  /** How many listed resources no answer was seen of. */
-  unread = 0;
-  #capabilities: Readonly<Record<string, unknown>> = {};
-
-  constructor(
-    private readonly exam: Examination,
-    inspector: Inspector,
-    private readonly options: CheckOptions,
-  ) {
-    this.#reader = new ReadChecker(exam, inspector);
+async function runSteps(exam: Examination, options: CheckOptions): Promise<void> {
+  const { hasResources, skills: servesSkills } = exam.connection.info;
+  checkHandshake(exam);
+  options.report?.('Listing');
+  const resources = await listOf(exam, 'resources/list', 'resources');
+  const templates = await listOf(exam, 'resources/templates/list', 'resourceTemplates');
+  const skills = servesSkills ? await checkSkills(exam) : [];
+  const found = [counted(resources.size, 'resource'), counted(templates.size, 'template')];
+  if (servesSkills) found.push(counted(skills.length, 'skill'));
+  exam.coverage.unshift(`Listed ${found.join(', ')}.`);
+  const hasAny = resources.size + templates.size > 0 || servesSkills !== undefined;
+  if (hasAny && !hasResources) reportUndeclared(exam, 'resources/list', 'resources');
+  await readListed(exam, resources, skills, options);
+  if (hasAny || hasResources) await readMissing(exam, [...resources.keys()], [...templates.keys()]);
+  options.report?.('Completing');
+  for (const template of spreadOver([...templates.keys()], COMPLETED_TEMPLATES)) {
+    if (!(await checkCompletion(exam, template, options))) break;
   }
+  options.report?.('Subscribing');
+  await checkSubscriptions(exam, [...resources.keys()][0]);
+}
 
-  async run(): Promise<void> {
-    const { exam } = this;
-    const { hasResources, skills: servesSkills } = exam.connection.info;
-    this.#checkHandshake();
-    this.options.report?.('Listing');
-    const resources = await this.#list('resources/list', 'resource');
-    const templates = await this.#list('resources/templates/list', 'template');
-    const skills = servesSkills ? await checkSkills(exam) : [];
-    const found = [counted(resources.size, 'resource'), counted(templates.size, 'template')];
-    exam.coverage.unshift(
-      `Listed ${[...found, ...(servesSkills ? [counted(skills.length, 'skill')] : [])].join(', ')}.`,
-    );
-    const hasAny = resources.size + templates.size > 0 || servesSkills !== undefined;
-    if (hasAny && !hasResources) this.#undeclared('resources/list', 'resources');
-    await this.#readListed(resources, skills);
-    if (hasAny || hasResources) await this.#reader.readMissing(resources, [...templates.keys()]);
-    this.options.report?.('Completing');
-    for (const template of spreadOver([...templates.keys()], COMPLETED_TEMPLATES)) {
-      if (!(await this.#complete(template))) break;
+/** Also after a check that was cut short. */
+function checkConduct(exam: Examination): void {
+  const { strayLines, firstStrayLine, hasLogged } = exam.connection.raw.conduct;
+  const { problems } = exam;
+  if (strayLines > 0) {
+    const came = `It wrote ${counted(strayLines, 'such line')}. The first is ${problems.quote(firstStrayLine)}.`;
+    problems.add('stray-output', { method: 'stdout' }, came);
+  }
+  if (hasLogged && !exam.capabilities.logging) reportUndeclared(exam, 'notifications/message', 'logging');
+}
+
+function reportUndeclared(exam: Examination, method: string, capability: string): void {
+  const came = `It serves ${capability}, and does not declare "${capability}".`;
+  exam.problems.add('undeclared-capability', { method }, came);
+}
+
+function checkHandshake(exam: Examination): void {
+  const place = { method: exam.isModern ? 'server/discover' : 'initialize' };
+  const answer = exam.judge(place, exam.connection.raw.handshake);
+  if (answer.type !== 'result') return;
+  checkShape<unknown>(exam.problems, place, exam.isModern ? SHAPES.discover : SHAPES.initialize, answer.result);
+  if (isRecord(answer.result.capabilities)) exam.capabilities = answer.result.capabilities;
+}
+
+async function listOf(exam: Examination, method: string, field: 'resources' | 'resourceTemplates'): Promise<Entries> {
+  const { hasResources } = exam.connection.info;
+  const { entries, refusal } = await checkList(exam, { method }, field, hasResources ? undefined : exam.briefly());
+  if (!refusal || !hasResources) return entries;
+  // A list that timed out or was denied has not been checked, and must not pass for a sound one.
+  if (field === 'resources' && refusal.failure && refusal.failure.kind !== 'upstream') throw refusal.failure;
+  if (field === 'resources') exam.report('list-failed', { method }, refusal);
+  else exam.report(refusal.code === METHOD_NOT_FOUND ? 'unserved-capability' : 'request-failed', { method }, refusal);
+  return entries;
+}
+
+async function readListed(
+  exam: Examination,
+  resources: Entries,
+  skills: readonly Skill[],
+  options: CheckOptions,
+): Promise<void> {
+  const holders = new Map<string, Skill[]>();
+  for (const skill of skills) {
+    // A file whose line in the manifest is faulty has been reported for that.
+    const isSound = (uri: string): boolean => skill.files === 'dynamic' || skill.files.some((file) => file.uri === uri);
+    for (const { uri } of entriesOfSkill(skill))
+      if (isSound(uri)) holders.set(uri, [...(holders.get(uri) ?? []), skill]);
+  }
+  const all = [...new Set([...resources.keys(), ...holders.keys()])];
+  const chosen = await sampleOfKinds(all, (uri) => resources.get(uri)?.mimeType, options.reads ?? USUAL_READS);
+  exam.unread = all.length;
+  let tried = 0;
+  let questions = 0;
+  let timeouts = 0;
+  for (const uri of chosen) {
+    if (timeouts === MOST_TIMEOUTS) break;
+    tried++;
+    options.report?.(`Reading ${formatNumber(tried)} of ${formatNumber(chosen.length)}`);
+    const entry = resources.get(uri);
+    const answer = await checkRead(exam, uri, entry, holders.get(uri));
+    if (answer.type === 'question') questions++;
+    if (answer.type !== 'refusal') continue;
+    if (answer.failure?.kind === 'timeout') timeouts++;
+    // A directory need have no content, and a client may fetch a web address by itself.
+    const mayRefuse = entry?.mimeType === DIRECTORY_TYPE || /^https:/i.test(uri);
+    if (!mayRefuse) exam.report('read-failed', { method: 'resources/read', uri }, answer);
+  }
+  if (tried > 0 && timeouts === tried) {
+    throw new Failure('timeout', 'Every read timed out, so no content was checked.', { needs: 'longer-timeout' });
+  }
+  exam.unread = all.length - tried + timeouts + questions;
+  if (all.length > 0)
+    exam.coverage.push(`Read ${formatNumber(all.length - exam.unread)} of ${counted(all.length, 'resource')}.`);
+  if (timeouts === MOST_TIMEOUTS) exam.coverage.push(`Reading stopped after ${MOST_TIMEOUTS} timeouts.`);
+  if (questions > 0)
+    exam.coverage.push(`${counted(questions, 'read')} asked a question, which a check does not answer.`);
+}
+
+/** Takes the first suggestion for each variable, and reads the result. Says whether other templates are worth a try. */
+async function checkCompletion(exam: Examination, uriTemplate: string, options: CheckOptions): Promise<boolean> {
+  const { hasCompletions } = exam.connection.info;
+  const template = parseTemplate(uriTemplate);
+  const variables = template?.variables ?? [];
+  const place = { method: 'completion/complete', uri: uriTemplate };
+  const values = new Map<string, string | undefined>();
+  for (const { name, isOptional } of variables.slice(0, COMPLETED_VARIABLES)) {
+    const params = {
+      ref: { type: 'ref/resource', uri: uriTemplate },
+      argument: { name, value: '' },
+      context: { arguments: Object.fromEntries(values) },
+    };
+    const isDeclared = exam.capabilities.completions !== undefined;
+    const answer = await exam.ask(place, params, isDeclared ? undefined : exam.briefly());
+    if (answer.type !== 'result') {
+      const isMissing = answer.type === 'refusal' && answer.code === METHOD_NOT_FOUND;
+      if (isDeclared) exam.report(isMissing ? 'unserved-capability' : 'request-failed', place, answer);
+      return isDeclared && !isMissing && !(answer.type === 'refusal' && answer.failure);
     }
-    this.options.report?.('Subscribing');
-    await this.#subscribe([...resources.keys()][0]);
-  }
-
-  /** Also after a check that was cut short. */
-  checkConduct(): void {
-    const { strayLines, firstStrayLine, hasLogged } = this.exam.connection.raw.conduct;
-    const { problems } = this.exam;
-    if (strayLines > 0) {
-      const came = `It wrote ${counted(strayLines, 'such line')}. The first is ${problems.quote(firstStrayLine)}.`;
-      problems.add('stray-output', { method: 'stdout' }, came);
+    const first = checkShape(exam.problems, place, SHAPES.completion, answer.result, 'invalid-completion')?.completion
+      .values[0];
+    if (first !== undefined && !hasCompletions) {
+      reportUndeclared(exam, place.method, 'completions');
+      return false;
     }
-    if (hasLogged && !this.#capabilities.logging) this.#undeclared('notifications/message', 'logging');
+    if (first !== undefined || isOptional) values.set(name, first);
   }
+  // Suggestions need not go together, so a refusal is no problem.
+  const isFilled = variables.length > 0 && values.size === variables.length;
+  if (template && isFilled && options.reads !== 0) await checkRead(exam, template.expand(values));
+  return true;
+}
 
-  #undeclared(method: string, capability: string): void {
-    this.exam.problems.add(
-      'undeclared-capability',
-      { method },
-      `It serves ${capability}, and does not declare "${capability}".`,
-    );
-  }
+async function checkSubscriptions(exam: Examination, uri: string | undefined): Promise<void> {
+  const declared = isRecord(exam.capabilities.resources) ? exam.capabilities.resources : {};
+  if (uri !== undefined) await trySubscription(exam, uri, 'subscribe', declared.subscribe === true);
+  // An older server is not asked for changes to its lists.
+  if (exam.isModern && declared.listChanged === true) await trySubscription(exam, undefined, 'listChanged', true);
+}
 
-  #checkHandshake(): void {
-    const { exam } = this;
-    const place = { method: exam.isModern ? 'server/discover' : 'initialize' };
-    const answer = exam.judge(place, exam.connection.raw.handshake);
-    if (answer.type !== 'result') return;
-    checkShape<unknown>(exam.problems, place, exam.isModern ? SHAPES.discover : SHAPES.initialize, answer.result);
-    if (isRecord(answer.result.capabilities)) this.#capabilities = answer.result.capabilities;
-  }
-
-  async #list(method: string, kind: 'resource' | 'template'): Promise<Entries> {
-    const { exam } = this;
-    const { hasResources } = exam.connection.info;
-    const checker = new EntryChecker(exam.problems, method, kind, exam.secrets);
-    const field = kind === 'resource' ? 'resources' : 'resourceTemplates';
-    const refusal = await exam.walk({ method }, field, checker.check, hasResources ? undefined : exam.briefly());
-    if (!refusal || !hasResources) return checker.entries;
-    // A list that timed out or was denied has not been checked, and must not pass for a sound one.
-    if (kind === 'resource' && refusal.failure && refusal.failure.kind !== 'upstream') throw refusal.failure;
-    if (kind === 'resource') exam.report('list-failed', { method }, refusal);
-    else exam.report(refusal.code === METHOD_NOT_FOUND ? 'unserved-capability' : 'request-failed', { method }, refusal);
-    return checker.entries;
-  }
-
-  async #readListed(resources: Entries, skills: readonly Skill[]): Promise<void> {
-    const { exam } = this;
-    const holders = new Map<string, Skill[]>();
-    for (const skill of skills) {
-      // A file whose line in the manifest is faulty has been reported for that.
-      const isSound = (uri: string): boolean =>
-        skill.files === 'dynamic' || skill.files.some((file) => file.uri === uri);
-      for (const { uri } of entriesOfSkill(skill))
-        if (isSound(uri)) holders.set(uri, [...(holders.get(uri) ?? []), skill]);
-    }
-    const all = [...new Set([...resources.keys(), ...holders.keys()])];
-    const chosen = await sampleOfKinds(all, (uri) => resources.get(uri)?.mimeType, this.options.reads ?? USUAL_READS);
-    this.unread = all.length;
-    let tried = 0;
-    let questions = 0;
-    let timeouts = 0;
-    for (const uri of chosen) {
-      if (timeouts === MOST_TIMEOUTS) break;
-      tried++;
-      this.options.report?.(`Reading ${formatNumber(tried)} of ${formatNumber(chosen.length)}`);
-      const entry = resources.get(uri);
-      const answer = await this.#reader.read(uri, entry, holders.get(uri));
-      if (answer.type === 'question') questions++;
-      if (answer.type !== 'refusal') continue;
-      if (answer.failure?.kind === 'timeout') timeouts++;
-      // A directory need have no content, and a client may fetch a web address by itself.
-      const mayRefuse = entry?.mimeType === DIRECTORY_TYPE || /^https:/i.test(uri);
-      if (!mayRefuse) exam.report('read-failed', { method: 'resources/read', uri }, answer);
-    }
-    if (tried > 0 && timeouts === tried) {
-      throw new Failure('timeout', 'Every read timed out, so no content was checked.', { needs: 'longer-timeout' });
-    }
-    this.unread = all.length - tried + timeouts + questions;
-    if (all.length > 0)
-      exam.coverage.push(`Read ${formatNumber(all.length - this.unread)} of ${counted(all.length, 'resource')}.`);
-    if (timeouts === MOST_TIMEOUTS) exam.coverage.push(`Reading stopped after ${MOST_TIMEOUTS} timeouts.`);
-    if (questions > 0)
-      exam.coverage.push(`${counted(questions, 'read')} asked a question, which a check does not answer.`);
-  }
-
-  /** Takes the first suggestion for each variable, and reads the result. Says whether other templates are worth a try. */
-  async #complete(uriTemplate: string): Promise<boolean> {
-    const { exam } = this;
-    const { hasCompletions } = exam.connection.info;
-    const template = parseTemplate(uriTemplate);
-    const variables = template?.variables ?? [];
-    const place = { method: 'completion/complete', uri: uriTemplate };
-    const values = new Map<string, string | undefined>();
-    for (const { name, isOptional } of variables.slice(0, COMPLETED_VARIABLES)) {
-      const params = {
-        ref: { type: 'ref/resource', uri: uriTemplate },
-        argument: { name, value: '' },
-        context: { arguments: Object.fromEntries(values) },
-      };
-      const isDeclared = this.#capabilities.completions !== undefined;
-      const answer = await exam.ask(place, params, isDeclared ? undefined : exam.briefly());
-      if (answer.type !== 'result') {
-        const isMissing = answer.type === 'refusal' && answer.code === METHOD_NOT_FOUND;
-        if (isDeclared) exam.report(isMissing ? 'unserved-capability' : 'request-failed', place, answer);
-        return isDeclared && !isMissing && !(answer.type === 'refusal' && answer.failure);
-      }
-      const first = checkShape(exam.problems, place, SHAPES.completion, answer.result, 'invalid-completion')?.completion
-        .values[0];
-      if (first !== undefined && !hasCompletions) {
-        this.#undeclared(place.method, 'completions');
-        return false;
-      }
-      if (first !== undefined || isOptional) values.set(name, first);
-    }
-    // Suggestions need not go together, so a refusal is no problem.
-    const isFilled = variables.length > 0 && values.size === variables.length;
-    if (template && isFilled && this.options.reads !== 0) await this.#reader.read(template.expand(values));
-    return true;
-  }
-
-  async #subscribe(uri: string | undefined): Promise<void> {
-    const declared = isRecord(this.#capabilities.resources) ? this.#capabilities.resources : {};
-    if (uri !== undefined) await this.#trySubscription(uri, 'subscribe', declared.subscribe === true);
-    // An older server is not asked for changes to its lists.
-    if (this.exam.isModern && declared.listChanged === true)
-      await this.#trySubscription(undefined, 'listChanged', true);
-  }
-
-  async #trySubscription(uri: string | undefined, feature: string, isDeclared: boolean): Promise<void> {
-    const { exam } = this;
-    const place = { method: exam.isModern ? 'subscriptions/listen' : 'resources/subscribe' };
-    const patience = isDeclared ? undefined : exam.briefly();
-    try {
-      const isServed = await exam.connection.raw.acceptsSubscription(uri, patience ?? exam.signal);
-      if (isServed === isDeclared) return;
-      const came = isServed
-        ? `It accepts a subscription, and does not declare "resources.${feature}".`
-        : `It declares "resources.${feature}", and refuses the subscription or has no stream for it.`;
-      exam.problems.add('subscription', place, came);
-    } catch (error) {
-      const refusal = exam.refusalOf(place, error, patience);
-      if (isDeclared) exam.report('subscription', place, refusal, `It declares "resources.${feature}", and`);
-    }
+async function trySubscription(
+  exam: Examination,
+  uri: string | undefined,
+  feature: string,
+  isDeclared: boolean,
+): Promise<void> {
+  const place = { method: exam.isModern ? 'subscriptions/listen' : 'resources/subscribe' };
+  const patience = isDeclared ? undefined : exam.briefly();
+  try {
+    const isServed = await exam.connection.raw.acceptsSubscription(uri, patience ?? exam.signal);
+    if (isServed === isDeclared) return;
+    const came = isServed
+      ? `It accepts a subscription, and does not declare "resources.${feature}".`
+      : `It declares "resources.${feature}", and refuses the subscription or has no stream for it.`;
+    exam.problems.add('subscription', place, came);
+  } catch (error) {
+    const refusal = exam.refusalOf(place, error, patience);
+    if (isDeclared) exam.report('subscription', place, refusal, `It declares "resources.${feature}", and`);
   }
 }
 
@@ -223,20 +204,15 @@ class ServerCheck {
 export function checkServer(session: Session, inspector: Inspector, options: CheckOptions): Promise<Report> {
   const { signal } = options;
   return session.use({ interactive: true, signal }, async (connection) => {
-    const exam = new Examination(connection, session.secrets, signal);
-    const check = new ServerCheck(exam, inspector, options);
+    const exam = new Examination(connection, session.secrets, inspector, signal);
     try {
-      await check.run();
+      await runSteps(exam, options);
     } catch (error) {
       if (!(error instanceof ServerEnded)) throw error;
       exam.coverage.push('The server ended, so the check is not complete.');
     }
-    check.checkConduct();
-    return {
-      revision: connection.info.revision,
-      groups: exam.problems.groups,
-      coverage: exam.coverage,
-      unread: check.unread,
-    };
+    checkConduct(exam);
+    const { problems, coverage, unread } = exam;
+    return { revision: problems.revision, groups: problems.groups, coverage, unread };
   });
 }

@@ -4,6 +4,7 @@ import type { Connection, RawExchange } from '../../base/connection';
 import { type Failure, toFailure } from '../../base/failure';
 import { LIMITS } from '../../base/limits';
 import { formatNumber } from '../../base/wording';
+import type { Inspector } from '../../content/inspector';
 import { type ProblemSite, Problems } from './problems';
 import { MODERN_REVISION, type RuleId } from './rules';
 import { checkShape, SHAPES } from './shapes';
@@ -17,7 +18,7 @@ const TRY_MS = 3000;
 const MOST_ENTRIES = 200_000;
 const CACHEABLE = /^(?:server\/discover|resources\/(?:list|templates\/list|read)|skills\/(?:list|get))$/;
 
-type Fields = Readonly<Record<string, unknown>>;
+export type Fields = Readonly<Record<string, unknown>>;
 
 /** `code` is undefined where no error came either. `what` completes "The server …". */
 export interface Refusal {
@@ -37,18 +38,21 @@ export class Examination {
   readonly problems: Problems;
   readonly coverage: string[] = [];
   readonly isModern: boolean;
+  /** As its handshake declares them. */
+  capabilities: Fields = {};
+  /** How many listed resources no answer was seen of. */
+  unread = 0;
   #ending: Failure | undefined;
 
   constructor(
     readonly connection: Connection,
     readonly secrets: readonly string[],
+    readonly inspector: Inspector,
     readonly signal: AbortSignal,
   ) {
     this.problems = new Problems(connection.info.revision, secrets);
     this.isModern = connection.info.revision >= MODERN_REVISION;
-    void connection.ended.then((cause) => {
-      this.#ending = cause;
-    });
+    void connection.ended.then((cause) => (this.#ending = cause));
   }
 
   /** For a request that the server has not promised to answer. */
@@ -81,31 +85,21 @@ export class Examination {
   judge(place: ProblemSite, { id, reply }: RawExchange): Answer {
     const { problems } = this;
     const message = isRecord(reply) ? reply : {};
-    const { jsonrpc, result, error } = message;
+    const { result, error } = message;
     const invalid = (what: string): void => problems.add('invalid-message', place, what);
-    if (jsonrpc !== '2.0') invalid(`"jsonrpc" is ${jsonrpc === undefined ? 'missing' : problems.quote(jsonrpc)}.`);
+    checkShape(problems, place, SHAPES.reply, message, 'invalid-message');
     if (message.id !== id) invalid(`The id ${problems.quote(id)} came back as ${problems.quote(message.id)}.`);
     if ('result' in message && 'error' in message) invalid('The reply has both "result" and "error".');
     if (error !== undefined && error !== null) {
       const { code, message: reason } = isRecord(error) ? error : { code: undefined, message: error };
-      if (!Number.isInteger(code)) invalid(`"error.code" is ${problems.quote(code)}.`);
-      if (typeof reason !== 'string') invalid(`"error.message" is ${problems.quote(reason)}.`);
       if (code === VISIT_PAGE_FIRST && !this.isModern) return { type: 'question' };
       const what = `answered with error ${problems.quote(code)}: ${problems.quote(reason)}.`;
       return { type: 'refusal', code: typeof code === 'number' ? code : undefined, what };
     }
-    if (!isRecord(result)) invalid(`"result" is ${problems.quote(result)}. It must be an object.`);
     const fields = isRecord(result) ? result : {};
     if (!this.isModern) return { type: 'result', result: fields };
-    const { resultType } = fields;
-    if (resultType === 'input_required' && place.method === 'resources/read') return { type: 'question' };
-    if (resultType !== 'complete') {
-      problems.add(
-        'result-type',
-        place,
-        `"resultType" is ${resultType === undefined ? 'missing' : problems.quote(resultType)}.`,
-      );
-    }
+    if (fields.resultType === 'input_required' && place.method === 'resources/read') return { type: 'question' };
+    checkShape(problems, place, SHAPES.complete, fields, 'result-type');
     if (CACHEABLE.test(place.method)) checkShape(problems, place, SHAPES.cacheHints, fields, 'cache-hints');
     return { type: 'result', result: fields };
   }
@@ -114,7 +108,7 @@ export class Examination {
   async walk(
     first: ProblemSite,
     field: 'resources' | 'resourceTemplates' | 'skills',
-    take: (entry: unknown) => void,
+    take: (entry: unknown, number: number) => void,
     patience?: AbortSignal,
   ): Promise<Refusal | undefined> {
     const { problems } = this;
@@ -140,7 +134,8 @@ export class Examination {
       }
       const entries = result[field];
       if (Array.isArray(entries)) {
-        await inSlices(0, Math.min(entries.length, MOST_ENTRIES - taken), (index) => take(entries[index]), this.signal);
+        const count = Math.min(entries.length, MOST_ENTRIES - taken);
+        await inSlices(0, count, (index) => take(entries[index], taken + index + 1), this.signal);
         taken += entries.length;
       }
       const next = result.nextCursor;
@@ -157,7 +152,10 @@ export class Examination {
       cursors.add(next);
       cursor = next;
     }
-    if (cursors.size > 0) await this.#tryMadeUpCursor(first, params);
+    if (cursors.size > 0) {
+      const asked = 'Given the cursor "no-such-cursor"';
+      await this.expectRefusal('invalid-cursor-code', first, { ...params, cursor: 'no-such-cursor' }, asked);
+    }
     return undefined;
   }
 
@@ -165,9 +163,10 @@ export class Examination {
     this.problems.add(rule, place, `${subject} ${answer.type === 'refusal' ? answer.what : 'answered with a result.'}`);
   }
 
-  async #tryMadeUpCursor(place: ProblemSite, params: Fields): Promise<void> {
-    const answer = await this.ask(place, { ...params, cursor: 'no-such-cursor' });
-    if (answer.type === 'refusal' && answer.code === INVALID_PARAMS) return;
-    this.report('invalid-cursor-code', place, answer, 'Given the cursor "no-such-cursor", the server');
+  /** For a request that must be refused as invalid. */
+  async expectRefusal(rule: RuleId, place: ProblemSite, params: Fields, asked: string): Promise<void> {
+    const answer = await this.ask(place, params);
+    if (answer.type !== 'refusal' || answer.code !== INVALID_PARAMS)
+      this.report(rule, place, answer, `${asked}, the server`);
   }
 }

@@ -9,7 +9,21 @@ import { MODERN_REVISION, type RuleId } from './rules';
 
 const MOST_ISSUES = 10;
 
+export const SCHEME = /^[a-z][a-z\d+.-]*:/i;
+const MEDIA_TYPE = /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+\s*(?:;|$)/;
+const TIMESTAMP = z.iso.datetime({ offset: true });
+
 const text = z.string('a string');
+/** A string that breaks a rule of its own where it is not sound. */
+const textUnder = (rule: RuleId, error: string, isSound: (value: string) => boolean): z.ZodString =>
+  text.refine(isSound, { error, params: { rule } });
+const mimeType = textUnder('invalid-mime-type', 'a media type', (type) => MEDIA_TYPE.test(type)).optional();
+const timestamp = textUnder('invalid-timestamp', 'a time with a zone', (time) => TIMESTAMP.safeParse(time).success);
+const safeUri = textUnder(
+  'unsafe-icon',
+  'https: or data:',
+  (uri) => !SCHEME.test(uri) || /^(?:https|data):/i.test(uri),
+);
 const flag = z.boolean('true or false');
 const count = z.int('a whole number').min(0, '0 or more');
 const object = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> => z.object(shape, 'an object');
@@ -22,22 +36,16 @@ const _meta = anyObject.optional();
 const annotations = object({
   audience: listOf(z.enum(['user', 'assistant'], '"user" or "assistant"')).optional(),
   priority: z.number('a number').min(0, 'from 0 to 1').max(1, 'from 0 to 1').optional(),
-  lastModified: text.optional(),
+  lastModified: timestamp.optional(),
 });
 const icon = object({
-  src: text.refine((src) => URL.canParse(src), 'a whole URI'),
+  src: safeUri.refine((src) => URL.canParse(src), 'a whole URI'),
   mimeType: text.optional(),
   sizes: listOf(text).optional(),
   theme: z.enum(['light', 'dark'], '"light" or "dark"').optional(),
 });
 const named = { name: text, title: text.optional(), icons: listOf(icon).optional() };
-const listed = {
-  ...named,
-  description: text.optional(),
-  mimeType: text.optional(),
-  annotations: annotations.optional(),
-  _meta,
-};
+const listed = { ...named, description: text.optional(), mimeType, annotations: annotations.optional(), _meta };
 const paged = { nextCursor: text.optional(), _meta };
 const implementation = object({ ...named, version: text });
 const capabilities = object({
@@ -48,6 +56,12 @@ const capabilities = object({
 });
 
 export const SHAPES = {
+  reply: object({
+    jsonrpc: z.literal('2.0', '"2.0"'),
+    result: anyObject.optional(),
+    error: object({ code: z.int('a whole number'), message: text }).nullish(),
+  }),
+  complete: object({ resultType: z.literal('complete', '"complete"') }),
   initialize: object({
     protocolVersion: text,
     capabilities,
@@ -70,7 +84,7 @@ export const SHAPES = {
   resource: object({ uri: text, size: count.optional(), ...listed }),
   template: object({ uriTemplate: text, ...listed }),
   read: object({ contents: list, _meta }),
-  item: object({ uri: text, mimeType: text.optional(), text: text.optional(), blob: text.optional(), _meta }),
+  item: object({ uri: text, mimeType, text: text.optional(), blob: text.optional(), _meta }),
   completion: object({
     completion: object({
       values: listOf(text).max(100, 'at most 100 values'),
@@ -131,10 +145,12 @@ const MISTAKEN_FOR: Readonly<Record<string, readonly string[]>> = {
   lastModified: ['modified', 'updatedat'],
 };
 
-function ruleFor(path: readonly PropertyKey[], isMissing: boolean): RuleId {
+function ruleFor(issue: z.core.$ZodIssue): RuleId {
+  const { path, input } = issue;
+  if (issue.code === 'custom' && issue.params) return issue.params.rule as RuleId;
   if (path.includes('annotations')) return 'invalid-annotation';
   if (path.includes('icons')) return 'invalid-icon';
-  return isMissing ? 'missing-field' : 'wrong-type';
+  return input === undefined ? 'missing-field' : 'wrong-type';
 }
 
 function checkSpelling(problems: Problems, place: ProblemSite, shape: z.ZodType, value: unknown): void {
@@ -164,15 +180,12 @@ export function checkShape<T>(
 ): T | undefined {
   checkSpelling(problems, place, shape, value);
   const { data, error } = shape.safeParse(value, { reportInput: true });
-  for (const { path, input, message } of error?.issues.slice(0, MOST_ISSUES) ?? []) {
+  for (const issue of error?.issues.slice(0, MOST_ISSUES) ?? []) {
+    const { path, input, message } = issue;
     const field = path.length > 0 ? `"${toDotPath(path)}"` : 'It';
-    const isMissing = input === undefined;
-    const came = isMissing ? `${field} is missing.` : `${field} is ${problems.quote(input)}. It must be ${message}.`;
-    const since = path
-      .map((step) => SINCE[String(step)] ?? '')
-      .sort()
-      .at(-1);
-    problems.add(rule ?? ruleFor(path, isMissing), place, came, since);
+    const fault = input === undefined ? 'is missing.' : `is ${problems.quote(input)}. It must be ${message}.`;
+    const revisions = path.map((step) => SINCE[String(step)] ?? '');
+    problems.add(rule ?? ruleFor(issue), place, `${field} ${fault}`, revisions.sort().at(-1));
   }
   return data;
 }

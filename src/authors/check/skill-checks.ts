@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../base/fields';
 import { rootOf, type Skill, type SkillFile } from '../../base/skill';
 import { counted, formatBytes } from '../../base/wording';
-import { EntryChecker } from './entry-checks';
-import { type Examination, INVALID_PARAMS } from './examination';
+import { checkList } from './entry-checks';
+import type { Examination } from './examination';
 import type { ProblemSite, Problems } from './problems';
 import { checkShape, SHAPES } from './shapes';
 
@@ -50,15 +50,8 @@ function checkEntry(problems: Problems, position: number, value: unknown): Skill
   return { uri, name, description: undefined, frontmatter, files };
 }
 
-async function expectRefusal(exam: Examination, method: string, uri: string): Promise<void> {
-  const answer = await exam.ask({ method }, { uri });
-  if (answer.type === 'refusal' && answer.code === INVALID_PARAMS) return;
-  exam.report(
-    'skill-method',
-    { method },
-    answer,
-    `Asked for ${exam.problems.quote(uri)}, which is not there, the server`,
-  );
+function askForMissing(exam: Examination, method: string, uri: string): Promise<void> {
+  return exam.expectRefusal('skill-method', { method }, { uri }, `Asked for "${uri}", which is not there`);
 }
 
 async function checkMethods(exam: Examination, skill: Skill, listed: unknown): Promise<void> {
@@ -71,10 +64,9 @@ async function checkMethods(exam: Examination, skill: Skill, listed: unknown): P
   }
   if (!exam.connection.info.skills?.directoryRead) return;
   const root = { method: 'resources/directory/read', uri: rootOf(skill) };
-  const children = new EntryChecker(problems, root.method, 'resource', exam.secrets);
-  const refusal = await exam.walk(root, 'resources', children.check);
+  const { entries, refusal } = await checkList(exam, root, 'resources');
   if (refusal) exam.report('skill-method', root, refusal);
-  else if (!children.entries.has(skill.uri)) problems.add('skill-method', root, 'The directory lacks its SKILL.md.');
+  else if (!entries.has(skill.uri)) problems.add('skill-method', root, 'The directory lacks its SKILL.md.');
 }
 
 /** The order of a manifest means nothing. */
@@ -89,9 +81,7 @@ export async function checkSkills(exam: Examination): Promise<Skill[]> {
   const { problems } = exam;
   const place = { method: 'skills/list' };
   const listed = new Map<string, { skill: Skill; entry: unknown }>();
-  let position = 0;
-  const refusal = await exam.walk(place, 'skills', (entry) => {
-    position++;
+  const refusal = await exam.walk(place, 'skills', (entry, position) => {
     const skill = checkEntry(problems, position, entry);
     if (!skill) return;
     if (listed.has(skill.uri))
@@ -100,8 +90,8 @@ export async function checkSkills(exam: Examination): Promise<Skill[]> {
   });
   if (refusal) exam.report('skill-method', place, refusal);
   for (const { skill, entry } of [...listed.values()].slice(0, FETCHED_SKILLS)) await checkMethods(exam, skill, entry);
-  await expectRefusal(exam, 'skills/get', 'skill://no-such-skill/SKILL.md');
+  await askForMissing(exam, 'skills/get', 'skill://no-such-skill/SKILL.md');
   if (exam.connection.info.skills?.directoryRead)
-    await expectRefusal(exam, 'resources/directory/read', 'skill://no-such-skill');
+    await askForMissing(exam, 'resources/directory/read', 'skill://no-such-skill');
   return [...listed.values()].map(({ skill }) => skill);
 }
