@@ -1,37 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { namesIn, readSmallFile } from '../../base/disk';
 
-const NEWLINE = 10;
-
-function* linesOf(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length;) {
-    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-    yield bytes.toString('utf8', start, end);
-    start = end;
-  }
-}
-
-/** Another window may remove any file at any time. */
-async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
-}
-
-/** A folder of files of lines that only their owner can read. Past its limit, the oldest go. */
+/** A folder of files of lines that only their owner can read. Past its limit, the oldest go. Another window may remove any at any time. */
 export class ListFiles {
   constructor(
     private readonly root: string,
     private readonly mostBytes: number,
   ) {}
 
-  async read(name: string): Promise<Iterable<string> | undefined> {
-    const bytes = await unlessMissing(readFile(join(this.root, name)));
-    return bytes && linesOf(bytes);
+  async read(name: string): Promise<string[] | undefined> {
+    const bytes = await readSmallFile(join(this.root, name), this.mostBytes / 2 ** 20);
+    return bytes && new TextDecoder().decode(bytes).trimEnd().split('\n');
   }
 
   async write(name: string, lines: readonly string[]): Promise<void> {
@@ -45,21 +26,18 @@ export class ListFiles {
 
   /** Those whose names begin so. */
   async remove(prefix: string, isKept: (name: string) => boolean = () => false): Promise<void> {
-    for (const name of (await unlessMissing(readdir(this.root))) ?? []) {
+    for (const name of await namesIn(this.root)) {
       if (name.startsWith(prefix) && !isKept(name)) await rm(join(this.root, name), { force: true });
     }
   }
 
   async #trim(): Promise<void> {
-    const files: { path: string; size: number; mtimeMs: number }[] = [];
-    for (const name of await readdir(this.root)) {
-      const path = join(this.root, name);
-      const stats = await unlessMissing(stat(path));
-      if (stats) files.push({ path, size: stats.size, mtimeMs: stats.mtimeMs });
-    }
+    const paths = (await namesIn(this.root)).map((name) => join(this.root, name));
+    const found = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await stat(path) })));
+    const files = found.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
     let bytes = 0;
-    for (const { path, size } of files.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
-      bytes += size;
+    for (const { path, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
+      bytes += stats.size;
       if (bytes > this.mostBytes) await rm(path, { force: true });
     }
   }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../base/exact-json';
 import { giveWay } from '../../base/slices';
 import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../../base/resource';
 import { formatAge } from '../../base/wording';
@@ -70,15 +71,14 @@ function keptOf(entries: readonly ListEntry[], secrets: readonly string[]): List
   });
 }
 
+interface Keeping {
+  readonly owner: string;
+  readonly secrets: readonly string[];
+  readonly mostBytes: number;
+}
+
 /** A header, and then blocks of entries, as lines of JSON. Entries whose URIs hold credentials are left out. */
-export async function linesOfList(
-  list: RememberedList,
-  {
-    owner,
-    secrets,
-    mostBytes,
-  }: { readonly owner: string; readonly secrets: readonly string[]; readonly mostBytes: number },
-): Promise<string[]> {
+export async function linesOfList(list: RememberedList, { owner, secrets, mostBytes }: Keeping): Promise<string[]> {
   const lines: string[] = [];
   let { isComplete } = list;
   let bytes = 0;
@@ -93,31 +93,25 @@ export async function linesOfList(
       await giveWay();
     }
   }
-  return [
-    `${JSON.stringify({ version: LIST_RECORD_VERSION, owner, at: list.at, isComplete, blocks: lines.length })}\n`,
-    ...lines,
-  ];
+  const first = { version: LIST_RECORD_VERSION, owner, at: list.at, isComplete, blocks: lines.length };
+  return [`${JSON.stringify(first)}\n`, ...lines];
 }
 
 /** Undefined where it is another owner's, or a later release's. Fails where the lines are broken. */
-export async function listOfLines(lines: Iterable<string>, owner: string): Promise<RememberedList | undefined> {
+export async function listOfLines(
+  [first = '', ...lines]: string[],
+  owner: string,
+): Promise<RememberedList | undefined> {
+  const stated = header.safeParse(parseJson(first)).data;
+  if (stated?.owner !== owner) return undefined;
   const resources: ResourceEntry[] = [];
   const templates: TemplateEntry[] = [];
-  let first: z.output<typeof header> | undefined;
-  let blocks = 0;
   for (const line of lines) {
-    if (first) {
-      blocks++;
-      const parsed = block.parse(JSON.parse(line));
-      resources.push(...parsed.resources);
-      templates.push(...parsed.templates);
-      await giveWay();
-    } else {
-      first = header.safeParse(JSON.parse(line)).data;
-      if (first?.owner !== owner) return undefined;
-    }
+    const parsed = block.parse(JSON.parse(line));
+    resources.push(...parsed.resources);
+    templates.push(...parsed.templates);
+    await giveWay();
   }
-  return (
-    first && { at: first.at, isComplete: first.isComplete && blocks === (first.blocks ?? blocks), resources, templates }
-  );
+  const { at, isComplete, blocks = lines.length } = stated;
+  return { at, isComplete: isComplete && blocks === lines.length, resources, templates };
 }
