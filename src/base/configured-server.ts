@@ -64,40 +64,26 @@ export interface StdioLaunch {
   readonly env: Readonly<Record<string, string>>;
 }
 
+/** A client of the user's own, and what to ask for with it. */
+export interface OAuthSettings<Value = string> {
+  readonly clientId?: Value;
+  readonly clientSecret?: Value;
+  readonly scopes?: readonly string[];
+  readonly callbackPort?: number;
+  /** The loopback address that the client is registered with. It wins over `callbackPort`. */
+  readonly redirectUri?: string;
+  /** What the token is asked for, where that is not the server's own address. */
+  readonly resource?: string;
+}
+
 export interface RemoteLaunch {
   /** `http` tries Streamable HTTP and then HTTP+SSE; `sse` the other way round. */
   readonly transport: 'http' | 'sse';
   /** As written. `unix:` and `pipe:` addresses name a socket, with the request path as their fragment. */
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
-  readonly oauth?: {
-    readonly clientId?: string;
-    readonly clientSecret?: string;
-    readonly scopes?: readonly string[];
-    readonly callbackPort?: number;
-    /** The loopback address that the client is registered with. It wins over `callbackPort`. */
-    readonly redirectUri?: string;
-    /** What the token is asked for, where that is not the server's own address. */
-    readonly resource?: string;
-  };
+  readonly oauth?: OAuthSettings;
 }
 
 /** A definition with every variable filled in, approved and ready to start. It holds secrets: never log it. */
 export type Launch = StdioLaunch | RemoteLaunch;
-
-export interface PreparedLaunch {
-  readonly launch: Launch;
-  /** A keyed hash of the resolved definition. It changes with the credentials and reveals none. */
-  readonly fingerprint: string;
-  /** Values that must not appear in logs or messages: its passwords, tokens and keys. */
-  readonly secrets: readonly string[];
-}
-
-/** Turns a configured server into something that may be started, under the rules of trust. */
-export interface Launcher {
-  /**
-   * Asks for approval and inputs where needed. With `interactive` off it never asks, and fails as `denied` instead.
-   * A refusal fails as `cancelled`.
-   */
-  prepare(server: ConfiguredServer, options: { interactive: boolean; signal: AbortSignal }): Promise<PreparedLaunch>;
-}

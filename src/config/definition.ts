@@ -1,3 +1,4 @@
+import type { OAuthSettings } from '../base/configured-server';
 import type { Reference, Template } from './interpolation';
 
 export interface Program<Value> {
@@ -19,14 +20,7 @@ export interface Endpoint<Value> {
   readonly headers: Readonly<Record<string, Value>>;
   /** A shell command that prints further headers as JSON. */
   readonly headersHelper?: string;
-  readonly oauth?: {
-    readonly clientId?: Value;
-    readonly clientSecret?: Value;
-    readonly scopes?: readonly string[];
-    readonly callbackPort?: number;
-    readonly redirectUri?: string;
-    readonly resource?: string;
-  };
+  readonly oauth?: OAuthSettings<Value>;
 }
 
 /** How to reach a server, in the same terms whichever format it was written in. */

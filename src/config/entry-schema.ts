@@ -27,18 +27,10 @@ const named = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, 
   z.record(z.string(), value, must('an object of names and values'));
 const scopes = z.preprocess((value) => (typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value), list(text));
 
-const TRANSPORTS = {
-  stdio: 'stdio',
-  local: 'stdio',
-  http: 'http',
-  remote: 'http',
-  streamablehttp: 'http',
-  sse: 'sse',
-} as const;
+const TRANSPORT_ALIASES: Readonly<Record<string, string>> = { local: 'stdio', remote: 'http', streamablehttp: 'http' };
 const transport = text
-  .transform(looseName)
-  .pipe(z.enum(['stdio', 'local', 'http', 'remote', 'streamablehttp', 'sse'], must('"stdio", "http" or "sse"')))
-  .transform((name) => TRANSPORTS[name]);
+  .transform((name) => TRANSPORT_ALIASES[looseName(name)] ?? looseName(name))
+  .pipe(z.enum(['stdio', 'http', 'sse'], must('"stdio", "http" or "sse"')));
 
 const entrySchema = fields({
   type: transport.optional(),

@@ -50,24 +50,12 @@ function programOf(fields: EntryFields, { format, platform }: EntryContext): Pro
 
 function oauthOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template>['oauth'] {
   if (!format.oauthField) return undefined;
-  const {
-    clientId,
-    clientSecret,
-    scopes = fields.scopes,
-    callbackPort,
-    redirectUri,
-  } = parseOAuthFields(entry, format.oauthField);
-  const resource = fields.oauth_resource;
-  if (!clientId && !scopes && !callbackPort && !redirectUri && !resource) return undefined;
+  const own = parseOAuthFields(entry, format.oauthField);
+  const oauth = { ...own, scopes: own.scopes ?? fields.scopes, resource: fields.oauth_resource };
+  if (!oauth.clientId && !oauth.scopes && !oauth.callbackPort && !oauth.redirectUri && !oauth.resource)
+    return undefined;
   const template = (text?: string): Template | undefined => (text ? parseTemplate(text, format.variables) : undefined);
-  return {
-    clientId: template(clientId),
-    clientSecret: template(clientSecret),
-    scopes,
-    callbackPort,
-    redirectUri,
-    resource,
-  };
+  return { ...oauth, clientId: template(own.clientId), clientSecret: template(own.clientSecret) };
 }
 
 function endpointOf(entry: unknown, fields: EntryFields, format: Format): Endpoint<Template> {

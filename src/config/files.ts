@@ -1,16 +1,8 @@
 import { isYaml } from './document';
 import { digestOf } from '../base/json-digest';
 import { FORMATS } from './formats';
-import {
-  canonicalPath,
-  folderHolding,
-  baseFolder,
-  pathsOf,
-  type Folder,
-  type Machine,
-  type Workspace,
-} from './machine';
-import { SOURCES, type Base, type FileLocation } from './sources';
+import { canonicalPath, folderHolding, pathsOf, type Folder, type Machine, type Workspace } from './machine';
+import { basesOf, SOURCES, type FileLocation } from './sources';
 
 /** A place to look for servers on this machine. One file on disk can be several. */
 export interface ConfigFile extends Omit<FileLocation, 'base'> {
@@ -31,42 +23,6 @@ export interface Search {
   readonly additionalFiles: readonly string[];
 }
 
-/** Where desktop programs keep their settings. */
-export function appDataOf(machine: Machine): string {
-  const inHome = (folder: string): string => pathsOf(machine).join(machine.home, folder);
-  if (machine.platform === 'win32') return baseFolder(machine, 'APPDATA', inHome('AppData/Roaming'));
-  if (machine.platform === 'darwin') return inHome('Library/Application Support');
-  return baseFolder(machine, 'XDG_CONFIG_HOME', inHome('.config'));
-}
-
-function basesOf({ machine, workspace, editorFolder }: Search): Record<Exclude<Base, 'folder'>, string | undefined> {
-  const { home, platform } = machine;
-  const join = (...parts: string[]): string => pathsOf(machine).join(...parts);
-  const named = (variable: string, otherwise: string): string => baseFolder(machine, variable, otherwise);
-  const appData = appDataOf(machine);
-  const xdg = named('XDG_CONFIG_HOME', join(home, '.config'));
-  const packages = join(named('LOCALAPPDATA', join(home, 'AppData/Local')), 'Packages');
-  const cline = named('CLINE_DIR', join(home, '.cline'));
-  const clineData = named('CLINE_DATA_DIR', join(cline, 'data'));
-  return {
-    workspaceFile: workspace.file,
-    editor: editorFolder,
-    home,
-    appData,
-    xdg,
-    copilot: named('COPILOT_HOME', join(home, '.copilot')),
-    claude: named('CLAUDE_CONFIG_DIR', home),
-    claudeFolder: named('CLAUDE_CONFIG_DIR', join(home, '.claude')),
-    claudePackage: platform === 'win32' ? join(packages, 'Claude_pzs8sxrjxfjjc/LocalCache/Roaming') : undefined,
-    gemini: named('GEMINI_CLI_HOME', home),
-    zed: platform === 'win32' ? join(appData, 'Zed') : join(xdg, 'zed'),
-    devin: join(platform === 'win32' ? appData : xdg, 'devin'),
-    cline,
-    clineFile: named('CLINE_MCP_SETTINGS_PATH', join(clineData, 'settings/cline_mcp_settings.json')),
-    codex: named('CODEX_HOME', join(home, '.codex')),
-  };
-}
-
 function inFolder(file: ConfigFile, folder: Folder, { file: workspaceFile, folders }: Workspace): ConfigFile {
   if (!workspaceFile && folders.length === 1) return { ...file, folder };
   const nameOf = ({ name }: Folder): string => name.replace(/[^\p{L}\p{N}._-]+/gu, '-');
@@ -82,7 +38,7 @@ function filesAt({ base, ...place }: FileLocation, source: string, search: Searc
     return { ...place, source, scope, path: pathsOf(machine).resolve(machine.home, start, place.path) };
   };
   if (base === 'folder') return workspace.folders.map((folder) => inFolder(under(folder.path), folder, workspace));
-  const start = basesOf(search)[base];
+  const start = basesOf(machine, workspace, search.editorFolder)[base];
   if (start === undefined) return [];
   return place.byProject
     ? workspace.folders.map((folder) => inFolder(under(start), folder, workspace))

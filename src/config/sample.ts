@@ -1,8 +1,11 @@
+import { parseEntry } from './entry';
 import { FORMATS } from './formats';
 import { idOf, type ServerConfig } from './server-configs';
 
 /** The bundled server, run by the editor's own executable so that it needs nothing installed. */
 export function sampleConfig(executable: string, script: string): ServerConfig {
+  // This format has no variables, and starts a server in the home folder.
+  const context = { format: FORMATS.claudeDesktop, platform: process.platform, inputs: [] };
   return {
     server: {
       key: 'sample',
@@ -13,17 +16,6 @@ export function sampleConfig(executable: string, script: string): ServerConfig {
       locations: [],
       summary: 'The sample server that comes with the extension',
     },
-    entry: {
-      format: { ...FORMATS.vscode, startsAtHome: true },
-      inputs: {},
-      definition: {
-        transport: 'stdio',
-        command: [executable],
-        args: [[script]],
-        env: { ELECTRON_RUN_AS_NODE: ['1'] },
-        inherits: [],
-        sandboxed: false,
-      },
-    },
+    entry: parseEntry({ command: executable, args: [script], env: { ELECTRON_RUN_AS_NODE: '1' } }, context),
   };
 }

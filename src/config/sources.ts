@@ -1,23 +1,45 @@
 import { FORMATS, type Format } from './formats';
+import { baseFolder, type Machine, pathsOf, type Workspace } from './machine';
 
-/** A folder that other paths start from. `files.ts` knows where each is on Linux, macOS and Windows. */
-export type Base =
-  | 'folder'
-  | 'workspaceFile'
-  | 'editor'
-  | 'home'
-  | 'appData'
-  | 'copilot'
-  | 'claude'
-  | 'cline'
-  | 'clineFile'
-  | 'codex'
-  | 'xdg'
-  | 'claudeFolder'
-  | 'claudePackage'
-  | 'gemini'
-  | 'zed'
-  | 'devin';
+/** Where desktop programs keep their settings. */
+export function appDataOf(machine: Machine): string {
+  const inHome = (folder: string): string => pathsOf(machine).join(machine.home, folder);
+  if (machine.platform === 'win32') return baseFolder(machine, 'APPDATA', inHome('AppData/Roaming'));
+  if (machine.platform === 'darwin') return inHome('Library/Application Support');
+  return baseFolder(machine, 'XDG_CONFIG_HOME', inHome('.config'));
+}
+
+/** The folders that other paths start from, on Linux, macOS and Windows. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- its keys are the type `Base`
+export function basesOf(machine: Machine, workspace: Workspace, editorFolder: string) {
+  const { home, platform } = machine;
+  const join = (...parts: string[]): string => pathsOf(machine).join(...parts);
+  const named = (variable: string, otherwise: string): string => baseFolder(machine, variable, otherwise);
+  const appData = appDataOf(machine);
+  const xdg = named('XDG_CONFIG_HOME', join(home, '.config'));
+  const packages = join(named('LOCALAPPDATA', join(home, 'AppData/Local')), 'Packages');
+  const cline = named('CLINE_DIR', join(home, '.cline'));
+  const clineData = named('CLINE_DATA_DIR', join(cline, 'data'));
+  return {
+    workspaceFile: workspace.file,
+    editor: editorFolder,
+    home,
+    appData,
+    xdg,
+    copilot: named('COPILOT_HOME', join(home, '.copilot')),
+    claude: named('CLAUDE_CONFIG_DIR', home),
+    claudeFolder: named('CLAUDE_CONFIG_DIR', join(home, '.claude')),
+    claudePackage: platform === 'win32' ? join(packages, 'Claude_pzs8sxrjxfjjc/LocalCache/Roaming') : undefined,
+    gemini: named('GEMINI_CLI_HOME', home),
+    zed: platform === 'win32' ? join(appData, 'Zed') : join(xdg, 'zed'),
+    devin: join(platform === 'win32' ? appData : xdg, 'devin'),
+    cline,
+    clineFile: named('CLINE_MCP_SETTINGS_PATH', join(clineData, 'settings/cline_mcp_settings.json')),
+    codex: named('CODEX_HOME', join(home, '.codex')),
+  };
+}
+
+type Base = 'folder' | keyof ReturnType<typeof basesOf>;
 
 export interface FileLocation {
   /** Begins the keys of its servers. Users' settings hold it, so it must not change. */

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { unlessAborted } from '../base/shared-work';
@@ -9,6 +9,11 @@ import { ProcessTree } from './transport/process-tree';
 
 const MOST_OUTPUT_BYTES = 2 ** 20;
 
+interface HelperOptions extends Pick<SpawnOptions, 'cwd' | 'env'> {
+  readonly signal: AbortSignal;
+  readonly timeoutMs: number;
+}
+
 function helperFailure(outcome: string): Failure {
   return new Failure('unavailable', `The "headersHelper" of this server ${outcome}. Run it in a terminal to see why.`);
 }
@@ -16,12 +21,7 @@ function helperFailure(outcome: string): Failure {
 /** Resolves with what a shell command printed. A failure quotes neither, and leaves nothing of it running. */
 export async function runHeaderHelper(
   command: string,
-  {
-    cwd,
-    env = process.env,
-    signal,
-    timeoutMs,
-  }: { cwd: string | undefined; env?: NodeJS.ProcessEnv; signal: AbortSignal; timeoutMs: number },
+  { cwd, env = process.env, signal, timeoutMs }: HelperOptions,
 ): Promise<string> {
   const tree = new ProcessTree(
     (options) => spawn(command, { ...options, cwd, shell: true, stdio: ['ignore', 'pipe', 'ignore'] }),

@@ -1,20 +1,18 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type ConfigFile, configFiles, type Search } from '../config/files';
-import type { Folder } from '../config/machine';
 import { Moves } from '../config/moves';
 import { restrict } from '../config/restrictions';
 import { sampleConfig } from '../config/sample';
 import { type ServerConfig, serverConfigsOf } from '../config/server-configs';
 import { unsetVariables } from '../config/starting/client-values';
 import { GuardedLauncher } from '../config/starting/launcher';
-import { policyOf } from '../config/starting/policy';
-import type { Surroundings } from '../config/starting/variables';
+import { settingIn, type Surroundings } from '../config/starting/variables';
 import type { ConfiguredServer } from '../base/configured-server';
 import { type Disposable, Emitter } from '../base/emitter';
 import { StoredValue } from '../base/store';
 import { ConfigReader } from '../config/config-reader';
-import { FileWatcher, isFolder, readSmallFile } from '../base/disk';
+import { FileWatcher, readSmallFile } from '../base/disk';
 import type { Platform } from './platform';
 
 const HELPER_MS = 10_000;
@@ -55,8 +53,6 @@ export class Configuration implements Disposable {
       store,
       configs: () => this.#currentConfigs(),
       surroundings: () => this.#surroundings(),
-      readFile: readSmallFile,
-      isFolder,
       watchEnvFiles: (paths) => envFiles.watchOnly(paths),
       runHelper: async (command, place, signal) =>
         (await import('../mcp/index')).runHeaderHelper(command, { ...place, signal, timeoutMs: HELPER_MS }),
@@ -91,26 +87,15 @@ export class Configuration implements Disposable {
     for (const subscription of this.#subscriptions.splice(0)) subscription.dispose();
   }
 
-  /** In an untrusted workspace, only the user's own settings count. */
-  #setting(key: string, folder?: Folder): unknown {
-    const { settings, workspace } = this.platform;
-    return workspace().trusted ? settings.get(key, folder) : settings.getOwn(key);
-  }
-
   #surroundings(): Surroundings {
     const { machine, workspace, settings } = this.platform;
-    return {
-      machine,
-      workspace: workspace(),
-      setting: (key, folder) => this.#setting(key, folder),
-      policy: policyOf(settings),
-    };
+    return { machine, workspace: workspace(), settings, readFile: readSmallFile };
   }
 
   #search(): Search {
     const { machine, workspace, settings, paths } = this.platform;
     // A workspace can switch further sources off, but none of the user's back on.
-    const switches = [this.#setting('mcpResources.sources'), settings.getOwn('mcpResources.sources')];
+    const switches = [settingIn(this.#surroundings(), 'mcpResources.sources'), settings.getOwn('mcpResources.sources')];
     return {
       machine,
       workspace: workspace(),
@@ -132,7 +117,7 @@ export class Configuration implements Disposable {
   }
 
   async #load(): Promise<readonly ServerConfig[]> {
-    const { settings, workspace, paths, log } = this.platform;
+    const { workspace, paths, log } = this.platform;
     const written = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
     const found = await this.#moves.follow(written, workspace()).catch((error: unknown) => {
       // A full disk must not cost the user their servers.
@@ -143,22 +128,19 @@ export class Configuration implements Disposable {
     if ((await this.#sampleIsShown.read())?.data) {
       found.push(sampleConfig(process.execPath, join(paths.bundles, 'sample.js')));
     }
-    const access = [settings.get('chat.mcp.access'), settings.getOwn('chat.mcp.access')];
-    const pluginsOnly = settings.get('chat.customizations.strictPluginOnlyCustomization');
-    const restrictions = { trusted: workspace().trusted, access, pluginsOnly };
-    const configs = await this.#withUnsetVariables(found.map((config) => restrict(config, restrictions)));
+    const configs = await this.#inSurroundings(found);
     this.#read.fire(configs.map(({ server }) => server));
     return configs;
   }
 
-  async #withUnsetVariables(configs: readonly ServerConfig[]): Promise<ServerConfig[]> {
+  /** Marks each with what keeps it from starting, or else with the variables that it lacks. */
+  async #inSurroundings(configs: readonly ServerConfig[]): Promise<ServerConfig[]> {
     const surroundings = this.#surroundings();
     const watched = new Set<string>();
     const result: ServerConfig[] = [];
-    for (const config of configs) {
+    for (const config of configs.map((each) => restrict(each, surroundings))) {
       const { server, entry } = config;
-      const unset =
-        entry && !server.unusable && (await unsetVariables({ ...config, entry }, surroundings, readSmallFile));
+      const unset = entry && !server.unusable && (await unsetVariables({ ...config, entry }, surroundings));
       for (const file of unset ? unset.files : []) watched.add(file);
       result.push(unset ? { ...config, server: { ...server, unsetVariables: unset.names } } : config);
     }

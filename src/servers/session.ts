@@ -3,7 +3,8 @@ import type { Connect, Connection, ConnectOptions, RequestLimits, ServerInfo, Si
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import { maskText, maskUri } from '../secrets/mask';
-import { type ConfiguredServer, type Launcher, originOf, type PreparedLaunch } from '../base/configured-server';
+import { type ConfiguredServer, originOf } from '../base/configured-server';
+import type { GuardedLauncher, PreparedLaunch } from '../config/starting/launcher';
 import { ConnectionRecords } from './connection-records';
 import type { Store } from '../base/store';
 import { ToolApprovals } from '../tools/approvals';
@@ -18,7 +19,7 @@ const SLOW_START_MS = 10_000;
 
 /** What a session needs from the world. */
 export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
-  readonly launcher: Launcher;
+  readonly launcher: Pick<GuardedLauncher, 'prepare'>;
   readonly connect: Connect;
   readonly openWorkspace: () => Promise<Connection>;
   readonly browser: SignInBrowser;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { appDataOf } from '../../src/config/files';
+import { appDataOf } from '../../src/config/sources';
 import { machineWith } from '../support/app';
 import type { Script } from '../support/wire-server';
 

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { configFiles } from '../../src/config/files';
-import { policyOf } from '../../src/config/starting/policy';
 import { FakeHost, USER } from './fake-host';
 
 const HOME = '/home/ada';
@@ -193,8 +192,7 @@ describe("an organisation's policy", () => {
       'chat.mcp.allowedServers': allowed,
       'chat.mcp.deniedServers': denied,
     };
-    const policy = policyOf({ get: (key) => scopes[key].at(-1), getByScope: (key) => scopes[key] });
-    const started = new FakeHost(files, { policy }).prepare().then(() => 'started');
+    const started = new FakeHost(files, { scopes }).prepare().then(() => 'started');
     expect(await started.catch(({ kind }) => kind)).toBe(outcome);
   });
 });

@@ -3,9 +3,10 @@ import type { Environment, Folder } from '../../src/config/machine';
 import { readConfig } from '../../src/config/reading';
 import { restrict } from '../../src/config/restrictions';
 import { serverConfigsOf, type ServerConfig } from '../../src/config/server-configs';
-import { GuardedLauncher } from '../../src/config/starting/launcher';
+import { GuardedLauncher, type PreparedLaunch } from '../../src/config/starting/launcher';
 import type { ApprovalQuestion, InputQuestion, LaunchHost } from '../../src/config/starting/launch-host';
-import type { ConfiguredServer, PreparedLaunch } from '../../src/base/configured-server';
+import type { ConfiguredServer } from '../../src/base/configured-server';
+import type { Surroundings } from '../../src/config/starting/variables';
 import { MemoryStore } from '../support/memory-store';
 
 export const USER = '/data/User/mcp.json';
@@ -20,7 +21,8 @@ export class FakeHost {
   folders: Folder[] = [{ name: 'shop', path: '/shop' }];
   workspaceFile?: string;
   settings: Record<string, unknown> = {};
-  policy: Record<string, unknown> = {};
+  /** The values of a setting by scope, the organisation's first. */
+  scopes: Record<string, unknown[]> = {};
   sourcesOff: string[] = [];
   additionalFiles: string[] = [];
   approve: () => boolean | Promise<boolean> = () => true;
@@ -50,6 +52,12 @@ export class FakeHost {
     return { machine: { platform, home, env }, workspace, editorFolder: '/data/User', sourcesOff, additionalFiles };
   }
 
+  get surroundings(): Surroundings {
+    const getByScope = (key: string) => this.scopes[key] ?? [undefined, this.settings[key]];
+    const get = (key: string) => getByScope(key).at(-1);
+    return { ...this.search, settings: { get, getOwn: get, getByScope }, readFile: async (path) => this.#bytes(path) };
+  }
+
   get rows(): ServerConfig[] {
     const readings = configFiles(this.search)
       .flatMap((place) => {
@@ -62,12 +70,7 @@ export class FakeHost {
         const bytes = this.#bytes(file.path);
         return bytes ? readConfig([file], bytes, this.search.machine) : [];
       });
-    const restrictions = {
-      trusted: this.trusted,
-      access: [this.settings['chat.mcp.access']],
-      pluginsOnly: this.settings['chat.customizations.strictPluginOnlyCustomization'],
-    };
-    return serverConfigsOf(readings).map((row) => restrict(row, restrictions));
+    return serverConfigsOf(readings).map((row) => restrict(row, this.surroundings));
   }
 
   get servers(): ConfiguredServer[] {
@@ -92,9 +95,7 @@ export class FakeHost {
     const noting = <Result>(event: string, result: () => Result): Result => (this.events.push(event), result());
     const host: LaunchHost = {
       configs: async () => this.rows,
-      surroundings: () => ({ ...this.search, policy: this.policy, setting: (key) => this.settings[key] }),
-      readFile: async (path) => this.#bytes(path),
-      isFolder: async (path) => !path.endsWith('missing'),
+      surroundings: () => this.surroundings,
       watchEnvFiles: (paths) => (this.watched = paths),
       store: this.store,
       askApproval: async (question) => (this.dialogs.push(question), noting('approval', this.approve)),

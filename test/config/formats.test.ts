@@ -106,7 +106,6 @@ describe('each format has its own fields', () => {
 
 test.each<[string, unknown, RegExp]>([
   [USER, { command: 'wiki', envFile: 'absent.env' }, /env file \/shop\/absent\.env.*does not exist/],
-  [USER, { command: 'wiki', cwd: 'missing' }, /folder \/shop\/missing does not exist/],
   [USER, { command: '${env:UNSET}' }, /"command".*is empty/],
   [USER, { command: '${workspaceFolder:api}/run' }, /folder named "api"/],
   [USER, { command: '${config:no.such}' }, /\$\{config:no\.such\}/],

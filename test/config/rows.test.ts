@@ -105,7 +105,7 @@ describe('off switches', () => {
     ['allowedServers', { serverName: 'other' }, false],
   ])('the policy %s with %j', async (list, rule, starts) => {
     const files = { [USER]: { servers: { wiki: { url: 'https://EU.wiki.test/mcp' } } } };
-    const prepared = new FakeHost(files, { policy: { [list]: [rule] } }).prepare();
+    const prepared = new FakeHost(files, { settings: { [`chat.mcp.${list}`]: [rule] } }).prepare();
     expect(
       await prepared.then(
         () => 'started',

@@ -16,6 +16,7 @@ const REPLY = `JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, result:
 
 test.each([
   ['a missing program', { ...node(), command: 'no-such-program' }, /"no-such-program" was not found/],
+  ['a file as its folder', { ...node(), cwd: process.execPath }, /working folder .* does not exist/],
   ['a missing folder', { ...node(), cwd: join(tmpdir(), 'no-such-folder') }, /no-such-folder" does not exist/],
   ['an early exit', node('-e', 'console.error("\\x1b[31mNo API key"); process.exit(7)'), /code 7[^]*\nNo API key$/],
   ['arguments inside the command', { ...node(), command: 'npx -y wiki' }, /Keep "npx" there.*"args"/],

@@ -12,9 +12,6 @@ import { type Answers, projectFolder, type Surroundings } from './variables';
 
 export type StartableConfig = ServerConfig & { readonly entry: ServerEntry };
 
-/** Undefined for a file that does not exist. Rejects with the reason for one that cannot be read. */
-export type ReadFile = (path: string) => Promise<Uint8Array | undefined>;
-
 export interface ClientValues {
   /** By their variable as it is written. */
   readonly values: Answers;
@@ -42,11 +39,7 @@ function envFilesOf({ entry, folder }: StartableConfig, { machine, workspace }: 
 }
 
 /** The values of the environment variables that the editor has not, or that the client sets anew. */
-async function variablesFor(
-  config: StartableConfig,
-  surroundings: Surroundings,
-  readFile: ReadFile,
-): Promise<ClientValues> {
+async function variablesFor(config: StartableConfig, surroundings: Surroundings): Promise<ClientValues> {
   const own = new Map(Object.entries(clientVariables(config, surroundings)));
   const references = referencesIn(config.entry.definition).filter(
     ({ kind, name }) =>
@@ -55,7 +48,7 @@ async function variablesFor(
   const files = references.length > 0 ? envFilesOf(config, surroundings) : [];
   for (const file of files) {
     // As in the client, one that cannot be read is passed over: `.env` is often a folder. The row names what is unset.
-    const bytes = await readFile(file).catch(() => undefined);
+    const bytes = await surroundings.readFile(file).catch(() => undefined);
     for (const [name, value] of Object.entries(bytes ? parseEnvFile(bytes) : {}))
       if (!own.has(name)) own.set(name, value);
   }
@@ -67,30 +60,27 @@ async function variablesFor(
   return { values, files };
 }
 
-async function textOfFile(path: string, readFile: ReadFile): Promise<string> {
-  const refuse = (reason: string): Failure => new Failure('unavailable', `Cannot use the file ${path}. ${reason}`);
+/** `kind` is what the file is called in a failure. */
+export async function requiredFile(kind: string, path: string, { readFile }: Surroundings): Promise<Uint8Array> {
+  const refuse = (reason: string): Failure => new Failure('unavailable', `Cannot use the ${kind} ${path}. ${reason}`);
   const bytes = await readFile(path).catch((error: unknown) => {
     throw refuse(messageOf(error));
   });
-  if (!bytes) throw refuse('It does not exist. Create it, or correct the server that names it.');
-  return decodeText(bytes).trim();
+  if (bytes) return bytes;
+  throw refuse('It does not exist. Create it, or correct the server that names it.');
 }
 
-export async function clientValues(
-  config: StartableConfig,
-  surroundings: Surroundings,
-  readFile: ReadFile,
-): Promise<ClientValues> {
+export async function clientValues(config: StartableConfig, surroundings: Surroundings): Promise<ClientValues> {
   const { machine } = surroundings;
   const paths = pathsOf(machine);
-  const variables = await variablesFor(config, surroundings, readFile);
+  const variables = await variablesFor(config, surroundings);
   const values = { ...variables.values };
   const files = [...variables.files];
   for (const { kind, name, written } of referencesIn(config.entry.definition)) {
     if (kind !== 'file') continue;
     const start = /^~[/\\]/.test(name) ? machine.home : paths.dirname(config.server.locations[0]?.file ?? '');
     const path = paths.resolve(start, name.replace(/^~[/\\]/, ''));
-    values[written] = await textOfFile(path, readFile);
+    values[written] = decodeText(await requiredFile('file', path, surroundings)).trim();
     files.push(path);
   }
   return { values, files };
@@ -106,9 +96,8 @@ function wouldBeMissed(reference: Reference): boolean {
 export async function unsetVariables(
   config: StartableConfig,
   surroundings: Surroundings,
-  readFile: ReadFile,
 ): Promise<{ names: string[]; files: readonly string[] }> {
-  const { values, files } = await variablesFor(config, surroundings, readFile);
+  const { values, files } = await variablesFor(config, surroundings);
   const unset = referencesIn(config.entry.definition)
     .filter(wouldBeMissed)
     .filter(({ name, written }) => !(values[written] ?? inheritedVariable(surroundings.machine, name)));

@@ -3,7 +3,6 @@ import type { Store } from '../../base/store';
 import type { Input } from '../entry-schema';
 import type { Environment } from '../machine';
 import type { ServerConfig } from '../server-configs';
-import type { ReadFile } from './client-values';
 import type { Surroundings } from './variables';
 
 export interface ApprovalQuestion {
@@ -29,8 +28,6 @@ export interface Asking {
 export interface LaunchHost {
   readonly configs: () => Promise<readonly ServerConfig[]>;
   readonly surroundings: () => Surroundings;
-  readonly readFile: ReadFile;
-  readonly isFolder: (path: string) => Promise<boolean>;
   /** Hears of every file that a started server depends on, whenever they change. */
   readonly watchEnvFiles: (paths: readonly string[]) => void;
   readonly store: Store;

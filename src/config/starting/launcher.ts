@@ -1,12 +1,6 @@
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, toFailure } from '../../base/failure';
-import {
-  type ConfiguredServer,
-  type Launch,
-  type Launcher,
-  originOf,
-  type PreparedLaunch,
-} from '../../base/configured-server';
+import { type ConfiguredServer, type Launch, originOf } from '../../base/configured-server';
 import { mapDefinition } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { textOf } from '../interpolation';
@@ -23,14 +17,20 @@ import { secretsOf } from './launch-secrets';
 import { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
-interface Started {
-  readonly config: StartableConfig;
+export interface PreparedLaunch {
+  readonly launch: Launch;
+  /** A keyed hash of the resolved definition. It changes with the credentials and reveals none. */
+  readonly fingerprint: string;
+  /** Values that must not appear in logs or messages: its passwords, tokens and keys. */
+  readonly secrets: readonly string[];
+}
+
+interface Started extends Candidate {
   readonly answers: Answers;
-  readonly resolution: Resolution;
 }
 
 /** The only way from a configured server to a launch: off switches, then approval, then inputs and whatever runs. */
-export class GuardedLauncher implements Launcher {
+export class GuardedLauncher {
   readonly #changed = new Emitter<string>();
   /** The key of a server whose last launch is no longer what it would be started with. */
   readonly onDidChangeLaunch = this.#changed.event;
@@ -46,6 +46,7 @@ export class GuardedLauncher implements Launcher {
     this.#inputs = new Inputs(host, promptQueue);
   }
 
+  /** Asks for approval and inputs where needed, or else fails as `denied`. A refusal fails as `cancelled`. */
   async prepare(server: ConfiguredServer, asking: Asking): Promise<PreparedLaunch> {
     try {
       const started = await this.#authorize(server, asking);
@@ -161,8 +162,8 @@ export class GuardedLauncher implements Launcher {
 
   async #resolve(config: StartableConfig, answers: Answers): Promise<Resolution> {
     const surroundings = this.host.surroundings();
-    const resolution = await resolve(config, answers, surroundings, this.host.readFile);
-    enforcePolicy(config.server.name, resolution.definition, surroundings);
+    const resolution = await resolve(config, answers, surroundings);
+    enforcePolicy(config.server.name, resolution.definition, surroundings.settings);
     return resolution;
   }
 
@@ -171,25 +172,18 @@ export class GuardedLauncher implements Launcher {
     const surroundings = this.host.surroundings();
     const { machine } = surroundings;
     const fromClient = clientVariables(config, surroundings);
-    if (definition.transport !== 'stdio') {
-      if (!definition.headersHelper) return remoteLaunch(definition, {});
-      const env = {
-        ...machine.env,
-        ...fromClient,
-        ELECTRON_RUN_AS_NODE: undefined,
-        CLAUDE_CODE_MCP_SERVER_NAME: config.server.name,
-        CLAUDE_CODE_MCP_SERVER_URL: definition.url,
-      };
-      const output = await this.host.runHelper(definition.headersHelper, { cwd: resolution.cwd, env }, signal);
-      return remoteLaunch(definition, parseHelperOutput(output));
-    }
-    const launch = stdioLaunch(definition, resolution, config.entry.format, machine, fromClient);
-    // Starting in a missing folder would be reported as a missing program.
-    if (await this.host.isFolder(launch.cwd)) return launch;
-    throw new Failure(
-      'unavailable',
-      `The folder ${launch.cwd} does not exist. Create it, or correct the server's "cwd".`,
-    );
+    if (definition.transport === 'stdio')
+      return stdioLaunch(definition, resolution, config.entry.format, machine, fromClient);
+    if (!definition.headersHelper) return remoteLaunch(definition, {});
+    const env = {
+      ...machine.env,
+      ...fromClient,
+      ELECTRON_RUN_AS_NODE: undefined,
+      CLAUDE_CODE_MCP_SERVER_NAME: config.server.name,
+      CLAUDE_CODE_MCP_SERVER_URL: definition.url,
+    };
+    const output = await this.host.runHelper(definition.headersHelper, { cwd: resolution.cwd, env }, signal);
+    return remoteLaunch(definition, parseHelperOutput(output));
   }
 
   #withdraw(key: string): void {

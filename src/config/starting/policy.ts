@@ -2,31 +2,24 @@ import * as z from 'zod';
 import { Failure } from '../../base/failure';
 import { mapDefinition, referencesIn, type Definition } from '../definition';
 import { textOf } from '../interpolation';
-import type { Surroundings } from './variables';
+import type { SettingsSource } from '../settings';
 
 const rule = z.object({
   serverName: z.string().optional(),
   serverUrl: z.string().optional(),
   serverCommand: z.array(z.string()).optional(),
 });
+type Rule = z.output<typeof rule>;
 const rules = z.array(rule.catch({})).optional().catch(undefined);
 
 /** The lists in force. With `allowManagedServersOnly`, no one but the organisation can allow, and anyone can deny. */
-export function policyOf(settings: {
-  get(key: string): unknown;
-  getByScope(key: string): readonly unknown[];
-}): Surroundings['policy'] {
+function listsInForce(settings: SettingsSource): { allowed: unknown; denied: unknown } {
   if (settings.get('chat.mcp.allowManagedServersOnly') !== true) {
-    return {
-      allowedServers: settings.get('chat.mcp.allowedServers'),
-      deniedServers: settings.get('chat.mcp.deniedServers'),
-    };
+    return { allowed: settings.get('chat.mcp.allowedServers'), denied: settings.get('chat.mcp.deniedServers') };
   }
   const [managed] = settings.getByScope('chat.mcp.allowedServers');
-  return {
-    allowedServers: Array.isArray(managed) ? managed : [],
-    deniedServers: settings.getByScope('chat.mcp.deniedServers').filter(Array.isArray).flat(),
-  };
+  const denied = settings.getByScope('chat.mcp.deniedServers').filter(Array.isArray).flat();
+  return { allowed: Array.isArray(managed) ? managed : [], denied };
 }
 
 /** In the host a `*` stays within the host; after it, it matches anything. */
@@ -43,7 +36,7 @@ function matchesAddress(pattern: string, address: string): boolean {
 }
 
 function matches(
-  { serverName, serverUrl, serverCommand }: z.output<typeof rule>,
+  { serverName, serverUrl, serverCommand }: Rule,
   name: string,
   definition: Definition<string>,
 ): boolean {
@@ -53,11 +46,12 @@ function matches(
 }
 
 /** Applies the lists with which an organisation limits MCP servers in VS Code, as far as `definition` is filled in. */
-export function enforcePolicy(name: string, definition: Definition, { policy }: Surroundings): void {
+export function enforcePolicy(name: string, definition: Definition, settings: SettingsSource): void {
+  const { allowed, denied } = listsInForce(settings);
   const filled = mapDefinition(definition, textOf);
   const isOn = (list: unknown): boolean | undefined => rules.parse(list)?.some((each) => matches(each, name, filled));
   const refuse = (key: string): Failure =>
     new Failure('denied', `The policy "chat.mcp.${key}" does not allow this server. Ask your administrator.`);
-  if (isOn(policy.deniedServers)) throw refuse('deniedServers');
-  if (referencesIn(definition).length === 0 && isOn(policy.allowedServers) === false) throw refuse('allowedServers');
+  if (isOn(denied)) throw refuse('deniedServers');
+  if (referencesIn(definition).length === 0 && isOn(allowed) === false) throw refuse('allowedServers');
 }

@@ -1,8 +1,8 @@
-import { Failure, messageOf } from '../../base/failure';
+import { Failure } from '../../base/failure';
 import { mapDefinition, type Definition } from '../definition';
 import { folderHolding, pathsOf } from '../machine';
 import { fill, isFilled, textOf, type Template } from '../interpolation';
-import { type ClientValues, clientValues, parseEnvFile, type ReadFile, type StartableConfig } from './client-values';
+import { type ClientValues, clientValues, parseEnvFile, requiredFile, type StartableConfig } from './client-values';
 import { knownValue, projectFolder, type Answers, type Surroundings } from './variables';
 
 /** A definition with all that is known so far filled in. Getting one asks nothing and runs nothing. */
@@ -15,27 +15,22 @@ export interface Resolution {
   readonly fromFiles?: ClientValues;
 }
 
-async function readEnvFile(path: string, readFile: ReadFile): Promise<Resolution['envFile']> {
-  const refuse = (reason: string): Failure => new Failure('unavailable', `Cannot use the env file ${path}. ${reason}`);
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw refuse(messageOf(error));
-  });
-  if (!bytes) throw refuse('It does not exist. Create it, or remove "envFile" from the server.');
-  const values = parseEnvFile(bytes);
-  const garbled = Object.entries(values).find(([, value]) => /[\0\ufffd]/.test(value));
-  if (garbled) throw refuse(`The value of ${garbled[0]} is not UTF-8. Save the file as UTF-8.`);
-  return { path, values };
+async function readEnvFile(path: string, surroundings: Surroundings): Promise<Resolution['envFile']> {
+  const values = parseEnvFile(await requiredFile('env file', path, surroundings));
+  const [garbled] = Object.entries(values).find(([, value]) => /[\0\ufffd]/.test(value)) ?? [];
+  if (garbled === undefined) return { path, values };
+  const reason = `The value of ${garbled} is not UTF-8. Save the file as UTF-8.`;
+  throw new Failure('unavailable', `Cannot use the env file ${path}. ${reason}`);
 }
 
 export async function resolve(
   config: StartableConfig,
   answers: Answers,
   surroundings: Surroundings,
-  readFile: ReadFile,
 ): Promise<Resolution> {
   const { entry, folder } = config;
   const { machine, workspace } = surroundings;
-  const supplied = await clientValues(config, surroundings, readFile);
+  const supplied = await clientValues(config, surroundings);
   const fromFiles = supplied.files.length > 0 ? supplied : undefined;
   const definition = mapDefinition(entry.definition, (template) =>
     fill(
@@ -57,11 +52,7 @@ export async function resolve(
     throw new Failure('denied', `The "${field}" of this server is in the workspace, which is not trusted. ${remedy}`);
   };
   const cwd = definition.cwd ? absolute(definition.cwd, 'cwd') : base;
-  const envFile = absolute(definition.envFile, 'envFile');
-  return {
-    definition,
-    fromFiles,
-    cwd,
-    envFile: envFile === undefined ? undefined : await readEnvFile(envFile, readFile),
-  };
+  const path = absolute(definition.envFile, 'envFile');
+  const envFile = path === undefined ? undefined : await readEnvFile(path, surroundings);
+  return { definition, fromFiles, cwd, envFile };
 }

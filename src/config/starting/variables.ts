@@ -1,15 +1,20 @@
 import { Failure } from '../../base/failure';
 import { inheritedVariable, pathsOf, type Folder, type Machine, type Workspace } from '../machine';
 import type { Reference } from '../interpolation';
+import type { SettingsSource } from '../settings';
 
 /** Everything outside its file that a definition can draw on. */
 export interface Surroundings {
   readonly machine: Machine;
   readonly workspace: Workspace;
-  /** An editor setting. In an untrusted workspace, the user's own value. */
-  readonly setting: (key: string, folder: Folder | undefined) => unknown;
-  /** The lists in `chat.mcp`, unchecked. */
-  readonly policy: Readonly<Partial<Record<'allowedServers' | 'deniedServers', unknown>>>;
+  readonly settings: SettingsSource;
+  /** Undefined for a file that does not exist. Rejects with the reason for one that cannot be read. */
+  readonly readFile: (path: string) => Promise<Uint8Array | undefined>;
+}
+
+/** In an untrusted workspace, only the user's own settings count. */
+export function settingIn({ settings, workspace }: Surroundings, key: string, folder?: Folder): unknown {
+  return workspace.trusted ? settings.get(key, folder) : settings.getOwn(key);
 }
 
 /** The values of inputs and commands, by their variable as it is written. */
@@ -27,12 +32,8 @@ function folderFor({ name, written }: Reference, own: Folder | undefined, worksp
   throw new Failure('unavailable', `This server uses ${written}, which has no value in this window. ${remedy}`);
 }
 
-function settingFor(
-  { name, written }: Reference,
-  own: Folder | undefined,
-  { setting, workspace }: Surroundings,
-): string {
-  const value = setting(name, projectFolder(own, workspace));
+function settingFor({ name, written }: Reference, own: Folder | undefined, surroundings: Surroundings): string {
+  const value = settingIn(surroundings, name, projectFolder(own, surroundings.workspace));
   if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') return String(value);
   throw new Failure('unavailable', `This server uses ${written}. Give that setting a text or a number.`);
 }

@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams, SpawnOptions } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
@@ -104,8 +104,8 @@ function start(launch: StdioLaunch, options: SpawnOptions): ChildProcessWithoutN
 function startFailure({ command, cwd }: StdioLaunch, cause: unknown): Failure {
   const fail = (message: string): Failure => new Unreachable('unavailable', message, { cause });
   const { code = messageOf(cause) } = cause as NodeJS.ErrnoException;
-  if (!existsSync(`${cwd}/.`))
-    return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
+  const isFolder = existsSync(cwd) && statSync(cwd).isDirectory();
+  if (!isFolder) return fail(`The working folder "${cwd}" does not exist. Correct "cwd" in the configuration.`);
   const [, program] = /^(\S+)\s+\S/.exec(command) ?? [];
   // Not every space parts two arguments: the path of a program may have one.
   if (code === 'ENOENT' && program && (!/[\\/]/.test(program) || existsSync(resolve(cwd, program)))) {
