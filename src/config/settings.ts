@@ -56,7 +56,6 @@ export class Settings {
     };
   }
 
-  /** Zero keeps idle servers connected. */
   get idleMs(): number {
     return Math.min(this.get('idleDisconnectMinutes') * 60_000, FOREVER_MS);
   }

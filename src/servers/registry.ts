@@ -6,8 +6,7 @@ import { someOf } from '../base/wording';
 import { forgetToolApprovals } from '../tools/approvals';
 import { BodyPool } from './reading/body-cache';
 import type { ResourceEvent } from './reading/reader';
-import { Server } from './server';
-import type { ServerPorts } from './session';
+import { Server, type ServerPorts } from './server';
 import { WORKSPACE } from './workspace/workspace';
 
 const GONE = { reason: 'disabled', message: 'It is no longer configured.' } as const;

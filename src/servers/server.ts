@@ -9,7 +9,12 @@ import { Decodings } from './reading/decodings';
 import { changesBetween, type ListVersion } from './list-changes';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
-import { type Intent, type ServerPorts, Session } from './session';
+import { type Intent, Session, type SessionPorts } from './session';
+
+export interface ServerPorts extends SessionPorts {
+  /** Puts a server's questions to the user. Undefined where nobody can be asked. */
+  readonly askFor: (server: ConfiguredServer) => Ask | undefined;
+}
 
 /** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
 export class Server {
@@ -19,8 +24,7 @@ export class Server {
   readonly skills: Skills;
   readonly reader: Reader;
   readonly decodings: Decodings;
-  /** Replaced when its definition or its credentials change. */
-  cache: ServerCache;
+  #cache: ServerCache;
   /** The lists before the edits that have not led to a new list yet. */
   #beforeEdit: ListVersion | undefined;
 
@@ -33,15 +37,15 @@ export class Server {
     private readonly onNewCache: () => void,
   ) {
     this.key = configured.key;
-    this.cache = this.#newCache();
+    this.#cache = this.#newCache();
     this.session = new Session(configured, ports, () => this.#replaceCache());
-    this.lists = new Lists(this.session, () => this.cache);
+    this.lists = new Lists(this.session, () => this.#cache);
     this.decodings = new Decodings(ports.store, this.key);
     this.skills = new Skills(this.session, this.lists);
-    this.reader = new Reader(this.session, this.lists, () => this.cache, this.decodings, this.skills);
+    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings, this.skills);
     this.session.onDidChange(() => {
       if (this.session.state === 'stopped') {
-        this.cache.listChanges = undefined;
+        this.#cache.listChanges = undefined;
         this.#beforeEdit = undefined;
       }
       this.onChange();
@@ -52,27 +56,32 @@ export class Server {
     return this.session.server.name;
   }
 
+  get cache(): ServerCache {
+    return this.#cache;
+  }
+
   /** Undefined while it is tried again. */
   get failure(): Failure | undefined {
-    const { catalog } = this.cache;
+    const { catalog } = this.#cache;
     const isBusy = this.session.state === 'connecting' || catalog.isLoading;
     return this.session.failure ?? (isBusy ? undefined : catalog.resources.failure);
   }
 
   get ask(): Ask | undefined {
-    return this.ports.prompts.askFor(this.session.server);
+    return this.ports.askFor(this.session.server);
   }
 
   /** Reads an item in another way: in this version, in the earlier ones, and in every read from now on. */
   async decode(content: ValidatedContent, itemUri: string, decoding: Decoding): Promise<ValidatedContent> {
     await this.decodings.choose(itemUri, decoding);
-    await this.cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
+    await this.#cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
     return this.decodings.apply(content);
   }
 
   /** Starts it afresh, and notes what its lists gained and lost. A failure shows on its row. */
   async restartAfterEdit(): Promise<void> {
-    const { session, lists, cache } = this;
+    const { session, lists } = this;
+    const cache = this.#cache;
     const { catalog } = cache;
     if (catalog.isLoaded) this.#beforeEdit ??= { resources: catalog.resources, templates: catalog.templates };
     const intent = { interactive: false };
@@ -93,8 +102,8 @@ export class Server {
   }
 
   #replaceCache(): void {
-    const old = this.cache;
-    this.cache = this.#newCache();
+    const old = this.#cache;
+    this.#cache = this.#newCache();
     old.discard();
     this.session.messages.clear();
     this.onNewCache();
