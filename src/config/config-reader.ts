@@ -12,6 +12,7 @@ const MISSING =
   'This file does not exist. Create it, or remove it from the setting "mcpResources.additionalConfigFiles".';
 
 const hasServers = (readings: readonly Reading[]): boolean => readings.some(({ entries }) => entries.length > 0);
+const broken = (file: ConfigFile, message: string): Reading => ({ file, entries: [], problem: { message, line: 0 } });
 
 /** Reads configuration files, and again only those that changed. */
 export class ConfigReader implements Disposable {
@@ -43,14 +44,7 @@ export class ConfigReader implements Disposable {
     for (const path of this.#byPath.keys()) if (!paths.includes(path)) this.#byPath.delete(path);
     this.#watcher.watchOnly([...paths, ...places.map(({ path }) => path)]);
     const due = paths.filter((path) => this.#stale.delete(path) || haveFilesChanged);
-    await Promise.all(
-      due.map((path) =>
-        this.#update(
-          path,
-          files.filter((file) => file.path === path),
-        ),
-      ),
-    );
+    await Promise.all(due.map((path) => this.#update(path, files)));
     return files.flatMap((file) => this.#lastReadingOf(file) ?? []);
   }
 
@@ -62,7 +56,8 @@ export class ConfigReader implements Disposable {
     return place.isFolder ? filesInFolder(place, await namesIn(place.path), this.machine) : [place];
   }
 
-  async #update(path: string, files: readonly ConfigFile[]): Promise<void> {
+  async #update(path: string, all: readonly ConfigFile[]): Promise<void> {
+    const files = all.filter((file) => file.path === path);
     let readings = await this.#read(path, files);
     // A program that rewrites its file leaves it empty or missing for a moment, which must not end connections.
     for (const wait of hasServers(this.#byPath.get(path) ?? []) ? REWRITE_WAITS_MS : []) {
@@ -74,26 +69,19 @@ export class ConfigReader implements Disposable {
   }
 
   async #read(path: string, files: readonly ConfigFile[]): Promise<Reading[]> {
-    const broken = (file: ConfigFile, message: string): Reading => ({
-      file,
-      entries: [],
-      problem: { message, line: 0 },
-    });
     try {
       const bytes = await readSmallFile(path, files[0]?.maxMegabytes);
-      if (bytes) return this.#keepingLastGood(readConfig(files, bytes, this.machine));
+      if (bytes) return readConfig(files, bytes, this.machine).map((reading) => this.#orLastGood(reading));
       return files.filter(({ required }) => required).map((file) => broken(file, MISSING));
     } catch (error) {
-      return this.#keepingLastGood(files.map((file) => broken(file, messageOf(error))));
+      return files.map((file) => this.#orLastGood(broken(file, messageOf(error))));
     }
   }
 
   /** A typo in mid-edit must not end connections, so a broken file keeps what it last held. */
-  #keepingLastGood(readings: readonly Reading[]): Reading[] {
-    return readings.map((reading) => {
-      const { file, problem } = reading;
-      return problem ? { ...(this.#lastReadingOf(file) ?? reading), file, problem } : reading;
-    });
+  #orLastGood(reading: Reading): Reading {
+    const { file, problem } = reading;
+    return problem ? { ...(this.#lastReadingOf(file) ?? reading), file, problem } : reading;
   }
 
   #lastReadingOf({ path, slug }: ConfigFile): Reading | undefined {

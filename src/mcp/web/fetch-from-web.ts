@@ -10,7 +10,7 @@ import { Deadline } from '../async';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
 import { followRedirects } from '../transport/redirects';
-import { requestTo, responseTo } from '../transport/send';
+import { fetchOnce, requestTo, responseTo } from '../transport/send';
 import { bareHost, isInnerName, isPublicAddress } from './public-address';
 
 export interface Network {
@@ -22,11 +22,8 @@ const INTERNET: Network = {
   resolve: async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address),
   request: requestTo,
 };
-const HEADERS = {
-  accept: '*/*',
-  'accept-encoding': 'gzip, br',
-  'user-agent': USER_AGENT,
-};
+const HEADERS = { accept: '*/*', 'accept-encoding': 'gzip, br', 'user-agent': USER_AGENT };
+const ICON_LIMITS = { timeoutMs: 10_000, maxResponseBytes: 256 * 1024 };
 
 /** Fetches an address that a server chose, so it reaches only the open internet, and tells it nothing of the user. */
 export async function fetchFromWeb(
@@ -34,17 +31,42 @@ export async function fetchFromWeb(
   { signal, limits }: { signal: AbortSignal; limits: RequestLimits },
   network = INTERNET,
 ): Promise<RawItem> {
-  if (!URL.canParse(url)) throw new Failure('denied', 'This is not a valid web address.');
-  const start = new URL(url);
-  using deadline = new Deadline(limits.timeoutMs, signal);
+  const { type, bytes } = await download(url, limits, signal, (hop, deadline) => get(hop, network, deadline));
+  return { uri: url, mimeType: type, blob: bytes.toString('base64') };
+}
+
+/** Fetches an icon from the server's own origin only, so that nobody else learns what the user is looking at. */
+export async function fetchIcon(src: string, serverUrl: string, signal: AbortSignal): Promise<Uint8Array> {
+  const { bytes } = await download(src, ICON_LIMITS, signal, (hop, deadline) => {
+    if (hop.origin === new URL(serverUrl).origin) return fetchOnce(hop, { credentials: 'omit', signal: deadline });
+    throw new Failure('denied', "An icon must come from the server's own address.");
+  });
+  return bytes;
+}
+
+/** `request` gets each hop, always over https and without a user name or password. */
+async function download(
+  address: string,
+  { timeoutMs, maxResponseBytes }: RequestLimits,
+  signal: AbortSignal,
+  request: (hop: URL, deadline: AbortSignal) => Promise<Response>,
+): Promise<{ type: string | undefined; bytes: Buffer }> {
+  if (!URL.canParse(address)) throw new Failure('denied', 'This is not a valid web address.');
+  const start = new URL(address);
+  using deadline = new Deadline(timeoutMs, signal);
   try {
-    const response = await followRedirects(start, (hop) => get(hop, network, deadline.signal));
+    const response = await followRedirects(start, (hop) => {
+      if (hop.protocol !== 'https:')
+        throw new Failure('denied', `Only https addresses are fetched, not ${hop.protocol}`);
+      hop.username = hop.password = '';
+      return request(hop, deadline.signal);
+    });
     if (!response.ok) {
       discard(response);
       throw refusalOf(response, start);
     }
-    const bytes = await readBytes(response, limits.maxResponseBytes);
-    return { uri: url, mimeType: response.headers.get('content-type') ?? undefined, blob: bytes.toString('base64') };
+    const type = response.headers.get('content-type') ?? undefined;
+    return { type, bytes: await readBytes(response, maxResponseBytes) };
   } catch (error) {
     deadline.signal.throwIfAborted();
     throw isFailure(error) ? error : networkFailure(error, start.host);
@@ -52,7 +74,6 @@ export async function fetchFromWeb(
 }
 
 async function get(url: URL, network: Network, signal: AbortSignal): Promise<Response> {
-  if (url.protocol !== 'https:') throw new Failure('denied', `Only https addresses are fetched, not ${url.protocol}`);
   const name = bareHost(url);
   // Behind a proxy, this machine may resolve no name of the internet at all.
   const resolved = isIP(name) ? Promise.resolve([name]) : network.resolve(name).catch(() => []);
@@ -60,9 +81,7 @@ async function get(url: URL, network: Network, signal: AbortSignal): Promise<Res
   if (addresses.length === 0 ? isInnerName(name) : !addresses.every(isPublicAddress)) {
     throw new Failure('denied', `${url.hostname} is a local or private address, so it is not fetched.`);
   }
-  const target = new URL(url);
-  target.username = target.password = '';
-  return responseTo(network.request(target, { headers: HEADERS, lookup: lookupOf(addresses), signal }));
+  return responseTo(network.request(url, { headers: HEADERS, lookup: lookupOf(addresses), signal }));
 }
 
 /** A proxy gets the name. A direct connection gets what was checked, since a second look-up could answer differently. */
