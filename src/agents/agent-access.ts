@@ -14,7 +14,7 @@ import { type Destination, toCaller, unwatched } from '../delivery/destination';
 import { joined, lineCount, quoted } from '../delivery/envelope';
 import { type Excerpt, whole } from '../delivery/excerpt';
 import type { AttachmentHistory } from '../delivery/history';
-import { imageOf, itemOfText } from '../delivery/prepared-item';
+import { imageOf, listOfEntries } from '../delivery/prepared-item';
 import { Ranking } from '../search/names/ranking';
 import { type Choice, type Passages, QUOTING_MS, requestOfChoice } from '../search/passages/passage-search';
 import { GRACE_MS, type ScopeReading } from '../search/passages/scope-reading';
@@ -255,7 +255,6 @@ export class AgentAccess {
       method,
       toChat: true,
       takesImages: true,
-      alterations: [],
       chunkBytes,
       progress: unwatched(signal),
       budget: () => ({ tokens }),
@@ -292,20 +291,6 @@ export class AgentAccess {
         .flatMap(([field, value]) => (value ? `${field}=${quoted(value)}` : []))
         .join(' ');
     };
-    return whole(
-      itemOfText({
-        ref: { server: server.key, uri: '' },
-        title: `The list of ${name}`,
-        provenance: {
-          server: name,
-          source: session.server.scope,
-          uri: '',
-          mimeType: '',
-          readAt: Date.now(),
-          sha256: '',
-        },
-        text: entries.map(lineOf).join('\n'),
-      }),
-    );
+    return whole(listOfEntries(session.server, name, entries.map(lineOf).join('\n')));
   }
 }

@@ -40,7 +40,8 @@ export function itemTitle(pair: Pair): string {
 export function comparable(excerpt: Excerpt): Excerpt {
   const { item } = excerpt;
   if (hasText(item)) return excerpt;
-  const text = `Content without text: ${item.provenance.mimeType}\nsha256 ${item.provenance.sha256}\n`;
+  const { mimeType = 'type not recorded', sha256 = 'not recorded' } = item.provenance;
+  const text = `Content without text: ${mimeType}\nsha256 ${sha256}\n`;
   return whole({ ...item, text, form: PLAIN_TEXT, changes: [...new Set([...item.changes, 'described' as const])] });
 }
 

@@ -25,9 +25,11 @@ interface Tools {
   readonly signal: AbortSignal;
 }
 
+type Unscanned = Omit<PreparedItem, 'secrets'>;
+
 /** Both sides end with a line end, as an item between its labels does. */
 async function sideOf(
-  item: PreparedItem,
+  item: Unscanned,
   source: PreparedItem | undefined,
   { inspector, signal }: Tools,
 ): Promise<Excerpt> {
@@ -48,7 +50,7 @@ async function laterSide(
   restored: Restored,
   source: PreparedItem,
   tools: Tools,
-): Promise<{ item: PreparedItem; note?: string }> {
+): Promise<{ item: Unscanned; note?: string }> {
   const { attached } = restored;
   const { part } = attached;
   if (source.reading.version === attached.version && source.conversions.join() === attached.conversions.join()) {
@@ -85,7 +87,9 @@ async function pairOf(restored: Restored, source: PreparedItem | undefined, tool
   // Earlier formats did not keep the tool, which goes with the URI.
   const provenance = { tool: source?.provenance.tool, ...restored.item.provenance };
   const earlier = { ...restored.item, provenance, doubts, text: joinedRuns(restored.runs) };
-  const before = hasText(earlier) ? await sideOf(earlier, source, tools) : comparable(whole(earlier));
+  const before = restored.attached.hasText
+    ? await sideOf(earlier, source, tools)
+    : comparable(whole({ ...earlier, secrets: [] }));
   if (!source || !hasText(source)) return { before, after: source && comparable(whole(source)) };
   const { item, note } = await laterSide(restored, source, tools);
   return { before, after: await sideOf(item, source, tools), note };
@@ -107,7 +111,7 @@ function successorOf(
     .map((item) => ({
       item,
       likeness: similarity(own, trigramsOf(item.text)),
-      distance: Math.abs(item.reading.index - (index ?? 0)),
+      distance: Math.abs((item.reading.index ?? 0) - (index ?? 0)),
     }))
     .sort((a, b) => b.likeness - a.likeness || a.distance - b.distance);
   const mayBeGone = current.length < itemCount && part.type === 'whole' && uri === attached.ref.uri;

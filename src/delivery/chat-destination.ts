@@ -46,7 +46,6 @@ export class ChatDestinations {
       method: 'attach',
       toChat: true,
       takesImages: true,
-      alterations: [],
       chunkBytes: CHUNK_BYTES,
       reviewer,
       progress,

@@ -31,7 +31,7 @@ export class Delivery {
 
   async deliver<Result>(request: Request, destination: Destination<Result>): Promise<Outcome<Result>> {
     const run: Run<Result> = { destination, leftOut: [] };
-    const { method, reviewer, alterations, chunkBytes = Infinity } = destination;
+    const { method, reviewer, alterations = [], chunkBytes = Infinity } = destination;
     const sizeOf =
       (shouldRedact: boolean): SizeOf =>
       async (excerpt) =>

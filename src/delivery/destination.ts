@@ -48,8 +48,8 @@ export interface Destination<Result> {
   readonly method: string;
   /** Whether a model is sure to be offered it, for the trace. */
   readonly toChat: boolean;
-  readonly takesImages: boolean;
-  readonly alterations: readonly Alteration[];
+  readonly takesImages?: boolean;
+  readonly alterations?: readonly Alteration[];
   /** The most that its reader takes at once, if it reads in parts. No envelope is larger, nor is a page. */
   readonly chunkBytes?: number | undefined;
   /** Without one nobody can be asked: secrets are redacted, the doubtful is withheld, and the rest comes in pages. */
@@ -80,5 +80,5 @@ export function toCaller(
   details: Pick<Destination<unknown>, 'method' | 'toChat' | 'progress'>,
   tokens = Infinity,
 ): Destination<true> {
-  return { ...details, takesImages: false, alterations: [], budget: () => ({ tokens }), send: () => true };
+  return { ...details, budget: () => ({ tokens }), send: () => true };
 }

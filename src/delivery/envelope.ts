@@ -22,7 +22,7 @@ export interface Envelope {
   /** Each span of the source that it holds, and where that stands in the body. */
   readonly runs: readonly { readonly source: Span; readonly body: Span }[];
   /** The rest is what the opening says. */
-  readonly sha256: string;
+  readonly sha256: string | undefined;
   readonly changes: readonly Change[];
 }
 

@@ -21,7 +21,7 @@ import { type Chip, serverNames } from './chips';
 import { anyAttachment, earlierRuns } from './earlier-attachments';
 import { BETWEEN_ENVELOPES, byExcerpt, type Envelope, textOf } from './envelope';
 import { countTokens, type Excerpt, partName, spansOf } from './excerpt';
-import { hasText, itemOfText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
+import { hasText, PLAIN_TEXT, type PreparedItem } from './prepared-item';
 import { joinedRequests, requestOrLeftOut, type ResourceRequest } from './request';
 import { Snapshots } from './snapshots';
 import { versionOfPart } from './source-marks';
@@ -37,7 +37,8 @@ const HOUR_MS = 3600_000;
 /** An item of a snapshot, as it went out. */
 export interface Restored {
   readonly attached: AttachedItem;
-  readonly item: PreparedItem;
+  /** It has not been scanned again, and only its source says for whom it is. */
+  readonly item: Omit<PreparedItem, 'text' | 'secrets' | 'doubts'>;
   /** The text of each span of its part. */
   readonly runs: readonly string[];
 }
@@ -162,7 +163,7 @@ export class AttachmentHistory implements Disposable {
         throw new Failure('not-found', 'The snapshot has been erased or altered.');
       }
       const runs = pieces.map((run) => run.map(({ start, end }) => snapshot.slice(start, end)).join(''));
-      return { attached, item: this.#preparedOf(record, attached, runs.join('')), runs };
+      return { attached, item: this.#restored(record, attached), runs };
     });
   }
 
@@ -200,22 +201,21 @@ export class AttachmentHistory implements Disposable {
     };
   }
 
-  #preparedOf({ serverName }: Attachment, attached: AttachedItem, text: string): PreparedItem {
-    const { ref, title, uri, mimeType = 'text/plain', readAt, sha256, conversions, changes } = attached;
-    const { index = 0, itemCount = 1, version, wasListed } = attached;
+  #restored({ serverName }: Attachment, attached: AttachedItem): Restored['item'] {
+    const { ref, title, uri, mimeType, readAt, sha256, conversions, changes } = attached;
+    const { index, itemCount, version, wasListed } = attached;
     const server = this.parts.registry.get(ref.server)?.session.server;
     const compared = attached.part.type === 'whole' ? undefined : attached.partName;
     const origin = attached.origin ?? { server: server?.name ?? serverName, source: server?.scope ?? 'user' };
-    return itemOfText({
+    return {
       ref: { server: server?.key ?? ref.server, uri: this.parts.uriSecrets.uriOf(ref) ?? ref.uri },
       title,
       provenance: { ...origin, uri, mimeType, readAt, sha256, compared },
       reading: { index, itemCount, version, wasListed },
-      text,
       form: attached.hasText ? PLAIN_TEXT : { type: 'description' },
       conversions,
       changes,
-    });
+    };
   }
 
   /** A server that has moved to another file has another key. */

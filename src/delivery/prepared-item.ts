@@ -1,5 +1,6 @@
 import type { Catalog } from '../servers/catalog/catalog';
 import { isFor } from '../servers/catalog/order';
+import type { AttachedItem } from './attachment-record';
 import type { Change } from './changes';
 import { type Inspector, scannedFileOf, type SecretScan } from '../content/inspector';
 import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
@@ -30,19 +31,12 @@ export interface Provenance {
   readonly uri: string;
   /** The server's tools that gave it, where it is no resource of the server's own. */
   readonly tool?: string | undefined;
-  readonly mimeType: string;
+  /** A list of entries has no type and no hash, and the earliest records have no type. */
+  readonly mimeType?: string | undefined;
   readonly readAt: number;
-  readonly sha256: string;
+  readonly sha256?: string | undefined;
   /** The part that was compared, where this is one side of a difference. */
   readonly compared?: string | undefined;
-}
-
-/** Where an item stood in its read, by which a later read is compared with it. */
-export interface Reading {
-  readonly index: number;
-  readonly itemCount: number;
-  readonly version: string | undefined;
-  readonly wasListed: boolean;
 }
 
 /** What an item's text is. */
@@ -68,7 +62,8 @@ export interface PreparedItem extends LinedText {
   readonly ref: ResourceRef;
   readonly title: string;
   readonly provenance: Provenance;
-  readonly reading: Reading;
+  /** Where it stood in its read, by which a later read is compared with it. */
+  readonly reading: Pick<AttachedItem, 'index' | 'itemCount' | 'version' | 'wasListed'>;
   readonly form: Form;
   /** How its text was made of the bytes, in the words of a label. */
   readonly conversions: readonly string[];
@@ -86,12 +81,20 @@ interface ServedContent {
   readonly content: ValidatedContent;
 }
 
-/** Text that comes from no read, such as a list or a snapshot. It has been masked or redacted already, or is scanned next. */
-export function itemOfText(
-  known: Pick<PreparedItem, 'ref' | 'title' | 'provenance' | 'text'> & Partial<PreparedItem>,
-): PreparedItem {
-  const reading = { index: 0, itemCount: 1, version: undefined, wasListed: false };
-  return { reading, form: PLAIN_TEXT, conversions: [], changes: [], doubts: [], secrets: [], ...known };
+/** Some of a server's entries, whose names and descriptions were masked as they entered its catalog. */
+export function listOfEntries({ key, scope }: ConfiguredServer, name: string, text: string): PreparedItem {
+  return {
+    ref: { server: key, uri: '' },
+    title: `The list of ${name}`,
+    provenance: { server: name, source: scope, uri: '', readAt: Date.now() },
+    reading: { wasListed: false },
+    text,
+    form: PLAIN_TEXT,
+    conversions: [],
+    changes: [],
+    doubts: [],
+    secrets: [],
+  };
 }
 
 /** Enough of a hash to tell versions apart, and too little to confirm a guess at a redacted secret. */

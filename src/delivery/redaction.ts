@@ -76,7 +76,7 @@ export function redacted(
 const publicHashes = new WeakMap<PreparedItem, Promise<string>>();
 
 /** The only hash of an item that a model may get. With a secret anywhere in it, the real one would confirm a guess. */
-export function publicHash(item: PreparedItem): Promise<string> {
+export function publicHash(item: PreparedItem): Promise<string | undefined> {
   if (item.secrets.length === 0) return Promise.resolve(item.provenance.sha256);
   const hash = publicHashes.get(item) ?? sha256(redacted(item));
   publicHashes.set(item, hash);

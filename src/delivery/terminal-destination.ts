@@ -39,7 +39,6 @@ export function terminalDestination(
   return {
     method: 'terminal',
     toChat: true,
-    takesImages: false,
     alterations: pastesAsKeys ? [] : pasteAlterations(agent),
     chunkBytes: pastesAsKeys ? CHUNK_BYTES : undefined,
     reviewer,

@@ -118,16 +118,24 @@ export function sampleLink(tool: string, values: Readonly<Record<string, string>
 
 const SHARED_MS = 2000;
 
-/** One answer that holds many resources. Reads that come together, as those of a search do, share it. */
+/** One answer for callers that come together, as the reads of a search do. It is kept for `keptMs`. */
 export class SharedAnswer<T> {
   #work: SharedWork<T> | undefined;
   #isDone = false;
 
-  constructor(private readonly fetch: (signal: AbortSignal) => Promise<T>) {}
+  constructor(
+    private readonly fetch: (signal: AbortSignal) => Promise<T>,
+    private readonly keptMs = SHARED_MS,
+  ) {}
 
-  get({ refresh, signal }: Pick<ReadRequest, 'refresh' | 'signal'>): Promise<T> {
+  /** With `refresh`, only an answer that is still to come is shared. */
+  get({ refresh, signal }: Partial<Pick<ReadRequest, 'refresh' | 'signal'>>): Promise<T> {
     if (!this.#work || this.#work.isCancelled || (refresh && this.#isDone)) this.#work = this.#start();
     return this.#work.join(signal);
+  }
+
+  forget(): void {
+    this.#work = undefined;
   }
 
   #start(): SharedWork<T> {
@@ -138,7 +146,7 @@ export class SharedAnswer<T> {
       try {
         const answer = await this.fetch(signal);
         if (this.#work === work) this.#isDone = true;
-        setTimeout(drop, SHARED_MS).unref();
+        if (this.keptMs < Infinity) setTimeout(drop, this.keptMs).unref();
         return answer;
       } catch (error) {
         drop();

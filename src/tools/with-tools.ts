@@ -1,10 +1,9 @@
 import type { BareConnection, Connection, Page, ReadReply, ReadRequest, Subscription } from '../base/connection';
 import { Failure, isFailure, messageOf, toFailure } from '../base/failure';
 import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../base/resource';
-import { SharedWork } from '../base/shared-work';
 import type { Skill } from '../base/skill';
 import { mapInSlices } from '../base/slices';
-import { type Adapter, pathOf, ReadingTools } from './adapter';
+import { type Adapter, pathOf, ReadingTools, SharedAnswer } from './adapter';
 import { writingStageIn } from './adapters/mongodb';
 import type { ToolApprovals } from './approvals';
 import type { Link } from './links/link';
@@ -44,8 +43,11 @@ function withoutLookups<Entry>(page: Page<Entry>, poses: (entry: Entry) => boole
 
 /** Adds what a server's tools can read to what it lists itself: lookups as templates, and an adapter's resources. */
 class ToolContent {
-  #listing: SharedWork<Toolbox> | undefined;
-  #toolbox: Toolbox | undefined;
+  /** The list of tools, until the server announces a change. */
+  readonly #toolbox = new SharedAnswer(async (signal) => {
+    this.#latest = await listToolbox(this.bare, this.#latest, signal);
+    return this.#latest;
+  }, Infinity);
   /** The adapter's lists that are under way, by the cursor of their next page. */
   readonly #walks = new Map<string, ReturnType<Adapter['list']>>();
   #cursors = 0;
@@ -71,7 +73,7 @@ class ToolContent {
     }
     const nextCursor = OWN_TEMPLATES;
     try {
-      const { tools, rejected, freshUntil, adapted } = await this.#listTools(signal);
+      const { tools, rejected, freshUntil, adapted } = await this.#toolbox.get({ signal, refresh: true });
       const offered = tools.filter(
         ({ name, effect }) => effect !== 'writes' && !adapted?.adapter.notLookups?.test(name),
       );
@@ -104,8 +106,7 @@ class ToolContent {
 
   async watchLists(onChange: () => void): Promise<Subscription | undefined> {
     const subscription = await this.bare.watchLists(() => {
-      this.#toolbox = undefined;
-      this.#listing = undefined;
+      this.#toolbox.forget();
       onChange();
     });
     const isAdapted = (): boolean => this.#latest?.adapted !== undefined;
@@ -130,29 +131,9 @@ class ToolContent {
     }
   }
 
-  /** Asks the server, unless it is being asked already. */
-  #listTools(signal?: AbortSignal): Promise<Toolbox> {
-    if (!this.#listing || this.#listing.isCancelled) {
-      this.#toolbox = undefined;
-      const listing: SharedWork<Toolbox> = new SharedWork(async (cancel) => {
-        try {
-          const toolbox = await listToolbox(this.bare, this.#latest, cancel);
-          if (this.#listing === listing) this.#toolbox = toolbox;
-          this.#latest = toolbox;
-          return toolbox;
-        } finally {
-          if (this.#listing === listing) this.#listing = undefined;
-        }
-      });
-      this.#listing = listing;
-    }
-    return this.#listing.join(signal);
-  }
-
   /** A call needs the tool's current hints, so an expired list is fetched again. */
-  async #freshTools(signal?: AbortSignal): Promise<Toolbox> {
-    const known = this.#toolbox;
-    return known && Date.now() < known.freshUntil ? known : this.#listTools(signal);
+  #freshTools(signal?: AbortSignal): Promise<Toolbox> {
+    return this.#toolbox.get({ signal, refresh: Date.now() >= (this.#latest?.freshUntil ?? 0) });
   }
 
   /** Undefined for a server that cannot read the link, which may then be one of its own resources. */
@@ -166,13 +147,13 @@ class ToolContent {
 
   async #adapterOf(uri: string, signal?: AbortSignal): Promise<Toolbox['adapted']> {
     if (!ADAPTERS.some(({ prefix }) => uri.startsWith(prefix))) return undefined;
-    const { adapted } = this.#toolbox ?? (await this.#listTools(signal));
+    const { adapted } = await this.#toolbox.get({ signal });
     return adapted && uri.startsWith(adapted.prefix) ? adapted : undefined;
   }
 
   async #startWalk(signal: AbortSignal): Promise<ReturnType<Adapter['list']> | undefined> {
     try {
-      return (this.#toolbox ?? (await this.#listTools(signal))).adapted?.adapter.list(signal);
+      return (await this.#toolbox.get({ signal })).adapted?.adapter.list(signal);
     } catch (error) {
       // A server's own resources stand without its tools, and the templates name the failure.
       if (this.bare.info.hasResources && !isFailure(error, 'cancelled')) return undefined;

@@ -8,11 +8,6 @@ import { platformFor } from './searching';
 
 const USER = { interactive: true };
 const SET_USER = { isForModel: true, progress: unwatched(), approve: async () => true };
-const CHAT = {
-  models: async () => [{ name: 'large', maxInputTokens: 1e7 }],
-  addChips: async () => undefined,
-  askAboutCrowding: async () => 'anyway' as const,
-};
 /** More than the history keeps. */
 const ATTACHED_ITEMS = 25_000;
 
@@ -32,10 +27,13 @@ async function attachChangedSet(args: string[], size: number) {
   const { app, server, add } = await withSet(args);
   await add([{ server, prefix: 'ledger://' }]);
   const [set] = await app.sets.named('invoices');
-  const chat = new ChatDestinations(CHAT, app.history, { get: () => 1e6 } as never);
+  const chat = new ChatDestinations(async () => undefined, app.history, { get: () => 1e6 } as never);
   const attach = async () => {
     const request = await app.setReader.requestFor(set, SET_USER);
-    await app.delivery.deliver(request, chat.open({} as Reviewer, unwatched(), groupOf(request)));
+    await app.delivery.deliver(
+      request,
+      chat.open({ reviewer: {} as Reviewer, progress: unwatched(), group: groupOf(request) }),
+    );
   };
   await attach();
   const { list } = app.history;

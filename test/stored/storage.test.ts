@@ -7,6 +7,7 @@ import { Bookmarks } from '../../src/servers/bookmarks';
 import { ConnectionRecords } from '../../src/servers/connection-records';
 import { StoredList, StoredValue } from '../../src/base/store';
 import { UriSecrets } from '../../src/servers/stored-ref';
+import { machineWith } from '../support/app';
 import { configured, TOKEN } from '../support/contents';
 import { MemoryStore } from '../support/memory-store';
 import { FakeHost, WORKSPACE } from '../config/fake-host';
@@ -60,6 +61,27 @@ test('the lists of version 1 open whole', async () => {
       source: 'same',
     },
   ]);
+});
+
+test('what version 1 did not record of an attachment is not made up when it is restored', async () => {
+  const machine = await machineWith({});
+  const image = { ...VERSION_1.workspace.attachments.items[0], at: Date.now() };
+  Object.assign(machine.store.held, { workspace: { attachments: { version: 1, items: [image] } } });
+  machine.write(`snapshots/${image.file}`, '[MCP resource 7f3a9c: data]\nAn image.\n[end of MCP resource 7f3a9c]');
+  const { history } = (await machine.openWindow()).app;
+  await history.list.loaded;
+  const [{ item, runs }] = await history.restore(history.list.items[0]);
+  expect(runs).toEqual(['An image.\n']);
+  expect(item.provenance).toEqual({
+    server: 'wiki',
+    source: 'user',
+    uri: 'docs://a',
+    readAt: image.at,
+    sha256: 'ab12cd34',
+  });
+  expect(item.reading).toEqual({ version: 'ab12cd', wasListed: false });
+  expect(item).not.toHaveProperty('secrets');
+  expect(item).not.toHaveProperty('doubts');
 });
 
 test('the approval, input, era and sign-in of version 1 still hold', async () => {

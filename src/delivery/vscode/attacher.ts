@@ -9,7 +9,7 @@ import { decide } from '../../editor/quick-input';
 import type { Attachment } from '../attachment-record';
 import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
-import { groupOf, type Request } from '../request';
+import { type Group, groupOf, type Request } from '../request';
 import { plainMessage } from '../../base/escape';
 import type { Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
@@ -81,10 +81,8 @@ export class Attacher implements vscode.Disposable {
   async #deliver(request: Request, recipient: Recipient): Promise<void> {
     const group = groupOf(request);
     const earlier = group && this.app.history.lastOf(group.key);
-    const { sent, envelopes, leftOut } = await this.app.delivery.deliver(
-      request,
-      this.#destination(recipient, request),
-    );
+    const destination = this.#destination(recipient, group);
+    const { sent, envelopes, leftOut } = await this.app.delivery.deliver(request, destination);
     const news = await newsOf(envelopes, earlier);
     const sentences = [...news.sentences, ...(sent && group ? await group.onSent() : [])];
     if (sentences.length > 0) void tell(sentences.join(' '), news.hasChanged ? earlier : undefined);
@@ -92,8 +90,7 @@ export class Attacher implements vscode.Disposable {
     void reportLeftOut(leftOut, sent ? undefined : nothing);
   }
 
-  #destination(recipient: Recipient, request: Request): Destination<unknown> {
-    const group = groupOf(request);
+  #destination(recipient: Recipient, group: Group | undefined): Destination<unknown> {
     const { settings, runJob } = this.app;
     const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', runJob);
     const progress = whileShowingProgress;
@@ -102,8 +99,6 @@ export class Attacher implements vscode.Disposable {
     return {
       method: 'copy',
       toChat: false,
-      takesImages: false,
-      alterations: [],
       // A Copilot session makes a file of a long paste.
       chunkBytes: CHUNK_BYTES,
       reviewer,
