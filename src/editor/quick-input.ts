@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { oneLine, plainMessage, plainPrompt } from '../base/escape';
-import { cancelled } from '../base/failure';
+import { cancelled, messageOf } from '../base/failure';
 import { setPrompt } from './older-editors';
 
 /** What a step rejects with when the user presses Back. */
@@ -19,7 +19,7 @@ export interface Button extends vscode.QuickInputButton {
   readonly run: () => void;
 }
 
-export function button(icon: string, tooltip: string, run: () => void): Button {
+export function button(icon: string, tooltip: string, run = (): void => undefined): Button {
   return { iconPath: new vscode.ThemeIcon(icon), tooltip, run };
 }
 
@@ -129,26 +129,32 @@ export function refusal(message: string | undefined): Check | undefined {
   return message === undefined ? undefined : { message, isValid: false };
 }
 
-export function showCheck(box: vscode.InputBox, check: Check | undefined): void {
-  const { Info, Error } = vscode.InputBoxValidationSeverity;
-  box.validationMessage = check && { message: plainPrompt(check.message), severity: check.isValid ? Info : Error };
-}
-
+/** `check` may take a while, and is aborted when the text or a toggle changes. A failure of it refuses the text. */
 export function typeText(
   options: StepOptions & { readonly value?: string; readonly password?: boolean },
-  check: (text: string) => Check | undefined = () => undefined,
+  check: (text: string, signal: AbortSignal) => Check | undefined | Promise<Check | undefined> = () => undefined,
+  box = vscode.window.createInputBox(),
 ): Promise<string> {
-  const box = vscode.window.createInputBox();
+  const { Info, Error } = vscode.InputBoxValidationSeverity;
   box.value = options.value ?? '';
   box.password = options.password ?? false;
+  let checking = new AbortController();
+  const isAccepted = async ({ isFinal }: { isFinal: boolean }): Promise<boolean> => {
+    checking.abort();
+    checking = new AbortController();
+    const { signal } = checking;
+    // An empty box is not refused before the user has pressed Enter.
+    const checked = Promise.resolve(isFinal || box.value !== '' ? check(box.value, signal) : undefined);
+    const result = await checked.catch((error: unknown) => refusal(messageOf(error)));
+    if (signal.aborted) return false;
+    box.validationMessage = result && { message: plainPrompt(result.message), severity: result.isValid ? Info : Error };
+    return result?.isValid !== false;
+  };
   return runStep<string>(box, options, (finish) => {
-    box.onDidChangeValue((text) => showCheck(box, text === '' ? undefined : check(text)));
-    box.onDidAccept(() => {
-      const result = check(box.value);
-      if (result?.isValid === false) showCheck(box, result);
-      else finish(box.value);
-    });
-  });
+    box.onDidChangeValue(() => isAccepted({ isFinal: false }));
+    box.onDidTriggerButton(() => isAccepted({ isFinal: false }));
+    box.onDidAccept(async () => (await isAccepted({ isFinal: true })) && finish(box.value));
+  }).finally(() => checking.abort());
 }
 
 /** A modal question with a button for each answer that has a label. Rejects as cancelled where none is pressed. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../app';
-import { cancelled, Failure } from '../base/failure';
+import { Failure } from '../base/failure';
 import { joinedRequests, type ResourceRequest } from '../delivery/request';
 import { attachmentIn } from '../delivery/vscode/attachment-commands';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
@@ -15,6 +15,8 @@ import type { ResourceTree } from './tree';
 import { isTreeRow, type TreeRow } from './tree-row';
 
 const resources = z.array(z.object({ server: z.string(), uri: z.string() }));
+
+const nothingChosen = (): Failure => new Failure('not-found', 'There are no resources in what was chosen.');
 
 /** A command on a row of a view also gets the selection, when the row is part of it. */
 function selectedIn([row, selection]: readonly unknown[]): unknown[] {
@@ -54,14 +56,14 @@ export class Arguments {
     const rows = this.rows(args);
     const request = await (rows.length > 0 ? requestOfRows(rows, user) : this.#withoutRows(title, args));
     if (request.targets.length > 0 || request.leftOut?.length) return request;
-    throw new Failure('not-found', 'There are no resources in what was chosen.');
+    throw nothingChosen();
   }
 
   /** For a command that attaches nothing. What is missing is named at once. */
   async targets(title: string, args: readonly unknown[]): Promise<[Target, ...Target[]]> {
     const { targets, leftOut = [] } = await this.request(title, args, setUser('Read'));
     const [first, ...rest] = targets;
-    if (!first) throw leftOut[0]?.failure ?? cancelled();
+    if (!first) throw leftOut[0]?.failure ?? nothingChosen();
     void reportLeftOut(leftOut);
     return [first, ...rest];
   }

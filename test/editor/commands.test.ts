@@ -67,6 +67,22 @@ describe('a resource', () => {
     expect(await editor.clipboard()).toMatch(/part="line 2 of 2"\nLow tide at six\.\n\[end/);
   });
 
+  it('gives the lines that match an expression, also after going back from another way', async () => {
+    await preview('tides.txt');
+    const done = run('attachPart');
+    await editor.choice('A range of lines').click();
+    await editor.picker.getByRole('button', { name: /^Back/ }).click();
+    await editor.choice('Lines that match').click();
+    await editor.picker.getByText('The lines that match').waitFor();
+    await editor.picker.locator('input[type=text]:visible').fill('^high');
+    await editor.picker.getByText('No line matches.').waitFor();
+    await editor.picker.getByLabel('Use Regular Expression').click();
+    await editor.picker.getByText(/^1 line, ~/).waitFor();
+    await editor.picker.locator('input[type=text]:visible').press('Enter');
+    await done;
+    expect(await editor.clipboard()).toMatch(/part="line 1 of 2"\nHigh tide at noon\.\n\[end/);
+  });
+
   it('is saved under its own name', async () => {
     await preview('berths.txt');
     expect(await saved('saveAs', 'berths.txt')).toBe('Berth four is free at noon.');

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
 import type { Budget } from '../destination';
 import { type Excerpt, isWhole, ofSections, ofSpans, partName, sectionsOf, spansOf, tokensOf } from '../excerpt';
 import { imageOf, type PreparedItem } from '../prepared-item';
@@ -6,12 +8,24 @@ import { fittedAll } from '../fitting';
 import { countLines } from '../../content/lines';
 import { estimateTokens } from '../../content/tokens';
 import { plainLabel } from '../../base/escape';
-import type { Pattern, RunJob, Section } from '../../base/jobs';
+import type { RunJob, Section } from '../../base/jobs';
 import { counted, formatNumber, formatTokens } from '../../base/wording';
-import { askPattern } from '../../editor/ask-pattern';
-import { BACK, type Check, choose, type Option, orBack, pickMany, typeText } from '../../editor/quick-input';
+import { patternProblem } from '../../content/pattern';
+import { Toggle } from '../../editor/older-editors';
+import {
+  BACK,
+  button,
+  type Check,
+  choose,
+  type Option,
+  orBack,
+  pickMany,
+  refusal,
+  typeText,
+} from '../../editor/quick-input';
 
 const MOST_MATCHES = 5000;
+const TYPING_PAUSE_MS = 250;
 
 type Way = () => Promise<readonly Excerpt[]>;
 
@@ -55,13 +69,20 @@ async function pickRange(item: PreparedItem, budget: number): Promise<Excerpt[]>
 
 async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob: RunJob): Promise<Excerpt[]> {
   let matching: Excerpt[] = [];
-  const preview = async (pattern: Pattern, signal: AbortSignal): Promise<Check> => {
+  const box = vscode.window.createInputBox();
+  const byCase = new Toggle(box, button('case-sensitive', 'Match Case'));
+  const byRegExp = new Toggle(box, button('regex', 'Use Regular Expression'));
+  box.buttons = [byCase.button, byRegExp.button];
+  const preview = async (source: string, signal: AbortSignal): Promise<Check | undefined> => {
+    await sleep(TYPING_PAUSE_MS, undefined, { signal });
+    const pattern = { source, matchCase: byCase.isChecked, isRegExp: byRegExp.isChecked };
+    const problem = patternProblem(pattern);
+    if (problem) return refusal(problem);
     const found: Excerpt[] = [];
     let count = 0;
     for (const excerpt of excerpts.filter(({ item }) => !imageOf(item))) {
       const all = await runJob('findLines', { text: excerpt.item.text, pattern, limit: MOST_MATCHES + 1 }, signal);
-      if (all.length > MOST_MATCHES)
-        return { message: `More than ${counted(MOST_MATCHES, 'line')} match.`, isValid: false };
+      if (all.length > MOST_MATCHES) return refusal(`More than ${counted(MOST_MATCHES, 'line')} match.`);
       const lines = all.filter((line) =>
         spansOf(excerpt).some(({ start, end }) => line.start >= start && line.end <= end),
       );
@@ -70,14 +91,10 @@ async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob
     }
     signal.throwIfAborted();
     matching = found;
-    return count > 0
-      ? cost(found, budget, `${counted(count, 'line')}, `)
-      : { message: 'No line matches.', isValid: false };
+    return count > 0 ? cost(found, budget, `${counted(count, 'line')}, `) : refusal('No line matches.');
   };
-  await askPattern(
-    { title: 'The lines that match', placeholder: 'Text or a regular expression', canGoBack: true },
-    preview,
-  );
+  const step = { title: 'The lines that match', placeholder: 'Text or a regular expression', canGoBack: true };
+  await typeText(step, preview, box);
   return matching;
 }
 
