@@ -1,4 +1,5 @@
-import { toRuns } from '../../../runs';
+import { render } from 'preact';
+import { drawRuns } from '../../source/run-spans';
 import { colour } from '../../workers/deadline-worker';
 
 /** Colours the fenced code that names its language. Code with marks for hidden characters stays as it is. */
@@ -12,10 +13,6 @@ export async function colourCode(root: ParentNode, signal: AbortSignal): Promise
   blocks.forEach((block, index) => {
     const text = block.textContent;
     block.replaceChildren();
-    for (const { start, end, scope = '' } of toRuns({ start: 0, end: text.length }, colours[index] ?? [], [])) {
-      block.append(
-        Object.assign(document.createElement('span'), { className: scope, textContent: text.slice(start, end) }),
-      );
-    }
+    render(drawRuns({ start: 0, text, hidden: [] }, { start: 0, end: text.length }, colours[index]), block);
   });
 }
