@@ -21,7 +21,7 @@ function bodyOf(item: ContentItem): Body {
   const common = { mimeType, isConverted: isConverted(item) };
   if (item.kind !== 'text') {
     const canChooseEncoding = item.kind === 'binary' && [UNKNOWN_TYPE, 'application/gzip'].includes(mimeType);
-    return { ...common, canChooseEncoding, kind: item.kind, dimensions: item.dimensions, length: item.bytes.length };
+    return { ...common, canChooseEncoding, kind: item.kind, length: item.bytes.length };
   }
   const { kind, format, language, pages, sheets, text, bytes } = item;
   const canChooseEncoding = bytes !== undefined;

@@ -13,7 +13,7 @@ export type Body = {
   readonly isConverted: boolean;
   /** It came as bytes that are, or may be, text. */
   readonly canChooseEncoding: boolean;
-} & (TextBody | Pick<BytesItem, 'kind' | 'dimensions'>);
+} & (TextBody | Pick<BytesItem, 'kind'>);
 
 interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
   /** Of a workbook's sheet: the first and last number of each run of empty rows that is given as one row. */

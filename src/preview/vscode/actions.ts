@@ -3,7 +3,7 @@ import type { Disposable } from '../../base/emitter';
 import { Failure } from '../../base/failure';
 import { maskUri } from '../../secrets/mask';
 import { webAddress } from '../../servers/reading/form-fields';
-import { timed } from '../../servers/trace/traced-connection';
+import { timed } from '../../base/trace-event';
 import { listedTarget, resolveLink, revealOfLink } from '../links';
 import type { PageAction } from '../page-messages';
 import { openInBrowser } from '../../editor/platform/browser';

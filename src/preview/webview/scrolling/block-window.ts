@@ -1,6 +1,5 @@
-import type { ComponentChild } from 'preact';
+import { type ComponentChild, render } from 'preact';
 import type { Position } from '../state';
-import { MountedBlocks } from './mounted-blocks';
 
 export interface BlockSource<Data> {
   readonly count: number;
@@ -27,7 +26,8 @@ const MARGIN = 600;
  * It is ours because list libraries need the number of rows, and fail past the height that a browser can lay out.
  */
 export class BlockWindow<Data> {
-  readonly #blocks: MountedBlocks<Data>;
+  /** Those that exist in the page: the run from `#first` to `#end`, and any that are parked out of sight. */
+  readonly #blocks = new Map<number, { readonly element: HTMLElement; readonly data: Data }>();
   #source: BlockSource<Data> = { count: 0, load: () => Promise.reject(new Error('Nothing to show.')) };
   #first = 0;
   #end = 0;
@@ -39,9 +39,7 @@ export class BlockWindow<Data> {
   #wanted: Position | undefined;
   #settling: Promise<void> | undefined;
 
-  constructor(private readonly options: WindowOptions<Data>) {
-    this.#blocks = new MountedBlocks(options.sheet, options.draw);
-  }
+  constructor(private readonly options: WindowOptions<Data>) {}
 
   get position(): Position {
     if (this.#wanted) return this.#wanted;
@@ -95,12 +93,12 @@ export class BlockWindow<Data> {
   }
 
   redraw(): void {
-    this.#blocks.redraw();
+    for (const { element, data } of this.#blocks.values()) render(this.options.draw(data), element);
   }
 
   dispose(): void {
     this.#source = { ...this.#source, count: 0 };
-    this.#blocks.dispose();
+    for (const { element } of this.#blocks.values()) render(null, element);
   }
 
   async #settle(): Promise<void> {
@@ -172,7 +170,7 @@ export class BlockWindow<Data> {
   async #extend(source: BlockSource<Data>, block: number): Promise<void> {
     const data = await source.load(block);
     if (source !== this.#source) return;
-    this.#blocks.mount(block, data);
+    this.#mount(block, data);
     const upward = block < this.#first;
     if (upward) this.#first--;
     else this.#end++;
@@ -184,15 +182,38 @@ export class BlockWindow<Data> {
     let above = this.#above;
     while (this.#end - this.#first > 1 && above + this.#height(this.#first) < top) above += this.#height(this.#first++);
     while (this.#end - this.#first > 1 && above + this.#height(this.#first, this.#end - 1) > bottom) this.#end--;
-    this.#blocks.keepOnly(this.#first, this.#end);
+    this.#unmountOthers();
     this.#pad(above);
   }
 
   #replace(first: number, loaded: readonly Data[]): void {
     this.#first = first;
     this.#end = first + loaded.length;
-    loaded.forEach((data, index) => this.#blocks.mount(first + index, data));
-    this.#blocks.keepOnly(first, this.#end);
+    loaded.forEach((data, index) => this.#mount(first + index, data));
+    this.#unmountOthers();
+  }
+
+  #mount(block: number, data: Data): void {
+    const { sheet, draw } = this.options;
+    const next = this.#blocks.get(Math.min(...[...this.#blocks.keys()].filter((other) => other > block)));
+    const element =
+      this.#blocks.get(block)?.element ?? sheet.insertBefore(document.createElement('div'), next?.element ?? null);
+    element.className = 'block';
+    this.#blocks.set(block, { element, data });
+    render(draw(data), element);
+  }
+
+  /** A block that holds the focus or an end of the selection is parked instead, so that those outlive a scroll. */
+  #unmountOthers(): void {
+    const held = [getSelection()?.anchorNode, getSelection()?.focusNode, document.activeElement];
+    for (const [block, { element }] of this.#blocks) {
+      if (block >= this.#first && block < this.#end) continue;
+      element.className = 'block parked';
+      if (held.some((node) => element.contains(node ?? null))) continue;
+      render(null, element);
+      element.remove();
+      this.#blocks.delete(block);
+    }
   }
 
   #measure(): void {
@@ -217,7 +238,7 @@ export class BlockWindow<Data> {
 
   #height(first: number, end = first + 1): number {
     let height = 0;
-    for (let block = first; block < end; block++) height += this.#blocks.element(block)?.offsetHeight ?? 0;
+    for (let block = first; block < end; block++) height += this.#blocks.get(block)?.element.offsetHeight ?? 0;
     return height;
   }
 }
