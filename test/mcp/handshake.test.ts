@@ -30,6 +30,18 @@ test.each(['2024-11-05', '2025-03-26', '2025-06-18'])('speaks %s, with a sloppy 
   expect(server.received('initialize')[0]?.params?.capabilities).toEqual({ elicitation: { form: {}, url: {} } });
 });
 
+test('refuses a server that answers with a revision of its own making', async () => {
+  const initialize = () => ({ protocolVersion: '1.0', capabilities: {} });
+  const { launch } = await startWireServer({ wire: 'stdio', era: 'legacy', handlers: { initialize } });
+  await expect(connectTo(launch)).rejects.toThrow('version is not supported: "1.0"');
+});
+
+test('answers a ping, also during the handshake', async () => {
+  const initialize = async ({ protocolVersion }, { ask }) => ({ protocolVersion, ...(await ask('ping', {})).result });
+  const { server } = await serveAndConnect({ wire: 'stdio', era: 'legacy', handlers: { initialize } });
+  expect(server.received().filter(({ result }) => result)).toEqual([{ jsonrpc: '2.0', id: 'question-0', result: {} }]);
+});
+
 test('says when a server has no resources', async () => {
   const { connection } = await serveAndConnect({ wire: 'http', era: 'modern', capabilities: { tools: {} } });
   expect(connection.info).toMatchObject({ hasResources: false, hasCompletions: false });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { describe, expect, test, vi } from 'vitest';
 import type { Ask } from '../../src/base/question';
 import { parseQuestion } from '../../src/mcp/wire/questions';
@@ -7,6 +8,28 @@ import { readText, serveAndConnect, signal, stopClock } from './connecting';
 const FORM = { message: 'Which?', requestedSchema: { properties: { stage: { type: 'string' } }, required: ['stage'] } };
 const QUESTION = { mode: 'form', message: 'Which?', fields: [{ name: 'stage', type: 'string', required: true }] };
 const ANSWER = { action: 'accept', content: { stage: 'live' } } as const;
+
+test('a question that an older server withdraws is closed, and gets no answer', async () => {
+  let withdraw;
+  const read = ({ uri }, { write }) => {
+    write(JSON.stringify({ id: 'q', method: 'elicitation/create', params: FORM }));
+    return new Promise((answer) => {
+      withdraw = (closed: AbortSignal) => {
+        closed.addEventListener('abort', () => answer({ contents: [{ uri, text: 'Without' }] }));
+        write(JSON.stringify({ method: 'notifications/cancelled', params: { requestId: 'q' } }));
+      };
+    });
+  };
+  const { connection, server } = await serveAndConnect({
+    wire: 'stdio',
+    era: 'legacy',
+    handlers: { 'resources/read': read },
+  });
+  const ask: Ask = (_, closed) => (withdraw(closed), once(closed, 'abort').then(() => ({ action: 'cancel' })));
+  expect(await readText(connection, 'doc://a', { ask })).toBe('Without');
+  await connection.listResources(undefined, signal);
+  expect(server.received().filter(({ id }) => id === 'q')).toEqual([]);
+});
 
 test('maps every type of field, and drops what is malformed', () => {
   const titled = [{ const: 'a', title: 'A' }];

@@ -63,6 +63,27 @@ test('a filter that the server does not honour is no subscription', async () => 
   await eventually(() => expect(server.received('notifications/cancelled')).toHaveLength(1));
 });
 
+test.each([
+  ['a result', (id) => ({ id, result: { resultType: 'complete' } })],
+  ['a cancellation', (requestId) => ({ method: 'notifications/cancelled', params: { requestId } })],
+])('a subscription ends when the server sends %s, and the others go on', async (_, ending) => {
+  let end;
+  const listen = ({ notifications }, { id, write }) => {
+    const params = { notifications, _meta: { 'io.modelcontextprotocol/subscriptionId': id } };
+    write(JSON.stringify({ method: 'notifications/subscriptions/acknowledged', params }));
+    end = () => write(JSON.stringify(ending(id)));
+    return never();
+  };
+  const handlers = { 'subscriptions/listen': listen };
+  const { connection } = await serveAndConnect({ wire: 'stdio', era: 'modern', handlers });
+  const ended: string[] = [];
+  for (const uri of ['doc://a', 'doc://b']) {
+    void (await connection.watchResource(uri, ignore))?.ended.then(() => ended.push(uri));
+  }
+  end();
+  await eventually(() => expect(ended).toEqual(['doc://b']));
+});
+
 test('a subscription that is never acknowledged times out', async () => {
   const handlers = { 'subscriptions/listen': never };
   const { connection, options } = await serveAndConnect({ wire: 'http', era: 'modern', handlers });
