@@ -5,7 +5,7 @@ import type { RunJob } from './base/jobs';
 import { FollowedPins } from './servers/followed-pins';
 import { LIMITS } from './base/limits';
 import { Registry } from './servers/registry';
-import type { ServerPorts } from './servers/server';
+import type { ServerPorts } from './servers/session';
 import { Bookmarks } from './servers/bookmarks';
 import { UriSecrets } from './servers/stored-ref';
 import { Trace } from './servers/trace/trace';
@@ -64,21 +64,14 @@ export function createApp(platform: Platform): App {
   const configuration = new Configuration(platform);
   const trace = new Trace((line) => log.trace(line));
   const ports: ServerPorts = {
+    ...platform,
     launcher: configuration.launcher,
-    connect: async (launch, options) => (await import('./mcp/index')).connect(launch, options),
+    settings,
+    trace,
     openWorkspace: async () => {
       const { WorkspaceConnection } = await import('./servers/workspace/workspace-connection');
       return new WorkspaceConnection(platform, () => settings.requestLimits.maxResponseBytes);
     },
-    browser: platform.browser,
-    accounts: platform.accounts,
-    askForClient: platform.prompts.askForClient,
-    askFor: platform.prompts.askFor,
-    limits: () => settings.requestLimits,
-    idleMs: () => settings.idleMs,
-    log: (server, line) => log.server(server, line),
-    trace,
-    store,
   };
   const registry = new Registry(
     ports,

@@ -1,7 +1,6 @@
 import type { Failure } from './failure';
 import type { Answer, Ask, Question } from './question';
 import type { Icon, RawItem, ResourceEntry, TemplateEntry } from './resource';
-import type { Launch } from './configured-server';
 import type { Skill } from './skill';
 import type { Tool, ToolResult, ToolValues } from './tool';
 import type { Recorder } from './trace-event';
@@ -250,5 +249,3 @@ export interface ConnectOptions {
   readonly askForClient?: AskForClient;
   readonly accounts?: Accounts;
 }
-
-export type Connect = (launch: Launch, options: ConnectOptions) => Promise<BareConnection>;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { Emitter } from './emitter';
+import { parseJson } from './exact-json';
 
 /** `workspace` and `global` are plain state. `secret` is encrypted, and shared by all workspaces. */
 export type Area = 'workspace' | 'global' | 'secret';
@@ -43,16 +44,7 @@ export interface Format<Fields> {
 }
 
 const versioned = z.looseObject({ version: z.number() });
-
-function parseRecord(stored: unknown): z.output<typeof versioned> | undefined {
-  if (stored === undefined) return undefined;
-  try {
-    return versioned.parse(typeof stored === 'string' ? JSON.parse(stored) : stored);
-  } catch {
-    // It has no format that any release wrote.
-    return undefined;
-  }
-}
+const valuesOf = new WeakMap<Store, Map<string, StoredValue<object>>>();
 
 /** A record that is stored as `{version, ...fields}`. One of a later release reads as empty, and is left alone. */
 export class StoredValue<Fields extends object> {
@@ -62,9 +54,17 @@ export class StoredValue<Fields extends object> {
 
   constructor(
     private readonly store: Store,
-    private readonly format: Format<Fields>,
+    readonly format: Format<Fields>,
   ) {
     this.#version = format.version ?? 1;
+  }
+
+  /** For a key that is made as needed: the same object each time, so that its changes keep their order. */
+  static at<Fields extends object>(store: Store, format: Format<Fields>): StoredValue<Fields> {
+    const values = valuesOf.get(store) ?? new Map<string, StoredValue<object>>();
+    const value = values.get(format.key) ?? new StoredValue<object>(store, format);
+    valuesOf.set(store, values.set(format.key, value));
+    return value as StoredValue<Fields>;
   }
 
   read(): Promise<Fields | undefined> {
@@ -103,7 +103,7 @@ export class StoredValue<Fields extends object> {
   }
 
   async #understand(stored: unknown): Promise<{ fields: Fields | undefined; isNewer: boolean }> {
-    const record = parseRecord(stored);
+    const record = versioned.safeParse(typeof stored === 'string' ? parseJson(stored) : stored).data;
     if (record && record.version > this.#version) return { fields: this.#unsaved, isNewer: true };
     const fields = record && this.format.schema.safeParse(record).data;
     const isEmpty = stored === undefined || stored === 'null';

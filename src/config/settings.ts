@@ -56,6 +56,7 @@ export class Settings {
     };
   }
 
+  /** Zero keeps idle servers connected. */
   get idleMs(): number {
     return Math.min(this.get('idleDisconnectMinutes') * 60_000, FOREVER_MS);
   }

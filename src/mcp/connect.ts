@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BareConnection, Connect, ConnectOptions, RequestLimits } from '../base/connection';
+import type { BareConnection, ConnectOptions, RequestLimits } from '../base/connection';
 import { cancelled, toFailure } from '../base/failure';
 import type { Launch } from '../base/configured-server';
 import { MAX_TEXT_BYTES } from './transport/framing';
 
-export const connect: Connect = async (launch, options) => {
+export async function connect(launch: Launch, options: ConnectOptions): Promise<BareConnection> {
   try {
     const connection = await open(launch, { ...options, limits: () => attainable(options.limits()) });
     options.log(`Connected with MCP ${connection.info.revision}.`);
@@ -12,7 +12,7 @@ export const connect: Connect = async (launch, options) => {
   } catch (error) {
     throw options.signal.aborted ? cancelled() : toFailure(error);
   }
-};
+}
 
 /** The code loads late and in several turns, since all at once it holds up the editor. Only a remote server needs the SDK. */
 async function open(launch: Launch, options: ConnectOptions): Promise<BareConnection> {

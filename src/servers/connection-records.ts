@@ -8,51 +8,35 @@ const schema = z.object({ fingerprint: z.string(), value: z.string() });
 
 type Stored = z.output<typeof schema>;
 type Kind = 'era' | 'sign-in';
+type Records = Pick<ConnectOptions, 'remembered' | 'credentials'>;
 
-/** Every repository may have a `workspace/wiki`, so the file is part of the name. */
-function nameOf(server: ConfiguredServer): string {
+function recordOf(store: Store, server: ConfiguredServer, kind: Kind): StoredValue<Stored> {
   const { file = '', key } = originOf(server);
-  return hash('sha256', `${file}\n${key}`).slice(0, 24);
+  // Every repository may have a `workspace/wiki`, so the file is part of the name.
+  const name = hash('sha256', `${file}\n${key}`).slice(0, 24);
+  return StoredValue.at(store, { area: kind === 'era' ? 'global' : 'secret', key: `${kind}/${name}`, schema });
 }
 
 /** A server's stored era and sign-in. Under another fingerprint they read as empty, and what is stored replaces them. */
-export class ConnectionRecords {
-  readonly #values = new Map<string, StoredValue<Stored>>();
+export function recordsOf(store: Store, server: ConfiguredServer, fingerprint: string): Records {
+  const textIn = (record: StoredValue<Stored>): StoredText => ({
+    async get() {
+      const stored = await record.read();
+      return stored?.fingerprint === fingerprint ? stored.value : undefined;
+    },
+    set: (value) => (value === undefined ? record.clear() : record.write({ fingerprint, value })),
+    exclusively: (work) => store.exclusively?.(record.format.key, work) ?? work(),
+  });
+  return {
+    remembered: textIn(recordOf(store, server, 'era')),
+    credentials: textIn(recordOf(store, server, 'sign-in')),
+  };
+}
 
-  constructor(
-    private readonly store: Store,
-    private readonly server: () => ConfiguredServer,
-  ) {}
-
-  of(fingerprint: string): Pick<ConnectOptions, 'remembered' | 'credentials'> {
-    return { remembered: this.#text('era', fingerprint), credentials: this.#text('sign-in', fingerprint) };
-  }
-
-  /** Deletes the sign-in, whatever its fingerprint, and gives what it was. */
-  async takeSignIn(): Promise<Stored | undefined> {
-    const { value } = this.#record('sign-in');
-    const stored = await value.read();
-    await value.clear();
-    return stored;
-  }
-
-  #record(kind: Kind): { key: string; value: StoredValue<Stored> } {
-    const key = `${kind}/${nameOf(this.server())}`;
-    const area = kind === 'era' ? 'global' : 'secret';
-    const value = this.#values.get(key) ?? new StoredValue(this.store, { area, key, schema });
-    this.#values.set(key, value);
-    return { key, value };
-  }
-
-  #text(kind: Kind, fingerprint: string): StoredText {
-    const { key, value } = this.#record(kind);
-    return {
-      async get() {
-        const stored = await value.read();
-        return stored?.fingerprint === fingerprint ? stored.value : undefined;
-      },
-      set: (text) => (text === undefined ? value.clear() : value.write({ fingerprint, value: text })),
-      exclusively: (work) => this.store.exclusively?.(key, work) ?? work(),
-    };
-  }
+/** Deletes the sign-in, whatever its fingerprint, and gives what it was. */
+export async function takeSignIn(store: Store, server: ConfiguredServer): Promise<Stored | undefined> {
+  const record = recordOf(store, server, 'sign-in');
+  const stored = await record.read();
+  await record.clear();
+  return stored;
 }

@@ -3,9 +3,9 @@ import type { ServerConfig } from '../config/server-configs';
 import type { SettingsSource } from '../config/settings';
 import type { LaunchHost } from '../config/starting/launch-host';
 import type { ConfiguredServer } from '../base/configured-server';
-import type { Accounts, SignInBrowser } from '../base/connection';
+import type { Accounts, AskForClient, SignInBrowser } from '../base/connection';
 import type { Event } from '../base/emitter';
-import type { ServerPorts } from './server';
+import type { Ask } from '../base/question';
 import type { Store } from '../base/store';
 
 export interface Paths {
@@ -22,8 +22,11 @@ export interface Paths {
 }
 
 /** What is asked of the user on the way to a connection or a read. */
-export type Prompts = Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> &
-  Pick<ServerPorts, 'askFor' | 'askForClient'>;
+export interface Prompts extends Pick<LaunchHost, 'askApproval' | 'askInput' | 'runCommand'> {
+  /** Puts a server's questions to the user. Undefined where nobody can be asked. */
+  readonly askFor: (server: ConfiguredServer) => Ask | undefined;
+  readonly askForClient?: AskForClient;
+}
 
 export interface Log {
   server(server: ConfiguredServer, line: string): void;

@@ -6,7 +6,8 @@ import { someOf } from '../base/wording';
 import { forgetToolApprovals } from '../tools/approvals';
 import { BodyPool } from './reading/body-cache';
 import type { ResourceEvent } from './reading/reader';
-import { Server, type ServerPorts } from './server';
+import { Server } from './server';
+import type { ServerPorts } from './session';
 import { WORKSPACE } from './workspace/workspace';
 
 const GONE = { reason: 'disabled', message: 'It is no longer configured.' } as const;

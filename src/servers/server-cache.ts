@@ -15,25 +15,21 @@ export class ServerCache {
   /** Of the last restart after an edit, until the server is disconnected. */
   listChanges: ListChanges | undefined;
   readonly #owned = new Set<() => void>();
-  #isDiscarded = false;
+  isDiscarded = false;
 
   constructor(pool: BodyPool) {
     this.bodies = new BodyCache(pool);
   }
 
-  get isDiscarded(): boolean {
-    return this.#isDiscarded;
-  }
-
   /** Calls `drop` when this cache is discarded, unless the result is disposed first. */
   own(drop: () => void): Disposable {
-    if (this.#isDiscarded) drop();
+    if (this.isDiscarded) drop();
     else this.#owned.add(drop);
     return { dispose: () => this.#owned.delete(drop) };
   }
 
   discard(): void {
-    this.#isDiscarded = true;
+    this.isDiscarded = true;
     this.catalog.clear();
     this.bodies.clear();
     for (const drop of [...this.#owned]) drop();

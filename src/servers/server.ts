@@ -9,12 +9,7 @@ import { Decodings } from './reading/decodings';
 import { changesBetween, type ListVersion } from './list-changes';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
-import { type Intent, Session, type SessionPorts } from './session';
-
-export interface ServerPorts extends SessionPorts {
-  /** Puts a server's questions to the user. Undefined where nobody can be asked. */
-  readonly askFor: (server: ConfiguredServer) => Ask | undefined;
-}
+import { type Intent, type ServerPorts, Session } from './session';
 
 /** All that is known of one configured server. The same object stands for it until it leaves the configuration. */
 export class Server {
@@ -24,7 +19,8 @@ export class Server {
   readonly skills: Skills;
   readonly reader: Reader;
   readonly decodings: Decodings;
-  #cache: ServerCache;
+  /** Replaced when its definition or its credentials change. */
+  cache: ServerCache;
   /** The lists before the edits that have not led to a new list yet. */
   #beforeEdit: ListVersion | undefined;
 
@@ -37,15 +33,15 @@ export class Server {
     private readonly onNewCache: () => void,
   ) {
     this.key = configured.key;
-    this.#cache = this.#newCache();
+    this.cache = this.#newCache();
     this.session = new Session(configured, ports, () => this.#replaceCache());
-    this.lists = new Lists(this.session, () => this.#cache);
+    this.lists = new Lists(this.session, () => this.cache);
     this.decodings = new Decodings(ports.store, this.key);
     this.skills = new Skills(this.session, this.lists);
-    this.reader = new Reader(this.session, this.lists, () => this.#cache, this.decodings, this.skills);
+    this.reader = new Reader(this.session, this.lists, () => this.cache, this.decodings, this.skills);
     this.session.onDidChange(() => {
       if (this.session.state === 'stopped') {
-        this.#cache.listChanges = undefined;
+        this.cache.listChanges = undefined;
         this.#beforeEdit = undefined;
       }
       this.onChange();
@@ -56,32 +52,27 @@ export class Server {
     return this.session.server.name;
   }
 
-  get cache(): ServerCache {
-    return this.#cache;
-  }
-
   /** Undefined while it is tried again. */
   get failure(): Failure | undefined {
-    const { catalog } = this.#cache;
+    const { catalog } = this.cache;
     const isBusy = this.session.state === 'connecting' || catalog.isLoading;
     return this.session.failure ?? (isBusy ? undefined : catalog.resources.failure);
   }
 
   get ask(): Ask | undefined {
-    return this.ports.askFor(this.session.server);
+    return this.ports.prompts.askFor(this.session.server);
   }
 
   /** Reads an item in another way: in this version, in the earlier ones, and in every read from now on. */
   async decode(content: ValidatedContent, itemUri: string, decoding: Decoding): Promise<ValidatedContent> {
     await this.decodings.choose(itemUri, decoding);
-    await this.#cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
+    await this.cache.bodies.revise(content.ref.uri, (version) => this.decodings.apply(version));
     return this.decodings.apply(content);
   }
 
   /** Starts it afresh, and notes what its lists gained and lost. A failure shows on its row. */
   async restartAfterEdit(): Promise<void> {
-    const { session, lists } = this;
-    const cache = this.#cache;
+    const { session, lists, cache } = this;
     const { catalog } = cache;
     if (catalog.isLoaded) this.#beforeEdit ??= { resources: catalog.resources, templates: catalog.templates };
     const intent = { interactive: false };
@@ -102,8 +93,8 @@ export class Server {
   }
 
   #replaceCache(): void {
-    const old = this.#cache;
-    this.#cache = this.#newCache();
+    const old = this.cache;
+    this.cache = this.#newCache();
     old.discard();
     this.session.messages.clear();
     this.onNewCache();

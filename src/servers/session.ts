@@ -1,12 +1,13 @@
 import { SharedWork } from '../base/shared-work';
-import type { Connect, Connection, ConnectOptions, RequestLimits, ServerInfo, SignInBrowser } from '../base/connection';
+import type { Connection, ConnectOptions, ServerInfo } from '../base/connection';
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure, toFailure } from '../base/failure';
 import { maskText, maskUri } from '../secrets/mask';
 import { type ConfiguredServer, originOf } from '../base/configured-server';
 import type { GuardedLauncher, PreparedLaunch } from '../config/starting/launcher';
-import { ConnectionRecords } from './connection-records';
-import type { Store } from '../base/store';
+import type { Settings } from '../config/settings';
+import { recordsOf, takeSignIn } from './connection-records';
+import type { Platform } from './platform';
 import { ToolApprovals } from '../tools/approvals';
 import { withTools } from '../tools/with-tools';
 import { MessageLog } from './trace/message-log';
@@ -17,18 +18,12 @@ import { WORKSPACE } from './workspace/workspace';
 const STDERR_PREFIX = '[stderr] ';
 const SLOW_START_MS = 10_000;
 
-/** What a session needs from the world. */
-export interface SessionPorts extends Pick<ConnectOptions, 'askForClient' | 'accounts'> {
+/** What a server needs from the world. */
+export interface ServerPorts extends Pick<Platform, 'store' | 'prompts' | 'browser' | 'accounts' | 'log'> {
   readonly launcher: Pick<GuardedLauncher, 'prepare'>;
-  readonly connect: Connect;
-  readonly openWorkspace: () => Promise<Connection>;
-  readonly browser: SignInBrowser;
+  readonly settings: Pick<Settings, 'requestLimits' | 'idleMs'>;
   readonly trace: Trace;
-  readonly store: Store;
-  readonly limits: () => RequestLimits;
-  /** Zero keeps idle servers connected. */
-  readonly idleMs: () => number;
-  readonly log: (server: ConfiguredServer, line: string) => void;
+  readonly openWorkspace: () => Promise<Connection>;
 }
 
 export interface Intent {
@@ -49,7 +44,6 @@ export class Session {
   /** It was started afresh on purpose, and is now connected or has failed. */
   readonly onDidRestart = this.#restarted.event;
   readonly messages = new MessageLog(() => this.secrets);
-  readonly #records: ConnectionRecords;
   state: SessionState = 'stopped';
   failure: Failure | undefined;
   info: ServerInfo | undefined;
@@ -68,10 +62,9 @@ export class Session {
   /** `onNewIdentity` hears that the definition or the credentials changed, so that what was read no longer holds. */
   constructor(
     public server: ConfiguredServer,
-    private readonly ports: SessionPorts,
+    private readonly ports: ServerPorts,
     private readonly onNewIdentity: () => void,
   ) {
-    this.#records = new ConnectionRecords(ports.store, () => this.server);
     this.#recorder = ports.trace.recorderFor(server);
   }
 
@@ -81,7 +74,7 @@ export class Session {
   }
 
   get timeoutMs(): number {
-    return this.ports.limits().timeoutMs;
+    return this.ports.settings.requestLimits.timeoutMs;
   }
 
   /** The address of a remote server that has been started. */
@@ -174,7 +167,7 @@ export class Session {
   /** Resolves with the reason, where the token could not be revoked. */
   async signOut(): Promise<string | undefined> {
     this.isSignedIn = false;
-    const [stored] = await Promise.all([this.#records.takeSignIn(), this.forget()]);
+    const [stored] = await Promise.all([takeSignIn(this.ports.store, this.server), this.forget()]);
     if (!stored) return undefined;
     // Only the definition names a configured client.
     const silently = { interactive: false, signal: AbortSignal.timeout(this.timeoutMs) };
@@ -182,7 +175,9 @@ export class Session {
       this.#prepared ?? (await this.ports.launcher.prepare(this.server, silently).catch(() => undefined));
     const launch = prepared?.fingerprint === stored.fingerprint ? prepared.launch : undefined;
     const { revokeSignIn } = await import('../mcp/index');
-    return revokeSignIn(launch?.transport === 'stdio' ? undefined : launch, stored.value, this.ports).then(
+    return revokeSignIn(launch?.transport === 'stdio' ? undefined : launch, stored.value, {
+      limits: () => this.ports.settings.requestLimits,
+    }).then(
       () => undefined,
       (error: unknown) => this.#masked(error).message,
     );
@@ -191,7 +186,7 @@ export class Session {
   /** Where the user has signed out in another window, nothing that was read with the token stays here either. */
   async #checkSignIn(): Promise<void> {
     const wasSignedIn = this.isSignedIn;
-    const { credentials } = this.#records.of(this.#prepared?.fingerprint ?? '');
+    const { credentials } = recordsOf(this.ports.store, this.server, this.#prepared?.fingerprint ?? '');
     this.isSignedIn = this.url !== undefined && (await credentials.get()) !== undefined;
     if (wasSignedIn && !this.isSignedIn) this.onNewIdentity();
   }
@@ -228,20 +223,21 @@ export class Session {
     this.#prepared = prepared;
     this.#recorder = ports.trace.recorderFor(server, this.info, prepared.fingerprint);
     this.#launched.fire();
-    const records = this.#records.of(prepared.fingerprint);
     const options: ConnectOptions = {
-      ...records,
+      ...recordsOf(ports.store, server, prepared.fingerprint),
       signal,
-      limits: ports.limits,
+      limits: () => ports.settings.requestLimits,
       log: (line) => this.log(line),
       onMessage: (direction, text, head) => this.messages.record(direction, text, head),
       onNoReply: (id, reason) => this.messages.recordFailure(id, reason),
       record: this.record,
       browser: signIn ? ports.browser : undefined,
-      askForClient: ports.askForClient,
+      askForClient: ports.prompts.askForClient,
       accounts: ports.accounts,
     };
-    const connecting = timed(this.record, { method: 'connect' }, () => ports.connect(prepared.launch, options));
+    const connecting = timed(this.record, { method: 'connect' }, async () =>
+      (await import('../mcp/index')).connect(prepared.launch, options),
+    );
     // An attempt that is given up has ended its process by the time that it fails.
     this.#closing = Promise.allSettled([connecting]).then(() => undefined);
     if (!signIn) this.#awaitSlowStart();
@@ -281,14 +277,14 @@ export class Session {
 
   #awaitIdleness(): void {
     clearTimeout(this.#idleTimer);
-    const idleMs = this.ports.idleMs();
+    const idleMs = this.ports.settings.idleMs;
     if (this.#holders > 0 || !this.connection || idleMs <= 0) return;
     this.#idleTimer = setTimeout(() => void this.#end('idle'), idleMs).unref();
   }
 
   log(line: string): void {
     const masked = this.mask(line);
-    this.ports.log(this.server, masked);
+    this.ports.log.server(this.server, masked);
     if (this.state !== 'connecting' || !masked.startsWith(STDERR_PREFIX)) return;
     this.startOutput = masked.slice(STDERR_PREFIX.length);
     this.#changed.fire();

@@ -4,7 +4,7 @@ import { isBlocked, isOpenToAgents } from '../../src/servers/access';
 import { anyAttachment } from '../../src/delivery/earlier-attachments';
 import { ATTACHMENTS_VERSION } from '../../src/delivery/attachment-record';
 import { Bookmarks } from '../../src/servers/bookmarks';
-import { ConnectionRecords } from '../../src/servers/connection-records';
+import { recordsOf } from '../../src/servers/connection-records';
 import { StoredList, StoredValue } from '../../src/base/store';
 import { UriSecrets } from '../../src/servers/stored-ref';
 import { machineWith } from '../support/app';
@@ -92,7 +92,7 @@ test('the approval, input, era and sign-in of version 1 still hold', async () =>
   const { launch, fingerprint } = await host.prepare();
   expect([host.events, launch]).toMatchObject([[], { headers: { 'X-Key': 'typed-key' } }]);
 
-  const { remembered, credentials } = new ConnectionRecords(host.store, () => host.server()).of(fingerprint);
+  const { remembered, credentials } = recordsOf(host.store, host.server(), fingerprint);
   expect(await remembered.get()).toBe('{"transport":"http","era":"modern"}');
   expect(await credentials.get()).toBe('{"tokens":{"access_token":"made-up"}}');
 });
@@ -111,7 +111,7 @@ test.each([
 
 test('a later release keeps its pins and its sign-in', async () => {
   const store = new MemoryStore({ workspace: { pins: { version: 2, groups: [] } } });
-  const { credentials } = new ConnectionRecords(store, () => configured('wiki')).of('print');
+  const { credentials } = recordsOf(store, configured('wiki'), 'print');
   await credentials.set('first');
   const [key] = Object.keys(store.held.secret);
   store.held.secret[key] = '{"version":2}';

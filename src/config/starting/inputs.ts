@@ -17,7 +17,6 @@ type SavedAnswers = z.output<typeof savedAnswers>;
 
 /** Gets the values of `${input:…}` and `${command:…}`. An answer serves one definition of one server, and no other. */
 export class Inputs {
-  readonly #saved = new Map<string, StoredValue<SavedAnswers>>();
   /** By server id. A command may show a question, so a start that must not ask reuses its last result. */
   readonly #lastStart = new Map<string, Answers>();
 
@@ -86,9 +85,6 @@ export class Inputs {
   #store(server: ConfiguredServer): StoredValue<SavedAnswers> {
     const { file, key } = originOf(server);
     const name = `config.inputs.${digestOf([file, key])}`;
-    const store =
-      this.#saved.get(name) ?? new StoredValue(this.host.store, { area: 'secret', key: name, schema: savedAnswers });
-    this.#saved.set(name, store);
-    return store;
+    return StoredValue.at(this.host.store, { area: 'secret', key: name, schema: savedAnswers });
   }
 }

@@ -1,1 +1,0 @@
-export { timed } from '../../base/trace-event';
