@@ -12,11 +12,15 @@ const jobs: Jobs = {
   difference: async ({ before, after }) => (await import('./compare/unified-diff')).difference(before, after),
 };
 
-const reply = (message: JobReply): void => parentPort?.postMessage(message);
+async function answer({ name, input }: JobRequest): Promise<JobReply> {
+  try {
+    return { output: await jobs[name](input as never) };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
 
-parentPort?.on('message', ({ name, input }: JobRequest) => {
-  jobs[name](input as never).then(
-    (output) => reply({ output }),
-    (error: unknown) => reply({ error: messageOf(error) }),
-  );
+let earlier = Promise.resolve();
+parentPort?.on('message', (request: JobRequest) => {
+  earlier = earlier.then(async () => parentPort?.postMessage(await answer(request)));
 });

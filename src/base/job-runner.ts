@@ -1,13 +1,13 @@
 import { fork } from 'node:child_process';
-import { type EventEmitter, once } from 'node:events';
+import type { EventEmitter } from 'node:events';
 import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { cancelled, Failure, toFailure } from './failure';
 import type { JobOutput, JobReply, JobRequest, Jobs, RunJob } from './jobs';
-import { anySignal } from './signals';
+import { onAbort } from './signals';
 
-const IDLE_MS = 15_000;
+const IDLE_SECONDS = 15;
 const DOCUMENTS_AT_ONCE = 3;
 const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: string]>> = {
   findSecrets: [10, 'The scan for secrets was stopped.'],
@@ -20,7 +20,7 @@ const DEADLINES: Readonly<Record<keyof Jobs, readonly [seconds: number, advice: 
   difference: [10, 'The versions differ too much. Attach each instead.'],
 };
 
-/** A thread or a process that answers each request with one message. */
+/** A thread or a process that answers each request with one message, in their order. */
 interface Helper {
   readonly events: EventEmitter;
   post(request: JobRequest): void;
@@ -43,90 +43,109 @@ function startProcess(script: string): Helper {
   return { events: child, post: (request) => child.send(request), end: () => child.kill('SIGKILL') };
 }
 
-/** Gives each job a helper to itself. Helpers exist only while there is work. */
-class Pool {
-  readonly #queue: LimitFunction;
-  /** Those that are idle have the timer that will end them. */
-  readonly #helpers = new Map<Helper, NodeJS.Timeout | undefined>();
+interface Job {
+  readonly request: JobRequest;
+  readonly signal: AbortSignal | undefined;
+  readonly resolve: (output: unknown) => void;
+  readonly reject: (failure: Failure) => void;
+}
 
-  constructor(
-    size: number,
-    private readonly start: () => Helper,
-  ) {
-    this.#queue = pLimit(size);
+/** The jobs of one helper, which exists only while there is work. It gets each at once, so it never waits for the next. */
+class Lane {
+  /** The first is being worked on. */
+  readonly #jobs: Job[] = [];
+  #helper: Helper | undefined;
+  /** Ends the helper: at the deadline of the first job, or when it has been idle. */
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly start: () => Helper) {}
+
+  get isIdle(): boolean {
+    return this.#jobs.length === 0;
   }
 
   run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
-    return this.#queue(() => this.#run(request, signal));
+    if (signal?.aborted) return Promise.reject(cancelled());
+    const listener = onAbort(signal, () => this.#jobs[0]?.signal?.aborted && this.#fail(cancelled()));
+    const output = new Promise((resolve, reject) => this.#post({ request, signal, resolve, reject }));
+    return output.finally(() => listener[Symbol.dispose]());
   }
 
+  /** Fails all jobs. The next starts a new helper. */
   dispose(): void {
-    for (const helper of this.#helpers.keys()) this.#end(helper);
+    for (const { reject } of this.#jobs.splice(0)) reject(cancelled());
+    this.#fail(cancelled());
   }
 
-  #end(helper: Helper): void {
-    clearTimeout(this.#helpers.get(helper));
-    if (this.#helpers.delete(helper)) helper.end();
+  #post(job: Job): void {
+    if (this.#jobs.push(job) === 1) this.#watch();
+    this.#helper ??= this.#started();
+    this.#helper.post(job.request);
   }
 
-  #take(): Helper {
-    const [idle, timer] = [...this.#helpers].find(([, each]) => each) ?? [];
-    clearTimeout(timer);
-    const helper = idle ?? this.start();
-    if (!idle) {
-      helper.events.on('error', () => this.#end(helper));
-      helper.events.on('exit', () => helper.events.emit('error', new Error('The work ended unexpectedly. Try again.')));
-    }
-    this.#helpers.set(helper, undefined);
+  #started(): Helper {
+    const helper = this.start();
+    const isOurs = (): boolean => this.#helper === helper;
+    helper.events.on('message', (reply: JobReply) => isOurs() && this.#hear(reply));
+    helper.events.on('error', (error) => isOurs() && this.#fail(toFailure(error)));
+    helper.events.on('exit', () => helper.events.emit('error', new Error('The work ended unexpectedly. Try again.')));
     return helper;
   }
 
-  async #run(request: JobRequest, signal: AbortSignal | undefined): Promise<unknown> {
-    if (signal?.aborted) throw cancelled();
-    const [seconds, advice] = DEADLINES[request.name];
-    using stop = anySignal(signal);
-    const deadline = setTimeout(stop.abort, seconds * 1000);
-    const helper = this.#take();
-    let reply: JobReply;
-    try {
-      helper.post(request);
-      [reply] = (await once(helper.events, 'message', { signal: stop.signal })) as [JobReply];
-    } catch (error) {
-      this.#end(helper);
-      const isLate = stop.signal.aborted && !signal?.aborted;
-      throw isLate ? new Failure('timeout', `That took more than ${seconds} s. ${advice}`.trim()) : toFailure(error);
-    } finally {
-      clearTimeout(deadline);
-    }
+  #watch(): void {
+    const [job] = this.#jobs;
+    const [seconds, advice] = job ? DEADLINES[job.request.name] : [IDLE_SECONDS, ''];
+    const isLate = (): void => this.#fail(new Failure('timeout', `That took more than ${seconds} s. ${advice}`.trim()));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(isLate, seconds * 1000).unref();
+    if (job?.signal?.aborted) this.#fail(cancelled());
+  }
+
+  #hear(reply: JobReply): void {
     if ('exceeded' in reply) {
-      this.#end(helper);
-      throw new Failure('too-large', `That took more than ${reply.exceeded} of memory. ${advice}`.trim());
+      this.#fail(new Failure('too-large', `That took more than ${reply.exceeded} of memory.`));
+      return;
     }
-    this.#helpers.set(helper, setTimeout(() => this.#end(helper), IDLE_MS).unref());
-    if ('output' in reply) return reply.output;
+    const job = this.#jobs.shift();
     // A decoder throws for damaged bytes. Any other job takes every text, so its exception is a fault of ours.
-    const isDecoder = request.name === 'readDocument' || request.name === 'gunzip';
-    throw new Failure(isDecoder ? 'invalid-encoding' : 'unavailable', reply.error);
+    const isDecoder = job?.request.name === 'readDocument' || job?.request.name === 'gunzip';
+    if ('output' in reply) job?.resolve(reply.output);
+    else job?.reject(new Failure(isDecoder ? 'invalid-encoding' : 'unavailable', reply.error));
+    this.#watch();
+  }
+
+  /** Ends the helper, and with it the first job. The others go to a new one. */
+  #fail(failure: Failure): void {
+    clearTimeout(this.#timer);
+    this.#helper?.end();
+    this.#helper = undefined;
+    const [first, ...others] = this.#jobs.splice(0);
+    first?.reject(failure);
+    for (const job of others) {
+      if (job.signal?.aborted) job.reject(cancelled());
+      else this.#post(job);
+    }
   }
 }
 
 /** Runs short jobs in a thread, and reads documents in processes of their own, so that none holds up other work. */
 export class JobRunner {
-  readonly #thread: Pool;
-  readonly #readers: Pool;
+  readonly #thread: Lane;
+  readonly #readers: readonly Lane[];
+  readonly #documents = pLimit(DOCUMENTS_AT_ONCE);
 
   constructor(script: string) {
-    this.#thread = new Pool(1, () => startThread(script));
-    this.#readers = new Pool(DOCUMENTS_AT_ONCE, () => startProcess(script));
+    this.#thread = new Lane(() => startThread(script));
+    this.#readers = Array.from({ length: DOCUMENTS_AT_ONCE }, () => new Lane(() => startProcess(script)));
   }
 
   readonly run: RunJob = (name, input, signal) => {
-    const pool = name === 'readDocument' ? this.#readers : this.#thread;
-    return pool.run({ name, input }, signal) as Promise<JobOutput<typeof name>>;
+    const runIn = (lane: Lane | undefined): Promise<unknown> | undefined => lane?.run({ name, input }, signal);
+    const read = (): Promise<unknown> | undefined => runIn(this.#readers.find(({ isIdle }) => isIdle));
+    return (name === 'readDocument' ? this.#documents(read) : runIn(this.#thread)) as Promise<JobOutput<typeof name>>;
   };
 
   dispose(): void {
-    this.#thread.dispose();
-    this.#readers.dispose();
+    for (const lane of [this.#thread, ...this.#readers]) lane.dispose();
   }
 }

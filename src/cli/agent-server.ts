@@ -74,7 +74,8 @@ function createServer(access: AgentAccess, { names, chunkBytes }: Offer): McpSer
 export async function serveToAgent(access: AgentAccess, offer: Offer): Promise<void> {
   // A first search would grow the room for young objects to 55 MB, and be no faster for it.
   setFlagsFromString('--semi-space-growth-factor=1');
-  const ended = Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close')]);
+  // The SDK pauses the input when the client has stopped listening, and its end is then never read.
+  const ended = Promise.race(['end', 'close', 'pause'].map((event) => once(process.stdin, event)));
   serveStdio(() => createServer(access, offer), { onerror: (error) => say(explanationOf(error)) });
   await ended;
 }

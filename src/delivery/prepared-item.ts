@@ -2,6 +2,7 @@ import type { Catalog } from '../servers/catalog/catalog';
 import { isFor } from '../servers/catalog/order';
 import type { AttachedItem } from './attachment-record';
 import type { Change } from './changes';
+import { hashOf } from '../content/digest';
 import { type Inspector, scannedFileOf, type SecretScan } from '../content/inspector';
 import { type BytesItem, type ContentItem, failedVerification, type TextItem } from '../content/item';
 import type { LinedText } from '../content/lines';
@@ -165,7 +166,7 @@ export class Preparer {
     const { server, catalog, content } = served;
     const { ref, readAt, way, tool } = content.origin;
     const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
-    const { sha256 } = await this.inspector.inspect(item, signal);
+    const sha256 = await hashOf(item);
     const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
     signal?.throwIfAborted();
     const textForm = isFailure(outcome) ? undefined : outcome;

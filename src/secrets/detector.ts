@@ -3,12 +3,15 @@ import { findAddressPasswords } from './address-passwords';
 import { findMembers } from './in-settings';
 import { findNamedValues } from './named-values';
 import { secretNamesIn } from './secret-names';
-import { findShapes } from './secret-shapes';
+import { findShapes, mayHoldVendorToken } from './secret-shapes';
 import { findSecretColumns } from './table-columns';
 import { findThroughEscapes } from './unescaping';
 
 /** The kind of the one secret of a file that is a credential as a whole. */
 export const CREDENTIAL_FILE = 'credential file';
+
+/** Paths, one to a line. Without a space or a sign, no name in them can have a value. */
+const BARE_PATHS = /^(?![^]*hooks)[\w./\n-]*$/;
 
 /** In order, with those that overlap joined under the kind of the first. */
 export function mergeSecrets(secrets: readonly Secret[]): Secret[] {
@@ -49,5 +52,6 @@ export function findCandidates(text: string, isWary = false): Candidate[] {
  * many costs little: there, whatever stands in an address in the place of a credential counts.
  */
 export function detectSecrets(text: string, { isWary = false } = {}): Secret[] {
+  if (BARE_PATHS.test(text) && !mayHoldVendorToken(text)) return [];
   return mergeSecrets(findCandidates(text, isWary));
 }

@@ -10,7 +10,8 @@ import { lineSettings, type Setting } from './settings';
 const KEY = /(?:^|[._-])(?:key|pin)$/i;
 const MIXED = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[a-zA-Z\d]{8,}$/;
 /** What follows a name whose value is a list, a map or a block, stands on the next line, or is in the next field. */
-const LEADS_ON = /^["']?(?:\s*[:=]?>?\s*[[{|>]|:[ \t]*(?:#.*)?\r?\n|,?\s*["']?(?:parameter)?value\b)/i;
+const LEADS_ON =
+  /^(?:["']?\s*[:=]>?\s*[[{|>]|" \{|["']?:[ \t]*(?:#.*)?\r?\n[ \t-]|["']?,?\s*["']?\w*value["']? *[:=])/i;
 const KUBERNETES_SECRET = /\bkind["']?: *["']?Secret(?:List)?\b/;
 
 /** With `takesRandom`, a random value counts under any name but an id's. */

@@ -7,8 +7,6 @@ import type { Span } from '../base/span';
 const MASK = '***';
 /** How far past a cut the end of a secret is looked for. */
 const LOOKAHEAD = 4096;
-/** File names, one to a line. Without a space or a sign, no name in them can have a value. */
-const BARE_WORDS = /^[\w.\n-]*$/;
 
 function masked(text: string, secrets: readonly Span[]): string {
   let result = '';
@@ -22,8 +20,7 @@ function masked(text: string, secrets: readonly Span[]): string {
 }
 
 function secretsIn(text: string, known: readonly string[]): Span[] {
-  const isHarmless = BARE_WORDS.test(text) && !mayHoldVendorToken(text);
-  return mergeSecrets((isHarmless ? [] : detectSecrets(text, { isWary: true })).concat(valuesIn(text, known)));
+  return mergeSecrets(detectSecrets(text, { isWary: true }).concat(valuesIn(text, known)));
 }
 
 /** Spares nearly every URI of a long list the search. */

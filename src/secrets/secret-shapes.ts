@@ -48,6 +48,16 @@ const ARGUMENT = /(?:'([^'\n]{1,256})'|"([^"\n]{1,256})"|([^\s'"`\\]{0,256}[^\s'
 /** A command is written as a line, or as a list of its words. */
 const LATER = /(?=["' \n])(?:[^\n]|\n *- ){0,99}?(?<=[ "'])/.source;
 const NEXT = /(?:["'], ?| |\n *- )/.source;
+/** The search starts from the option, whose dash is rare and quick to find. */
+const option = (letter: string, programs: string): string => `-${letter}(?<=\\b(?:${programs})${LATER}-${letter})`;
+const PASSWORD_OPTIONS = [
+  `${option('p', 'mysql\\w{0,5}|mariadb(?:-admin)?')}(?!["'][,\\]])`,
+  `${option('p', 'sshpass|docker login|mongosh|mongo')}${NEXT}?`,
+  option('a', 'redis-cli') + NEXT,
+  option('P', 'sqlcmd') + NEXT,
+  option('w', 'ldap\\w{3,6}') + NEXT,
+  /-SecureString(?<=ConvertTo.{13}) (?:-String )?(?!-)|-(?<=htpasswd -)\w{0,3}b\w{0,3} \S{1,99} \S{1,99} /.source,
+];
 
 const SHAPES: readonly Shape[] = [
   {
@@ -75,12 +85,10 @@ const SHAPES: readonly Shape[] = [
     // `docker run -u 1000:1000` names a group.
     isSecret: (value) => isPassword(value) && !/^\d{1,5}$/.test(value),
   },
+  { kind: 'password', pattern: new RegExp(`(?:${PASSWORD_OPTIONS.join('|')})${ARGUMENT}`, 'dg'), isSecret: isPassword },
   {
     kind: 'password',
-    pattern: new RegExp(
-      `\\b(?:(?:mysql\\w{0,5}|mariadb(?:-admin)?)${LATER}-p(?!["'][,\\]])|(?:sshpass|docker login|mongosh|mongo)${LATER}-p${NEXT}?|redis-cli${LATER}-a${NEXT}|sqlcmd${LATER}-P${NEXT}|ldap\\w{3,6}${LATER}-w${NEXT}|ConvertTo-SecureString (?:-String )?(?!-)|htpasswd -\\w{0,3}b\\w{0,3} \\S{1,99} \\S{1,99} |(?:IDENTIFIED BY|(?:user|USER|to) \\S{1,99} identified by) )${ARGUMENT}`,
-      'dg',
-    ),
+    pattern: new RegExp(`(?:IDENTIFIED BY|identified by(?<=\\b(?:user|USER|to) \\S{1,99} .{13})) ${ARGUMENT}`, 'dg'),
     isSecret: isPassword,
   },
   {

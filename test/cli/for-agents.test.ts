@@ -147,6 +147,15 @@ test('it writes only the protocol to stdout, and ends with its input, as does it
   await expect.poll(wires.wiki.subscribers).toBe(0);
 });
 
+test('it ends when its client is gone before the first answer', async () => {
+  const child = (await shell()).start(['serve', '--set', 'release']);
+  onTestFinished(() => void child.kill());
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'agent', version: '1' } };
+  child.stdout.destroy();
+  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })}\n`);
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
 test('Check Server finds no problem in it', async () => {
   const { run } = await shell();
   const { status, out } = await run(['check', '--strict', '--', process.execPath, CLI, 'serve', '--server', 'wiki']);
