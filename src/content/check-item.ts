@@ -169,7 +169,7 @@ async function judge(raw: UncheckedItem, uri: string, claim: Claim, charset: str
   const replaced = exact === undefined ? ' with invalid bytes replaced' : '';
   const changes = isChosen ? [`decoded as ${encoding}${replaced}`] : [];
   const isRedundant = !isChosen && bytes.length > LARGE_BYTES && encoding === 'utf-8' && bytes[0] !== 0xef;
-  const kept = isRedundant ? { uri, size: bytes.length } : sent;
+  const kept = isRedundant ? { uri, size: bytes.length } : { ...sent, decodedAs: encoding };
   return { ...kept, kind: 'text', text, changes, ...(await judgeText(text, claim, true)) };
 }
 

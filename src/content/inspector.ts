@@ -8,7 +8,7 @@ import type { RunJob, ScannedFile, Secret } from '../base/jobs';
 import { counted, someOf } from '../base/wording';
 import { mergeSecrets } from '../secrets/detector';
 import { LONGEST_ROW } from '../secrets/table-columns';
-import { hashOf, sha256 } from './digest';
+import { hashOf } from './digest';
 import { codePointName, hiddenSpans } from '../base/hidden';
 import type { ContentItem } from './item';
 import { type LinedText, LineFinder, markLines } from './lines';
@@ -131,7 +131,7 @@ export class Inspector {
     const file = scannedFileOf(item);
     const hash = await hashOf(item);
     // The same bytes are another text in another encoding.
-    const key = JSON.stringify([item.bytes ? await sha256(text) : hash, file]);
+    const key = JSON.stringify([hash, item.kind, item.kind === 'text' && item.decodedAs, file]);
     const known = this.#byText.get(key) ?? (await this.#inspectText(text, file, signal));
     if (known.isComplete) this.#byText.set(key, known);
     return { ...known, sha256: hash, findings: [...item.findings, ...known.findings] };

@@ -32,6 +32,8 @@ export interface TextItem extends CheckedItem {
   readonly language?: string;
   /** The bytes that were sent, when they came as a blob. */
   readonly bytes?: Uint8Array;
+  /** The one in which those bytes were read. */
+  readonly decodedAs?: string;
   readonly readable?: ReadableText | undefined;
   /** In the text form of a PDF: where each page's text is. */
   readonly pages?: readonly Span[];

@@ -14,7 +14,8 @@ const MARKUP = new RegExp(
     // A picture that is a link is a badge.
     String.raw`\[!\[[^[\]]*\]${TARGET}\]${TARGET}`,
     String.raw`(?:!|(?<![\w\]](?=\[[^[\]]*\]\[)))\[(${LABEL})\]${TARGET}`,
-    /(?<![\w*])(?<marks>\*{1,3}|_{1,3}|~~)(?=[^\s*_~])([^\n]+?)(?<=[^\s*\\])\k<marks>(?![\w*])/.source,
+    // A named group would make an object for each match.
+    String.raw`(?<![\w*])(\*{1,3}|_{1,3}|~~)(?=[^\s*_~])([^\n]+?)(?<=[^\s*\\])\5(?![\w*])`,
     String.raw`</?(${RENDERED_TAGS.join('|')})(?:\s[^<>]*)?/?>`,
     `&(${Object.keys(ENTITIES).join('|')});`,
     /<!--[^]*?-->|^\[[^[\]^\n]+\]: .*|\{#[\w.:-]+\}|^ ?\*\* | \*\*(?= *(?:<a |$))/.source,
