@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { FOR_NODE } from './connecting';
 
 function required(revision: string): string[] {
   const file = createRequire(import.meta.url).resolve(
@@ -31,7 +32,7 @@ const folder = mkdtempSync(join(tmpdir(), 'conformance-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 beforeAll(async () => {
   const entryPoints = [join(import.meta.dirname, 'conformance/driver.ts')];
-  await build({ entryPoints, outfile: join(folder, 'driver.cjs'), bundle: true, platform: 'node', target: 'node20' });
+  await build({ entryPoints, outfile: join(folder, 'driver.cjs'), ...FOR_NODE });
 });
 
 test('every required scenario is run', () => {

@@ -13,6 +13,9 @@ import { type Script, startWireServer, type WireServer } from '../support/wire-s
 
 export const signal = new AbortController().signal;
 
+/** For esbuild, as the product is built: the default build of jsonc-parser cannot be bundled. */
+export const FOR_NODE = { bundle: true, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
 export interface TestOptions extends ConnectOptions {
   readonly logged: string[];
   readonly settings: { -readonly [Key in keyof RequestLimits]: number };

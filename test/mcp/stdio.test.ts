@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { StdioLaunch } from '../../src/base/configured-server';
 import { ENDS_TREES, runs } from '../support/processes';
 import { never } from '../support/wire-server';
-import { connectTo, node, preloaded, readText, serveAndConnect, signal, testOptions } from './connecting';
+import { connectTo, FOR_NODE, node, preloaded, readText, serveAndConnect, signal, testOptions } from './connecting';
 
 const onEachLine = (statement: string): StdioLaunch =>
   node('-e', `readline.createInterface({ input: process.stdin }).on('line', (line) => { ${statement} })`);
@@ -137,7 +137,7 @@ describe('the process tree', () => {
       const options = { signal: new AbortController().signal, log, limits, remembered: storedText };
       connect(${JSON.stringify(await stubborn(true))}, options).then(async () => process.stdout.write(await ids, () => ${ending}));`;
     const outfile = join(folder, 'host.cjs');
-    await build({ stdin: { contents, resolveDir: '.' }, outfile, bundle: true, platform: 'node', target: 'node20' });
+    await build({ stdin: { contents, resolveDir: '.' }, outfile, ...FOR_NODE });
 
     const output = await new Promise<string>((resolve) => {
       execFile(process.execPath, [outfile], (_, stdout, stderr) => resolve(stdout + stderr));
