@@ -20,6 +20,6 @@ export async function findSecrets(text: string, file?: ScannedFile): Promise<Sec
   }
   if (kind.type !== 'configuration') return mergeSecrets(candidates);
   // In a script, backticks hold a command.
-  const plain = candidates.filter(({ start, isNamed }) => !isNamed || !text.startsWith('=`', start - 2));
-  return mergeSecrets(findInSettings(text, kind.read(text), kind.hasOnlySettings).concat(plain));
+  const plain: Secret[] = candidates.filter(({ start, isNamed }) => !isNamed || !text.startsWith('=`', start - 2));
+  return mergeSecrets(plain.concat(findInSettings(text, kind.read(text), kind.hasOnlySettings)));
 }
