@@ -63,12 +63,15 @@ export interface Section extends Span {
   readonly level: number;
 }
 
+/** Shared memory holds UTF-8. */
+type PostedText = string | SharedArrayBuffer;
+
 /** Work whose duration the content decides. It runs in a thread or a process that is ended at the deadline. */
 export interface Jobs {
   findSecrets(input: { text: string; file?: ScannedFile | undefined }): Promise<Secret[]>;
   findLines(input: { text: string; pattern: Pattern; limit: number }): Promise<LineMatch[]>;
   /** With a separator, it looks in each cell of a table. Only the matches around the offset `near` are listed. */
-  findMatches(input: { text: string; pattern: Pattern; near: number; separator?: Separator }): Promise<Matches>;
+  findMatches(input: { text: PostedText; pattern: Pattern; near: number; separator?: Separator }): Promise<Matches>;
   gunzip(input: { bytes: Uint8Array }): Promise<Uint8Array>;
   /** `format` names a row of the table of document formats. */
   readDocument(input: { format: string; bytes: Uint8Array }): Promise<DocumentText>;

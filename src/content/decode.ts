@@ -63,3 +63,14 @@ export async function utf8Length(text: string): Promise<number> {
   }
   return length;
 }
+
+/** As UTF-8 that another thread can read in place. Posting the text itself would copy it without a pause. */
+export async function inSharedMemory(text: string): Promise<SharedArrayBuffer> {
+  const memory = new SharedArrayBuffer(await utf8Length(text));
+  let length = 0;
+  for (const chunk of chunksOf(text)) {
+    length += Buffer.from(memory).write(chunk, length);
+    await giveWay();
+  }
+  return memory;
+}

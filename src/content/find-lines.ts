@@ -52,7 +52,8 @@ function* matchesInCells(text: string, expression: RegExp, separator: Separator)
 }
 
 /** Counts all matches, and lists thousands on each side of `near`. */
-export function findMatches({ text, pattern, near, separator }: JobInput<'findMatches'>): Matches {
+export function findMatches({ text: given, pattern, near, separator }: JobInput<'findMatches'>): Matches {
+  const text = typeof given === 'string' ? given : Buffer.from(given).toString();
   const expression = toRegExp(pattern);
   // Other text has the same matches in the source, where they are found much sooner.
   const needsCells = separator && (pattern.isRegExp || [separator, '"'].some((sign) => pattern.source.includes(sign)));

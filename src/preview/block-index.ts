@@ -1,5 +1,6 @@
-import { giveWay } from '../base/slices';
+import { characterBoundary, giveWay } from '../base/slices';
 import { hiddenWithin } from '../base/hidden';
+import { inSharedMemory } from '../content/decode';
 import { BLOCK_LENGTH, blockCount, VIEW_LIMITS } from './view-limits';
 import type { Block } from './requests';
 import { readRow, type Separator } from '../base/csv';
@@ -22,8 +23,7 @@ function countLineEnds(text: string): number {
 /** The first line start from `target` on. A line that runs through the whole next block is cut at `target`. */
 function lineBoundary(text: string, from: Boundary, target: number): Boundary {
   const ahead = text.slice(target - 1, target - 1 + BLOCK_LENGTH);
-  const splitsPair = (text.codePointAt(target - 1) ?? 0) > 0xffff;
-  const cut = ahead.length < BLOCK_LENGTH ? text.length : target + Number(splitsPair);
+  const cut = ahead.length < BLOCK_LENGTH ? text.length : characterBoundary(text, target);
   const lineEnd = ahead.indexOf('\n');
   const offset = lineEnd < 0 ? cut : target + lineEnd;
   return { offset, row: from.row + countLineEnds(text.slice(from.offset, offset)) };
@@ -44,12 +44,18 @@ function rowBoundary(text: string, from: Boundary, target: number, separator: Se
  */
 export class BlockIndex {
   readonly #boundaries: Boundary[] = [{ offset: 0, row: 0 }];
+  #shared: Promise<SharedArrayBuffer> | undefined;
 
   constructor(
     private readonly text: string,
     private readonly signal: AbortSignal,
     private readonly separator?: Separator,
   ) {}
+
+  /** For the worker, which searches all of it at each key that is typed. */
+  get sharedText(): Promise<SharedArrayBuffer> {
+    return (this.#shared ??= inSharedMemory(this.text));
+  }
 
   /** Indexes without a pause, so it is for the first few blocks only. */
   blockNow(index: number): Block {

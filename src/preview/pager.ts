@@ -84,10 +84,12 @@ export class Pager {
         return this.#index(key, item, query.separator).blockAt(query.offset);
       case 'lineStart':
         return this.#index(key, item).lineStart(query.line);
-      case 'matches':
+      case 'matches': {
         this.#matching.abort();
-        this.#matching = new AbortController();
-        return this.run('findMatches', { ...query, text: query.text ?? textOf(item) }, this.#matching.signal);
+        const { signal } = (this.#matching = new AbortController());
+        const text = query.text ?? (await this.#index(key, item).sharedText);
+        return this.run('findMatches', { ...query, text }, signal);
+      }
       case 'text':
         if (textOf(item).length > VIEW_LIMITS.wholeLength) throw new Error('The text is too large to send whole.');
         return textOf(item);

@@ -34,6 +34,23 @@ test('a search ends with the next one, and when the content goes', async () => {
   await expect(find('a')).rejects.toMatchObject({ kind: 'cancelled' });
 });
 
+test('a search copies no text to the worker, and finds at the offsets of the text', async () => {
+  const posted: unknown[] = [];
+  const text = `\ufeff${'é😀'.repeat(1_000_000)}needle`;
+  const pager = new Pager([textItem(text)], (name, input, signal) => {
+    posted.push('text' in input && input.text);
+    return run(name, input, signal);
+  });
+  for (const source of ['nee', 'needle']) {
+    const pattern = { source, isRegExp: false, matchCase: false };
+    expect(await pager.answer(0, { ask: 'matches', pattern, near: 0 })).toMatchObject({
+      listed: [{ start: text.indexOf('needle') }],
+    });
+  }
+  expect(posted[0]).toBeInstanceOf(SharedArrayBuffer);
+  expect(posted[1] === posted[0]).toBe(true);
+});
+
 test('a large text is never sent whole', async () => {
   await expect(new Pager([HUGE], run).answer(0, { ask: 'text' })).rejects.toThrow('too large');
 });
