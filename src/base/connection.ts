@@ -146,7 +146,8 @@ export interface MessageHead {
   readonly id?: string | number;
   readonly method?: string;
   readonly params?: unknown;
-  readonly error?: { readonly code: number };
+  /** As the server wrote it. */
+  readonly original?: unknown;
 }
 
 export interface Connection {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { StoredText } from '../base/connection';
+import type { ConnectOptions } from '../base/connection';
 import { StoredFields } from './stored-fields';
 import { hint } from './wire/schemas';
 
@@ -14,6 +14,6 @@ export type DiscoveryCache = StoredFields<z.infer<typeof discovered>>;
 export type Challenge = NonNullable<z.infer<typeof discovered>['challenge']>;
 
 /** What earlier connections learned about a server. None of it is secret, and all of it may be out of date. */
-export function openDiscoveryCache(storedText: StoredText): DiscoveryCache {
-  return new StoredFields(storedText, discovered);
+export function openCache({ remembered }: ConnectOptions): DiscoveryCache {
+  return new StoredFields(remembered, discovered);
 }

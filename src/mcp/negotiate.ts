@@ -3,7 +3,7 @@ import { cancelled, Failure, toFailure } from '../base/failure';
 import { type Era, NotModern, shakeHands } from './client/handshake';
 import { Link } from './client/link';
 import { McpConnection } from './client/mcp-connection';
-import { type DiscoveryCache, openDiscoveryCache } from './discovery-cache';
+import { type DiscoveryCache, openCache } from './discovery-cache';
 import type { Channel, ChannelHost } from './transport/channel';
 import { Refusal, Unreachable } from './transport/http-failures';
 import { ERROR_CODES } from './wire/messages';
@@ -20,8 +20,11 @@ const PROBE_MS = 3000;
 const LONG_PROBE_MS = 10_000;
 
 /** Finds the transport and era that a server speaks, beginning with what worked last time. */
-export async function negotiate(routes: readonly Route[], options: ConnectOptions): Promise<McpConnection> {
-  const cache = openDiscoveryCache(options.remembered);
+export async function negotiate(
+  routes: Route[],
+  options: ConnectOptions,
+  cache = openCache(options),
+): Promise<McpConnection> {
   const known = await cache.get();
   const failures: Failure[] = [];
   const usedLast = routes.filter(({ transport }) => transport === known.transport);

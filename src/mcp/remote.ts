@@ -2,7 +2,7 @@ import type { ConnectOptions } from '../base/connection';
 import { isFailure } from '../base/failure';
 import type { RemoteLaunch } from '../base/configured-server';
 import type { McpConnection } from './client/mcp-connection';
-import { openDiscoveryCache } from './discovery-cache';
+import { openCache } from './discovery-cache';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
 import { storedCredentials } from './oauth/grant';
@@ -22,7 +22,7 @@ export async function openRemote(launch: RemoteLaunch, options: ConnectOptions):
   if (endpoint.isSocket) return negotiate(routesTo(endpoint, launch), options);
 
   const { browser } = options;
-  const cache = openDiscoveryCache(options.remembered);
+  const cache = openCache(options);
   const credentials = new StoredFields(options.credentials, storedCredentials);
   const context = { launch, serverUrl: endpoint.url, credentials, cache, options };
   const scopesAskedFor: (string | undefined)[] = [];
@@ -33,7 +33,7 @@ export async function openRemote(launch: RemoteLaunch, options: ConnectOptions):
       await signIn(context, challenge, browser);
     }
     try {
-      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), options);
+      return await negotiate(routesTo(await authorizeEndpoint(endpoint, context), launch), options, cache);
     } catch (error) {
       if (!browser || !isFailure(error) || error.needs !== 'sign-in') throw error;
       ({ challenge } = await cache.get());

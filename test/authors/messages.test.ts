@@ -8,7 +8,7 @@ import { metaOf, serverDetails } from '../../src/servers/details';
 import { KEPT_EXCHANGES, MessageLog } from '../../src/servers/trace/message-log';
 import { messagesMarkdown } from '../../src/authors/messages-markdown';
 import { appWith, type Library, serving } from '../support/app';
-import { RpcError } from '../support/wire-server';
+import { never, RpcError } from '../support/wire-server';
 
 const KEY = 'Zq81kLm3zzA9xT4v';
 const intent = { interactive: true };
@@ -62,6 +62,18 @@ test('the exchange of a lookup that failed is there when the page opens, and tha
   expect(wires.s.received('tools/call')).toHaveLength(3);
   view.dispose();
   expect(session.messages.exchanges).toEqual([]);
+});
+
+test.each([
+  [{ code: 'E_GONE', message: 'Gone' }, 'E_GONE'],
+  [{ message: 'Gone' }, 'without a code'],
+])('the error %j is shown with the code that the server wrote', async (error, errorCode) => {
+  const read = (_, { id, write }) => (write(JSON.stringify({ jsonrpc: '2.0', id, error })), never());
+  const { app } = await appWith({ s: serving({}, { wire: 'stdio', handlers: { 'resources/read': read } }) });
+  const { session, reader } = await app.registry.find('s');
+  session.messages.open(() => undefined);
+  await expect(reader.read('d://a', intent)).rejects.toThrow('Gone');
+  expect(session.messages.exchanges.find(({ subject }) => subject === 'd://a')).toMatchObject({ errorCode });
 });
 
 test('an HTTP error stands with its request, body and all', async () => {

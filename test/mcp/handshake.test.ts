@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { CLIENT_INFO } from '../../src/mcp/client-info';
 import { connect } from '../../src/mcp/index';
@@ -100,6 +101,17 @@ test.each([202, 403, 500])('connects to an old HTTP server that answers the prob
     intercept: (_, response, message) => message?.method === 'server/discover' && response.writeHead(status).end(),
   });
   expect(await readText(connection, 'doc://a')).toBe('A');
+});
+
+test('remembers both the era and a sign-in that is asked for while that is being stored', async () => {
+  const challenge = { 'www-authenticate': 'Bearer error="insufficient_scope", scope="watch"' };
+  const intercept = ({ method }, response) => method === 'GET' && response.writeHead(403, challenge).end();
+  const { launch } = await startWireServer({ wire: 'http', era: 'legacy', intercept });
+  const { remembered, ...options } = testOptions();
+  const slow = { ...remembered, set: (text) => sleep(300).then(() => remembered.set(text)) };
+  await connectTo(launch, { ...options, remembered: slow });
+  await vi.waitUntil(async () => (await remembered.get())?.includes('challenge'), 20_000);
+  expect(JSON.parse((await remembered.get()) ?? '')).toMatchObject({ era: 'legacy', challenge: { scope: 'watch' } });
 });
 
 test('waits for a slow start beyond the request timeout, and starts the server once', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { EVERY_WIRE, never } from '../support/wire-server';
-import { serveAndConnect } from './connecting';
+import { serveAndConnect, signal } from './connecting';
 
 const ignore = (): void => undefined;
 const eventually = (check: () => void): Promise<void> => vi.waitFor(check, 20_000);
@@ -75,13 +75,15 @@ test.each([
     return never();
   };
   const handlers = { 'subscriptions/listen': listen };
-  const { connection } = await serveAndConnect({ wire: 'stdio', era: 'modern', handlers });
+  const { connection, server } = await serveAndConnect({ wire: 'stdio', era: 'modern', handlers });
   const ended: string[] = [];
   for (const uri of ['doc://a', 'doc://b']) {
     void (await connection.watchResource(uri, ignore))?.ended.then(() => ended.push(uri));
   }
   end();
   await eventually(() => expect(ended).toEqual(['doc://b']));
+  await connection.listResources(undefined, signal);
+  expect(server.received('notifications/cancelled')).toEqual([]);
 });
 
 test('a subscription that is never acknowledged times out', async () => {

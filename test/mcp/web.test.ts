@@ -106,6 +106,7 @@ describe('isPublicAddress', () => {
     const open = [PUBLIC, '172.32.0.1', '2606:4700::1', `64:ff9b::${PUBLIC}`];
     const closed = ['::', '::1', 'fe80::1%eth0', 'fd00::1', 'ff02::1', '2002:7f00:1::', '2001::1', 'text'];
     expect([...open, ...closed].filter(isPublicAddress)).toEqual(open);
+    expect(['fe80::1%eth0.1', 'fe80::1%br-lan'].filter(isPublicAddress)).toEqual([]);
   });
 });
 

@@ -137,9 +137,16 @@ export class Link {
       this.conduct.hasLogged = true;
       this.#log(logLineOf(params));
     } else if (id === undefined) {
-      if (method === 'notifications/cancelled') this.#questions.get(params?.requestId)?.abort();
-      this.onNotification?.(message);
+      if (method === 'notifications/cancelled') this.#takeCancellation(params?.requestId);
+      else this.onNotification?.(message);
     } else if (!this.envelope && this.#unsentReplies < MAX_UNSENT_REPLIES) void this.#answer(message);
+  }
+
+  /** A server can withdraw a question of its own, and end a subscription. */
+  #takeCancellation(requestId: unknown): void {
+    this.#questions.get(requestId)?.abort();
+    const request = this.#pending.find(({ id, method }) => id === requestId && method === 'subscriptions/listen');
+    this.#fail(request, new Failure('upstream', 'The server ended the subscription.'));
   }
 
   #receiveReply(reply: Message): void {

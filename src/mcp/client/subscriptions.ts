@@ -146,8 +146,7 @@ export class Subscriptions {
     const id = this.requester.link.envelope && _meta?.[`${META}subscriptionId`];
     for (const watcher of [...this.#watchers]) {
       if (id !== undefined && id !== watcher.id) continue;
-      if (method === 'notifications/cancelled' && params?.requestId === watcher.id) this.#end(watcher);
-      else if (method === 'notifications/subscriptions/acknowledged' && id !== undefined) {
+      if (method === 'notifications/subscriptions/acknowledged' && id !== undefined) {
         watcher.acknowledge(filter.parse(params?.notifications));
       } else if (watcher.uri === undefined) {
         if (method === LIST_CHANGED || method === 'notifications/tools/list_changed') watcher.notify('');

@@ -9,7 +9,8 @@ const GLOBAL_V6 = ipaddr.IPv6.parseCIDR('2000::/3');
 
 /** False for loopback, private, link-local and every other address that is not on the open internet. */
 export function isPublicAddress(text: string): boolean {
-  if (!isIP(text)) return false;
+  // One that names a network interface is local.
+  if (!isIP(text) || text.includes('%')) return false;
   const address = ipaddr.parse(text);
   if (address instanceof ipaddr.IPv4) return address.range() === 'unicast' && text !== AZURE_HOST_AGENT;
   if (address.match(TRANSLATED)) return isPublicAddress(address.toByteArray().slice(-4).join('.'));

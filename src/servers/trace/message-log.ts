@@ -36,6 +36,12 @@ export interface Exchange {
   failure?: string;
 }
 
+function errorCodeIn(reply: unknown): string | undefined {
+  if (valueAt(reply, 'error') === undefined) return undefined;
+  const code = valueAt(reply, 'error', 'code');
+  return typeof code === 'number' || typeof code === 'string' ? String(code) : 'without a code';
+}
+
 /** The latest messages of one server, in memory. It records only while somebody looks, or a lookup runs. */
 export class MessageLog {
   readonly #changed = new Emitter();
@@ -83,7 +89,7 @@ export class MessageLog {
     this.#changed.fire();
   }
 
-  record(direction: Direction, text: string, { id, method, params, error }: MessageHead = {}): void {
+  record(direction: Direction, text: string, { id, method, params, original }: MessageHead = {}): void {
     if (this.#holders === 0 || !/\S/.test(text)) return;
     const value = text.length <= PARSED_LENGTH ? parseJson(text) : undefined;
     const shown =
@@ -93,7 +99,7 @@ export class MessageLog {
     const request = method === undefined && this.#unanswered(direction === 'sent' ? 'received' : 'sent', id);
     if (request) {
       request.reply = message;
-      request.errorCode = error && String(error.code);
+      request.errorCode = this.#label(errorCodeIn(original ?? value));
     } else {
       const subject = this.#label(valueAt(params, 'uri') ?? valueAt(params, 'ref', 'uri') ?? valueAt(params, 'name'));
       const ownId = method === undefined ? undefined : id?.toString();
