@@ -142,7 +142,7 @@ export class AttachmentHistory implements Disposable {
       part.type === 'lines' ||
       part.type === 'characters' ||
       (part.type === 'whole' && !areAllItems(items.filter((other) => isSameStoredRef(other.ref, ref))));
-    const request = joinedRequests(await Promise.all(requests));
+    const request = await joinedRequests(await Promise.all(requests));
     return { ...request, refresh: true, fit: items.some(isPart) ? { type: 'choose' } : undefined };
   }
 

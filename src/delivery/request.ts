@@ -1,4 +1,5 @@
 import { type Failure, toFailure } from '../base/failure';
+import { eachInSlices } from '../base/slices';
 import type { Target } from '../servers/target';
 import type { Excerpt } from './excerpt';
 
@@ -52,10 +53,26 @@ function joinedNotes(earlier: string | undefined, later: string | undefined): st
   return earlier.includes(later) ? earlier : `${earlier} ${later}`;
 }
 
+/** A target, or a resource to search. */
+type Named = Pick<Target, 'server' | 'uri'> & Partial<Target>;
+
 /** Equal for targets that name the same part of the same resource. */
-export function keyOfTarget({ server, uri, item, selection }: Target): string {
+export function keyOfTarget({ server, uri, item, selection }: Named): string {
   const part = item === undefined && !selection ? '' : JSON.stringify([item, selection]);
   return `${server.key}\n${part}\n${uri}`;
+}
+
+/** What is named twice is there once, in its first place and with both notes. It may run if either may. */
+export async function distinctTargets<T extends Named>(lists: readonly (readonly T[])[]): Promise<T[]> {
+  const distinct = new Map<string, T>();
+  const add = (target: T): void => {
+    const key = keyOfTarget(target);
+    const earlier = distinct.get(key);
+    const kept = earlier?.mayRunLookup ? earlier : target;
+    distinct.set(key, earlier ? { ...kept, note: joinedNotes(earlier.note, target.note) } : target);
+  };
+  for (const targets of lists) await eachInSlices(targets, add);
+  return [...distinct.values()];
 }
 
 /** A request for what `find` gives. Where that fails, the request names the choice as left out. */
@@ -69,17 +86,11 @@ export async function requestOrLeftOut(title: string, find: () => Promise<Target
   }
 }
 
-/** Several choices as one. What two of them name is there once with both notes, and only a single one keeps its group. */
-export function joinedRequests(requests: readonly ResourceRequest[]): ResourceRequest {
+/** Several choices as one. Only a single one keeps its group. */
+export async function joinedRequests(requests: readonly ResourceRequest[]): Promise<ResourceRequest> {
   if (requests[0] && requests.length === 1) return requests[0];
-  const targets = new Map<string, Target>();
-  for (const target of requests.flatMap((request) => request.targets)) {
-    const key = keyOfTarget(target);
-    const earlier = targets.get(key);
-    targets.set(key, earlier ? { ...target, note: joinedNotes(earlier.note, target.note) } : target);
-  }
   return {
-    targets: [...targets.values()],
+    targets: await distinctTargets(requests.map(({ targets }) => targets)),
     leftOut: requests.flatMap(({ leftOut = [] }) => leftOut),
     refresh: requests.some(({ refresh }) => refresh),
     fit: requests.find(({ fit }) => fit)?.fit,

@@ -13,7 +13,7 @@ import { changeFile } from '../base/change-file';
 import { readSmallFile } from '../base/disk';
 import { copilotSessionsAreDefault } from './older-editors';
 import { openAtLine, saveOpenCopy } from './open-file';
-import { choose, refusal, type StepOptions, typeText } from './quick-input';
+import { choose, type StepOptions, typeText } from './quick-input';
 
 const step = (number: number): StepOptions => ({ title: 'Add MCP Server', position: { step: number, of: 3 } });
 const SWITCHED_OFF = 'The mcp.json files of VS Code are switched off. Switch one on in "mcpResources.sources".';
@@ -61,7 +61,7 @@ async function askServer(obstacle: string | undefined): Promise<Addition> {
     },
     (text) => {
       const addition = parseNewServer(text, process.platform);
-      return typeof addition === 'string' ? refusal(addition) : undefined;
+      return typeof addition === 'string' ? addition : undefined;
     },
   );
   const addition = parseNewServer(typed, process.platform);
@@ -78,7 +78,7 @@ async function askName(suggested: string, existing: readonly ConfiguredServer[])
   let value = suggested;
   for (let number = 2; holderOf(value); number++) value = `${suggested}-${number}`;
   const name = await typeText({ ...step(2), prompt: clashOf(suggested) ?? 'A name for the server', value }, (text) =>
-    refusal(text.trim() === '' ? 'Type a name.' : clashOf(text.trim())),
+    text.trim() === '' ? 'Type a name.' : clashOf(text.trim()),
   );
   return name.trim();
 }

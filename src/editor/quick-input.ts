@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { oneLine, plainMessage, plainPrompt } from '../base/escape';
 import { cancelled, messageOf } from '../base/failure';
@@ -95,10 +96,8 @@ export function choose<T>(
   });
 }
 
-export interface Check {
-  readonly message: string;
-  readonly isValid: boolean;
-}
+/** A string says why an answer will not do. A `remark` is on one that will. */
+export type Check = string | { readonly remark: string };
 
 /** `check` says what a selection comes to, or why it will not do. Enter with nothing ticked takes the active row. */
 export function pickMany<T>(
@@ -111,9 +110,9 @@ export function pickMany<T>(
   pick.items = items;
   pick.selectedItems = items.filter(({ picked }) => picked);
   const isAccepted = (chosen: readonly Option<T>[]): boolean => {
-    const { message, isValid } = check(chosen.map(({ value }) => value));
-    setPrompt(pick, plainPrompt(message));
-    return isValid;
+    const result = check(chosen.map(({ value }) => value));
+    setPrompt(pick, plainPrompt(typeof result === 'string' ? result : result.remark));
+    return typeof result !== 'string';
   };
   return runStep<T[]>(pick, options, (finish) => {
     isAccepted(pick.selectedItems);
@@ -125,17 +124,13 @@ export function pickMany<T>(
   });
 }
 
-export function refusal(message: string | undefined): Check | undefined {
-  return message === undefined ? undefined : { message, isValid: false };
-}
-
-/** `check` may take a while, and is aborted when the text or a toggle changes. A failure of it refuses the text. */
+/** `check` is aborted when the text or a toggle changes, and its failure refuses the text. While the user types, it waits `pauseMs`. */
 export function typeText(
-  options: StepOptions & { readonly value?: string; readonly password?: boolean },
+  options: StepOptions & { readonly value?: string; readonly password?: boolean; readonly pauseMs?: number },
   check: (text: string, signal: AbortSignal) => Check | undefined | Promise<Check | undefined> = () => undefined,
   box = vscode.window.createInputBox(),
 ): Promise<string> {
-  const { Info, Error } = vscode.InputBoxValidationSeverity;
+  const { Info } = vscode.InputBoxValidationSeverity;
   box.value = options.value ?? '';
   box.password = options.password ?? false;
   let checking = new AbortController();
@@ -143,12 +138,19 @@ export function typeText(
     checking.abort();
     checking = new AbortController();
     const { signal } = checking;
-    // An empty box is not refused before the user has pressed Enter.
-    const checked = Promise.resolve(isFinal || box.value !== '' ? check(box.value, signal) : undefined);
-    const result = await checked.catch((error: unknown) => refusal(messageOf(error)));
+    const checked = async (): Promise<Check | undefined> => {
+      // An empty box is not refused before the user has pressed Enter.
+      if (!isFinal && box.value === '') return undefined;
+      if (!isFinal && options.pauseMs) await sleep(options.pauseMs, undefined, { signal });
+      return check(box.value, signal);
+    };
+    const result = await checked().catch(messageOf);
     if (signal.aborted) return false;
-    box.validationMessage = result && { message: plainPrompt(result.message), severity: result.isValid ? Info : Error };
-    return result?.isValid !== false;
+    box.validationMessage =
+      typeof result === 'object'
+        ? { message: plainPrompt(result.remark), severity: Info }
+        : result && plainPrompt(result);
+    return typeof result !== 'string';
   };
   return runStep<string>(box, options, (finish) => {
     box.onDidChangeValue(() => isAccepted({ isFinal: false }));

@@ -46,7 +46,7 @@ export async function withRelated(targets: readonly Target[], origins = targets)
   const chosen = await pickMany(
     related.map((value) => ({ label: plainLabel(value.name), value, picked: true })),
     { title: 'Attach with Related', placeholder: 'Untick what should stay out', mayBeEmpty: true },
-    ({ length }) => ({ message: `${counted(read.length + length, 'resource')} in all`, isValid: true }),
+    ({ length }) => ({ remark: `${counted(read.length + length, 'resource')} in all` }),
   );
   return [...read, ...chosen];
 }

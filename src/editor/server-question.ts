@@ -8,18 +8,7 @@ import type { ConfiguredServer } from '../base/configured-server';
 import { maskedStart } from '../secrets/mask';
 import { describeValue, fieldProblem, typedValue, webAddress } from '../servers/reading/form-fields';
 import { openInBrowser } from './platform/browser';
-import {
-  BACK,
-  button,
-  type Check,
-  choose,
-  confirm,
-  orBack,
-  pickMany,
-  refusal,
-  type StepOptions,
-  typeText,
-} from './quick-input';
+import { BACK, button, choose, confirm, orBack, pickMany, type StepOptions, typeText } from './quick-input';
 
 const DECLINE = Symbol('decline');
 const SEND = Symbol('send');
@@ -39,7 +28,7 @@ async function askField(field: Field, current: Given, step: StepOptions): Promis
     ...step,
     placeholder: `${name}${field.required ? '' : ' (optional)'}${field.description ? `: ${field.description}` : ''}`,
   };
-  const check = (value: Given): Check | undefined => refusal(fieldProblem(field, value));
+  const check = (value: Given): string | undefined => fieldProblem(field, value);
   if (field.type === 'string' || field.type === 'number') {
     const prompt = `${step.prompt ?? ''} — ${options.placeholder}`;
     const text = await typeText({ ...options, prompt, value: current?.toString() }, (typed) =>
@@ -51,7 +40,7 @@ async function askField(field: Field, current: Given, step: StepOptions): Promis
     const picked = (value: string): boolean => typeof current === 'object' && current.includes(value);
     const rows = field.choices.map(({ label, value }) => ({ label: plainLabel(label), value, picked: picked(value) }));
     const given = (values: string[]): Given => (values.length === 0 && !field.required ? undefined : values);
-    const fine = { message: step.prompt ?? '', isValid: true };
+    const fine = { remark: step.prompt ?? '' };
     const values = await pickMany(rows, { ...options, mayBeEmpty: true }, (chosen) => check(given(chosen)) ?? fine);
     return given(values);
   }

@@ -27,9 +27,8 @@ function keysOf({ request: { targets, group } }: Collected): string[] {
 export class Collection {
   items: readonly Collected[] = [];
 
-  /** Undefined while it is empty. */
-  get request(): ResourceRequest | undefined {
-    return this.items.length > 0 ? joinedRequests(this.items.map(({ request }) => request)) : undefined;
+  request(): Promise<ResourceRequest> {
+    return joinedRequests(this.items.map(({ request }) => request));
   }
 
   /** What is collected already is not listed again. */

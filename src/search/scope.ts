@@ -1,24 +1,17 @@
-import { inSlices, mapInSlices } from '../base/slices';
+import { inSlices } from '../base/slices';
 import { isFor } from '../servers/catalog/order';
 import { Failure, toFailure } from '../base/failure';
 import type { Audience } from '../base/resource';
 import { counted } from '../base/wording';
 import { titleOf } from '../content/naming';
+import { distinctTargets, type LeftOut } from '../delivery/request';
 import type { Server } from '../servers/server';
-import { sectionNamesIn, type Selection } from '../content/selection';
+import type { Target } from '../servers/target';
+import { sectionNamesIn } from '../content/selection';
 
 /** A resource to search, or some sections of it. */
-export interface Searchable {
-  readonly server: Server;
-  readonly uri: string;
-  readonly selection?: Selection | undefined;
-  readonly note?: string | undefined;
-}
-
-export interface NotSearched {
-  readonly title: string;
-  readonly failure: Failure;
-}
+export type Searchable = Pick<Target, 'server' | 'uri' | 'selection' | 'note'>;
+export type NotSearched = Pick<LeftOut, 'title' | 'failure'>;
 
 /** What a search looks through, and what of the user's choice is already known to be out of its reach. */
 export interface Scope {
@@ -40,13 +33,7 @@ export async function joinScopes(scopes: readonly Scope[]): Promise<Scope> {
   const notSearched = scopes.flatMap((scope) => scope.notSearched);
   const filled = scopes.filter(({ resources }) => resources.length > 0);
   if (filled.length <= 1) return { resources: filled[0]?.resources ?? [], notSearched };
-  const distinct = new Map<string, Searchable>();
-  for (const { resources } of filled) {
-    await mapInSlices(resources, (resource) =>
-      distinct.set(`${resource.server.key}\n${keyOfSearchable(resource)}`, resource),
-    );
-  }
-  return { resources: [...distinct.values()], notSearched };
+  return { resources: await distinctTargets(filled.map(({ resources }) => resources)), notSearched };
 }
 
 /** All that a server lists for this audience. Fails where it cannot be listed. */

@@ -11,6 +11,7 @@ import { cancelled, Failure } from '../base/failure';
 import type { RunJob, Section } from '../base/jobs';
 import { digestOf } from '../base/json-digest';
 import { isUnder } from '../base/resource';
+import { mapInSlices } from '../base/slices';
 import { someOf } from '../base/wording';
 import type { Catalog } from '../servers/catalog/catalog';
 import type { Registry } from '../servers/registry';
@@ -21,7 +22,8 @@ import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
 import { StoredList } from '../base/store';
 import type { UriSecrets } from '../servers/stored-ref';
-import { joinedRequests, keyOfTarget, type LeftOut, requestOrLeftOut, type ResourceRequest } from '../delivery/request';
+import { distinctTargets, joinedRequests, keyOfTarget, requestOrLeftOut } from '../delivery/request';
+import type { LeftOut, ResourceRequest } from '../delivery/request';
 import type { Progress } from '../delivery/destination';
 import { type Gatherer, MOST_RESOURCES } from '../delivery/gather';
 import type { AttachmentHistory } from '../delivery/history';
@@ -84,11 +86,13 @@ export function refuseUnreadable({ name, problem, items }: ContextSet): void {
   if (items.length === 0) throw new Failure('not-found', `The set "${name}" has no items yet.`);
 }
 
-/** A section of a resource that is also named whole goes out only as a part of that. */
-function withoutCovered(targets: readonly Target[]): readonly Target[] {
+/** A section of a resource that is also named whole goes out only as a part of that, which gets its note. */
+async function withoutCovered(targets: readonly Target[]): Promise<readonly Target[]> {
   if (!targets.some(({ selection }) => selection)) return targets;
-  const keys = new Set(targets.map(keyOfTarget));
-  return targets.filter((target) => !target.selection || !keys.has(keyOfTarget({ ...target, selection: undefined })));
+  const keys = new Set(await mapInSlices(targets, keyOfTarget));
+  const asWhole = (target: Target): Target => ({ ...target, selection: undefined });
+  const covered = targets.filter((target) => target.selection && keys.has(keyOfTarget(asWhole(target))));
+  return distinctTargets([targets.filter((target) => !covered.includes(target)), covered.map(asWhole)]);
 }
 
 /** Whether something that was attached came from this item of the set. */
@@ -127,8 +131,8 @@ export class SetReader {
     refuseUnreadable(set);
     await this.#requireApproval(set, user);
     const found = await user.progress('Listing', (signal) => this.#expand(set, items ?? set.items, user, signal));
-    const { targets, leftOut } = joinedRequests([...found.values()]);
-    const request = { targets: withoutCovered(targets), leftOut, refresh: true };
+    const { targets, leftOut } = await joinedRequests([...found.values()]);
+    const request = { targets: await withoutCovered(targets), leftOut, refresh: true };
     const folders = this.#noteFolders(set, found);
     if (items) return request;
     const onRead = (excerpts: readonly Excerpt[], missing: readonly LeftOut[]): void =>
@@ -142,7 +146,7 @@ export class SetReader {
       requestOrLeftOut(title, async () => [await targetOfStored(this.parts, ref, { mayRunLookup: true })]),
     );
     if (requests.length === 0) throw new Failure('not-found', 'Nothing is pinned.');
-    return { ...joinedRequests(await Promise.all(requests)), refresh: true };
+    return { ...(await joinedRequests(await Promise.all(requests))), refresh: true };
   }
 
   /** Reads a set and sends it nowhere, to learn its size and what has changed or is missing. */

@@ -7,7 +7,8 @@ import type { ContextSet, NewMember } from '../sets/set-library';
 import { plainLabel } from '../base/escape';
 import { Failure } from '../base/failure';
 import type { Attacher } from '../delivery/vscode/attacher';
-import type { Arguments } from './arguments';
+import { reportLeftOut } from '../delivery/vscode/reviewer';
+import { type Arguments, requestOfRows } from './arguments';
 import { parseArgument, registerCommands } from '../editor/commands';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
@@ -54,7 +55,9 @@ export function registerSetCommands(app: App, { attacher, given, setEditor }: Fe
   /** A folder stays a prefix, so that it takes in what the server adds later. */
   const membersOfRow = async (row: TreeRow): Promise<NewMember[]> => {
     if (row.type === 'part' && row.prefix !== undefined) return [{ server: row.server, prefix: row.prefix }];
-    return row.request ? (await given.targets('Add to Set', [row])).flatMap(membersOf) : [];
+    const { targets, leftOut = [] } = await requestOfRows([row], setUser('Read'));
+    void reportLeftOut(leftOut);
+    return targets.flatMap(membersOf);
   };
 
   const addFiles = async (files: readonly vscode.Uri[]): Promise<void> => {
@@ -99,8 +102,10 @@ export function registerSetCommands(app: App, { attacher, given, setEditor }: Fe
         await setEditor.add(members);
       }
     },
-    saveAsSet: async (...args) =>
-      setEditor.save(await (args[0] === undefined ? pickWhatToSave() : given.request('Save as Set', args))),
+    async saveAsSet(...args) {
+      const request = args[0] === undefined ? pickWhatToSave() : given.request('Save as Set', args, setUser('Read'));
+      await setEditor.save(await request);
+    },
     renameSet: (row) => setEditor.rename(setRow(row).set),
     async removeFromSet(row, selection) {
       const { set, type } = setRow(row);

@@ -83,6 +83,17 @@ describe('a resource', () => {
     expect(await editor.clipboard()).toMatch(/part="line 1 of 2"\nHigh tide at noon\.\n\[end/);
   });
 
+  it('gives the lines that match a text when Enter comes before their count', async () => {
+    await preview('tides.txt');
+    await editor.driver.call('setClipboard', '');
+    const done = run('attachPart');
+    await editor.choice('Lines that match').click();
+    await editor.picker.getByText('The lines that match').waitFor();
+    await editor.page.keyboard.type('high\n');
+    await done;
+    expect(await editor.clipboard()).toMatch(/part="line 1 of 2"\nHigh tide at noon\.\n\[end/);
+  });
+
   it('is saved under its own name', async () => {
     await preview('berths.txt');
     expect(await saved('saveAs', 'berths.txt')).toBe('Berth four is free at noon.');

@@ -81,6 +81,26 @@ describe('a set', () => {
       .toEqual([expect.stringMatching(/^10: An item needs either/)]);
   });
 
+  it('shows all that several have left out, however many that is', async () => {
+    await attachingToClipboard();
+    const names = ['s1', 's2', 's3', 's4', 's5', 's6'].map((name) => `large-${name}`);
+    const items = Array.from({ length: 200 }, (_, index) => ({ server: 'absent', uri: `notes://${index}` }));
+    profile.write(FILE, { version: 1, sets: Object.fromEntries(names.map((name) => [name, { items }])) });
+    await editor.showTree();
+    await editor.row('large-s1').click({ modifiers: ['ControlOrMeta'] });
+    await editor.row('large-s6').click({ modifiers: ['Shift'] });
+    const attaching = editor.command('mcpResources.attach', 'tree');
+    for (const name of names) {
+      await editor.dialog.getByText(name).waitFor();
+      await editor.dialog.getByRole('button', { name: 'Attach' }).click();
+    }
+    await attaching;
+    await editor.command('notifications.showList');
+    await editor.page.locator('.notifications-center').getByRole('button', { name: 'Show All' }).click();
+    await editor.picker.getByText('Left out: 1,200 resources', { exact: true }).waitFor();
+    await editor.page.keyboard.press('Escape');
+  });
+
   it('is saved from the pins', async () => {
     profile.write(FILE, '');
     await editor.expand('notes');

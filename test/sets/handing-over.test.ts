@@ -112,6 +112,19 @@ test('a note stands in its item’s label as text, and a new note needs a new ap
   expect([approvals.length, chat.chips.length]).toEqual([2, 2]);
 });
 
+test('the note of a section goes with the whole resource, where the set names that too', async () => {
+  const item = { server: 'wiki', uri: 'd://a' };
+  const { request } = await workspaceWith([
+    { ...item, section: 'Steps', note: 'Follow the steps.' },
+    { server: 'wiki', uri: 'd://b' },
+    { ...item, note: 'Ours.' },
+  ]);
+  expect((await request()).targets).toMatchObject([
+    { uri: 'd://b' },
+    { uri: 'd://a', selection: undefined, note: 'Ours. Follow the steps.' },
+  ]);
+});
+
 test('a set is collected once, and brings its notes also where its items were collected before', async () => {
   const { request, target, deliver, chat } = await workspaceWith([{ server: 'wiki', uri: 'd://a', note: 'Ours.' }]);
   const collection = new Collection();
@@ -119,7 +132,7 @@ test('a set is collected once, and brings its notes also where its items were co
   const set = { title: 'release', description: '', request: await request() };
   for (const each of [row, set, row, set]) collection.add([each]);
   expect(collection.items).toEqual([row, set]);
-  await deliver(collection.request);
+  await deliver(await collection.request());
   expect(bodiesIn(chat.text())).toEqual(['A\n']);
   expect(chat.text()).toContain('team_note="Ours."');
 });

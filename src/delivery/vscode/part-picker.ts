@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Budget } from '../destination';
 import { type Excerpt, isWhole, ofSections, ofSpans, partName, sectionsOf, spansOf, tokensOf } from '../excerpt';
@@ -12,17 +11,7 @@ import type { RunJob, Section } from '../../base/jobs';
 import { counted, formatNumber, formatTokens } from '../../base/wording';
 import { patternProblem } from '../../content/pattern';
 import { Toggle } from '../../editor/older-editors';
-import {
-  BACK,
-  button,
-  type Check,
-  choose,
-  type Option,
-  orBack,
-  pickMany,
-  refusal,
-  typeText,
-} from '../../editor/quick-input';
+import { BACK, button, type Check, choose, type Option, orBack, pickMany, typeText } from '../../editor/quick-input';
 
 const MOST_MATCHES = 5000;
 const TYPING_PAUSE_MS = 250;
@@ -31,10 +20,7 @@ type Way = () => Promise<readonly Excerpt[]>;
 
 function cost(excerpts: readonly Excerpt[], budget: number, lead = ''): Check {
   const tokens = tokensOf(excerpts);
-  return {
-    message: `${lead}${formatTokens(tokens)} with labels${tokens > budget ? ', over the budget' : ''}`,
-    isValid: true,
-  };
+  return { remark: `${lead}${formatTokens(tokens)} with labels${tokens > budget ? ', over the budget' : ''}` };
 }
 
 async function pickSections(item: PreparedItem, offered: readonly Section[], budget: number): Promise<Excerpt[]> {
@@ -49,7 +35,7 @@ async function pickSections(item: PreparedItem, offered: readonly Section[], bud
     canGoBack: true,
   };
   const sections = await pickMany(rows, options, (chosen) =>
-    chosen.length > 0 ? cost([ofSpans(item, chosen)], budget) : { message: 'Choose a section.', isValid: false },
+    chosen.length > 0 ? cost([ofSpans(item, chosen)], budget) : 'Choose a section.',
   );
   return [ofSections(item, sections)];
 }
@@ -62,7 +48,7 @@ async function pickRange(item: PreparedItem, budget: number): Promise<Excerpt[]>
   };
   const typed = await typeText({ title: `Lines of ${item.title}`, prompt: advice, canGoBack: true }, (text) => {
     const excerpts = excerptsOf(text);
-    return excerpts ? cost(excerpts, budget) : { message: advice, isValid: false };
+    return excerpts ? cost(excerpts, budget) : advice;
   });
   return excerptsOf(typed) ?? [];
 }
@@ -73,16 +59,15 @@ async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob
   const byCase = new Toggle(box, button('case-sensitive', 'Match Case'));
   const byRegExp = new Toggle(box, button('regex', 'Use Regular Expression'));
   box.buttons = [byCase.button, byRegExp.button];
-  const preview = async (source: string, signal: AbortSignal): Promise<Check | undefined> => {
-    await sleep(TYPING_PAUSE_MS, undefined, { signal });
+  const preview = async (source: string, signal: AbortSignal): Promise<Check> => {
     const pattern = { source, matchCase: byCase.isChecked, isRegExp: byRegExp.isChecked };
     const problem = patternProblem(pattern);
-    if (problem) return refusal(problem);
+    if (problem) return problem;
     const found: Excerpt[] = [];
     let count = 0;
     for (const excerpt of excerpts.filter(({ item }) => !imageOf(item))) {
       const all = await runJob('findLines', { text: excerpt.item.text, pattern, limit: MOST_MATCHES + 1 }, signal);
-      if (all.length > MOST_MATCHES) return refusal(`More than ${counted(MOST_MATCHES, 'line')} match.`);
+      if (all.length > MOST_MATCHES) return `More than ${counted(MOST_MATCHES, 'line')} match.`;
       const lines = all.filter((line) =>
         spansOf(excerpt).some(({ start, end }) => line.start >= start && line.end <= end),
       );
@@ -91,10 +76,10 @@ async function pickMatching(excerpts: readonly Excerpt[], budget: number, runJob
     }
     signal.throwIfAborted();
     matching = found;
-    return count > 0 ? cost(found, budget, `${counted(count, 'line')}, `) : refusal('No line matches.');
+    return count > 0 ? cost(found, budget, `${counted(count, 'line')}, `) : 'No line matches.';
   };
   const step = { title: 'The lines that match', placeholder: 'Text or a regular expression', canGoBack: true };
-  await typeText(step, preview, box);
+  await typeText({ ...step, pauseMs: TYPING_PAUSE_MS }, preview, box);
   return matching;
 }
 
@@ -105,7 +90,7 @@ function pickItems(excerpts: readonly Excerpt[], budget: number): Promise<Excerp
     value: excerpt,
   }));
   return pickMany(rows, { title: 'Only these items', canGoBack: true }, (chosen) =>
-    chosen.length > 0 ? cost(chosen, budget) : { message: 'Choose an item.', isValid: false },
+    chosen.length > 0 ? cost(chosen, budget) : 'Choose an item.',
   );
 }
 

@@ -13,7 +13,6 @@ import { pickPart } from './part-picker';
 
 const LISTED = 8;
 const NAMED_IN_MESSAGE = 3;
-const MOST_ROWS = 1000;
 
 /** The word on the buttons. */
 export type Verb = 'Attach' | 'Copy';
@@ -69,9 +68,9 @@ export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
 const reasonOf = ({ failure }: LeftOut): string => maskText(withRemedy(failure));
 
 /** A list of each with its reason. */
-export async function showReasons(heading: string, leftOut: readonly LeftOut[]): Promise<void> {
+export async function showReasons(heading: string, leftOut: readonly LeftOut[], most = Infinity): Promise<void> {
   const items = leftOut
-    .slice(0, MOST_ROWS)
+    .slice(0, most)
     .map((each) => ({ label: plainLabel(each.title), detail: plainLabel(reasonOf(each), 1000) }));
   const first = items.length < leftOut.length ? `: the first ${formatNumber(items.length)}` : '';
   await vscode.window.showQuickPick(items, { title: heading + first, matchOnDetail: true });

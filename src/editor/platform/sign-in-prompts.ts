@@ -2,13 +2,13 @@ import * as vscode from 'vscode';
 import type { Accounts, AskForClient } from '../../base/connection';
 import { oneLine } from '../../base/escape';
 import { accountProviderFor } from '../../servers/account-providers';
-import { decide, refusal, typeText } from '../quick-input';
+import { decide, typeText } from '../quick-input';
 
 export const askForClient: AskForClient = async ({ issuer, redirectUrl }, signal) => {
   const step = { title: `Sign in at ${new URL(issuer).host}`, signal };
   const prompt = `Register an OAuth client there with the redirect address ${redirectUrl} and enter its ID.`;
   const id = await typeText({ ...step, placeholder: 'Client ID', prompt }, (text) =>
-    refusal(text.trim() ? undefined : 'Enter the client ID.'),
+    text.trim() ? undefined : 'Enter the client ID.',
   );
   const secret = await typeText({
     ...step,

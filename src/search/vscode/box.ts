@@ -225,8 +225,9 @@ export class Box<Result = void> {
     const row = this.isCollecting ? undefined : await this.#active();
     await this.#away(async () => {
       const { gathering } = this;
-      const request =
-        gathering?.collection.request ?? (await row?.request?.()) ?? (await row?.collect?.())?.[0]?.request;
+      const request = this.isCollecting
+        ? await gathering?.collection.request()
+        : ((await row?.request?.()) ?? (await row?.collect?.())?.[0]?.request);
       if (!gathering || !request) return;
       await gathering.uses.attach(request);
       this.#cancel();
@@ -263,8 +264,7 @@ export class Box<Result = void> {
   }
 
   async #saveAsSet(): Promise<void> {
-    const request = this.gathering?.collection.request;
-    if (request) await this.gathering.uses.saveAsSet(request);
+    await this.gathering?.uses.saveAsSet(await this.gathering.collection.request());
   }
 
   #showStatus(): void {

@@ -30,7 +30,7 @@ import { Box, type Row, rowOf, type Uses } from './box';
 import { linesOf, passageRow } from './passage-rows';
 import { pickPlaces, usualPlaces } from './pick-places';
 
-const SHOWN = { passages: 20, lines: 200 };
+const SHOWN = { passages: 20, lines: 200, notSearched: 1000 };
 /** More than any budget of chat takes. */
 const MOST_ATTACHED = 200;
 const PROGRESS_REST_MS = 250;
@@ -204,7 +204,9 @@ class PassagePicker {
     // The best passages fill a budget by themselves, so they are attached but not collected.
     const all = { accept: () => this.#attachAll(query), request: () => this.#requestFor(query) };
     const readOn = { accept: () => this.#read() };
-    const explain = { accept: () => box.stepAway(() => showReasons('Not searched', this.search.reading.notSearched)) };
+    const showWhy = (): Promise<void> =>
+      showReasons('Not searched', this.search.reading.notSearched, SHOWN.notSearched);
+    const explain = { accept: () => box.stepAway(showWhy) };
     const attach =
       typeof query === 'string'
         ? rowOf('attach', 'Attach the Best', 'as many as fit in the budget, in one chip', all)

@@ -29,10 +29,8 @@ export async function pickPlaces({ places }: Pick<App, 'places'>): Promise<Where
     })),
   ];
   const step = { title: 'Where should questions look?', placeholder: 'Choose servers or sets' };
-  const chosen = await pickMany(options, step, ({ length }) => ({
-    message: 'Their resources are read, and searched on this machine. The choice is kept for this workspace.',
-    isValid: length > 0,
-  }));
+  const remark = 'Their resources are read, and searched on this machine. The choice is kept for this workspace.';
+  const chosen = await pickMany(options, step, ({ length }) => (length > 0 ? { remark } : remark));
   const where = {
     servers: chosen.filter((each) => each instanceof Server),
     sets: chosen.flatMap((each) => (each instanceof Server ? [] : each)),

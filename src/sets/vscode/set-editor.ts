@@ -11,7 +11,7 @@ import { counted, someOf } from '../../base/wording';
 import { nameProblem, type SetItem } from '../set-file';
 import { saveOpenCopy } from '../../editor/open-file';
 import { flash, whileShowingProgress } from '../../editor/progress';
-import { choose, confirm, type Option, refusal, typeText } from '../../editor/quick-input';
+import { choose, confirm, type Option, typeText } from '../../editor/quick-input';
 import { sectionNamesIn } from '../../content/selection';
 
 export function membersOf({ server, uri, selection, note }: Target): NewMember[] {
@@ -143,7 +143,7 @@ export class SetEditor {
     const prompt = 'A short name. The set is kept in .vscode/mcp-context.json, which you can commit for your team.';
     const typed = await typeText({ title, prompt, value: current }, (text) => {
       const isTaken = taken.some(({ name }) => name.toLowerCase() === text.trim().toLowerCase());
-      return refusal(isTaken ? 'Another set has this name.' : nameProblem(text.trim()));
+      return isTaken ? 'Another set has this name.' : nameProblem(text.trim());
     });
     return typed.trim();
   }
