@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import type { Span } from '../base/span';
 
 /**
@@ -10,14 +9,15 @@ export type NameKind = 'password' | 'token' | 'key';
 const LONGEST_NAME = 100;
 
 /** Tokens and keys mostly keep their English names in other languages. */
-const PASSWORD =
-  /pass(?:w(?:or)?d(?!less)|phrase|code)|passwort|kennwort|wachtwoord|mot[ _-]?de[ _-]?passe|contrase[ñn]a|(?<![a-z]e)senha|has[łl]o(?![a-z])|heslo|lösenord|salasana|şifre|пароль|密[码碼]|パスワード|비밀번호/i;
+const TRANSLATIONS =
+  'passwort|kennwort|wachtwoord|mot de passe|motdepasse|contraseña|contrasena|senha|hasło|haslo|heslo|lösenord|salasana|şifre|пароль|密码|密碼|パスワード|비밀번호';
+const PASSWORD = new RegExp(`pass(?:w(?:or)?d(?!less)|phrase|code)|${TRANSLATIONS}`);
 
+/** Plain words are the quickest to find, so what only begins alike, such as `path` or `sign`, is ruled out after them. */
+const STEMS = 'pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code|salt|pepper|psk';
+const OTHER_WORD = /(?<=pat)[chit]|(?<=sig)n(?!at)|(?<=sid)e|(?<=pin)g|(?<=code)[^=]/;
 /** Every secret's name holds one of these, so a search can start from them. */
-export const NAME_STEM = new RegExp(
-  `${PASSWORD.source}|pass|pw|secret|token|key|auth|cred|sig|jwt|bearer|cookie|sess|sid|pat|pin|otp|code(?==)|salt|pepper|psk`,
-  'i',
-);
+export const NAME_STEM = new RegExp(`(?:${STEMS}|${TRANSLATIONS})(?!${OTHER_WORD.source})`, 'i');
 
 // These match a name as lower-case words with a space on each side.
 const SHORT_PASSWORD =
@@ -44,7 +44,7 @@ const OTHER_SENSE = new RegExp(
     '(?:page|next|forward|backward|continuation|pagination|cursor|sync|resume|progress|cancel(?:lation)?|request|idempotency|public key) ?tokens? ',
     ' (?:max|total|input|output|prompt|completion|cached|reasoning|num|used|eos|bos|pad|unk|sep|cls|mask|stop|design) tokens? ',
     '(?:public|publishable|cache|sort|primary|foreign|partition|idempotency|object|row|project|issue|routing|s 3) keys? ',
-    ' (?:first|second|last|single|multi|render|by|proxy) pass | pass (?:role|through|rate|count) | oldpwd ',
+    ' (?:first|second|last|single|multi|render|by|proxy) pass | pass (?:role|through|rate|count) | oldpwd | [rd]esenha| haslo[a-z]',
     '(?:existing|pull|tls) (?:\\w+ )?secrets? ',
   ].join('|'),
   'g',
@@ -73,21 +73,15 @@ export function isAttributeName(name: string): boolean {
   return ATTRIBUTE.test(words) || NEIGHBOUR.test(words);
 }
 
-function kindOfName(name: string): NameKind | false {
+export function nameKind(name: string): NameKind | undefined {
+  if (!NAME_STEM.test(name)) return undefined;
   const words = wordsOf(name).replace(OTHER_SENSE, ' ');
   const found = KINDS.find(([, pattern]) => pattern.test(words))?.[0];
   const kind = found === 'key' && SERVICE_KEY.test(name) ? 'token' : found;
   const isAbout = ATTRIBUTE.test(words) || (kind !== 'password' && NEIGHBOUR.test(words));
-  if (!kind || !isAbout) return kind ?? false;
+  if (!kind || !isAbout) return kind;
   // The id or the name of a key or a client looks random too.
-  return !/ keys? | client id $| audiences? $/.test(words) && 'key';
-}
-
-/** A text uses the same few names again and again. */
-const kinds = new LRUCache<string, NameKind | false>({ max: 4000, memoMethod: kindOfName });
-
-export function nameKind(name: string): NameKind | undefined {
-  return (NAME_STEM.test(name) && kinds.memo(name.slice(-LONGEST_NAME))) || undefined;
+  return / keys? | client id $| audiences? $/.test(words) ? undefined : 'key';
 }
 
 /** A secret's name where it stands in a text. */
@@ -98,11 +92,13 @@ export interface Name extends Span {
   readonly before: string;
 }
 
+/** Alone, these words name the entries of any map. In `API key` the word before makes the difference. */
+const TOO_COMMON = /^(?:[Kk]eys?|[Ss]id|[Ss]ession)$/;
+
 function kindAfter(before: string, name: string): NameKind | undefined {
   // OAuth's authorization code, and the key of an Azure function.
   if (name === 'code') return /[?&]$/.test(before) ? 'key' : undefined;
-  if (!/^(?:[Kk]eys?|[Ss]id|[Ss]ession)$/.test(name) || /[?&#;]$/.test(before)) return nameKind(name);
-  // Alone, these words name the entries of any map. In `API key` the word before makes the difference.
+  if (!TOO_COMMON.test(name) || /[?&#;]$/.test(before)) return nameKind(name);
   return nameKind(`${/\w+ $/.exec(before.slice(-20))?.[0] ?? ''}${name}`) === 'password' ? 'password' : undefined;
 }
 

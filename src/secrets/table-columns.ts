@@ -1,12 +1,13 @@
 import type { Secret } from '../base/jobs';
-import { firstEndingAfter, type Span } from '../base/span';
-import { readRow, type Separator, SEPARATORS } from '../base/csv';
-import { describeName, isAttributeName, type Name, nameKind, type NameKind } from './secret-names';
+import type { Span } from '../base/span';
+import { readRow, type Separator } from '../base/csv';
+import { describeName, isAttributeName, type Name, NAME_STEM, nameKind, type NameKind } from './secret-names';
 import { isSecretValue } from './secret-values';
 
 // Values that only the heading of their column gives away, in CSV, TSV and Markdown.
 
 export const LONGEST_ROW = 4096;
+const LINE = /[^\r\n]+/g;
 const MOST_MISFITS = 3;
 const USER_HEADING = /user|login|owner|account|mail|host/i;
 /** The headings of a table in Markdown stand between a blank line and a rule. */
@@ -38,12 +39,11 @@ function cellsOf(row: string, separator: Separator): Cell[] {
 
 /** The table that a row begins, if it reads as headings and one of them is a secret's name. */
 function tableUnder(row: string): Table | undefined {
-  if (row.length > LONGEST_ROW) return undefined;
-  const [separator] = SEPARATORS.filter((each) => row.includes(each)).sort((a, b) => row.indexOf(a) - row.indexOf(b));
-  if (!separator) return undefined;
+  const separator = /[\t;,|]/.exec(row)?.[0] as Separator | undefined;
+  if (!separator || row.length > LONGEST_ROW) return undefined;
   const isMarkdown = row.startsWith('|');
   const isProse = !isMarkdown && row.includes(`${separator} `) && /\w \w/.test(row);
-  if (isProse) return undefined;
+  if (isProse || !NAME_STEM.test(row)) return undefined;
   const headings = cellsOf(row, separator).map(({ text }) => text);
   // Prose and code have a space after their commas. Headings that have one too are single words.
   const isHeader = row.includes(`${separator} `)
@@ -61,16 +61,14 @@ function tableUnder(row: string): Table | undefined {
   return columns.some(Boolean) ? { separator, columns } : undefined;
 }
 
-/** Only a line with one of the `names` can begin a table that matters. */
-export function findSecretColumns(text: string, names: readonly Name[]): Secret[] {
-  const secrets: Secret[] = [];
-  if (names.length === 0 || !/[\r\n]/.test(text)) return secrets;
+/** If the line at `start` begins a table, adds the secrets of its rows. Gives the end of the last line that was read. */
+function findInRows(text: string, start: number, secrets: Secret[]): number {
   let table: Table | undefined;
   let misfits = 0;
-  for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
-    const hasName = (names[firstEndingAfter(names, index)]?.start ?? Infinity) < index + line.length;
-    if (!table && !hasName) continue;
-    const next = hasName ? tableUnder(line) : undefined;
+  LINE.lastIndex = start;
+  for (let match = LINE.exec(text); match; match = LINE.exec(text)) {
+    const { 0: line, index } = match;
+    const next = tableUnder(line);
     MARKDOWN_HEADINGS.lastIndex = index;
     if (MARKDOWN_HEADINGS.test(text)) table = undefined;
     // A cell in quotes may go on in the next lines.
@@ -79,7 +77,8 @@ export function findSecretColumns(text: string, names: readonly Name[]): Secret[
     if (cells.length !== table?.columns.length) {
       misfits = next || line.includes('"') ? 0 : misfits + 1;
       table = next ?? (misfits <= MOST_MISFITS ? table : undefined);
-      continue;
+      if (table) continue;
+      return LINE.lastIndex;
     }
     misfits = 0;
     const { columns }: Table = table;
@@ -90,12 +89,24 @@ export function findSecretColumns(text: string, names: readonly Name[]): Secret[
       table = isRenamed ? next : { ...table, columns: columns.map((column, at) => column ?? next.columns[at]) };
       if (isRenamed) continue;
     }
-    for (const [at, { text: value, start, end }] of cells.entries()) {
+    for (const [at, cell] of cells.entries()) {
       const column = columns[at];
       // The cells of a document may hold prose.
-      if (!column || !isSecretValue(value, column.kind, !line.startsWith('|'))) continue;
-      secrets.push({ start: index + start, end: index + end, kind: describeName(column.heading) });
+      if (!column || !isSecretValue(cell.text, column.kind, !line.startsWith('|'))) continue;
+      secrets.push({ start: index + cell.start, end: index + cell.end, kind: describeName(column.heading) });
     }
+  }
+  return text.length;
+}
+
+/** Only a line with one of the `names` can begin a table that matters. */
+export function findSecretColumns(text: string, names: readonly Name[]): Secret[] {
+  const secrets: Secret[] = [];
+  let end = 0;
+  for (const { start } of names) {
+    if (start < end) continue;
+    const before = text.slice(end, start);
+    end = findInRows(text, end + Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\r')) + 1, secrets);
   }
   return secrets;
 }
