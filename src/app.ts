@@ -1,7 +1,5 @@
 import { join } from 'node:path';
-import { Preparer } from './delivery/prepared-item';
 import { Inspector } from './content/inspector';
-import type { RunJob } from './base/jobs';
 import { FollowedPins } from './servers/followed-pins';
 import { LIMITS } from './base/limits';
 import { Registry } from './servers/registry';
@@ -18,7 +16,7 @@ import { Settings } from './config/settings';
 import { Comparisons } from './compare/comparisons';
 import { Configuration } from './servers/configuration';
 import { Delivery } from './delivery/deliver';
-import { Gatherer } from './delivery/gather';
+import { Gatherer, type ReadingParts } from './delivery/gather';
 import { AttachmentHistory } from './delivery/history';
 import { SourceMarks } from './delivery/source-marks';
 import { Passages } from './search/passages/passage-search';
@@ -30,16 +28,12 @@ import { SetLibrary } from './sets/set-library';
 import { SetReader } from './sets/set-reader';
 
 /** The parts that the editor and the command line share. A feature names the members that it needs, with `Pick`. */
-export interface App {
+export interface App extends ReadingParts {
   readonly settings: Settings;
   readonly configuration: Configuration;
-  readonly registry: Registry;
   readonly followedPins: FollowedPins;
   readonly rememberedLists: RememberedLists;
   readonly bookmarks: Bookmarks;
-  readonly uriSecrets: UriSecrets;
-  readonly runJob: RunJob;
-  readonly inspector: Inspector;
   readonly delivery: Delivery;
   readonly history: AttachmentHistory;
   readonly comparisons: Comparisons;
@@ -80,29 +74,20 @@ export function createApp(platform: Platform): App {
   );
   const rememberedLists = new RememberedLists(platform, registry, configuration.launcher);
   const runner = new JobRunner(join(paths.bundles, 'worker.js'));
-  const inspector = new Inspector(runner.run);
+  const tools = { inspector: new Inspector(runner.run), runJob: runner.run };
   const uriSecrets = new UriSecrets(store, log.error);
   const bookmarks = new Bookmarks(store, uriSecrets, (key) => registry.get(key)?.key ?? key);
   const followedPins = new FollowedPins(registry, bookmarks, uriSecrets, log.error);
-  const gatherer = new Gatherer(new Preparer(inspector, runner.run), runner.run);
+  const gatherer = new Gatherer(tools);
   const delivery = new Delivery(registry, settings, gatherer);
   const history = new AttachmentHistory(platform, { registry, uriSecrets });
+  const shared = { ...tools, settings, registry, bookmarks, uriSecrets, gatherer, history };
   const index = new IndexClient(join(paths.bundles, 'passage-index.js'), LIMITS.passageIndexBytes);
   const passages = new Passages(index, gatherer, runner.run, log.error);
   const sets = new SetLibrary(platform, registry);
-  const setReader = new SetReader(platform, {
-    library: sets,
-    launcher: configuration.launcher,
-    settings,
-    registry,
-    bookmarks,
-    uriSecrets,
-    gatherer,
-    history,
-    runJob: runner.run,
-  });
+  const setReader = new SetReader(platform, { ...shared, library: sets, launcher: configuration.launcher });
 
-  new SourceMarks(history.list, { registry, inspector, uriSecrets, gatherer }).start(log.error);
+  new SourceMarks(history.list, shared).start(log.error);
   bookmarks.migrateWatches().catch(log.error);
   configuration.onDidRead((servers) => registry.update(servers));
   configuration.launcher.onDidChangeLaunch((key) => void registry.get(key)?.session.forget());
@@ -112,18 +97,12 @@ export function createApp(platform: Platform): App {
   registry.onDidReplaceCache(({ key }) => void bookmarks.forget(key).catch(log.error));
 
   return {
-    settings,
+    ...shared,
     configuration,
-    registry,
     followedPins,
     rememberedLists,
-    bookmarks,
-    uriSecrets,
-    runJob: runner.run,
-    inspector,
     delivery,
-    history,
-    comparisons: new Comparisons({ registry, uriSecrets, inspector, runJob: runner.run, gatherer, history }),
+    comparisons: new Comparisons(shared),
     sets,
     setReader,
     places: new SearchPlaces(store, { registry, settings, sets, setReader }),

@@ -1,15 +1,13 @@
 import { Failure, isFailure } from '../base/failure';
-import type { RunJob } from '../base/jobs';
-import type { Inspector } from '../content/inspector';
+import { groupedBy } from '../base/groups';
+import { digestOf } from '../base/json-digest';
 import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Excerpt } from '../delivery/excerpt';
-import type { Gatherer } from '../delivery/gather';
+import type { ReadingParts } from '../delivery/gather';
 import type { AttachmentHistory, Restored } from '../delivery/history';
 import { withSharedSecrets } from '../delivery/redaction';
 import type { ExcerptRequest } from '../delivery/request';
-import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
-import { isSameStoredRef, type UriSecrets } from '../servers/stored-ref';
 import { contentOf, type Target, targetOfStored, titleOfTarget } from '../servers/target';
 import {
   changedPairs,
@@ -30,15 +28,6 @@ export interface Comparison {
   readonly title: string;
   readonly servers: readonly Server[];
   readonly pairs: readonly Pair[];
-}
-
-interface Parts {
-  readonly registry: Registry;
-  readonly uriSecrets: UriSecrets;
-  readonly inspector: Inspector;
-  readonly runJob: RunJob;
-  readonly gatherer: Gatherer;
-  readonly history: AttachmentHistory;
 }
 
 /** One resource of an attachment, and its items as they are now. One that is deleted has none. */
@@ -68,7 +57,7 @@ function titleOf(before: Target, after: Target, pairs: readonly Pair[]): string 
 
 /** Compares resources, versions and what was attached. */
 export class Comparisons {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: ReadingParts & { readonly history: AttachmentHistory }) {}
 
   async of(before: Target, after: Target, signal: AbortSignal): Promise<Comparison> {
     const old = await this.#sidesOf(before, signal);
@@ -156,21 +145,15 @@ export class Comparisons {
 
   async #reread(restored: readonly Restored[], signal: AbortSignal): Promise<Reread[]> {
     const rereads: Reread[] = [];
-    for (const each of restored) {
-      const { ref } = each.attached;
-      const known = rereads.find(({ restored: [first] }) => first && isSameStoredRef(first.attached.ref, ref));
-      if (known) {
-        known.restored.push(each);
-        continue;
-      }
-      const target = await targetOfStored(this.parts, ref, { mayRunLookup: true });
+    for (const own of groupedBy(restored, ({ attached }) => digestOf(attached.ref)).values()) {
+      const target = await targetOfStored(this.parts, own[0].attached.ref, { mayRunLookup: true });
       const current = await this.parts.gatherer
         .excerptsOf(target, { refresh: true, mayAsk: true, signal })
         .catch((error: unknown) => {
           if (isFailure(error, 'not-found')) return [];
           throw error;
         });
-      rereads.push({ target, restored: [each], current });
+      rereads.push({ target, restored: own, current });
     }
     return rereads;
   }

@@ -11,11 +11,10 @@ const SHORTEST_PROBE = 6;
 /** How far from where it is expected an end of a run is looked for. */
 const REACH = 4096;
 
-/** Where the runs of an attached part stand in a later text. */
-export interface Whereabouts {
-  readonly spans: readonly Span[];
-  /** An end of some run is gone and so is what stood beside it, so its span is only where it used to be. */
-  readonly isGuessed: boolean;
+/** Where a run of an attached part stands in a later text. */
+interface Found extends Span {
+  /** An end of it is gone and so is what stood beside that, so this is only where it used to be. */
+  readonly isGuessed?: boolean;
 }
 
 /** A piece of a run that stands once in the text. */
@@ -93,10 +92,7 @@ interface EditedRun {
 }
 
 /** Text that is missing at an end of a run was deleted or rewritten. Only what stood beside the run tells which. */
-function boundsOf(
-  text: string,
-  { run, anchors, estimate, around, isOfLines }: EditedRun,
-): Span & { isGuessed: boolean } {
+function boundsOf(text: string, { run, anchors, estimate, around, isOfLines }: EditedRun): Found {
   const mayBeEdge = (at: number): boolean =>
     at === 0 || at === text.length || (isOfLines ? text[at - 1] === '\n' : at > 0 && at < text.length);
   const near = (...centres: number[]): number[] =>
@@ -124,15 +120,14 @@ export async function findLinesAgain(
   runs: readonly string[],
   { ranges, around }: { readonly ranges: readonly LineRange[]; readonly around?: readonly Surroundings[] | undefined },
   signal: AbortSignal,
-): Promise<Whereabouts> {
+): Promise<Found[]> {
   const { text } = lined;
   const lineAt = (within: LinedText, offset: number): number => new LineFinder(within).lineAt(offset);
   const padded = `\n${text}\n`;
   const total = countLines(lined);
   const spanOf = (first: number, last: number): Span =>
     first <= total ? spanOfLines(lined, { first: Math.max(1, first), last }) : { start: text.length, end: text.length };
-  const spans: Span[] = [];
-  let isGuessed = false;
+  const spans: Found[] = [];
   // A run has most likely moved as far as the one before it.
   let shift = 0;
   for (const [index, run] of runs.entries()) {
@@ -150,14 +145,12 @@ export async function findLinesAgain(
       // Where what is left has moved up by no more than is missing, the run itself has most likely stayed.
       const hasStayed = anchors && first < was && lineAt(lined, anchors[0].inText) >= was;
       const estimate = spanOf(hasStayed ? was : first, lastFirst + length - 1);
-      const found = boundsOf(text, { run, anchors, estimate, around: around?.[index], isOfLines: true });
+      spans.push(boundsOf(text, { run, anchors, estimate, around: around?.[index], isOfLines: true }));
       shift += lastFirst - was;
-      isGuessed ||= found.isGuessed;
-      spans.push({ start: found.start, end: found.end });
     }
     await giveWay(signal);
   }
-  return { spans, isGuessed };
+  return spans;
 }
 
 export async function findCharactersAgain(
@@ -165,9 +158,8 @@ export async function findCharactersAgain(
   runs: readonly string[],
   earlier: { readonly spans: readonly Span[]; readonly around?: readonly Surroundings[] | undefined },
   signal: AbortSignal,
-): Promise<Whereabouts> {
-  const spans: Span[] = [];
-  let isGuessed = false;
+): Promise<Found[]> {
+  const spans: Found[] = [];
   for (const [index, ended] of runs.entries()) {
     const { start: was = 0, end: wasEnd = 0 } = earlier.spans[index] ?? {};
     // Between its labels, a run has a line end that its source may lack.
@@ -178,11 +170,9 @@ export async function findCharactersAgain(
       const anchors = await anchorsOf(text, run, signal);
       const [start = was, lastStart = start] = anchors?.map(({ inRun, inText }) => inText - inRun) ?? [];
       const estimate = { start: Math.max(0, start), end: lastStart + run.length };
-      const found = boundsOf(text, { run, anchors, estimate, around: earlier.around?.[index], isOfLines: false });
-      isGuessed ||= found.isGuessed;
-      spans.push({ start: found.start, end: found.end });
+      spans.push(boundsOf(text, { run, anchors, estimate, around: earlier.around?.[index], isOfLines: false }));
     }
     await giveWay(signal);
   }
-  return { spans, isGuessed };
+  return spans;
 }

@@ -1,9 +1,10 @@
-import { similarity, trigramsOf } from './similarity';
+import { groupedBy } from '../base/groups';
 
 /** Past this many possible pairs, edited items are paired in order. */
 const MOST_COMPARED = 2500;
 /** Items that are nothing alike still count as rewritten, where no better pair stands against it. */
 const PAIR_WORTH = 0.01;
+const COMPARED_LENGTH = 8192;
 
 /** One item in two versions. Without a side, it was added or removed. */
 export type Pairing<Before, After = Before> =
@@ -17,14 +18,17 @@ export interface Identity {
   readonly text: string;
 }
 
-function byKey(keys: ReadonlyMap<number, string>): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  for (const [index, key] of keys) {
-    const group = groups.get(key) ?? [];
-    group.push(index);
-    groups.set(key, group);
-  }
-  return groups;
+export function trigramsOf(text: string): ReadonlySet<string> {
+  const trigrams = new Set<string>();
+  for (let at = 0; at < Math.min(text.length, COMPARED_LENGTH); at++) trigrams.add(text.slice(at, at + 3));
+  return trigrams;
+}
+
+/** The cosine of two sets, from zero to one. */
+export function similarity(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const trigram of a) if (b.has(trigram)) shared++;
+  return shared && shared / Math.sqrt(a.size * b.size);
 }
 
 type Align = (before: readonly number[], after: readonly number[]) => [number, number][];
@@ -63,8 +67,9 @@ function partners(
   after: ReadonlyMap<number, string>,
   align: Align,
 ): Map<number, number> {
-  const later = byKey(after);
-  return new Map([...byKey(before)].flatMap(([key, indexes]) => align(indexes, later.get(key) ?? [])));
+  const earlier = groupedBy([...before.keys()], (index) => before.get(index));
+  const later = groupedBy([...after.keys()], (index) => after.get(index));
+  return new Map([...earlier].flatMap(([key, indexes]) => align(indexes, later.get(key) ?? [])));
 }
 
 /** The items that have no equal, each keyed by its place and by the equal pair that it follows there. */

@@ -1,17 +1,15 @@
 import { isFailure } from '../base/failure';
-import type { RunJob } from '../base/jobs';
-import type { Inspector } from '../content/inspector';
+import { groupedBy } from '../base/groups';
 import { markLines } from '../content/lines';
 import { areAllItems, type AttachedItem } from '../delivery/attachment-record';
 import { altered } from '../delivery/changes';
 import { endedLine } from '../delivery/envelope';
 import { type Excerpt, ofSpans, partName, selected, whole } from '../delivery/excerpt';
 import type { Restored } from '../delivery/history';
-import { hasText, type PreparedItem, scanDoubts } from '../delivery/prepared-item';
+import { type ContentTools, hasText, type PreparedItem, scanDoubts } from '../delivery/prepared-item';
 import { comparable, flattened, joinedRuns, type Pair } from './difference';
 import { findCharactersAgain, findLinesAgain } from './finding-again';
-import { type Pairing, paired } from './pairing';
-import { similarity, trigramsOf } from './similarity';
+import { type Pairing, paired, similarity, trigramsOf } from './pairing';
 
 const GUESSED =
   'Some of the attached text is no longer in the source, so the later side shows what stands in its old place.';
@@ -19,12 +17,7 @@ const GUESSED =
 /** Less alike than this, one of fewer items than before is another item. */
 const LEAST_SIMILARITY = 0.5;
 
-interface Tools {
-  readonly inspector: Inspector;
-  readonly runJob: RunJob;
-  readonly signal: AbortSignal;
-}
-
+type Tools = ContentTools & { readonly signal: AbortSignal };
 type Unscanned = Omit<PreparedItem, 'secrets'>;
 
 /** Both sides end with a line end, as an item between its labels does. */
@@ -71,13 +64,13 @@ async function laterSide(
   const treated = await treatedLike(attached, whole(source));
   if (part.type === 'whole') return { item: treated };
   const item = { ...treated, ...(await markLines(treated.text)) };
-  const { spans: all, isGuessed } = await (part.type === 'lines'
+  const all = await (part.type === 'lines'
     ? findLinesAgain(item, restored.runs, part, tools.signal)
     : findCharactersAgain(item.text, restored.runs, part, tools.signal));
   const spans = all.filter(({ start, end }) => end > start);
   const found = ofSpans(item, spans);
   const runs = spans.map(({ start, end }) => item.text.slice(start, end));
-  const note = isGuessed ? GUESSED : `The later side is ${partName(found)}.`;
+  const note = all.some(({ isGuessed }) => isGuessed) ? GUESSED : `The later side is ${partName(found)}.`;
   return { item: { ...(await flattened(found, false)), text: joinedRuns(runs) }, note };
 }
 
@@ -123,28 +116,23 @@ function sourcesOf(
   restored: readonly Restored[],
   current: readonly PreparedItem[],
 ): Pairing<Restored[], PreparedItem>[] {
-  const byItem = new Map<number, Restored[]>();
-  for (const [position, each] of restored.entries()) {
-    const index = each.attached.index ?? position;
-    byItem.set(index, [...(byItem.get(index) ?? []), each]);
-  }
+  const byItem = groupedBy(restored, ({ attached }, position) => attached.index ?? position);
   const groups = [...byItem].sort(([a], [b]) => a - b).map(([, group]) => group);
-  const attached = groups.flatMap(([first]) => first?.attached ?? []);
+  const attached = groups.map(([first]) => first.attached);
   if (areAllItems(attached) && attached.length <= (attached[0]?.itemCount ?? Infinity)) {
-    return paired(groups, current, {
-      before: attached.map(({ uri, version }, at) => ({
-        place: uri,
-        version,
-        text: groups[at]?.[0]?.runs.join('') ?? '',
-      })),
-      after: current.map(({ provenance, reading, text }) => ({
-        place: provenance.uri,
-        version: reading.version,
-        text,
-      })),
-    });
+    const before = groups.map(([{ attached, runs }]) => ({
+      place: attached.uri,
+      version: attached.version,
+      text: runs.join(''),
+    }));
+    const after = current.map(({ provenance, reading, text }) => ({
+      place: provenance.uri,
+      version: reading.version,
+      text,
+    }));
+    return paired(groups, current, { before, after });
   }
-  return groups.map((before) => ({ before, after: before[0] && successorOf(before[0], current, attached) }));
+  return groups.map((before) => ({ before, after: successorOf(before[0], current, attached) }));
 }
 
 /** Sets what was attached of one resource against the same parts of its items as they are now. */

@@ -16,8 +16,6 @@ import type { Group, LeftOut } from './request';
 /** A Copilot session does not tell when a message is sent. For this long, a chip may still be in the prompt. */
 const DRAFT_MS = 10 * 60_000;
 
-export type AddChips = (files: readonly string[], images: readonly string[]) => Promise<void>;
-
 /** Equal for excerpts that would make the same chip, but for the time of the read. */
 function signatureOf(excerpts: readonly Excerpt[], isRedacted: boolean, group: Group | undefined): string {
   const parts = excerpts.map(({ item: { ref, provenance, form, conversions, changes, note }, ...chosen }) => {
@@ -35,7 +33,7 @@ export class ChatDestinations {
   readonly #bySignature = new Map<string, { readonly id: string; readonly notes: string }>();
 
   constructor(
-    private readonly addChips: AddChips,
+    private readonly addChips: (files: readonly string[], images: readonly string[]) => Promise<void>,
     private readonly history: AttachmentHistory,
     private readonly settings: Settings,
   ) {}

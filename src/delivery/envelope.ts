@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { groupedBy } from '../base/groups';
 import { revealHidden } from '../base/hidden';
 import type { Span } from '../base/span';
 import { lineRanges, nameOfLines } from '../content/selection';
@@ -67,13 +68,7 @@ export function sizeOfEnvelope(envelope: Envelope): number {
 
 /** The chunks of each excerpt, in order. */
 export function byExcerpt(envelopes: readonly Envelope[]): Map<Excerpt, Envelope[]> {
-  const groups = new Map<Excerpt, Envelope[]>();
-  for (const each of envelopes) {
-    const group = groups.get(each.excerpt) ?? [];
-    group.push(each);
-    groups.set(each.excerpt, group);
-  }
-  return groups;
+  return groupedBy(envelopes, ({ excerpt }) => excerpt);
 }
 
 export function partField(excerpt: Excerpt): string {

@@ -1,7 +1,7 @@
 import { Failure } from '../base/failure';
 import type { RunJob, Secret, Section } from '../base/jobs';
 import { giveWay } from '../base/slices';
-import { joinedSpans, type Span } from '../base/span';
+import { firstEndingAfter, joinedSpans, type Span } from '../base/span';
 import { countLines } from '../content/lines';
 import { areWholeLines, lineRanges, lineSpans, nameOfLines, sectionNamed, type Selection } from '../content/selection';
 import { estimateTokens } from '../content/tokens';
@@ -86,12 +86,7 @@ export function chosenText(excerpt: Excerpt): string {
 
 /** The secrets that lie in the span, wholly or in part. */
 export function secretsIn({ secrets }: PreparedItem, { start, end }: Span): Secret[] {
-  let from = 0;
-  for (let to = secrets.length; from < to;) {
-    const middle = (from + to) >> 1;
-    if ((secrets[middle]?.end ?? 0) <= start) from = middle + 1;
-    else to = middle;
-  }
+  const from = firstEndingAfter(secrets, start);
   let to = from;
   while ((secrets[to]?.start ?? end) < end) to++;
   return secrets.slice(from, to);

@@ -1,16 +1,24 @@
 import pLimit from 'p-limit';
 import { cancelled, Failure, toFailure } from '../base/failure';
-import type { RunJob } from '../base/jobs';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { ValidatedContent } from '../content/validated-content';
+import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
+import type { UriSecrets } from '../servers/stored-ref';
 import { type Target, titleOfTarget } from '../servers/target';
 import { type Excerpt, selected, whole } from './excerpt';
-import { imageOf, knowsAudience, type PreparedItem, type Preparer } from './prepared-item';
+import { type ContentTools, imageOf, knowsAudience, prepare, type PreparedItem } from './prepared-item';
 import type { LeftOut } from './request';
 
 export const MOST_RESOURCES = 500;
 const MOST = { bytes: 256 << 20, readsAtOnce: 4 };
+
+/** What it takes to find a stored resource, and to read it again. */
+export interface ReadingParts extends ContentTools {
+  readonly registry: Registry;
+  readonly uriSecrets: UriSecrets;
+  readonly gatherer: Gatherer;
+}
 
 export interface GatherOptions {
   readonly refresh?: boolean | undefined;
@@ -42,8 +50,7 @@ class Gathering {
   constructor(
     private readonly targets: readonly Target[],
     private readonly options: GatherOptions,
-    private readonly preparer: Preparer,
-    private readonly run: RunJob,
+    private readonly tools: ContentTools,
   ) {}
 
   async excerptsOf(target: Target): Promise<Excerpt[]> {
@@ -59,12 +66,12 @@ class Gathering {
     const excerpts: Excerpt[] = [];
     for (const each of chosen ? [chosen] : content.items) {
       const item = await once(this.#items, each, async () => {
-        const prepared = await this.preparer.prepare(served, each, this.options.signal);
+        const prepared = await prepare(this.tools, served, each, this.options.signal);
         this.bytes += imageOf(prepared)?.size ?? prepared.text.length;
         return prepared;
       });
       const noted = target.note === undefined ? item : { ...item, note: target.note };
-      excerpts.push(chosen ? await selected(noted, target.selection, this.run) : whole(noted));
+      excerpts.push(chosen ? await selected(noted, target.selection, this.tools.runJob) : whole(noted));
     }
     return excerpts;
   }
@@ -89,10 +96,7 @@ class Gathering {
 
 /** Lists, reads and prepares: the one way from chosen resources to excerpts. An excerpt goes nowhere until it is delivered. */
 export class Gatherer {
-  constructor(
-    private readonly preparer: Preparer,
-    private readonly run: RunJob,
-  ) {}
+  constructor(private readonly tools: ContentTools) {}
 
   /** One that fails is named, and does not cost the others. */
   async gather(
@@ -101,7 +105,7 @@ export class Gatherer {
   ): Promise<{ excerpts: Excerpt[]; leftOut: LeftOut[] }> {
     refuseTooMany(targets);
     const { signal, report } = options;
-    const gathering = new Gathering(targets, options, this.preparer, this.run);
+    const gathering = new Gathering(targets, options, this.tools);
     const leftOut: LeftOut[] = [];
     let done = 0;
     let cancellation: Failure | undefined;
@@ -128,6 +132,6 @@ export class Gatherer {
 
   /** Fails where the resource does. */
   excerptsOf(target: Target, options: GatherOptions): Promise<Excerpt[]> {
-    return new Gathering([target], options, this.preparer, this.run).excerptsOf(target);
+    return new Gathering([target], options, this.tools).excerptsOf(target);
   }
 }

@@ -76,6 +76,11 @@ export interface PreparedItem extends LinedText {
   readonly secrets: readonly Secret[];
 }
 
+export interface ContentTools {
+  readonly inspector: Inspector;
+  readonly runJob: RunJob;
+}
+
 interface ServedContent {
   readonly server: ConfiguredServer;
   readonly catalog: Catalog;
@@ -152,62 +157,60 @@ export function withoutImage(item: PreparedItem): PreparedItem {
 }
 
 /** Prepares checked content. It waits for the scans. */
-export class Preparer {
-  constructor(
-    private readonly inspector: Inspector,
-    private readonly run: RunJob,
-  ) {}
-
-  async prepare(served: ServedContent, item: ContentItem, signal?: AbortSignal): Promise<PreparedItem> {
-    signal?.throwIfAborted();
-    const mismatch = failedVerification(item);
-    // This is a failure and no doubt, so that nobody is offered "Attach Anyway".
-    if (mismatch) throw new Failure('denied', mismatch.message);
-    const { server, catalog, content } = served;
-    const { ref, readAt, way, tool } = content.origin;
-    const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
-    const sha256 = await hashOf(item);
-    const outcome = await textFormOf(item, this.run, signal).catch(toFailure);
-    signal?.throwIfAborted();
-    const textForm = isFailure(outcome) ? undefined : outcome;
-    const { secrets, isComplete, lineMarks } = await this.inspector.inspect(textForm ?? item, signal);
-    const wasListed = catalog.resources.find(ref.uri) !== undefined;
-    const itemCount = content.items.length;
-    const isOnlyItem = itemCount === 1 && relation(item.uri, ref.uri) === 'same';
-    const empty: PreparedItem = {
-      ref,
-      title: titleOf(ref.uri, entry),
-      provenance: {
-        server: server.name,
-        source: way === 'web' ? 'web' : server.scope,
-        uri: isOnlyItem ? ref.uri : item.uri,
-        tool,
-        mimeType: item.mimeType,
-        readAt,
-        sha256,
-      },
-      reading: { index: content.items.indexOf(item), itemCount, version: versionMark(sha256), wasListed },
-      text: '',
-      form: PLAIN_TEXT,
-      conversions: (textForm ?? item).changes,
-      changes: [],
-      doubts: [...audienceDoubts(served, item), ...scanDoubts({ secrets, isComplete })],
-      secrets: [],
-    };
-    if (textForm) {
-      const form = {
-        type: 'text',
-        syntax: syntaxOf(textForm),
-        extension: textExtensionOf(textForm),
-        file: scannedFileOf(textForm),
-      } as const;
-      return { ...empty, form, text: textForm.text, lineMarks, secrets };
-    }
-    if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
-      const text = 'The content is an image, which comes beside this text.';
-      return { ...empty, form: { type: 'image', image: item }, text };
-    }
-    const reason = isFailure(outcome) ? outcome.message : item.findings[0]?.message;
-    return described(empty, [descriptionOf(item), reason].filter(Boolean).join(' '));
+export async function prepare(
+  { inspector, runJob }: ContentTools,
+  served: ServedContent,
+  item: ContentItem,
+  signal?: AbortSignal,
+): Promise<PreparedItem> {
+  signal?.throwIfAborted();
+  const mismatch = failedVerification(item);
+  // This is a failure and no doubt, so that nobody is offered "Attach Anyway".
+  if (mismatch) throw new Failure('denied', mismatch.message);
+  const { server, catalog, content } = served;
+  const { ref, readAt, way, tool } = content.origin;
+  const entry = catalog.resources.find(ref.uri) ?? content.origin.entry;
+  const sha256 = await hashOf(item);
+  const outcome = await textFormOf(item, runJob, signal).catch(toFailure);
+  signal?.throwIfAborted();
+  const textForm = isFailure(outcome) ? undefined : outcome;
+  const { secrets, isComplete, lineMarks } = await inspector.inspect(textForm ?? item, signal);
+  const wasListed = catalog.resources.find(ref.uri) !== undefined;
+  const itemCount = content.items.length;
+  const isOnlyItem = itemCount === 1 && relation(item.uri, ref.uri) === 'same';
+  const empty: PreparedItem = {
+    ref,
+    title: titleOf(ref.uri, entry),
+    provenance: {
+      server: server.name,
+      source: way === 'web' ? 'web' : server.scope,
+      uri: isOnlyItem ? ref.uri : item.uri,
+      tool,
+      mimeType: item.mimeType,
+      readAt,
+      sha256,
+    },
+    reading: { index: content.items.indexOf(item), itemCount, version: versionMark(sha256), wasListed },
+    text: '',
+    form: PLAIN_TEXT,
+    conversions: (textForm ?? item).changes,
+    changes: [],
+    doubts: [...audienceDoubts(served, item), ...scanDoubts({ secrets, isComplete })],
+    secrets: [],
+  };
+  if (textForm) {
+    const form = {
+      type: 'text',
+      syntax: syntaxOf(textForm),
+      extension: textExtensionOf(textForm),
+      file: scannedFileOf(textForm),
+    } as const;
+    return { ...empty, form, text: textForm.text, lineMarks, secrets };
   }
+  if (item.kind === 'image' && CHAT_IMAGES.test(item.mimeType) && item.size <= CHAT_IMAGE_BYTES) {
+    const text = 'The content is an image, which comes beside this text.';
+    return { ...empty, form: { type: 'image', image: item }, text };
+  }
+  const reason = isFailure(outcome) ? outcome.message : item.findings[0]?.message;
+  return described(empty, [descriptionOf(item), reason].filter(Boolean).join(' '));
 }

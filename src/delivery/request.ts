@@ -42,6 +42,7 @@ export interface ResourceRequest {
 /** Text that we have put together of what servers sent: a list of entries, or the sides of a comparison. */
 export interface ExcerptRequest {
   readonly excerpts: readonly Excerpt[];
+  readonly group?: undefined;
   /** Makes other excerpts of all of these, once their secrets are settled. With one withheld, nothing is sent. */
   readonly combine?: (excerpts: readonly Excerpt[], shouldRedact: boolean, signal: AbortSignal) => Promise<Excerpt[]>;
 }
@@ -95,8 +96,4 @@ export async function joinedRequests(requests: readonly ResourceRequest[]): Prom
     refresh: requests.some(({ refresh }) => refresh),
     fit: requests.find(({ fit }) => fit)?.fit,
   };
-}
-
-export function groupOf(request: Request): Group | undefined {
-  return 'targets' in request ? request.group : undefined;
 }

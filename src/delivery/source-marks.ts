@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { groupedBy } from '../base/groups';
 import type { StoredList } from '../base/store';
 import { sha256 } from '../content/digest';
-import type { Inspector } from '../content/inspector';
 import type { ValidatedContent } from '../content/validated-content';
 import type { ResourceEvent } from '../servers/reading/reader';
-import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
-import type { UriSecrets } from '../servers/stored-ref';
 import { isLookup } from '../tools/lookup-uri';
 import type { AttachedItem, Attachment } from './attachment-record';
 import { chosenText, type Excerpt } from './excerpt';
-import type { Gatherer } from './gather';
+import type { ReadingParts } from './gather';
 import { versionMark } from './prepared-item';
 
 /** The reads of one action come close together, and each write stores the whole history. */
@@ -18,13 +16,6 @@ const GATHER_NEWS_MS = 200;
 
 /** Undefined for an item about which there is no news. */
 type News = (item: AttachedItem) => AttachedItem['source'] | undefined;
-
-interface Parts {
-  readonly registry: Registry;
-  readonly inspector: Inspector;
-  readonly gatherer: Gatherer;
-  readonly uriSecrets: UriSecrets;
-}
 
 export async function versionOfPart(excerpt: Excerpt): Promise<string> {
   return versionMark(await sha256(chosenText(excerpt)));
@@ -39,7 +30,7 @@ export class SourceMarks {
 
   constructor(
     private readonly list: StoredList<Attachment>,
-    private readonly parts: Parts,
+    private readonly parts: ReadingParts,
   ) {}
 
   start(onError: (error: unknown) => void): void {
@@ -49,16 +40,13 @@ export class SourceMarks {
     parts.registry.onDidChange((server) => void (server && this.#noteList(server).catch(onError)));
   }
 
+  get #items(): AttachedItem[] {
+    return this.list.items.flatMap(({ items }) => items);
+  }
+
   #itemsUnder(uri: string): AttachedItem[] {
-    if (!this.#byUri) {
-      this.#byUri = new Map();
-      for (const item of this.list.items.flatMap(({ items }) => items)) {
-        const key = item.ref.seal === undefined ? item.ref.uri : '';
-        const others = this.#byUri.get(key) ?? [];
-        others.push(item);
-        this.#byUri.set(key, others);
-      }
-    }
+    const keyOf = ({ ref }: AttachedItem): string => (ref.seal === undefined ? ref.uri : '');
+    this.#byUri ??= groupedBy(this.#items, keyOf);
     return [...(this.#byUri.get(uri) ?? []), ...(this.#byUri.get('') ?? [])];
   }
 
@@ -115,14 +103,11 @@ export class SourceMarks {
   async #noteList({ key, lists: { catalog } }: Server): Promise<void> {
     if (!catalog.isLoaded || catalog.isLoading || !catalog.resources.isComplete) return;
     const { resources } = catalog;
-    await this.#mark(
-      this.list.items.flatMap(({ items }) => items),
-      ({ wasListed, ref }) => {
-        const uri = wasListed && ref.server === key ? this.parts.uriSecrets.uriOf(ref) : undefined;
-        // Release 0.3.0 recorded a lookup as listed.
-        return uri === undefined || isLookup(uri) || resources.find(uri) ? undefined : 'deleted';
-      },
-    );
+    await this.#mark(this.#items, ({ wasListed, ref }) => {
+      const uri = wasListed && ref.server === key ? this.parts.uriSecrets.uriOf(ref) : undefined;
+      // Release 0.3.0 recorded a lookup as listed.
+      return uri === undefined || isLookup(uri) || resources.find(uri) ? undefined : 'deleted';
+    });
   }
 
   async #mark(concerned: readonly AttachedItem[], news: News): Promise<void> {

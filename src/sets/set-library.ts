@@ -48,6 +48,7 @@ export type NewMember = { readonly server: Server; readonly note?: string | unde
 );
 
 const addressOf = (member: SetMember): string => digestOf({ ...member, note: undefined });
+const setIn = ({ sets }: ParsedSetFile, name: string): ParsedSet | undefined => sets.find((set) => set.name === name);
 
 const approvalsSchema = z.object({ approved: z.record(z.string(), z.string()) });
 
@@ -237,11 +238,8 @@ export class SetLibrary implements Disposable {
       const present = new Set(current?.items.map((item) => meaning(inFolder(item, set))));
       if (!items.every((item) => present.has(meaning(item))))
         throw new Failure('not-found', `"${set.name}" has changed on disk. Choose the item again.`);
-      return withoutItems(
-        text,
-        set.name,
-        items.map(({ index }) => index),
-      );
+      const indexes = items.map(({ index }) => index);
+      return withoutItems(text, set.name, indexes);
     });
   }
 
@@ -274,15 +272,9 @@ export class SetLibrary implements Disposable {
         throw new Failure('denied', 'Only the sets of a trusted workspace folder can be changed.');
       }
       const servers = await this.registry.sources();
-      const { before, after } = await editSetFile(place.path, (text, file) =>
-        edit(
-          text,
-          file.sets.find((set) => set.name === name),
-          file,
-        ),
-      );
-      const old = before.sets.find((set) => set.name === name);
-      const current = after.sets.find((set) => set.name === newName);
+      const { before, after } = await editSetFile(place.path, (text, file) => edit(text, setIn(file, name), file));
+      const old = setIn(before, name);
+      const current = setIn(after, newName);
       const wasTrusted = !old?.items.length || (await this.isApproved(resolved(old, place, servers)));
       if (current && wasTrusted) await this.approve(resolved(current, place, servers));
       this.#reread(place.path);

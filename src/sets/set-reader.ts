@@ -8,24 +8,22 @@ import { LineFinder } from '../content/lines';
 import { titleOf } from '../content/naming';
 import { Emitter } from '../base/emitter';
 import { cancelled, Failure } from '../base/failure';
-import type { RunJob, Section } from '../base/jobs';
+import type { Section } from '../base/jobs';
 import { digestOf } from '../base/json-digest';
 import { isUnder } from '../base/resource';
 import { mapInSlices } from '../base/slices';
 import { someOf } from '../base/wording';
 import type { Catalog } from '../servers/catalog/catalog';
-import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
 import { type FolderChange, FolderChanges } from './folder-changes';
 import type { SetItem } from './set-file';
 import type { AttachedItem, Attachment } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
 import { StoredList } from '../base/store';
-import type { UriSecrets } from '../servers/stored-ref';
 import { distinctTargets, joinedRequests, keyOfTarget, requestOrLeftOut } from '../delivery/request';
 import type { LeftOut, ResourceRequest } from '../delivery/request';
 import type { Progress } from '../delivery/destination';
-import { type Gatherer, MOST_RESOURCES } from '../delivery/gather';
+import { MOST_RESOURCES, type ReadingParts } from '../delivery/gather';
 import type { AttachmentHistory } from '../delivery/history';
 import type { Platform } from '../servers/platform';
 import { type Target, targetOfStored } from '../servers/target';
@@ -43,15 +41,11 @@ export interface SetUser {
   readonly isForModel: boolean;
 }
 
-interface Parts {
+interface Parts extends ReadingParts {
   readonly library: SetLibrary;
   readonly launcher: GuardedLauncher;
   readonly settings: Settings;
-  readonly registry: Registry;
   readonly bookmarks: Bookmarks;
-  readonly uriSecrets: UriSecrets;
-  readonly gatherer: Gatherer;
-  readonly runJob: RunJob;
   readonly history: AttachmentHistory;
 }
 

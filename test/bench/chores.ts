@@ -2,7 +2,6 @@
 import { createApp } from '../../src/app';
 import { ChatDestinations } from '../../src/delivery/chat-destination';
 import { type Reviewer, unwatched } from '../../src/delivery/destination';
-import { groupOf } from '../../src/delivery/request';
 import { measure } from './measure';
 import { platformFor } from './searching';
 
@@ -32,7 +31,7 @@ async function attachChangedSet(args: string[], size: number) {
     const request = await app.setReader.requestFor(set, SET_USER);
     await app.delivery.deliver(
       request,
-      chat.open({ reviewer: {} as Reviewer, progress: unwatched(), group: groupOf(request) }),
+      chat.open({ reviewer: {} as Reviewer, progress: unwatched(), group: request.group }),
     );
   };
   await attach();

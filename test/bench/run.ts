@@ -1,7 +1,7 @@
 // node run.cjs bare|ours JOB SIZE [VARIANT] [cold]: one job in a process of its own, so that its peak memory can be told.
 import { resolve } from 'node:path';
 import { whole } from '../../src/delivery/excerpt';
-import { Preparer } from '../../src/delivery/prepared-item';
+import { prepare } from '../../src/delivery/prepared-item';
 import { envelope } from '../../src/delivery/envelope';
 import { fitted } from '../../src/delivery/fitting';
 import { topLevel } from '../../src/servers/catalog/folders';
@@ -54,7 +54,7 @@ async function ours(): Promise<Record<string, Measurement>> {
       'Hash and scan': () => inspector.inspect(content.items[0]),
       async 'Cut and label the end'() {
         const served = { server: session.server, catalog, content };
-        const item = await new Preparer(inspector, runner.run).prepare(served, content.items[0]);
+        const item = await prepare({ inspector, runJob: runner.run }, served, content.items[0]);
         await envelope(await fitted(whole(item), 'end', 16_000), { shouldRedact: true, alterations: [] });
       },
     },

@@ -6,7 +6,7 @@ import { toChip } from '../../src/delivery/chips';
 import { envelope, textOf } from '../../src/delivery/envelope';
 import { type Excerpt, ofSpans, partName, tokensOf, whole } from '../../src/delivery/excerpt';
 import { fitted, fittedAll } from '../../src/delivery/fitting';
-import { Preparer } from '../../src/delivery/prepared-item';
+import { prepare } from '../../src/delivery/prepared-item';
 import { maskedLine } from '../../src/delivery/redaction';
 import { lineSpans } from '../../src/content/selection';
 import { breakLongLines } from '../../src/delivery/long-lines';
@@ -19,13 +19,13 @@ import { blob, configured, SEED, TOKEN, validated } from '../support/contents';
 import { realJobs } from '../support/jobs';
 
 const run = realJobs();
-const preparer = new Preparer(new Inspector(run), run);
+const tools = { inspector: new Inspector(run), runJob: run };
 const hashOf = (text: string) => createHash('sha256').update(text).digest('hex');
 const LOG = Array.from({ length: 3000 }, (_, i) => `entry ${i + 1} was written\n`).join('');
 
 async function itemOf(raw: RawItem | string, uri?: string, listed?: Partial<ResourceEntry>) {
   const content = await validated(typeof raw === 'string' ? { text: raw } : raw, uri, listed);
-  return preparer.prepare({ server: configured('wiki'), catalog: new Catalog(), content }, content.items[0]);
+  return prepare(tools, { server: configured('wiki'), catalog: new Catalog(), content }, content.items[0]);
 }
 const excerptOf = async (...args: Parameters<typeof itemOf>) => whole(await itemOf(...args));
 const sealed = (excerpt: Excerpt) => envelope(excerpt, { shouldRedact: true, alterations: [] });

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { createApp } from '../../src/app';
 import { ChatDestinations } from '../../src/delivery/chat-destination';
 import { type LocalChat, LocalSession } from '../../src/delivery/local-session';
-import { groupOf, type Request } from '../../src/delivery/request';
+import type { Request } from '../../src/delivery/request';
 import { type Reviewer, toCaller, unwatched } from '../../src/delivery/destination';
 import type { Platform } from '../../src/servers/platform';
 import type { Target } from '../../src/servers/target';
@@ -149,7 +149,7 @@ async function windowOn(platform: Platform) {
     app.delivery.deliver(
       request,
       destinations.open(
-        { reviewer: user, progress: unwatched(), group: groupOf(request) },
+        { reviewer: user, progress: unwatched(), group: request.group },
         chat.isLocal ? local : undefined,
       ),
     );

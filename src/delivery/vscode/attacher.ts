@@ -9,7 +9,7 @@ import { decide } from '../../editor/quick-input';
 import type { Attachment } from '../attachment-record';
 import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
-import { type Group, groupOf, type Request } from '../request';
+import type { Group, Request } from '../request';
 import { plainMessage } from '../../base/escape';
 import type { Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
@@ -79,7 +79,7 @@ export class Attacher implements vscode.Disposable {
   }
 
   async #deliver(request: Request, recipient: Recipient): Promise<void> {
-    const group = groupOf(request);
+    const { group } = request;
     const earlier = group && this.app.history.lastOf(group.key);
     const destination = this.#destination(recipient, group);
     const { sent, envelopes, leftOut } = await this.app.delivery.deliver(request, destination);
