@@ -9,19 +9,15 @@ import type { Tool, ToolResult, ToolValues } from '../base/tool';
 import { lookupUri } from './lookup-uri';
 import { textOf, toolFailure } from './results';
 
-export interface AdaptedContent {
-  readonly item: RawItem;
-  readonly tool?: string;
-  /** For a resource that has links. */
-  readonly entry?: ResourceEntry;
-}
+export const SAMPLE_ROWS = 5;
+const SHARED_MS = 2000;
 
 /** Turns the tools of one known server into resources. */
 export interface Adapter {
   /** A page at a time. After the last, it fails with the reason for whatever it had to leave out. */
   list(signal: AbortSignal): AsyncIterator<readonly ResourceEntry[], void>;
-  /** `path` is the URI after its scheme, as decoded segments. */
-  read(path: readonly string[], request: ReadRequest): Promise<AdaptedContent>;
+  /** `path` is the URI after its scheme, as decoded segments. A resource that has links comes with an `entry`. */
+  read(path: readonly string[], request: ReadRequest): Promise<{ item: RawItem; tool?: string; entry?: ResourceEntry }>;
   /** Tools that are marked read-only and yet give nothing to read. */
   readonly notLookups?: RegExp;
   /** The values with which the server's lookups name this resource. */
@@ -110,13 +106,9 @@ export function pathOf(prefix: string, uri: string): string[] {
     .map((segment) => unescape(segment));
 }
 
-export const SAMPLE_ROWS = 5;
-
 export function sampleLink(tool: string, values: Readonly<Record<string, string>>): NamedLink {
   return { role: 'sample', uri: lookupUri(tool, values), name: 'Sample Rows' };
 }
-
-const SHARED_MS = 2000;
 
 /** One answer for callers that come together, as the reads of a search do. It is kept for `keptMs`. */
 export class SharedAnswer<T> {

@@ -9,31 +9,28 @@ const MOST_KEPT = 2000;
 const FORMAT = { area: 'global', key: 'toolApprovals', schema: z.object({ approved: z.array(z.string()) }) } as const;
 
 export function forgetToolApprovals(store: Store): Promise<void> {
-  return new StoredValue(store, FORMAT).clear();
+  return StoredValue.at(store, FORMAT).clear();
 }
 
 /** The tools without hints that the user has let run, each for one definition of the server and of the tool. */
 export class ToolApprovals {
-  readonly #stored: StoredValue<z.infer<typeof FORMAT.schema>>;
-
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly serverId: string,
-  ) {
-    this.#stored = new StoredValue(store, FORMAT);
-  }
+  ) {}
 
   /** `call` is what would be sent, in words. */
   async require(tool: Tool, call: string, ask: Ask | undefined, signal: AbortSignal): Promise<void> {
     const { name, title, description, inputSchema } = tool;
     const digest = digestOf([this.serverId, name, title, description, inputSchema]);
-    if ((await this.#stored.read())?.approved.includes(digest)) return;
+    const approvals = StoredValue.at(this.store, FORMAT);
+    if ((await approvals.read())?.approved.includes(digest)) return;
     if (!ask) {
       const message = `The server does not say whether ${name} only reads, so it runs only once you have allowed it in the editor.`;
       throw new Failure('denied', message);
     }
     const { action } = await ask({ mode: 'run', tool: name, message: description ?? '', call }, signal);
     if (action !== 'accept') throw cancelled();
-    await this.#stored.update((stored) => ({ approved: [digest, ...(stored?.approved ?? [])].slice(0, MOST_KEPT) }));
+    await approvals.update((stored) => ({ approved: [digest, ...(stored?.approved ?? [])].slice(0, MOST_KEPT) }));
   }
 }

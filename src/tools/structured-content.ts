@@ -62,18 +62,16 @@ export function distinctParts(result: ToolResult): { blocks: readonly ToolBlock[
     const data = dataIn(text);
     return data && leavesOf(data);
   });
+  const jsonLeaves = leavesInJson.flatMap((leaves) => leaves ?? []);
   const wholeValues = blocks.flatMap(({ text, blob, uri, mimeType, link }) => [text, blob, uri, mimeType, link?.name]);
   const said = [
     ...wholeValues.flatMap((value): Leaf[] => (value === undefined ? [] : [['', value]])),
     ...BLOCK_TYPES.map((type): Leaf => ['type', type]),
-    ...leavesInJson.flatMap((leaves) => leaves ?? []),
+    ...jsonLeaves,
   ];
   if (blocks.length > 0 && includesAll(said, ownLeaves)) return { blocks };
 
-  const isJsonRepeated = includesAll(
-    ownLeaves,
-    leavesInJson.flatMap((leaves) => leaves ?? []),
-  );
+  const isJsonRepeated = includesAll(ownLeaves, jsonLeaves);
   // The data names no audience, and may hold what a block keeps for the user.
   const forUser = blocks.find(({ annotations }) => annotations?.audience?.includes('assistant') === false);
   return {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { exactJson, longNumberIn, parseExactJson } from '../base/exact-json';
+import { exactJson, longNumberIn, parseExactJson, parseJson } from '../base/exact-json';
 import { isRecord } from '../base/fields';
 import { outside, someOf } from '../base/wording';
 
@@ -88,12 +88,8 @@ function readingsOf(text: string): unknown[] {
   const json = NUMBER.test(trimmed)
     ? trimmed.replace(/^(-?)0*(\d*)/, (_, sign: string, whole: string) => sign + (whole || '0')).replace(/\.(?!\d)/, '')
     : trimmed;
-  try {
-    const value = parseExactJson(json);
-    return value === Infinity || value === -Infinity ? [] : [value];
-  } catch {
-    return [];
-  }
+  const value = parseJson(json, parseExactJson);
+  return value === undefined || value === Infinity || value === -Infinity ? [] : [value];
 }
 
 /** The type of one value of a tool. */

@@ -136,11 +136,14 @@ class ToolContent {
     return this.#toolbox.get({ signal, refresh: Date.now() >= (this.#latest?.freshUntil ?? 0) });
   }
 
+  /** A server's own resources stand without its tools, and the templates name the failure. */
+  readonly #doWithoutTools = (error: unknown): undefined => {
+    if (!this.bare.info.hasResources || isFailure(error, 'cancelled')) throw error;
+  };
+
   /** Undefined for a server that cannot read the link, which may then be one of its own resources. */
   async #toolsFor({ needs }: Link, signal?: AbortSignal): Promise<ReadingTools | undefined> {
-    const toolbox = await this.#freshTools(signal).catch((error: unknown) => {
-      if (!this.bare.info.hasResources || isFailure(error, 'cancelled')) throw error;
-    });
+    const toolbox = await this.#freshTools(signal).catch(this.#doWithoutTools);
     const tools = new ReadingTools(toolbox?.tools ?? [], this.bare);
     return tools.has(...needs) ? tools : undefined;
   }
@@ -151,18 +154,9 @@ class ToolContent {
     return adapted && uri.startsWith(adapted.prefix) ? adapted : undefined;
   }
 
-  async #startWalk(signal: AbortSignal): Promise<ReturnType<Adapter['list']> | undefined> {
-    try {
-      return (await this.#toolbox.get({ signal })).adapted?.adapter.list(signal);
-    } catch (error) {
-      // A server's own resources stand without its tools, and the templates name the failure.
-      if (this.bare.info.hasResources && !isFailure(error, 'cancelled')) return undefined;
-      throw error;
-    }
-  }
-
   async #adaptedPage(cursor: string, signal: AbortSignal): Promise<Page<ResourceEntry>> {
-    const walk = this.#walks.get(cursor) ?? (await this.#startWalk(signal));
+    let walk = this.#walks.get(cursor);
+    walk ??= (await this.#toolbox.get({ signal }).catch(this.#doWithoutTools))?.adapted?.adapter.list(signal);
     if (!walk) return pageOf([]);
     this.#walks.delete(cursor);
     const next = await walk.next();
@@ -178,9 +172,7 @@ class ToolContent {
     const { tools } = await this.#freshTools(signal);
     const tool = tools.find(({ name }) => name === lookup.tool);
     if (!tool) throw new Failure('not-found', `The server has no tool named "${lookup.tool}".`);
-    if (tool.effect === 'writes') {
-      throw onlyReads(`The server does not mark ${tool.name} as read-only`);
-    }
+    if (tool.effect === 'writes') throw onlyReads(`The server does not mark ${tool.name} as read-only`);
     const values = valuesFor(tool, lookup);
     const stage = writingStageIn(values);
     if (stage) throw onlyReads(`The stage ${stage} writes to a collection`);

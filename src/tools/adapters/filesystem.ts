@@ -120,15 +120,14 @@ class Files implements Adapter {
       const formerStart = isOfFirst ? uriOf(PREFIX, [...path.slice(1), '']) : undefined;
       await mapInSlices(contents.files, (name) => {
         const formerUri = formerStart && uriOf(formerStart, [name]);
-        files.push({ uri: uriOf(start, [name]), name, mimeType: mediaTypeOf(name), formerUri });
+        const mimeType = MEDIA_TYPES.get(name.slice(name.lastIndexOf('.')).toLowerCase());
+        files.push({ uri: uriOf(start, [name]), name, mimeType, formerUri });
       });
       if (at % FOLDERS_AT_ONCE === 0 || at === folders.length - 1) yield files.splice(0);
     }
     if (failures.length > 0) {
-      throw new Failure(
-        'upstream',
-        `${counted(failures.length, 'folder')} could not be read. ${messageOf(failures[0])}`,
-      );
+      const count = counted(failures.length, 'folder');
+      throw new Failure('upstream', `${count} could not be read. ${messageOf(failures[0])}`);
     }
   }
 
@@ -254,10 +253,6 @@ class Files implements Adapter {
 function noBlocks(error: unknown): { blocks: [] } {
   if (!isFailure(error, 'upstream')) throw error;
   return { blocks: [] };
-}
-
-function mediaTypeOf(name: string): string | undefined {
-  return MEDIA_TYPES.get(name.slice(name.lastIndexOf('.')).toLowerCase());
 }
 
 export const filesystem: AdapterKind = {

@@ -35,6 +35,7 @@ const fieldType: z.ZodType<FieldType> = z.lazy(() =>
 );
 const fields: z.ZodType<Fields> = z.record(z.string(), z.object({ types: z.array(fieldType) }));
 const names = z.array(z.object({ name: z.string() }));
+const collectionList = z.object({ collections: names });
 const indexes = z.object({
   classicIndexes: z.array(z.object({ name: z.string(), key: z.unknown() })),
   searchIndexes: z.array(z.object({ name: z.string(), type: z.string(), latestDefinition: z.unknown() })).default([]),
@@ -113,12 +114,7 @@ class Collections implements Adapter {
     const failures: unknown[] = [];
     for (const { name: database } of databases.filter(({ name }) => !OWN_DATABASES.includes(name))) {
       try {
-        const { collections } = await this.#ask(
-          'list-collections',
-          { database },
-          z.object({ collections: names }),
-          signal,
-        );
+        const { collections } = await this.#ask('list-collections', { database }, collectionList, signal);
         const own = collections.map(({ name }) => name).filter((name) => !name.startsWith('system.'));
         yield own.sort().map((name) => ({ uri: uriOf(PREFIX, [database, name]), name, mimeType }));
       } catch (error) {

@@ -5,7 +5,7 @@ import type { ToolValues } from '../../base/tool';
 import { type ReadingTools, understood } from '../adapter';
 import { textOf, toolFailure } from '../results';
 import { type Comment, contentOf, Gaps } from './discussion';
-import { allNamed, assertSameHost, type Link, named, type Site, text } from './link';
+import { allNamed, type Ask, assertSameHost, type Link, named, type Site, text } from './link';
 
 export const ISSUE_KEY = /^[A-Z][A-Z\d_]+-\d+$/;
 /** The most that the server gives, which are the newest. */
@@ -53,17 +53,13 @@ const page = z.object({
 });
 
 /** The server's structured data only wraps its text, and some of its failures come as successes. */
-async function ask<T>(
-  tools: ReadingTools,
-  tool: string,
-  values: ToolValues,
-  schema: z.ZodType<T>,
-  signal: AbortSignal,
-): Promise<T> {
-  const answer = understood(tool, z.unknown(), textOf(await tools.call(tool, values, signal)));
-  const failure = z.object({ error: z.string() }).safeParse(answer).data;
-  if (failure) throw toolFailure(failure.error);
-  return understood(tool, schema, answer);
+function asking(tools: ReadingTools, signal: AbortSignal): Ask {
+  return async (tool, schema, values = {}) => {
+    const answer = understood(tool, z.unknown(), textOf(await tools.call(tool, values, signal)));
+    const failure = z.object({ error: z.string() }).safeParse(answer).data;
+    if (failure) throw toolFailure(failure.error);
+    return understood(tool, schema, answer);
+  };
 }
 
 function threadsOf(comments: readonly z.infer<typeof comment>[]): Comment[][] {
@@ -86,7 +82,8 @@ export function issueLink(key: string, url?: URL): Link {
       // By default the server adds the issue to those that the user has viewed.
       const unseen = tools.has(tool, 'update_history') && { update_history: false };
       const values = { issue_key: key, fields: '*all', expand: 'names', comment_limit: MOST_COMMENTS, ...unseen };
-      const found = await ask(tools, tool, values, issue, signal);
+      const ask = asking(tools, signal);
+      const found = await ask(tool, issue, values);
       if (url) assertSameHost(url, found.browse_url || found.url);
       const gaps = new Gaps();
       if (found.comments.length >= MOST_COMMENTS)
@@ -117,10 +114,8 @@ export function issueLink(key: string, url?: URL): Link {
         'Attached, not included': found.attachments.map(({ filename }) => filename),
       };
       const body = [found.description, ...sections].join('\n\n');
-      return contentOf(
-        { title: `${found.key} ${found.summary}`, facts, body, threads: threadsOf(found.comments), related },
-        gaps,
-      );
+      const title = `${found.key} ${found.summary}`;
+      return contentOf({ title, facts, body, threads: threadsOf(found.comments), related, gaps });
     },
   };
 }
@@ -130,18 +125,14 @@ function pageLink(url: URL, name: string, values: ToolValues): Link {
     name,
     needs: ['confluence_get_page', 'page_id'],
     async read(tools, signal) {
-      const { metadata: found } = await ask(tools, 'confluence_get_page', values, page, signal);
+      const ask = asking(tools, signal);
+      const { metadata: found } = await ask('confluence_get_page', page, values);
       assertSameHost(url, found.url);
       const gaps = new Gaps();
-      const comments = await gaps.orNone(
-        'comments',
-        ask(tools, 'confluence_get_comments', { page_id: found.id }, z.array(comment), signal),
-      );
+      const comments = ask('confluence_get_comments', z.array(comment), { page_id: found.id });
+      const threads = threadsOf((await gaps.orNone('comments', comments)) ?? []);
       const facts = { Space: found.space, Author: found.author };
-      return contentOf(
-        { title: found.title, facts, body: found.content?.value ?? '', threads: threadsOf(comments ?? []) },
-        gaps,
-      );
+      return contentOf({ title: found.title, facts, body: found.content?.value ?? '', threads, gaps });
     },
   };
 }

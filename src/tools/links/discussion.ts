@@ -24,6 +24,7 @@ interface Discussion {
   readonly threads: readonly (readonly Comment[])[];
   readonly diff?: string | undefined;
   readonly related?: readonly ResourceEntry[];
+  readonly gaps: Gaps;
 }
 
 /** What the text of a discussion lacks, in sentences. */
@@ -73,7 +74,7 @@ function commentBlocks({ author = 'unknown', time, body, notes = [] }: Comment, 
   return [`${index === 0 ? '###' : '#### Reply by'} ${markdownText(heading)}`, written(body)];
 }
 
-export function contentOf({ title, facts, body, threads, diff, related }: Discussion, gaps: Gaps): LinkContent {
+export function contentOf({ title, facts, body, threads, diff, related, gaps }: Discussion): LinkContent {
   const factLines = Object.entries(facts).flatMap(([name, value]) => {
     const words = [value].flat().filter(Boolean).join(', ');
     return words ? `- ${name}: ${markdownText(words)}` : [];

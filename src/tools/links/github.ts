@@ -2,11 +2,10 @@
 import { unescape } from 'node:querystring';
 import * as z from 'zod';
 import { Failure, messageOf } from '../../base/failure';
-import type { ToolValues } from '../../base/tool';
 import { counted } from '../../base/wording';
 import { textOf } from '../results';
 import { type Comment, contentOf, Gaps, PAGE_SIZE, shortTime } from './discussion';
-import { allNamed, assertSameHost, type Link, named, type Site, text } from './link';
+import { allNamed, type Ask, assertSameHost, type Link, named, type Site, text } from './link';
 
 const PATH = /^\/([\w.-]+)\/([\w.-]+)\/(?:(issues|pull)\/(\d+)(?:\/|$)|blob\/([^/]+\/.+))/;
 const FILES = 'get_file_contents';
@@ -50,8 +49,6 @@ const reviewThreads = z.object({
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().optional() }),
 });
 
-type Ask = <T>(method: string, schema: z.ZodType<T>, more?: ToolValues) => Promise<T>;
-
 async function commentsBy(method: string, part: string, ask: Ask, gaps: Gaps): Promise<Comment[][]> {
   const found = await gaps.pages(part, async (page) => {
     const items = await ask(method, z.array(comment), { page, perPage: PAGE_SIZE });
@@ -68,12 +65,9 @@ async function commentsBy(method: string, part: string, ask: Ask, gaps: Gaps): P
 async function commentsOnLines(ask: Ask, gaps: Gaps): Promise<Comment[][]> {
   let after: string | undefined;
   const threads = await gaps.pages('comments on lines', async () => {
-    const { review_threads: items, pageInfo } = await ask('get_review_comments', reviewThreads, {
-      perPage: PAGE_SIZE,
-      after,
-    });
-    after = pageInfo.endCursor;
-    return { items, hasMore: pageInfo.hasNextPage };
+    const page = await ask('get_review_comments', reviewThreads, { perPage: PAGE_SIZE, after });
+    after = page.pageInfo.endCursor;
+    return { items: page.review_threads, hasMore: page.pageInfo.hasNextPage };
   });
   const lacking = threads.reduce((sum, each) => sum + Math.max(0, each.total_count - each.comments.length), 0);
   if (lacking > 0) gaps.sentences.push(`The server left out ${counted(lacking, 'comment')} on lines.`);
@@ -117,16 +111,15 @@ function discussionLink(url: URL, owner: string, repo: string, number: number, i
           closing > references.length ? `${closing}, of which ${references.length} are named` : '',
       };
       const related = references.map((each) => ({ uri: each.url, name: `#${each.number} ${each.title}` }));
-      return contentOf(
-        { title: `#${number} ${found.title}`, facts, body: found.body, threads, diff: diff && textOf(diff), related },
-        gaps,
-      );
+      const title = `#${number} ${found.title}`;
+      return contentOf({ title, facts, body: found.body, threads, diff: diff && textOf(diff), related, gaps });
     },
   };
 }
 
-/** `segments` are those of a branch, a tag or a commit, and then those of the file. Only the server knows where the first end. */
-function fileLink(url: URL, owner: string, repo: string, segments: readonly string[]): Link {
+/** `path` is a branch, a tag or a commit, and then the file. Only the server knows where the first ends. */
+function fileLink(url: URL, owner: string, repo: string, path: string): Link {
+  const segments = path.split('/').map((segment) => unescape(segment));
   const name = segments.at(-1) ?? '';
   return {
     name: `${owner}/${repo}: ${name}`,
@@ -160,13 +153,7 @@ export const github: Site = {
   linkAt(url) {
     const [, owner, repo, kind, number, file] = PATH.exec(url.pathname) ?? [];
     if (!owner || !repo) return undefined;
-    if (file)
-      return fileLink(
-        url,
-        owner,
-        repo,
-        file.split('/').map((segment) => unescape(segment)),
-      );
+    if (file) return fileLink(url, owner, repo, file);
     return discussionLink(url, owner, repo, Number(number), kind === 'pull');
   },
 };

@@ -5,9 +5,8 @@ import { isFailure } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
 import type { ToolValues } from '../../base/tool';
 import { someOf } from '../../base/wording';
-import type { ReadingTools } from '../adapter';
 import { type Comment, contentOf, Gaps, PAGE_SIZE, shortTime } from './discussion';
-import { allNamed, assertSameHost, type Link, named, type Site, text } from './link';
+import { allNamed, type Ask, assertSameHost, type Link, named, type Site, text } from './link';
 
 const PATH = /^\/(.+?)\/-\/(issues|work_items|merge_requests)\/(\d+)(?:\/|$)/;
 const ISSUE = { sign: '#', key: 'issue_iid', tool: 'get_issue', notesTool: 'list_issue_discussions' };
@@ -66,11 +65,8 @@ interface Place {
 }
 
 function commentOf({ author, created_at: time, body, position: at, resolved }: Note, index: number): Comment {
-  const place = at?.new_line
-    ? `${at.new_path}:${at.new_line}`
-    : at?.old_line
-      ? `old ${at.old_path}:${at.old_line}`
-      : at?.new_path;
+  const oldPlace = at?.old_line ? `old ${at.old_path}:${at.old_line}` : at?.new_path;
+  const place = at?.new_line ? `${at.new_path}:${at.new_line}` : oldPlace;
   return { author, time, body, notes: index > 0 ? [] : [place && `on ${place}`, resolved === true && 'resolved'] };
 }
 
@@ -88,20 +84,14 @@ function diffOf(files: readonly z.infer<typeof file>[], count: string, gaps: Gap
 }
 
 /** The server has no tool for an issue's changes. GitLab notes each that mentions it, and a search finds their titles. */
-async function changesOf(
-  issue: Place,
-  notes: readonly Note[],
-  tools: ReadingTools,
-  signal: AbortSignal,
-): Promise<ResourceEntry[]> {
-  const { base, project, number } = issue;
+async function changesOf({ base, project, number }: Place, notes: readonly Note[], ask: Ask): Promise<ResourceEntry[]> {
   const changes = new Map<string, string>();
   for (const { body } of notes.filter(({ system }) => system)) {
     const [, other = '', iid] = CHANGE_MENTION.exec(body) ?? [];
     const path = other.includes('/') ? other : project.replace(/[^/]+$/, (own) => other || own);
     if (iid) changes.set(`${base}/${path}/-/merge_requests/${iid}`, `${other}!${iid}`);
   }
-  const search = tools.data('list_merge_requests', { project_id: project, search: `#${number}` }, candidates, signal);
+  const search = ask('list_merge_requests', candidates, { project_id: project, search: `#${number}` });
   const mention = new RegExp(`(?<![\\w/])#${number}\\b`);
   for (const { iid, title, description } of (await new Gaps().orNone('changes', search)) ?? []) {
     const uri = `${base}/${project}/-/merge_requests/${iid}`;
@@ -130,14 +120,14 @@ function linkTo(linked: Place, kind: typeof ISSUE): Link {
     name: linked.project + kind.sign + number,
     needs: [kind.tool, 'project_id', kind.key],
     async read(tools, signal) {
+      const ask: Ask = (tool, schema, values = {}) => tools.data(tool, values, schema, signal);
       const valuesAt = ({ project }: Place): ToolValues => ({ project_id: project, [kind.key]: number });
-      const [place, found] = await locate(linked, (each) => tools.data(kind.tool, valuesAt(each), head, signal));
-      const ask = <T>(tool: string, schema: z.ZodType<T>, more = {}): Promise<T> =>
-        tools.data(tool, { ...valuesAt(place), ...more }, schema, signal);
+      const [place, found] = await locate(linked, (each) => ask(kind.tool, head, valuesAt(each)));
+      const values = valuesAt(place);
       assertSameHost(new URL(place.base), found.web_url);
       const gaps = new Gaps();
       const all = await gaps.pages('comments', async (page) => {
-        const { items, pagination } = await ask(kind.notesTool, discussions, { page, per_page: PAGE_SIZE });
+        const { items, pagination } = await ask(kind.notesTool, discussions, { ...values, page, per_page: PAGE_SIZE });
         // Some proxies drop the headers for paging.
         const hasMore = Boolean(pagination?.x_next_page) || items.length === PAGE_SIZE;
         return { items: items.map(({ notes }) => notes), hasMore };
@@ -145,9 +135,10 @@ function linkTo(linked: Place, kind: typeof ISSUE): Link {
       const threads = all.map((notes) =>
         notes.filter(({ system, body }) => !system || VERDICT.test(body)).map(commentOf),
       );
-      const files = kind === CHANGE && (await gaps.orNone('difference', ask('get_merge_request_diffs', z.array(file))));
+      const files =
+        kind === CHANGE && (await gaps.orNone('difference', ask('get_merge_request_diffs', z.array(file), values)));
       const diff = files ? diffOf(files, found.changes_count, gaps) : undefined;
-      const related = kind === ISSUE ? await changesOf(place, all.flat(), tools, signal) : [];
+      const related = kind === ISSUE ? await changesOf(place, all.flat(), ask) : [];
       const facts = {
         State: found.state,
         Opened: [found.author, shortTime(found.created_at)],
@@ -159,7 +150,7 @@ function linkTo(linked: Place, kind: typeof ISSUE): Link {
         Due: found.due_date,
       };
       const title = `${kind.sign}${number} ${found.title}`;
-      return contentOf({ title, facts, body: found.description, threads, diff, related }, gaps);
+      return contentOf({ title, facts, body: found.description, threads, diff, related, gaps });
     },
   };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { RawItem, ResourceEntry } from '../../base/resource';
 import { Failure } from '../../base/failure';
+import type { ToolValues } from '../../base/tool';
 import type { ReadingTools } from '../adapter';
 
 export interface LinkContent {
@@ -26,6 +27,9 @@ export interface Site {
   readonly defaultHost?: string;
   linkAt(url: URL): Link | undefined;
 }
+
+/** Calls a tool, or one method of it, that answers with data. */
+export type Ask = <T>(name: string, schema: z.ZodType<T>, values?: ToolValues) => Promise<T>;
 
 export const hostOf = (address: string): string | undefined =>
   URL.canParse(address) ? new URL(address).host.replace(/^www\./, '') : undefined;

@@ -23,22 +23,16 @@ export function linkIn(uri: string): (Link & { readonly site: Site }) | undefine
   return undefined;
 }
 
-export async function readLink(
-  link: Link,
-  tools: ReadingTools,
-  { uri, signal, isNamed }: ReadRequest,
-): Promise<ReadReply> {
+export async function readLink(link: Link, tools: ReadingTools, request: ReadRequest): Promise<ReadReply> {
+  const { uri, signal, isNamed } = request;
   if (!isNamed) throw new Failure('denied', 'A link is read only when the user opens it.');
-  const {
-    item,
-    name,
-    related = [],
-  } = await link.read(tools, signal).catch((error: unknown) => {
+  const content = await link.read(tools, signal).catch((error: unknown) => {
     const isMissing = /\b404\b|not found|does not exist/i.test(messageOf(error));
     throw isMissing
       ? new Failure('not-found', `${link.name} was not found, or the server may not see it. ${messageOf(error)}`)
       : error;
   });
+  const { item, name, related = [] } = content;
   // These may be read on request, so a server must not pass off a lookup as one.
   const links = related.filter((each) => linkIn(each.uri) && [undefined, hostOf(each.uri)].includes(hostOf(uri)));
   const entry = { uri, name, isOnRequest: true, links: links.map((each) => ({ ...each, role: 'related' as const })) };

@@ -122,12 +122,8 @@ export class CatalogDatabase implements Database {
     );
     const note =
       referring.length > 0 ? `\n${sqlComment(`Referenced by: ${someOf(referring, MOST_NAMED_TABLES)}`)}` : '';
-    return {
-      table,
-      text: found.text + note,
-      neighbours: others([...found.refersTo, ...found.referredBy]),
-      quoted: table.quoted,
-    };
+    const neighbours = others([...found.refersTo, ...found.referredBy]);
+    return { table, text: found.text + note, neighbours, quoted: table.quoted };
   }
 
   #sql(signal: AbortSignal): Sql {

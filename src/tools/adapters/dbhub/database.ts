@@ -4,7 +4,6 @@ import type { ReadRequest } from '../../../base/connection';
 /** A partition can be read, and is not listed. The tables in which a virtual one keeps its data count as such. */
 export const tableKind = z.enum(['table', 'view', 'partition']);
 export const tableName = z.tuple([z.string(), z.string()]);
-export type TableName = z.infer<typeof tableName>;
 
 export interface Table {
   readonly schema: string;
@@ -16,7 +15,7 @@ export interface Definition {
   readonly table: Table;
   readonly text: string;
   /** Its neighbours by foreign key, in both directions. */
-  readonly neighbours: readonly TableName[];
+  readonly neighbours: readonly z.infer<typeof tableName>[];
   /** Its name as the database quotes it, where SQL may be run. */
   readonly quoted?: string;
 }

@@ -93,10 +93,8 @@ class Tables implements Adapter {
     for (const [source, database] of this.databases) {
       try {
         for await (const tables of database.tables(signal)) {
-          yield mapInSlices(
-            tables.filter(({ kind }) => kind !== 'partition'),
-            (table) => entryOf(source, table),
-          );
+          const listed = tables.filter(({ kind }) => kind !== 'partition');
+          yield mapInSlices(listed, (table) => entryOf(source, table));
         }
       } catch (error) {
         if (!source || isFailure(error, 'cancelled')) throw error;
