@@ -5,7 +5,9 @@ import { sentBody } from './digest';
 const MOST = { characters: 200_000, pixels: 1024 * 1024 };
 const TYPES = /^image\/(?:png|jpeg|webp|svg\+xml)$/;
 
-async function base64Of(src: string, download: () => Promise<Uint8Array | undefined>): Promise<string | undefined> {
+type Download = () => Promise<Uint8Array | undefined>;
+
+async function base64Of(src: string, download: Download): Promise<string | undefined> {
   const [, type, data] = /^data:([^,]*),([^]*)$/i.exec(src) ?? [];
   if (type !== undefined && data !== undefined)
     return type.endsWith(';base64') ? data : Buffer.from(unescape(data)).toString('base64');
@@ -15,10 +17,7 @@ async function base64Of(src: string, download: () => Promise<Uint8Array | undefi
 }
 
 /** An icon as a `data:` URI of the type that its bytes have. Shown as an image, an SVG can neither run nor load. */
-export async function checkedIcon(
-  src: string,
-  download: () => Promise<Uint8Array | undefined>,
-): Promise<string | undefined> {
+export async function checkedIcon(src: string, download: Download): Promise<string | undefined> {
   const blob = await base64Of(src, download);
   if (blob === undefined || blob.length > MOST.characters) return undefined;
   const item = await checkItem({ blob }, 'icon', undefined);

@@ -2,7 +2,7 @@ import { MIMEType } from 'node:util';
 import { DOCUMENT_FORMATS } from './document-formats';
 import type { BytesItem, TextFormat } from './item';
 
-export interface MediaType {
+interface MediaType {
   /** Lower case, without parameters, and under its usual name. */
   readonly essence: string;
   readonly charset: string | undefined;

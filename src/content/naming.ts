@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { oneLine, safeFileName } from '../base/escape';
 import { maskUri } from '../secrets/mask';
 import { labelOf, type ResourceEntry } from '../base/resource';
-import { lastSegment, relation, shortName } from '../secrets/uri-text';
+import { lastSegment, relation, shortName, withoutQuery } from '../secrets/uri-text';
 import type { ContentItem } from './item';
 import { DOCUMENT_TYPES, textTypeOf, textTypeOfName } from './media-type';
 
@@ -68,12 +68,7 @@ export function proposedNameOf(item: ContentItem, entry: ResourceEntry | undefin
 
 /** Gives the folders to save a URI in: those of its path that not all of `uris` share. `nameOnDisk` makes them harmless. */
 export function savedFolders(uris: readonly string[]): (uri: string) => string[] {
-  const foldersOf = (uri: string): string[] =>
-    maskUri(uri)
-      .replace(/[?#][^]*/, '')
-      .split('/')
-      .slice(0, -1)
-      .filter(Boolean);
+  const foldersOf = (uri: string): string[] => withoutQuery(maskUri(uri)).split('/').slice(0, -1).filter(Boolean);
   let shared = foldersOf(uris[0] ?? '');
   const sharedDepth = (folders: readonly string[]): number => {
     const depth = shared.findIndex((folder, index) => folder !== folders[index]);

@@ -61,11 +61,8 @@ export class ValidatedContent {
       items.push(await checkItem(raw, origin.ref.uri, listing));
       await giveWay();
     }
-    return new ValidatedContent(
-      origin,
-      items,
-      rawItems.map(({ mimeType, findings, _meta }) => ({ mimeType, findings, _meta })),
-    );
+    const statements = rawItems.map(({ mimeType, findings, _meta }) => ({ mimeType, findings, _meta }));
+    return new ValidatedContent(origin, items, statements);
   }
 
   get ref(): ResourceRef {

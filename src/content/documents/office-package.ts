@@ -3,12 +3,7 @@ import { unescape } from 'node:querystring';
 import { decodeText, encodingOf } from '../decode';
 import { child, children, outermost, parseMarkup, type Tag, textIn } from './markup';
 
-interface Relationship {
-  /** The last word of its type: "styles". */
-  readonly type: string;
-  readonly target: string;
-  readonly isExternal: boolean;
-}
+type Relationship = Tag['attributes'];
 
 /** Newer features come with a fallback that says the same. Reading both would give their text twice. */
 function keepFallbacks(tag: Tag): Tag {
@@ -53,33 +48,27 @@ export class Part {
     return this.#follow(this.#links().get(id ?? ''));
   }
 
+  /** By the last word of its type: "styles". */
   ofType(type: string): Part | undefined {
-    return this.#follow([...this.#links().values()].find((each) => each.type === type));
+    return this.#follow([...this.#links().values()].find(({ Type = '' }) => posix.basename(Type) === type));
   }
 
   /** Where a relationship leads out of the file. */
   addressOf(id: string | undefined): string | undefined {
     const link = this.#links().get(id ?? '');
-    return link?.isExternal ? link.target : undefined;
+    return link?.TargetMode === 'External' ? link.Target : undefined;
   }
 
   #follow(link: Relationship | undefined): Part | undefined {
-    if (!link || link.isExternal) return undefined;
-    return this.parts.get(posix.resolve(posix.dirname(this.path), unescape(link.target)).toLowerCase());
+    if (!link || link.TargetMode === 'External') return undefined;
+    return this.parts.get(posix.resolve(posix.dirname(this.path), unescape(link.Target ?? '')).toLowerCase());
   }
 
   #links(): Map<string, Relationship> {
+    if (this.#relationships) return this.#relationships;
     const { dir, base } = posix.parse(this.path);
-    return (this.#relationships ??= new Map(
-      children(this.parts.get(posix.join(dir, '_rels', `${base}.rels`))?.root).map(({ attributes }) => [
-        attributes.Id ?? '',
-        {
-          type: posix.basename(attributes.Type ?? ''),
-          target: attributes.Target ?? '',
-          isExternal: attributes.TargetMode === 'External',
-        },
-      ]),
-    ));
+    const tags = children(this.parts.get(posix.join(dir, '_rels', `${base}.rels`))?.root);
+    return (this.#relationships = new Map(tags.map(({ attributes }) => [attributes.Id ?? '', attributes])));
   }
 }
 

@@ -8,7 +8,7 @@ import { symbolText } from './symbol-fonts';
 
 type TextContent = Awaited<ReturnType<PDFPageProxy['getTextContent']>>;
 
-export interface PageText {
+interface PageText {
   readonly content: TextContent;
   readonly parts: readonly TextPart[];
   readonly text: string;
@@ -75,29 +75,13 @@ async function piecesOf(page: PDFPageProxy, { items, styles }: TextContent): Pro
     const right = left + (isVertical ? height : width);
     const isMonospace = styles[fontName]?.fontFamily === 'monospace' && !hasRightToLeftLetters(text);
     const followsSpace = dir === 'ltr' && /\s/.test((texts[item - 1]?.at(-1) ?? '') + (texts[item]?.[0] ?? ''));
-    return {
-      text,
-      item,
-      followsSpace,
-      angle,
-      left,
-      right,
-      y: x * sin - y * cos,
-      size: Math.hypot(c, d) || 1,
-      isMonospace,
-    };
+    const size = Math.hypot(c, d) || 1;
+    return { text, item, followsSpace, angle, left, right, y: x * sin - y * cos, size, isMonospace };
   });
 }
 
-function valueOf({
-  fieldValue,
-  checkBox,
-  radioButton,
-  exportValue,
-  buttonValue,
-  options,
-  password,
-}: Annotation): string {
+function valueOf(field: Annotation): string {
+  const { fieldValue, checkBox, radioButton, exportValue, buttonValue, options, password } = field;
   if (checkBox || radioButton) return fieldValue === (checkBox ? exportValue : buttonValue) ? '☒' : '☐';
   const shown = (value: string): string => options?.find((each) => each.exportValue === value)?.displayValue ?? value;
   const value = oneLine([fieldValue ?? []].flat().map(shown).join(', '));
@@ -115,11 +99,8 @@ function fieldOf(annotation: Annotation): Piece[] {
 }
 
 /** A comment, a mark or a link, with the words that it lies on. */
-function remarkOf(
-  { subtype, rect, contentsObj, url }: Annotation,
-  pieces: readonly Piece[],
-  pageText: string,
-): string[] {
+function remarkOf(annotation: Annotation, pieces: readonly Piece[], pageText: string): string[] {
+  const { subtype, rect, contentsObj, url } = annotation;
   if (subtype === 'Popup' || subtype === 'Widget') return [];
   const isLink = subtype === 'Link';
   const said = oneLine((isLink ? url : contentsObj?.str) ?? '');

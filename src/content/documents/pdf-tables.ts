@@ -109,13 +109,10 @@ export function gridOf(rows: readonly CellRow[]): Cell[][][] {
   const columns = columnsOf(rows);
   const grid = rows.map(({ cells }) => {
     const places = columns.map((): Cell[] => []);
-    for (const cell of cells)
-      places[
-        Math.max(
-          0,
-          columns.findIndex((column) => overlap(column, cell)),
-        )
-      ]?.push(cell);
+    for (const cell of cells) {
+      const place = columns.findIndex((column) => overlap(column, cell));
+      places[Math.max(0, place)]?.push(cell);
+    }
     return places;
   });
   for (let pair = headingApart(grid, columns); pair !== undefined; pair = headingApart(grid, columns)) {

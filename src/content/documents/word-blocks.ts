@@ -50,10 +50,6 @@ class ListWriter {
   /** The latest item of each level that is open. */
   #open: { readonly depth: number; readonly indent: string; readonly number: number }[] = [];
 
-  end(): void {
-    this.#open = [];
-  }
-
   /** With what parts it from the block before. */
   item({ label, depth }: ListMark, text: string): string {
     const isFirst = this.#open.length === 0;
@@ -76,10 +72,10 @@ class ListWriter {
 }
 
 export function blockMarkdown(blocks: readonly Block[]): string {
-  const list = new ListWriter();
+  let list = new ListWriter();
   let markdown = '';
   const add = (text: string): void => {
-    list.end();
+    list = new ListWriter();
     markdown += `\n\n${text}`;
   };
   for (let at = 0; at < blocks.length; at++) {
