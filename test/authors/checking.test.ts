@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { createApi } from '../../src/public-api';
 import { checkServer } from '../../src/authors/check/check-server';
 import { verdictOf } from '../../src/authors/check/problems';
-import { reportMarkdown } from '../../src/authors/check/report-markdown';
+import { reportMarkdown } from '../../src/authors/check/problems';
 import { type Rule, RULES } from '../../src/authors/check/rules';
 import { renderMarkdown } from '../../src/preview/markdown';
 import { appWith, NEVER } from '../support/app';

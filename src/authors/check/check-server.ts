@@ -1,16 +1,16 @@
 import { Failure } from '../../base/failure';
 import { isRecord } from '../../base/fields';
-import type { Inspector } from '../../content/inspector';
 import { DIRECTORY_TYPE, type Skill } from '../../base/skill';
+import { inSlices } from '../../base/slices';
 import { counted, formatNumber } from '../../base/wording';
+import type { Inspector } from '../../content/inspector';
 import type { Session } from '../../servers/session';
 import { entriesOfSkill } from '../../servers/skills/skill-index';
 import { UriTemplate } from '../../servers/templates/uri-template';
 import { checkList } from './entry-checks';
-import { Examination, type Fields, METHOD_NOT_FOUND, ServerEnded } from './examination';
+import { type CheckOptions, Examination, type Fields, METHOD_NOT_FOUND, ServerEnded } from './examination';
 import type { Report } from './problems';
 import { checkRead, readMissing } from './read-checks';
-import { sampleOfKinds, spreadOver } from './sample';
 import { checkShape, SHAPES } from './shapes';
 import { checkSkills } from './skill-checks';
 
@@ -20,13 +20,6 @@ const COMPLETED_VARIABLES = 10;
 const MOST_TIMEOUTS = 3;
 
 type Entries = ReadonlyMap<string, Fields>;
-
-export interface CheckOptions {
-  /** The most listed resources to read. */
-  readonly reads?: number | undefined;
-  readonly signal: AbortSignal;
-  readonly report?: (message: string) => void;
-}
 
 function parseTemplate(source: string): UriTemplate | undefined {
   try {
@@ -38,10 +31,11 @@ function parseTemplate(source: string): UriTemplate | undefined {
 }
 
 /** The steps of one check. It only lists, reads, completes and subscribes. */
-async function runSteps(exam: Examination, options: CheckOptions): Promise<void> {
+async function runSteps(exam: Examination): Promise<void> {
+  const { report } = exam.options;
   const { hasResources, skills: servesSkills } = exam.connection.info;
   checkHandshake(exam);
-  options.report?.('Listing');
+  report?.('Listing');
   const resources = await listOf(exam, 'resources/list', 'resources');
   const templates = await listOf(exam, 'resources/templates/list', 'resourceTemplates');
   const skills = servesSkills ? await checkSkills(exam) : [];
@@ -50,13 +44,13 @@ async function runSteps(exam: Examination, options: CheckOptions): Promise<void>
   exam.coverage.unshift(`Listed ${found.join(', ')}.`);
   const hasAny = resources.size + templates.size > 0 || servesSkills !== undefined;
   if (hasAny && !hasResources) reportUndeclared(exam, 'resources/list', 'resources');
-  await readListed(exam, resources, skills, options);
+  await readListed(exam, resources, skills);
   if (hasAny || hasResources) await readMissing(exam, [...resources.keys()], [...templates.keys()]);
-  options.report?.('Completing');
+  report?.('Completing');
   for (const template of spreadOver([...templates.keys()], COMPLETED_TEMPLATES)) {
-    if (!(await checkCompletion(exam, template, options))) break;
+    if (!(await checkCompletion(exam, template))) break;
   }
-  options.report?.('Subscribing');
+  report?.('Subscribing');
   await checkSubscriptions(exam, [...resources.keys()][0]);
 }
 
@@ -95,12 +89,49 @@ async function listOf(exam: Examination, method: string, field: 'resources' | 'r
   return entries;
 }
 
-async function readListed(
-  exam: Examination,
-  resources: Entries,
-  skills: readonly Skill[],
-  options: CheckOptions,
-): Promise<void> {
+/** From all over a list, since its neighbours tend to be alike. */
+function spreadOver<T>(all: readonly T[], size: number): readonly T[] {
+  if (all.length <= size) return all;
+  return Array.from({ length: size }, (_, index) => all[Math.round((index * (all.length - 1)) / (size - 1 || 1))] as T);
+}
+
+/** What makes a server take another way through its code: the type, and the form of the URI apart from its numbers. */
+function traitsOf(uri: string, mimeType: unknown): unknown[] {
+  const [path = '', query] = uri.slice(0, 500).replace(/\d+/g, '0').split('?');
+  const segments = path.split('/').filter(Boolean);
+  const last = segments.at(-1) ?? '';
+  const [scheme] = path.split(':');
+  const oddities = [/%/, /\s/, /#/, /[^ -~]/].map((pattern) => pattern.test(path)).join();
+  const extension = /\.\w+$/.exec(last)?.[0];
+  const names = query?.replace(/=[^&]*/g, '');
+  return [scheme, String(mimeType), extension, segments.length, oddities, names, segments[1], segments.at(-2), last];
+}
+
+/** One of every kind of resource, the coarsest kinds first, and then others from all over the list. */
+async function sampleOfKinds(
+  uris: readonly string[],
+  mimeTypeOf: (uri: string) => unknown,
+  size: number,
+): Promise<readonly string[]> {
+  if (uris.length <= size) return uris;
+  const examplesByTrait: Map<unknown, string>[] = [];
+  await inSlices(0, uris.length, (index) => {
+    const uri = uris[index] ?? '';
+    for (const [trait, value] of traitsOf(uri, mimeTypeOf(uri)).entries()) {
+      const examples = (examplesByTrait[trait] ??= new Map<unknown, string>());
+      if (examples.size <= size && !examples.has(value)) examples.set(value, uri);
+    }
+  });
+  // A trait with more values than can be read tells single resources apart, and no kinds.
+  const kinds = examplesByTrait.filter((examples) => examples.size <= size).sort((a, b) => a.size - b.size);
+  const examples = [...new Set(kinds.flatMap((each) => [...each.values()]))].slice(0, size);
+  const isExample = new Set(examples);
+  const others = uris.filter((uri) => !isExample.has(uri));
+  // The start of the list is an example already.
+  return [...examples, ...spreadOver(others, size - examples.length + 1).slice(1)];
+}
+
+async function readListed(exam: Examination, resources: Entries, skills: readonly Skill[]): Promise<void> {
   const holders = new Map<string, Skill[]>();
   for (const skill of skills) {
     // A file whose line in the manifest is faulty has been reported for that.
@@ -109,7 +140,7 @@ async function readListed(
       if (isSound(uri)) holders.set(uri, [...(holders.get(uri) ?? []), skill]);
   }
   const all = [...new Set([...resources.keys(), ...holders.keys()])];
-  const chosen = await sampleOfKinds(all, (uri) => resources.get(uri)?.mimeType, options.reads ?? USUAL_READS);
+  const chosen = await sampleOfKinds(all, (uri) => resources.get(uri)?.mimeType, exam.options.reads ?? USUAL_READS);
   exam.unread = all.length;
   let tried = 0;
   let questions = 0;
@@ -117,7 +148,7 @@ async function readListed(
   for (const uri of chosen) {
     if (timeouts === MOST_TIMEOUTS) break;
     tried++;
-    options.report?.(`Reading ${formatNumber(tried)} of ${formatNumber(chosen.length)}`);
+    exam.options.report?.(`Reading ${formatNumber(tried)} of ${formatNumber(chosen.length)}`);
     const entry = resources.get(uri);
     const answer = await checkRead(exam, uri, entry, holders.get(uri));
     if (answer.type === 'question') questions++;
@@ -139,7 +170,7 @@ async function readListed(
 }
 
 /** Takes the first suggestion for each variable, and reads the result. Says whether other templates are worth a try. */
-async function checkCompletion(exam: Examination, uriTemplate: string, options: CheckOptions): Promise<boolean> {
+async function checkCompletion(exam: Examination, uriTemplate: string): Promise<boolean> {
   const { hasCompletions } = exam.connection.info;
   const template = parseTemplate(uriTemplate);
   const variables = template?.variables ?? [];
@@ -168,27 +199,23 @@ async function checkCompletion(exam: Examination, uriTemplate: string, options: 
   }
   // Suggestions need not go together, so a refusal is no problem.
   const isFilled = variables.length > 0 && values.size === variables.length;
-  if (template && isFilled && options.reads !== 0) await checkRead(exam, template.expand(values));
+  if (template && isFilled && exam.options.reads !== 0) await checkRead(exam, template.expand(values));
   return true;
 }
 
 async function checkSubscriptions(exam: Examination, uri: string | undefined): Promise<void> {
   const declared = isRecord(exam.capabilities.resources) ? exam.capabilities.resources : {};
-  if (uri !== undefined) await trySubscription(exam, uri, 'subscribe', declared.subscribe === true);
+  if (uri !== undefined) await trySubscription(exam, uri, declared.subscribe === true);
   // An older server is not asked for changes to its lists.
-  if (exam.isModern && declared.listChanged === true) await trySubscription(exam, undefined, 'listChanged', true);
+  if (exam.isModern && declared.listChanged === true) await trySubscription(exam, undefined, true);
 }
 
-async function trySubscription(
-  exam: Examination,
-  uri: string | undefined,
-  feature: string,
-  isDeclared: boolean,
-): Promise<void> {
+async function trySubscription(exam: Examination, uri: string | undefined, isDeclared: boolean): Promise<void> {
+  const feature = uri === undefined ? 'listChanged' : 'subscribe';
   const place = { method: exam.isModern ? 'subscriptions/listen' : 'resources/subscribe' };
   const patience = isDeclared ? undefined : exam.briefly();
   try {
-    const isServed = await exam.connection.raw.acceptsSubscription(uri, patience ?? exam.signal);
+    const isServed = await exam.connection.raw.acceptsSubscription(uri, patience ?? exam.options.signal);
     if (isServed === isDeclared) return;
     const came = isServed
       ? `It accepts a subscription, and does not declare "resources.${feature}".`
@@ -202,11 +229,10 @@ async function trySubscription(
 
 /** All that this client forgives and that a strict one would refuse, by the rules of the server's own revision. */
 export function checkServer(session: Session, inspector: Inspector, options: CheckOptions): Promise<Report> {
-  const { signal } = options;
-  return session.use({ interactive: true, signal }, async (connection) => {
-    const exam = new Examination(connection, session.secrets, inspector, signal);
+  return session.use({ interactive: true, signal: options.signal }, async (connection) => {
+    const exam = new Examination(connection, session.secrets, inspector, options);
     try {
-      await runSteps(exam, options);
+      await runSteps(exam);
     } catch (error) {
       if (!(error instanceof ServerEnded)) throw error;
       exam.coverage.push('The server ended, so the check is not complete.');

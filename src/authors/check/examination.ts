@@ -30,6 +30,13 @@ export interface Refusal {
 }
 export type Answer = { readonly type: 'result'; readonly result: Fields } | { readonly type: 'question' } | Refusal;
 
+export interface CheckOptions {
+  /** The most listed resources to read. */
+  readonly reads?: number | undefined;
+  readonly signal: AbortSignal;
+  readonly report?: (message: string) => void;
+}
+
 /** The server ended during the check, which cannot go on. */
 export class ServerEnded extends Error {}
 
@@ -48,7 +55,7 @@ export class Examination {
     readonly connection: Connection,
     readonly secrets: readonly string[],
     readonly inspector: Inspector,
-    readonly signal: AbortSignal,
+    readonly options: CheckOptions,
   ) {
     this.problems = new Problems(connection.info.revision, secrets);
     this.isModern = connection.info.revision >= MODERN_REVISION;
@@ -62,7 +69,10 @@ export class Examination {
 
   async ask(place: ProblemSite, params: Fields, patience?: AbortSignal): Promise<Answer> {
     try {
-      return this.judge(place, await this.connection.raw.exchange(place.method, params, patience ?? this.signal));
+      return this.judge(
+        place,
+        await this.connection.raw.exchange(place.method, params, patience ?? this.options.signal),
+      );
     } catch (error) {
       return this.refusalOf(place, error, patience);
     }
@@ -70,7 +80,7 @@ export class Examination {
 
   /** Throws what is no fault of the server's, and what ends the check. */
   refusalOf(place: ProblemSite, error: unknown, patience?: AbortSignal): Refusal {
-    this.signal.throwIfAborted();
+    this.options.signal.throwIfAborted();
     const failure = toFailure(error);
     if (patience?.aborted) return { type: 'refusal', code: undefined, what: 'did not answer.' };
     if (failure.kind === 'cancelled' || failure.needs === 'sign-in') throw failure;
@@ -135,7 +145,7 @@ export class Examination {
       const entries = result[field];
       if (Array.isArray(entries)) {
         const count = Math.min(entries.length, MOST_ENTRIES - taken);
-        await inSlices(0, count, (index) => take(entries[index], taken + index + 1), this.signal);
+        await inSlices(0, count, (index) => take(entries[index], taken + index + 1), this.options.signal);
         taken += entries.length;
       }
       const next = result.nextCursor;

@@ -82,8 +82,13 @@ export async function checkRead(
   const origin = { ref: { server: '', uri }, entry, readAt: Date.now(), way: 'read' } as const;
   const { items } = await ValidatedContent.from(raw, origin);
   for (const [index, item] of items.entries()) {
-    exam.signal.throwIfAborted();
-    if (item.kind !== 'invalid') await checkContent(exam, placeOf(index), uri, item, skills);
+    exam.options.signal.throwIfAborted();
+    if (item.kind === 'invalid') continue;
+    await checkContent(exam, placeOf(index), item);
+    for (const skill of skills) {
+      const mismatch = await mismatchWith(skill, uri, item);
+      if (mismatch) exam.problems.add('digest-mismatch', placeOf(index), mismatch);
+    }
   }
   const [only] = items;
   const isComparable = items.length === 1 && only?.kind !== 'invalid' && mimeType !== DIRECTORY_TYPE;
@@ -119,24 +124,14 @@ export async function readMissing(
   exam.problems.add('missing-resource-code', place, came);
 }
 
-async function checkContent(
-  exam: Examination,
-  place: ProblemSite,
-  uri: string,
-  item: ContentItem,
-  skills: readonly Skill[],
-): Promise<void> {
+async function checkContent(exam: Examination, place: ProblemSite, item: ContentItem): Promise<void> {
   const { problems, coverage } = exam;
   const { findings } = await exam.inspector.inspect(item);
   for (const { code, message } of findings) {
     if (isRule(code)) problems.add(code, place, message.replace(/ Shown as .*/, ''));
     else if (code === 'scan-incomplete')
-      coverage.push(`The scan of ${problems.quote(uri)} for secrets ran out of time.`);
+      coverage.push(`The scan of ${problems.quote(place.uri)} for secrets ran out of time.`);
   }
   const notJson = findings.some(({ code }) => code === 'mime-mismatch') ? undefined : jsonFault(item);
   if (notJson) problems.add('mime-mismatch', place, notJson);
-  for (const skill of skills) {
-    const mismatch = await mismatchWith(skill, uri, item);
-    if (mismatch) problems.add('digest-mismatch', place, mismatch);
-  }
 }

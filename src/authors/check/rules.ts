@@ -19,21 +19,15 @@ function skillsSection(title: string, anchor: string): Section {
 }
 
 const MESSAGES = section('Messages', 'basic#messages', 'basic');
-const STDIO = section('stdio', 'basic/transports/stdio', 'basic/transports#stdio');
 const CAPABILITIES = section('Resources: Capabilities', 'server/resources#capabilities');
-const LISTING = section('Listing Resources', 'server/resources#listing-resources');
 const DATA_TYPES = section('Resources: Data Types', 'server/resources#data-types');
 const CONTENTS = section('Resource Contents', 'server/resources#resource-contents');
 const TEMPLATES = section('Resource Templates', 'server/resources#resource-templates');
-const URIS = section('Common URI Schemes', 'server/resources#common-uri-schemes');
 const ANNOTATIONS = section('Annotations', 'server/resources#annotations');
 const ERRORS = section('Resources: Error Handling', 'server/resources#error-handling');
 const SECURITY = section('Resources: Security Considerations', 'server/resources#security-considerations');
 const ICONS = section('Icons', 'basic#icons');
 const PAGINATION = section('Pagination', 'server/utilities/pagination');
-const CACHING = section('Caching', 'server/utilities/caching');
-const COMPLETION = section('Completion', 'server/utilities/completion');
-const SUBSCRIPTIONS = section('Subscriptions', 'basic/patterns/subscriptions', 'server/resources#subscriptions');
 
 export interface Rule {
   /** The first revision in which this breaks a MUST. Before it, and without it, the rule gives a warning. */
@@ -67,7 +61,7 @@ export const RULES = {
   },
   'stray-output': {
     errorFrom: ALWAYS,
-    section: STDIO,
+    section: section('stdio', 'basic/transports/stdio', 'basic/transports#stdio'),
     finds: 'Output on stdout that is not MCP',
     mend: 'Write logs and banners to stderr.',
   },
@@ -95,12 +89,12 @@ export const RULES = {
   },
   'invalid-uri': {
     errorFrom: ALWAYS,
-    section: URIS,
+    section: section('Common URI Schemes', 'server/resources#common-uri-schemes'),
     finds: 'A URI that is relative or breaks RFC 3986',
     mend: 'Begin it with a scheme, and percent-encode what a URI may not hold.',
   },
   'duplicate-uri': {
-    section: LISTING,
+    section: section('Listing Resources', 'server/resources#listing-resources'),
     finds: 'A URI or template that is listed twice',
     mend: 'List it once. Clients tell resources apart by their URIs.',
   },
@@ -165,7 +159,7 @@ export const RULES = {
   },
   'cache-hints': {
     errorFrom: MODERN_REVISION,
-    section: CACHING,
+    section: section('Caching', 'server/utilities/caching'),
     finds: 'Caching hints that are missing, invalid or differ between pages',
     mend: 'Give each result a ttlMs of 0 or more, and a cacheScope of "public" or "private" that is the same on every page.',
   },
@@ -240,13 +234,13 @@ export const RULES = {
     mend: 'Serve the method, with an empty result if there is nothing, or do not declare the capability.',
   },
   subscription: {
-    section: SUBSCRIPTIONS,
+    section: section('Subscriptions', 'basic/patterns/subscriptions', 'server/resources#subscriptions'),
     finds: 'Subscriptions that are declared and refused, or the reverse',
     mend: 'Declare subscribe and listChanged exactly where you serve them.',
   },
   'invalid-completion': {
     errorFrom: ALWAYS,
-    section: COMPLETION,
+    section: section('Completion', 'server/utilities/completion'),
     finds: 'A completion of the wrong shape, or with more than 100 values',
     mend: 'Send at most 100 strings in completion.values, and set hasMore if there are more.',
   },
