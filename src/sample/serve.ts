@@ -1,8 +1,68 @@
 import * as path from 'node:path';
+import { type McpRequestContext, McpServer, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { createServer } from './sample-server';
+import { readSettings, requireStateFor, SETTINGS, stateCodec } from './checkout-settings';
+import { listDocuments, readDocument } from './library';
+import { registerLookup } from './lookup';
+import { completeMetric, METRIC_TEMPLATE, OrderQueue, QUEUE, readMetric } from './metrics';
 
 // This file runs as dist/sample.js.
 const documents = path.join(__dirname, '..', 'media', 'sample');
 
-serveStdio(({ era }) => createServer(documents, era), { onerror: (error) => console.error(error.message) });
+/** The lists are the same for everyone, and change only when the extension is updated. */
+const LIST_CACHING = { ttlMs: 300_000, cacheScope: 'public' } as const;
+
+/** One connection's server. It sets its own handlers for resources: `registerResource` would normalise a URI before we judge it. */
+function createServer({ era }: McpRequestContext): McpServer {
+  const mcp = new McpServer(
+    { name: 'tidewater-sample', title: 'Tidewater Tea (sample)', version: '1.0.0' },
+    {
+      instructions: 'Documents, metrics and settings of Tidewater Tea, an invented online shop.',
+      cacheHints: {
+        'resources/list': LIST_CACHING,
+        'resources/templates/list': LIST_CACHING,
+        'tools/list': LIST_CACHING,
+      },
+      requestState: { verify: (state, context) => stateCodec.verify(state, context) },
+    },
+  );
+  const { server } = mcp;
+  const queue = new OrderQueue();
+  server.registerCapabilities({ resources: { subscribe: true }, completions: {} });
+  registerLookup(mcp, documents);
+
+  server.setRequestHandler('resources/list', async () => ({
+    resources: [...(await listDocuments(documents)), QUEUE, SETTINGS],
+  }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [METRIC_TEMPLATE] }));
+  server.setRequestHandler('completion/complete', ({ params }) => completeMetric(params));
+  server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
+    requireStateFor(uri, context);
+    if (uri === QUEUE.uri) return queue.read();
+    if (uri === SETTINGS.uri) return readSettings(context);
+    const result = readMetric(uri) ?? (await readDocument(documents, uri));
+    if (!result) throw new ResourceNotFoundError(uri);
+    return result;
+  });
+
+  // Since 2026-07-28 the SDK keeps the subscriptions, and drops an announcement that nobody listens for.
+  const subscribed = new Set<string>();
+  if (era === 'legacy') {
+    server.setRequestHandler('resources/subscribe', ({ params: { uri } }) => {
+      if (uri === QUEUE.uri) subscribed.add(uri);
+      return {};
+    });
+    server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+      subscribed.delete(uri);
+      return {};
+    });
+  }
+  server.onclose = queue.start(() => {
+    if (era === 'modern' || subscribed.has(QUEUE.uri)) {
+      server.sendResourceUpdated({ uri: QUEUE.uri }).catch(console.error);
+    }
+  });
+  return mcp;
+}
+
+serveStdio(createServer, { onerror: (error) => console.error(error.message) });

@@ -3,8 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { confine } from '../../src/sample/confine';
-import { listDocuments } from '../../src/sample/library';
+import { confine, listDocuments } from '../../src/sample/library';
 
 const SEED = 20260728;
 const isPosix = process.platform !== 'win32';
