@@ -123,12 +123,13 @@ test('attached lines are found again, wherever others are put around them', asyn
     fc.asyncProperty(inserts, fc.subarray([1, 3, 5, 8, 12], { minLength: 1 }), async (counts, chosen) => {
       const text = counts.map((count, i) => `${'new\n'.repeat(count)}line ${i + 1}\n`).join('');
       const runs = chosen.map((line) => `line ${line}\n`);
-      const { spans, isGuessed } = await findLinesAgain(
+      const spans = await findLinesAgain(
         { text },
         runs,
         { ranges: chosen.map((first) => ({ first, last: first })) },
         NEVER,
       );
+      const isGuessed = spans.some((span) => span.isGuessed);
       expect([spans.map(({ start, end }) => text.slice(start, end)), isGuessed]).toEqual([runs, false]);
     }),
     SEED,
