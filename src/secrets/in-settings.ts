@@ -23,8 +23,8 @@ export function findInSettings(text: string, settings: readonly Setting[], takes
     const parent = path.slice(0, -1).join('.');
     const leaf = path.at(-1) ?? '';
     // In a pair of `name` and `value`, the first names the second.
-    if (/^(?:name|(?:parameter)?key)$/i.test(leaf)) label = { parent, name: value };
     const paths = /^(?:parameter)?value$/i.test(leaf) && label?.parent === parent ? [path, [label.name]] : [path];
+    if (/^(?:parameter)?(?:name|key)$|^field$/i.test(leaf)) label = { parent, name: value };
     // People put any word into a password, but a list of `secrets` mostly names them.
     const listsNames = isItem && /secrets$/i.test(leaf);
     const isNamed = paths
@@ -40,11 +40,10 @@ export function findInSettings(text: string, settings: readonly Setting[], takes
 
 function findInDocument(text: string): Secret[] {
   const settings = lineSettings(text);
-  // A value right beside a secret's name has been judged by its syntax. Without quotes, a member may be code or prose.
+  // A value right beside a secret's name has been judged by its syntax. Without quotes, a member may be code.
   const members = settings.filter(({ path, isItem, start, end }) => {
-    const isCode = /^[a-z_.]+ ?[,\]}]|^[^"']*\(/i.test(text.slice(start, end + 2));
-    const isProse = !isItem && /^[^"'].* /.test(text.slice(start - 1, end));
-    return !isCode && !isProse && (isItem === true || !kindOfPath(path.slice(-1)));
+    const isCode = /^[a-z_.]+ ?[\]}]|^[.@]?[^"'!#%^&*]*\(/i.test(text.slice(start, end + 2));
+    return !isCode && (isItem === true || !kindOfPath(path.slice(-1)));
   });
   const data = settings.filter(({ path }) => path.includes('data') || path.includes('stringData'));
   const kept = KUBERNETES_SECRET.test(text) ? data : [];

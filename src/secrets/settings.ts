@@ -57,11 +57,19 @@ const SECTION = /^\[+([\w. "-]+)\]+\s*$/;
 const BLOCK = /^([\w-]+) +(?:"[^"]*" +)??(?:"([^"]*)" *)?(?=\{)/;
 /** A list may have a whole assignment in quotes: `- "NAME=value"`. */
 const NAME = /(?:["'](?=[\w./-]+["'])|^["'](?=\w+=[^="']))?\$?(?:env:)?([\w./-]+)["']?/.source;
-const KEY = NAME + /(?:[ \t]*[:?]?=(?!=|$)>?|:(?![^\s"'[{])| (?<=^[\w-]+ )(?= *\S+$))/.source;
-const WORD = /(?:\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|[^\s"'[\]{},]|(?<=\w)["'[\]{},](?=[\w!@#$%^&*]))+/.source;
-/** After `=`, a space ends the value, as in a shell. */
-const BARE = `(?<==)${WORD}|${WORD}(?: (?![#;]|[\\w-]+(?:=|: ))${WORD}){0,99}`;
-const TOKEN = new RegExp(` [#;].*|&\\w+ |${KEY}|"((?:[^"\\\\]|\\\\.)*)"|'([^']*)'|(${BARE})|[[\\]{}]`, 'g');
+const KEY = NAME + /(?:[ \t]*[:?]?=(?!=|$)>?|:(?!\S)|:(?<=["']:|[{,] ?\w+:)| (?<=^[\w-]+ )(?= *\S+$))/.source;
+const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'/.source;
+/** After `=`, a space ends a bare value, as in a shell. Elsewhere a comment or the next name does. */
+const tokenOf = ({ source: word }: RegExp): RegExp =>
+  new RegExp(
+    ` [#;].*|&\\w+ |${KEY}|${QUOTED}|((?<==)${word}|${word}(?: (?![#;]|[\\w-]+(?:=|: ))${word}){0,99})|[[\\]{}]`,
+    'g',
+  );
+/** Where a value is due, and no bracket is open, it may hold any sign. */
+const VALUE = tokenOf(/(?:\{\{[^{}]*\}\}\S*|[^\s"'[\]{},](?:\S*[^\s,"'])?)/);
+const TOKEN = tokenOf(/(?:\$?\{\{[^{}]*\}\}|\$\{[^{}]*\}|[^\s"'[\]{},])+/);
+/** An alias, an annotation, a command or a template. */
+const NO_VALUE = /^(?:[*@][a-z_-]+$|[`{]|\$[({])/;
 
 interface Parent {
   readonly name: string;
@@ -77,6 +85,8 @@ interface Parent {
 export function lineSettings(text: string): Setting[] {
   const settings: Setting[] = [];
   let parents: Parent[] = [];
+  /** The name that the line above left without a value. */
+  let above: Parent | undefined;
   for (const { 0: line, 1: lead = '', 2: rest = '', index } of text.matchAll(LINE)) {
     const indent = lead.length;
     const section = SECTION.exec(rest)?.[1];
@@ -84,30 +94,31 @@ export function lineSettings(text: string): Setting[] {
     while ((parents.at(-1)?.indent ?? -1) >= indent) parents.pop();
     const { 0: header = '', 1: type, 2: label } = BLOCK.exec(rest) ?? [];
     let key = header.includes('_secret"') ? 'secret' : (label ?? type);
-    TOKEN.lastIndex = header.length;
-    for (let match = TOKEN.exec(rest); match; match = TOKEN.exec(rest)) {
+    for (let at = header.length; ;) {
+      const opener = parents.at(-1)?.opener ?? '';
+      const isInBrackets = /[[{]/.test(opener);
+      // Without a name, a value follows a dash, stands in a block, or has its name on the line above.
+      const isItem =
+        at === 0 && (lead.includes('-') || /[|>]/.test(opener) || (above !== undefined && indent > above.indent));
+      const pattern = !isInBrackets && (key || isItem) ? VALUE : TOKEN;
+      pattern.lastIndex = at;
+      const match = pattern.exec(rest);
+      if (!match) break;
+      at = pattern.lastIndex;
       const { 0: token, 1: name, 2: double, 3: single, 4: bare } = match;
       const value = double ?? single ?? bare;
-      const opener = parents.at(-1)?.opener ?? '';
-      if (name) key = name;
-      else if (/^[[{]$/.test(token) || (key && /^[|>][+-]?$/.test(token))) {
+      if (/^[[{]$/.test(token) || (key && /^[|>][+-]?$/.test(token)))
         parents.push({ name: key ?? '', indent, opener: token });
-        key = undefined;
-      } else if (/^[\]}]$/.test(token) && /[[{]/.test(opener)) parents.pop();
-      else if (value !== undefined) {
+      else if (isInBrackets && /^[\]}]$/.test(token)) parents.pop();
+      else if (value && !NO_VALUE.test(token) && (key || isItem || (isInBrackets && !/[^\w+/=-]/.test(bare ?? '')))) {
         const path = [...parents.slice(-DEEPEST).map((parent) => parent.name), key ?? ''].filter(Boolean);
         const start = index + line.length - rest.length + match.index + (bare ? 0 : 1);
-        const isListed = token === rest.trimEnd() && lead.includes('-');
-        // Without a name, a dash or a block, bare text with spaces or signs is prose or code.
-        const isPlain = !/[^\w+/=-]/.test(bare ?? '') && (opener !== '' || (indent > 0 && token === rest.trimEnd()));
-        // A star begins an alias, a backtick a command and a brace a template.
-        if ((key || isListed || isPlain || /[|>]/.test(opener)) && !/^[*`{]/.test(token)) {
-          settings.push({ path, start, end: start + value.length, isItem: !key });
-        }
-        key = undefined;
+        settings.push({ path, start, end: start + value.length, isItem: !key });
       }
+      if (!/^[ &]/.test(token)) key = name;
     }
-    if (key) parents.push({ name: key, indent });
+    above = key ? { name: key, indent } : undefined;
+    if (above) parents.push(above);
   }
   return settings;
 }

@@ -83,6 +83,24 @@ test('a literal under a secret name is found whole, whatever the name, the value
   );
 });
 
+test('a bare password of any signs is found whole in a block, a list, a map or the next field', () => {
+  const passwords = made("Zq81mLp0{}[],;:#*$!'", 0, 12).map((middle) => `Wq7${middle}k9`);
+  const places = fc.constantFrom<(value: string) => string>(
+    (value) => `password: |\n  ${value}\nport: 1`,
+    (value) => `password:\n  ${value}\nport: 1`,
+    (value) => `passwords:\n- ${value}\nport: 1`,
+    (value) => `passwords:\n  deploy: ${value} # old`,
+    (value) => `- field: DB_PASSWORD\n  value: ${value}`,
+    (value) => `kind: Secret\nstringData:\n  url: ${value}`,
+  );
+  fc.assert(
+    fc.property(passwords, places, (value, write) => {
+      expect(found(write(value)), write(value)).toEqual([value]);
+    }),
+    RUNS,
+  );
+});
+
 test('a placeholder, a reference, a path or a plain setting raises no alarm under any name', () => {
   const harmless = oneOf(`\${DB_SECRET} $DB_SECRET %SECRET% {{vault.key}} your_api_key_here YOUR-GITHUB-TOKEN changeme
     ******** xxxxxxxx masteruserpassword /run/secrets/db ./keys/id_ed25519 true disabled success sha256 30s`);
@@ -121,6 +139,8 @@ test.each([
   ["API_KEYS = [\n  'Xk29vLq0zt',\n  'Wq81kLm3',\n]\nHOSTS = ['db-2']", ['Xk29vLq0zt', 'Wq81kLm3']],
   ['variable "db_password" {\n  type    = string\n  default = "marmalade"\n}', ['marmalade']],
   ['&lt;password&gt;\n  Wq81kLm3\n&lt;/password&gt;', ['Wq81kLm3']],
+  ['key: password, value: marmalade', ['marmalade']],
+  ['passwords:\n  ci: ${{ secrets.CI2 }}\n  deploy: correct horse battery', ['correct horse battery']],
   ['password: ${DB_PASSWORD:-marmalade}', ['marmalade']],
   ['test,pass,duration\nlogin,flaky,12\nlogout,success,9', []],
   ['user,password [hidden column]\nada,marmalade', ['marmalade']],
