@@ -56,7 +56,7 @@ const SECTION = /^\[+([\w. "-]+)\]+\s*$/;
 /** `output "name" {` */
 const BLOCK = /^([\w-]+) +(?:"[^"]*" +)??(?:"([^"]*)" *)?(?=\{)/;
 /** A list may have a whole assignment in quotes: `- "NAME=value"`. */
-const NAME = /(?:["'](?=[\w./-]+["'])|^["'](?=\w+=[^="']))?\$?(?:env:)?([\w./-]+)["']?/.source;
+const NAME = /(?:["'](?=[\w./-]+["'])|^["'](?=\w+=[^="']))?\$?(?:env:)?([\w./-]+)(?:["'](?<=["'][\w./-]+.))?/.source;
 const KEY = NAME + /(?:[ \t]*[:?]?=(?!=|$)>?|:(?!\S)|:(?<=["']:|[{,] ?\w+:)| (?<=^[\w-]+ )(?= *\S+$))/.source;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'/.source;
 /** After `=`, a space ends a bare value, as in a shell. Elsewhere a comment or the next name does. */
