@@ -61,7 +61,7 @@ const SHAPES: readonly Shape[] = [
   {
     kind: 'private key',
     pattern:
-      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,."']|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,."'#*>]|-(?!-)){40,16000}(?:-----END [A-Z ]+-----)?/dg,
     isSecret: (value) => /[\w+/]{40}/.test(value),
   },
   {

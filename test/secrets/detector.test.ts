@@ -101,6 +101,7 @@ const SECRETS = [
   `«${['sk', 'live', HEX].join('_')}»`,
   `«${['hf', HEX].join('_')}»`,
   `«-----BEGIN RSA ${'PRIVATE'} KEY-----\n${base64(HEX + HEX)}\n-----END RSA PRIVATE KEY-----»`,
+  `# «-----BEGIN ${'PRIVATE'} KEY-----\n# ${base64(HEX + HEX)}\n# -----END PRIVATE KEY-----»`,
 ].map((marked) => ({ text: marked.replace(/[«»]/g, ''), secret: /«([^]*)»/.exec(marked)![1] }));
 
 test.each(SECRETS)('$text gives all of its secret, and no more', ({ text, secret }) => {
