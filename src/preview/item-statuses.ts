@@ -1,13 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine } from '../base/escape';
 import { giveWay } from '../base/slices';
 import type { Inspector } from '../content/inspector';
 import type { ContentItem } from '../content/item';
+import { itemLabel } from '../content/naming';
 import { textFormOf, isConverted } from '../content/text-form';
 import { estimateTokens } from '../content/tokens';
 import type { ValidatedContent } from '../content/validated-content';
 import { isFailure, toFailure } from '../base/failure';
 import type { RunJob } from '../base/jobs';
-import type { Status } from './page-messages';
+import { maskUri } from '../secrets/mask';
+import { relation } from '../secrets/uri-text';
+import type { ItemView, Status } from './page-messages';
 
 /** Scanning a large body waits until the page has had the processor to paint it. */
 const SCAN_DELAY = { bytes: 1 << 20, ms: 1200 };
@@ -17,6 +21,14 @@ type ItemStatus = Status['items'][number];
 interface Checks {
   readonly inspector: Inspector;
   readonly runJob: RunJob;
+}
+
+export function itemViews({ items, ref }: ValidatedContent): ItemView[] {
+  return items.map(({ uri, mimeType, size, annotations, changes }, index) => {
+    const isChild = relation(uri, ref.uri) !== 'same';
+    const label = itemLabel(uri, ref.uri, index);
+    return { label, uri: oneLine(maskUri(uri), 4000), isChild, mimeType, size, annotations, changes };
+  });
 }
 
 /** Secrets and tokens are those of the text form, since that is what a model would get. */

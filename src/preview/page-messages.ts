@@ -57,6 +57,18 @@ export interface ItemView {
   readonly changes: readonly string[];
 }
 
+export interface ShownContent {
+  readonly type: 'content';
+  readonly heading: Heading;
+  /** The same for content and its updates. The page keeps the user's place under it, also for Back. */
+  readonly visit: string;
+  readonly readAt: number;
+  readonly fromWeb: boolean;
+  readonly items: readonly ItemView[];
+  readonly reveal?: Reveal | undefined;
+  readonly status: Status;
+}
+
 export type Screen =
   | { readonly type: 'loading'; readonly heading: Heading; readonly step: string }
   /** Restored after a reload: nothing is read until the user asks (`refresh`). */
@@ -75,17 +87,7 @@ export type Screen =
       /** Offers "Fetch from <host>". */
       readonly fetchHost?: string;
     }
-  | {
-      readonly type: 'content';
-      readonly heading: Heading;
-      /** The same for content and its updates. The page keeps the user's place under it, also for Back. */
-      readonly visit: string;
-      readonly readAt: number;
-      readonly fromWeb: boolean;
-      readonly items: readonly ItemView[];
-      readonly reveal?: Reveal | undefined;
-      readonly status: Status;
-    };
+  | ShownContent;
 
 export interface Showing {
   readonly type: 'screen';

@@ -33,12 +33,8 @@ function textOf(item: ContentItem): string {
   return item.text;
 }
 
-function sheetBodyOf(sheet: ContentItem): Body {
-  const emptyRows = Array.from(
-    textOf(sheet).matchAll(EMPTY_ROWS),
-    ([, first, last]) => [Number(first), Number(last)] as const,
-  );
-  return { ...bodyOf(sheet), ...(sheet.kind === 'text' && { emptyRows }) };
+function emptyRowsOf(sheet: ContentItem): (readonly [number, number])[] {
+  return Array.from(textOf(sheet).matchAll(EMPTY_ROWS), ([, first, last]) => [Number(first), Number(last)]);
 }
 
 /** A copy, because posting a view would send all of the buffer behind it. */
@@ -77,7 +73,7 @@ export class Pager {
     const key = JSON.stringify(derived ? [index, derived] : [index]);
     switch (query.ask) {
       case 'body':
-        return derived?.type === 'sheet' ? sheetBodyOf(item) : bodyOf(item);
+        return derived?.type === 'sheet' ? { ...bodyOf(item), emptyRows: emptyRowsOf(item) } : bodyOf(item);
       case 'block':
         return this.#index(key, item, query.separator).block(query.index);
       case 'blockAt':

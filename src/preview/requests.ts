@@ -13,12 +13,9 @@ export type Body = {
   readonly isConverted: boolean;
   /** It came as bytes that are, or may be, text. */
   readonly canChooseEncoding: boolean;
-} & (TextBody | Pick<BytesItem, 'kind'>);
-
-interface TextBody extends Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> {
   /** Of a workbook's sheet: the first and last number of each run of empty rows that is given as one row. */
   readonly emptyRows?: readonly (readonly [number, number])[];
-}
+} & (Pick<TextItem, 'kind' | 'format' | 'language' | 'pages' | 'sheets'> | Pick<BytesItem, 'kind'>);
 
 /** Whole lines or table rows, unless a line is longer than a block. Offsets count from the start of the item. */
 export interface Block {

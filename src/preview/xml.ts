@@ -28,12 +28,8 @@ function scopeOf({ mark, value, word }: Partial<Record<string, string>>, positio
 
 function* tokensOf(text: string, { start, end }: Span): Generator<Token> {
   for (const { 0: token, 1: name, index } of text.slice(start, end).matchAll(TOKEN)) {
-    yield {
-      kind: kindOf(token, name !== undefined),
-      name: name ?? '',
-      start: start + index,
-      end: start + index + token.length,
-    };
+    const from = start + index;
+    yield { kind: kindOf(token, name !== undefined), name: name ?? '', start: from, end: from + token.length };
   }
 }
 

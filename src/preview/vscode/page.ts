@@ -17,7 +17,7 @@ export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
 export class PreviewPage {
   readonly #messages = new Emitter<PageMessage>();
   readonly onMessage: Event<PageMessage> = this.#messages.event;
-  readonly #settled = new Emitter();
+  readonly #awaitingBuild: (() => void)[] = [];
   readonly #listening: vscode.Disposable;
   #shown?: { screen: Screen; readonly saved: unknown };
   #pager: Pager;
@@ -59,12 +59,7 @@ export class PreviewPage {
 
   /** Resolves when the page has next been built, or is gone. */
   nextBuild(): Promise<void> {
-    return new Promise((resolve) => {
-      const listener = this.#settled.event(() => {
-        listener.dispose();
-        resolve();
-      });
-    });
+    return new Promise((resolve) => this.#awaitingBuild.push(resolve));
   }
 
   setStatus(status: Status): void {
@@ -75,7 +70,7 @@ export class PreviewPage {
 
   dispose(): void {
     this.#listening.dispose();
-    this.#settled.fire();
+    for (const resolve of this.#awaitingBuild.splice(0)) resolve();
     this.#pager.dispose();
     this.#ready = false;
   }
@@ -86,7 +81,7 @@ export class PreviewPage {
       // A page that is rebuilt could not say that its selection went with it.
       if (this.#ready) this.#messages.fire({ type: 'selection', active: false });
       this.#ready = true;
-      this.#settled.fire();
+      for (const resolve of this.#awaitingBuild.splice(0)) resolve();
       this.#postScreen();
     } else if (message?.type === 'request') void this.#answer(message);
     else if (message?.type === 'excerpt' && message.version !== this.#version) {

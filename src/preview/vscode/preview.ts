@@ -4,16 +4,18 @@ import * as z from 'zod';
 import { throttle } from '../../base/throttle';
 import type { Disposable } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
-import { ItemStatuses } from '../item-statuses';
-import { fetchHostOf, headingOf, itemViews } from '../heading';
+import type { ResourceEntry } from '../../base/resource';
+import { ItemStatuses, itemViews } from '../item-statuses';
 import { readPicture } from '../links';
 import type { Trail } from '../trail';
 import { LiveResource } from '../../servers/reading/live-resource';
 import { failedVerification } from '../../content/item';
+import { titleOf } from '../../content/naming';
+import { maskUri } from '../../secrets/mask';
 import { metaOf } from '../../servers/details';
 import { isBlocked } from '../../servers/access';
 import { storedRef } from '../../servers/stored-ref';
-import type { Screen, Status } from '../page-messages';
+import type { Heading, Screen, Status } from '../page-messages';
 import { withRemedy } from '../../editor/remedy';
 import type { Presentation } from '../../editor/views';
 import type { App } from '../../app';
@@ -36,8 +38,8 @@ export type PreviewOptions = Presentation & { readonly visit?: string | undefine
 export class Preview implements Disposable {
   readonly page: PreviewPage;
   resource: LiveResource;
+  isKept = false;
   #templateValues: TemplateValues | undefined;
-  #isKept = false;
   #presentation: PreviewOptions = {};
   #ref: SavedPreview['ref'] | undefined;
   #listener: Disposable | undefined;
@@ -70,10 +72,6 @@ export class Preview implements Disposable {
     return { server, uri, templateValues: this.#templateValues, visit: content && this.#visit };
   }
 
-  get isKept(): boolean {
-    return this.#isKept;
-  }
-
   turnTo(target: Target, presentation: PreviewOptions): void {
     this.#listener?.dispose();
     this.resource.dispose();
@@ -81,7 +79,7 @@ export class Preview implements Disposable {
   }
 
   keep(): void {
-    this.#isKept = true;
+    this.isKept = true;
     this.repaint();
   }
 
@@ -120,13 +118,25 @@ export class Preview implements Disposable {
     const screen = this.#screen();
     const { title } = screen.heading;
     this.panel.title = title;
-    const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.#isKept };
+    const saved: SavedPreview | undefined = this.#ref && { version: 1, ref: this.#ref, title, isKept: this.isKept };
     this.page.show(screen, saved, content?.items);
+  }
+
+  get #entry(): ResourceEntry | undefined {
+    const { server, uri, content } = this.resource;
+    return server.lists.catalog.resources.find(uri) ?? content?.origin.entry;
   }
 
   #screen(): Screen {
     const { state, server, uri } = this.resource;
-    const heading = { ...headingOf(this.resource, this.#presentation.title), canGo: this.trail.canGo };
+    const entry = this.#entry;
+    const heading: Heading = {
+      title: entry ? titleOf(uri, entry) : (this.#presentation.title ?? titleOf(uri, undefined)),
+      server: oneLine(server.session.server.name),
+      uri: oneLine(maskUri(uri), 4000),
+      description: entry?.description && oneLine(entry.description, 1000),
+      canGo: this.trail.canGo,
+    };
     const step = server.session.connection ? 'Reading…' : `Connecting to ${server.name}…`;
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
@@ -137,7 +147,7 @@ export class Preview implements Disposable {
       const hint = skippedValuesHint(this.target, state.failure);
       const message = hint ? `${cause} ${hint}` : cause;
       const wasNotServed = kind === 'not-found' || kind === 'upstream';
-      const fetchHost = wasNotServed ? fetchHostOf(uri) : undefined;
+      const canFetch = wasNotServed && /^https:\/\//i.test(uri) && URL.canParse(uri);
       return {
         type: 'failed',
         heading,
@@ -147,7 +157,7 @@ export class Preview implements Disposable {
         wasSent: kind !== 'cancelled' && kind !== 'invalid-argument' && !needs,
         canEditValues: !!this.#templateValues,
         canSignIn: needs === 'sign-in',
-        fetchHost,
+        fetchHost: canFetch ? new URL(uri).host : undefined,
       };
     }
     const { readAt, way } = state.content.origin;
@@ -173,10 +183,9 @@ export class Preview implements Disposable {
       canCompare: content !== undefined && server.cache.bodies.before(content).length > 0,
       canEditValues: this.#templateValues !== undefined,
       canAttach: !isBlocked(server.session.server, settings.blockedServers) && !content?.items.some(failedVerification),
-      hasMeta:
-        metaOf(server.lists.catalog.resources.find(this.resource.uri) ?? content?.origin.entry, content) !== undefined,
+      hasMeta: metaOf(this.#entry, content) !== undefined,
       links: content?.origin.entry?.links?.map(({ name, role }) => ({ name: oneLine(name, 80), role })),
-      kept: this.#isKept,
+      kept: this.isKept,
       findings: content?.findings ?? [],
       items: this.#statuses?.items ?? [],
     };

@@ -6,7 +6,7 @@ import { ValidatedContent } from '../../content/validated-content';
 import type { Disposable } from '../../base/emitter';
 import { oneLine } from '../../base/escape';
 import type { RunJob } from '../../base/jobs';
-import { itemViews } from '../heading';
+import { itemViews } from '../item-statuses';
 import type { Status } from '../page-messages';
 import type { GeneratedText, TextTab, TextViewer } from '../../editor/views';
 import { guarded } from '../../editor/commands';

@@ -17,15 +17,9 @@ let delayed: number | undefined;
 
 function draw(showing: Showing): void {
   drawn = showing;
-  const { screen, version, opening } = showing;
-  render(
-    screen.type === 'content' ? (
-      <ContentScreen key={screen.visit} screen={screen} opening={opening} version={version} />
-    ) : (
-      <MessageScreen screen={screen} />
-    ),
-    root,
-  );
+  const { screen } = showing;
+  if (screen.type === 'content') render(<ContentScreen key={screen.visit} {...showing} screen={screen} />, root);
+  else render(<MessageScreen screen={screen} />, root);
 }
 
 onHostMessage((message) => {

@@ -2,9 +2,10 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import { counted, formatBytes, formatTokens } from '../../../base/wording';
-import type { ItemView, Status } from '../../page-messages';
-import { Icon, LinkButton } from '../controls/elements';
-import { act } from '../host';
+import type { ShownContent, Status } from '../../page-messages';
+import { Icon, LinkButton, Notice } from '../controls/elements';
+import { act, post } from '../host';
+import type { ItemSource } from '../item-source';
 
 function LiveState({ status: { live } }: { status: Status }): JSX.Element | null {
   if (live === 'off') return null;
@@ -56,15 +57,34 @@ function Age({ verb, time }: { verb: string; time: number }): JSX.Element {
   return <li onPointerEnter={describe}>{`${verb} ${formatAge(now - time)}`}</li>;
 }
 
-interface Props {
-  readonly item: ItemView | undefined;
-  readonly tokens: number | undefined;
-  readonly readAt: number;
-  readonly fromWeb: boolean;
-  readonly status: Status;
+/** What an adapter names beside the resource. */
+export function Links({ status: { links = [], canAttach } }: { status: Status }): JSX.Element | null {
+  const buttons = (isRelated: boolean): JSX.Element[] =>
+    links.flatMap(({ name, role }, index) =>
+      (role === 'related') === isRelated ? (
+        <LinkButton label={name} onClick={() => post({ type: 'namedLink', index })} />
+      ) : (
+        []
+      ),
+    );
+  const related = buttons(true);
+  if (links.length === 0) return null;
+  return (
+    <nav class="links" aria-label="Related resources">
+      {buttons(false)}
+      {related.length > 0 && canAttach && (
+        <LinkButton label="Attach with Related" onClick={() => act('attachWithRelated')} />
+      )}
+      {related.length > 0 && <span>Related:</span>}
+      {related}
+    </nav>
+  );
 }
 
-export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Element {
+export function Facts({ screen, index }: { screen: ShownContent; index: number }): JSX.Element {
+  const { items, readAt, fromWeb, status } = screen;
+  const item = items[index];
+  const tokens = status.items[index]?.tokens;
   const { audience = [], priority, lastModified } = item?.annotations ?? {};
   const verb = fromWeb ? 'fetched from the web' : 'read';
   return (
@@ -92,5 +112,26 @@ export function Facts({ item, tokens, readAt, fromWeb, status }: Props): JSX.Ele
         </li>
       )}
     </ul>
+  );
+}
+
+export function Findings({ status, item }: { status: Status; item: ItemSource | undefined }): JSX.Element {
+  const findings = [...status.findings, ...(status.items[item?.index ?? 0]?.findings ?? [])];
+  return (
+    <div class="findings" role="status" tabIndex={findings.length > 3 ? 0 : undefined}>
+      {status.refreshFailure !== undefined && (
+        <Notice level="error" text={`Could not refresh, so this is the last version read. ${status.refreshFailure}`}>
+          <LinkButton label="Retry" onClick={() => act('refresh', item?.index)} />
+        </Notice>
+      )}
+      {findings.map(({ code, message }) => (
+        <Notice level="warning" text={message}>
+          {code === 'invalid-encoding' && item?.body.canChooseEncoding && (
+            <LinkButton label="Reopen with Encoding" onClick={() => act('reopenWithEncoding', item.index)} />
+          )}
+          {code === 'base64-in-text' && <LinkButton label="Decode" onClick={() => act('decodeBase64', item?.index)} />}
+        </Notice>
+      ))}
+    </div>
   );
 }

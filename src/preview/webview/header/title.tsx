@@ -8,6 +8,7 @@ import { act } from '../host';
 const BY_KEY: Partial<Record<string, Direction>> = isMac
   ? { '[': 'back', ']': 'forward' }
   : { ArrowLeft: 'back', ArrowRight: 'forward' };
+const KEY_NAMES = isMac ? { back: 'Cmd+[', forward: 'Cmd+]' } : { back: 'Alt+Left', forward: 'Alt+Right' };
 const BY_MOUSE_BUTTON: Partial<Record<number, Direction>> = { 3: 'back', 4: 'forward' };
 
 /** Back and Forward. Where one leads nowhere, its key is left to the editor. */
@@ -22,22 +23,13 @@ function Navigation({ canGo }: { canGo: Readonly<Record<Direction, boolean>> }):
   });
   useDocumentEvent('mouseup', (event) => go(event, BY_MOUSE_BUTTON[event.button]));
   if (!canGo.back && !canGo.forward) return null;
+  const button = (way: Direction, label: string, icon: 'arrowLeft' | 'arrowRight'): JSX.Element => (
+    <IconButton icon={icon} label={label} keys={KEY_NAMES[way]} disabled={!canGo[way]} onClick={() => act(way)} />
+  );
   return (
     <span class="actions">
-      <IconButton
-        icon="arrowLeft"
-        label="Back"
-        keys={isMac ? 'Cmd+[' : 'Alt+Left'}
-        disabled={!canGo.back}
-        onClick={() => act('back')}
-      />
-      <IconButton
-        icon="arrowRight"
-        label="Forward"
-        keys={isMac ? 'Cmd+]' : 'Alt+Right'}
-        disabled={!canGo.forward}
-        onClick={() => act('forward')}
-      />
+      {button('back', 'Back', 'arrowLeft')}
+      {button('forward', 'Forward', 'arrowRight')}
     </span>
   );
 }

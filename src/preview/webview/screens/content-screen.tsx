@@ -1,13 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Span } from '../../../base/span';
-import type { Screen } from '../../page-messages';
-import type { Opening } from '../../requests';
+import type { Showing, ShownContent } from '../../page-messages';
 import { Icon, Progress } from '../controls/elements';
 import { Actions } from '../header/header-actions';
-import { Facts } from '../header/facts';
-import { Findings } from '../header/findings';
-import { Links } from '../header/links';
+import { Facts, Findings, Links } from '../header/facts';
 import { Title } from '../header/title';
 import { consume, isMac, useDocumentEvent } from '../hooks';
 import { act, post } from '../host';
@@ -30,13 +27,7 @@ function useSelectionReport(): void {
   }, [active]);
 }
 
-interface Props {
-  readonly screen: Extract<Screen, { type: 'content' }>;
-  readonly opening: Opening;
-  readonly version: number;
-}
-
-export function ContentScreen({ screen, opening, version }: Props): JSX.Element {
+export function ContentScreen({ screen, opening, version }: Showing & { screen: ShownContent }): JSX.Element {
   const { items, status } = screen;
   const place = usePlace(screen);
   const index = place.item;
@@ -72,9 +63,9 @@ export function ContentScreen({ screen, opening, version }: Props): JSX.Element 
           </span>
           <Actions status={status} item={item} attachSelection={attachSelection} />
         </Title>
-        <Facts item={view} tokens={status.items[index]?.tokens} {...screen} />
+        <Facts screen={screen} index={index} />
         <Links status={status} />
-        <Findings status={status} item={index} canChooseEncoding={item?.body.canChooseEncoding ?? false} />
+        <Findings status={status} item={item} />
       </header>
       <main>
         {status.refreshing && <Progress label="Refreshing" />}

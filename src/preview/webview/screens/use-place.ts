@@ -1,6 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Reveal } from '../../../base/reveal';
-import type { Screen } from '../../page-messages';
+import type { ShownContent } from '../../page-messages';
 import { keepPlace, remember, remembered, type ViewName } from '../state';
 
 export interface ViewPosition {
@@ -15,7 +15,7 @@ export interface ViewPosition {
 }
 
 /** Which item is shown, and how. It lasts for a visit: through updates, and through a rebuild of the page. */
-export function usePlace({ items, reveal, visit }: Extract<Screen, { type: 'content' }>): ViewPosition {
+export function usePlace({ items, reveal, visit }: ShownContent): ViewPosition {
   const [opening, setOpening] = useState(() => {
     if (remembered().visit === visit) return undefined;
     keepPlace();

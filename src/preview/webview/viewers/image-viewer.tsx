@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../../base/wording';
-import { scalableSize, type SvgSize } from '../../svg-size';
 import { Progress, Tools } from '../controls/elements';
 import { Zoom } from '../controls/zoom';
 import { useLoaded } from '../hooks';
@@ -13,6 +12,25 @@ const PADDING = 40;
 const MAX_SCALE = 16;
 const PIXELATED_FROM = 3;
 const WHEEL_PIXELS_TO_DOUBLE = 200;
+
+interface SvgSize extends Size {
+  /** What to tell the user, as it has no size in pixels. */
+  readonly label: string;
+}
+
+const UNSIZED: SvgSize = { width: 800, height: 600, label: 'no fixed size' };
+
+/** The shape of an SVG that leaves its size to whatever shows it. A browser would call each of those 300 × 150. */
+function scalableSize(svg: string): SvgSize | undefined {
+  const root = /<svg\s[^>]*/.exec(svg.slice(0, 65_536).replace(/<!--[^]*?(?:-->|$)/g, ''))?.[0] ?? '';
+  if (/\s(?:width|height)\s*=\s*["']\s*[\d.]+\s*[a-z]{0,2}\s*["']/.test(root)) return undefined;
+  const viewBox = /\sviewBox\s*=\s*["']([^"']*)/.exec(root)?.[1] ?? '';
+  const [, , width = 0, height = 0] = viewBox
+    .trim()
+    .split(/[\s,]+/)
+    .map(Number);
+  return width > 0 && height > 0 ? { width, height, label: `viewBox ${width} × ${height}` } : UNSIZED;
+}
 
 async function loadImage(item: ItemSource, signal: AbortSignal): Promise<{ url: string; scalable?: SvgSize }> {
   const scalable = item.body.kind === 'text' ? scalableSize(await item.text()) : undefined;

@@ -1,21 +1,21 @@
-import type { JSX } from 'preact';
+import { type JSX, render, type TargetedEvent } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RenderedMarkdown } from '../../../markdown';
+import type { Derived } from '../../../requests';
 import { LinkButton, Notice, Progress } from '../../controls/elements';
 import { Find } from '../../find/find';
 import { useDocumentEvent, useLoaded } from '../../hooks';
+import { post } from '../../host';
 import type { ItemSource } from '../../item-source';
 import { load } from '../../lazy/load';
 import type { MarkdownDom } from '../../lazy/markdown-dom';
 import { useScrollPosition } from '../../scrolling/use-scroll-position';
 import { type Piece, textNodes } from '../../source/pieces';
+import { drawRuns } from '../../source/run-spans';
 import { useSelection } from '../../source/use-selection';
-import { remembered } from '../../state';
-import { runInWorker } from '../../workers/deadline-worker';
+import { keepPlace, remembered } from '../../state';
+import { colour, runInWorker } from '../../workers/deadline-worker';
 import type { ViewerProps } from '../viewer';
-import { colourCode } from './colour-code';
-import { drawImages } from './draw-images';
-import { anchorNamed, followLink } from './follow-link';
 import { type MarkdownSource, markLines, selectedSource } from './source-lines';
 
 const WORDS_QUOTED = 6;
@@ -39,6 +39,72 @@ function shownText(root: Node | null): { pieces: Piece[]; text: string } {
     text += node.data;
   }
   return { pieces, text };
+}
+
+/** Colours the fenced code that names its language. Code with marks for hidden characters stays as it is. */
+async function colourCode(root: ParentNode, signal: AbortSignal): Promise<void> {
+  const blocks = [...root.querySelectorAll<HTMLElement>('code[data-language]:not(:has(*))')];
+  if (blocks.length === 0) return;
+  const colours = await colour(
+    blocks.map(({ textContent, dataset }) => ({ text: textContent, language: dataset.language ?? '' })),
+    signal,
+  );
+  blocks.forEach((block, index) => {
+    const text = block.textContent;
+    block.replaceChildren();
+    render(drawRuns({ start: 0, text, hidden: [] }, { start: 0, end: text.length }, colours[index]), block);
+  });
+}
+
+/** The address of the picture that a label stands for, until the signal ends it. */
+async function addressOf(label: HTMLElement, form: ItemSource, signal: AbortSignal): Promise<string | undefined> {
+  const { embedded, picture = '' } = label.dataset;
+  const index = Number(embedded) - 1;
+  if (embedded ? index < 0 : /^data:/i.test(picture)) return undefined;
+  const derived: Derived = embedded ? { type: 'image', index } : { type: 'picture', href: picture };
+  const source = await form.derive(derived);
+  const { body } = source;
+  return body.kind === 'image' || (body.kind === 'text' && body.format === 'svg') ? source.address(signal) : undefined;
+}
+
+/** Puts pictures in place of their labels. Only what the host found to be one is drawn, and any other label stays. */
+async function drawImages(root: ParentNode, form: ItemSource, signal: AbortSignal, onDrawn: () => void): Promise<void> {
+  // A logo may stand in each of a thousand rows. Under one address, the browser loads and decodes it once.
+  const addresses = new Map<string, Promise<string | undefined>>();
+  const draw = async (label: HTMLElement): Promise<void> => {
+    const key = JSON.stringify([label.dataset.embedded, label.dataset.picture]);
+    if (!addresses.has(key)) addresses.set(key, addressOf(label, form, signal));
+    const src = await addresses.get(key);
+    if (!src) return;
+    const image = Object.assign(new Image(), { alt: label.dataset.alt ?? '', src });
+    await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject }));
+    label.replaceWith(image);
+    onDrawn();
+  };
+  await Promise.allSettled([...root.querySelectorAll<HTMLElement>('[data-embedded], [data-picture]')].map(draw));
+}
+
+/** The heading, anchor or footnote that a link's fragment names. */
+function anchorNamed(root: HTMLElement, fragment: string): HTMLElement | undefined {
+  // Unlike decodeURIComponent, this takes a stray percent sign.
+  const name = new URLSearchParams(`=${fragment.replace(/[+&]/g, encodeURIComponent)}`).get('') ?? '';
+  const wanted = name.toLowerCase().replace(/^user-content-/, '');
+  const anchors = wanted ? [...root.querySelectorAll<HTMLElement>('[data-anchor]')] : [];
+  const anchor = anchors.find(({ dataset }) => dataset.anchor?.split('\n').includes(wanted));
+  return anchor ?? (wanted === '' || wanted === 'top' ? root : undefined);
+}
+
+/** A link within this document scrolls to its target. The host decides about every other. */
+function followLink({ currentTarget: root, target }: TargetedEvent<HTMLElement>, item: number): void {
+  const href = target instanceof Element ? target.closest<HTMLElement>('[data-href]')?.dataset.href : undefined;
+  if (href === undefined) return;
+  const anchor = href.startsWith('#') ? anchorNamed(root, href.slice(1)) : undefined;
+  if (anchor) {
+    const visit = Math.random().toString(36);
+    keepPlace(visit);
+    post({ type: 'jumped', visit });
+    anchor.scrollIntoView();
+  } else if (!href.startsWith('#') || /^#L\d/.test(href)) post({ type: 'link', href, item });
 }
 
 export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
@@ -79,9 +145,6 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
   useLayoutEffect(seekOpening, [markdown]);
   useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
 
-  const follow = ({ target }: Event): void => {
-    if (article.current) followLink(article.current, target, item.index);
-  };
   const { unshown = [] } = markdown ?? {};
   const quoted =
     unshown
@@ -106,8 +169,8 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
         <article
           ref={article}
           class="markdown"
-          onClick={follow}
-          onKeyDown={(event) => event.key === 'Enter' && follow(event)}
+          onClick={(event) => followLink(event, item.index)}
+          onKeyDown={(event) => event.key === 'Enter' && followLink(event, item.index)}
         />
       </div>
     </>

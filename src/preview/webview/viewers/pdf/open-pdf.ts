@@ -19,11 +19,9 @@ export const pageAt = (offset: number): number => Math.floor(offset / PAGE_OFFSE
 
 export function withinDeadline<T>(work: Promise<T>): Promise<T> {
   const { pdfDeadlineMs } = VIEW_LIMITS;
+  const message = `The PDF took more than ${pdfDeadlineMs / 1000} s.`;
   return new Promise((resolve, reject) => {
-    const late = setTimeout(
-      () => reject(new Error(`The PDF took more than ${pdfDeadlineMs / 1000} s.`)),
-      pdfDeadlineMs,
-    );
+    const late = setTimeout(() => reject(new Error(message)), pdfDeadlineMs);
     void work.then(resolve, reject).finally(() => clearTimeout(late));
   });
 }

@@ -1,21 +1,20 @@
-import type { TextFormat } from '../../../content/item';
+import type { JSX } from 'preact';
 import { formatBytes } from '../../../base/wording';
-import { VIEW_LIMITS } from '../../view-limits';
+import type { TextFormat } from '../../../content/item';
 import type { Body } from '../../requests';
+import { VIEW_LIMITS } from '../../view-limits';
 import type { ItemSource } from '../item-source';
 import type { ViewName } from '../state';
 import { DirectoryViewer } from './directory-viewer';
-import { EmptyViewer } from './empty-viewer';
 import { HexViewer } from './hex-viewer';
 import { ImageViewer } from './image-viewer';
 import { MarkdownViewer } from './markdown/markdown-viewer';
 import { MediaViewer } from './media-viewer';
 import { OutlineViewer } from './outline-viewer';
 import { PdfViewer } from './pdf/pdf-viewer';
-import { TableViewer } from './table-viewer';
+import { TableViewer, WorkbookViewer } from './table-viewer';
 import { TextViewer } from './text-viewer';
-import type { Viewer } from './viewer';
-import { WorkbookViewer } from './workbook-viewer';
+import type { Viewer, ViewerProps } from './viewer';
 
 export interface View {
   readonly name: ViewName;
@@ -46,6 +45,13 @@ const FOR_BYTES: Partial<Record<Body['kind'], Viewer>> = {
   video: MediaViewer,
   pdf: PdfViewer,
 };
+
+function EmptyViewer({ item: { body } }: ViewerProps): JSX.Element {
+  if (body.kind === 'invalid')
+    return <p class="message">This item could not be decoded, so there is nothing to show.</p>;
+  const isFolder = body.kind === 'text' && body.format === 'directory';
+  return <p class="message">{isFolder ? 'This is a folder. It has no content of its own.' : 'This item is empty.'}</p>;
+}
 
 function renderedView(item: ItemSource): View[] {
   const { body } = item;
