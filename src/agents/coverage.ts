@@ -1,5 +1,6 @@
 // An agent believes "nothing matches". So it is told first what was not searched, why, and whether asking again helps.
 import type { Failure } from '../base/failure';
+import { groupedBy } from '../base/groups';
 import type { ListEntry, ResourceEntry } from '../base/resource';
 import { counted, formatAge, someOf } from '../base/wording';
 import { quoted } from '../delivery/envelope';
@@ -64,15 +65,9 @@ function gapsInList({ name, opening, resources, isListing, failure }: Listed, ex
 
 /** Those with one cause share a line. */
 function gapsOfFailures(failed: readonly NotSearched[], where: string, explain: Explain | undefined): string[] {
-  const byCause = new Map<string, { failure: Failure; titles: string[] }>();
-  for (const { title, failure } of failed) {
-    const group = byCause.get(failure.message) ?? { failure, titles: [] };
-    group.titles.push(title);
-    byCause.set(failure.message, group);
-  }
-  return [...byCause.values()].map(({ failure, titles }) => {
-    const named = someOf(titles.map((title, at) => (at < 3 ? quoted(title, LONGEST.title) : '')));
-    return `${named}${where}. ${causeOf(failure, explain)}`;
+  return [...groupedBy(failed, ({ failure }) => failure.message).values()].map((group) => {
+    const named = someOf(group.map((each, at) => (at < 3 ? quoted(each.title, LONGEST.title) : '')));
+    return `${named}${where}. ${causeOf(group[0].failure, explain)}`;
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Span } from './span';
+import { replacedSpans, type Span } from './span';
 
 // Everything that can draw nothing: controls (but not tab, line ends, form feed or the escape of a coloured log),
 // format characters, variation selectors and blank fillers.
@@ -54,13 +54,9 @@ export function codePointName(character: string): string {
 
 /** The text with each hidden character written out, as `<U+200B>`. */
 export function revealHidden(text: string): string {
-  let revealed = '';
-  let from = 0;
-  for (const { start, end } of hiddenSpans(text)) {
-    revealed += text.slice(from, start) + Array.from(text.slice(start, end), (c) => `<${codePointName(c)}>`).join('');
-    from = end;
-  }
-  return revealed + text.slice(from);
+  return replacedSpans(text, hiddenSpans(text), (run) =>
+    Array.from(run, (each) => `<${codePointName(each)}>`).join(''),
+  );
 }
 
 /** Whether an invisible character is ordinary depends on the writing around it. */

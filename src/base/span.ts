@@ -30,3 +30,14 @@ export function firstIndexWhere(length: number, holds: (index: number) => boolea
 export function firstEndingAfter(spans: readonly Span[], offset: number): number {
   return firstIndexWhere(spans.length, (at) => (spans[at]?.end ?? Infinity) > offset);
 }
+
+/** The text with something else in place of each span. They are in order and apart. */
+export function replacedSpans(text: string, spans: Iterable<Span>, replace: (part: string) => string): string {
+  let result = '';
+  let from = 0;
+  for (const { start, end } of spans) {
+    result += text.slice(from, start) + replace(text.slice(start, end));
+    from = end;
+  }
+  return result + text.slice(from);
+}

@@ -9,7 +9,7 @@ import { counted, someOf } from '../base/wording';
 import { mergeSecrets } from '../secrets/detector';
 import { LONGEST_ROW } from '../secrets/table-columns';
 import { hashOf } from './digest';
-import { codePointName, hiddenSpans } from '../base/hidden';
+import { codePointName, hiddenWithin } from '../base/hidden';
 import type { ContentItem } from './item';
 import { type LinedText, LineFinder, markLines } from './lines';
 
@@ -41,13 +41,9 @@ async function hiddenFindings(lined: LinedText, signal: AbortSignal): Promise<Fi
   let count = 0;
   let first: number | undefined;
   for (let from = 0; from < text.length; from += WINDOW / 8) {
-    // Whether a character is ordinary depends on its neighbours.
-    const margin = Math.min(from, 256);
-    const piece = text.slice(from - margin, from + WINDOW / 8 + 256);
-    for (const { start, end } of hiddenSpans(piece)) {
-      if (start < margin || start >= margin + WINDOW / 8) continue;
-      first ??= from - margin + start;
-      const run = Array.from(piece.slice(start, end));
+    for (const { start, end } of hiddenWithin(text, { start: from, end: from + WINDOW / 8 })) {
+      first ??= start;
+      const run = Array.from(text.slice(start, end));
       count += run.length;
       if (names.size < 100) for (const character of run) names.add(codePointName(character));
     }

@@ -2,21 +2,14 @@ import { detectSecrets, mergeSecrets } from './detector';
 import { valuesIn } from './known-values';
 import { NAME_STEM } from './secret-names';
 import { mayHoldVendorToken } from './secret-shapes';
-import type { Span } from '../base/span';
+import { replacedSpans, type Span } from '../base/span';
 
 const MASK = '***';
 /** How far past a cut the end of a secret is looked for. */
 const LOOKAHEAD = 4096;
 
 function masked(text: string, secrets: readonly Span[]): string {
-  let result = '';
-  let from = 0;
-  for (const { start, end } of secrets) {
-    if (start >= text.length) break;
-    result += text.slice(from, start) + MASK;
-    from = end;
-  }
-  return result + text.slice(from);
+  return replacedSpans(text, secrets, () => MASK);
 }
 
 function secretsIn(text: string, known: readonly string[]): Span[] {
@@ -45,6 +38,6 @@ export function maskText(text: string, known: readonly string[] = []): string {
 /** The start of a text, masked before it is cut: half a secret is no longer recognised. An ellipsis marks a cut. */
 export function maskedStart(text: string, maxLength: number, known: readonly string[] = []): string {
   if (text.length <= maxLength) return maskText(text, known);
-  const secrets = secretsIn(text.slice(0, maxLength + LOOKAHEAD), known);
+  const secrets = secretsIn(text.slice(0, maxLength + LOOKAHEAD), known).filter(({ start }) => start < maxLength - 1);
   return `${masked(text.slice(0, maxLength - 1), secrets).toWellFormed()}…`;
 }

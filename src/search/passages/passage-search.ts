@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Failure, toFailure } from '../../base/failure';
+import { groupedBy } from '../../base/groups';
 import type { Pattern, RunJob } from '../../base/jobs';
 import { ifDoneWithin } from '../../base/signals';
 import { counted, formatNumber } from '../../base/wording';
@@ -30,7 +31,7 @@ const MOST_CHOSEN_LINES = 2000;
 /** Of an agent's time, this much is kept for reading once more what is quoted. */
 export const QUOTING_MS = 2000;
 
-export interface Passage extends Omit<FoundPassage, 'id'> {
+export interface Passage extends FoundPassage {
   readonly resource: Searchable;
 }
 
@@ -64,30 +65,21 @@ export function requestOfChoice({ passages, leftOut }: Choice): ResourceRequest 
 
 /** All the lines, with one excerpt for each item. */
 export function requestOfMatches({ passages, leftOut }: Choice): ResourceRequest {
-  const byItem = new Map<unknown, Target & { selection: { spans: Span[] } }>();
-  for (const passage of passages) {
-    const key = passage.content.items[passage.item];
-    const spans = [...(byItem.get(key)?.selection.spans ?? []), ...spansOf(passage)];
-    byItem.set(key, { ...targetOfPassage(passage), selection: { type: 'spans', spans } });
-  }
-  return { targets: [...byItem.values()], leftOut };
+  const byItem = groupedBy(passages, ({ content, item }) => content.items[item]);
+  const targets = [...byItem.values()].map((own): Target => ({
+    ...targetOfPassage(own[0]),
+    selection: { type: 'spans', spans: own.flatMap(spansOf) },
+  }));
+  return { targets, leftOut };
 }
 
 /** What stands high in several of the lists comes first. */
 function mergedByRank(lists: readonly (readonly Passage[])[]): Passage[] {
-  const merged: { passage: Passage; points: number }[] = [];
-  for (const list of lists) {
-    for (const [rank, passage] of list.entries()) {
-      const { resource, item, start } = passage;
-      const same = merged.find(
-        ({ passage: other }) => other.resource === resource && other.item === item && other.start === start,
-      );
-      const points = 1 / (RANK_OFFSET + rank);
-      if (same) same.points += points;
-      else merged.push({ passage, points });
-    }
-  }
-  return merged.sort((a, b) => b.points - a.points).map(({ passage }) => passage);
+  const ranked = lists.flatMap((list) => list.map((passage, rank) => ({ passage, points: 1 / (RANK_OFFSET + rank) })));
+  return [...groupedBy(ranked, ({ passage: { id, item, start } }) => [id, item, start].join()).values()]
+    .map((same) => ({ passage: same[0].passage, points: same.reduce((sum, { points }) => sum + points, 0) }))
+    .sort((a, b) => b.points - a.points)
+    .map(({ passage }) => passage);
 }
 
 function idsOf(entries: readonly Entry[]): Uint32Array {
@@ -254,8 +246,8 @@ export class PassageSearch {
     const found = await call(idsOf(searched));
     const ids = new Set(found.map(({ id }) => id));
     const entries = new Map(searched.filter(({ id }) => ids.has(id)).map((entry) => [entry.id, entry]));
-    return found.flatMap(({ id, ...passage }) => {
-      const resource = entries.get(id)?.resource;
+    return found.flatMap((passage) => {
+      const resource = entries.get(passage.id)?.resource;
       return resource ? { ...passage, resource } : [];
     });
   }

@@ -1,7 +1,7 @@
 import { Failure, isFailure, toFailure } from '../../base/failure';
 import type { RunJob } from '../../base/jobs';
 import { labelOf } from '../../base/resource';
-import { joinedSpans, type Span } from '../../base/span';
+import { joinedSpans, replacedSpans } from '../../base/span';
 import { hashOf } from '../../content/digest';
 import { type ContentItem, EMPTY_PAGE, failedVerification, type TextItem } from '../../content/item';
 import { syntaxOf } from '../../content/outline/syntax';
@@ -124,15 +124,6 @@ export async function textsOf(
   return { texts, failures };
 }
 
-/** Of the same length, so that lines and offsets are those of the real text. */
-function blanked(text: string, spans: readonly Span[]): string {
-  let result = '';
-  for (const { start, end } of spans) {
-    result += text.slice(result.length, start) + text.slice(start, end).replace(/[^\r\n]/g, ' ');
-  }
-  return result + text.slice(result.length);
-}
-
 /**
  * Secrets and withheld items are left out before anything is ranked. Were they only taken out of the results, the order
  * of those would still confirm a guess.
@@ -152,7 +143,11 @@ export async function textsForAgents(
   const open = texts.flatMap((source) => {
     const prepared = excerpts[source.item]?.item;
     if (prepared?.form.type !== 'text' || prepared.doubts.length > 0) return [];
-    return { ...source, text: blanked(prepared.text, prepared.secrets) };
+    // Of the same length, so that lines and offsets are those of the real text.
+    return {
+      ...source,
+      text: replacedSpans(prepared.text, prepared.secrets, (secret) => secret.replace(/[^\r\n]/g, ' ')),
+    };
   });
   return { texts: open, failures };
 }

@@ -1,4 +1,5 @@
 import { Failure, toFailure } from '../../base/failure';
+import { groupedBy } from '../../base/groups';
 import { ifDoneWithin } from '../../base/signals';
 import { giveWay, mapInSlices } from '../../base/slices';
 import { counted, formatNumber } from '../../base/wording';
@@ -57,11 +58,7 @@ export class ScopeReading {
 
   /** Gives the new shares. */
   add({ resources, notSearched }: Scope): Share[] {
-    const byServer = new Map<Server, Searchable[]>();
-    for (const resource of resources) {
-      if (!byServer.get(resource.server)?.push(resource)) byServer.set(resource.server, [resource]);
-    }
-    const added = [...byServer].map(([server, own]) => ({
+    const added = [...groupedBy(resources, ({ server }) => server)].map(([server, own]) => ({
       server,
       resources: own,
       entries: [],
