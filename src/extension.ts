@@ -6,7 +6,6 @@ import { registerEditLoop } from './authors/vscode/edit-loop';
 import { registerAgentTools } from './agents/vscode/agent-tools';
 import { OtherAgents } from './agents/vscode/other-agents-setup';
 import { Attacher } from './delivery/vscode/attacher';
-import { registerAttachmentCommands } from './delivery/vscode/attachment-commands';
 import { registerAttachmentsView } from './delivery/vscode/attachments-view';
 import { Comparer } from './compare/vscode/compare';
 import { TextPreviews } from './preview/vscode/text-previews';
@@ -25,48 +24,42 @@ import { Logs } from './editor/platform/logs';
 import { registerSetCommands } from './tree/set-commands';
 import { SetEditor } from './sets/vscode/set-editor';
 import { registerSetProblems } from './sets/vscode/set-problems';
-import { AgentTerminals } from './delivery/vscode/agent-terminals';
 import { ResourceTree } from './tree/tree';
 import { hasChatApi } from './editor/older-editors';
 
 let running: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
+  const { subscriptions, extensionUri } = context;
   const logs = new Logs();
   const platform = editorPlatform(context, logs);
   const app = createApp(platform);
   running = app;
-  const tree = new ResourceTree(app);
-  const previews = new Previews(app, context.extensionUri);
-  const textViewer = new TextPreviews(context.extensionUri, app.runJob);
-  const documents = new Documents(app, previews);
-  const terminals = new AgentTerminals(logs.error);
-  const attacher = new Attacher(app, terminals);
+  const tree = new ResourceTree(app, subscriptions);
+  const previews = new Previews(app, extensionUri);
+  const textViewer = new TextPreviews(extensionUri, app.runJob);
+  const documents = new Documents(app, previews, subscriptions);
+  const attacher = new Attacher(app, subscriptions);
   const setEditor = new SetEditor(app);
   const comparer = new Comparer(app, documents, textViewer, (title) => pickResource(app, { title }));
   const authorViews = new AuthorViews(app, textViewer, previews, logs);
   const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
   const given = new Arguments(app, tree, previews);
   const otherAgents = new OtherAgents(app, context, platform.paths.editor);
-  context.subscriptions.push(
+  subscriptions.push(
     logs,
-    tree,
     previews,
-    documents,
     textViewer,
-    terminals,
-    attacher,
-    registerViewCommands(app, tree, previews, context.extensionUri),
+    registerViewCommands(app, tree, previews, extensionUri),
     registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
     registerEditLoop(app),
     registerResourceCommands(app, { given, previews, textViewer, documents, attacher, comparer, actions }),
     registerPreviewActions(app, previews, actions, logs, authorViews),
     registerAttachmentsView(app, attacher),
-    registerAttachmentCommands(app),
     registerSetCommands(app, { given, attacher, setEditor }),
     registerSetProblems(app),
   );
-  if (hasChatApi()) context.subscriptions.push(registerAgentTools(app));
+  if (hasChatApi()) subscriptions.push(registerAgentTools(app));
   return createApi(app);
 }
 

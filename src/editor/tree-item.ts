@@ -1,11 +1,8 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../base/escape';
 
-/** The fields of a tree item. */
-export type TreeItemFields = Readonly<vscode.TreeItem>;
-
 /** A screen reader would otherwise read out the whole tooltip. */
-export function toTreeItem(fields: TreeItemFields): vscode.TreeItem {
+export function toTreeItem(fields: vscode.TreeItem): vscode.TreeItem {
   const label = typeof fields.label === 'object' ? fields.label.label : fields.label;
   const spoken = [label, fields.description].filter((part) => typeof part === 'string' && part !== '');
   return Object.assign(new vscode.TreeItem(''), fields, { accessibilityInformation: { label: spoken.join(', ') } });

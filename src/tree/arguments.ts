@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { App } from '../app';
 import { Failure } from '../base/failure';
-import { joinedRequests, type ResourceRequest } from '../delivery/request';
-import { attachmentIn } from '../delivery/vscode/attachment-commands';
+import { distinctTargets, joinedRequests, type ResourceRequest } from '../delivery/request';
+import { attachmentIn } from '../delivery/vscode/attachments-view';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { parseArgument } from '../editor/commands';
 import type { Previews } from '../preview/vscode/previews';
@@ -75,11 +75,9 @@ export class Arguments {
     if (argument === undefined || argument === 'tree' || isFromEditor(argument)) {
       return { targets: [active ?? (await pickResource(this.app, { title }))] };
     }
-    const requests = parseArgument(resources, [argument].flat(), '{ "server": "…", "uri": "…" }').map(
-      async ({ server, uri }) => ({
-        targets: [{ server: await this.app.registry.find(server), uri, mayRunLookup: true }],
-      }),
+    const targets = parseArgument(resources, [argument].flat(), '{ "server": "…", "uri": "…" }').map(
+      async ({ server, uri }) => ({ server: await this.app.registry.find(server), uri, mayRunLookup: true }),
     );
-    return joinedRequests(await Promise.all(requests));
+    return { targets: await distinctTargets([await Promise.all(targets)]) };
   }
 }

@@ -10,7 +10,7 @@ import { sectionNamed, sectionNamesIn } from '../content/selection';
 import type { AttachedItem } from '../delivery/attachment-record';
 import type { Attacher } from '../delivery/vscode/attacher';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
-import { attachmentIn, showSnapshot } from '../delivery/vscode/attachment-commands';
+import { attachmentIn, showSnapshot } from '../delivery/vscode/attachments-view';
 import { parseArgument, registerCommands } from '../editor/commands';
 import { saveFile } from '../editor/export';
 import { fillTemplate } from '../editor/fill-template';
@@ -19,9 +19,8 @@ import { sampleOf, withRelated } from '../editor/related';
 import type { Presentation, TextViewer } from '../editor/views';
 import type { Previews } from '../preview/vscode/previews';
 import type { ResourceActions } from '../preview/vscode/resource-actions';
-import { Collection } from '../search/collection';
 import { boxKeys } from '../search/vscode/box';
-import { askPassages, findPassages } from '../search/vscode/find-passages';
+import { findPassages } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
 import { scopeOfRequest } from '../search/passages/search-places';
 import { joinScopes, type Scope, scopeOfServers } from '../search/scope';
@@ -37,7 +36,7 @@ import { isTreeRow, type TreeRow } from './tree-row';
 const setArgument = z.object({ set: z.string() });
 const relatedArgument = z.object({ uri: z.string(), related: z.literal(true) });
 const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
-const queryArgument = z.object({ query: z.string().default('') }).default({ query: '' });
+const queryArgument = z.object({ query: z.string().optional() }).default({});
 
 interface Features {
   readonly given: Arguments;
@@ -105,23 +104,22 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     collect: () => boxKeys.fire('collect'),
     findPassages(...args) {
       const rows = given.rows(args);
-      const collection = new Collection();
-      if (rows.length === 0) {
-        return askPassages(app, features, parseArgument(queryArgument, args[0], '{ "query": "…" }').query, collection);
-      }
-      const where = { name: someOf([...new Set(rows.map(nameOfRow))]), scopeOf: () => scopeOfRows(rows) };
-      return findPassages(app, features, { ...where, query: '', collection });
+      if (rows.length === 0)
+        return findPassages(app, features, parseArgument(queryArgument, args[0], '{ "query": "…" }'));
+      const place = { name: someOf([...new Set(rows.map(nameOfRow))]), scopeOf: () => scopeOfRows(rows) };
+      return findPassages(app, features, { place });
     },
     async fillTemplate(argument) {
       if (argument === undefined)
         return previews.open(await pickResource(app, { title: 'Fill Template', only: 'templates' }));
-      const { server: reference, uriTemplate } = parseArgument(
+      const { server, uriTemplate } = parseArgument(
         templateArgument,
         argument,
         '{ "server": "…", "uriTemplate": "…" }',
       );
-      const server = await registry.find(reference);
-      await previews.open(await fillTemplate(server, { uriTemplate, values: new Map() }, bookmarks));
+      await previews.open(
+        await fillTemplate(await registry.find(server), { uriTemplate, values: new Map() }, bookmarks),
+      );
     },
     async attach(...args) {
       const comparison = isFromEditor(args[0]) ? documents.activeComparison : undefined;

@@ -12,7 +12,7 @@ import { type Arguments, requestOfRows } from './arguments';
 import { parseArgument, registerCommands } from '../editor/commands';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
-import { choose, type Option } from '../editor/quick-input';
+import { choose } from '../editor/quick-input';
 import { membersOf, type SetEditor, setOption } from '../sets/vscode/set-editor';
 import { setUser } from '../sets/vscode/set-user';
 
@@ -70,18 +70,13 @@ export function registerSetCommands(app: App, { attacher, given, setEditor }: Fe
   /** From the palette: the last attachment, or the pins. */
   const pickWhatToSave = async (): Promise<ResourceRequest> => {
     const last = history.list.items.find(({ by, isDifference }) => by === 'user' && !isDifference);
-    const pins = (): Promise<ResourceRequest> => setReader.requestForPins();
-    if (!last) return pins();
-    if (app.bookmarks.pins.items.length === 0) return history.requestFor(last);
-    const options: Option<() => Promise<ResourceRequest>>[] = [
-      {
-        label: '$(attach) The last attachment',
-        description: plainLabel(last.title),
-        value: () => history.requestFor(last),
-      },
-      { label: '$(pinned) The pins', value: pins },
+    if (!last) return setReader.requestForPins();
+    const options = [
+      { label: '$(attach) The last attachment', description: plainLabel(last.title), value: true },
+      { label: '$(pinned) The pins', value: false },
     ];
-    return (await choose(options, { title: 'Save as Set' }))();
+    const isLast = app.bookmarks.pins.items.length === 0 || (await choose(options, { title: 'Save as Set' }));
+    return isLast ? history.requestFor(last) : setReader.requestForPins();
   };
 
   return registerCommands({

@@ -1,5 +1,5 @@
+import type * as vscode from 'vscode';
 import type { ResourceRequest } from '../delivery/request';
-import type { TreeItemFields } from '../editor/tree-item';
 import type { Bookmark } from '../servers/bookmarks';
 import type { Server } from '../servers/server';
 import type { SetItem } from '../sets/set-file';
@@ -19,7 +19,7 @@ type Subject =
   | { readonly type: 'part'; readonly server: Server; readonly prefix?: string | undefined };
 
 /** How a row looks and what it does. One with children begins collapsed, unless it says otherwise. */
-export interface RowFields extends TreeItemFields {
+export interface RowFields extends Readonly<vscode.TreeItem> {
   /** The command that a click runs on it. */
   readonly click?: string | undefined;
   readonly children?: (() => TreeRow[] | Promise<TreeRow[]>) | undefined;

@@ -26,7 +26,7 @@ interface ServerRow {
 }
 
 /** The Resources view. */
-export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Disposable {
+export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
   readonly #changed = new vscode.EventEmitter<TreeRow | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
   readonly #view: vscode.TreeView<TreeRow>;
@@ -34,9 +34,11 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
   #all: readonly Server[] = [];
   #hasSets = false;
   readonly #icons = new ServerIcons((server) => this.#rowOf(server).refresh());
-  readonly #registrations: vscode.Disposable;
 
-  constructor(private readonly app: Needs & Pick<App, 'rememberedLists' | 'sets' | 'log'>) {
+  constructor(
+    private readonly app: Needs & Pick<App, 'rememberedLists' | 'sets' | 'log'>,
+    subscriptions: vscode.Disposable[],
+  ) {
     const { registry, bookmarks, followedPins, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
@@ -45,7 +47,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     });
     const refreshAll = throttle(REFRESH_REST.leastMs, () => this.#refreshAll());
     this.#describe();
-    this.#registrations = vscode.Disposable.from(
+    subscriptions.push(
       this.#view,
       this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
       registry.onDidChange((server) => {
@@ -98,10 +100,6 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow>, vscode.Di
     const { Collapsed, None } = vscode.TreeItemCollapsibleState;
     const command = click ? { command: `mcpResources.${click}`, title: 'Open', arguments: [row] } : undefined;
     return toTreeItem({ collapsibleState: children ? Collapsed : None, command, ...fields });
-  }
-
-  dispose(): void {
-    this.#registrations.dispose();
   }
 
   /** A server's row is refreshed alone, so its look is found each time. */

@@ -63,18 +63,18 @@ function tabName(title: string, sides: readonly Envelope[]): string {
  * Read-only documents for as long as their tabs are open. Chat sees the URI of an open tab, and an agent can ask for
  * any URI, so these are random and serve only what the user has put on screen.
  */
-export class Documents implements vscode.Disposable {
+export class Documents {
   readonly #documents = new Map<string, TabDocument>();
   readonly #changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly #registrations: vscode.Disposable;
 
   constructor(
     private readonly app: Pick<App, 'delivery' | 'comparisons' | 'settings'>,
     private readonly previews: ResourceViewer,
+    subscriptions: vscode.Disposable[],
   ) {
     const { tabGroups } = vscode.window;
     const noteActiveTab = (): void => setContext('isComparing', this.activeComparison !== undefined);
-    this.#registrations = vscode.Disposable.from(
+    subscriptions.push(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         onDidChange: this.#changed.event,
         provideTextDocumentContent: (uri) => this.#documents.get(uri.toString())?.text ?? GONE,
@@ -131,10 +131,6 @@ export class Documents implements vscode.Disposable {
       await vscode.commands.executeCommand('vscode.diff', before, after, title);
     } else await vscode.commands.executeCommand('vscode.changes', title, rows);
     return { pairs };
-  }
-
-  dispose(): void {
-    this.#registrations.dispose();
   }
 
   get activeComparison(): Comparison | undefined {

@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { splitCommandLine } from '../../config/command-line';
 import type { MENTIONS } from '../changes';
 
@@ -15,6 +17,7 @@ export interface TerminalAgent {
   readonly readsOnlyItsFolder?: boolean;
 }
 
+const PS_MS = 5000;
 const EVERY_AGENT = ['--help', '-h', '--version', '-v', '-V', 'help', 'mcp', 'login', 'logout', 'update', 'completion'];
 
 const AGENTS: readonly TerminalAgent[] = [
@@ -89,4 +92,23 @@ export function agentOfCommandLine(line: string, platform: NodeJS.Platform): Ter
 export function agentOfProcess(commandLine: string): TerminalAgent | undefined {
   const joined = commandLine.replace(/(?<=\/[A-Z][^\s/]*) (?=[A-Z][^\s/]*\/)/g, '_');
   return agentOfWords(joined.trim().split(/\s+/));
+}
+
+/** By process id, the command lines in the foreground of that process's terminal. Undefined where there is no `ps`. */
+export async function foregroundCommands(): Promise<((pid: number) => string[]) | undefined> {
+  const columns = ['pid', 'pgid', 'tpgid', 'args'].flatMap((column) => ['-o', `${column}=`]);
+  const options = { timeout: PS_MS, maxBuffer: 64 << 20 };
+  // Windows and some containers have none. The line that was typed then stands in.
+  const listing = await promisify(execFile)('ps', ['-A', '-ww', ...columns], options).catch(() => undefined);
+  if (!listing) return undefined;
+  const processes = Array.from(listing.stdout.matchAll(/^ *(\d+) +(\d+) +(-?\d+) +(.*)$/gm), (match) => ({
+    pid: Number(match[1]),
+    group: Number(match[2]),
+    foregroundGroup: Number(match[3]),
+    commandLine: match[4] ?? '',
+  }));
+  return (pid) => {
+    const foreground = processes.find((each) => each.pid === pid)?.foregroundGroup;
+    return processes.filter(({ group }) => group === foreground).map(({ commandLine }) => commandLine);
+  };
 }

@@ -2,28 +2,29 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { AgentTerminal } from '../terminal-destination';
 import { PasteMode } from '../terminal/paste';
-import { agentOfCommandLine, agentOfProcess, type TerminalAgent } from '../terminal/terminal-agents';
-import { foregroundCommands } from '../terminal/foreground';
+import {
+  agentOfCommandLine,
+  agentOfProcess,
+  foregroundCommands,
+  type TerminalAgent,
+} from '../terminal/terminal-agents';
 
 const PROCESS_ID_PATIENCE_MS = 1000;
-
-/** A command that shell integration has seen start, and not end. */
-interface RunningCommand {
-  readonly execution: vscode.TerminalShellExecution;
-  readonly pasteMode: PasteMode;
-}
 
 export interface RunningAgent extends AgentTerminal {
   readonly terminal: vscode.Terminal;
 }
 
 /** Finds the agents that run in the foreground of the editor's terminals. */
-export class AgentTerminals implements vscode.Disposable {
-  readonly #running = new WeakMap<vscode.Terminal, RunningCommand>();
-  readonly #listeners: vscode.Disposable;
+export class AgentTerminals {
+  /** The commands that shell integration has seen start, and not end. */
+  readonly #running = new WeakMap<
+    vscode.Terminal,
+    { execution: vscode.TerminalShellExecution; pasteMode: PasteMode }
+  >();
 
-  constructor(onError: (error: unknown) => void) {
-    this.#listeners = vscode.Disposable.from(
+  constructor(onError: (error: unknown) => void, subscriptions: vscode.Disposable[]) {
+    subscriptions.push(
       vscode.window.onDidStartTerminalShellExecution(
         ({ terminal, execution }) => void this.#follow(terminal, execution).catch(onError),
       ),
@@ -45,10 +46,6 @@ export class AgentTerminals implements vscode.Disposable {
         ? { terminal, agent, pastesAsKeys, write: (input: string) => this.#write(terminal, agent, input) }
         : [];
     });
-  }
-
-  dispose(): void {
-    this.#listeners.dispose();
   }
 
   async #follow(terminal: vscode.Terminal, execution: vscode.TerminalShellExecution): Promise<void> {

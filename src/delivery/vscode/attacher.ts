@@ -5,21 +5,73 @@ import { ChatDestinations } from '../chat-destination';
 import { CHUNK_BYTES } from '../chunks';
 import { LocalSession } from '../local-session';
 import { copilotSessionsAreDefault } from '../../editor/older-editors';
-import { decide } from '../../editor/quick-input';
+import type { SettingValue } from '../../config/settings';
+import { guarded } from '../../editor/commands';
+import { changeSetting, settings } from '../../editor/platform/settings';
+import { button, choose, confirm, decide, type Option } from '../../editor/quick-input';
 import type { Attachment } from '../attachment-record';
 import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
 import type { Group, Request } from '../request';
-import { plainMessage } from '../../base/escape';
+import { plainLabel, plainMessage } from '../../base/escape';
 import type { Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
 import { joined } from '../envelope';
 import { digestOf } from '../../base/json-digest';
-import type { AgentTerminals } from './agent-terminals';
+import { AgentTerminals, type RunningAgent } from './agent-terminals';
 import { flash, whileShowingProgress } from '../../editor/progress';
-import { addChips, chatModels, onDidSendChip } from './chat';
-import { type Recipient, recipientFor, type Wanted } from './recipient';
+import { addChips, chatModels, chatProblem, onDidSendChip } from './chat';
 import { dialogReviewer, reportLeftOut } from './reviewer';
+
+type Kind = SettingValue<'attach.target'>;
+export type Wanted = Kind | 'ask';
+type Recipient = 'chat' | 'clipboard' | RunningAgent;
+
+const kindOf = (recipient: Recipient): Kind => (typeof recipient === 'string' ? recipient : 'terminal');
+
+function agentOption(running: RunningAgent): Option<Recipient> {
+  const { agent, terminal } = running;
+  const position = vscode.window.terminals.indexOf(terminal) + 1;
+  const description = plainLabel(`terminal ${position}, ${terminal.name}`);
+  return { label: `$(terminal) ${agent.name}`, description, value: running };
+}
+
+async function pickRecipient(terminals: AgentTerminals, noChat: string | undefined): Promise<Recipient> {
+  const options: Option<Recipient>[] = [
+    ...(noChat === undefined ? [{ label: '$(comment-discussion) Chat', value: 'chat' as const }] : []),
+    ...(await terminals.find()).map(agentOption),
+    { label: '$(clippy) Clipboard', description: 'for any other assistant', value: 'clipboard' },
+  ];
+  const rows = options.map((option) => {
+    const kind = kindOf(option.value);
+    const makeDefault = (): void => void guarded(() => changeSetting('attach.target', kind));
+    return kind === settings.get('attach.target')
+      ? { ...option, description: [option.description, 'the default'].filter(Boolean).join(' · ') }
+      : { ...option, buttons: [button('star-empty', 'Attach Here and Make It the Default', makeDefault)] };
+  });
+  const placeholder = 'Choose where it goes. The star makes that the default.';
+  return choose(rows, { title: 'Attach To', prompt: noChat, placeholder });
+}
+
+async function pickAgent(terminals: AgentTerminals): Promise<Recipient> {
+  const agents = await terminals.find();
+  if (agents.length > 1) return choose(agents.map(agentOption), { title: 'Attach to Terminal Agent' });
+  if (agents[0]) return agents[0];
+  await confirm(
+    'No agent is waiting in a terminal.',
+    'Start Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode in the editor’s terminal. Or copy the content with its labels, and paste it into any assistant.',
+    'Copy with Provenance',
+  );
+  return 'clipboard';
+}
+
+/** Where an attachment goes. It asks only where the wanted place is missing, or there are several. */
+async function recipientFor(wanted: Wanted, terminals: AgentTerminals): Promise<Recipient> {
+  if (wanted === 'clipboard') return wanted;
+  if (wanted === 'terminal') return pickAgent(terminals);
+  const noChat = await chatProblem();
+  return wanted === 'chat' && noChat === undefined ? wanted : pickRecipient(terminals, noChat);
+}
 
 /** Equal for a click and its double. */
 function keyOf(request: Request, wanted: Wanted): string {
@@ -37,25 +89,24 @@ async function tell(news: string, earlier: Attachment | undefined): Promise<void
 }
 
 /** Attach and Attach To: the editor's destinations and questions, on the one way to a model. */
-export class Attacher implements vscode.Disposable {
+export class Attacher {
   readonly #chat: ChatDestinations;
   readonly #local: LocalSession;
-  readonly #listener: vscode.Disposable;
+  readonly #terminals: AgentTerminals;
   readonly #underWay = new Set<string>();
   /** Each action must see the chips of the one before it. */
   readonly #queue = pLimit(1);
 
   constructor(
     private readonly app: Pick<App, 'delivery' | 'history' | 'settings' | 'runJob' | 'log'>,
-    private readonly terminals: AgentTerminals,
+    subscriptions: vscode.Disposable[],
   ) {
-    const { history, settings, log } = app;
+    const { history, log } = app;
     this.#chat = new ChatDestinations(addChips, history, settings);
     this.#local = new LocalSession({ models: chatModels, ask: decide }, history, settings);
-    this.#listener = onDidSendChip(
-      () => this.#local.unsent.map(({ file }) => history.snapshots.pathOf(file)),
-      () => void this.#local.forgetUnsent().catch(log.error),
-    );
+    this.#terminals = new AgentTerminals(log.error, subscriptions);
+    const unsentPaths = (): string[] => this.#local.unsent.map(({ file }) => history.snapshots.pathOf(file));
+    subscriptions.push(onDidSendChip(unsentPaths, () => void this.#local.forgetUnsent().catch(log.error)));
   }
 
   /** Only where Local sessions are the default. */
@@ -63,19 +114,15 @@ export class Attacher implements vscode.Disposable {
     return copilotSessionsAreDefault() ? undefined : this.#local;
   }
 
-  async attach(request: Request, wanted: Wanted = this.app.settings.get('attach.target')): Promise<void> {
+  async attach(request: Request, wanted: Wanted = settings.get('attach.target')): Promise<void> {
     const key = keyOf(request, wanted);
     if (this.#underWay.has(key)) return;
     this.#underWay.add(key);
     try {
-      await this.#queue(async () => this.#deliver(request, await recipientFor(wanted, this.terminals)));
+      await this.#queue(async () => this.#deliver(request, await recipientFor(wanted, this.#terminals)));
     } finally {
       this.#underWay.delete(key);
     }
-  }
-
-  dispose(): void {
-    this.#listener.dispose();
   }
 
   async #deliver(request: Request, recipient: Recipient): Promise<void> {
@@ -91,8 +138,7 @@ export class Attacher implements vscode.Disposable {
   }
 
   #destination(recipient: Recipient, group: Group | undefined): Destination<unknown> {
-    const { settings, runJob } = this.app;
-    const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', runJob);
+    const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', this.app.runJob);
     const progress = whileShowingProgress;
     if (recipient === 'chat') return this.#chat.open({ reviewer, progress, group }, this.local);
     if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, group });

@@ -30,8 +30,7 @@ export async function chatProblem(): Promise<string | undefined> {
 /** The user's models, or those last known where the editor is slow to say. */
 export async function chatModels(): Promise<readonly ChatModel[]> {
   const update = async (): Promise<void> => {
-    const models = await vscode.lm.selectChatModels();
-    knownModels = models.map(({ name, maxInputTokens }) => ({ name, maxInputTokens }));
+    knownModels = await vscode.lm.selectChatModels();
   };
   await Promise.race([Promise.allSettled([update()]), sleep(MODELS_PATIENCE_MS, undefined, { ref: false })]);
   return knownModels;

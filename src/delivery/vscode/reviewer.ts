@@ -17,23 +17,17 @@ const NAMED_IN_MESSAGE = 3;
 /** The word on the buttons. */
 export type Verb = 'Attach' | 'Copy';
 
-const CONCERNS: Record<
-  Concern,
-  { readonly finding: string; readonly detail: (items: readonly PreparedItem[]) => string }
-> = {
+const CONCERNS: Record<Concern, { readonly finding: string; readonly detail?: string }> = {
   'user-only': {
     finding: 'meant for you, not for a model',
-    detail: () => 'The server marks this content with the audience "user".',
+    detail: 'The server marks this content with the audience "user".',
   },
   'unknown-audience': {
     finding: 'may be meant for you alone',
-    detail: () => 'Only the server’s list says for whom a resource is, and that list is missing or partial.',
+    detail: 'Only the server’s list says for whom a resource is, and that list is missing or partial.',
   },
-  unscanned: { finding: 'not fully scanned for secrets', detail: () => 'The scan ran out of time.' },
-  described: {
-    finding: 'the model would get only a description',
-    detail: (items) => listed(items.map(({ text }) => text)),
-  },
+  unscanned: { finding: 'not fully scanned for secrets', detail: 'The scan ran out of time.' },
+  described: { finding: 'the model would get only a description' },
 };
 
 function listed(lines: readonly string[]): string {
@@ -44,9 +38,9 @@ function listed(lines: readonly string[]): string {
 export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
   return {
     concern(concern, items, hasRest) {
-      const { finding, detail } = CONCERNS[concern];
+      const { finding, detail = listed(items.map(({ text }) => text)) } = CONCERNS[concern];
       const names = someOf([...new Set(items.map(({ title }) => title))]);
-      return decide(`${names}: ${finding}.`, detail(items), {
+      return decide(`${names}: ${finding}.`, detail, {
         rest: hasRest && `${verb} the Rest`,
         anyway: `${verb} Anyway`,
       });

@@ -8,9 +8,8 @@ import { openInBrowser } from './browser';
 import { editorStore } from './editor-store';
 import type { Logs } from './logs';
 import { editorSettings } from './settings';
-import { askForClient, editorAccounts } from './sign-in-prompts';
 import { snapshotFolderIn, snapshotFolders } from './snapshot-folders';
-import { askApproval, askInput } from './start-prompts';
+import { askApproval, askForClient, askInput, editorAccounts } from './prompts';
 
 function currentWorkspace(): Workspace {
   const { isTrusted, workspaceFolders = [], workspaceFile } = vscode.workspace;

@@ -263,10 +263,6 @@ export class Box<Result = void> {
     if (this.gathering) setContext('isGathering', isVisible);
   }
 
-  async #saveAsSet(): Promise<void> {
-    await this.gathering?.uses.saveAsSet(await this.gathering.collection.request());
-  }
-
   #showStatus(): void {
     const { pick, gathering, isCollecting } = this;
     const titles = this.#collected.map(({ title }) => title);
@@ -274,9 +270,10 @@ export class Box<Result = void> {
       ? `${HAS_KEYS_IN_PICK ? 'Ctrl+Enter' : 'The paperclip above'} attaches ${counted(titles.length, 'item')}: ${someOf(titles, NAMED_COLLECTED)}.`
       : gathering && HAS_KEYS_IN_PICK && 'Shift+Enter collects a row, and Ctrl+Enter attaches.';
     setPrompt(pick, plainPrompt([this.#status.text, hint].filter(Boolean).join(' ')) || undefined);
+    const saveAsSet = async (): Promise<void> => gathering?.uses.saveAsSet(await gathering.collection.request());
     const own = [
       button('attach', 'Attach What Is Collected', () => boxKeys.fire('attach')),
-      button('layers', 'Save What Is Collected as a Set', () => this.stepAway(() => this.#saveAsSet())),
+      button('layers', 'Save What Is Collected as a Set', () => this.stepAway(saveAsSet)),
     ];
     const buttons = [...(isCollecting ? own : []), ...this.#status.buttons];
     if (tooltipsOf(buttons) !== tooltipsOf(pick.buttons)) pick.buttons = buttons;

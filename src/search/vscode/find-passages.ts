@@ -14,7 +14,7 @@ import { type Button, button } from '../../editor/quick-input';
 import type { ResourceViewer } from '../../editor/views';
 import type { Target } from '../../servers/target';
 import { setUser } from '../../sets/vscode/set-user';
-import { type Collected, collectedOf, type Collection } from '../collection';
+import { type Collected, collectedOf, Collection } from '../collection';
 import {
   type CurrentPassage,
   type Passage,
@@ -47,8 +47,7 @@ type Query = string | Pattern;
 
 /** One opening of Find Passages. */
 interface Finding {
-  readonly name: string;
-  readonly scopeOf: () => Promise<Scope>;
+  readonly place: { readonly name: string; readonly scopeOf: () => Promise<Scope> };
   readonly query: Query;
   /** What the user has collected so far. */
   readonly collection: Collection;
@@ -77,7 +76,7 @@ class PassagePicker {
     private readonly search: PassageSearch,
     private readonly finding: Finding,
   ) {
-    const { name, query, collection } = finding;
+    const { place, query, collection } = finding;
     const source = {
       query: () => JSON.stringify(this.#query),
       search: this.#refreshNow,
@@ -93,7 +92,7 @@ class PassagePicker {
       regExp: new Toggle(pick, button('regex', 'Use Regular Expression', this.#refreshNow), pattern?.isRegExp),
       matchCase: new Toggle(pick, button('case-sensitive', 'Match Case', this.#refreshNow), pattern?.matchCase),
     };
-    pick.title = oneLine(`Find Passages in ${name}`);
+    pick.title = oneLine(`Find Passages in ${place.name}`);
     pick.value = typeof query === 'string' ? query : query.source;
   }
 
@@ -128,8 +127,8 @@ class PassagePicker {
   }
 
   async #searchElsewhere(): Promise<void> {
-    const where = placesOf(this.app, await pickPlaces(this.app));
-    await findPassages(this.app, this.features, { ...this.finding, ...where, query: this.#query });
+    const place = placeOf(this.app, await pickPlaces(this.app));
+    await findPassages(this.app, this.features, { ...this.finding, place, query: this.#query });
   }
 
   /** For the best passages, or all the matching lines. */
@@ -267,23 +266,15 @@ async function sectionOf({ setReader }: Needs, passage: CurrentPassage): Promise
   return { server, uri, selection: section && { type: 'sections', names: [section.name] }, mayRunLookup: false };
 }
 
-function placesOf({ places }: Needs, where: Where): Pick<Finding, 'name' | 'scopeOf'> {
+function placeOf({ places }: Needs, where: Where): Finding['place'] {
   return { name: namesOf(where), scopeOf: () => places.scopeOf(where, setUser('Read')) };
 }
 
-export function findPassages(app: Needs, features: Features, finding: Finding): Promise<void> {
-  return app.passages.search('user', async (search) => {
-    search.reading.add(await finding.scopeOf());
-    await new PassagePicker(app, features, search, finding).run();
+/** Without a `place`, it looks in the servers and sets that the user last chose. */
+export async function findPassages(app: Needs, features: Features, given: Partial<Finding>): Promise<void> {
+  const { query = '', collection = new Collection(), place = placeOf(app, await usualPlaces(app)) } = given;
+  await app.passages.search('user', async (search) => {
+    search.reading.add(await place.scopeOf());
+    await new PassagePicker(app, features, search, { place, query, collection }).run();
   });
-}
-
-/** In the servers and sets that the user last chose. */
-export async function askPassages(
-  app: Needs,
-  features: Features,
-  query: string,
-  collection: Collection,
-): Promise<void> {
-  await findPassages(app, features, { ...placesOf(app, await usualPlaces(app)), query, collection });
 }

@@ -11,7 +11,7 @@ import { linkRolesOf } from '../../tools/toolbox';
 import { type Collected, collectedOf, Collection } from '../collection';
 import { type Answer, ServerSearch } from '../names/server-search';
 import { Box, type Gathering, type Row, type RowActions } from './box';
-import { askPassages, type Features } from './find-passages';
+import { findPassages, type Features } from './find-passages';
 import { type FindTarget, type Needs, searchRows } from './search-items';
 
 /** The editor's cost for a keystroke grows with the number of rows that it is given. */
@@ -119,7 +119,8 @@ export async function searchResources(app: App, features: Features): Promise<voi
       return { accept: () => open(find), buttons: linkButtons(box, target.uri, find) };
     };
     if (answer.query === '' && box.isCollecting) return box.collectedRows(ofCollected);
-    const findPassages = (): void => box.closeFor(() => askPassages(app, features, answer.query, collection));
-    return searchRows(answer, app, { box, resource, main: { sets, ofSet, findPassages } });
+    const askPassages = (): void =>
+      box.closeFor(() => findPassages(app, features, { query: answer.query, collection }));
+    return searchRows(answer, app, { box, resource, main: { sets, ofSet, askPassages } });
   });
 }

@@ -39,7 +39,7 @@ interface Offers {
   readonly main?: {
     readonly sets: readonly ContextSet[];
     ofSet(set: ContextSet): RowActions;
-    readonly findPassages: () => void;
+    readonly askPassages: () => void;
   };
 }
 
@@ -202,7 +202,7 @@ export function searchRows(answer: Answer, app: Needs, offers: Offers): Row[] {
   }
   if (!offers.main || hasExactHit || isListing || typed === '') return withOffers(rows, connects);
   const about = 'no name holds these words: look in the contents';
-  const passages = rowOf('question', 'Find Passages', about, { accept: offers.main.findPassages });
+  const passages = rowOf('question', 'Find Passages', about, { accept: offers.main.askPassages });
   // While no name of a server's is known, that none holds the words says little.
   const fileCount = app.registry.workspace?.lists.catalog.resources.entries.length ?? 0;
   return withOffers(rows, total > fileCount ? [passages, ...connects] : [...connects, passages]);

@@ -13,11 +13,8 @@ function diagnostic(line: number, message: string, severity: vscode.DiagnosticSe
 }
 
 /** Marks each broken or missing set and item on its line, once the sets are in use or their file is open. */
-export function registerSetProblems({
-  sets,
-  setReader,
-  log,
-}: Pick<App, 'sets' | 'setReader' | 'log'>): vscode.Disposable {
+export function registerSetProblems(app: Pick<App, 'sets' | 'setReader' | 'log'>): vscode.Disposable {
+  const { sets, setReader, log } = app;
   const collection = vscode.languages.createDiagnosticCollection('mcpResources.sets');
   const mark = async (): Promise<void> => {
     const files = (await sets.files()).filter(({ folder }) => folder);
