@@ -40,23 +40,24 @@ export function activate(context: vscode.ExtensionContext): ResourceBrowserApi {
   const textViewer = new TextPreviews(extensionUri, app.runJob);
   const documents = new Documents(app, previews, subscriptions);
   const attacher = new Attacher(app, subscriptions);
-  const setEditor = new SetEditor(app);
   const comparer = new Comparer(app, documents, textViewer, (title) => pickResource(app, { title }));
   const authorViews = new AuthorViews(app, textViewer, previews, logs);
-  const actions = createResourceActions(app, { previews, attacher, documents, comparer, setEditor });
+  const forActions = { previews, attacher, documents, comparer, setEditor: new SetEditor(app) };
+  const actions = createResourceActions(app, forActions);
   const given = new Arguments(app, tree, previews);
   const otherAgents = new OtherAgents(app, context, platform.paths.editor);
+  const features = { ...forActions, tree, given, actions, textViewer, authorViews, otherAgents, logs };
   subscriptions.push(
     logs,
     previews,
     textViewer,
-    registerViewCommands(app, tree, previews, extensionUri),
-    registerServerCommands(app, { tree, logs, authorViews, otherAgents }),
+    registerViewCommands(app, features, extensionUri),
+    registerServerCommands(app, features),
     registerEditLoop(app),
-    registerResourceCommands(app, { given, previews, textViewer, documents, attacher, comparer, actions }),
+    registerResourceCommands(app, features),
     registerPreviewActions(app, previews, actions, logs, authorViews),
     registerAttachmentsView(app, attacher),
-    registerSetCommands(app, { given, attacher, setEditor }),
+    registerSetCommands(app, features),
     registerSetProblems(app),
   );
   if (hasChatApi()) subscriptions.push(registerAgentTools(app));

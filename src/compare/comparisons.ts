@@ -93,11 +93,8 @@ export class Comparisons {
     const servers = [...new Set(rereads.map(({ target }) => target.server))];
     // As when it was attached, a secret of one resource is redacted in all.
     const known = servers.flatMap(({ session }) => session.secrets);
-    const flagged = await withSharedSecrets(
-      rereads.flatMap(({ current }) => current),
-      known,
-      signal,
-    );
+    const all = rereads.flatMap(({ current }) => current);
+    const flagged = await withSharedSecrets(all, known, signal);
     const pairs: Pair[] = [];
     for (const { restored: own, current } of rereads) {
       const items = flagged.splice(0, current.length).map(({ item }) => item);

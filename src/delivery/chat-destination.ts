@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { digestOf } from '../base/json-digest';
-import type { Settings } from '../config/settings';
 import type { Attachment } from './attachment-record';
 import { toChip } from './chips';
 import { CHUNK_BYTES } from './chunks';
@@ -35,19 +34,17 @@ export class ChatDestinations {
   constructor(
     private readonly addChips: (files: readonly string[], images: readonly string[]) => Promise<void>,
     private readonly history: AttachmentHistory,
-    private readonly settings: Settings,
   ) {}
 
   /** For one action. `local` is given where Local sessions are the default. */
-  open({ reviewer, progress, group }: Action, local?: LocalSession): Destination<Attachment> {
+  open({ group, ...action }: Action, local?: LocalSession): Destination<Attachment> {
     return {
+      ...action,
       method: 'attach',
       toChat: true,
       takesImages: true,
       chunkBytes: CHUNK_BYTES,
-      reviewer,
-      progress,
-      budget: (excerpts) => local?.budget(excerpts) ?? { tokens: this.settings.get('attach.tokenBudget') },
+      budget: (excerpts) => local?.budget(excerpts) ?? action.budget(excerpts),
       makeRoom: async (excerpts, shouldRedact) => {
         const same = this.#bySignature.get(signatureOf(excerpts, shouldRedact && excerpts.some(holdsSecrets), group));
         return local?.unsent.some(({ id }) => id === same?.id) ? undefined : local?.makeRoom(excerpts);

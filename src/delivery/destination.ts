@@ -14,11 +14,6 @@ export type Progress = <T>(
 /** `described`: only a description of the item could be sent. A credential is asked about as a secret. */
 export type Concern = Exclude<Doubt, 'credential'> | 'described';
 
-export interface FoundSecret {
-  readonly item: PreparedItem;
-  readonly secret: Secret;
-}
-
 export interface Budget {
   /** The most tokens that go out without a question. */
   readonly tokens: number;
@@ -30,15 +25,14 @@ export interface Budget {
 export interface Reviewer {
   /** `rest` is an answer only where there is one. */
   concern(concern: Concern, items: readonly PreparedItem[], hasRest: boolean): Promise<'rest' | 'anyway'>;
-  secrets(found: readonly FoundSecret[]): Promise<'redact' | 'unchanged'>;
+  secrets(found: readonly { readonly item: PreparedItem; readonly secret: Secret }[]): Promise<'redact' | 'unchanged'>;
   /** A part within the budget, or more if the user insists. */
   part(excerpts: readonly Excerpt[], budget: Budget): Promise<readonly Excerpt[]>;
 }
 
 /** One action of the user's. */
-export interface Action {
+export interface Action extends Pick<Destination<unknown>, 'progress' | 'budget'> {
   readonly reviewer: Reviewer;
-  readonly progress: Progress;
   readonly group?: Group | undefined;
 }
 

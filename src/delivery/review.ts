@@ -4,7 +4,7 @@ import type { Concern, Destination, Reviewer } from './destination';
 import { chosenSecrets, countTokens, type Excerpt } from './excerpt';
 import { firstWithin } from './fitting';
 import type { Doubt } from './prepared-item';
-import type { ExcerptRequest, Fit, LeftOut } from './request';
+import type { ExcerptRequest, LeftOut, ResourceRequest } from './request';
 
 const WITHHELD: Readonly<Record<Doubt, string>> = {
   'user-only': 'The server marks it as meant for the user alone.',
@@ -15,9 +15,7 @@ const WITHHELD: Readonly<Record<Doubt, string>> = {
 /** In the order in which they are asked about. */
 const CONCERNS: readonly Concern[] = ['user-only', 'unknown-audience', 'unscanned', 'described'];
 
-export interface Offer extends ExcerptRequest {
-  readonly fit?: Fit | undefined;
-}
+export type Offer = ExcerptRequest & Pick<ResourceRequest, 'fit'>;
 
 /** What goes out. */
 export interface Decision extends Page {

@@ -3,7 +3,6 @@ import { Failure } from '../base/failure';
 import type { Attachment } from './attachment-record';
 import { bracketedPaste, forPasting, pasteAlterations } from './terminal/paste';
 import type { TerminalAgent } from './terminal/terminal-agents';
-import type { Settings } from '../config/settings';
 import { joined } from './envelope';
 import { CHUNK_BYTES } from './chunks';
 import { contentsOf } from './contents';
@@ -23,8 +22,8 @@ export interface AgentTerminal {
 /** A paste beside the agent's draft. It arrives whole, so only a file that stands for it is made of chunks. */
 export function terminalDestination(
   terminal: AgentTerminal,
-  { history, settings }: { readonly history: AttachmentHistory; readonly settings: Settings },
-  { reviewer, progress, group }: Action,
+  history: AttachmentHistory,
+  { group, ...action }: Action,
 ): Destination<Attachment> {
   const { agent, pastesAsKeys } = terminal;
   if (pastesAsKeys && agent.readsOnlyItsFolder) {
@@ -37,13 +36,11 @@ export function terminalDestination(
     return `1) Read all of "${history.snapshots.pathOf(file)}", which holds the MCP resources that I attached. `;
   };
   return {
+    ...action,
     method: 'terminal',
     toChat: true,
     alterations: pastesAsKeys ? [] : pasteAlterations(agent),
     chunkBytes: pastesAsKeys ? CHUNK_BYTES : undefined,
-    reviewer,
-    progress,
-    budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
     async send(envelopes, leftOut) {
       const pasted = pastesAsKeys ? envelopes : forPasting(envelopes, agent);
       const head = pastesAsKeys ? contentsOf(envelopes, omissionNotes(leftOut)) : '';

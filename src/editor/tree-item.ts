@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { oneLine } from '../base/escape';
 
 /** A screen reader would otherwise read out the whole tooltip. */
-export function toTreeItem(fields: vscode.TreeItem): vscode.TreeItem {
+export function toTreeItem(fields: Readonly<vscode.TreeItem>): vscode.TreeItem {
   const label = typeof fields.label === 'object' ? fields.label.label : fields.label;
   const spoken = [label, fields.description].filter((part) => typeof part === 'string' && part !== '');
   return Object.assign(new vscode.TreeItem(''), fields, { accessibilityInformation: { label: spoken.join(', ') } });

@@ -1,4 +1,4 @@
-import { inSlices } from '../base/slices';
+import { eachInSlices } from '../base/slices';
 import { isFor } from '../servers/catalog/order';
 import { Failure, toFailure } from '../base/failure';
 import type { Audience } from '../base/resource';
@@ -41,11 +41,9 @@ export async function scopeOfServer(server: Server, audience: Audience | 'all', 
   const listed = (await server.lists.current({ interactive: true, signal })).resources;
   const { entries } = listed;
   const resources: Searchable[] = [];
-  const add = (index: number): void => {
-    const entry = entries[index];
-    if (entry && isFor(audience, entry.annotations)) resources.push({ server, uri: entry.uri });
-  };
-  await inSlices(0, entries.length, add, signal);
+  await eachInSlices(entries, ({ uri, annotations }) => {
+    if (isFor(audience, annotations)) resources.push({ server, uri });
+  });
   const notSearched: NotSearched[] = [];
   if (!listed.isComplete) {
     const failure = new Failure('upstream', listed.findings[0]?.message ?? '');

@@ -15,7 +15,7 @@ export const SET_LIMITS = {
 };
 
 /** What an item of a set names: a resource, a section of one, or all whose URIs start alike. A file is a resource of the workspace. */
-export type SetMember = { readonly server: string; readonly note?: string | undefined } & (
+export type SetMember<Source = string> = { readonly server: Source; readonly note?: string | undefined } & (
   | { readonly uri: string; readonly section?: string | undefined; readonly prefix?: undefined }
   | { readonly prefix: string; readonly uri?: undefined; readonly section?: undefined }
 );

@@ -43,9 +43,7 @@ export interface SetFile extends SetPlace, ParsedSetFile {
 }
 
 /** What the user adds, with the server itself in place of its name. */
-export type NewMember = { readonly server: Server; readonly note?: string | undefined } & (
-  { readonly uri: string; readonly section?: string | undefined } | { readonly prefix: string }
-);
+export type NewMember = SetMember<Server>;
 
 const addressOf = (member: SetMember): string => digestOf({ ...member, note: undefined });
 const setIn = ({ sets }: ParsedSetFile, name: string): ParsedSet | undefined => sets.find((set) => set.name === name);
@@ -78,15 +76,15 @@ function inFolder(item: SetItem, { folder }: SetPlace): SetItem {
 
 /** Whether the set of that place can name it. */
 export function canHold({ folder }: SetPlace, added: NewMember): boolean {
-  const address = 'uri' in added ? added.uri : added.prefix;
+  const address = added.uri ?? added.prefix;
   return added.server.key !== WORKSPACE.key || (folder !== undefined && address.startsWith(folder.prefix));
 }
 
 /** As the file of that place would have it. */
 function fieldsOf({ server, ...named }: NewMember, { folder }: SetPlace): object {
   if (server.key !== WORKSPACE.key) return { ...named, server: server.name };
-  const path = ('uri' in named ? named.uri : named.prefix).slice(folder?.prefix.length);
-  return { file: `./${path}`, section: 'uri' in named ? named.section : undefined, note: named.note };
+  const path = (named.uri ?? named.prefix).slice(folder?.prefix.length);
+  return { file: `./${path}`, section: named.section, note: named.note };
 }
 
 function resolved(set: ParsedSet, place: SetPlace, servers: readonly Server[]): ContextSet {

@@ -17,7 +17,7 @@ import type { Catalog } from '../servers/catalog/catalog';
 import type { Server } from '../servers/server';
 import { type FolderChange, FolderChanges } from './folder-changes';
 import type { SetItem } from './set-file';
-import type { AttachedItem, Attachment } from '../delivery/attachment-record';
+import type { AttachedItem } from '../delivery/attachment-record';
 import type { Bookmarks } from '../servers/bookmarks';
 import { StoredList } from '../base/store';
 import { distinctTargets, joinedRequests, keyOfTarget, requestOrLeftOut } from '../delivery/request';
@@ -174,13 +174,9 @@ export class SetReader {
     return problemOfItem(set, item) ?? this.#missing.get(set.key)?.get(contentOfItem(set, item));
   }
 
-  lastAttached(set: ContextSet): Attachment | undefined {
-    return this.parts.history.lastOf(set.key);
-  }
-
   /** What was last attached for this item, and has changed since. */
   changedSince(set: ContextSet, item: SetItem): AttachedItem[] {
-    const attached = this.lastAttached(set)?.items ?? [];
+    const attached = this.parts.history.lastOf(set.key)?.items ?? [];
     return attached.filter((each) => each.source !== 'same' && covers(set, item, each));
   }
 

@@ -4,11 +4,8 @@ import type { App } from '../app';
 import { safeFileName } from '../base/escape';
 import { Failure } from '../base/failure';
 import { someOf } from '../base/wording';
-import type { Comparer } from '../compare/vscode/compare';
-import type { Documents } from '../compare/vscode/documents';
 import { sectionNamed, sectionNamesIn } from '../content/selection';
 import type { AttachedItem } from '../delivery/attachment-record';
-import type { Attacher } from '../delivery/vscode/attacher';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
 import { attachmentIn, showSnapshot } from '../delivery/vscode/attachments-view';
 import { parseArgument, registerCommands } from '../editor/commands';
@@ -16,9 +13,7 @@ import { saveFile } from '../editor/export';
 import { fillTemplate } from '../editor/fill-template';
 import { whileShowingProgress } from '../editor/progress';
 import { sampleOf, withRelated } from '../editor/related';
-import type { Presentation, TextViewer } from '../editor/views';
-import type { Previews } from '../preview/vscode/previews';
-import type { ResourceActions } from '../preview/vscode/resource-actions';
+import type { Presentation } from '../editor/views';
 import { boxKeys } from '../search/vscode/box';
 import { findPassages } from '../search/vscode/find-passages';
 import { pickResource, searchResources } from '../search/vscode/picker';
@@ -29,7 +24,8 @@ import { setDocument } from '../sets/set-document';
 import type { ContextSet } from '../sets/set-library';
 import { covers } from '../sets/set-reader';
 import { setUser } from '../sets/vscode/set-user';
-import { type Arguments, isFromEditor, requestOfRows } from './arguments';
+import { isFromEditor, requestOfRows } from './arguments';
+import type { Features } from './features';
 import { pickSet } from './set-commands';
 import { isTreeRow, type TreeRow } from './tree-row';
 
@@ -37,16 +33,6 @@ const setArgument = z.object({ set: z.string() });
 const relatedArgument = z.object({ uri: z.string(), related: z.literal(true) });
 const templateArgument = z.object({ server: z.string(), uriTemplate: z.string() });
 const queryArgument = z.object({ query: z.string().optional() }).default({});
-
-interface Features {
-  readonly given: Arguments;
-  readonly previews: Previews;
-  readonly textViewer: TextViewer;
-  readonly documents: Documents;
-  readonly attacher: Attacher;
-  readonly comparer: Comparer;
-  readonly actions: ResourceActions;
-}
 
 function nameOfRow(row: TreeRow): string {
   if ('set' in row) return row.set.name;
@@ -79,7 +65,7 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
   };
 
   const compareSet = async (row: Extract<TreeRow, { type: 'set' | 'setItem' }>): Promise<void> => {
-    const record = setReader.lastAttached(row.set);
+    const record = history.lastOf(row.set.key);
     if (!record) throw new Failure('not-found', 'This set has not been attached in this workspace yet.');
     const isChosen = (item: AttachedItem): boolean => row.type === 'set' || covers(row.set, row.item, item);
     await comparer.compareWithSource(record, isChosen);

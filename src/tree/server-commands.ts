@@ -5,21 +5,18 @@ import { plainMessage } from '../base/escape';
 import { invites } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import type { Server } from '../servers/server';
-import type { OtherAgents } from '../agents/vscode/other-agents-setup';
-import type { AuthorViews } from '../authors/vscode/author-views';
 import { signIn } from '../editor/sign-in';
 import { setUser } from '../sets/vscode/set-user';
 import { parseArgument, registerCommands, setContext } from '../editor/commands';
 import { flash } from '../editor/progress';
 import { openAtLine } from '../editor/open-file';
 import { addServer } from '../editor/add-server';
-import type { Logs } from '../editor/platform/logs';
 import { saveFile } from '../editor/export';
 import { pickServer } from '../editor/pick-server';
 import type { App } from '../app';
 import { changeSetting, settings } from '../editor/platform/settings';
 import { isTreeRow } from './tree-row';
-import type { ResourceTree } from './tree';
+import type { Features } from './features';
 
 const serverArgument = z.object({ server: z.string() });
 const canStart = ({ session }: Server): boolean => !session.server.unusable;
@@ -39,13 +36,6 @@ function followStartedServers(registry: Registry): Disposable {
     else if (server) started.delete(server);
     if (hadAny !== started.size > 0) setContext('hasStartedServer', !hadAny);
   });
-}
-
-interface Features {
-  readonly tree: ResourceTree;
-  readonly logs: Logs;
-  readonly authorViews: AuthorViews;
-  readonly otherAgents: OtherAgents;
 }
 
 export function registerServerCommands(

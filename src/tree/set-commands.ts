@@ -6,23 +6,17 @@ import type { ResourceRequest } from '../delivery/request';
 import type { ContextSet, NewMember } from '../sets/set-library';
 import { plainLabel } from '../base/escape';
 import { Failure } from '../base/failure';
-import type { Attacher } from '../delivery/vscode/attacher';
+import type { Features } from './features';
 import { reportLeftOut } from '../delivery/vscode/reviewer';
-import { type Arguments, requestOfRows } from './arguments';
+import { requestOfRows } from './arguments';
 import { parseArgument, registerCommands } from '../editor/commands';
 import { isTreeRow, type TreeRow } from './tree-row';
 import { openAtLine } from '../editor/open-file';
 import { choose } from '../editor/quick-input';
-import { membersOf, type SetEditor, setOption } from '../sets/vscode/set-editor';
+import { membersOf, setOption } from '../sets/vscode/set-editor';
 import { setUser } from '../sets/vscode/set-user';
 
 const setArgument = z.object({ name: z.string() });
-
-interface Features {
-  readonly attacher: Attacher;
-  readonly given: Arguments;
-  readonly setEditor: SetEditor;
-}
 
 /** The set of that name. It asks without a name, and where several folders have one. */
 export async function pickSet({ sets }: Pick<App, 'sets'>, name: string | undefined): Promise<ContextSet> {
@@ -63,7 +57,7 @@ export function registerSetCommands(app: App, { attacher, given, setEditor }: Fe
   const addFiles = async (files: readonly vscode.Uri[]): Promise<void> => {
     const members = await Promise.all(files.map((file) => memberOfFile(app, file)));
     const [only] = members;
-    const isOneFile = only && members.length === 1 && 'uri' in only;
+    const isOneFile = only?.uri !== undefined && members.length === 1;
     await (isOneFile ? setEditor.addTargets([{ ...only, mayRunLookup: true }]) : setEditor.add(members));
   };
 

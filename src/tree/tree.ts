@@ -37,7 +37,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
 
   constructor(
     private readonly app: Needs & Pick<App, 'rememberedLists' | 'sets' | 'log'>,
-    subscriptions: vscode.Disposable[],
+    subscriptions: vscode.ExtensionContext['subscriptions'],
   ) {
     const { registry, bookmarks, followedPins, log } = app;
     this.#view = vscode.window.createTreeView('mcpResources.servers', {

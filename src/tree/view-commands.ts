@@ -4,8 +4,7 @@ import type { SettingValue } from '../config/settings';
 import { registerCommands } from '../editor/commands';
 import { changeSetting, settings } from '../editor/platform/settings';
 import { choose } from '../editor/quick-input';
-import type { Previews } from '../preview/vscode/previews';
-import type { ResourceTree } from './tree';
+import type { Features } from './features';
 
 const WELCOME_URI = 'file:///welcome.md';
 const ORDERS = { name: 'Name', priority: 'Priority', lastModified: 'Last modified', server: 'The server’s own order' };
@@ -27,8 +26,7 @@ async function chooseSetting<Name extends 'tree.sortBy' | 'tree.audience'>(
 /** The commands of the view as a whole: its arrangement, the sample server and the manual. */
 export function registerViewCommands(
   { configuration, registry }: Pick<App, 'configuration' | 'registry'>,
-  tree: ResourceTree,
-  previews: Previews,
+  { tree, previews }: Features,
   extensionUri: vscode.Uri,
 ): vscode.Disposable {
   return registerCommands({

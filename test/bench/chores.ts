@@ -26,12 +26,17 @@ async function attachChangedSet(args: string[], size: number) {
   const { app, server, add } = await withSet(args);
   await add([{ server, prefix: 'ledger://' }]);
   const [set] = await app.sets.named('invoices');
-  const chat = new ChatDestinations(async () => undefined, app.history, { get: () => 1e6 } as never);
+  const chat = new ChatDestinations(async () => undefined, app.history);
   const attach = async () => {
     const request = await app.setReader.requestFor(set, SET_USER);
     await app.delivery.deliver(
       request,
-      chat.open({ reviewer: {} as Reviewer, progress: unwatched(), group: request.group }),
+      chat.open({
+        reviewer: {} as Reviewer,
+        progress: unwatched(),
+        budget: () => ({ tokens: 1e6 }),
+        group: request.group,
+      }),
     );
   };
   await attach();

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import type { Comparison } from '../../src/compare/comparisons';
 import { terminalDestination } from '../../src/delivery/terminal-destination';
 import { agentOfCommandLine } from '../../src/delivery/terminal/terminal-agents';
-import { unwatched } from '../../src/delivery/destination';
 import { bodiesIn, SEED } from '../support/contents';
 import { changedPairs } from '../../src/compare/difference';
 import { findLinesAgain } from '../../src/compare/finding-again';
@@ -107,7 +106,7 @@ test.each(['gemini', 'claude', 'codex'])('what was pasted into %s differs only w
   const library = { 'd://it': 'to desk@harbour.test\r\n\t@Override $release\r\nend' };
   const window = await appWith({ wiki: serving(library) });
   const terminal = { agent: agentOfCommandLine(name, 'linux')!, write: async () => true };
-  const destination = terminalDestination(terminal, window.app, { reviewer: window.user, progress: unwatched() });
+  const destination = terminalDestination(terminal, window.app.history, window.action);
   const { sent } = await window.app.delivery.deliver({ targets: [await window.target('wiki d://it')] }, destination);
   library['d://it'] += 'ed';
   const comparison = await window.app.comparisons.withSource(sent!, NEVER);

@@ -202,7 +202,7 @@ test('a blocked server of a set is not started for an attachment', async () => {
 });
 
 test('a terminal agent gets one redacted, labelled paste, and nothing once it has ended', async () => {
-  const { app, target, user, library } = await workspaceWith();
+  const { app, target, user, action, library } = await workspaceWith();
   library['d://@team/env'] = `key=${TOKEN}\r\nsee @notes.txt`;
   user.answers = { secrets: 'redact' };
   const written: string[] = [];
@@ -214,7 +214,7 @@ test('a terminal agent gets one redacted, labelled paste, and nothing once it ha
   const paste = async () =>
     app.delivery.deliver(
       { targets: [await target('wiki d://@team/env')] },
-      terminalDestination(terminal, app, { reviewer: user, progress: unwatched() }),
+      terminalDestination(terminal, app.history, action),
     );
   await paste();
   isRunning = false;
@@ -232,12 +232,12 @@ test('a terminal agent gets one redacted, labelled paste, and nothing once it ha
 });
 
 test('where a paste arrives as keys, it is one line that names a snapshot', async () => {
-  const { app, target, user, library } = await workspaceWith();
+  const { app, target, action, library } = await workspaceWith();
   library['d://@notes'] = 'one\ntwo';
   const written: string[] = [];
   const agent = agentOfCommandLine('codex', 'win32')!;
   const terminal = { agent, pastesAsKeys: true, write: async (input: string) => written.push(input) > 0 };
-  const destination = terminalDestination(terminal, app, { reviewer: user, progress: unwatched() });
+  const destination = terminalDestination(terminal, app.history, action);
   await app.delivery.deliver({ targets: [await target('wiki d://@notes')] }, destination);
   expect(written).toEqual([expect.not.stringMatching(/[\r\n@]/)]);
   expect(readFileSync(/"(.*)"/.exec(written[0])![1], 'utf8')).toMatch(/^\[MCP resource .*\none\ntwo\n/);

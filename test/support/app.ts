@@ -139,7 +139,12 @@ async function windowOn(platform: Platform) {
   };
   const local = new LocalSession(localChat, app.history, app.settings);
   const addChips = async (files, images) => void (chat.chips = [...new Set([...chat.chips, ...files, ...images])]);
-  const destinations = new ChatDestinations(addChips, app.history, app.settings);
+  const destinations = new ChatDestinations(addChips, app.history);
+  const action = {
+    reviewer: user,
+    progress: unwatched(),
+    budget: () => ({ tokens: app.settings.get('attach.tokenBudget') }),
+  };
   /** `wiki docs://a` */
   const target = async (reference: string, more: Partial<Target> = {}): Promise<Target> => {
     const [, server, uri] = /^(\S+) (.*)$/.exec(reference)!;
@@ -148,14 +153,11 @@ async function windowOn(platform: Platform) {
   const deliver = (request: Request) =>
     app.delivery.deliver(
       request,
-      destinations.open(
-        { reviewer: user, progress: unwatched(), group: request.group },
-        chat.isLocal ? local : undefined,
-      ),
+      destinations.open({ ...action, group: request.group }, chat.isLocal ? local : undefined),
     );
   const attach = async (...references: string[]) =>
     deliver({ targets: await Promise.all(references.map((each) => target(each))) });
-  return { app, user, chat, local, target, deliver, attach };
+  return { app, user, chat, local, action, target, deliver, attach };
 }
 
 export async function appWith(scripts: Parameters<typeof machineWith>[0]) {

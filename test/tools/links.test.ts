@@ -360,7 +360,7 @@ test('a link that is pinned or in a set opens in a new window, and compares with
   const [set] = await app.sets.named('ticket');
   await app.setReader.check(set, setUser);
   await expect.poll(() => app.setReader.changedSince(set, set.items[0])).toMatchObject([{ source: 'changed' }]);
-  const sinceAttached = app.comparisons.withSource(app.setReader.lastAttached(set)!, NEVER);
+  const sinceAttached = app.comparisons.withSource(app.history.lastOf(set.key)!, NEVER);
   expect(await addedIn(sinceAttached)).toEqual(['+### bo', '+Second.']);
 
   const [pin] = app.bookmarks.pins.items;

@@ -70,7 +70,7 @@ export class Documents {
   constructor(
     private readonly app: Pick<App, 'delivery' | 'comparisons' | 'settings'>,
     private readonly previews: ResourceViewer,
-    subscriptions: vscode.Disposable[],
+    subscriptions: vscode.ExtensionContext['subscriptions'],
   ) {
     const { tabGroups } = vscode.window;
     const noteActiveTab = (): void => setContext('isComparing', this.activeComparison !== undefined);

@@ -23,7 +23,7 @@ export class AgentTerminals {
     { execution: vscode.TerminalShellExecution; pasteMode: PasteMode }
   >();
 
-  constructor(onError: (error: unknown) => void, subscriptions: vscode.Disposable[]) {
+  constructor(onError: (error: unknown) => void, subscriptions: vscode.ExtensionContext['subscriptions']) {
     subscriptions.push(
       vscode.window.onDidStartTerminalShellExecution(
         ({ terminal, execution }) => void this.#follow(terminal, execution).catch(onError),

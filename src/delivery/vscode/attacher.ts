@@ -14,7 +14,7 @@ import { refuseTooMany } from '../gather';
 import { newsOf } from '../news';
 import type { Group, Request } from '../request';
 import { plainLabel, plainMessage } from '../../base/escape';
-import type { Destination } from '../destination';
+import type { Budget, Destination } from '../destination';
 import { terminalDestination } from '../terminal-destination';
 import { joined } from '../envelope';
 import { digestOf } from '../../base/json-digest';
@@ -98,11 +98,11 @@ export class Attacher {
   readonly #queue = pLimit(1);
 
   constructor(
-    private readonly app: Pick<App, 'delivery' | 'history' | 'settings' | 'runJob' | 'log'>,
-    subscriptions: vscode.Disposable[],
+    private readonly app: Pick<App, 'delivery' | 'history' | 'runJob' | 'log'>,
+    subscriptions: vscode.ExtensionContext['subscriptions'],
   ) {
     const { history, log } = app;
-    this.#chat = new ChatDestinations(addChips, history, settings);
+    this.#chat = new ChatDestinations(addChips, history);
     this.#local = new LocalSession({ models: chatModels, ask: decide }, history, settings);
     this.#terminals = new AgentTerminals(log.error, subscriptions);
     const unsentPaths = (): string[] => this.#local.unsent.map(({ file }) => history.snapshots.pathOf(file));
@@ -139,17 +139,16 @@ export class Attacher {
 
   #destination(recipient: Recipient, group: Group | undefined): Destination<unknown> {
     const reviewer = dialogReviewer(recipient === 'clipboard' ? 'Copy' : 'Attach', this.app.runJob);
-    const progress = whileShowingProgress;
-    if (recipient === 'chat') return this.#chat.open({ reviewer, progress, group }, this.local);
-    if (recipient !== 'clipboard') return terminalDestination(recipient, this.app, { reviewer, progress, group });
+    const budget = (): Budget => ({ tokens: settings.get('attach.tokenBudget') });
+    const action = { reviewer, progress: whileShowingProgress, budget, group };
+    if (recipient === 'chat') return this.#chat.open(action, this.local);
+    if (recipient !== 'clipboard') return terminalDestination(recipient, this.app.history, action);
     return {
+      ...action,
       method: 'copy',
       toChat: false,
       // A Copilot session makes a file of a long paste.
       chunkBytes: CHUNK_BYTES,
-      reviewer,
-      progress,
-      budget: () => ({ tokens: settings.get('attach.tokenBudget') }),
       async send(envelopes) {
         await vscode.env.clipboard.writeText(joined(envelopes));
         flash('Copied with provenance');

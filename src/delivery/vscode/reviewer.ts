@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Concern, Reviewer } from '../destination';
-import type { PreparedItem } from '../prepared-item';
 import { maskedLine } from '../redaction';
 import type { LeftOut } from '../request';
 import { oneLine, plainLabel, plainMessage } from '../../base/escape';
@@ -13,9 +12,6 @@ import { pickPart } from './part-picker';
 
 const LISTED = 8;
 const NAMED_IN_MESSAGE = 3;
-
-/** The word on the buttons. */
-export type Verb = 'Attach' | 'Copy';
 
 const CONCERNS: Record<Concern, { readonly finding: string; readonly detail?: string }> = {
   'user-only': {
@@ -35,7 +31,8 @@ function listed(lines: readonly string[]): string {
   return [...lines.slice(0, LISTED).map((line) => oneLine(line, 500)), ...more].join('\n');
 }
 
-export function dialogReviewer(verb: Verb, runJob: RunJob): Reviewer {
+/** `verb` is the word on the buttons. */
+export function dialogReviewer(verb: 'Attach' | 'Copy', runJob: RunJob): Reviewer {
   return {
     concern(concern, items, hasRest) {
       const { finding, detail = listed(items.map(({ text }) => text)) } = CONCERNS[concern];

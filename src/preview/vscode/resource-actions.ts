@@ -24,7 +24,7 @@ export interface ResourceActions {
   comparePrevious(target: Target): Promise<void>;
 }
 
-interface Features {
+export interface ActionFeatures {
   readonly previews: Previews;
   readonly attacher: Attacher;
   readonly documents: Documents;
@@ -34,7 +34,7 @@ interface Features {
 
 export function createResourceActions(
   { runJob, bookmarks, uriSecrets }: Pick<App, 'runJob' | 'bookmarks' | 'uriSecrets'>,
-  { previews, attacher, documents, comparer, setEditor }: Features,
+  { previews, attacher, documents, comparer, setEditor }: ActionFeatures,
 ): ResourceActions {
   // While a resource is visible in a preview, every action is about the version shown there.
   const asSeen = (target: Target): Target => ({
