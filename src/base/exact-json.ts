@@ -1,3 +1,4 @@
+import { attempt } from './failure';
 import { isRecord } from './fields';
 
 // JSON whose long numbers keep every digit. Such a number is held as an object with one key, which is plain data and so
@@ -38,9 +39,5 @@ export function exactJson(value: unknown, indent?: number): string {
 
 /** Undefined for a text that is no JSON. */
 export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parse(text));
 }

@@ -16,26 +16,19 @@ export type FailureKind =
 /** What must happen before the same call can succeed. Each front end has its own words for how. */
 export type Need = 'sign-in' | 'answer' | 'approval' | 'input' | 'longer-timeout' | 'larger-limit' | 'unblocking';
 
-export interface FailureDetails {
-  /** The JSON-RPC error code, when the server answered with one. */
-  readonly code?: number;
-  /** The `data` of that error, as JSON. */
-  readonly data?: string;
-  readonly needs?: Need;
-  readonly cause?: unknown;
-}
-
 /** The one error that crosses layers. Its message names the cause, and a next step that is the same in every front end. */
 export class Failure extends Error {
   override readonly name = 'Failure';
+  /** The JSON-RPC error code, when the server answered with one. */
   readonly code: number | undefined;
+  /** The `data` of that error, as JSON. */
   readonly data: string | undefined;
   readonly needs: Need | undefined;
 
   constructor(
     readonly kind: FailureKind,
     message: string,
-    { code, data, needs, cause }: FailureDetails = {},
+    { code, data, needs, cause }: Partial<Pick<Failure, 'code' | 'data' | 'needs' | 'cause'>> = {},
   ) {
     super(message, { cause });
     this.code = code;
@@ -61,4 +54,13 @@ export function toFailure(error: unknown): Failure {
   if (isFailure(error)) return error;
   if (error instanceof Error && error.name === 'AbortError') return cancelled();
   return new Failure('unavailable', messageOf(error), { cause: error });
+}
+
+/** Undefined where `action` throws. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,2 @@
 export const CLIENT_INFO = { name: 'mcp-resource-browser', title: 'MCP Resource Browser', version: '0.4.0' };
 export const USER_AGENT = `${CLIENT_INFO.name}/${CLIENT_INFO.version}`;
-
-/** Begins the protocol's own keys in `_meta`. */
-export const META = 'io.modelcontextprotocol/';

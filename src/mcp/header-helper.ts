@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { unlessAborted } from '../base/shared-work';
 import { cancelled, Failure, isFailure } from '../base/failure';
-import { Deadline } from './async';
+import { Deadline } from '../base/signals';
 import { readText } from './transport/body';
 import { ProcessTree } from './transport/process-tree';
 

@@ -3,7 +3,7 @@ import { cancelled, Failure, toFailure } from '../base/failure';
 import { type Era, NotModern, shakeHands } from './client/handshake';
 import { Link } from './client/link';
 import { McpConnection } from './client/mcp-connection';
-import { type DiscoveryCache, openCache } from './discovery-cache';
+import { type DiscoveryCache, openCache } from './stored-fields';
 import type { Channel, ChannelHost } from './transport/channel';
 import { Refusal, Unreachable } from './transport/http-failures';
 import { ERROR_CODES } from './wire/messages';

@@ -2,15 +2,13 @@ import type { ConnectOptions } from '../base/connection';
 import { isFailure } from '../base/failure';
 import type { RemoteLaunch } from '../base/configured-server';
 import type { McpConnection } from './client/mcp-connection';
-import { openCache } from './discovery-cache';
+import { openCache, StoredFields } from './stored-fields';
 import { negotiate, type Route } from './negotiate';
 import { authorizeEndpoint } from './oauth/authorized-endpoint';
 import { storedCredentials } from './oauth/grant';
 import { signIn } from './oauth/sign-in';
-import { StoredFields } from './stored-fields';
-import { type Endpoint, openEndpoint } from './transport/endpoint';
+import { type Endpoint, openEndpoint, waitingOutRateLimits } from './transport/endpoint';
 import { openHttpSse } from './transport/http-sse';
-import { waitingOutRateLimits } from './transport/rate-limit';
 import { StreamableHttp } from './transport/streamable-http';
 
 /** One sign-in, and one more if the server then wants a wider scope. */

@@ -1,7 +1,8 @@
-import type * as z from 'zod';
 import pLimit from 'p-limit';
-import type { StoredText } from '../base/connection';
+import * as z from 'zod';
+import type { ConnectOptions, StoredText } from '../base/connection';
 import { parseJson } from '../base/exact-json';
+import { hint } from './wire/schemas';
 
 /** An object of optional fields, stored as JSON. Whatever else is stored counts as empty. */
 export class StoredFields<Value extends object> {
@@ -16,10 +17,6 @@ export class StoredFields<Value extends object> {
     return this.schema.safeParse(parseJson((await this.storedText.get()) ?? '')).data ?? {};
   }
 
-  exclusively<T>(work: () => Promise<T>): Promise<T> {
-    return this.storedText.exclusively?.(work) ?? work();
-  }
-
   update(change: Partial<Value>): Promise<void> {
     return this.#inTurn(async () => {
       const before = await this.get();
@@ -27,4 +24,19 @@ export class StoredFields<Value extends object> {
       if (text !== JSON.stringify(before)) await this.storedText.set(text === '{}' ? undefined : text);
     });
   }
+}
+
+const discovered = z.object({
+  transport: hint(z.enum(['stdio', 'http', 'sse'])),
+  era: hint(z.enum(['modern', 'legacy'])),
+  /** What the server wanted when it last asked for a sign-in that has not happened yet. */
+  challenge: hint(z.object({ scope: hint(z.string()), metadataUrl: hint(z.url()) })),
+});
+
+export type DiscoveryCache = StoredFields<z.infer<typeof discovered>>;
+export type Challenge = NonNullable<z.infer<typeof discovered>['challenge']>;
+
+/** What earlier connections learned about a server. None of it is secret, and all of it may be out of date. */
+export function openCache({ remembered }: ConnectOptions): DiscoveryCache {
+  return new StoredFields(remembered, discovered);
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deferred } from '../base/signals';
 import { throttle } from '../base/throttle';
 import type { Catalog } from './catalog/catalog';
 import type { Connection, SourceChange } from '../base/connection';
-import { type Disposable, Emitter } from '../base/emitter';
+import { Emitter } from '../base/emitter';
 import { cancelled } from '../base/failure';
 import type { ResourceEntry } from '../base/resource';
 import type { ServerCache } from './server-cache';
@@ -100,12 +101,10 @@ export class Lists {
       (this.catalog.resources.find(uri) ?? this.catalog.templates.find(uri)) !== undefined;
     if (this.catalog.isLoaded || isListed()) return this.catalog;
     // The rest of a long list goes on without the caller.
-    const listeners: Disposable[] = [];
-    const listed = new Promise<void>((resolve) =>
-      listeners.push(this.catalog.onDidChange(() => isListed() && resolve())),
-    );
-    await Promise.race([listed, this.loadQuietly(intent)]);
-    for (const listener of listeners) listener.dispose();
+    const listed = deferred();
+    const listener = this.catalog.onDidChange(() => isListed() && listed.resolve());
+    await Promise.race([listed.promise, this.loadQuietly(intent)]);
+    listener.dispose();
     return this.catalog;
   }
 

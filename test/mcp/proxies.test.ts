@@ -6,8 +6,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { RemoteLaunch } from '../../src/base/configured-server';
 import { fetchFromWeb } from '../../src/mcp/index';
-import { proxyFor } from '../../src/mcp/transport/proxy';
-import { requestTo } from '../../src/mcp/transport/send';
+import { proxyFor, requestTo } from '../../src/mcp/transport/send';
 import { startWireServer } from '../support/wire-server';
 import { connectTo, signal } from './connecting';
 

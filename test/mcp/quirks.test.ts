@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { skippedValuesHint } from '../../src/servers/target';
 import type { RemoteLaunch } from '../../src/base/configured-server';
 import { Failure } from '../../src/base/failure';
-import { Cookies } from '../../src/mcp/transport/cookies';
+import { Cookies } from '../../src/mcp/transport/endpoint';
 import { isInnerAddress } from '../../src/mcp/transport/http-failures';
 import { parseResourcePage } from '../../src/mcp/wire/pages';
 import { RpcError, type Script, startWireServer } from '../support/wire-server';

@@ -1,15 +1,13 @@
 // What a server may cost the process that all extensions share. Each test counts; the benchmark has the times.
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { limitRate } from '../../src/mcp/client/log-rate';
-import { Link } from '../../src/mcp/client/link';
+import { limitRate, Link } from '../../src/mcp/client/link';
 import { LineSplitter } from '../../src/mcp/transport/framing';
 import { openStdio } from '../../src/mcp/transport/stdio';
-import { parseMessages } from '../../src/mcp/wire/messages';
+import { hasMoreValues, parseMessages } from '../../src/mcp/wire/messages';
 import { parseResourcePage, parseSuggestions } from '../../src/mcp/wire/pages';
 import { parseQuestion } from '../../src/mcp/wire/questions';
 import { parseInputRequired } from '../../src/mcp/wire/read-results';
-import { hasMoreValues } from '../../src/mcp/wire/value-count';
 import { SEED } from '../support/contents';
 import { EVERY_WIRE, never } from '../support/wire-server';
 import {

@@ -165,6 +165,18 @@ test.each(['modern', 'legacy'] as const)('the trace has the pages and subscripti
   expect(of('subscription/ended')).toMatchObject([{ subscription, uriDigest }]);
 });
 
+test('the trace does not count it as a failure that a server has no templates', async () => {
+  const lacking = () => Promise.reject(new RpcError(-32601, 'Method not found'));
+  const { lists, trace } = await world({
+    wire: 'stdio',
+    era: 'legacy',
+    handlers: { 'resources/templates/list': lacking },
+  });
+  await lists.load(USER);
+  expect(trace.toJsonLines()).toMatch(/"resources\/templates\/list".*"entries":0/);
+  expect(trace.toJsonLines()).not.toContain('failure');
+});
+
 test('a batch starts a broken server once', async () => {
   const { registry, logged } = coreFor({ transport: 'stdio', command: 'no-such-program', args: [], cwd: '.', env: {} });
   const server = await registry.find('wiki');

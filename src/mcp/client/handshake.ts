@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { ConnectOptions, RawExchange, ServerInfo } from '../../base/connection';
 import { Failure, toFailure } from '../../base/failure';
-import { Deadline } from '../async';
-import { CLIENT_INFO, META } from '../client-info';
+import { Deadline } from '../../base/signals';
+import { CLIENT_INFO } from '../client-info';
 import { announceInitialized } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
-import { ERROR_CODES, type Message, RpcFailure, supportedIn } from '../wire/messages';
-import { excerpt, hint, icons, label, sifted } from '../wire/schemas';
+import { ERROR_CODES, type Message, META, RpcFailure, supportedIn } from '../wire/messages';
+import { excerpt, flag, hint, icons, label, sifted } from '../wire/schemas';
 import type { Link } from './link';
 
 /** `modern` is 2026-07-28, which has no session; `legacy` is every revision before, which begin with `initialize`. */
@@ -24,7 +24,6 @@ const ENVELOPE = {
   [`${META}clientCapabilities`]: CLIENT_CAPABILITIES,
 };
 
-const flag = hint(z.boolean());
 /** Some servers write `true` for a capability. */
 const offered = z.preprocess(
   (value) => (value === true ? {} : value),

@@ -3,8 +3,7 @@ import { unlessAborted } from '../../base/shared-work';
 import type { AskableRequest } from '../../base/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { Answer, Ask } from '../../base/question';
-import { anySignal } from '../../base/signals';
-import { type Deadline, deferred } from '../async';
+import { anySignal, type Deadline, deferred } from '../../base/signals';
 import { parseQuestion } from '../wire/questions';
 import type { Call, Requester } from './requester';
 

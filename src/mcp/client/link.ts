@@ -1,17 +1,18 @@
 import type { Conduct, ConnectOptions } from '../../base/connection';
 import { cancelled, Failure, messageOf, toFailure } from '../../base/failure';
 import type { Answer } from '../../base/question';
-import { onAbort } from '../../base/signals';
-import { deferred, type Deferred } from '../async';
+import { deferred, type Deferred, onAbort } from '../../base/signals';
 import { tooLarge } from '../transport/body';
 import type { Channel, ChannelHost } from '../transport/channel';
 import { ERROR_CODES, type Fields, GIVES_CONTENT, type Message, type RequestId } from '../wire/messages';
 import { identifyReply, logLineOf, parseMessages, serialize } from '../wire/messages';
 import { excerpt, jsonObject } from '../wire/schemas';
-import { limitRate } from './log-rate';
+import { counted } from '../../base/wording';
 
 /** While this many of our replies wait to be taken, the server's further requests are ignored. */
 const MAX_UNSENT_REPLIES = 100;
+const LOG_WINDOW_MS = 5000;
+const LINES_PER_WINDOW = 500;
 
 interface PendingRequest {
   readonly id: RequestId;
@@ -233,4 +234,19 @@ export class Link {
 /** A line of a JSON log can have a `method` too. */
 function isLogRecord({ method, original }: Message): boolean {
   return method !== undefined && jsonObject.parse(original).jsonrpc === undefined;
+}
+
+/** A log that takes only so many lines in a while, and then says how many it left out. */
+export function limitRate(log: (line: string) => void): (line: string) => void {
+  let lines = 0;
+  const endWindow = (): void => {
+    const leftOut = lines - LINES_PER_WINDOW;
+    lines = 0;
+    if (leftOut > 0) log(`The server writes too fast: ${counted(leftOut, 'line')} left out.`);
+  };
+  return (line) => {
+    if (lines === 0) setTimeout(endWindow, LOG_WINDOW_MS).unref();
+    lines++;
+    if (lines <= LINES_PER_WINDOW) log(line);
+  };
 }

@@ -75,19 +75,16 @@ export class McpConnection implements BareConnection {
   }
 
   async listResources(cursor: string | undefined, signal: AbortSignal): Promise<Page<ResourceEntry>> {
-    const result = this.#page('resources/list', cursor, signal);
-    return parseResourcePage(await orWithoutMethod(result, { resources: [] }));
+    return parseResourcePage(await this.#page('resources/list', cursor, signal, { resources: [] }));
   }
 
   async listTemplates(cursor: string | undefined, signal: AbortSignal): Promise<Page<TemplateEntry>> {
-    const result = this.#page('resources/templates/list', cursor, signal);
-    return parseTemplatePage(await orWithoutMethod(result, { resourceTemplates: [] }));
+    return parseTemplatePage(await this.#page('resources/templates/list', cursor, signal, { resourceTemplates: [] }));
   }
 
   async listTools(cursor: string | undefined, signal: AbortSignal): Promise<Page<Tool>> {
-    const result = this.#page('tools/list', cursor, signal);
     const mirrors = this.link.envelope !== undefined && this.link.channel.kind === 'http';
-    return parseToolPage(await orWithoutMethod(result, { tools: [] }), mirrors);
+    return parseToolPage(await this.#page('tools/list', cursor, signal, { tools: [] }), mirrors);
   }
 
   async listSkills(cursor: string | undefined, signal: AbortSignal): Promise<Page<Skill>> {
@@ -128,8 +125,8 @@ export class McpConnection implements BareConnection {
       argument: { name: variable, value: typed },
       context: { arguments: earlier },
     };
-    const result = this.#requester.request({ method: 'completion/complete', uri, params }, signal);
-    return parseSuggestions(await orWithoutMethod(result, { completion: { values: [] } }));
+    const call = { method: 'completion/complete', uri, params, fallback: { completion: { values: [] } } };
+    return parseSuggestions(await this.#requester.request(call, signal));
   }
 
   async watchResource(uri: string, onUpdate: (updatedUri: string) => void): Promise<Subscription | undefined> {
@@ -148,11 +145,11 @@ export class McpConnection implements BareConnection {
     return this.link.end();
   }
 
-  #page(method: string, cursor: string | undefined, signal: AbortSignal): Promise<Fields> {
+  #page(method: string, cursor: string | undefined, signal: AbortSignal, fallback?: Fields): Promise<Fields> {
     const page = cursor === undefined ? 1 : (this.#pages.get(method) ?? 0) + 1;
     this.#pages.set(method, page);
     const kinds = cursor === undefined ? undefined : CURSOR_ERRORS;
-    return this.#requester.request({ method, page, params: { cursor }, kinds }, signal);
+    return this.#requester.request({ method, page, params: { cursor }, kinds, fallback }, signal);
   }
 
   /** One round of a read or a call. A result that a question may have shaped is not to be cached. */
@@ -180,11 +177,4 @@ export class McpConnection implements BareConnection {
       throw error;
     }
   }
-}
-
-async function orWithoutMethod(result: Promise<object>, empty: object): Promise<object> {
-  return result.catch((error: unknown) => {
-    if (isFailure(error) && error.code === ERROR_CODES.methodNotFound) return empty;
-    throw error;
-  });
 }

@@ -1,11 +1,10 @@
 import type { ConnectOptions } from '../../base/connection';
 import { Failure, type FailureKind, toFailure } from '../../base/failure';
 import { timed, type TraceEvent } from '../../base/trace-event';
-import { Deadline } from '../async';
-import { META } from '../client-info';
+import { Deadline } from '../../base/signals';
+import { assertKnownType, ERROR_CODES, type Fields, type Message, META, RpcFailure } from '../wire/messages';
 import { Interruption } from '../transport/channel';
 import { Refusal } from '../transport/http-failures';
-import { assertKnownType, ERROR_CODES, type Fields, type Message, RpcFailure } from '../wire/messages';
 import type { Link } from './link';
 
 /** From 2026-07-28 on, a server logs only for a request that asks it to. */
@@ -16,6 +15,8 @@ export interface Call extends Pick<TraceEvent, 'method' | 'uri' | 'page'> {
   readonly params: Fields;
   /** What the server's error codes mean for this call. Any other is `upstream`. */
   readonly kinds?: Readonly<Record<number, FailureKind>>;
+  /** The result, where the server does not have the method. */
+  readonly fallback?: Fields;
 }
 
 /** Requests after the handshake, each with a deadline. Results come back unparsed, and errors as a `Failure`. */
@@ -57,7 +58,7 @@ export class Requester {
     return link.failure ?? failure;
   }
 
-  async #send({ method, params, kinds }: Call, signal: AbortSignal): Promise<Fields> {
+  async #send({ method, params, kinds, fallback }: Call, signal: AbortSignal): Promise<Fields> {
     const _meta = this.mayLog ? ASK_FOR_LOG : undefined;
     const exchange = (): Promise<Message> => this.link.exchange(method, { ...params, _meta }, signal);
     try {
@@ -70,7 +71,9 @@ export class Requester {
       if (this.link.envelope) assertKnownType(result, method);
       return result;
     } catch (error) {
-      throw this.failureOf(error);
+      const failure = this.failureOf(error);
+      if (fallback && failure.code === ERROR_CODES.methodNotFound) return fallback;
+      throw failure;
     }
   }
 }

@@ -4,10 +4,9 @@ import { Failure } from '../../base/failure';
 import { unlessAborted } from '../../base/shared-work';
 import { throttle } from '../../base/throttle';
 import { timed } from '../../base/trace-event';
-import { deferred } from '../async';
-import { META } from '../client-info';
-import { meansAbsent, type Message, RpcFailure } from '../wire/messages';
-import { hint, sifted } from '../wire/schemas';
+import { deferred } from '../../base/signals';
+import { meansAbsent, type Message, META, RpcFailure } from '../wire/messages';
+import { flag, hint, sifted } from '../wire/schemas';
 import type { Requester } from './requester';
 
 const UPDATED = 'notifications/resources/updated';
@@ -15,7 +14,6 @@ const LIST_CHANGED = 'notifications/resources/list_changed';
 /** A storm must not flood the trace: the notifications of this time share a record. */
 const TRACE_REST_MS = 250;
 
-const flag = hint(z.boolean());
 const filter = z
   .object({ resourceSubscriptions: hint(sifted(z.string())), resourcesListChanged: flag, toolsListChanged: flag })
   .catch({});

@@ -4,7 +4,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { RemoteLaunch } from '../../base/configured-server';
 import { Failure } from '../../base/failure';
-import { deferred } from '../async';
+import { deferred } from '../../base/signals';
 
 /** The port of VS Code's own sign-in, which a client that was registered for VS Code already allows. */
 const USUAL_PORT = 33418;

@@ -4,13 +4,12 @@ import {
   computeScopeUnion,
   discoverAuthorizationServerMetadata,
   discoverOAuthProtectedResourceMetadata,
-  type FetchLike,
 } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../base/failure';
-import type { Challenge } from '../discovery-cache';
+import type { Challenge } from '../stored-fields';
 import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
 import { excerpt } from '../wire/schemas';
-import type { OAuthContext } from './grant';
+import type { SignInContext } from './grant';
 
 /** What a server says about the tokens that it takes. */
 export interface ProtectedResource {
@@ -27,11 +26,8 @@ export interface Authority extends Omit<ProtectedResource, 'isDescribed'> {
 }
 
 /** Runs anew for each sign-in, so that a change of authorization server is noticed. */
-export async function discoverResource(
-  { serverUrl, launch, options }: OAuthContext,
-  challenge: Challenge,
-  fetchFn: FetchLike,
-): Promise<ProtectedResource> {
+export async function discoverResource(context: SignInContext, challenge: Challenge): Promise<ProtectedResource> {
+  const { serverUrl, launch, options, fetchFn } = context;
   const where = { resourceMetadataUrl: challenge.metadataUrl };
   const described = await discoverOAuthProtectedResourceMetadata(serverUrl, where, fetchFn).catch((error: unknown) => {
     if (isFailure(error)) throw error;
@@ -49,10 +45,8 @@ export async function discoverResource(
   return { issuer, isDescribed: described !== undefined, resource, scope };
 }
 
-export async function discoverAuthority(
-  { issuer, isDescribed, resource, scope }: ProtectedResource,
-  fetchFn: FetchLike,
-): Promise<Authority> {
+export async function discoverAuthority({ fetchFn }: SignInContext, target: ProtectedResource): Promise<Authority> {
+  const { issuer, isDescribed, resource, scope } = target;
   const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn });
   if (isDescribed && !metadata) {
     throw new Failure('denied', "The server's authorization server publishes no metadata. Tell its operator.");

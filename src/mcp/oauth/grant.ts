@@ -1,9 +1,9 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { RemoteLaunch } from '../../base/configured-server';
 import type { ConnectOptions } from '../../base/connection';
 import { Failure } from '../../base/failure';
-import type { DiscoveryCache } from '../discovery-cache';
-import type { StoredFields } from '../stored-fields';
+import type { DiscoveryCache, StoredFields } from '../stored-fields';
 import { hint } from '../wire/schemas';
 
 const client = z.object({
@@ -44,6 +44,9 @@ export interface OAuthContext {
   readonly cache: DiscoveryCache;
   readonly options: ConnectOptions;
 }
+
+/** The context of one sign-in. Its signal also ends its requests. */
+export type SignInContext = OAuthContext & { readonly signal: AbortSignal; readonly fetchFn: FetchLike };
 
 export function signInNeeded(message: string, cause?: unknown): Failure {
   return new Failure('denied', message, { needs: 'sign-in', cause });

@@ -1,6 +1,6 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { Failure, isFailure } from '../../base/failure';
-import { Deadline } from '../async';
+import { Deadline } from '../../base/signals';
 import { readBytes } from '../transport/body';
 import { isInnerAddress, networkFailure, PROXY_ADVICE } from '../transport/http-failures';
 import { fetchOnce } from '../transport/send';

@@ -10,12 +10,12 @@ import { unlessAborted } from '../../base/shared-work';
 import type { SignInBrowser } from '../../base/connection';
 import { cancelled, isFailure, messageOf } from '../../base/failure';
 import { CLIENT_INFO } from '../client-info';
-import type { Challenge } from '../discovery-cache';
-import { Deadline } from '../async';
+import type { Challenge } from '../stored-fields';
+import { Deadline } from '../../base/signals';
 import { excerpt } from '../wire/schemas';
 import { listenForCallback } from './callback';
 import { type Authority, discoverAuthority, discoverResource, type ProtectedResource } from './discovery';
-import { configuredClient, type OAuthClient, type OAuthContext, signInNeeded } from './grant';
+import { configuredClient, type OAuthClient, type OAuthContext, type SignInContext, signInNeeded } from './grant';
 import { assertSafeForSignIn, guardedFetch, isPrivateChannel } from './guarded-fetch';
 
 const USER_PATIENCE_MS = 600_000;
@@ -26,8 +26,9 @@ export async function signIn(context: OAuthContext, challenge: Challenge, browse
   using deadline = new Deadline(USER_PATIENCE_MS, context.options.signal);
   try {
     const { signal } = deadline;
-    const resource = await discoverResource(context, challenge, guardedFetch(context, signal));
-    if (!(await useAccount(context, resource, signal))) await authorize(context, resource, browser, signal);
+    const attempt = { ...context, signal, fetchFn: guardedFetch(context, signal) };
+    const target = await discoverResource(attempt, challenge);
+    if (!(await useAccount(attempt, target))) await authorize(attempt, target, browser);
     await context.cache.update({ challenge: undefined });
     context.options.log('Signed in.');
   } catch (error) {
@@ -40,12 +41,8 @@ export async function signIn(context: OAuthContext, challenge: Challenge, browse
 }
 
 /** False where the front end has no account for this issuer, or the user has a client of their own. */
-async function useAccount(
-  context: OAuthContext,
-  { issuer, scope }: ProtectedResource,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const { launch, serverUrl, credentials, options } = context;
+async function useAccount(context: SignInContext, { issuer, scope }: ProtectedResource): Promise<boolean> {
+  const { launch, serverUrl, credentials, options, signal } = context;
   const { entered } = await credentials.get();
   if (!options.accounts || configuredClient(launch) || entered || !isPrivateChannel(serverUrl)) return false;
   const request = { issuer, scopes: scope?.split(' ') ?? [] };
@@ -56,18 +53,13 @@ async function useAccount(
 }
 
 /** The authorization code flow with PKCE, in the user's browser. */
-async function authorize(
-  context: OAuthContext,
-  protectedResource: ProtectedResource,
-  browser: SignInBrowser,
-  signal: AbortSignal,
-): Promise<void> {
-  const fetchFn = guardedFetch(context, signal);
-  const authority = await discoverAuthority(protectedResource, fetchFn);
+async function authorize(context: SignInContext, target: ProtectedResource, browser: SignInBrowser): Promise<void> {
+  const { signal, fetchFn } = context;
+  const authority = await discoverAuthority(context, target);
   const { issuer, metadata, resource, scope } = authority;
   using callback = await listenForCallback(context.launch.oauth);
   const redirectUrl = await unlessAborted(browser.reachable(callback.url), signal);
-  const { source, client: clientInformation } = await clientFor(context, authority, redirectUrl, signal);
+  const { source, client: clientInformation } = await clientFor(context, authority, redirectUrl);
 
   const request = { metadata, clientInformation, resource };
   const start = { ...request, redirectUrl, scope, state: callback.state };
@@ -86,10 +78,9 @@ async function authorize(
 }
 
 async function clientFor(
-  context: OAuthContext,
+  context: SignInContext,
   authority: Authority,
   redirectUrl: string,
-  signal: AbortSignal,
 ): Promise<{ source: 'configured' | 'entered' | 'registered'; client: OAuthClient }> {
   const { issuer, scope } = authority;
   const { issuer: knownIssuer = issuer, grant, entered } = await context.credentials.get();
@@ -104,24 +95,23 @@ async function clientFor(
   if (grant?.registered && isSameIssuer && grant.redirectUrl === redirectUrl && grant.scope === scope) {
     return { source: 'registered', client: grant.registered };
   }
-  const registered = await register(context, authority, redirectUrl, signal);
+  const registered = await register(context, authority, redirectUrl);
   if (registered) return { source: 'registered', client: registered };
 
   const { askForClient } = context.options;
   if (!askForClient) {
     throw signInNeeded(`The authorization server does not register this client by itself. ${CONFIGURE_CLIENT}`);
   }
-  const answer = await askForClient({ issuer, redirectUrl }, signal);
+  const answer = await askForClient({ issuer, redirectUrl }, context.signal);
   if (!answer) throw cancelled();
   return { source: 'entered', client: { client_id: answer.id, client_secret: answer.secret } };
 }
 
 /** Undefined where the authorization server has no registration, or none for us. */
 async function register(
-  context: OAuthContext,
+  context: SignInContext,
   { issuer, metadata, scope }: Authority,
   redirectUrl: string,
-  signal: AbortSignal,
 ): Promise<OAuthClient | undefined> {
   if (metadata && !metadata.registration_endpoint) return undefined;
   const clientMetadata = {
@@ -134,7 +124,7 @@ async function register(
   };
   try {
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor needs a metadata document on a web site
-    return await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn: guardedFetch(context, signal) });
+    return await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn: context.fetchFn });
   } catch (error) {
     if (!(error instanceof RegistrationRejectedError)) throw error;
     if (error.status >= 500)

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RequestLimits } from '../../base/connection';
+import type { RequestLimits, Subscription } from '../../base/connection';
 import { Failure, messageOf } from '../../base/failure';
 import type { Message } from '../wire/messages';
 import type { Frame } from './framing';
+
+export type OpenStream = Pick<Subscription, 'ended'>;
 
 /** Carries messages to one server. It knows nothing of what they mean. */
 export interface Channel {
@@ -10,7 +12,7 @@ export interface Channel {
   /** Rejects when no reply can come. `signal` says that none is wanted any more. */
   send(message: Message, signal?: AbortSignal): Promise<void>;
   /** Where notifications need a stream of their own: opens it. Undefined when the server has none. */
-  openNotifications?(): Promise<{ readonly ended: Promise<void> } | undefined>;
+  openNotifications?(): Promise<OpenStream | undefined>;
   close(): Promise<void>;
 }
 

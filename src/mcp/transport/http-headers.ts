@@ -1,5 +1,4 @@
-import { META } from '../client-info';
-import type { Message } from '../wire/messages';
+import { type Message, META } from '../wire/messages';
 
 export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 export const STREAM_HEADERS = { accept: 'text/event-stream' };

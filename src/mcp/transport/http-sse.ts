@@ -1,7 +1,6 @@
 import { unlessAborted } from '../../base/shared-work';
 import { Failure, isFailure } from '../../base/failure';
-import { anySignal } from '../../base/signals';
-import { deferred } from '../async';
+import { anySignal, deferred } from '../../base/signals';
 import { serialize } from '../wire/messages';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';

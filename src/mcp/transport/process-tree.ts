@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from '../../base/failure';
 
 const GRACE_MS = 2000;
 const POLL_MS = 20;
@@ -121,7 +122,7 @@ function descendantsOutsideGroup(leader: number): number[] {
 }
 
 function processTable(): { pid: number; parent: number; group: number }[] {
-  // Containers often have no ps.
+  // Containers often have no ps. Any process may end between two looks at it.
   const rows =
     process.platform === 'linux'
       ? readdirSync('/proc')
@@ -132,13 +133,4 @@ function processTable(): { pid: number; parent: number; group: number }[] {
     const [pid, parent, group] = row.trim().split(/\s+/, 3).map(Number);
     return pid && parent && group ? [{ pid, parent, group }] : [];
   });
-}
-
-/** Any process may end between two looks at it. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams, SpawnOptions } from 'node:child_pr
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import type { StdioLaunch } from '../../base/configured-server';
 import { Failure, messageOf } from '../../base/failure';
@@ -11,7 +12,6 @@ import { type Frame, LineSplitter } from './framing';
 import { Unreachable } from './http-failures';
 import { ProcessTree } from './process-tree';
 import { programOf } from './program';
-import { StderrLog } from './stderr-log';
 
 /** How long the exit and the last output wait for each other. A grandchild can hold the pipes open for ever. */
 const DRAIN_MS = 500;
@@ -73,6 +73,51 @@ async function drain(pipe: Readable, host: ChannelHost, take: (chunk: Buffer) =>
   } catch (error) {
     const wasClosedByUs = (error as NodeJS.ErrnoException).code === 'ERR_STREAM_PREMATURE_CLOSE';
     if (!wasClosedByUs) host.log(`Could not read the server's output: ${messageOf(error)}`);
+  }
+}
+
+const LINE_BYTES = 16_384;
+const LINES_KEPT = 12;
+/** Lines with a longer pause between them are not about the same event. */
+const BURST_MS = 1000;
+/** As Node, Python, Java, Go, Rust, npm and shells begin to say what went wrong. */
+const ERROR_LINE =
+  /^(?:[\w.$]*(?:Error|Exception)\b|(?:npm )?(?:error|[Ff]atal|[Pp]anic)\b)|(?:Error|Exception)(?: \[\w+\])?: |\b(?:ERROR|FATAL|panicked at|command not found)\b/;
+
+/** Passes a server's stderr to its log, and keeps what would explain a crash. */
+class StderrLog {
+  readonly #splitter = new LineSplitter(
+    () => LINE_BYTES,
+    (frame) => this.#take(frame),
+  );
+  readonly #lastLines: string[] = [];
+  /** Of the latest burst. A stack trace pushes it out of the last lines. */
+  #firstError: string | undefined;
+  #lastChunkAt = 0;
+
+  constructor(private readonly log: (line: string) => void) {}
+
+  push(chunk: Buffer): Promise<void> {
+    if (Date.now() - this.#lastChunkAt > BURST_MS) this.#firstError = undefined;
+    this.#lastChunkAt = Date.now();
+    return this.#splitter.push(chunk);
+  }
+
+  lastWords(): string {
+    this.#splitter.end();
+    if (this.#lastLines.length === 0) return 'It gave no reason.';
+    const output = `Its last output:\n${this.#lastLines.join('\n')}`;
+    return this.#firstError === undefined ? output : `${this.#firstError}\n${output}`;
+  }
+
+  #take(frame: Frame): void {
+    if (typeof frame !== 'string' && frame.tail === undefined) return;
+    const line = stripVTControlCharacters(typeof frame === 'string' ? frame : `${frame.head}…`).trimEnd();
+    if (!line) return;
+    this.log(`[stderr] ${line}`);
+    if (this.#firstError === undefined && ERROR_LINE.test(line)) this.#firstError = line;
+    this.#lastLines.push(line);
+    if (this.#lastLines.length > LINES_KEPT) this.#lastLines.shift();
   }
 }
 

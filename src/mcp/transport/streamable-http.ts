@@ -1,15 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../../base/failure';
 import { anySignal } from '../../base/signals';
 import { meansAbsent, type Message, serialize } from '../wire/messages';
-import { discard } from './body';
-import { announceInitialized, type Channel, type ChannelHost } from './channel';
+import { discard, isEventStream } from './body';
+import { announceInitialized, type Channel, type ChannelHost, type OpenStream } from './channel';
 import type { Endpoint, HttpRequest } from './endpoint';
+import { EventParser } from './events';
 import { Refusal, Unreachable } from './http-failures';
 import { POST_HEADERS, routingHeaders, STREAM_HEADERS } from './http-headers';
 import { readReply } from './http-reply';
-import { NotificationStream } from './notification-stream';
 
 const GOODBYE_MS = 1000;
+/** Some servers send no headers until they have an event. */
+const HEADERS_PATIENCE_MS = 2000;
 
 /** What `initialize` agreed on. Revisions from 2026-07-28 on have none. */
 interface HttpSession {
@@ -23,15 +26,15 @@ interface HttpSession {
 export class StreamableHttp implements Channel {
   readonly kind = 'http';
   readonly #closing = new AbortController();
-  readonly #notifications: NotificationStream;
+  /** The GET stream on which a server before 2026-07-28 speaks unasked. It is reopened only on demand. */
+  #stream: Promise<OpenStream | undefined> | undefined;
+  #streamLife = new AbortController();
   #session: HttpSession | undefined;
 
   constructor(
     private readonly endpoint: Endpoint,
     private readonly host: ChannelHost,
-  ) {
-    this.#notifications = new NotificationStream((signal) => this.#request('GET', STREAM_HEADERS, signal), host);
-  }
+  ) {}
 
   async send(message: Message, signal?: AbortSignal): Promise<void> {
     try {
@@ -43,9 +46,10 @@ export class StreamableHttp implements Channel {
     }
   }
 
-  async openNotifications(): ReturnType<NotificationStream['open']> {
+  async openNotifications(): Promise<OpenStream | undefined> {
     const session = this.#session;
-    const stream = await this.#notifications.open();
+    this.#stream ??= this.#openStream(this.#streamLife.signal);
+    const stream = await this.#stream;
     if (stream && session) session.hadStream = true;
     if (stream || !session?.hadStream || !session.headers['mcp-session-id']) return stream;
     // A server that now refuses the stream that it used to give has forgotten the session.
@@ -56,7 +60,7 @@ export class StreamableHttp implements Channel {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    this.#notifications.drop();
+    this.#dropStream();
     if (!this.#session?.headers['mcp-session-id']) return;
     // A courtesy: the server ends an idle session by itself.
     await this.#request('DELETE', {}, AbortSignal.timeout(GOODBYE_MS)).then(discard, () => undefined);
@@ -113,6 +117,31 @@ export class StreamableHttp implements Channel {
     return this.endpoint.request(this.endpoint.url, { method, headers, signal, body, isLongLived });
   }
 
+  #openStream(signal: AbortSignal): Promise<OpenStream | undefined> {
+    const forget = (): void => {
+      if (!signal.aborted) this.#stream = undefined;
+    };
+    const opened = this.#request('GET', STREAM_HEADERS, signal).then((response) => {
+      if (response.ok && isEventStream(response)) return response;
+      discard(response);
+      // A conflict means that the server has not yet noticed the end of the previous stream.
+      if (response.status === 409 || response.status === 429 || response.status >= 500) throw new Refusal(response);
+      return undefined;
+    });
+    const events = new EventParser(this.host.maxBytes, (type, data) => {
+      if (type === 'message') this.host.receiveFrame(data);
+    });
+    const ended = opened.then((response) => response && events.read(response).then(forget)).catch(forget);
+    const answered = opened.then((response) => response && { ended });
+    return Promise.race([answered, sleep(HEADERS_PATIENCE_MS, { ended }, { ref: false })]);
+  }
+
+  #dropStream(): void {
+    this.#streamLife.abort();
+    this.#streamLife = new AbortController();
+    this.#stream = undefined;
+  }
+
   /** Dropping the notification stream ends every subscription, so that each is made again in the new session. */
   async #renew({ opener }: HttpSession): Promise<void> {
     this.host.log('The session has expired. Starting a new one.');
@@ -121,7 +150,7 @@ export class StreamableHttp implements Channel {
       const reply = await this.#ask(opener, signal);
       if (reply.error) throw new Error(`The server refused a new one (${reply.error.code}).`);
       await announceInitialized((message) => this.#tell(message, signal), this.host.log);
-      this.#notifications.drop();
+      this.#dropStream();
     } catch (cause) {
       const failure = new Failure('unavailable', `The session has expired. ${messageOf(cause)}`, { cause });
       this.host.broken(failure);

@@ -6,11 +6,10 @@ import type { RequestLimits } from '../../base/connection';
 import { Failure, isFailure } from '../../base/failure';
 import type { RawItem } from '../../base/resource';
 import { USER_AGENT } from '../client-info';
-import { Deadline } from '../async';
+import { Deadline } from '../../base/signals';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
-import { followRedirects } from '../transport/redirects';
-import { fetchOnce, requestTo, responseTo } from '../transport/send';
+import { fetchOnce, followRedirects, requestTo, responseTo } from '../transport/send';
 import { bareHost, isInnerName, isPublicAddress } from './public-address';
 
 export interface Network {

@@ -3,8 +3,8 @@ import { exactJson, parseExactJson, parseJson } from '../../base/exact-json';
 import { Failure, type FailureKind } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
 import { EDGE_LENGTH } from '../transport/framing';
+import { formatNumber } from '../../base/wording';
 import { excerpt, hint, jsonObject } from './schemas';
-import { assertFewValues } from './value-count';
 
 export type RequestId = string | number;
 export type Fields = Record<string, unknown>;
@@ -29,6 +29,8 @@ export const ERROR_CODES = {
   visitPageFirst: -32042,
 } as const;
 
+/** Begins the protocol's own keys in `_meta`. */
+export const META = 'io.modelcontextprotocol/';
 export const GIVES_CONTENT = ['resources/read', 'tools/call'];
 
 /** The server has no such method, or no such resource. */
@@ -143,4 +145,47 @@ export function identifyReply(start: string, end = start): { id: RequestId | und
   const id = (startsAsReply ? ID_LAST.exec(tail) : ID_FIRST.exec(head))?.[1];
   if (id !== undefined) return { id: id.startsWith('"') ? id.slice(1, -1) : Number(id) };
   return startsAsReply ? { id } : undefined;
+}
+
+// Building JSON costs time and memory by the value, not by the byte: 30 MB of `{},` takes seconds and a gigabyte.
+
+const MAX_VALUES = 500_000;
+/** A page may hold a whole list, as long as it is not denser than entries with URIs can be. */
+const MAX_LIST_VALUES = 5_000_000;
+const MIN_LIST_VALUE_LENGTH = 6;
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const OPEN_BRACKET = 0x5b;
+const BACKSLASH = 0x5c;
+const OPEN_BRACE = 0x7b;
+
+/** Refuses JSON that has more values than a reply to `method` may have, without building any of them. */
+function assertFewValues(json: string, method: string | undefined): void {
+  const ofList = Math.min(MAX_LIST_VALUES, Math.floor(json.length / MIN_LIST_VALUE_LENGTH));
+  const limit = method === 'resources/list' ? Math.max(MAX_VALUES, ofList) : MAX_VALUES;
+  if (!hasMoreValues(json, limit)) return;
+  const message = `The response has more than ${formatNumber(limit)} JSON values. The server should send it in parts.`;
+  throw new Failure('too-large', message);
+}
+
+/** Counts the commas and opening brackets outside strings, one of which comes before each value. */
+export function hasMoreValues(json: string, limit: number): boolean {
+  if (json.length <= limit) return false;
+  let count = 0;
+  for (let at = 0; at < json.length && count <= limit; at++) {
+    const code = json.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(json, at);
+    else if (code === COMMA || code === OPEN_BRACE || code === OPEN_BRACKET) count++;
+  }
+  return count > limit;
+}
+
+function closingQuote(json: string, opening: number): number {
+  for (let at = json.indexOf('"', opening + 1); at >= 0; at = json.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (json.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
 }

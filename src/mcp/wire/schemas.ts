@@ -33,6 +33,7 @@ export const jsonObject = z.compile(
 );
 
 export const label = hint(z.string().transform((text) => (/\S/.test(text) ? text : undefined)));
+export const flag = hint(z.boolean());
 export const meta = z.unknown().optional();
 export const ttlMs = hint(z.number().transform((ms) => Math.max(0, ms)));
 export const icons = hint(sifted(z.object({ src: z.string(), theme: hint(z.enum(['light', 'dark'])) })));

@@ -3,6 +3,7 @@ import { CORE_SCHEMA, load as parseYaml } from 'js-yaml';
 import { sentBody, sha256 } from '../../content/digest';
 import type { ContentItem } from '../../content/item';
 import { oneLine } from '../../base/escape';
+import { attempt } from '../../base/failure';
 import type { Skill } from '../../base/skill';
 import { counted } from '../../base/wording';
 import { maskedStart } from '../../secrets/mask';
@@ -13,12 +14,8 @@ const FRONTMATTER_LENGTH = 65_536;
 function frontmatterOf(item: ContentItem): unknown {
   FRONTMATTER.lastIndex = 0;
   const yaml = item.kind === 'text' ? FRONTMATTER.exec(item.text.slice(0, FRONTMATTER_LENGTH))?.[1] : undefined;
-  try {
-    return parseYaml(yaml ?? '', { schema: CORE_SCHEMA });
-  } catch {
-    // What is not YAML equals no frontmatter.
-    return undefined;
-  }
+  // What is not YAML equals no frontmatter.
+  return attempt(() => parseYaml(yaml ?? '', { schema: CORE_SCHEMA }));
 }
 
 /** Why an item is not the file that a skill's entry describes under `uri`. Undefined where it is. */
