@@ -69,10 +69,6 @@ export function fill(template: Template, valueOf: (reference: Reference) => stri
   return template.map((part) => (typeof part === 'string' ? part : (valueOf(part) ?? part)));
 }
 
-export function isFilled(template: Template): boolean {
-  return template.every((part) => typeof part === 'string');
-}
-
 /** Variables that are still open appear as they were written. */
 export function textOf(template: Template): string {
   return template.map((part) => (typeof part === 'string' ? part : part.written)).join('');

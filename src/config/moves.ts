@@ -18,6 +18,7 @@ const sighting = origin.extend({
   movedFrom: z.array(origin),
 });
 type Sighting = z.output<typeof sighting>;
+const schema = z.object({ sightings: z.array(sighting) });
 
 const isSamePlace = (a: Sighting, b: Sighting): boolean => a.key === b.key && a.file === b.file;
 
@@ -51,33 +52,29 @@ function updated(earlier: readonly Sighting[], present: readonly Sighting[]): Si
 }
 
 /** Remembers where each server stood, and tells a server that has moved where it came from. */
-export class Moves {
-  readonly #stored: StoredValue<{ sightings: Sighting[] }>;
-
-  constructor(store: Store) {
-    const schema = z.object({ sightings: z.array(sighting) });
-    this.#stored = new StoredValue(store, { area: 'global', key: 'config.sightings', schema });
+export async function followMoves(
+  store: Store,
+  configs: ServerConfig[],
+  workspace: Workspace,
+): Promise<ServerConfig[]> {
+  const record = StoredValue.at(store, { area: 'global', key: 'config.sightings', schema });
+  const seen = configs.map((config) => sightingOf(config, workspace));
+  const present = seen.filter((each) => each !== undefined);
+  let sightings = (await record.read())?.sightings ?? [];
+  const isKnown = (now: Sighting): boolean =>
+    isDeepStrictEqual(
+      sightings.find((each) => isSamePlace(each, now)),
+      withPast(now, sightings, present),
+    );
+  if (!present.every(isKnown)) {
+    ({ sightings } = await record.update((stored) => ({
+      sightings: updated(stored?.sightings ?? [], present),
+    })));
   }
-
-  async follow(configs: readonly ServerConfig[], workspace: Workspace): Promise<ServerConfig[]> {
-    const seen = configs.map((config) => sightingOf(config, workspace));
-    const present = seen.filter((each) => each !== undefined);
-    let sightings = (await this.#stored.read())?.sightings ?? [];
-    const isKnown = (now: Sighting): boolean =>
-      isDeepStrictEqual(
-        sightings.find((each) => isSamePlace(each, now)),
-        withPast(now, sightings, present),
-      );
-    if (!present.every(isKnown)) {
-      ({ sightings } = await this.#stored.update((stored) => ({
-        sightings: updated(stored?.sightings ?? [], present),
-      })));
-    }
-    return configs.map((config, index) => {
-      const past = sightings.find((each) => seen[index] && isSamePlace(each, seen[index]));
-      if (!past?.earlierKeys.length) return config;
-      const otherKeys = [...(config.server.otherKeys ?? []), ...past.earlierKeys];
-      return { ...config, server: { ...config.server, otherKeys, movedFrom: past.movedFrom } };
-    });
-  }
+  return configs.map((config, index) => {
+    const past = sightings.find((each) => seen[index] && isSamePlace(each, seen[index]));
+    if (!past?.earlierKeys.length) return config;
+    const otherKeys = [...(config.server.otherKeys ?? []), ...past.earlierKeys];
+    return { ...config, server: { ...config.server, otherKeys, movedFrom: past.movedFrom } };
+  });
 }

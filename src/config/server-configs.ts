@@ -1,14 +1,14 @@
-import type { ConfiguredServer } from '../base/configured-server';
-import { addressesIn } from './addresses';
+import type { ConfiguredAddress, ConfiguredServer } from '../base/configured-server';
+import { digestOf } from '../base/json-digest';
 import { maskedCommandLine } from './command-line';
 import { masked } from './credentials';
-import { mapDefinition, type Definition, referencesIn } from './definition';
-import { digestOf } from '../base/json-digest';
-import type { ServerEntry } from './entry';
+import { type Definition, mapDefinition, referencesIn } from './definition';
+import { parseEntry, type ServerEntry } from './entry';
 import type { ConfigFile } from './files';
 import type { Folder } from './machine';
 import type { NamedEntry, Reading } from './reading';
 import { textOf } from './interpolation';
+import { FORMATS } from './formats';
 
 /** A server of the tree together with what it takes to start it. */
 export interface ServerConfig {
@@ -21,6 +21,7 @@ export interface ServerConfig {
 
 const OWN_SERVE =
   /(?:^|[\s\\/])(?:mcp-resources(?:\.c(?:md|js))?|mcp-resource-browser(?:@\S+|\S{0,99}[\\/]dist[\\/]cli\.js)?)["']? serve(?: |$)/;
+const ADDRESS_SETTING = /(?:url|host)$/i;
 const MAX_SUMMARY_LENGTH = 500;
 
 export function idOf(key: string, identity: unknown): string {
@@ -42,6 +43,27 @@ function summaryOf(definition: Definition): string {
   const summary =
     written.transport === 'stdio' ? maskedCommandLine([written.command, ...written.args]) : masked(written.url);
   return summary.length > MAX_SUMMARY_LENGTH ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary;
+}
+
+function addressIn(setting: string, value: string): ConfiguredAddress[] {
+  const isNamed = ADDRESS_SETTING.test(setting);
+  const whole = isNamed && /^[\w.-]+(?::\d+)?$/.test(value) ? `https://${value}` : value;
+  if (!/^https?:\/\/[^$%{]+$/i.test(whole) || !URL.canParse(whole)) return isNamed ? [{ setting }] : [];
+  const { origin, pathname } = new URL(whole);
+  return [{ setting, url: origin + pathname }];
+}
+
+/** The web addresses in a server's environment, arguments, headers and own address. */
+function addressesIn(definition: Definition): ConfiguredAddress[] {
+  const written = mapDefinition(definition, textOf);
+  if (written.transport !== 'stdio') {
+    return Object.entries({ ...written.headers, '': written.url }).flatMap(([name, value]) => addressIn(name, value));
+  }
+  const inArguments = written.args.flatMap((argument, index) => {
+    const [, name, value] = /^([\w-]+)=(.*)/.exec(argument) ?? [];
+    return addressIn(name ?? /^-.*/.exec(written.args[index - 1] ?? '')?.[0] ?? '', value ?? argument);
+  });
+  return [...Object.entries(written.env).flatMap(([name, value]) => addressIn(name, value ?? '')), ...inArguments];
 }
 
 function variablesOf(definition: Definition): string[] {
@@ -146,4 +168,22 @@ export function serverConfigsOf(readings: readonly Reading[]): ServerConfig[] {
     configs.set(sameness, earlier ? merge(earlier, config) : config);
   }
   return [...configs.values()];
+}
+
+/** The bundled server, run by the editor's own executable so that it needs nothing installed. */
+export function sampleConfig(executable: string, script: string): ServerConfig {
+  // This format has no variables, and starts a server in the home folder.
+  const context = { format: FORMATS.claudeDesktop, platform: process.platform, inputs: [] };
+  return {
+    server: {
+      key: 'sample',
+      id: idOf('sample', 'bundled'),
+      name: 'sample',
+      scope: 'sample',
+      source: 'Bundled',
+      locations: [],
+      summary: 'The sample server that comes with the extension',
+    },
+    entry: parseEntry({ command: executable, args: [script], env: { ELECTRON_RUN_AS_NODE: '1' } }, context),
+  };
 }

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type ConfigFile, configFiles, type Search } from '../config/files';
-import { Moves } from '../config/moves';
-import { restrict } from '../config/restrictions';
-import { sampleConfig } from '../config/sample';
-import { type ServerConfig, serverConfigsOf } from '../config/server-configs';
-import { unsetVariables } from '../config/starting/client-values';
+import { followMoves } from '../config/moves';
+import { restrict } from '../config/starting/policy';
+import { sampleConfig, type ServerConfig, serverConfigsOf } from '../config/server-configs';
+import { unsetVariables } from '../config/starting/resolution';
 import { GuardedLauncher } from '../config/starting/launcher';
 import { settingIn, type Surroundings } from '../config/starting/variables';
 import type { ConfiguredServer } from '../base/configured-server';
@@ -28,7 +27,6 @@ export class Configuration implements Disposable {
   readonly onDidRead = this.#read.event;
   readonly launcher: GuardedLauncher;
   readonly #reader: ConfigReader;
-  readonly #moves: Moves;
   /** Watches the files that could set a variable which a row names as unset. */
   readonly #variableFiles: FileWatcher;
   readonly #subscriptions: Disposable[];
@@ -40,7 +38,6 @@ export class Configuration implements Disposable {
     const envFiles = new FileWatcher(() => void this.launcher.recheck().catch(log.error));
     const refresh = (): void => void this.#refresh().catch(log.error);
     this.#reader = new ConfigReader(machine, refresh);
-    this.#moves = new Moves(store);
     this.#variableFiles = new FileWatcher(refresh);
     this.#subscriptions = [this.#reader, this.#variableFiles, envFiles];
     this.#sampleIsShown = new StoredValue(store, {
@@ -117,9 +114,9 @@ export class Configuration implements Disposable {
   }
 
   async #load(): Promise<readonly ServerConfig[]> {
-    const { workspace, paths, log } = this.platform;
+    const { workspace, paths, log, store } = this.platform;
     const written = serverConfigsOf(await this.#reader.of(configFiles(this.#search())));
-    const found = await this.#moves.follow(written, workspace()).catch((error: unknown) => {
+    const found = await followMoves(store, written, workspace()).catch((error: unknown) => {
       // A full disk must not cost the user their servers.
       log.error(error);
       return written;

@@ -7,10 +7,9 @@ import { type Store, StoredValue } from '../base/store';
 const schema = z.object({ fingerprint: z.string(), value: z.string() });
 
 type Stored = z.output<typeof schema>;
-type Kind = 'era' | 'sign-in';
 type Records = Pick<ConnectOptions, 'remembered' | 'credentials'>;
 
-function recordOf(store: Store, server: ConfiguredServer, kind: Kind): StoredValue<Stored> {
+function recordOf(store: Store, server: ConfiguredServer, kind: 'era' | 'sign-in'): StoredValue<Stored> {
   const { file = '', key } = originOf(server);
   // Every repository may have a `workspace/wiki`, so the file is part of the name.
   const name = hash('sha256', `${file}\n${key}`).slice(0, 24);

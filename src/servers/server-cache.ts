@@ -1,7 +1,6 @@
-import { Catalog } from './catalog/catalog';
+import { Catalog, type ListChanges } from './catalog/catalog';
 import type { Disposable } from '../base/emitter';
 import { BodyCache, type BodyPool } from './reading/body-cache';
-import type { ListChanges } from './list-changes';
 
 /**
  * All that was read from one server under one definition and one set of credentials. When either changes, the server

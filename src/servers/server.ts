@@ -6,7 +6,7 @@ import type { BodyPool } from './reading/body-cache';
 import { Reader } from './reading/reader';
 import { Skills } from './skills/skills';
 import { Decodings } from './reading/decodings';
-import { changesBetween, type ListVersion } from './list-changes';
+import { changesBetween, type ListVersion } from './catalog/catalog';
 import { Lists } from './lists';
 import { ServerCache } from './server-cache';
 import { type Intent, type ServerPorts, Session } from './session';

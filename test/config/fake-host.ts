@@ -1,7 +1,7 @@
 import { configFiles, filesInFolder, type Search } from '../../src/config/files';
 import type { Environment, Folder } from '../../src/config/machine';
 import { readConfig } from '../../src/config/reading';
-import { restrict } from '../../src/config/restrictions';
+import { restrict } from '../../src/config/starting/policy';
 import { serverConfigsOf, type ServerConfig } from '../../src/config/server-configs';
 import { GuardedLauncher, type PreparedLaunch } from '../../src/config/starting/launcher';
 import type { ApprovalQuestion, InputQuestion, LaunchHost } from '../../src/config/starting/launch-host';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { linesOfList, listOfLines } from '../../src/servers/catalog/list-record';
 import { type Answer, ServerSearch } from '../../src/search/names/server-search';
-import { ListFiles } from '../../src/servers/catalog/list-files';
+import { ListFiles } from '../../src/servers/catalog/remembered-lists';
 import { machineWith, serving } from '../support/app';
 
 const LIBRARY = {

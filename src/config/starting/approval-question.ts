@@ -5,8 +5,7 @@ import { masked } from '../credentials';
 import { mapDefinition, referencesIn, type Definition, type Endpoint, type Program } from '../definition';
 import { fill, textOf } from '../interpolation';
 import type { ApprovalQuestion } from './launch-host';
-import type { StartableConfig } from './client-values';
-import type { Resolution } from './resolution';
+import type { Resolution, StartableConfig } from './resolution';
 import { knownValue, type Surroundings } from './variables';
 
 type Line = readonly [label: string, value: string | undefined];

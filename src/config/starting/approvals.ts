@@ -4,8 +4,7 @@ import { digestOf } from '../../base/json-digest';
 import type { ServerConfig } from '../server-configs';
 import { StoredValue } from '../../base/store';
 import { approvalQuestion, type Candidate, describeTogether } from './approval-question';
-import type { Asking, LaunchHost } from './launch-host';
-import type { PromptQueue } from './prompt-queue';
+import type { Asking, LaunchHost, PromptQueue } from './launch-host';
 import { projectFolder } from './variables';
 
 type Stage = 'definition' | 'env file';

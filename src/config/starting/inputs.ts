@@ -5,9 +5,8 @@ import { referencesIn } from '../definition';
 import { digestOf } from '../../base/json-digest';
 import { meaningOf } from '../server-configs';
 import { StoredValue } from '../../base/store';
-import type { Asking, LaunchHost } from './launch-host';
-import type { StartableConfig } from './client-values';
-import type { PromptQueue } from './prompt-queue';
+import type { Asking, LaunchHost, PromptQueue } from './launch-host';
+import type { StartableConfig } from './resolution';
 import type { Answers } from './variables';
 
 const savedAnswers = z.object({

@@ -1,8 +1,11 @@
+import pLimit from 'p-limit';
 import type { ConfiguredServer, FileLine } from '../../base/configured-server';
 import type { Store } from '../../base/store';
 import type { Input } from '../entry-schema';
 import type { Environment } from '../machine';
 import type { ServerConfig } from '../server-configs';
+import { unlessAborted } from '../../base/shared-work';
+import { cancelled } from '../../base/failure';
 import type { Surroundings } from './variables';
 
 export interface ApprovalQuestion {
@@ -41,4 +44,15 @@ export interface LaunchHost {
     place: { readonly cwd: string | undefined; readonly env: Environment },
     signal: AbortSignal,
   ) => Promise<string>;
+}
+
+/** Lets one question be open at a time: a second quick pick would dismiss the first. */
+export class PromptQueue {
+  readonly #inTurn = pLimit(1);
+
+  /** Rejects as soon as `signal` aborts. A dialog cannot be closed from outside, so its turn still lasts. */
+  take<Result>(signal: AbortSignal, ask: () => Promise<Result>): Promise<Result> {
+    const turn = this.#inTurn(() => (signal.aborted ? Promise.reject(cancelled()) : ask()));
+    return unlessAborted(turn, signal);
+  }
 }

@@ -2,12 +2,10 @@ import * as z from 'zod';
 import { Failure } from '../../base/failure';
 import type { Launch, RemoteLaunch, StdioLaunch } from '../../base/configured-server';
 import { isAddress, type Endpoint, type Program } from '../definition';
-import type { Format } from '../formats';
-import { asOutsideTheEditor } from '../inheritance';
+import { asOutsideTheEditor, type Format } from '../formats';
 import { pathsOf, variableName, type Machine } from '../machine';
 import type { Template } from '../interpolation';
-import type { StartableConfig } from './client-values';
-import type { Resolution } from './resolution';
+import type { Resolution, StartableConfig } from './resolution';
 import { parseJson } from '../../base/exact-json';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

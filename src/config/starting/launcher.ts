@@ -1,20 +1,20 @@
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod';
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, toFailure } from '../../base/failure';
 import { type ConfiguredServer, type Launch, originOf } from '../../base/configured-server';
 import { mapDefinition } from '../definition';
-import { digestOf } from '../../base/json-digest';
+import { digestOf, keyedDigestOf } from '../../base/json-digest';
 import { textOf } from '../interpolation';
+import { type Store, StoredValue } from '../../base/store';
 import { Approvals, needsApproval, type PendingApproval } from './approvals';
 import type { Candidate } from './approval-question';
-import { fingerprinter } from './fingerprints';
 import { Inputs } from './inputs';
 import { parseHelperOutput, remoteLaunch, stdioLaunch, withoutUnfilledHeaders } from './launch';
 import { enforcePolicy } from './policy';
-import type { Asking, LaunchHost } from './launch-host';
-import { clientVariables, type StartableConfig } from './client-values';
-import { resolve, type Resolution } from './resolution';
+import { type Asking, type LaunchHost, PromptQueue } from './launch-host';
+import { clientVariables, type Resolution, resolve, type StartableConfig } from './resolution';
 import { secretsOf } from './launch-secrets';
-import { PromptQueue } from './prompt-queue';
 import type { Answers } from './variables';
 
 export interface PreparedLaunch {
@@ -27,6 +27,17 @@ export interface PreparedLaunch {
 
 interface Started extends Candidate {
   readonly answers: Answers;
+}
+
+/** Hashes under a key that is made on first use and kept in secret storage. */
+function fingerprinter(store: Store): (value: unknown) => Promise<string> {
+  const schema = z.object({ data: z.string() });
+  const stored = new StoredValue(store, { area: 'secret', key: 'config.fingerprintKey', schema });
+  let key: { data: string } | undefined;
+  return async (value) => {
+    key ??= (await stored.read()) ?? (await stored.update((made) => made ?? { data: randomBytes(32).toString('hex') }));
+    return keyedDigestOf(value, key.data);
+  };
 }
 
 /** The only way from a configured server to a launch: off switches, then approval, then inputs and whatever runs. */
@@ -71,7 +82,7 @@ export class GuardedLauncher {
    */
   async identityOf(server: ConfiguredServer): Promise<string | undefined> {
     try {
-      return await this.#fingerprint([server.id, await this.#resolve(await this.#startable(server), {})]);
+      return await this.#fingerprint([server.id, (await this.#candidateOf(server)).resolution]);
     } catch {
       // Its next start says why.
       return undefined;
@@ -115,11 +126,9 @@ export class GuardedLauncher {
   }
 
   async #authorize(server: ConfiguredServer, asking: Asking): Promise<Started> {
-    const config = await this.#startable(server);
-    const reviewed = await this.#resolve(config, {});
-    await this.#approvals.require({ config, resolution: reviewed }, 'definition', asking, () =>
-      this.#neighboursOf(server),
-    );
+    const candidate = await this.#candidateOf(server);
+    const { config, resolution: reviewed } = candidate;
+    await this.#approvals.require(candidate, 'definition', asking, () => this.#neighboursOf(server));
     await this.#startable(server);
     const answers = await this.#inputs.collect(config, asking);
     const resolution = await this.#resolve(config, answers);
@@ -143,13 +152,13 @@ export class GuardedLauncher {
 
   /** One that cannot start as it is says why at its own start. */
   async #candidatesOf(servers: readonly ConfiguredServer[]): Promise<Candidate[]> {
-    const candidates = await Promise.allSettled(
-      servers.map(async (server) => {
-        const config = await this.#startable(server);
-        return { config, resolution: await this.#resolve(config, {}) };
-      }),
-    );
+    const candidates = await Promise.allSettled(servers.map((server) => this.#candidateOf(server)));
     return candidates.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+  }
+
+  async #candidateOf(server: ConfiguredServer): Promise<Candidate> {
+    const config = await this.#startable(server);
+    return { config, resolution: await this.#resolve(config, {}) };
   }
 
   async #startable({ id }: ConfiguredServer): Promise<StartableConfig> {

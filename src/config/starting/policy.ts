@@ -1,15 +1,16 @@
 import * as z from 'zod';
 import { Failure } from '../../base/failure';
-import { mapDefinition, referencesIn, type Definition } from '../definition';
+import { type Definition, mapDefinition, referencesIn } from '../definition';
 import { textOf } from '../interpolation';
 import type { SettingsSource } from '../settings';
+import type { ServerConfig } from '../server-configs';
+import type { Surroundings } from './variables';
 
 const rule = z.object({
   serverName: z.string().optional(),
   serverUrl: z.string().optional(),
   serverCommand: z.array(z.string()).optional(),
 });
-type Rule = z.output<typeof rule>;
 const rules = z.array(rule.catch({})).optional().catch(undefined);
 
 /** The lists in force. With `allowManagedServersOnly`, no one but the organisation can allow, and anyone can deny. */
@@ -35,11 +36,8 @@ function matchesAddress(pattern: string, address: string): boolean {
   );
 }
 
-function matches(
-  { serverName, serverUrl, serverCommand }: Rule,
-  name: string,
-  definition: Definition<string>,
-): boolean {
+function matches(entry: z.output<typeof rule>, name: string, definition: Definition<string>): boolean {
+  const { serverName, serverUrl, serverCommand } = entry;
   if (serverName) return serverName === name;
   if (definition.transport !== 'stdio') return !!serverUrl && matchesAddress(serverUrl, definition.url);
   return JSON.stringify(serverCommand) === JSON.stringify([definition.command, ...definition.args]);
@@ -54,4 +52,29 @@ export function enforcePolicy(name: string, definition: Definition, settings: Se
     new Failure('denied', `The policy "chat.mcp.${key}" does not allow this server. Ask your administrator.`);
   if (isOn(denied)) throw refuse('deniedServers');
   if (referencesIn(definition).length === 0 && isOn(allowed) === false) throw refuse('allowedServers');
+}
+
+function needsWorkspace({ server, entry, folder }: ServerConfig): boolean {
+  if (server.scope === 'workspace' || folder) return true;
+  return !!entry && referencesIn(entry.definition).some(({ kind }) => kind === 'folder' || kind === 'folderName');
+}
+
+function obstacleTo(config: ServerConfig, { settings, workspace }: Surroundings): string | undefined {
+  if (settings.get('chat.customizations.strictPluginOnlyCustomization') === true) {
+    return 'Only plugins may bring servers, by the policy "chat.customizations.strictPluginOnlyCustomization". Ask your administrator.';
+  }
+  // The strictest holds, so a workspace cannot lift the user's.
+  const access = [settings.get('chat.mcp.access'), settings.getOwn('chat.mcp.access')];
+  if (access.includes('none')) return 'MCP servers are switched off by the setting "chat.mcp.access".';
+  if (access.includes('registry')) {
+    return 'The setting "chat.mcp.access" allows only servers from a registry, and extensions cannot check which those are.';
+  }
+  if (workspace.trusted || !needsWorkspace(config)) return undefined;
+  return 'The workspace is not trusted, and this server depends on it. Run "Manage Workspace Trust" to use it.';
+}
+
+/** Blocks a row that the editor's own switches forbid. */
+export function restrict(config: ServerConfig, surroundings: Surroundings): ServerConfig {
+  const message = config.server.unusable ? undefined : obstacleTo(config, surroundings);
+  return message ? { ...config, server: { ...config.server, unusable: { reason: 'disabled', message } } } : config;
 }

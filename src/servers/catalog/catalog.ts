@@ -3,10 +3,11 @@ import { unlessAborted } from '../../base/shared-work';
 import type { Connection, Page } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import type { Finding } from '../../base/finding';
-import type { ListEntry, ResourceEntry, TemplateEntry } from '../../base/resource';
+import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../../base/resource';
 import type { Skill } from '../../base/skill';
 import { entriesOfSkill } from '../skills/skill-index';
 import { couldProduce } from '../templates/uri-template';
+import { eachInSlices } from '../../base/slices';
 import type { RememberedList } from './list-record';
 import { Listing, walkPages } from './listing';
 import { maskedEntries } from './masking';
@@ -161,4 +162,29 @@ export class Catalog {
     this.remembered = undefined;
     this.#loadedAtChange = changes;
   }
+}
+
+/** What a restart did to a server's lists. */
+export interface ListChanges {
+  /** URIs and templates. */
+  readonly gained: ReadonlySet<string>;
+  readonly lost: readonly ListEntry[];
+}
+
+export type ListVersion = Pick<Catalog, 'resources' | 'templates'>;
+
+/** Only a whole list shows that something is not in it. */
+async function onlyIn(one: ListVersion, other: ListVersion): Promise<ListEntry[]> {
+  const missing: ListEntry[] = [];
+  for (const kind of ['resources', 'templates'] as const) {
+    if (!other[kind].isComplete) continue;
+    await eachInSlices<ListEntry>(one[kind].entries, (entry) => {
+      if (!other[kind].find(addressOf(entry))) missing.push(entry);
+    });
+  }
+  return missing;
+}
+
+export async function changesBetween(before: ListVersion, after: ListVersion): Promise<ListChanges> {
+  return { gained: new Set((await onlyIn(after, before)).map(addressOf)), lost: await onlyIn(before, after) };
 }
