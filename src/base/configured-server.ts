@@ -85,5 +85,5 @@ export interface RemoteLaunch {
   readonly oauth?: OAuthSettings;
 }
 
-/** A definition with every variable filled in, checked, approved and ready to start. It holds secrets: never log it. */
+/** A definition with every variable filled in, approved and ready to start. It holds secrets: never log it. */
 export type Launch = StdioLaunch | RemoteLaunch;

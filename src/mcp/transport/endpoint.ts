@@ -107,8 +107,11 @@ function staysAt(home: URL, url: URL): boolean {
 }
 
 function parseAddress(address: string): { url: URL; socketPath?: string } {
-  const url = new URL(address);
-  if (url.protocol === 'http:' || url.protocol === 'https:') return { url };
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return { url };
+  if (url?.protocol !== 'unix:' && url?.protocol !== 'pipe:') {
+    throw new Failure('unavailable', 'The address is not a valid http, https, unix or pipe URL. Correct it.');
+  }
   const path = unescape(url.pathname);
   return {
     url: new URL(`http://localhost/${url.hash.replace(/^#\/?/, '')}`),
@@ -121,7 +124,14 @@ function configuredHeaders(written: RemoteLaunch['headers'], { username, passwor
   if (username || password) {
     headers.set('authorization', `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`);
   }
-  for (const [name, value] of Object.entries(written)) headers.set(name, value);
+  for (const [name, value] of Object.entries(written)) {
+    try {
+      headers.set(name, value);
+    } catch {
+      // The original error quotes the value.
+      throw new Failure('unavailable', `The header "${name}" has a character that HTTP does not allow. Correct it.`);
+    }
+  }
   return Object.fromEntries(headers);
 }
 
