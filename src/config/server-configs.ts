@@ -38,8 +38,7 @@ export function meaningOf({ definition, inputs }: ServerEntry): unknown {
   return [{ ...meaning, transport: undefined }, inputs];
 }
 
-function summaryOf(definition: Definition): string {
-  const written = mapDefinition(definition, textOf);
+function summaryOf(written: Definition<string>): string {
   const summary =
     written.transport === 'stdio' ? maskedCommandLine([written.command, ...written.args]) : masked(written.url);
   return summary.length > MAX_SUMMARY_LENGTH ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary;
@@ -54,8 +53,7 @@ function addressIn(setting: string, value: string): ConfiguredAddress[] {
 }
 
 /** The web addresses in a server's environment, arguments, headers and own address. */
-function addressesIn(definition: Definition): ConfiguredAddress[] {
-  const written = mapDefinition(definition, textOf);
+function addressesIn(written: Definition<string>): ConfiguredAddress[] {
   if (written.transport !== 'stdio') {
     return Object.entries({ ...written.headers, '': written.url }).flatMap(([name, value]) => addressIn(name, value));
   }
@@ -105,8 +103,9 @@ function entryConfig(named: NamedEntry, reading: Reading, all: readonly Reading[
   const inputIds = Object.entries(entry.inputs).flatMap(([id, { type }]) => (type === 'command' ? [] : id));
   const variables = variablesOf(entry.definition);
   const devWatch = entry.watch && { patterns: entry.watch, folder: folder?.path };
-  const summary = summaryOf(entry.definition);
-  const addresses = addressesIn(entry.definition);
+  const written = mapDefinition(entry.definition, textOf);
+  const summary = summaryOf(written);
+  const addresses = addressesIn(written);
   return { entry, folder, server: { ...common, id, summary, addresses, inputIds, variables, devWatch, ...unusable } };
 }
 

@@ -1,5 +1,5 @@
 import { Catalog, type ListChanges } from './catalog/catalog';
-import type { Disposable } from '../base/emitter';
+import { type Disposable, Emitter } from '../base/emitter';
 import { BodyCache, type BodyPool } from './reading/body-cache';
 
 /**
@@ -13,7 +13,7 @@ export class ServerCache {
   readonly icons = new Map<string, string | undefined>();
   /** Of the last restart after an edit, until the server is disconnected. */
   listChanges: ListChanges | undefined;
-  readonly #owned = new Set<() => void>();
+  readonly #discarded = new Emitter();
   isDiscarded = false;
 
   constructor(pool: BodyPool) {
@@ -23,15 +23,13 @@ export class ServerCache {
   /** Calls `drop` when this cache is discarded, unless the result is disposed first. */
   own(drop: () => void): Disposable {
     if (this.isDiscarded) drop();
-    else this.#owned.add(drop);
-    return { dispose: () => this.#owned.delete(drop) };
+    return this.#discarded.event(drop);
   }
 
   discard(): void {
     this.isDiscarded = true;
     this.catalog.clear();
     this.bodies.clear();
-    for (const drop of [...this.#owned]) drop();
-    this.#owned.clear();
+    this.#discarded.fire();
   }
 }

@@ -174,10 +174,9 @@ export class Session {
     const prepared =
       this.#prepared ?? (await this.ports.launcher.prepare(this.server, silently).catch(() => undefined));
     const launch = prepared?.fingerprint === stored.fingerprint ? prepared.launch : undefined;
+    const remote = launch?.transport === 'stdio' ? undefined : launch;
     const { revokeSignIn } = await import('../mcp/index');
-    return revokeSignIn(launch?.transport === 'stdio' ? undefined : launch, stored.value, {
-      limits: () => this.ports.settings.requestLimits,
-    }).then(
+    return revokeSignIn(remote, stored.value, { limits: () => this.ports.settings.requestLimits }).then(
       () => undefined,
       (error: unknown) => this.#masked(error).message,
     );

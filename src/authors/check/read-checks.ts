@@ -7,7 +7,7 @@ import { LIMITS } from '../../base/limits';
 import type { RawItem, ResourceEntry } from '../../base/resource';
 import { DIRECTORY_TYPE, type Skill } from '../../base/skill';
 import { counted } from '../../base/wording';
-import { mismatchWith } from '../../servers/skills/verify';
+import { mismatchWith } from '../../servers/skills/skills';
 import { couldProduce } from '../../servers/templates/uri-template';
 import { checkUri } from './entry-checks';
 import { type Answer, type Examination, type Fields, INVALID_PARAMS } from './examination';

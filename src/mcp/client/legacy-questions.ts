@@ -4,6 +4,7 @@ import type { AskableRequest } from '../../base/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { Answer, Ask } from '../../base/question';
 import { anySignal, type Deadline, deferred } from '../../base/signals';
+import type { Fields } from '../wire/messages';
 import { parseQuestion } from '../wire/questions';
 import type { Call, Requester } from './requester';
 
@@ -15,11 +16,6 @@ interface Read {
   readonly finished: Promise<void>;
   /** `unsure`: a question that may have been its own was dismissed, so its reply is worthless. */
   question: 'none' | 'open' | 'answered' | 'unsure';
-}
-
-interface Outcome {
-  readonly result: Record<string, unknown>;
-  readonly asked: boolean;
 }
 
 /**
@@ -36,9 +32,10 @@ export class LegacyQuestions {
     void this.#listen();
   }
 
-  async read(call: Call, request: AskableRequest): Promise<Outcome> {
-    const outcome = await this.#run(call, request);
-    if (outcome) return outcome;
+  /** A result that a question may have shaped is not to be cached. */
+  async read(call: Call, request: AskableRequest): Promise<Fields> {
+    const first = await this.#run(call, request);
+    if (first) return first;
     const rerun = this.#run(call, request);
     this.#enqueue(rerun);
     const second = await rerun;
@@ -61,7 +58,7 @@ export class LegacyQuestions {
   }
 
   /** Undefined when the read has to run again. */
-  async #run(call: Call, { ask, signal }: AskableRequest): Promise<Outcome | undefined> {
+  async #run(call: Call, { ask, signal }: AskableRequest): Promise<Fields | undefined> {
     if (this.#queue) await unlessAborted(this.#queue, signal);
     using deadline = this.requester.deadline(signal);
     const finished = deferred();
@@ -70,7 +67,8 @@ export class LegacyQuestions {
     try {
       await this.#listen();
       const result = await this.requester.requestWithin(deadline, call);
-      return read.question === 'unsure' ? undefined : { result, asked: read.question !== 'none' };
+      if (read.question === 'unsure') return undefined;
+      return read.question === 'none' ? result : { ...result, ttlMs: 0 };
     } catch (error) {
       if (read.question === 'unsure' && isFailure(error) && error.code !== undefined) return undefined;
       throw error;

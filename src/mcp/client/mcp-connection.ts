@@ -169,8 +169,8 @@ export class McpConnection implements BareConnection {
     // The only rounds of this era are pages to visit, and the server has no way to hear a refusal.
     if (Object.values(round?.answers ?? {}).some(({ action }) => action !== 'accept')) throw cancelled();
     try {
-      const { result, asked } = await this.#legacyQuestions.read(call, request);
-      return parse(asked || round ? { ...result, ttlMs: 0 } : result);
+      const result = await this.#legacyQuestions.read(call, request);
+      return parse(round ? { ...result, ttlMs: 0 } : result);
     } catch (error) {
       const wantsVisit = error instanceof RpcFailure && error.code === ERROR_CODES.visitPageFirst;
       if (wantsVisit) return parsePagesToVisit(error.error.data);

@@ -1,4 +1,3 @@
-import type { FetchLike } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { RemoteLaunch } from '../../base/configured-server';
 import type { ConnectOptions } from '../../base/connection';
@@ -44,9 +43,6 @@ export interface OAuthContext {
   readonly cache: DiscoveryCache;
   readonly options: ConnectOptions;
 }
-
-/** The context of one sign-in. Its signal also ends its requests. */
-export type SignInContext = OAuthContext & { readonly signal: AbortSignal; readonly fetchFn: FetchLike };
 
 export function signInNeeded(message: string, cause?: unknown): Failure {
   return new Failure('denied', message, { needs: 'sign-in', cause });

@@ -11,7 +11,7 @@ export class EventParser {
 
   readonly #lines: LineSplitter;
   #afterCarriageReturn = false;
-  #event = newEvent();
+  #event = new PartialEvent();
 
   constructor(
     maxBytes: () => number,
@@ -67,21 +67,17 @@ export class EventParser {
 
   #dispatch(): void {
     const { type, id, data, oversize } = this.#event;
-    this.#event = newEvent();
+    this.#event = new PartialEvent();
     if (id !== undefined) this.lastId = id || undefined;
     const frame = oversize ?? data.join('\n');
     if (frame) this.onEvent(type, frame);
   }
 }
 
-interface PartialEvent {
-  type: string;
+class PartialEvent {
+  type = 'message';
   id?: string;
-  data: string[];
-  bytes: number;
+  data: string[] = [];
+  bytes = 0;
   oversize?: { head: string; tail: string };
-}
-
-function newEvent(): PartialEvent {
-  return { type: 'message', data: [], bytes: 0 };
 }

@@ -1,16 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure, messageOf } from '../../base/failure';
+import { Failure, isFailure, messageOf } from '../../base/failure';
 import { anySignal } from '../../base/signals';
-import { meansAbsent, type Message, serialize } from '../wire/messages';
-import { discard, isEventStream } from './body';
-import { announceInitialized, type Channel, type ChannelHost, type OpenStream } from './channel';
+import { identifyReply, meansAbsent, type Message, type RpcError, serialize } from '../wire/messages';
+import { excerpt } from '../wire/schemas';
+import { discard, isEventStream, readText, tooLarge } from './body';
+import { announceInitialized, type Channel, type ChannelHost, Interruption, type OpenStream } from './channel';
 import type { Endpoint, HttpRequest } from './endpoint';
 import { EventParser } from './events';
 import { Refusal, Unreachable } from './http-failures';
 import { POST_HEADERS, routingHeaders, STREAM_HEADERS } from './http-headers';
-import { readReply } from './http-reply';
 
 const GOODBYE_MS = 1000;
+const ERROR_BODY_BYTES = 65_536;
+const RESUME_DELAY_MS = 250;
+/** A stream that ends by itself after its reply leaves the socket free for the next request. */
+const LINGER_MS = 1000;
 /** Some servers send no headers until they have an event. */
 const HEADERS_PATIENCE_MS = 2000;
 
@@ -157,4 +161,87 @@ export class StreamableHttp implements Channel {
       throw failure;
     }
   }
+}
+
+interface Exchange {
+  readonly request: Message;
+  readonly signal: AbortSignal;
+  readonly hangUp: () => void;
+  /** Where the revision allows it: continues a stream after the event with this id. */
+  readonly resume?: (lastEventId: string) => Promise<Response>;
+}
+
+/** The reply to one POST, which may lack its id. Whatever else its stream carries goes to `host`. */
+async function readReply(response: Response, exchange: Exchange, host: ChannelHost): Promise<Message> {
+  try {
+    if (!response.ok) return await readError(response, exchange.request, host);
+    if (isEventStream(response)) return await readStream(response, exchange, host);
+    const text = await readText(response, host.maxBytes());
+    const reply = host.parse(text, exchange.request.method).find((message) => answers(message, exchange.request));
+    if (reply) return reply;
+    // Without a length, a body that breaks off ends like a whole one.
+    if (identifyReply(text) && !text.trimEnd().endsWith('}')) throw new Interruption();
+    const type = excerpt(response.headers.get('content-type') ?? 'no content', 80);
+    throw new Failure(
+      'upstream',
+      `The server sent no MCP reply (HTTP ${response.status}, ${type}). Check the address.`,
+    );
+  } catch (error) {
+    throw isFailure(error) ? error : new Interruption(error);
+  }
+}
+
+function answers({ method, id }: Message, request: Message): boolean {
+  return method === undefined && String(id ?? request.id) === String(request.id);
+}
+
+async function readError(response: Response, { id }: Message, host: ChannelHost): Promise<Message> {
+  // The status alone will do where the body is too long or breaks off.
+  const text = await readText(response, ERROR_BODY_BYTES).catch(() => '');
+  const [message] = host.parse(text);
+  if (!message?.error) throw new Refusal(response);
+  if (message.id === id && isAboutRequest(response.status, message.error)) return message;
+  throw new Refusal(response, { code: message.error.code, message: excerpt(message.error.message) });
+}
+
+/** As opposed to the session or the credentials, where the status says more than the error does. */
+function isAboutRequest(status: number, { code, message }: RpcError): boolean {
+  if (status === 404) return meansAbsent(code);
+  return status === 500 || (status === 400 && (meansAbsent(code) || !/session/i.test(message)));
+}
+
+function readStream(first: Response, exchange: Exchange, host: ChannelHost): Promise<Message> {
+  const { request, signal, hangUp, resume } = exchange;
+  return new Promise((resolve, reject) => {
+    let answered = false;
+
+    async function follow(response: Response, lastId?: string, delayMs = RESUME_DELAY_MS): Promise<void> {
+      const events = new EventParser(host.maxBytes, (type, data) => {
+        if (typeof data !== 'string') throw tooLarge(host.maxBytes());
+        if (type !== 'message') return;
+        for (const message of host.parse(data, request.method)) {
+          if (!answers(message, request)) host.receive(message);
+          else {
+            answered = true;
+            setTimeout(hangUp, LINGER_MS).unref();
+            resolve(message);
+          }
+        }
+      });
+      await events.read(response).catch((error: unknown) => {
+        if (isFailure(error)) throw error;
+      });
+      if (answered) return;
+      const from = events.lastId ?? lastId;
+      const wait = events.retryMs ?? delayMs;
+      if (!resume || from === undefined) throw new Interruption();
+      await sleep(wait, undefined, { signal });
+      const next = await resume(from);
+      if (next.ok && isEventStream(next)) return follow(next, from, wait);
+      discard(next);
+      throw new Interruption();
+    }
+
+    follow(first).catch(reject);
+  });
 }

@@ -131,10 +131,8 @@ export class RememberedLists {
     void this.#run(async (files) => {
       const owner = await this.launcher.identityOf(configured);
       if (owner === undefined) return;
-      await files.write(
-        this.#nameOf(server),
-        await linesOfList(pending.list, { owner, secrets, mostBytes: MOST_BYTES.ofOne }),
-      );
+      const lines = await linesOfList(pending.list, { owner, secrets, mostBytes: MOST_BYTES.ofOne });
+      await files.write(this.#nameOf(server), lines);
     });
   }
 }

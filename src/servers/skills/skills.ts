@@ -1,14 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
+import { CORE_SCHEMA, load as parseYaml } from 'js-yaml';
 import { type Listing, walkPages } from '../catalog/listing';
 import type { ContentItem } from '../../content/item';
-import { Failure, isFailure, messageOf } from '../../base/failure';
+import { attempt, Failure, isFailure, messageOf } from '../../base/failure';
 import type { Finding } from '../../base/finding';
 import type { ResourceEntry } from '../../base/resource';
 import { DIRECTORY_TYPE, rootOf, type Skill } from '../../base/skill';
-import { formatNumber } from '../../base/wording';
+import { counted, formatNumber } from '../../base/wording';
 import type { Lists } from '../lists';
 import type { Intent, Session } from '../session';
+import { sentBody, sha256 } from '../../content/digest';
+import { oneLine } from '../../base/escape';
+import { maskedStart } from '../../secrets/mask';
 import { entriesOfSkill, possibleSkills } from './skill-index';
-import { mismatchWith } from './verify';
 
 /** Files and directories that one action gathers from a directory. */
 const MOST_ENTRIES = 1000;
@@ -157,4 +161,31 @@ export class Skills {
       return undefined;
     }
   }
+}
+
+const FRONTMATTER = /^\ufeff?---[ \t]*\r?\n([^]*?)^---[ \t]*\r?$/my;
+const FRONTMATTER_LENGTH = 65_536;
+
+function frontmatterOf(item: ContentItem): unknown {
+  FRONTMATTER.lastIndex = 0;
+  const yaml = item.kind === 'text' ? FRONTMATTER.exec(item.text.slice(0, FRONTMATTER_LENGTH))?.[1] : undefined;
+  // What is not YAML equals no frontmatter.
+  return attempt(() => parseYaml(yaml ?? '', { schema: CORE_SCHEMA }));
+}
+
+/** Why an item is not the file that a skill's entry describes under `uri`. Undefined where it is. */
+export async function mismatchWith(skill: Skill, uri: string, item: ContentItem): Promise<string | undefined> {
+  const entry = `The entry of the skill "${oneLine(maskedStart(skill.name, 80))}"`;
+  if (skill.files !== 'dynamic') {
+    const file = skill.files.find((each) => each.uri === uri);
+    if (!file) return `${entry} does not list this file.`;
+    if (file.size !== undefined && file.size !== item.size) {
+      return `${entry} gives this file ${counted(file.size, 'byte')}, but ${counted(item.size, 'byte')} arrived.`;
+    }
+    if (file.digest?.toLowerCase() !== `sha256:${await sha256(sentBody(item))}`) {
+      return `${entry} has another digest for this file.`;
+    }
+  }
+  if (uri !== skill.uri || isDeepStrictEqual(frontmatterOf(item), skill.frontmatter)) return undefined;
+  return `${entry} has other frontmatter than this file.`;
 }

@@ -45,7 +45,7 @@ function errorCodeIn(reply: unknown): string | undefined {
 /** The latest messages of one server, in memory. It records only while somebody looks, or a lookup runs. */
 export class MessageLog {
   readonly #changed = new Emitter();
-  #exchanges: Exchange[] = [];
+  exchanges: Exchange[] = [];
   #count = 0;
   /** Open pages and running lookups. */
   #holders = 0;
@@ -53,10 +53,6 @@ export class MessageLog {
   #keptUpTo = 0;
 
   constructor(private readonly secrets: () => readonly string[]) {}
-
-  get exchanges(): readonly Exchange[] {
-    return this.#exchanges;
-  }
 
   /** Records until the result is disposed, and then forgets. */
   open(onChange: () => void): Disposable {
@@ -85,7 +81,7 @@ export class MessageLog {
   }
 
   clear(): void {
-    this.#exchanges = [];
+    this.exchanges = [];
     this.#changed.fire();
   }
 
@@ -103,8 +99,8 @@ export class MessageLog {
     } else {
       const subject = this.#label(valueAt(params, 'uri') ?? valueAt(params, 'ref', 'uri') ?? valueAt(params, 'name'));
       const ownId = method === undefined ? undefined : id?.toString();
-      this.#exchanges.push({ number: ++this.#count, method: this.#label(method), subject, id: ownId, first: message });
-      if (this.#exchanges.length > KEPT_EXCHANGES) this.#exchanges.shift();
+      this.exchanges.push({ number: ++this.#count, method: this.#label(method), subject, id: ownId, first: message });
+      if (this.exchanges.length > KEPT_EXCHANGES) this.exchanges.shift();
     }
     this.#changed.fire();
   }
@@ -114,20 +110,20 @@ export class MessageLog {
     const request = this.#unanswered('sent', id);
     if (!request) return;
     request.failure = this.#label(reason);
-    const last = this.#exchanges.at(-1);
+    const last = this.exchanges.at(-1);
     if (last?.method === undefined && last?.first.direction === 'received' && last.number > request.number) {
-      request.reply = this.#exchanges.pop()?.first;
+      request.reply = this.exchanges.pop()?.first;
     }
     this.#changed.fire();
   }
 
   #unanswered(direction: Direction, id: MessageHead['id']): Exchange | undefined {
-    const request = this.#exchanges.findLast((each) => each.id === String(id) && each.first.direction === direction);
+    const request = this.exchanges.findLast((each) => each.id === String(id) && each.first.direction === direction);
     return (request?.reply ?? request?.failure) ? undefined : request;
   }
 
   #release(): void {
-    if (--this.#holders === 0) this.#exchanges = this.#exchanges.filter(({ number }) => number <= this.#keptUpTo);
+    if (--this.#holders === 0) this.exchanges = this.exchanges.filter(({ number }) => number <= this.#keptUpTo);
   }
 
   #label(text: unknown): string | undefined {
