@@ -30,10 +30,8 @@ function exchangeBlocks(exchange: Exchange): string {
 /** Every word must be in the method, the subject or one of the two messages, in any letter case. */
 function matchesFilter({ method, subject, first, reply }: Exchange, filter: string): boolean {
   const text = [method, subject, first.text, reply?.text].join('\n').toLowerCase();
-  return filter
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
+  const words = filter.toLowerCase().split(/\s+/);
+  return words.every((word) => text.includes(word));
 }
 
 /** The newest first, so that what just happened is in view. */

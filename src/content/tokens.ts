@@ -17,11 +17,8 @@ const TOKENS_PER_PIECE = 1.08;
 /** A word in a sentence, as against one in code. */
 const PROSE_WORD = /(?<=\p{L}[,.]? )[A-Za-z\u00c0-\u02ff\u1e00-\u1eff]+/gu;
 /** Tokenizers know whole words of English, French, Spanish and Portuguese, and split those of most other languages. */
-const FAMILIAR_WORDS = new Set(
-  'the and of to that with this from are or be it not by you if const function return new les des une est pas dans pour que los las del el para não uma em ou'.split(
-    ' ',
-  ),
-);
+const FAMILIAR_WORD =
+  /^(?:the|and|of|to|that|with|this|from|are|or|be|it|not|by|you|if|const|function|return|new|les|des|une|est|pas|dans|pour|que|los|las|del|el|para|não|uma|em|ou)$/;
 /** The share of those words from which a text counts as familiar. */
 const FAMILIAR_SHARE = 0.1;
 const FOREIGN_LETTERS_PER_TOKEN = 2.7;
@@ -68,7 +65,7 @@ function beyondAscii(text: string): number {
 /** What the words of a text cost beyond their pieces, as far as its language is not familiar. */
 function foreignWords(text: string): number {
   const words = text.match(PROSE_WORD) ?? [];
-  const familiar = words.filter((word) => FAMILIAR_WORDS.has(word)).length / FAMILIAR_SHARE;
+  const familiar = words.filter((word) => FAMILIAR_WORD.test(word)).length / FAMILIAR_SHARE;
   if (familiar >= words.length) return 0;
   const extra = words.map((word) => word.length / FOREIGN_LETTERS_PER_TOKEN - (word.match(PIECE)?.length ?? 0));
   return extra.reduce((sum, tokens) => sum + Math.max(0, tokens), 0) * (1 - familiar / words.length);

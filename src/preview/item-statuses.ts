@@ -54,9 +54,8 @@ export class ItemStatuses {
     // The content goes to the page first.
     await sleep(0);
     for (const [index, item] of content.items.entries()) {
-      if (item.kind === 'text' && !isConverted(item)) {
-        items[index] = { findings: item.findings, tokens: estimateTokens(item.text) };
-      }
+      const tokens = item.kind === 'text' && !isConverted(item) ? estimateTokens(item.text) : undefined;
+      items[index] = { findings: item.findings, tokens };
       await giveWay();
     }
     onChange();

@@ -1,9 +1,9 @@
 import * as path from 'node:path';
+import * as z from 'zod';
 import { type McpRequestContext, McpServer, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { readSettings, requireStateFor, SETTINGS, stateCodec } from './checkout-settings';
 import { listDocuments, readDocument } from './library';
-import { registerLookup } from './lookup';
 import { completeMetric, METRIC_TEMPLATE, OrderQueue, QUEUE, readMetric } from './metrics';
 
 // This file runs as dist/sample.js.
@@ -11,6 +11,32 @@ const documents = path.join(__dirname, '..', 'media', 'sample');
 
 /** The lists are the same for everyone, and change only when the extension is updated. */
 const LIST_CACHING = { ttlMs: 300_000, cacheScope: 'public' } as const;
+
+const Service = z.enum(['storefront', 'checkout', 'warehouse']);
+const ON_CALL = {
+  storefront: { person: 'Imani', reading: ['deploy.md', 'architecture.png'] },
+  checkout: { person: 'Teodor', reading: ['payment-outage.md', 'deploy.md'] },
+  warehouse: { person: 'Mei', reading: ['orders-api.yaml', 'schema.sql'] },
+};
+
+function registerLookup(mcp: McpServer): void {
+  const definition = {
+    title: 'Who is on call',
+    description: 'Who answers for a service today, with links to what they would read first.',
+    inputSchema: z.object({ service: Service.describe('The service in trouble.') }),
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  };
+  mcp.registerTool('who_is_on_call', definition, async ({ service }) => {
+    const { person, reading } = ON_CALL[service];
+    const linked = (await listDocuments(documents)).filter(({ name }) => reading.includes(name));
+    return {
+      content: [
+        { type: 'text', text: `**${person}** is on call for the ${service} today, and would start with:` },
+        ...linked.map((document) => ({ type: 'resource_link' as const, ...document })),
+      ],
+    };
+  });
+}
 
 /** One connection's server. It sets its own handlers for resources: `registerResource` would normalise a URI before we judge it. */
 function createServer({ era }: McpRequestContext): McpServer {
@@ -29,7 +55,7 @@ function createServer({ era }: McpRequestContext): McpServer {
   const { server } = mcp;
   const queue = new OrderQueue();
   server.registerCapabilities({ resources: { subscribe: true }, completions: {} });
-  registerLookup(mcp, documents);
+  registerLookup(mcp);
 
   server.setRequestHandler('resources/list', async () => ({
     resources: [...(await listDocuments(documents)), QUEUE, SETTINGS],

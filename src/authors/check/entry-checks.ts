@@ -21,12 +21,8 @@ export function checkUri(problems: Problems, place: ProblemSite, uri: string): v
 function templateFault(problems: Problems, template: string): string | undefined {
   const literal = template.replace(EXPRESSION, '');
   if (/[{}]/.test(literal)) return 'A brace has no partner.';
-  const isValid = (expression: string): boolean =>
-    expression
-      .slice(1, -1)
-      .replace(/^[+#./;?&]/, '')
-      .split(',')
-      .every((variable) => VARIABLE.test(variable));
+  const variablesIn = (expression: string): string[] => expression.replace(/^\{[+#./;?&]?|\}$/g, '').split(',');
+  const isValid = (expression: string): boolean => variablesIn(expression).every((name) => VARIABLE.test(name));
   const invalid = template.match(EXPRESSION)?.find((expression) => !isValid(expression));
   if (invalid) return `${problems.quote(invalid)} is no valid expression.`;
   const stray = NOT_IN_TEMPLATE.exec(literal)?.[0];

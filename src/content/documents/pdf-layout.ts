@@ -85,10 +85,8 @@ function cellText(cell: Cell): TextPart[] {
 const piecesOf = (cells: readonly Cell[]): Piece[] => cells.flatMap(({ pieces }) => pieces);
 
 function lineText(cells: readonly Cell[]): TextPart[] {
-  return joined(
-    (cells.length > 1 && readsRightToLeft(piecesOf(cells)) ? cells.toReversed() : cells).map(cellText),
-    '  ',
-  );
+  const ordered = cells.length > 1 && readsRightToLeft(piecesOf(cells)) ? cells.toReversed() : cells;
+  return joined(ordered.map(cellText), '  ');
 }
 
 function tableLines(rows: readonly CellRow[]): TextPart[][] {
@@ -99,14 +97,8 @@ function tableLines(rows: readonly CellRow[]): TextPart[][] {
     values.length === 1 && /[:：]$/.test(lineText(label).at(-1)?.text ?? '');
   if (grid.every(isLabelled)) return rows.map(({ cells }) => lineText(cells));
   const escaped = (part: TextPart): TextPart => ({ ...part, text: part.text.replaceAll('|', '\\|') });
-  const lines = grid.map((places) => [
-    { text: '| ' },
-    ...joined(
-      places.map((cells) => lineText(cells).map(escaped)),
-      ' | ',
-    ),
-    { text: ' |' },
-  ]);
+  const placeText = (cells: readonly Cell[]): TextPart[] => lineText(cells).map(escaped);
+  const lines = grid.map((places) => [{ text: '| ' }, ...joined(places.map(placeText), ' | '), { text: ' |' }]);
   return lines.toSpliced(1, 0, [{ text: `|${' --- |'.repeat(grid[0]?.length ?? 0)}` }]);
 }
 

@@ -27,9 +27,6 @@ export class Styles {
 
 /** A property, from the first of an element and its styles that sets it. */
 export function inherited(holders: readonly Tag[], ...path: string[]): Tag | undefined {
-  for (const holder of holders) {
-    const found = child(holder, ...path);
-    if (found) return found;
-  }
-  return undefined;
+  const setter = holders.find((holder) => child(holder, ...path));
+  return child(setter, ...path);
 }

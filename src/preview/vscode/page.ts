@@ -1,17 +1,51 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type * as vscode from 'vscode';
-import type { ContentItem } from '../../content/item';
 import { Emitter, type Event } from '../../base/emitter';
 import { messageOf } from '../../base/failure';
 import type { RunJob } from '../../base/jobs';
-import { pageDocument } from '../page-html';
+import type { ContentItem } from '../../content/item';
 import { fromPage, type FromPage, type Screen, type Status, type ToPage } from '../page-messages';
 import { Pager, type ReadPicture } from '../pager';
 import { pageRequest, type PageRequest } from '../requests';
+import type * as vscode from 'vscode';
 
 export type PageMessage = Exclude<FromPage, { type: 'ready' }>;
+
+const attribute = (value: string): string => value.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** The page, with no content in it. Script and style are inline because each request delays the first paint. */
+export function pageDocument(webview: vscode.Webview, assets: vscode.Uri): string {
+  const nonce = randomBytes(16).toString('base64');
+  const read = (name: string): string => readFileSync(join(assets.fsPath, name), 'utf8');
+  const policy = [
+    "default-src 'none'",
+    // Modules that the script imports inherit its nonce. pdf.js decodes scans with WebAssembly.
+    `script-src 'nonce-${nonce}' 'wasm-unsafe-eval'`,
+    `style-src 'nonce-${nonce}'`,
+    // Pictures and sound come only from bytes that the host has checked.
+    'img-src blob:',
+    'media-src blob:',
+    // A webview can start a worker only from a blob, so it fetches the worker's script first.
+    'worker-src blob:',
+    `connect-src ${webview.cspSource}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join('; ');
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${attribute(policy)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Resource preview</title>
+<style nonce="${nonce}">${read('page.css')}</style>
+</head>
+<body data-assets="${attribute(webview.asWebviewUri(assets).toString())}" data-vscode-context='{"preventDefaultContextMenuItems":true}'>
+<script nonce="${nonce}">${read('page.js')}</script>
+</body>
+</html>`;
+}
 
 /** The host's end of one preview page. The page may be thrown away and rebuilt at any time. */
 export class PreviewPage {
@@ -30,16 +64,9 @@ export class PreviewPage {
     private readonly runJob: RunJob,
     private readonly readPicture?: ReadPicture,
   ) {
-    const read = (name: string): string => readFileSync(join(assets.fsPath, name), 'utf8');
     this.#pager = new Pager([], runJob);
     this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
-    webview.html = pageDocument({
-      nonce: randomBytes(16).toString('base64'),
-      cspSource: webview.cspSource,
-      assets: webview.asWebviewUri(assets).toString(),
-      script: read('page.js'),
-      style: read('page.css'),
-    });
+    webview.html = pageDocument(webview, assets);
   }
 
   get items(): readonly ContentItem[] {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { markdownCode, markdownText } from '../../base/escape';
 import { Failure, isFailure, messageOf } from '../../base/failure';
+import { groupedBy } from '../../base/groups';
 import type { ResourceEntry } from '../../base/resource';
 import type { ToolValues } from '../../base/tool';
 import { counted, formatNumber } from '../../base/wording';
@@ -55,14 +56,9 @@ function foldedFields(documents: readonly Fields[], isTop: boolean): Fields {
   kinds.delete('Null');
   const count = new Set(all.map(([name]) => name)).size;
   const isMap = !isTop && count > (kinds.size > 1 ? MOST_FIELDS.ofAnyType : MOST_FIELDS.ofOneType);
-  const byName = new Map<string, FieldType[]>();
-  for (const [name, { types }] of all) {
-    const folded = isMap || DATA_KEY.test(name) ? ANY_KEY : name;
-    const known = byName.get(folded) ?? [];
-    known.push(...types);
-    byName.set(folded, known);
-  }
-  return Object.fromEntries([...byName].map(([name, types]) => [name, { types: merged(types) }]));
+  const byName = groupedBy(all, ([name]) => (isMap || DATA_KEY.test(name) ? ANY_KEY : name));
+  const typesOf = (same: typeof all): FieldType[] => merged(same.flatMap(([, { types }]) => types));
+  return Object.fromEntries([...byName].map(([name, same]) => [name, { types: typesOf(same) }]));
 }
 
 /** One of each type, with the fields and members of all. */
@@ -70,11 +66,8 @@ function merged(types: readonly FieldType[]): FieldType[] {
   return [...new Set(types.map(({ bsonType }) => bsonType))].sort().map((bsonType) => {
     const same = types.filter((type) => type.bsonType === bsonType);
     const documents = same.flatMap(({ fields }) => (fields ? [fields] : []));
-    return {
-      bsonType,
-      fields: foldedFields(documents, false),
-      types: merged(same.flatMap(({ types }) => types ?? [])),
-    };
+    const members = same.flatMap(({ types }) => types ?? []);
+    return { bsonType, fields: foldedFields(documents, false), types: merged(members) };
   });
 }
 
@@ -155,11 +148,8 @@ class Collections implements Adapter {
     const rows = { ...this.#connectionFor('find'), database, collection, limit: String(SAMPLE_ROWS) };
     const links = this.tools.has('find', 'limit') ? [sampleLink('find', rows)] : [];
     const entry = { uri: uriOf(PREFIX, path), name: collection, mimeType, links };
-    return {
-      item: { text: `${blocks.join('\n\n')}\n`, mimeType },
-      tool: 'collection-schema, collection-indexes',
-      entry,
-    };
+    const item = { text: `${blocks.join('\n\n')}\n`, mimeType };
+    return { item, tool: 'collection-schema, collection-indexes', entry };
   }
 
   valuesOf([database = '', collection = '']: readonly string[]): Map<string, string> {

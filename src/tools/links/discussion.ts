@@ -89,9 +89,6 @@ export function contentOf({ title, facts, body, threads, diff, related, gaps }: 
     ...comments,
     diff && `## Difference\n\n${markdownBlock(diff.replace(/\n$/, ''), 'diff')}`,
   ];
-  return {
-    item: { text: `${blocks.filter(Boolean).join('\n\n')}\n`, mimeType: 'text/markdown' },
-    name: title,
-    related,
-  };
+  const text = `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return { item: { text, mimeType: 'text/markdown' }, name: title, related };
 }

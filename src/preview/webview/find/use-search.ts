@@ -7,7 +7,7 @@ import { formatNumber } from '../../../base/wording';
 import { patternProblem } from '../../../content/pattern';
 import { useLatest } from '../hooks';
 import { scrollToRange } from '../scrolling/use-scroll-position';
-import { firstInView, type Piece, piecesIn, rangeOf } from '../source/pieces';
+import { inViewOf, type Piece, piecesIn, rangeOf } from '../source/pieces';
 
 const MOST_PAINTED = 5000;
 
@@ -99,7 +99,8 @@ export function useSearch(searchable: Searchable, pattern: Pattern): Search {
 
   const searched = useRef(subject);
   useLayoutEffect(() => {
-    const from = currentOf(found.current)?.start ?? firstInView(scroller.current, pieces());
+    const isInView = inViewOf(scroller.current);
+    const from = (currentOf(found.current) ?? pieces().find(({ node }) => isInView(node)))?.start ?? 0;
     latestStep.current = step(firstFrom(from), searched.current === subject);
     searched.current = subject;
   }, [pattern, subject]);

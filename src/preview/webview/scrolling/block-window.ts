@@ -125,11 +125,8 @@ export class BlockWindow<Data> {
     else if (bottom >= scrollHeight - 1 && top > blocksEnd && this.#end < source.count) {
       this.#wanted = { block: source.count, offset: 0 };
     } else if (top > blocksEnd + MARGIN && this.#end < source.count) {
-      await this.#jump(
-        source,
-        this.#end + Math.floor(((top - blocksEnd) / this.#below) * (source.count - this.#end)),
-        top,
-      );
+      const skipped = Math.floor(((top - blocksEnd) / this.#below) * (source.count - this.#end));
+      await this.#jump(source, this.#end + skipped, top);
     } else if (bottom < this.#above - MARGIN && this.#first > 0) {
       await this.#jump(source, Math.floor((top / this.#above) * this.#first), top);
     } else if (blocksEnd < bottom + MARGIN && this.#end < source.count) await this.#extend(source, this.#end);

@@ -50,12 +50,6 @@ export function spanOf(root: Element, range: Range, length: number): Span {
   };
 }
 
-/** The offset of the first piece that is not above the view. */
-export function firstInView(scroller: Element | null, pieces: readonly Piece[]): number {
-  const isInView = inViewOf(scroller);
-  return pieces.find(({ node }) => isInView(node))?.start ?? 0;
-}
-
 export function textNodes(root: Node): Text[] {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes: Text[] = [];
@@ -64,7 +58,7 @@ export function textNodes(root: Node): Text[] {
 }
 
 /** Tells whether a node has not scrolled out at the top, or under a table's heading. */
-function inViewOf(scroller: Element | null): (node: Node) => boolean {
+export function inViewOf(scroller: Element | null): (node: Node) => boolean {
   const heading = scroller?.querySelector('.heading');
   const top = heading?.getBoundingClientRect().bottom ?? scroller?.getBoundingClientRect().top ?? 0;
   const range = new Range();

@@ -68,13 +68,10 @@ function move(root: HTMLElement, selection: Selection, unit: Unit, { key, shiftK
     return;
   }
   const lines = Math.floor(root.clientHeight / Math.max(cursorBox(root)?.height ?? 0, 20));
+  const direction = isBackward ? 'backward' : 'forward';
   for (let step = 0; step < (unit === 'page' ? lines : 1); step++) {
     const { focusNode, focusOffset } = selection;
-    selection.modify(
-      shiftKey ? 'extend' : 'move',
-      isBackward ? 'backward' : 'forward',
-      unit === 'page' ? 'line' : unit,
-    );
+    selection.modify(shiftKey ? 'extend' : 'move', direction, unit === 'page' ? 'line' : unit);
     if (cursorBox(root) || !focusNode) continue;
     // It went past the first or the last line that is drawn.
     if (shiftKey) selection.extend(focusNode, focusOffset);

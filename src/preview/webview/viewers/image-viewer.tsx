@@ -46,13 +46,8 @@ export function ImageViewer({ item, label, onFailure }: ViewerProps): JSX.Elemen
   const natural = drawn && (scalable ?? drawn);
   const [zoom, setZoom] = useState<number>();
   useScrollPosition('image', scroller, natural !== undefined);
-  const fit = natural
-    ? Math.min(
-        scalable ? Infinity : 1,
-        (room.width - PADDING) / natural.width,
-        (room.height - PADDING) / natural.height,
-      )
-    : 1;
+  const filling = natural && Math.min((room.width - PADDING) / natural.width, (room.height - PADDING) / natural.height);
+  const fit = Math.min(scalable ? Infinity : 1, filling ?? 1);
   const scale = zoom ?? Math.max(0.001, fit);
 
   // Zooming keeps the middle of the view in the middle.
@@ -67,12 +62,9 @@ export function ImageViewer({ item, label, onFailure }: ViewerProps): JSX.Elemen
   }, [zoom]);
   useLayoutEffect(() => {
     const view = scroller.current;
-    if (view && middle) {
-      view.scrollTo(
-        middle.x * view.scrollWidth - view.clientWidth / 2,
-        middle.y * view.scrollHeight - view.clientHeight / 2,
-      );
-    }
+    if (!view || !middle) return;
+    view.scrollLeft = middle.x * view.scrollWidth - view.clientWidth / 2;
+    view.scrollTop = middle.y * view.scrollHeight - view.clientHeight / 2;
   }, [middle]);
 
   function onWheel(event: WheelEvent): void {

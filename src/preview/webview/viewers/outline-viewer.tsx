@@ -8,7 +8,6 @@ import { carryFolds, formatted, INDENT, type Outline, type OutlineLine, unfolded
 import { outlineXml } from '../../xml';
 import { Icon, IconButton, Progress, Tools } from '../controls/elements';
 import { useLoaded } from '../hooks';
-import type { ItemSource } from '../item-source';
 import { Blocks } from '../scrolling/blocks';
 import { drawRuns } from '../source/run-spans';
 import { useWrap, type ViewerProps } from './viewer';
@@ -59,11 +58,6 @@ function drawLines({ outline, folded, indexes }: OutlineBlock, toggle: (index: n
   });
 }
 
-async function loadOutline(item: ItemSource): Promise<Outline> {
-  const isXml = item.body.kind === 'text' && item.body.format === 'xml';
-  return (isXml ? outlineXml : outlineJson)(await item.text());
-}
-
 function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Outline }): JSX.Element {
   const { lines } = outline;
   const [wraps, wrapButton] = useWrap();
@@ -108,9 +102,8 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
 
   function foldAll(): void {
     const isOneValue = lines.filter(({ depth, closer }) => depth === 0 && closer !== undefined).length === 1;
-    setFolded(
-      new Set(lines.flatMap(({ depth, closer }, index) => (closer && (depth > 0 || !isOneValue) ? index : []))),
-    );
+    const foldable = lines.flatMap(({ depth, closer }, index) => (closer && (depth > 0 || !isOneValue) ? index : []));
+    setFolded(new Set(foldable));
   }
 
   return (
@@ -144,7 +137,8 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
 
 export function OutlineViewer(viewer: ViewerProps): JSX.Element {
   const { item, onFailure } = viewer;
-  const loaded = useLoaded(async () => ({ item, outline: await loadOutline(item) }), [item], onFailure);
+  const outlineOf = item.body.kind === 'text' && item.body.format === 'xml' ? outlineXml : outlineJson;
+  const loaded = useLoaded(async () => ({ item, outline: outlineOf(await item.text()) }), [item], onFailure);
   if (!loaded) return <Progress label="Formatting" />;
   return <FoldableOutline viewer={{ ...viewer, item: loaded.item }} outline={loaded.outline} />;
 }

@@ -52,9 +52,8 @@ class Sketch {
 
   ofView({ schema, name }: Table, columns: readonly Column[]): string {
     const lines = columns.map((each) => `  ${this.#quoted(each.name)} ${each.type}`);
-    return sqlComment(
-      [`The view ${this.#quoted(schema)}.${this.#quoted(name)} has these columns:`, ...lines].join('\n'),
-    );
+    const heading = `The view ${this.#quoted(schema)}.${this.#quoted(name)} has these columns:`;
+    return sqlComment([heading, ...lines].join('\n'));
   }
 
   ofTable({ schema, name }: Table, columns: readonly Column[], indexes: readonly Index[]): string {
@@ -69,15 +68,14 @@ class Sketch {
     const long = columns.filter(({ type }) => this.#isMysql && /(?:text|blob)$/.test(type)).map((each) => each.name);
     for (const { name, columns, unique, primary } of indexes) {
       const list = `(${columns.map((each) => this.#quoted(each ?? '')).join(', ')})`;
+      const quoted = this.#quoted(name);
       if (columns.length === 0 || columns.some((each) => each === null)) {
-        statements.push(sqlComment(`The index ${this.#quoted(name)} is on an expression.`));
+        statements.push(sqlComment(`The index ${quoted} is on an expression.`));
       } else if (columns.some((each) => long.includes(each ?? ''))) {
-        statements.push(
-          sqlComment(`The ${unique ? 'unique ' : ''}index ${this.#quoted(name)} is on parts of ${list}.`),
-        );
+        statements.push(sqlComment(`The ${unique ? 'unique ' : ''}index ${quoted} is on parts of ${list}.`));
       } else if (primary) members.push(`  PRIMARY KEY ${list}`);
       else if (name.startsWith('sqlite_autoindex_')) members.push(`  UNIQUE ${list}`);
-      else statements.push(`CREATE ${unique ? 'UNIQUE ' : ''}INDEX ${this.#quoted(name)} ON ${table} ${list};`);
+      else statements.push(`CREATE ${unique ? 'UNIQUE ' : ''}INDEX ${quoted} ON ${table} ${list};`);
     }
     return [`CREATE TABLE ${table} (\n${members.join(',\n')}\n);`, ...statements.sort()].join('\n');
   }

@@ -45,10 +45,8 @@ function shownText(root: Node | null): { pieces: Piece[]; text: string } {
 async function colourCode(root: ParentNode, signal: AbortSignal): Promise<void> {
   const blocks = [...root.querySelectorAll<HTMLElement>('code[data-language]:not(:has(*))')];
   if (blocks.length === 0) return;
-  const colours = await colour(
-    blocks.map(({ textContent, dataset }) => ({ text: textContent, language: dataset.language ?? '' })),
-    signal,
-  );
+  const code = blocks.map(({ textContent, dataset }) => ({ text: textContent, language: dataset.language ?? '' }));
+  const colours = await colour(code, signal);
   blocks.forEach((block, index) => {
     const text = block.textContent;
     block.replaceChildren();
@@ -146,11 +144,8 @@ export function MarkdownViewer(viewer: ViewerProps): JSX.Element {
   useSelection(scroller, viewer, (root, range) => markdown && selectedSource(markdown, root, range));
 
   const { unshown = [] } = markdown ?? {};
-  const quoted =
-    unshown
-      .slice(0, WORDS_QUOTED)
-      .map((word) => word.slice(0, 30))
-      .join(' ') + (unshown.length > WORDS_QUOTED ? '…' : '');
+  const firstWords = unshown.slice(0, WORDS_QUOTED).map((word) => word.slice(0, 30));
+  const quoted = firstWords.join(' ') + (unshown.length > WORDS_QUOTED ? '…' : '');
   return (
     <>
       {!markdown && <Progress label="Rendering" />}
