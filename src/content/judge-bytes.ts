@@ -37,13 +37,10 @@ function judgeImage(bytes: Uint8Array, mimeType: string, findings: Finding[]): V
   if (dimensions && dimensions.width * dimensions.height <= LIMITS.imagePixels) {
     return { kind: 'image', mimeType, dimensions, findings };
   }
-  const refusal: Finding = dimensions
-    ? {
-        code: 'image-too-large',
-        message:
-          `The image claims ${formatNumber(dimensions.width)} × ${formatNumber(dimensions.height)} pixels, ` +
-          `over the limit of ${LIMITS.imagePixels / 1e6} megapixels. Shown as bytes.`,
-      }
+  const size = dimensions && `${formatNumber(dimensions.width)} × ${formatNumber(dimensions.height)} pixels`;
+  const limit = `${LIMITS.imagePixels / 1e6} megapixels`;
+  const refusal: Finding = size
+    ? { code: 'image-too-large', message: `The image claims ${size}, over the limit of ${limit}. Shown as bytes.` }
     : { code: 'invalid-encoding', message: 'The image is damaged: its header gives no size. Shown as bytes.' };
   return { kind: 'binary', mimeType, dimensions, findings: [...findings, refusal] };
 }

@@ -39,11 +39,8 @@ export function fileNameOf(title: string, item: ContentItem): string {
     return `${name}.${own ?? textTypeOf(item.mimeType)?.extensions[0] ?? 'txt'}`;
   }
   const extension = extensionOf(item.mimeType);
-  const fits = name
-    .toLowerCase()
-    .replace(/\.jpeg$/, '.jpg')
-    .endsWith(`.${extension ?? ''}`);
-  return extension === undefined || fits ? name : `${name}.${extension}`;
+  const usual = name.toLowerCase().replace(/\.jpeg$/, '.jpg');
+  return extension === undefined || usual.endsWith(`.${extension}`) ? name : `${name}.${extension}`;
 }
 
 /** The resource's own name: the one that looks like a file's, where its URI and its entry differ. */

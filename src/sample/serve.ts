@@ -1,7 +1,7 @@
 import * as path from 'node:path';
-import * as z from 'zod';
 import { type McpRequestContext, McpServer, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import * as z from 'zod';
 import { readSettings, requireStateFor, SETTINGS, stateCodec } from './checkout-settings';
 import { listDocuments, readDocument } from './library';
 import { completeMetric, METRIC_TEMPLATE, OrderQueue, QUEUE, readMetric } from './metrics';

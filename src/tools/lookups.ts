@@ -93,8 +93,6 @@ export function valuesFor(tool: Tool, { texts }: FilledLookup): ToolValues {
 /** `Find tickets: refund, 5`. A name is stored and shown, so it has no values where one of them may be a secret. */
 export function entryOf(tool: Tool, uri: string): ResourceEntry {
   const values = maskUri(uri) === uri ? [...parseLookup(uri).texts.values()].filter(Boolean).join(', ') : '';
-  return {
-    uri,
-    name: values ? `${titleOfTool(tool)}: ${maskedStart(values, NAMED_VALUES_LENGTH)}` : titleOfTool(tool),
-  };
+  const title = titleOfTool(tool);
+  return { uri, name: values ? `${title}: ${maskedStart(values, NAMED_VALUES_LENGTH)}` : title };
 }

@@ -41,8 +41,6 @@ const keywords = z
   .catch({});
 type Keywords = z.infer<typeof keywords>;
 
-export type Verdict = { readonly value: unknown } | { readonly problem: string };
-
 export function referredTo(reference: string, root: unknown): unknown {
   const [start, ...path] = reference.split('/');
   const step = (parent: unknown, name: string): unknown =>
@@ -129,7 +127,7 @@ export class ValueType {
   }
 
   /** Text stays text where text is allowed, so that `007` does not become 7. */
-  parse(text: string): Verdict {
+  parse(text: string): { readonly value: unknown } | { readonly problem: string } {
     const readings = readingsOf(text);
     const isJson = /^\s*[[{]/.test(text);
     const candidates = isJson ? [...readings, text] : [text, ...readings];

@@ -50,10 +50,6 @@ function checkEntry(problems: Problems, position: number, value: unknown): Skill
   return { uri, name, description: undefined, frontmatter, files };
 }
 
-function askForMissing(exam: Examination, method: string, uri: string): Promise<void> {
-  return exam.expectRefusal('skill-method', { method }, { uri }, `Asked for "${uri}", which is not there`);
-}
-
 async function checkMethods(exam: Examination, skill: Skill, listed: unknown): Promise<void> {
   const { problems } = exam;
   const place = { method: 'skills/get', uri: skill.uri };
@@ -90,8 +86,10 @@ export async function checkSkills(exam: Examination): Promise<Skill[]> {
   });
   if (refusal) exam.report('skill-method', place, refusal);
   for (const { skill, entry } of [...listed.values()].slice(0, FETCHED_SKILLS)) await checkMethods(exam, skill, entry);
-  await askForMissing(exam, 'skills/get', 'skill://no-such-skill/SKILL.md');
+  const askForMissing = (method: string, uri: string): Promise<void> =>
+    exam.expectRefusal('skill-method', { method }, { uri }, `Asked for "${uri}", which is not there`);
+  await askForMissing('skills/get', 'skill://no-such-skill/SKILL.md');
   if (exam.connection.info.skills?.directoryRead)
-    await askForMissing(exam, 'resources/directory/read', 'skill://no-such-skill');
+    await askForMissing('resources/directory/read', 'skill://no-such-skill');
   return [...listed.values()].map(({ skill }) => skill);
 }

@@ -108,10 +108,8 @@ function remarkOf(annotation: Annotation, pieces: readonly Piece[], pageText: st
   if (isShown || !(said || MARKS[subtype])) return [];
   const [left, bottom, right, top] = rect;
   const covered = pieces
-    .filter(
-      (piece) =>
-        piece.angle === 0 && -piece.y >= bottom - 1 && -piece.y < top && piece.left < right && piece.right > left,
-    )
+    .filter(({ angle, y }) => angle === 0 && -y >= bottom - 1 && -y < top)
+    .filter((piece) => piece.left < right && piece.right > left)
     .map(({ text, left: start, right: end }) => {
       // Letters differ in width, so the estimate is widened to whole words.
       const offset = (x: number): number => Math.round(((x - start) / (end - start)) * text.length);

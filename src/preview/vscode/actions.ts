@@ -119,9 +119,8 @@ export function registerPreviewActions(
       if (target) await previews.open(target, { from: preview });
     } else if (message.type === 'excerpt' && message.action === 'attach') {
       const { item, start, end } = message;
-      await actions.attach({
-        targets: [{ ...preview.target, item, selection: { type: 'spans', spans: [{ start, end }] } }],
-      });
+      const selection = { type: 'spans', spans: [{ start, end }] } as const;
+      await actions.attach({ targets: [{ ...preview.target, item, selection }] });
     }
   };
   return previews.onMessage(({ preview, message }) => void guarded(() => handle(preview, message)));

@@ -52,7 +52,6 @@ export class PreviewPage {
   readonly #messages = new Emitter<PageMessage>();
   readonly onMessage: Event<PageMessage> = this.#messages.event;
   readonly #awaitingBuild: (() => void)[] = [];
-  readonly #listening: vscode.Disposable;
   #shown?: { screen: Screen; readonly saved: unknown };
   #pager: Pager;
   #version = 0;
@@ -65,7 +64,8 @@ export class PreviewPage {
     private readonly readPicture?: ReadPicture,
   ) {
     this.#pager = new Pager([], runJob);
-    this.#listening = webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
+    // The listener ends with the webview.
+    webview.onDidReceiveMessage((message: unknown) => this.#receive(message));
     webview.html = pageDocument(webview, assets);
   }
 
@@ -96,7 +96,6 @@ export class PreviewPage {
   }
 
   dispose(): void {
-    this.#listening.dispose();
     for (const resolve of this.#awaitingBuild.splice(0)) resolve();
     this.#pager.dispose();
     this.#ready = false;

@@ -141,24 +141,17 @@ export class Preview implements Disposable {
     if (state.type === 'dormant') return { type: 'dormant', heading };
     if (state.type === 'loading') return { type: 'loading', heading, step };
     if (state.type === 'failed') {
-      const { kind, needs } = state.failure;
+      const { kind, needs, data } = state.failure;
+      const canSignIn = needs === 'sign-in';
       // The screen has a button for signing in.
-      const cause = needs === 'sign-in' ? state.failure.message : withRemedy(state.failure);
+      const cause = canSignIn ? state.failure.message : withRemedy(state.failure);
       const hint = skippedValuesHint(this.target, state.failure);
       const message = hint ? `${cause} ${hint}` : cause;
       const wasNotServed = kind === 'not-found' || kind === 'upstream';
-      const canFetch = wasNotServed && /^https:\/\//i.test(uri) && URL.canParse(uri);
-      return {
-        type: 'failed',
-        heading,
-        kind,
-        message,
-        data: state.failure.data,
-        wasSent: kind !== 'cancelled' && kind !== 'invalid-argument' && !needs,
-        canEditValues: !!this.#templateValues,
-        canSignIn: needs === 'sign-in',
-        fetchHost: canFetch ? new URL(uri).host : undefined,
-      };
+      const fetchHost = wasNotServed && /^https:\/\//i.test(uri) && URL.canParse(uri) ? new URL(uri).host : undefined;
+      const wasSent = kind !== 'cancelled' && kind !== 'invalid-argument' && !needs;
+      const canEditValues = this.#templateValues !== undefined;
+      return { type: 'failed', heading, kind, message, data, wasSent, canEditValues, canSignIn, fetchHost };
     }
     const { readAt, way } = state.content.origin;
     return {

@@ -15,6 +15,7 @@ const PREFIX = 'folder:///';
 const READ = 'read_media_file';
 const READ_TEXT = 'read_text_file';
 const INFO = 'get_file_info';
+const NO_FOLDER = 'No folder is named. Add one to the "args" of this server: roots are not offered.';
 const FOLDERS_AT_ONCE = 32;
 /** A name with such an extension is taken for a file's. Of the others, this many in a folder are asked about. */
 const FILE_NAME = /.\.(?!d$)\d?[a-z][a-z\d]{0,9}$/i;
@@ -199,12 +200,8 @@ class Files implements Adapter {
       if (last?.names.length === 1 && (await this.#leadsTo(last.location, location, signal))) last.names.push(name);
       else roots.push({ location, names: [name] });
     }
-    if (roots.length > 0)
-      return roots.map((root) => ({ ...root, path: root.names.slice(0, roots.length > 1 ? 1 : 0) }));
-    throw new Failure(
-      'unavailable',
-      'No folder is named. Add one to the "args" of this server: roots are not offered.',
-    );
+    if (roots.length === 0) throw new Failure('unavailable', NO_FOLDER);
+    return roots.map((root) => ({ ...root, path: root.names.slice(0, roots.length > 1 ? 1 : 0) }));
   }
 
   /** The server names a folder behind a link twice: as it was given, and then as it is. Its search gives real paths. */

@@ -18,6 +18,10 @@ const relation = z.object({ from: z.string(), to: z.string(), relationType: z.st
 
 type Entity = z.infer<typeof entity> & { readonly relations: z.infer<typeof relation>[] };
 
+function entryOf({ name, entityType }: Entity): ResourceEntry {
+  return { uri: uriOf(PREFIX, [name]), name, description: entityType, mimeType };
+}
+
 function markdownOf({ name, entityType, observations, relations }: Entity): string {
   const mention = (other: string): string =>
     other === name ? markdownText(other) : `[${markdownText(other)}](<${uriOf(PREFIX, [other])}>)`;
@@ -43,12 +47,7 @@ class Entities implements Adapter {
 
   async *list(signal: AbortSignal): AsyncGenerator<ResourceEntry[], void> {
     const entities = [...(await this.#entities.get({ signal, refresh: true })).values()];
-    yield mapInSlices(entities, ({ name, entityType: description }) => ({
-      uri: uriOf(PREFIX, [name]),
-      name,
-      description,
-      mimeType,
-    }));
+    yield mapInSlices(entities, entryOf);
   }
 
   async read(path: readonly string[], request: ReadRequest): ReturnType<Adapter['read']> {

@@ -70,7 +70,7 @@ export function ContentScreen({ screen, opening, version }: Showing & { screen: 
       <main>
         {status.refreshing && <Progress label="Refreshing" />}
         {items.length > 1 && (
-          <ItemList items={items} bodies={opening.bodies} status={status} chosen={index} onChoose={place.chooseItem} />
+          <ItemList screen={screen} bodies={opening.bodies} chosen={index} onChoose={place.chooseItem} />
         )}
         {item && view ? (
           <ItemPane key={place.itemKey} item={item} view={view} place={place} onExcerpt={setExcerpt} />

@@ -2,16 +2,15 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
 import { counted, formatBytes } from '../../../base/wording';
-import type { ItemView, Status } from '../../page-messages';
+import type { ShownContent } from '../../page-messages';
 import type { Body } from '../../requests';
 import { Icon } from '../controls/elements';
 import { consume } from '../hooks';
 import { act } from '../host';
 
 interface Props {
-  readonly items: readonly ItemView[];
+  readonly screen: ShownContent;
   readonly bodies: readonly Body[];
-  readonly status: Status;
   readonly chosen: number;
   readonly onChoose: (item: number) => void;
 }
@@ -33,7 +32,7 @@ const STEPS: Partial<Record<string, number>> = {
 const isFolder = (body: Body | undefined): boolean => body?.kind === 'text' && body.format === 'directory';
 
 /** The items of a read that has several. Only the rows in view exist. */
-export function ItemList({ items, bodies, status, chosen, onChoose }: Props): JSX.Element {
+export function ItemList({ screen: { items, status }, bodies, chosen, onChoose }: Props): JSX.Element {
   const isRow = items.length <= FEW && !items.some(({ isChild }) => isChild);
   const [filter, setFilter] = useState('');
   const [firstRow, setFirstRow] = useState(0);
@@ -43,7 +42,7 @@ export function ItemList({ items, bodies, status, chosen, onChoose }: Props): JS
     return [...items.entries()].filter(([, { label, uri }]) => `${label} ${uri}`.toLowerCase().includes(wanted));
   }, [items, filter]);
   const chosenRow = rows.findIndex(([index]) => index === chosen);
-  const inView = rows.slice(firstRow, firstRow + Math.ceil(screen.height / ROW_HEIGHT));
+  const inView = rows.slice(firstRow, firstRow + Math.ceil(window.screen.height / ROW_HEIGHT));
   const open = (index: number): void => {
     if (items[index]?.isChild) act('openItem', index);
   };
