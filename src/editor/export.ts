@@ -63,15 +63,11 @@ export async function copyContent(target: Target, runJob: RunJob): Promise<void>
 
 const usualFolder = (): vscode.Uri => vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
 
-async function write(uri: vscode.Uri, body: string | Uint8Array): Promise<void> {
-  await vscode.workspace.fs.writeFile(uri, typeof body === 'string' ? Buffer.from(body) : body);
-}
-
 /** Asks where, and writes. */
 export async function saveFile(fileName: string, body: string | Uint8Array): Promise<void> {
   const uri = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.joinPath(usualFolder(), fileName) });
   if (!uri) return;
-  await write(uri, body);
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(body));
   flash('Saved');
 }
 
@@ -119,7 +115,7 @@ async function saveAll(targets: readonly Target[]): Promise<void> {
       const folders = foldersOf(item.uri);
       const name = ownNameOf(item, entryOf(content));
       const file = await freePath(vscode.Uri.joinPath(root, ...folders.map(nameOnDisk)), nameOnDisk(name));
-      await write(file, sentBody(item));
+      await vscode.workspace.fs.writeFile(file, Buffer.from(sentBody(item)));
       saved++;
       for (const folder of folders)
         if (nameOnDisk(folder) !== folder) renamed.add(`${folder}/ as ${nameOnDisk(folder)}/`);

@@ -158,10 +158,8 @@ export class SetReader {
     const [first] = await gatherer.excerptsOf({ ...target, item: 0, selection: undefined }, { mayAsk: true, signal });
     if (!first) return [];
     const lines = new LineFinder(first.item);
-    return (await sectionsOf(first.item, runJob, signal)).map((section) => ({
-      ...section,
-      line: lines.lineAt(section.start),
-    }));
+    const sections = await sectionsOf(first.item, runJob, signal);
+    return sections.map((section) => ({ ...section, line: lines.lineAt(section.start) }));
   }
 
   /** Of the last time that the set was read as it stands now. */

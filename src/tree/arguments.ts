@@ -45,7 +45,7 @@ export class Arguments {
 
   /** A key in the tree passes `"tree"`. */
   rows(args: readonly unknown[]): readonly TreeRow[] {
-    return args[0] === 'tree' ? this.tree.selection : selectedIn(args).filter(isTreeRow);
+    return args[0] === 'tree' ? this.tree.view.selection : selectedIn(args).filter(isTreeRow);
   }
 
   /** A set keeps its name, and what it is missing. */

@@ -59,13 +59,13 @@ export function registerServerCommands(
   /** A failure that is on a visible row needs no notification as well. */
   const onRow = async (work: Promise<unknown>): Promise<void> => {
     await work.catch((error: unknown) => {
-      if (!tree.isVisible) throw error;
+      if (!tree.view.visible) throw error;
     });
   };
   const list = ({ lists }: Server, refresh = false): Promise<void> => onRow(lists.load({ interactive: true, refresh }));
   const connect = async (server: Server, shouldExpand: boolean): Promise<void> => {
     const listed = list(server);
-    if (shouldExpand && tree.isVisible) void tree.expand(server);
+    if (shouldExpand && tree.view.visible) void tree.expand(server);
     await listed;
   };
 
@@ -91,7 +91,7 @@ export function registerServerCommands(
       const server = await serverOf(row, 'Sign In', canStart);
       await signIn(server);
       await list(server);
-      if (tree.isVisible) await tree.expand(server);
+      if (tree.view.visible) await tree.expand(server);
     },
     async signOut(row) {
       const obstacle = await (await serverOf(row, 'Sign Out', canStart)).session.signOut();
@@ -135,10 +135,8 @@ export function registerServerCommands(
     },
     async disallowAgents(row) {
       const { server } = (await sourceOf(row, 'Close to Agents', isInvited)).session;
-      await changeSetting(
-        'agent.servers',
-        settings.get('agent.servers').filter((entry) => !invites(entry, server)),
-      );
+      const others = settings.get('agent.servers').filter((entry) => !invites(entry, server));
+      await changeSetting('agent.servers', others);
     },
     async useWithAgents(row) {
       if (isTreeRow(row) && row.type === 'set') await otherAgents.offerSet(row.set);

@@ -29,7 +29,7 @@ interface ServerRow {
 export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
   readonly #changed = new vscode.EventEmitter<TreeRow | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
-  readonly #view: vscode.TreeView<TreeRow>;
+  readonly view: vscode.TreeView<TreeRow>;
   readonly #servers = new WeakMap<Server, ServerRow>();
   #all: readonly Server[] = [];
   #hasSets = false;
@@ -40,7 +40,7 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
     subscriptions: vscode.ExtensionContext['subscriptions'],
   ) {
     const { registry, bookmarks, followedPins, log } = app;
-    this.#view = vscode.window.createTreeView('mcpResources.servers', {
+    this.view = vscode.window.createTreeView('mcpResources.servers', {
       treeDataProvider: this,
       canSelectMany: true,
       showCollapseAll: true,
@@ -48,8 +48,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
     const refreshAll = throttle(REFRESH_REST.leastMs, () => this.#refreshAll());
     this.#describe();
     subscriptions.push(
-      this.#view,
-      this.#view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
+      this.view,
+      this.view.onDidExpandElement(({ element }) => this.#onExpanded(element)),
       registry.onDidChange((server) => {
         if (!server) refreshAll();
         else if (server !== registry.workspace) this.#rowOf(server).refresh();
@@ -64,16 +64,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
     );
   }
 
-  get selection(): readonly TreeRow[] {
-    return this.#view.selection;
-  }
-
-  get isVisible(): boolean {
-    return this.#view.visible;
-  }
-
   async expand(server: Server): Promise<void> {
-    await this.#view.reveal(this.#rowOf(server).row, { expand: true, select: false });
+    await this.view.reveal(this.#rowOf(server).row, { expand: true, select: false });
   }
 
   /** Only servers are ever revealed, and they stand at the top. */
@@ -157,8 +149,8 @@ export class ResourceTree implements vscode.TreeDataProvider<TreeRow> {
   #describe(): void {
     const audience = settings.get('tree.audience');
     const changed = this.app.followedPins.changedCount;
-    this.#view.description = audience === 'all' ? undefined : `for the ${audience}`;
-    this.#view.badge = changed > 0 ? { value: changed, tooltip: `${counted(changed, 'pin')} changed` } : undefined;
+    this.view.description = audience === 'all' ? undefined : `for the ${audience}`;
+    this.view.badge = changed > 0 ? { value: changed, tooltip: `${counted(changed, 'pin')} changed` } : undefined;
     setContext('hasPins', this.app.bookmarks.pins.items.length > 0);
   }
 }

@@ -9,7 +9,7 @@ import { fitted, fittedAll } from '../../src/delivery/fitting';
 import { prepare } from '../../src/delivery/prepared-item';
 import { maskedLine } from '../../src/delivery/redaction';
 import { lineSpans } from '../../src/content/selection';
-import { breakLongLines } from '../../src/delivery/long-lines';
+import { breakLongLines } from '../../src/delivery/changes';
 import { sectionsIn } from '../../src/content/outline/outline';
 import { Catalog } from '../../src/servers/catalog/catalog';
 import { Inspector } from '../../src/content/inspector';

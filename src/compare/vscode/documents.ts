@@ -117,10 +117,8 @@ export class Documents {
     const pairs = request.pairsOf(sent.map(({ excerpt }) => excerpt));
     const rows = pairs.map((pair) => {
       const sides = [pair.before, pair.after].map((side) => sent.find(({ excerpt }) => excerpt === side));
-      const name = tabName(
-        itemTitle(pair),
-        sides.filter((side) => side !== undefined),
-      );
+      const present = sides.filter((side) => side !== undefined);
+      const name = tabName(itemTitle(pair), present);
       const [before, after] = sides.map((side) => side && this.#add(name, side.body, comparison.servers, comparison));
       return [after ?? before, before, after];
     });

@@ -7,15 +7,13 @@ import type { Comparer } from '../../compare/vscode/compare';
 import type { Documents } from '../../compare/vscode/documents';
 import { copyContent, saveAs, withOneItem } from '../../editor/export';
 import type { Previews } from './previews';
+import type { Uses } from '../../search/vscode/box';
 import type { SetEditor } from '../../sets/vscode/set-editor';
 import { flash } from '../../editor/progress';
 
 /** What can be done with a resource, from a row, a picker or a preview alike. */
-export interface ResourceActions {
+export interface ResourceActions extends Uses {
   attach(request: ResourceRequest, wanted?: Wanted): Promise<void>;
-  saveAsSet(request: ResourceRequest): Promise<void>;
-  addToSet(targets: readonly Target[]): Promise<void>;
-  pin(targets: readonly Target[]): Promise<void>;
   copyUri(targets: readonly Target[]): Promise<void>;
   copyContent(target: Target): Promise<void>;
   openInEditor(target: Target): Promise<void>;

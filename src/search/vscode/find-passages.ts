@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { App } from '../../app';
-import { oneLine } from '../../base/escape';
+import { oneLine, plainLabel } from '../../base/escape';
 import { toFailure } from '../../base/failure';
 import type { Pattern } from '../../base/jobs';
 import { throttle } from '../../base/throttle';
 import { counted, formatAge, someOf } from '../../base/wording';
+import { nameOfLines } from '../../content/selection';
 import type { ResourceRequest } from '../../delivery/request';
 import { showReasons } from '../../delivery/vscode/reviewer';
 import { guarded } from '../../editor/commands';
@@ -12,6 +13,7 @@ import { Toggle } from '../../editor/older-editors';
 import { whileShowingProgress } from '../../editor/progress';
 import { type Button, button } from '../../editor/quick-input';
 import type { ResourceViewer } from '../../editor/views';
+import { maskedStart } from '../../secrets/mask';
 import type { Target } from '../../servers/target';
 import { setUser } from '../../sets/vscode/set-user';
 import { type Collected, collectedOf, Collection } from '../collection';
@@ -27,13 +29,16 @@ import { namesOf, type Where } from '../passages/search-places';
 import { pathsAmong } from '../resource-paths';
 import type { Scope, Searchable } from '../scope';
 import { Box, type Row, rowOf, type Uses } from './box';
-import { linesOf, passageRow } from './passage-rows';
 import { pickPlaces, usualPlaces } from './pick-places';
 
 const SHOWN = { passages: 20, lines: 200, notSearched: 1000 };
 /** More than any budget of chat takes. */
 const MOST_ATTACHED = 200;
 const PROGRESS_REST_MS = 250;
+const SUMMARY_LENGTH = 240;
+const CHARACTERS_BEFORE_MATCH = 40;
+/** A heading's parent is left out where the two would push the path out of sight. */
+const LONGEST_HEADINGS = 32;
 
 type Needs = Pick<App, 'passages' | 'places' | 'setReader'>;
 
@@ -57,6 +62,32 @@ interface Results {
   readonly passages: readonly Passage[];
   /** What the line under the box says of them. */
   readonly remark?: string;
+}
+
+/** A line is masked before its start is cut off, since half a secret is no longer recognised. */
+function detailOf({ summary, offset = 0, resource }: Passage): string {
+  const masked = maskedStart(summary, offset + SUMMARY_LENGTH, resource.server.session.secrets);
+  const lostByMasking = Math.min(summary.length, offset + SUMMARY_LENGTH) - masked.length;
+  const start = offset - CHARACTERS_BEFORE_MATCH - Math.max(0, lostByMasking);
+  return (start > 0 ? `…${masked.slice(start).toWellFormed()}` : masked).replace(/\s+/g, ' ').trim();
+}
+
+function linesOf({ startLine, endLine }: Passage): string {
+  return nameOfLines([{ first: startLine, last: endLine }]);
+}
+
+function passageRow(passage: Passage, path: string): Row {
+  const { resource, headings } = passage;
+  const { server } = resource;
+  const nearest = headings.filter(Boolean).slice(-2);
+  const shown = nearest.join('').length > LONGEST_HEADINGS ? nearest.slice(-1) : nearest;
+  const heading = server.session.mask(shown.join(' › '));
+  return {
+    label: plainLabel(heading || path),
+    description: plainLabel([heading && path, linesOf(passage), server.name].filter(Boolean).join(' · ')),
+    detail: plainLabel(detailOf(passage)),
+    alwaysShow: true,
+  };
 }
 
 /** The quick pick of Find Passages. It searches again at each keystroke, and as the resources are read. */
