@@ -65,7 +65,7 @@ export interface StdioLaunch {
 }
 
 /** A client of the user's own, and what to ask for with it. */
-export interface OAuthSettings<Value = string> {
+interface OAuthSettings<Value> {
   readonly clientId?: Value;
   readonly clientSecret?: Value;
   readonly scopes?: readonly string[];
@@ -76,13 +76,13 @@ export interface OAuthSettings<Value = string> {
   readonly resource?: string;
 }
 
-export interface RemoteLaunch {
+export interface RemoteLaunch<Value = string> {
   /** `http` tries Streamable HTTP and then HTTP+SSE; `sse` the other way round. */
   readonly transport: 'http' | 'sse';
   /** As written. `unix:` and `pipe:` addresses name a socket, with the request path as their fragment. */
-  readonly url: string;
-  readonly headers: Readonly<Record<string, string>>;
-  readonly oauth?: OAuthSettings;
+  readonly url: Value;
+  readonly headers: Readonly<Record<string, Value>>;
+  readonly oauth?: OAuthSettings<Value>;
 }
 
 /** A definition with every variable filled in, approved and ready to start. It holds secrets: never log it. */

@@ -146,7 +146,7 @@ export interface MessageHead {
   readonly id?: string | number;
   readonly method?: string;
   readonly params?: unknown;
-  /** As the server wrote it. */
+  /** Of one that came: as the server wrote it. */
   readonly original?: unknown;
 }
 

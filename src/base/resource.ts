@@ -82,11 +82,7 @@ export interface ReadableText {
 }
 
 /** One item of a read as it came, before any check. A sound item has exactly one of `text` and `blob`. */
-export interface RawItem {
-  readonly uri?: string;
-  readonly mimeType?: string;
-  readonly annotations?: Annotations;
-  readonly _meta?: unknown;
+export interface RawItem extends Partial<Pick<ResourceEntry, 'uri' | 'mimeType' | 'annotations' | '_meta'>> {
   readonly text?: string;
   /** Base64 that nobody has looked at yet. */
   readonly blob?: string;

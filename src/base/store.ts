@@ -49,15 +49,12 @@ const valuesOf = new WeakMap<Store, Map<string, StoredValue<object>>>();
 /** A record that is stored as `{version, ...fields}`. One of a later release reads as empty, and is left alone. */
 export class StoredValue<Fields extends object> {
   readonly #queue = pLimit(1);
-  readonly #version: number;
   #unsaved: Fields | undefined;
 
   constructor(
     private readonly store: Store,
     readonly format: Format<Fields>,
-  ) {
-    this.#version = format.version ?? 1;
-  }
+  ) {}
 
   /** For a key that is made as needed: the same object each time, so that its changes keep their order. */
   static at<Fields extends object>(store: Store, format: Format<Fields>): StoredValue<Fields> {
@@ -78,13 +75,13 @@ export class StoredValue<Fields extends object> {
 
   /** `change` gets what is stored at that moment, which another window may have written. */
   update(change: (fields: Fields | undefined) => Fields): Promise<Fields> {
-    const { area, key } = this.format;
+    const { area, key, version = 1 } = this.format;
     return this.#queue(async () => {
       let changed!: Fields;
       await updateIn(this.store, area, key, async (stored) => {
         const { fields, isNewer } = await this.#understand(stored);
         changed = change(fields);
-        const record = { version: this.#version, ...changed };
+        const record = { version, ...changed };
         if (!isNewer) return area === 'workspace' ? record : JSON.stringify(record);
         if (!this.#unsaved) this.store.onNewerFormat(key);
         this.#unsaved = changed;
@@ -103,11 +100,12 @@ export class StoredValue<Fields extends object> {
   }
 
   async #understand(stored: unknown): Promise<{ fields: Fields | undefined; isNewer: boolean }> {
+    const { area, key, schema, version = 1 } = this.format;
     const record = versioned.safeParse(typeof stored === 'string' ? parseJson(stored) : stored).data;
-    if (record && record.version > this.#version) return { fields: this.#unsaved, isNewer: true };
-    const fields = record && this.format.schema.safeParse(record).data;
+    if (record && record.version > version) return { fields: this.#unsaved, isNewer: true };
+    const fields = record && schema.safeParse(record).data;
     const isEmpty = stored === undefined || stored === 'null';
-    if (!fields && !isEmpty) await this.store.keepUnreadable?.(this.format.area, this.format.key);
+    if (!fields && !isEmpty) await this.store.keepUnreadable?.(area, key);
     return { fields, isNewer: false };
   }
 }

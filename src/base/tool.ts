@@ -1,13 +1,9 @@
-import type { Icon, RawItem } from './resource';
+import type { RawItem, ResourceEntry } from './resource';
 
 /** What a server says that a tool does to the world. `unmarked`: it does not say. */
 export type ToolEffect = 'reads' | 'writes' | 'unmarked';
 
-export interface Tool {
-  readonly name: string;
-  readonly title?: string | undefined;
-  readonly description?: string | undefined;
-  readonly icons?: readonly Icon[] | undefined;
+export interface Tool extends Pick<ResourceEntry, 'name' | 'title' | 'description' | 'icons'> {
   readonly effect: ToolEffect;
   /** JSON Schema, unchecked. */
   readonly inputSchema: Readonly<Record<string, unknown>>;

@@ -1,4 +1,4 @@
-import type { OAuthSettings } from '../base/configured-server';
+import type { RemoteLaunch } from '../base/configured-server';
 import type { Reference, Template } from './interpolation';
 
 export interface Program<Value> {
@@ -14,13 +14,9 @@ export interface Program<Value> {
   readonly sandboxed: boolean;
 }
 
-export interface Endpoint<Value> {
-  readonly transport: 'http' | 'sse';
-  readonly url: Value;
-  readonly headers: Readonly<Record<string, Value>>;
+export interface Endpoint<Value> extends RemoteLaunch<Value> {
   /** A shell command that prints further headers as JSON. */
   readonly headersHelper?: string;
-  readonly oauth?: OAuthSettings<Value>;
 }
 
 /** How to reach a server, in the same terms whichever format it was written in. */

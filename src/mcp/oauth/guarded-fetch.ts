@@ -40,8 +40,3 @@ export function assertSafeForSignIn(url: URL, server: URL): void {
   const refusal = `The server sends its sign-in to ${url.protocol}//${url.host}, which is not safe.`;
   throw new Failure('denied', isInnerAddress(url, server) ? `${refusal} ${PROXY_ADVICE}` : refusal);
 }
-
-/** Whether nobody on the way can read what is sent there. */
-export function isPrivateChannel(url: URL): boolean {
-  return url.protocol === 'https:' || isLoopback(url);
-}

@@ -18,11 +18,12 @@ import { cancelled, Failure, isFailure, messageOf } from '../../base/failure';
 import { CLIENT_INFO } from '../client-info';
 import type { Challenge } from '../stored-fields';
 import { Deadline } from '../../base/signals';
+import { isLoopback } from '../web/public-address';
 import { excerpt } from '../wire/schemas';
 import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
 import { listenForCallback } from './callback';
 import { configuredClient, type OAuthClient, type OAuthContext, signInNeeded } from './grant';
-import { assertSafeForSignIn, guardedFetch, isPrivateChannel } from './guarded-fetch';
+import { assertSafeForSignIn, guardedFetch } from './guarded-fetch';
 
 const USER_PATIENCE_MS = 600_000;
 const CONFIGURE_CLIENT = `Register a client with it, and put the id in the server's "oauth" settings.`;
@@ -112,7 +113,8 @@ function assertNamesServer(resource: URL, serverUrl: URL): void {
 async function useAccount(context: SignInContext, { issuer, scope }: ProtectedResource): Promise<boolean> {
   const { launch, serverUrl, credentials, options, signal } = context;
   const { entered } = await credentials.get();
-  if (!options.accounts || configuredClient(launch) || entered || !isPrivateChannel(serverUrl)) return false;
+  const isPrivateChannel = serverUrl.protocol === 'https:' || isLoopback(serverUrl);
+  if (!options.accounts || configuredClient(launch) || entered || !isPrivateChannel) return false;
   const request = { issuer, scopes: scope?.split(' ') ?? [] };
   const id = await unlessAborted(options.accounts.choose(request, serverUrl.host), signal);
   if (id === undefined) return false;

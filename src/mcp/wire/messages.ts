@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { MessageHead } from '../../base/connection';
 import { exactJson, parseExactJson, parseJson } from '../../base/exact-json';
 import { Failure, type FailureKind } from '../../base/failure';
 import { shortJson } from '../../secrets/short-json';
@@ -10,14 +11,10 @@ export type RequestId = string | number;
 export type Fields = Record<string, unknown>;
 
 /** A request or a notification has a `method`. A reply has a `result` or an `error`. */
-export interface Message {
-  readonly id?: RequestId;
-  readonly method?: string;
+export interface Message extends MessageHead {
   readonly params?: Fields & { readonly _meta?: Fields };
   readonly result?: Fields;
   readonly error?: RpcError;
-  /** Of one that came: as the server wrote it. */
-  readonly original?: unknown;
 }
 
 export const ERROR_CODES = {

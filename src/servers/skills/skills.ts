@@ -24,7 +24,7 @@ interface Learned {
   readonly directories: Map<string, Listing<ResourceEntry>>;
 }
 
-type Waiting = Intent & { readonly signal: AbortSignal };
+type Waiting = Required<Intent>;
 
 /** The skills and directories of one server. It reads no file: it says which there are, and judges those that were read. */
 export class Skills {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CompletionRequest, Suggestions } from '../../base/connection';
+import type { Suggestions } from '../../base/connection';
 import type { Session } from '../session';
 import type { Values } from './uri-template';
 
@@ -22,8 +22,7 @@ export class Suggester {
     const known = this.#known.get(key);
     if (known) return known;
     if (typed !== '') await sleep(DEBOUNCE_MS, undefined, { signal });
-    const { uriTemplate } = this;
-    const request: CompletionRequest = { uriTemplate, variable, typed, earlier: Object.fromEntries(given), signal };
+    const request = { uriTemplate: this.uriTemplate, variable, typed, earlier: Object.fromEntries(given), signal };
     const suggestions = await this.session.use({ interactive: false, signal }, async (connection) =>
       connection.info.hasCompletions ? connection.complete(request) : NONE,
     );
