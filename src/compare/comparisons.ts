@@ -30,13 +30,6 @@ export interface Comparison {
   readonly pairs: readonly Pair[];
 }
 
-/** One resource of an attachment, and its items as they are now. One that is deleted has none. */
-interface Reread {
-  readonly target: Target;
-  readonly restored: Restored[];
-  readonly current: readonly Excerpt[];
-}
-
 const timeOf = (side: Excerpt | undefined): string => new Date(side?.item.provenance.readAt ?? 0).toLocaleTimeString();
 
 /** By its place below its resource, so that two servers or folders can be compared too. */
@@ -89,14 +82,18 @@ export class Comparisons {
     isChosen: (item: AttachedItem) => boolean = () => true,
   ): Promise<Comparison> {
     const restored = (await this.parts.history.restore(record)).filter(({ attached }) => isChosen(attached));
-    const rereads = await this.#reread(restored, signal);
-    const servers = [...new Set(rereads.map(({ target }) => target.server))];
+    const rereads: { own: Restored[]; server: Server; current: Excerpt[] }[] = [];
+    for (const own of groupedBy(restored, ({ attached }) => digestOf(attached.ref)).values()) {
+      const target = await targetOfStored(this.parts, own[0].attached.ref, { mayRunLookup: true });
+      rereads.push({ own, server: target.server, current: await this.#reread(target, signal) });
+    }
+    const servers = [...new Set(rereads.map(({ server }) => server))];
     // As when it was attached, a secret of one resource is redacted in all.
     const known = servers.flatMap(({ session }) => session.secrets);
     const all = rereads.flatMap(({ current }) => current);
     const flagged = await withSharedSecrets(all, known, signal);
     const pairs: Pair[] = [];
-    for (const { restored: own, current } of rereads) {
+    for (const { own, current } of rereads) {
       const items = flagged.splice(0, current.length).map(({ item }) => item);
       pairs.push(...(await pairsWithSource(own, items, { ...this.parts, signal })));
     }
@@ -140,18 +137,11 @@ export class Comparisons {
     return (await this.parts.gatherer.excerptsOf({ ...target, content }, { mayAsk: true, signal })).map(comparable);
   }
 
-  async #reread(restored: readonly Restored[], signal: AbortSignal): Promise<Reread[]> {
-    const rereads: Reread[] = [];
-    for (const own of groupedBy(restored, ({ attached }) => digestOf(attached.ref)).values()) {
-      const target = await targetOfStored(this.parts, own[0].attached.ref, { mayRunLookup: true });
-      const current = await this.parts.gatherer
-        .excerptsOf(target, { refresh: true, mayAsk: true, signal })
-        .catch((error: unknown) => {
-          if (isFailure(error, 'not-found')) return [];
-          throw error;
-        });
-      rereads.push({ target, restored: own, current });
-    }
-    return rereads;
+  /** A resource that is deleted has no items. */
+  #reread(target: Target, signal: AbortSignal): Promise<Excerpt[]> {
+    return this.parts.gatherer.excerptsOf(target, { refresh: true, mayAsk: true, signal }).catch((error: unknown) => {
+      if (isFailure(error, 'not-found')) return [];
+      throw error;
+    });
   }
 }

@@ -3,12 +3,15 @@ import type { App } from '../app';
 import { oneLine } from '../base/escape';
 import { addressOf, labelOf, type ListEntry, type ResourceRef } from '../base/resource';
 import { formatBytes } from '../base/wording';
+import { titleOf } from '../content/naming';
 import { described, icon, tooltip } from '../editor/tree-item';
 import { maskUri } from '../secrets/mask';
 import type { Bookmark } from '../servers/bookmarks';
+import { hiddenFolders, type Leaf } from '../servers/catalog/folders';
+import type { Server } from '../servers/server';
 import { targetOfStored } from '../servers/target';
 import { linkRolesOf } from '../tools/toolbox';
-import { fileTypeUri } from './icons';
+import { fileTypeUri, type ServerIcons } from './icons';
 import type { RowFields, TreeRow } from './tree-row';
 
 export type Needs = Pick<App, 'registry' | 'bookmarks' | 'uriSecrets' | 'followedPins' | 'setReader'>;
@@ -35,10 +38,24 @@ export function entryTooltip(entry: ListEntry): string {
 }
 
 /** What a pin's row shares with the row of a listed resource. */
-export function resourceFields({ followedPins }: Needs, ref: ResourceRef, hint: string, isPinned: boolean): RowFields {
+function resourceFields({ followedPins }: Needs, ref: ResourceRef, hint: string, isPinned: boolean): RowFields {
   const [status, iconPath] = PIN_STYLES[followedPins.statusOf(ref)];
   const contextValue = ['resource', isPinned ? 'pinned' : 'pinnable', ...linkRolesOf(ref.uri)].join(' ');
   return { description: described(status, hint), iconPath, contextValue, click: 'open' };
+}
+
+export function listedFields(app: Needs, icons: ServerIcons, server: Server, leaf: Leaf): RowFields {
+  const { entry } = leaf;
+  const ref = { server: server.key, uri: entry.uri };
+  const fields = resourceFields(app, ref, hiddenFolders(leaf), app.bookmarks.isPinned(ref));
+  const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
+  return {
+    ...fields,
+    label: titleOf(entry.uri, entry),
+    iconPath: fields.iconPath ?? icons.of(server, entry.icons) ?? typeIcon,
+    resourceUri: fileTypeUri(entry.uri, entry.mimeType),
+    tooltip: entryTooltip(entry),
+  };
 }
 
 function pinRow(app: Needs, pin: Bookmark): TreeRow {

@@ -11,23 +11,15 @@ import { settings } from '../editor/platform/settings';
 import { withRemedy } from '../editor/remedy';
 import { described, icon, tooltip } from '../editor/tree-item';
 import { maskedStart, maskText, maskUri } from '../secrets/mask';
-import {
-  childrenOf,
-  entriesIn,
-  hiddenFolders,
-  type Leaf,
-  type Node,
-  nodeLabel,
-  topLevel,
-} from '../servers/catalog/folders';
+import { childrenOf, entriesIn, type Node, nodeLabel, topLevel } from '../servers/catalog/folders';
 import { ageOf } from '../servers/catalog/list-record';
 import { type Arrangement, isFor, sortEntries } from '../servers/catalog/order';
 import { inShortLines } from '../servers/failure-summary';
 import type { Server } from '../servers/server';
 import { entriesOfSkill, outsideSkills } from '../servers/skills/skill-index';
 import { isLookup } from '../tools/lookup-uri';
-import { fileTypeUri, type ServerIcons } from './icons';
-import { entryTooltip, type Needs, resourceFields } from './resource-rows';
+import type { ServerIcons } from './icons';
+import { entryTooltip, listedFields, type Needs } from './resource-rows';
 import type { RowFields, TreeRow } from './tree-row';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -158,9 +150,11 @@ export class ServerRows {
   #nodes(nodes: readonly Node[], parentId: string, within = ''): TreeRow[] {
     return nodes.map((node, index) => {
       if (node.type === 'leaf') {
-        return this.server.skills.isDirectory(node.entry)
-          ? this.#directory(node.entry, within)
-          : this.#resource(node, within);
+        const { entry } = node;
+        if (this.server.skills.isDirectory(entry)) return this.#directory(entry, within);
+        const look = listedFields(this.app, this.icons, this.server, node);
+        const id = `resource\n${within}${entry.uri}`;
+        return this.#row({ ...look, id, request: () => this.requestOf([entry]) }, entry.uri);
       }
       const prefix = node.type === 'folder' ? node.prefix : undefined;
       const id = prefix === undefined ? `${parentId}\n${index}` : within + prefix;
@@ -177,24 +171,6 @@ export class ServerRows {
         request: () => this.requestOf(entriesIn(node)),
       });
     });
-  }
-
-  #resource(node: Leaf, within: string): TreeRow {
-    const { app, server } = this;
-    const { entry } = node;
-    const ref = { server: server.key, uri: entry.uri };
-    const shared = resourceFields(app, ref, hiddenFolders(node), app.bookmarks.isPinned(ref));
-    const typeIcon = entry.mimeType === 'inode/directory' ? icon('folder') : vscode.ThemeIcon.File;
-    const fields = {
-      ...shared,
-      id: `resource\n${within}${entry.uri}`,
-      label: titleOf(entry.uri, entry),
-      iconPath: shared.iconPath ?? this.icons.of(server, entry.icons) ?? typeIcon,
-      resourceUri: fileTypeUri(entry.uri, entry.mimeType),
-      tooltip: entryTooltip(entry),
-      request: () => this.requestOf([entry]),
-    };
-    return this.#row(fields, entry.uri);
   }
 
   #directory(entry: ResourceEntry, within: string): TreeRow {

@@ -5,7 +5,7 @@ import { partName } from '../../src/delivery/excerpt';
 import { Passages, requestOfChoice, requestOfMatches } from '../../src/search/passages/passage-search';
 import { createApi } from '../../src/public-api';
 import { scopeOfServers } from '../../src/search/scope';
-import { pathsAmong } from '../../src/search/resource-paths';
+import { pathsAmong } from '../../src/search/scope';
 import { IndexClient } from '../../src/search/passages/index-client';
 import { pdf } from '../preview/webview/support/content';
 import { appWith, type Library, NEVER, serving } from '../support/app';

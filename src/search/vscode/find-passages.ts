@@ -26,8 +26,7 @@ import {
   targetOfPassage,
 } from '../passages/passage-search';
 import { namesOf, type Where } from '../passages/search-places';
-import { pathsAmong } from '../resource-paths';
-import type { Scope, Searchable } from '../scope';
+import { pathsAmong, type Scope, type Searchable } from '../scope';
 import { Box, type Row, rowOf, type Uses } from './box';
 import { pickPlaces, usualPlaces } from './pick-places';
 
