@@ -11,7 +11,7 @@ import type { Asker } from './resource-texts';
 /** Text without a lifetime may be old at any moment. A few are read for each search, and many at this age. */
 const WITHOUT_LIFETIME = { few: 25, rereadAfterMs: 5 * 60_000 };
 /** The resources of one server that are being read, or wait to be indexed. */
-const MOST_UNDER_WAY = 16;
+const MOST_UNDER_WAY = 20;
 /** After so many reads that found the index full or the server gone, the rest are left for the next search. */
 const MOST_FUTILE = 50;
 /** How long a search waits for what it can do without, and for a sign of life from a server that was late before. */

@@ -66,18 +66,11 @@ export class TermIndex {
     return this.#someWordWith(term, (word) => this.#positionsOfWord.visit(word, visit));
   }
 
-  /** Where `next` follows `term` within so many words. The parts of an identifier share one position. */
-  positionsOfPair(term: string, next: string, window: number): Uint32Array {
-    const following = this.#positionsOf(next);
-    const leading = this.#positionsOf(term);
-    const found = new Uint32Array(leading.length);
-    let count = 0;
-    for (let index = 0, at = 0; index < leading.length; index++) {
-      const position = leading[index] ?? 0;
-      while (at < following.length && (following[at] ?? 0) < position) at++;
-      if (at < following.length && (following[at] ?? 0) <= position + window) found[count++] = position;
-    }
-    return found.subarray(0, count);
+  /** In rising order. */
+  positionsOf(term: string): Uint32Array {
+    const lists: Uint32Array[] = [];
+    this.visitPositions(term, (positions, from, to) => void lists.push(positions.subarray(from, to)));
+    return merged(lists);
   }
 
   /** Tells, for any word that was added, which of the asked ones it is like. */
@@ -103,12 +96,6 @@ export class TermIndex {
       });
     }
     return alike;
-  }
-
-  #positionsOf(term: string): Uint32Array {
-    const lists: Uint32Array[] = [];
-    this.visitPositions(term, (positions, from, to) => void lists.push(positions.subarray(from, to)));
-    return merged(lists);
   }
 
   #addWords(text: string, first: number, most: number): number {
