@@ -21,23 +21,13 @@ function withKind<Args extends unknown[], T>(call: (...args: Args) => Promise<T>
 }
 
 /** For other extensions. They get copies, so that nothing they do changes what the user sees or attaches. */
-export function createApi({
-  passages,
-  registry,
-  inspector,
-}: Pick<App, 'passages' | 'registry' | 'inspector'>): ResourceBrowserApi {
+export function createApi(app: Pick<App, 'passages' | 'registry' | 'inspector'>): ResourceBrowserApi {
+  const { passages, registry, inspector } = app;
   const describe = async (item: ContentItem): Promise<Item> => {
     const { sha256, findings } = await inspector.inspect(item);
     const { uri, kind, mimeType, size } = item;
-    return {
-      uri,
-      kind,
-      mimeType,
-      size,
-      sha256,
-      ...(kind === 'text' && { text: item.text }),
-      findings: structuredClone([...findings]),
-    };
+    const body = kind === 'text' && { text: item.text };
+    return { uri, kind, mimeType, size, sha256, ...body, findings: structuredClone([...findings]) };
   };
   return {
     servers: withKind(async () =>

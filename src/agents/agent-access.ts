@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import { oneLine } from '../base/escape';
 import { Failure, messageOf, toFailure } from '../base/failure';
-import { addressOf, labelOf, type ListEntry } from '../base/resource';
+import { addressOf, labelOf, type ListEntry, type ResourceEntry } from '../base/resource';
 import { ifDoneWithin } from '../base/signals';
 import { mapInSlices } from '../base/slices';
-import { someOf } from '../base/wording';
 import type { Settings } from '../config/settings';
 import type { BytesItem } from '../content/item';
 import { toChip } from '../delivery/chips';
@@ -18,7 +17,7 @@ import { imageOf, listOfEntries } from '../delivery/prepared-item';
 import { Ranking } from '../search/names/ranking';
 import { type Choice, type Passages, QUOTING_MS, requestOfChoice } from '../search/passages/passage-search';
 import { GRACE_MS, type ScopeReading } from '../search/passages/scope-reading';
-import type { Scope } from '../search/scope';
+import type { Scope, Searchable } from '../search/scope';
 import { unsetVariablesNote } from '../servers/access';
 import type { Server } from '../servers/server';
 import { isLookup } from '../tools/lookup-uri';
@@ -91,16 +90,13 @@ interface AgentParts {
 }
 
 async function scopeOf({ opening, resources }: Listed): Promise<Scope> {
+  const searchableOf = ({ uri }: ResourceEntry): Searchable => ({
+    server: opening.server,
+    uri,
+    ...openPartOf(opening, uri),
+  });
   const searchable = resources.filter(({ uri }) => !isLookup(uri));
-  const { server } = opening;
-  return {
-    resources: await mapInSlices(searchable, ({ uri }) => ({
-      server,
-      uri,
-      ...openPartOf(opening, uri),
-    })),
-    notSearched: [],
-  };
+  return { resources: await mapInSlices(searchable, searchableOf), notSearched: [] };
 }
 
 /** What agents may do: search and read what the user has opened to them. */
@@ -131,12 +127,7 @@ export class AgentAccess {
       sent && `The passages that fit best, the best first:\n${sent.text}`,
       !sent && leftOut[0] && `The passages that fit were withheld. ${failureText(leftOut[0].failure, explain, 300)}`,
     ].filter(Boolean);
-    const servers =
-      someOf(
-        lists.map(({ name }) => quoted(name, 40)),
-        5,
-      ) || 'any server';
-    const parts = [gaps, ...(found.length > 0 ? [...found, ageText(coverage)] : [nothingText(coverage, servers)])];
+    const parts = [gaps, ...(found.length > 0 ? [...found, ageText(coverage)] : [nothingText(coverage, lists)])];
     return { text: parts.filter(Boolean).join('\n\n'), images: [] };
   }
 
@@ -166,22 +157,14 @@ export class AgentAccess {
     const part = openPartOf(opening, uri);
     if (!part)
       throw new Failure('denied', 'The user has opened only some resources of this server. Search to find them.');
-    const { sent, leftOut, cursor } = await this.parts.delivery.deliver(
-      {
-        targets: [
-          {
-            server,
-            uri,
-            note: part.note,
-            // Lines could lie outside the sections that are open.
-            selection: part.selection ?? (input.lines ? { type: 'lines', lines: input.lines } : undefined),
-            mayRunLookup: members?.some((each) => each.uri === uri) ?? false,
-          },
-        ],
-        fit: { type: 'page', cursor: input.cursor || undefined },
-      },
-      this.#destination('agent/read', this.parts.settings.get('attach.tokenBudget'), bytes - REMARK_BYTES, signal),
-    );
+    // Lines could lie outside the sections that are open.
+    const selection = part.selection ?? (input.lines ? ({ type: 'lines', lines: input.lines } as const) : undefined);
+    const mayRunLookup = members?.some((each) => each.uri === uri) ?? false;
+    const targets = [{ ...part, server, uri, selection, mayRunLookup }];
+    const fit = { type: 'page', cursor: input.cursor || undefined } as const;
+    const tokens = this.parts.settings.get('attach.tokenBudget');
+    const destination = this.#destination('agent/read', tokens, bytes - REMARK_BYTES, signal);
+    const { sent, leftOut, cursor } = await this.parts.delivery.deliver({ targets, fit }, destination);
     if (!sent) {
       const failure = leftOut[0]?.failure ?? new Failure('not-found', 'There is nothing more to read.');
       const unset = unsetVariablesNote(server.session.server);

@@ -125,11 +125,15 @@ export function ageText({ keptSince }: Coverage): string {
 }
 
 /** What to say where nothing was found. */
-export function nothingText({ gaps, searchedCount, keptSince, withoutTextCount }: Coverage, servers: string): string {
+export function nothingText(
+  { gaps, searchedCount, keptSince, withoutTextCount }: Coverage,
+  lists: readonly Listed[],
+): string {
+  const names = lists.map(({ name }) => quoted(name, 40));
   const withoutText =
     withoutTextCount > 0 ? ` Pictures and the like have no text to search (${withoutTextCount}).` : '';
   if (gaps.length === 0 && keptSince === undefined)
-    return `Nothing matches on ${servers}.${withoutText} Try other words, or none.`;
+    return `Nothing matches on ${someOf(names, 5) || 'any server'}.${withoutText} Try other words, or none.`;
   if (searchedCount === 0) return 'No text could be searched, so it is not known whether there is an answer.';
   return `The ${counted(searchedCount, 'resource')} that could be searched gave no passage. The answer may be in what was not searched.`;
 }

@@ -47,11 +47,8 @@ export function openLists(
     return entries.every(isOffered) ? entries : entries.filter(isOffered);
   };
   const { members } = opening;
-  if (!members)
-    return [
-      forModels(resources.entries),
-      forModels(templates.entries).filter(({ uriTemplate }) => !isLookup(uriTemplate)),
-    ];
+  const fillable = forModels(templates.entries).filter(({ uriTemplate }) => !isLookup(uriTemplate));
+  if (!members) return [forModels(resources.entries), fillable];
   const listed = forModels(resources.entries).filter(({ uri }) => openPartOf(opening, uri));
   const unlisted = new Set(members.flatMap(({ uri }) => (uri === undefined || resources.find(uri) ? [] : uri)));
   return [[...listed, ...[...unlisted].map((uri) => ({ uri, name: titleOf(uri, undefined) }))], []];

@@ -42,10 +42,7 @@ export function variableOfInput(id: string): string {
 
 /** What `serve` needs of the user's environment for these servers. `env` is the editor's. */
 export function variablesFor(servers: readonly ConfiguredServer[], env: NodeJS.ProcessEnv): string[] {
-  const named = servers.flatMap(({ variables = [], inputIds = [] }) => [
-    ...variables,
-    ...inputIds.map(variableOfInput),
-  ]);
+  const named = servers.flatMap(({ variables = [], inputIds = [] }) => variables.concat(inputIds.map(variableOfInput)));
   const own = Object.keys(env).filter((name) => OWN_VARIABLES.test(name));
   // Any other name could not be set in a shell, and would mean something to a client's parser.
   return [...new Set([...named, ...own])].filter((name) => /^\w+$/.test(name));
@@ -53,20 +50,17 @@ export function variablesFor(servers: readonly ConfiguredServer[], env: NodeJS.P
 
 /** Where a client's set-up holds, and what it needs of the environment. */
 export function describeSetup(client: Client, { variables, workspace }: Served): string {
-  const scope = {
-    'Claude Code':
-      workspace === undefined
-        ? 'It holds in all your projects.'
-        : `Run it in ${workspace}: it holds for you, in that project alone.`,
-    Codex: 'It holds in all your projects.',
-    'Gemini CLI': 'It holds in all your projects.',
-    'Any other client': 'It holds paths of this machine, so put it in your own file, and not in a project’s.',
-  }[client];
-  if (variables.length === 0) return scope;
   const names = variables.join(', ');
-  return client === 'Any other client'
-    ? `${scope} Have the client pass on ${names}.`
-    : `${scope} ${client} will pass on ${names} from the terminal in which you start it. No value is written down.`;
+  if (client === 'Any other client') {
+    const advice = 'It holds paths of this machine, so put it in your own file, and not in a project’s.';
+    return names ? `${advice} Have the client pass on ${names}.` : advice;
+  }
+  const isLocal = client === 'Claude Code' && workspace !== undefined;
+  const scope = isLocal
+    ? `Run it in ${workspace}: it holds for you, in that project alone.`
+    : 'It holds in all your projects.';
+  const passing = `${client} will pass on ${names} from the terminal in which you start it. No value is written down.`;
+  return names ? `${scope} ${passing}` : scope;
 }
 
 export function launcherOf({ storage }: Installation): string {
@@ -88,10 +82,8 @@ function writeText(path: string, text: string): Promise<void> {
 export async function writeLauncher(installation: Installation): Promise<void> {
   const { program, runtime, editorFolder, storage, platform } = installation;
   const launcher = launcherOf(installation);
-  await writeText(
-    launcher,
-    `process.env.${EDITOR_FOLDER_VARIABLE} = ${JSON.stringify(editorFolder)};\nrequire(${JSON.stringify(program)});\n`,
-  );
+  const setting = `process.env.${EDITOR_FOLDER_VARIABLE} = ${JSON.stringify(editorFolder)};`;
+  await writeText(launcher, `${setting}\nrequire(${JSON.stringify(program)});\n`);
   if (platform === 'win32') return;
   const script = join(storage, 'mcp-resources');
   const words = [runtime, launcher].map((word) => shellWord(word, platform)).join(' ');
@@ -113,13 +105,8 @@ function definitionOf(
 
 /** `codex mcp add` cannot name variables to pass on, so this line writes the table itself. */
 function codexTableLine(name: string, table: object, { platform }: Installation): string {
-  const lines = [
-    '',
-    ...toToml({ mcp_servers: { [name]: table } })
-      .trim()
-      .split('\n'),
-  ];
-  const words = lines.map((line) => shellWord(line, platform));
+  const toml = toToml({ mcp_servers: { [name]: table } }).trim();
+  const words = ['', ...toml.split('\n')].map((line) => shellWord(line, platform));
   if (platform !== 'win32') {
     const folder = '"${CODEX_HOME:-$HOME/.codex}"';
     return `mkdir -p ${folder} && codex mcp remove ${name} && printf '%s\\n' ${words.join(' ')} >> ${folder}/config.toml`;
@@ -137,19 +124,10 @@ export function setupFor(client: Client, served: Served, installation: Installat
   const fixed = Object.entries<string>(env).flatMap(([key, value]) => ['--env', `${key}=${value}`]);
   const line = (...words: string[]): string => words.map((word) => shellWord(word, installation.platform)).join(' ');
   switch (client) {
-    case 'Claude Code':
-      return line(
-        'claude',
-        'mcp',
-        'add',
-        name,
-        ...fixed,
-        '--scope',
-        workspace === undefined ? 'user' : 'local',
-        '--',
-        command,
-        ...args,
-      );
+    case 'Claude Code': {
+      const scope = workspace === undefined ? 'user' : 'local';
+      return line('claude', 'mcp', 'add', name, ...fixed, '--scope', scope, '--', command, ...args);
+    }
     case 'Codex':
       return variables.length > 0
         ? codexTableLine(name, { ...definition, env_vars: variables }, installation)

@@ -96,8 +96,6 @@ export interface Suggestions {
 }
 
 export interface Subscription {
-  /** For the trace. */
-  readonly id: string;
   /** Resolves when notifications can no longer arrive, for whatever reason. Reopening is the caller's job. */
   readonly ended: Promise<void>;
   /** Of the lists: the resources can change without a notification. */

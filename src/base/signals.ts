@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { unlessAborted } from './shared-work';
-import { cancelled, Failure } from './failure';
+import { cancelled, Failure, toFailure } from './failure';
 
 /** Calls `listener` when, or if already, `signal` is aborted, until it is disposed. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): Disposable {
@@ -9,6 +8,14 @@ export function onAbort(signal: AbortSignal | undefined, listener: () => void): 
   if (signal?.aborted) listener();
   else signal?.addEventListener('abort', listener, { once: true });
   return { [Symbol.dispose]: () => signal?.removeEventListener('abort', listener) };
+}
+
+/** Rejects when the signal fires: as cancelled, unless its reason is another failure. The work itself goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = onAbort(signal, () => reject(toFailure(signal?.reason)));
+    work.then(resolve, reject).finally(listener[Symbol.dispose]);
+  });
 }
 
 interface JointSignal extends Disposable {

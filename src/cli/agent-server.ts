@@ -10,7 +10,7 @@ import { chunkBytesOf } from '../delivery/chunks';
 import { quoted } from '../delivery/envelope';
 import { explanationOf, say } from './output';
 
-const READS_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true };
+const annotations = { readOnlyHint: true, destructiveHint: false, idempotentHint: true };
 
 const clientInfo = z.object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) });
 
@@ -47,26 +47,18 @@ function createServer(access: AgentAccess, { names, chunkBytes }: Offer): McpSer
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- before 2026-07-28, a client names itself only in the handshake
     return chunkBytes ?? chunkBytesOf((ofRequest ?? server.server.getClientVersion())?.name);
   };
-  server.registerTool(
-    'search',
-    {
-      title: 'Search MCP resources',
-      description: `${descriptionOf('search')} The servers are ${names.map((name) => quoted(name)).join(', ')}.`,
-      inputSchema: searchInput,
-      annotations: READS_ONLY,
-    },
-    (input, context) => resultOf(access.search(input, context.mcpReq.signal, bytesFor(context))),
+  const description = `${descriptionOf('search')} The servers are ${names.map((name) => quoted(name)).join(', ')}.`;
+  const search = { title: 'Search MCP resources', description, inputSchema: searchInput, annotations };
+  const read = {
+    title: 'Read an MCP resource',
+    description: descriptionOf('read'),
+    inputSchema: readInput,
+    annotations,
+  };
+  server.registerTool('search', search, (input, call) =>
+    resultOf(access.search(input, call.mcpReq.signal, bytesFor(call))),
   );
-  server.registerTool(
-    'read',
-    {
-      title: 'Read an MCP resource',
-      description: descriptionOf('read'),
-      inputSchema: readInput,
-      annotations: READS_ONLY,
-    },
-    (input, context) => resultOf(access.read(input, context.mcpReq.signal, bytesFor(context))),
-  );
+  server.registerTool('read', read, (input, call) => resultOf(access.read(input, call.mcpReq.signal, bytesFor(call))));
   return server;
 }
 

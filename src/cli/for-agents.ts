@@ -92,10 +92,8 @@ export async function serve(
     await app.registry.all();
     const edited = openings.find(({ server }) => !ids.has(server.session.server.id));
     if (!edited) return [...openings];
-    throw new Failure(
-      'denied',
-      `The definition of ${edited.server.name} has changed. The user has to restart this server.`,
-    );
+    const message = `The definition of ${edited.server.name} has changed. The user has to restart this server.`;
+    throw new Failure('denied', message);
   };
   const { serveToAgent } = await import('./agent-server');
   await serveToAgent(app.accessTo(unchanged, explanationOf), {

@@ -24,6 +24,8 @@ TARGET is one of:
 
 Exit status: 0 when done, 1 for problems, a missing item or no passage, 2 when it could not do its work.`;
 
+const WORKSPACE_HELP = 'take the servers and sets of this folder too, as the editor does';
+const CHUNK_HELP = 'the largest answer of a tool (default: what the client is known to take)';
 const EXAMPLES = `
 Examples:
   mcp-resources check --strict -- node dist/server.js
@@ -120,12 +122,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
   const withCommonOptions = (command: Command): Command =>
     command
       .option('--config <file>', 'take the servers from this file, instead of your own files')
-      .addOption(
-        new Option(
-          '--workspace <folder>',
-          'take the servers and sets of this folder too, as the editor does',
-        ).conflicts('config'),
-      )
+      .addOption(new Option('--workspace <folder>', WORKSPACE_HELP).conflicts('config'))
       .option('--timeout <seconds>', 'the wait for one answer', positive)
       .option('--max-megabytes <size>', 'the largest answer', positive)
       .option('--verbose', 'show the server’s log on stderr');
@@ -155,10 +152,11 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     throw refuse('A set names its own servers. Use --config or --workspace to say where they are.');
   };
 
-  onServer(
-    program.command('list').description('print the resources and templates').option('--json', 'print JSON'),
-    list,
-  );
+  const listing = program
+    .command('list')
+    .description('print the resources and templates')
+    .option('--json', 'print JSON');
+  onServer(listing, list);
   const reading = program.command('read').description('print a resource as it came').argument('<uri>');
   onServer(reading, (run, server) => read(run, server, reading.args[0] ?? ''));
   const checking = program
@@ -188,11 +186,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     .description('give an agent the tools search and read, as an MCP server on stdio')
     .option('--server <name>', 'open this configured server (repeatable)', repeated)
     .option('--set <name>', 'open the items of this context set (repeatable)', repeated)
-    .option(
-      '--chunk-bytes <size>',
-      'the largest answer of a tool (default: what the client is known to take)',
-      chunkSize,
-    )
+    .option('--chunk-bytes <size>', CHUNK_HELP, chunkSize)
     .action(async ({ server = [], set = [], chunkBytes, ...options }: ServeOptions) => {
       if (server.length + set.length === 0 || words.length > 0)
         throw refuse('Name what to serve, with --server NAME or --set NAME.');

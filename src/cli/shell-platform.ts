@@ -107,9 +107,8 @@ function inputFromEnvironment(id: string, usual: string | undefined): Promise<st
   const variable = variableOfInput(id);
   const value = process.env[variable] ?? usual;
   if (value !== undefined) return Promise.resolve(value);
-  return Promise.reject(
-    new Failure('denied', `The server needs the input "${id}". Put it in the variable ${variable}.`),
-  );
+  const message = `The server needs the input "${id}". Put it in the variable ${variable}.`;
+  return Promise.reject(new Failure('denied', message));
 }
 
 /** Only a folder named by `--workspace` or `--config` is a workspace, so the current folder's servers never start unasked. */

@@ -74,10 +74,8 @@ export async function read({ app, progress }: Run, server: Server, uri: string):
     if (!process.stdout.isTTY) await print(sentBody(item));
     else if (item.kind === 'text') await printContent(item.text.endsWith('\n') ? item.text : `${item.text}\n`);
     else if (item.kind !== 'invalid') {
-      throw new Failure(
-        'invalid-encoding',
-        `This is ${formatBytes(item.size)} of ${item.mimeType}. Send it to a file with ">".`,
-      );
+      const message = `This is ${formatBytes(item.size)} of ${item.mimeType}. Send it to a file with ">".`;
+      throw new Failure('invalid-encoding', message);
     }
   }
   for (const { code, message } of findings) say(`${code}: ${session.mask(message)}`);
@@ -91,8 +89,7 @@ function groupText(
 ): string {
   const { finds, mend, section } = RULES[rule];
   const lines = problems.slice(0, SHOWN_PROBLEMS).map((problem) => {
-    const place =
-      problem.uri === undefined ? whereOf(problem) : `${session.maskUri(problem.uri)} in ${whereOf(problem)}`;
+    const place = [problem.uri && session.maskUri(problem.uri), whereOf(problem)].filter(Boolean).join(' in ');
     return `  ${oneLine(place)}: ${oneLine(problem.message, 1000)}`;
   });
   return [
@@ -129,10 +126,8 @@ export async function check(
     await printJson({ revision, errors, warnings, coverage, problems });
   } else {
     const summary = oneLine(`by the rules of MCP ${revision}. ${coverage.join(' ')}`, Infinity);
-    const blocks = [
-      ...groups.map((group) => groupText(group, report, server)),
-      `${coloured('bold', verdictOf(report))}, ${summary}`,
-    ];
+    const blocks = groups.map((group) => groupText(group, report, server));
+    blocks.push(`${coloured('bold', verdictOf(report))}, ${summary}`);
     await print(`${blocks.join('\n\n')}\n`);
   }
   return errors > 0 || (strict && warnings > 0) ? EXIT.problems : EXIT.done;

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import type { Span } from '../base/span';
+import { replacedSpans, type Span } from '../base/span';
 import { detectSecrets, mergeSecrets } from '../secrets/detector';
 import { isAttributeName, isSecretName, nameKind } from '../secrets/secret-names';
 import { isCommonplace, isLocation, isPlaceholder, looksRandom } from '../secrets/secret-values';
@@ -88,8 +88,5 @@ export function withoutCredentials(
   previous: string | undefined,
   replace: (secret: string) => string,
 ): string {
-  return credentialsIn(word, previous).reduceRight(
-    (rest, { start, end }) => rest.slice(0, start) + replace(word.slice(start, end)) + rest.slice(end),
-    word,
-  );
+  return replacedSpans(word, credentialsIn(word, previous), replace);
 }

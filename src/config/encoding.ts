@@ -1,9 +1,7 @@
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding.js';
 
 /** UTF-8, or the UTF-16 that a byte order mark announces. */
-export function decodeText(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes);
-}
+export { legacyHookDecode as decodeText } from '@exodus/bytes/encoding.js';
 
 export function encodeLike(original: Uint8Array, text: string): Uint8Array {
   const encoding = getBOMEncoding(original);

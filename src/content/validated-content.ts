@@ -113,11 +113,8 @@ export class ValidatedContent {
     const blob = holdsBase64 && decoding.isBase64 ? base64In(item.text) : undefined;
     if (item.kind === 'invalid' || (blob === undefined && !item.bytes)) return item;
     const { uri, annotations, bytes } = item;
-    const decoded = await checkItem(
-      { ...statement, uri, annotations, blob, bytes, encoding: decoding.encoding },
-      this.ref.uri,
-      listingOf(this.origin, this.items.length),
-    );
+    const raw = { ...statement, uri, annotations, blob, bytes, encoding: decoding.encoding };
+    const decoded = await checkItem(raw, this.ref.uri, listingOf(this.origin, this.items.length));
     const wasBase64 = blob !== undefined || item.changes.includes(BASE64_DECODED);
     return wasBase64 ? { ...decoded, changes: [BASE64_DECODED, ...decoded.changes] } : decoded;
   }

@@ -52,10 +52,8 @@ export async function copyContent(target: Target, runJob: RunJob): Promise<void>
   const { item } = await itemOf(target);
   const form = await whileShowingProgress('Reading', (signal) => textFormOf(item, runJob, signal));
   if (!form) {
-    throw new Failure(
-      'invalid-encoding',
-      `${titleOfTarget(target)} is ${item.mimeType}, not text. Use Save As instead.`,
-    );
+    const message = `${titleOfTarget(target)} is ${item.mimeType}, not text. Use Save As instead.`;
+    throw new Failure('invalid-encoding', message);
   }
   await vscode.env.clipboard.writeText(form.text);
   flash('Content copied');

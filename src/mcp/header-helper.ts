@@ -1,9 +1,8 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
-import { unlessAborted } from '../base/shared-work';
 import { cancelled, Failure, isFailure } from '../base/failure';
-import { Deadline } from '../base/signals';
+import { Deadline, unlessAborted } from '../base/signals';
 import { readText } from './transport/body';
 import { ProcessTree } from './transport/process-tree';
 

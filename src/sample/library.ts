@@ -1,4 +1,4 @@
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import * as path from 'node:path';
 import type { ReadResourceResult, Resource } from '@modelcontextprotocol/server';
 
@@ -21,30 +21,15 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   'file:///skills/incident-summary/SKILL.md': 'An agent skill that writes a summary of an incident.',
 };
 
-const LOCAL_FILE_URI = /^file:\/\/(?:localhost)?\/([^?#]+)$/i;
-/** Separators, drive letters and streams, NUL and other controls, and the endings that Windows strips (`..` too). */
-const UNSAFE_NAME = /[/\\:\p{Cc}]|[. ]$|^$/u;
-/** Windows opens a device for these names in any folder and with any extension. */
-const DEVICE_NAME = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i;
-
-/** The URI of a file, relative to the served folder so that it tells nothing about the machine. */
-function fileUri(relativePath: string): string {
-  return `file:///${relativePath.split(path.sep).map(encodeURIComponent).join('/')}`;
-}
-
-/** The real path of the regular file under `root` that `uri` names. Every refusal looks alike, and so reveals nothing. */
-export async function confine(root: string, uri: string): Promise<string | undefined> {
-  try {
-    const names = LOCAL_FILE_URI.exec(uri)?.[1]?.split('/').map(decodeURIComponent);
-    if (!names || names.some((name) => UNSAFE_NAME.test(name) || DEVICE_NAME.test(name))) return undefined;
-
-    const realRoot = await realpath(root);
-    const file = await realpath(path.join(realRoot, ...names));
-    return file.startsWith(realRoot + path.sep) && (await stat(file)).isFile() ? file : undefined;
-  } catch {
-    // A broken escape, a missing file or a loop of links.
-    return undefined;
-  }
+/**
+ * The regular files under `root`, by URIs that tell nothing about the machine. Only these are served, so no path is
+ * ever made of a client's text, and neither `..` nor a link can lead out of the folder.
+ */
+async function filesIn(root: string): Promise<Map<string, string>> {
+  const entries = await readdir(root, { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => path.join(parentPath, name));
+  const stepsOf = (file: string): string[] => path.relative(root, file).split(path.sep).map(encodeURIComponent);
+  return new Map(files.sort().map((file) => [`file:///${stepsOf(file).join('/')}`, file]));
 }
 
 function mimeTypeOf(file: string): string {
@@ -54,19 +39,21 @@ function mimeTypeOf(file: string): string {
 
 export async function listDocuments(root: string): Promise<Resource[]> {
   const resources: Resource[] = [];
-  for (const relativePath of (await readdir(root, { recursive: true })).sort()) {
-    const uri = fileUri(relativePath);
-    const file = await confine(root, uri);
-    if (!file) continue;
+  for (const [uri, file] of await filesIn(root)) {
     const { size } = await stat(file);
-    const name = path.basename(relativePath);
-    resources.push({ uri, name, description: DESCRIPTIONS[uri], mimeType: mimeTypeOf(file), size });
+    resources.push({
+      uri,
+      name: path.basename(file),
+      description: DESCRIPTIONS[uri],
+      mimeType: mimeTypeOf(file),
+      size,
+    });
   }
   return resources;
 }
 
 export async function readDocument(root: string, uri: string): Promise<ReadResourceResult | undefined> {
-  const file = await confine(root, uri);
+  const file = (await filesIn(root)).get(uri);
   if (!file) return undefined;
   const bytes = await readFile(file);
   const body = path.extname(file) in TEXT_TYPES ? { text: bytes.toString() } : { blob: bytes.toString('base64') };

@@ -27,9 +27,8 @@ export function findInSettings(text: string, settings: readonly Setting[], takes
     if (/^(?:parameter)?(?:name|key)$|^field$/i.test(leaf)) label = { parent, name: value };
     // People put any word into a password, but a list of `secrets` mostly names them.
     const listsNames = isItem && /secrets$/i.test(leaf);
-    const isNamed = paths
-      .map(kindOfPath)
-      .some((kind) => kind && isSecretValue(value, listsNames ? 'token' : kind, true));
+    const kinds = paths.flatMap((each) => kindOfPath(each) ?? []);
+    const isNamed = kinds.some((kind) => isSecretValue(value, listsNames ? 'token' : kind, true));
     const isRandom = takesRandom && (isRandomToken(value) || (KEY.test(leaf) && MIXED.test(value)));
     if (isNamed && !isAbout(leaf, value) && !(isSymbol(value) && (value.includes('.') || endsWithSecret(value)))) {
       secrets.push({ start, end, kind: describeName(paths.flat().join('.')) });
@@ -45,9 +44,8 @@ function findInDocument(text: string): Secret[] {
     const isCode = /^[a-z_.]+ ?[\]}]|^[.@]?[^"'!#%^&*]*\(/i.test(text.slice(start, end + 2));
     return !isCode && (isItem === true || !kindOfPath(path.slice(-1)));
   });
-  const data = settings.filter(({ path }) => path.includes('data') || path.includes('stringData'));
-  const kept = KUBERNETES_SECRET.test(text) ? data : [];
-  return kept
+  const isData = ({ path }: Setting): boolean => path.includes('data') || path.includes('stringData');
+  return (KUBERNETES_SECRET.test(text) ? settings.filter(isData) : [])
     .filter(({ start, end }) => !isStandIn(text.slice(start, end)))
     .map(({ start, end }) => ({ start, end, kind: 'value of a Kubernetes Secret' }))
     .concat(findInSettings(text, members, false));

@@ -4,13 +4,9 @@ import { NAME_STEM } from './secret-names';
 import { mayHoldVendorToken } from './secret-shapes';
 import { replacedSpans, type Span } from '../base/span';
 
-const MASK = '***';
+const mask = (): string => '***';
 /** How far past a cut the end of a secret is looked for. */
 const LOOKAHEAD = 4096;
-
-function masked(text: string, secrets: readonly Span[]): string {
-  return replacedSpans(text, secrets, () => MASK);
-}
 
 function secretsIn(text: string, known: readonly string[]): Span[] {
   return mergeSecrets(detectSecrets(text, { isWary: true }).concat(valuesIn(text, known)));
@@ -27,17 +23,17 @@ export function maskUri(uri: string): string {
   if (!mayHoldSecret(uri)) return uri;
   // In a text these would end the address. Here they are part of it.
   const unbroken = uri.replace(/[\s"'`<>\\]/g, '_');
-  return masked(uri, detectSecrets(unbroken, { isWary: true }));
+  return replacedSpans(uri, detectSecrets(unbroken, { isWary: true }), mask);
 }
 
 /** Free text, such as a name or a server's message, without its likely secrets and the `known` ones. */
 export function maskText(text: string, known: readonly string[] = []): string {
-  return masked(text, secretsIn(text, known));
+  return replacedSpans(text, secretsIn(text, known), mask);
 }
 
 /** The start of a text, masked before it is cut: half a secret is no longer recognised. An ellipsis marks a cut. */
 export function maskedStart(text: string, maxLength: number, known: readonly string[] = []): string {
   if (text.length <= maxLength) return maskText(text, known);
   const secrets = secretsIn(text.slice(0, maxLength + LOOKAHEAD), known).filter(({ start }) => start < maxLength - 1);
-  return `${masked(text.slice(0, maxLength - 1), secrets).toWellFormed()}…`;
+  return `${replacedSpans(text.slice(0, maxLength - 1), secrets, mask).toWellFormed()}…`;
 }

@@ -27,11 +27,9 @@ const VENDORS: readonly (readonly [kind: string, prefix: RegExp, rest: RegExp])[
   ['access token', /glc_|ops_(?=ey)|ATATT3/, /[\w+/-]{32,}[\w=]*/],
   ['access token', /dapi/, /[\da-f]{32}/],
 ];
+const afterPrefix = VENDORS.map(([, prefix, rest]) => `(?<=(?<![a-zA-Z\\d-])(${prefix.source}))(?:${rest.source})`);
 /** One pass for all vendors. It stops where a prefix may end, which takes a third of the time of trying each at each word. */
-const VENDOR_TOKEN = new RegExp(
-  `(?:[_.-](?=[\\w+/.-]{16})|IA|za|yJ|T3|dapi)(?:${VENDORS.map(([, prefix, rest]) => `(?<=(?<![a-zA-Z\\d-])(${prefix.source}))(?:${rest.source})`).join('|')})`,
-  'g',
-);
+const VENDOR_TOKEN = new RegExp(`(?:[_.-](?=[\\w+/.-]{16})|IA|za|yJ|T3|dapi)(?:${afterPrefix.join('|')})`, 'g');
 
 const isPassword = (value: string): boolean => isSecretValue(value, 'password', true);
 

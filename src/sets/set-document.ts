@@ -17,10 +17,8 @@ export async function setDocument(
   delivery: Delivery,
   progress: Progress,
 ): Promise<{ text: string | undefined; leftOut: readonly LeftOut[] }> {
-  const { envelopes, leftOut } = await delivery.deliver(
-    request,
-    toCaller({ method: 'export', toChat: false, progress }),
-  );
+  const destination = toCaller({ method: 'export', toChat: false, progress });
+  const { envelopes, leftOut } = await delivery.deliver(request, destination);
   const blocks = [
     `# ${markdownText(name)}`,
     ...(description ? [markdownText(maskText(description))] : []),

@@ -136,10 +136,8 @@ function parseSets(document: Document): ParsedSet[] {
   const stray = Object.keys(value).find((key) => !['version', 'sets'].includes(looseName(key)) && !isComment(key));
   const sets = valueAt(value, 'sets') ?? (stray === undefined ? {} : undefined);
   if (!isRecord(sets)) {
-    throw new Fault(
-      '"sets" must be an object in { }, with the name of each set as a key',
-      document.lineOf([stray ?? 'sets']),
-    );
+    const message = '"sets" must be an object in { }, with the name of each set as a key';
+    throw new Fault(message, document.lineOf([stray ?? 'sets']));
   }
   const entries = Object.entries(sets).filter(([name, set]) => isRecord(set) || !isComment(name));
   if (entries.length > SET_LIMITS.sets) throw new Fault(`a file may hold ${SET_LIMITS.sets} sets at most`);

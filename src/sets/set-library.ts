@@ -208,10 +208,8 @@ export class SetLibrary implements Disposable {
         );
       }
       if (serverNamed(member.server, place, servers) !== each.server) {
-        throw new Failure(
-          'denied',
-          `In a set, "${member.server}" would mean another server of that name. Rename one of the two.`,
-        );
+        const message = `In a set, "${member.server}" would mean another server of that name. Rename one of the two.`;
+        throw new Failure('denied', message);
       }
       members.set(addressOf(member), member);
     }
@@ -220,10 +218,8 @@ export class SetLibrary implements Disposable {
       if (problem) throw new Failure('unavailable', `Nothing was added to "${name}". ${problem}`);
       for (const { member } of set?.items ?? []) if (member) members.delete(addressOf(member));
       if ((set?.items.length ?? 0) + members.size > SET_LIMITS.items) {
-        throw new Failure(
-          'too-large',
-          `A set may have ${SET_LIMITS.items} items at most. Add a folder instead of its resources.`,
-        );
+        const message = `A set may have ${SET_LIMITS.items} items at most. Add a folder instead of its resources.`;
+        throw new Failure('too-large', message);
       }
       return withMembers(text, name, [...members.values()]);
     });

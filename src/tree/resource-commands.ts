@@ -98,11 +98,8 @@ export function registerResourceCommands(app: App, features: Features): vscode.D
     async fillTemplate(argument) {
       if (argument === undefined)
         return previews.open(await pickResource(app, { title: 'Fill Template', only: 'templates' }));
-      const { server, uriTemplate } = parseArgument(
-        templateArgument,
-        argument,
-        '{ "server": "…", "uriTemplate": "…" }',
-      );
+      const example = '{ "server": "…", "uriTemplate": "…" }';
+      const { server, uriTemplate } = parseArgument(templateArgument, argument, example);
       await previews.open(
         await fillTemplate(await registry.find(server), { uriTemplate, values: new Map() }, bookmarks),
       );

@@ -88,10 +88,8 @@ export class ServerRows {
     const nodes = await remembered(entries, entries.length, async () =>
       topLevel(await outsideSkills(entries, catalog.skills), { sortBy, audience }),
     );
-    const templates = await sortEntries(
-      catalog.shown.templates.filter((entry) => isFor(audience, entry.annotations)),
-      sortBy,
-    );
+    const offered = catalog.shown.templates.filter((entry) => isFor(audience, entry.annotations));
+    const templates = await sortEntries(offered, sortBy);
     const rows = [
       ...(failure && !catalog.isLoading ? this.#failure(failure) : []),
       ...(catalog.remembered ? [this.#note(`As ${ageOf(catalog.remembered)}`, 'history')] : []),

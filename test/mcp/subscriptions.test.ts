@@ -13,7 +13,6 @@ describe.each(EVERY_WIRE)('$era over $wire', (wire) => {
     const second = await connection.watchResource('doc://a', (uri) => heard.second.push(uri));
     await connection.watchResource('doc://ab', (uri) => heard.other.push(uri));
     await connection.watchLists(() => heard.lists++);
-    expect(first?.id).not.toBe(second?.id);
 
     server.updated('doc://ab');
     server.updated('doc://a/part', 'doc://a');

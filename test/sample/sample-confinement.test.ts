@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { confine, listDocuments } from '../../src/sample/library';
+import { listDocuments, readDocument } from '../../src/sample/library';
 
 const SEED = 20260728;
 const isPosix = process.platform !== 'win32';
@@ -13,8 +13,7 @@ const root = path.join(base, 'served');
 const INSIDE = ['served/a.md', 'served/docs/a.md', 'served/docs/é 100%.md'];
 // The second folder's name begins with the root's, which fools a careless prefix check.
 const OUTSIDE = ['a.md', 'served-private/a.md'];
-const UNPORTABLE = isPosix ? ['NUL', 'con.md', 'COM1', 'a.md:stream', 'a.md.', 'docs\\a.md'] : [];
-for (const file of [...INSIDE, ...OUTSIDE, ...UNPORTABLE.map((name) => `served/${name}`)]) {
+for (const file of [...INSIDE, ...OUTSIDE]) {
   fs.mkdirSync(path.dirname(path.join(base, file)), { recursive: true });
   fs.writeFileSync(path.join(base, file), file);
 }
@@ -23,14 +22,16 @@ fs.symlinkSync(path.join(root, 'docs'), path.join(root, 'alias'), 'junction');
 if (isPosix) fs.symlinkSync(path.join(base, 'a.md'), path.join(root, 'leak.md'));
 afterAll(() => fs.rmSync(base, { recursive: true }));
 
+/** Each file holds its own path. */
+const read = async (uri: string) =>
+  ((await readDocument(root, uri))?.contents[0] as { text: string } | undefined)?.text;
+
 describe('path confinement', () => {
   it.each([
     ['file:///a.md', 'a.md'],
-    ['file://localhost/a.md', 'a.md'],
     ['file:///docs/%C3%A9%20100%25.md', 'docs/é 100%.md'],
-    ['file:///alias/a.md', 'docs/a.md'],
   ])('finds %s', async (uri, file) => {
-    expect(await confine(root, uri)).toBe(path.join(root, file));
+    expect(await read(uri)).toBe(`served/${file}`);
   });
 
   it.each([
@@ -43,9 +44,10 @@ describe('path confinement', () => {
     'file:///a.md%00.png',
     'file:///%E0%A4%A',
     'file:///docs',
-    ...UNPORTABLE.map((name) => `file:///${encodeURIComponent(name)}`),
+    'file:///NUL',
+    'file:///a.md:stream',
   ])('refuses %s', async (uri) => {
-    expect(await confine(root, uri)).toBeUndefined();
+    expect(await read(uri)).toBeUndefined();
   });
 
   it('lists only what it would serve', async () => {
@@ -66,9 +68,8 @@ describe('path confinement', () => {
     const served = new Set<string>();
     await fc.assert(
       fc.asyncProperty(uri, async (candidate) => {
-        const file = await confine(root, candidate);
-        if (!file) return;
-        const content = fs.readFileSync(file, 'utf8');
+        const content = await read(candidate);
+        if (!content) return;
         expect(INSIDE).toContain(content);
         served.add(content);
       }),

@@ -10,16 +10,20 @@ import { onDidChangeSetting, settings } from '../../editor/platform/settings';
 import { signalOf } from '../../editor/progress';
 import { imagePart } from '../../editor/older-editors';
 
-function tool<Input>(
+const TITLES = { search: 'Search MCP resources', read: 'Read an MCP resource' };
+
+function registerTool<Input>(
+  name: keyof typeof TITLES,
   schema: z.ZodType<Input>,
-  describe: (input: Input) => { title: string; subject: string },
+  subjectOf: (input: Input) => string,
   run: (input: Input, signal: AbortSignal) => Promise<AgentAnswer>,
-): vscode.LanguageModelTool<unknown> {
-  return {
+): vscode.Disposable {
+  const title = TITLES[name];
+  return vscode.lm.registerTool(`mcpResources_${name}`, {
     prepareInvocation({ input }) {
-      const { title, subject } = describe(schema.parse(input));
+      const subject = oneLine(subjectOf(schema.parse(input)), 2000);
       // Chat renders these as Markdown, in which only a code block turns no address into a link.
-      const message = new vscode.MarkdownString().appendCodeblock(oneLine(subject, 2000).replaceAll('`', "'"), 'text');
+      const message = new vscode.MarkdownString().appendCodeblock(subject.replaceAll('`', "'"), 'text');
       return { invocationMessage: title, confirmationMessages: { title: `${title}?`, message } };
     },
     async invoke({ input }, token) {
@@ -33,33 +37,18 @@ function tool<Input>(
         throw new Error(failureText(error), { cause: error });
       }
     },
-  };
+  });
 }
 
 /** The tools are offered only while the user has invited agents to a server. */
 export function registerAgentTools({ agents }: Pick<App, 'agents'>): vscode.Disposable {
   const offer = (): void => setContext('agentsAreInvited', settings.get('agent.servers').length > 0);
   offer();
+  const wordingsOf = ({ query, alternatives }: z.output<typeof searchInput>): string =>
+    [query, ...(alternatives ?? [])].join(' | ') || '(everything)';
   return vscode.Disposable.from(
     onDidChangeSetting('agent.servers', offer),
-    vscode.lm.registerTool(
-      'mcpResources_search',
-      tool(
-        searchInput,
-        ({ query, alternatives }) => ({
-          title: 'Search MCP resources',
-          subject: [query, ...(alternatives ?? [])].join(' | ') || '(everything)',
-        }),
-        (input, signal) => agents.search(input, signal),
-      ),
-    ),
-    vscode.lm.registerTool(
-      'mcpResources_read',
-      tool(
-        readInput,
-        ({ server, uri }) => ({ title: 'Read an MCP resource', subject: `${server}: ${maskUri(uri)}` }),
-        (input, signal) => agents.read(input, signal),
-      ),
-    ),
+    registerTool('search', searchInput, wordingsOf, agents.search.bind(agents)),
+    registerTool('read', readInput, ({ server, uri }) => `${server}: ${maskUri(uri)}`, agents.read.bind(agents)),
   );
 }

@@ -86,11 +86,8 @@ export class OtherAgents {
     }
     // The line starts the folder's servers without a question.
     const workspace = vscode.workspace.isTrusted ? served.workspace : undefined;
-    const variables = variablesFor(
-      servers.map(({ session }) => session.server),
-      process.env,
-    );
-    const trusted = { ...served, workspace, variables };
+    const configured = servers.map(({ session }) => session.server);
+    const trusted = { ...served, workspace, variables: variablesFor(configured, process.env) };
     const options = CLIENTS.map((value) => ({ label: value, value }));
     const client = await choose<Client>(options, { title: `Use ${served.name} with Other Agents` });
     const isLine = client !== 'Any other client';

@@ -69,10 +69,8 @@ export class Examination {
 
   async ask(place: ProblemSite, params: Fields, patience?: AbortSignal): Promise<Answer> {
     try {
-      return this.judge(
-        place,
-        await this.connection.raw.exchange(place.method, params, patience ?? this.options.signal),
-      );
+      const exchange = await this.connection.raw.exchange(place.method, params, patience ?? this.options.signal);
+      return this.judge(place, exchange);
     } catch (error) {
       return this.refusalOf(place, error, patience);
     }

@@ -4,7 +4,7 @@ import type { Store } from '../../base/store';
 import type { Input } from '../entry-schema';
 import type { Environment } from '../machine';
 import type { ServerConfig } from '../server-configs';
-import { unlessAborted } from '../../base/shared-work';
+import { unlessAborted } from '../../base/signals';
 import { cancelled } from '../../base/failure';
 import type { Surroundings } from './variables';
 

@@ -264,10 +264,8 @@ function remoteLaunch(
     const value = written.trim();
     if (!HEADER_NAME.test(name) || !HEADER_VALUE.test(value)) {
       const cause = 'holds a line break or another character that HTTP does not allow there';
-      throw new Failure(
-        'unavailable',
-        `The header ${JSON.stringify(name)} ${cause}. Correct it, or the value that it uses.`,
-      );
+      const message = `The header ${JSON.stringify(name)} ${cause}. Correct it, or the value that it uses.`;
+      throw new Failure('unavailable', message);
     }
     if (value) headers.set(name.toLowerCase(), [name, value]);
   }

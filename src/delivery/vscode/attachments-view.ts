@@ -133,11 +133,8 @@ export function registerAttachmentsView({ history }: Pick<App, 'history'>, attac
       flash('SHA-256 copied');
     },
     async clearAttachments() {
-      await confirm(
-        'Clear all attachments?',
-        'Their snapshots are erased. A chip that is still in a prompt will say that it has expired.',
-        'Clear',
-      );
+      const detail = 'Their snapshots are erased. A chip that is still in a prompt will say that it has expired.';
+      await confirm('Clear all attachments?', detail, 'Clear');
       await history.clear();
     },
   });

@@ -6,23 +6,17 @@ import { accountProviderFor } from '../../servers/account-providers';
 import { openAtLine } from '../open-file';
 import { choose, decide, typeText } from '../quick-input';
 
+function askWith({ message, detail }: { message: string; detail: string }, ...labels: string[]): Thenable<unknown> {
+  return vscode.window.showWarningMessage(message, { modal: true, detail }, ...labels);
+}
+
 export async function askApproval(question: ApprovalQuestion): Promise<boolean | 'all'> {
-  const { message, detail, location, together } = question;
+  const { location, together } = question;
   const review = together ? [`Review All ${together.count}…`] : [];
-  const choice = await vscode.window.showWarningMessage(
-    message,
-    { modal: true, detail },
-    'Start',
-    ...review,
-    'Open File',
-  );
+  const choice = await askWith(question, 'Start', ...review, 'Open File');
   if (choice === 'Open File' && location) await openAtLine(location);
   if (!together || choice !== review[0]) return choice === 'Start';
-  const agreed = await vscode.window.showWarningMessage(
-    together.message,
-    { modal: true, detail: together.detail },
-    'Approve All',
-  );
+  const agreed = await askWith(together, 'Approve All');
   return agreed ? 'all' : askApproval(question);
 }
 

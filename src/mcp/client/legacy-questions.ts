@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unlessAborted } from '../../base/shared-work';
 import type { AskableRequest } from '../../base/connection';
 import { cancelled, Failure, isFailure, toFailure } from '../../base/failure';
 import type { Answer, Ask } from '../../base/question';
-import { anySignal, type Deadline, deferred } from '../../base/signals';
+import { anySignal, type Deadline, deferred, unlessAborted } from '../../base/signals';
 import type { Fields } from '../wire/messages';
 import { parseQuestion } from '../wire/questions';
 import type { Call, Requester } from './requester';

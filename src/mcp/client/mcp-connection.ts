@@ -16,7 +16,7 @@ import type {
 } from '../../base/connection';
 import { cancelled, isFailure } from '../../base/failure';
 import type { ResourceEntry, TemplateEntry } from '../../base/resource';
-import { unlessAborted } from '../../base/shared-work';
+import { unlessAborted } from '../../base/signals';
 import type { Skill } from '../../base/skill';
 import type { Tool } from '../../base/tool';
 import { MIRRORED } from '../transport/http-headers';

@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import type { Subscription } from '../../base/connection';
 import { Failure } from '../../base/failure';
-import { unlessAborted } from '../../base/shared-work';
 import { throttle } from '../../base/throttle';
 import { timed } from '../../base/trace-event';
-import { deferred } from '../../base/signals';
+import { deferred, unlessAborted } from '../../base/signals';
 import { meansAbsent, type Message, META, RpcFailure } from '../wire/messages';
 import { flag, hint, sifted } from '../wire/schemas';
 import type { Requester } from './requester';
@@ -73,7 +72,7 @@ export class Subscriptions {
       return undefined;
     }
     void ended.promise.then(() => options.record?.({ ...event, method: 'subscription/ended' }));
-    return { id, ended: ended.promise, missesResources: !hearsAll, close: () => this.#close(watcher) };
+    return { ended: ended.promise, missesResources: !hearsAll, close: () => this.#close(watcher) };
   }
 
   /** From 2026-07-28 on, each watcher has a request of its own, which is answered only when it ends. */

@@ -6,7 +6,7 @@ import {
   OAuthError,
   refreshAuthorization,
 } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../base/shared-work';
+import { unlessAborted } from '../../base/signals';
 import { Failure, isFailure } from '../../base/failure';
 import { discard } from '../transport/body';
 import type { Endpoint, HttpRequest } from '../transport/endpoint';

@@ -12,12 +12,11 @@ import {
   startAuthorization,
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client';
-import { unlessAborted } from '../../base/shared-work';
 import type { SignInBrowser } from '../../base/connection';
 import { cancelled, Failure, isFailure, messageOf } from '../../base/failure';
 import { CLIENT_INFO } from '../client-info';
 import type { Challenge } from '../stored-fields';
-import { Deadline } from '../../base/signals';
+import { Deadline, unlessAborted } from '../../base/signals';
 import { isLoopback } from '../web/public-address';
 import { excerpt } from '../wire/schemas';
 import { isInnerAddress, PROXY_ADVICE } from '../transport/http-failures';
@@ -92,10 +91,8 @@ async function discoverAuthority({ fetchFn }: SignInContext, target: ProtectedRe
   }
   // Entra ID and Cognito support S256 without saying so. It is sent in any case.
   if (metadata?.code_challenge_methods_supported?.includes('S256') === false) {
-    throw new Failure(
-      'denied',
-      'The authorization server does not offer PKCE with S256, so signing in would not be safe.',
-    );
+    const message = 'The authorization server does not offer PKCE with S256, so signing in would not be safe.';
+    throw new Failure('denied', message);
   }
   const offline = metadata?.scopes_supported?.includes('offline_access') ? 'offline_access' : undefined;
   return { issuer: metadata?.issuer ?? issuer, metadata, resource, scope: scope && computeScopeUnion(scope, offline) };

@@ -1,6 +1,5 @@
-import { unlessAborted } from '../../base/shared-work';
 import { Failure, isFailure } from '../../base/failure';
-import { anySignal, deferred } from '../../base/signals';
+import { anySignal, deferred, unlessAborted } from '../../base/signals';
 import { serialize } from '../wire/messages';
 import { discard, isEventStream } from './body';
 import type { Channel, ChannelHost } from './channel';

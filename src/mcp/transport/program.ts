@@ -34,10 +34,8 @@ function firstProgram(files: readonly string[], env: Program['env']): string | u
 /** A relative entry of PATH, such as `.`, means the open folder, and so does not count. */
 function onPath(name: string, env: Program['env']): string | undefined {
   const folders = (variable(env, 'PATH') ?? USUAL_PATH).split(delimiter).map((each) => each.replace(/^"(.*)"$/, '$1'));
-  return firstProgram(
-    folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name)),
-    env,
-  );
+  const places = folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name));
+  return firstProgram(places, env);
 }
 
 function locate({ command, cwd, env }: StdioLaunch): string | undefined {

@@ -182,10 +182,8 @@ async function readReply(response: Response, exchange: Exchange, host: ChannelHo
     // Without a length, a body that breaks off ends like a whole one.
     if (identifyReply(text) && !text.trimEnd().endsWith('}')) throw new Interruption();
     const type = excerpt(response.headers.get('content-type') ?? 'no content', 80);
-    throw new Failure(
-      'upstream',
-      `The server sent no MCP reply (HTTP ${response.status}, ${type}). Check the address.`,
-    );
+    const message = `The server sent no MCP reply (HTTP ${response.status}, ${type}). Check the address.`;
+    throw new Failure('upstream', message);
   } catch (error) {
     throw isFailure(error) ? error : new Interruption(error);
   }

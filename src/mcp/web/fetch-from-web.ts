@@ -1,12 +1,11 @@
 import { lookup } from 'node:dns/promises';
 import type { ClientRequest, RequestOptions } from 'node:http';
 import { isIP, type LookupFunction } from 'node:net';
-import { unlessAborted } from '../../base/shared-work';
 import type { RequestLimits } from '../../base/connection';
 import { Failure, isFailure } from '../../base/failure';
 import type { RawItem } from '../../base/resource';
 import { USER_AGENT } from '../client-info';
-import { Deadline } from '../../base/signals';
+import { Deadline, unlessAborted } from '../../base/signals';
 import { discard, readBytes } from '../transport/body';
 import { networkFailure, Refusal } from '../transport/http-failures';
 import { fetchOnce, followRedirects, requestTo, responseTo } from '../transport/send';

@@ -158,22 +158,14 @@ export class PassageIndex {
     return withinMs(mostMs, () => {
       const found: FoundPassage[] = [];
       for (const id of within) {
-        const { from = 0, to = 0, resource } = this.#resources.get(id) ?? {};
+        const { from = 0, to = 0, resource: { version, texts = [] } = {} } = this.#resources.get(id) ?? {};
         const passages = this.#passages.slice(from, to);
-        for (const searched of resource?.texts ?? []) {
+        for (const searched of texts) {
           const { item, text } = searched;
           const own = passages.flatMap(({ source, span }) => (source.item === item ? span : []));
           for (const span of matchingLines(searched, own, pattern, limit)) {
             const line = text.slice(span.start, span.end);
-            found.push({
-              ...span,
-              id,
-              version: resource?.version,
-              item,
-              text: line,
-              summary: line,
-              score: 1,
-            });
+            found.push({ ...span, id, version, item, text: line, summary: line, score: 1 });
             if (found.length === limit) return found;
           }
         }

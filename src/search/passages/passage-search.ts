@@ -124,7 +124,7 @@ export class PassageSearch {
 
   /** The good passages for a model, as they are now. */
   choose(question: string, limit: number, signal: AbortSignal): Promise<Choice> {
-    return this.#current(() => this.#good([question], limit), this.#rereader(signal), signal);
+    return this.#current(() => this.#good([question], limit), signal);
   }
 
   /**
@@ -153,20 +153,17 @@ export class PassageSearch {
       if (!content) throw new Failure('timeout', 'It has passages that fit, and is still being read.');
       return content;
     };
-    return this.#current(find, contentOf, signal);
+    return this.#current(find, signal, contentOf);
   }
 
   /** All the matching lines, for a model. */
   chooseMatches(pattern: Pattern, signal: AbortSignal): Promise<Choice> {
-    return this.#current(
-      async () => {
-        const lines = await this.match(pattern, MOST_CHOSEN_LINES + 1);
-        if (lines.length <= MOST_CHOSEN_LINES) return lines;
-        throw new Failure('too-large', `More than ${counted(MOST_CHOSEN_LINES, 'line')} match. Narrow the search.`);
-      },
-      this.#rereader(signal),
-      signal,
-    );
+    const find = async (): Promise<Passage[]> => {
+      const lines = await this.match(pattern, MOST_CHOSEN_LINES + 1);
+      if (lines.length <= MOST_CHOSEN_LINES) return lines;
+      throw new Failure('too-large', `More than ${counted(MOST_CHOSEN_LINES, 'line')} match. Narrow the search.`);
+    };
+    return this.#current(find, signal);
   }
 
   /** The same text in the resource as it is now, which the index then has too. */
@@ -204,15 +201,11 @@ export class PassageSearch {
     return mergedByRank(await Promise.all(questions.map(goodFor))).slice(0, limit);
   }
 
-  #rereader(signal: AbortSignal): (entry: Entry) => Promise<ValidatedContent> {
-    return (entry) => this.parts.indexer.reread(entry, signal);
-  }
-
   /** Gets the content of what is found, and finds it anew after a change, so that each range belongs to the text in hand. */
   async #current(
     find: () => Promise<Passage[]>,
-    contentOf: (entry: Entry) => Promise<ValidatedContent>,
     signal: AbortSignal,
+    contentOf = (entry: Entry): Promise<ValidatedContent> => this.parts.indexer.reread(entry, signal),
   ): Promise<Choice> {
     const entryOf = ({ resource }: Passage): Entry => this.parts.indexer.entryOf(resource, this.asker);
     const inHand = new Map<Entry, { content: ValidatedContent; version: string } | Failure>();

@@ -64,7 +64,6 @@ function withRuns(old: Segment, runs: Uint32Array, keyCount: number, step: numbe
  */
 export class Postings {
   readonly #segments: Segment[] = [];
-  #segmentBytes = 0;
   #waiting = new Uint32Array(1 << 10);
   #filled = 0;
 
@@ -75,7 +74,8 @@ export class Postings {
   ) {}
 
   get bytes(): number {
-    return this.#segmentBytes + this.#filled * Uint32Array.BYTES_PER_ELEMENT;
+    const count = this.#segments.reduce((sum, { starts, values }) => sum + starts.length + values.length, this.#filled);
+    return count * Uint32Array.BYTES_PER_ELEMENT;
   }
 
   /** Adds a run: one value to the list of each key, as often as the key comes. */
@@ -109,10 +109,6 @@ export class Postings {
     const isLastOpen = (this.#segments.at(-1)?.values.length ?? SEGMENT) < SEGMENT / 2;
     const old = (isLastOpen ? this.#segments.pop() : undefined) ?? EMPTY;
     this.#segments.push(withRuns(old, runs, this.keys.size, this.step));
-    this.#segmentBytes = this.#segments.reduce(
-      (sum, { starts, values }) => sum + starts.byteLength + values.byteLength,
-      0,
-    );
     this.#filled = 0;
   }
 }

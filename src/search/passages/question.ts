@@ -53,12 +53,6 @@ function queryTermsOfWord(word: QueryWord, previous: QueryWord | undefined, isTe
 /** What is asked twice counts once. */
 export function queryTermsOf(words: readonly QueryWord[], isTextEnglish: boolean): QueryTerm[] {
   const queryTerms = words.flatMap((word, at) => queryTermsOfWord(word, words[at - 1], isTextEnglish));
-  return [
-    ...new Map(
-      queryTerms.map((queryTerm) => [
-        queryTerm.type === 'pair' ? queryTerm.term + queryTerm.next : queryTerm.term,
-        queryTerm,
-      ]),
-    ).values(),
-  ];
+  const keyOf = (each: QueryTerm): string => (each.type === 'pair' ? each.term + each.next : each.term);
+  return [...new Map(queryTerms.map((each) => [keyOf(each), each])).values()];
 }

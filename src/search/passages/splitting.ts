@@ -1,7 +1,7 @@
 import { layoutOf, readRow, type Separator } from '../../base/csv';
 import type { Syntax } from '../../base/jobs';
 import { characterBoundary } from '../../base/slices';
-import type { Span } from '../../base/span';
+import { replacedSpans, type Span } from '../../base/span';
 import { LineFinder } from '../../content/lines';
 import type { Heading } from '../../content/outline/heading';
 import { readHtml } from '../../content/outline/html';
@@ -202,16 +202,11 @@ function split(source: Source, part: Span, headings: readonly Heading[]): Passag
 /** A page is split by the text that it shows, so that no passage begins or ends inside a tag or a script. */
 function splitHtml(html: string, parts: readonly Span[]): PassageSpan[] {
   const { shown, headings } = readHtml(html);
-  let text = '';
-  for (const { start, end } of [...shown, { start: html.length, end: html.length }]) {
-    text +=
-      html.slice(text.length, start).replace(/[^\n]+/g, ({ length }) => ' '.repeat(length)) + html.slice(start, end);
-  }
+  const hidden = [{ end: 0 }, ...shown].map(({ end }, at) => ({ start: end, end: shown[at]?.start ?? html.length }));
+  const text = replacedSpans(html, hidden, (markup) => markup.replace(/[^\n]+/g, ({ length }) => ' '.repeat(length)));
   return splitParts({ text, syntax: 'html' }, parts, headings).map((passage) => {
     const own = text.slice(passage.start, passage.end);
-    const start = passage.end - own.trimStart().length;
-    const end = passage.start + own.trimEnd().length;
-    return { ...passage, start, end };
+    return { ...passage, start: passage.end - own.trimStart().length, end: passage.start + own.trimEnd().length };
   });
 }
 

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { unlessAborted } from '../../base/shared-work';
+import { unlessAborted } from '../../base/signals';
 import type { Connection, Page } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import type { Finding } from '../../base/finding';

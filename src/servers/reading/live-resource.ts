@@ -138,10 +138,8 @@ export class LiveResource implements Disposable {
     this.#outdated = 'no';
     // A file on show may be one that opens only for whoever names it, such as an ignored one.
     const mayRunLookup = this.content !== undefined && !this.#isOnRequest;
-    await this.#read(
-      (signal) => this.server.reader.read(this.uri, { interactive: false, refresh: true, signal, mayRunLookup }),
-      true,
-    );
+    const options = { interactive: false, refresh: true, mayRunLookup };
+    await this.#read((signal) => this.server.reader.read(this.uri, { ...options, signal }), true);
   });
 
   #outdate(how: 'maybe' | 'yes'): void {

@@ -48,23 +48,13 @@ const NOT_YET = { firstMs: 250, longestMs: 4000 };
 type Outcome = Extract<ReadReply, { type: 'contents' }> & { readonly wasAsked: boolean };
 
 /** A round that asks nothing means "not yet". Each pause is longer than the last, until the timeout is used up. */
-class NotYetPauses {
-  readonly #giveUpAt: number;
-  #pauseMs = NOT_YET.firstMs;
-
-  constructor(private readonly timeoutMs: number) {
-    this.#giveUpAt = Date.now() + timeoutMs;
+async function pauseSince(waitingSince: number, timeoutMs: number, signal: AbortSignal): Promise<void> {
+  const waitedMs = Date.now() - waitingSince;
+  if (waitedMs >= timeoutMs) {
+    const message = `The server did not have the resource ready within ${timeoutMs / 1000} s.`;
+    throw new Failure('timeout', message, { needs: 'longer-timeout' });
   }
-
-  async next(signal: AbortSignal): Promise<void> {
-    const leftMs = this.#giveUpAt - Date.now();
-    if (leftMs <= 0) {
-      const message = `The server did not have the resource ready within ${this.timeoutMs / 1000} s.`;
-      throw new Failure('timeout', message, { needs: 'longer-timeout' });
-    }
-    await sleep(Math.min(this.#pauseMs, leftMs), undefined, { signal });
-    this.#pauseMs = Math.min(2 * this.#pauseMs, NOT_YET.longestMs);
-  }
+  await sleep(Math.min(NOT_YET.firstMs + waitedMs, NOT_YET.longestMs, timeoutMs - waitedMs), undefined, { signal });
 }
 
 /** One read, through as many rounds of questions as the server wants. Without `ask`, a question is a failure. */
@@ -85,7 +75,7 @@ async function readInRounds(
   const wasDismissed = (): boolean => answered.some(({ action }) => action === 'cancel');
   let round: ReadRequest['round'];
   let rounds = 0;
-  let pauses = new NotYetPauses(timeoutMs);
+  let waitingSince = Date.now();
   for (;;) {
     const reply = await connection.read({ ...request, round, ask: askAndNote }).catch((error: unknown) => {
       throw wasDismissed() ? cancelled() : error;
@@ -97,7 +87,7 @@ async function readInRounds(
     }
     record({ method: 'resources/read', uri, verdict: ['input-required'] });
     if (Object.keys(reply.questions).length === 0) {
-      await pauses.next(signal);
+      await pauseSince(waitingSince, timeoutMs, signal);
       round = { answers: {}, state: reply.state };
       continue;
     }
@@ -106,17 +96,13 @@ async function readInRounds(
     }
     const answers: [string, Answer][] = [];
     for (const [key, question] of Object.entries(reply.questions)) {
-      if (!askAndNote) {
-        throw new Failure('denied', 'The server asks a question first.', {
-          needs: 'answer',
-        });
-      }
+      if (!askAndNote) throw new Failure('denied', 'The server asks a question first.', { needs: 'answer' });
       answers.push([key, await askAndNote(question, signal)]);
       if (wasDismissed()) throw cancelled();
     }
     rounds++;
     // The user's time is not the server's.
-    pauses = new NotYetPauses(timeoutMs);
+    waitingSince = Date.now();
     round = { answers: Object.fromEntries(answers), state: reply.state };
   }
 }

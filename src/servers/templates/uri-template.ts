@@ -29,10 +29,8 @@ const SPEC = /^((?:[\p{L}\p{N}_.$-]|%[\da-f]{2})+)(?::([1-9]\d{0,3})|(\*))?$/iu;
 const OPTIONAL_OPERATORS = new Set('?&;#/.');
 
 function malformed(fault: string): Failure {
-  return new Failure(
-    'invalid-argument',
-    `This template is not valid: ${fault}. Use Open Resource and type the whole URI.`,
-  );
+  const message = `This template is not valid: ${fault}. Use Open Resource and type the whole URI.`;
+  return new Failure('invalid-argument', message);
 }
 
 function parseExpression(source: string, mayBeEmpty: boolean): Expression {

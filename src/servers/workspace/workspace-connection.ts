@@ -76,10 +76,8 @@ export class WorkspaceConnection implements Connection {
     const { root, path } = await this.#locate(uri);
     const isListed = await root.tree.lists(path).catch(() => false);
     if (!isNamed && !isListed) {
-      throw new Failure(
-        'denied',
-        `"${uri}" is not among the workspace's files: git or the editor's settings exclude it.`,
-      );
+      const message = `"${uri}" is not among the workspace's files: git or the editor's settings exclude it.`;
+      throw new Failure('denied', message);
     }
     const bytes = await readRegularFile(join(await root.location, ...path), this.mostBytes());
     const isKept = isListed && root.tree.isWatched && bytes.length > LARGE.bytes;
@@ -115,7 +113,7 @@ export class WorkspaceConnection implements Connection {
 
   #subscribe(listener: (change: SourceChange) => unknown): Subscription {
     const subscription = this.#changed.event(listener);
-    return { id: '', ended: this.ended, close: () => subscription.dispose() };
+    return { ended: this.ended, close: () => subscription.dispose() };
   }
 
   /** A path without its folder's name, as one that was stored before a second folder came, is of the first that has it. */

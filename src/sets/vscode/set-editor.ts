@@ -129,10 +129,8 @@ export class SetEditor {
     const places = all.filter((place) => members.every((member) => canHold(place, member)));
     const first = places[0] ?? all[0];
     if (!first) {
-      throw new Failure(
-        'denied',
-        'A set is kept in a workspace folder. Open a folder and trust it, or use Pin instead.',
-      );
+      const message = 'A set is kept in a workspace folder. Open a folder and trust it, or use Pin instead.';
+      throw new Failure('denied', message);
     }
     const options = places.map((place) => ({ label: plainLabel(place.folder?.name ?? ''), value: place }));
     return places.length <= 1 ? first : choose(options, { title: 'New Set', placeholder: 'In which folder?' });

@@ -38,12 +38,8 @@ export function setUser(verb: 'Attach' | 'Save' | 'Read'): SetUser {
         `This workspace’s file asks to read the following.\n\n${describeItems(set)}`,
         ...(servers === undefined ? [] : [`You also approve these servers of this workspace. ${servers}`]),
       ].join('\n\n');
-      const pressed = await vscode.window.showWarningMessage(
-        plainMessage(`${verb} the set "${set.name.replaceAll('"', "'")}"?`),
-        { modal: true, detail },
-        verb,
-        'Open File',
-      );
+      const question = plainMessage(`${verb} the set "${set.name.replaceAll('"', "'")}"?`);
+      const pressed = await vscode.window.showWarningMessage(question, { modal: true, detail }, verb, 'Open File');
       if (pressed === 'Open File') await openAtLine({ file: set.path, line: set.line });
       return pressed === verb;
     },

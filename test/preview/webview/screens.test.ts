@@ -23,7 +23,7 @@ test('the header tells where, what and when, and its age ticks', async ({ previe
     'priority 0.5',
   ]);
   await preview.page.clock.runFor(125_000);
-  await preview.shows('read 2 min ago');
+  await preview.shows('read 2 minutes ago');
 });
 
 test('the live state follows the status, also in a rebuilt page', async ({ preview }) => {

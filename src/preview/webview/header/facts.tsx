@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { revealHidden } from '../../../base/hidden';
-import { counted, formatBytes, formatTokens } from '../../../base/wording';
+import { counted, formatAge, formatBytes, formatTokens } from '../../../base/wording';
 import type { ShownContent, Status } from '../../page-messages';
 import { Icon, LinkButton, Notice } from '../controls/elements';
 import { act, post } from '../host';
@@ -35,15 +35,6 @@ function LiveState({ status: { live } }: { status: Status }): JSX.Element | null
   );
 }
 
-function formatAge(milliseconds: number): string {
-  const seconds = Math.floor(milliseconds / 1000);
-  if (seconds < 5) return 'just now';
-  if (seconds < 60) return `${seconds} s ago`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`;
-  if (seconds < 86_400) return `${Math.floor(seconds / 3600)} h ago`;
-  return `${counted(Math.floor(seconds / 86_400), 'day')} ago`;
-}
-
 function Age({ verb, time }: { verb: string; time: number }): JSX.Element {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
@@ -54,7 +45,12 @@ function Age({ verb, time }: { verb: string; time: number }): JSX.Element {
   const describe = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
     currentTarget.title = new Date(time).toLocaleString();
   };
-  return <li onPointerEnter={describe}>{`${verb} ${formatAge(now - time)}`}</li>;
+  const seconds = Math.floor((now - time) / 1000);
+  return (
+    <li
+      onPointerEnter={describe}
+    >{`${verb} ${seconds >= 5 && seconds < 60 ? `${seconds} s ago` : formatAge(time)}`}</li>
+  );
 }
 
 /** What an adapter names beside the resource. */
