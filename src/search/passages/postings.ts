@@ -1,5 +1,5 @@
 /** The values of one segment. Growing a single array for all would hold each value twice meanwhile. */
-const SEGMENT = 1 << 19;
+const SEGMENT = 1 << 20;
 /** A run begins with its value and the count of its keys. */
 const RUN_HEAD = 2;
 

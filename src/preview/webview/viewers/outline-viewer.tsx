@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useCallback, useMemo, useState } from 'preact/hooks';
+import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
 import { hiddenWithin } from '../../../base/hidden';
 import type { Matches, Pattern } from '../../../base/jobs';
 import { firstEndingAfter } from '../../../base/span';
@@ -92,11 +92,14 @@ function FoldableOutline({ viewer, outline }: { viewer: ViewerProps; outline: Ou
     return unfoldedBlocks(outline, kept).findIndex((indexes) => indexes.includes(line));
   }
 
+  const asked = useRef<Pattern>(undefined);
   /** A key and its value may be typed with the space that only the formatting has. */
   async function matches(pattern: Pattern, near: number): Promise<Matches> {
+    asked.current = pattern;
     const found = await viewer.item.ask({ ask: 'matches', pattern, near });
     const source = pattern.source.replace(/(^|"): /g, '$1:');
-    if (found.count > 0 || source === pattern.source) return found;
+    // A second try would cancel the search for a newer pattern.
+    if (found.count > 0 || source === pattern.source || asked.current !== pattern) return found;
     return viewer.item.ask({ ask: 'matches', pattern: { ...pattern, source }, near });
   }
 
