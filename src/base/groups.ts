@@ -9,3 +9,14 @@ export function groupedBy<T, Key>(items: readonly T[], keyOf: (item: T, index: n
   }
   return groups;
 }
+
+/** `Map.getOrInsertComputed`, which Node 20 lacks. */
+export function getOrMake<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: NoInfer<Value>): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}

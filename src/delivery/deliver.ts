@@ -1,10 +1,12 @@
 import { Failure, toFailure } from '../base/failure';
+import { getOrMake } from '../base/groups';
 import type { ResourceRef } from '../base/resource';
 import type { Settings } from '../config/settings';
 import { isBlocked, keptFromModels } from '../servers/access';
 import type { Registry } from '../servers/registry';
 import { refOf, titleOfTarget } from '../servers/target';
 import type { TraceEvent } from '../base/trace-event';
+import type { Alteration } from './changes';
 import { inChunks, type SizeOf } from './chunks';
 import type { Destination, Outcome } from './destination';
 import { byExcerpt, type Envelope, envelope, sizeOfEnvelope } from './envelope';
@@ -21,6 +23,19 @@ interface Run<Result> {
   readonly leftOut: LeftOut[];
 }
 
+interface Labelling {
+  readonly envelopeOf: (excerpt: Excerpt) => Promise<Envelope>;
+  readonly sizeOf: SizeOf;
+}
+
+/** An envelope that was made to be measured is the one that goes out. */
+function labelling(shouldRedact: boolean, alterations: readonly Alteration[]): Labelling {
+  const made = new WeakMap<Excerpt, Promise<Envelope>>();
+  const envelopeOf: Labelling['envelopeOf'] = (excerpt) =>
+    getOrMake(made, excerpt, () => envelope(excerpt, { shouldRedact, alterations }));
+  return { envelopeOf, sizeOf: async (excerpt) => sizeOfEnvelope(await envelopeOf(excerpt)) };
+}
+
 /** The one way to a model. It applies blocked servers, audience, redaction, the budget, chunks and the label. */
 export class Delivery {
   constructor(
@@ -32,22 +47,20 @@ export class Delivery {
   async deliver<Result>(request: Request, destination: Destination<Result>): Promise<Outcome<Result>> {
     const run: Run<Result> = { destination, leftOut: [] };
     const { method, reviewer, alterations = [], chunkBytes = Infinity } = destination;
-    const sizeOf =
-      (shouldRedact: boolean): SizeOf =>
-      async (excerpt) =>
-        sizeOfEnvelope(await envelope(excerpt, { shouldRedact, alterations }));
+    const [redacting, verbatim] = [labelling(true, alterations), labelling(false, alterations)];
     const offer = await ('targets' in request ? this.#read(request, run) : this.#take(request, run));
     if (offer.excerpts.length === 0) return { sent: undefined, envelopes: [], leftOut: run.leftOut };
     try {
       const { excerpts, shouldRedact, withheld, cursor } = await (reviewer
         ? decideWithUser(offer, destination, reviewer)
-        : decideAlone(offer, destination, sizeOf(true)));
+        : decideAlone(offer, destination, redacting.sizeOf));
       run.leftOut.push(...withheld);
       if (excerpts.length === 0) this.#trace(offer.excerpts, { method, toChat: false, failure: 'denied' });
+      const { envelopeOf, sizeOf } = shouldRedact ? redacting : verbatim;
       const envelopes: Envelope[] = [];
       for (const excerpt of excerpts) {
-        for (const chunk of await inChunks(excerpt, chunkBytes, sizeOf(shouldRedact))) {
-          envelopes.push({ ...(await envelope(chunk, { shouldRedact, alterations })), excerpt });
+        for (const chunk of await inChunks(excerpt, chunkBytes, sizeOf)) {
+          envelopes.push({ ...(await envelopeOf(chunk)), excerpt });
         }
       }
       return { ...(await this.#send(envelopes, run)), cursor };

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { cancelled, Failure, toFailure } from '../base/failure';
+import { getOrMake } from '../base/groups';
 import { counted, formatBytes, formatNumber } from '../base/wording';
 import type { ValidatedContent } from '../content/validated-content';
 import type { Registry } from '../servers/registry';
@@ -34,12 +35,6 @@ export function refuseTooMany({ length }: readonly Target[]): void {
   throw new Failure('too-large', message);
 }
 
-function once<Key, Value>(done: Map<Key, Promise<Value>>, key: Key, work: () => Promise<Value>): Promise<Value> {
-  const result = done.get(key) ?? work();
-  done.set(key, result);
-  return result;
-}
-
 /** The work of one action. However many of its targets share them, a server is started, a resource read and an item prepared once. */
 class Gathering {
   readonly #servers = new Map<Server, Promise<void>>();
@@ -55,7 +50,7 @@ class Gathering {
 
   async excerptsOf(target: Target): Promise<Excerpt[]> {
     const { server } = target;
-    await once(this.#servers, server, () => this.#start(server));
+    await getOrMake(this.#servers, server, () => this.#start(server));
     const content = target.content ?? (await this.#read(target));
     if (content.items.every(({ kind }) => kind === 'invalid')) {
       throw new Failure('invalid-encoding', (content.items[0] ?? content).findings[0]?.message ?? '');
@@ -65,7 +60,7 @@ class Gathering {
     const served = { server: server.session.server, catalog: server.lists.catalog, content };
     const excerpts: Excerpt[] = [];
     for (const each of chosen ? [chosen] : content.items) {
-      const item = await once(this.#items, each, async () => {
+      const item = await getOrMake(this.#items, each, async () => {
         const prepared = await prepare(this.tools, served, each, this.options.signal);
         this.bytes += imageOf(prepared)?.size ?? prepared.text.length;
         return prepared;
@@ -90,7 +85,7 @@ class Gathering {
   #read({ server, uri, mayRunLookup }: Target): Promise<ValidatedContent> {
     const { refresh, mayAsk, signal } = this.options;
     const options = { interactive: true, ask: mayAsk ? server.ask : undefined, refresh, signal, mayRunLookup };
-    return once(this.#contents, `${server.key}\n${uri}`, () => server.reader.read(uri, options));
+    return getOrMake(this.#contents, `${server.key}\n${uri}`, () => server.reader.read(uri, options));
   }
 }
 

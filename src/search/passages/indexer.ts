@@ -36,8 +36,8 @@ export interface Entry {
   /** How often it is known to have changed, and how often it had when the last attempt began. */
   changes: number;
   changesSeen: number;
-  /** Its source said for how long the last read would hold. */
-  hadLifetime: boolean;
+  /** Until when the last read holds, by `performance.now()`. Without a lifetime, that is before `triedAt`. */
+  freshUntil: number;
   /** It has used up the patience of a search. */
   isLate: boolean;
   /** Why the last attempt gave no text at all. */
@@ -83,7 +83,7 @@ export function isOutdated({ changes, changesSeen }: Entry): boolean {
 }
 
 export function isFresh(entry: Entry, now: number): boolean {
-  return !isOutdated(entry) && entry.source.cache.bodies.isFresh(entry.resource.uri, now);
+  return !isOutdated(entry) && now < entry.freshUntil;
 }
 
 interface Parts {
@@ -123,7 +123,7 @@ export class Indexer {
     const isSame = (other: Searchable): boolean => keyOfSearchable(other) === key && other.note === resource.note;
     const same = known.find((each) => each.asker === asker && isSame(each.resource));
     if (same) return same;
-    const unread = { readAt: 0, triedAt: -Infinity, changes: 1, changesSeen: 0, hadLifetime: false, isLate: false };
+    const unread = { readAt: 0, triedAt: -Infinity, changes: 1, changesSeen: 0, freshUntil: -Infinity, isLate: false };
     const entry = { id: ++this.#lastId, resource, asker, source, ...unread, failedItems: [], readers: 0 };
     source.byUri.set(resource.uri, [...known, entry]);
     return entry;
@@ -186,8 +186,8 @@ export class Indexer {
     const startedAt = performance.now();
     const changesSeen = entry.changes;
     const settle = (failure: Failure | undefined): void => {
-      const hadLifetime = source.cache.bodies.isFresh(resource.uri);
-      Object.assign(entry, { failure, changesSeen, hadLifetime, triedAt: performance.now() });
+      const freshUntil = source.cache.bodies.freshUntil(resource.uri);
+      Object.assign(entry, { failure, changesSeen, freshUntil, triedAt: performance.now() });
     };
     entry.readers++;
     try {
@@ -251,6 +251,7 @@ export class Indexer {
     if (event.type !== 'announced' && entry.readers > 0) return;
     if (event.type !== 'read' || (await versionOf(event.content)) !== entry.version) entry.changes++;
     else entry.readAt = event.content.origin.readAt;
+    entry.freshUntil = entry.source.cache.bodies.freshUntil(entry.resource.uri);
   }
 
   #follow({ server: { cache, session, reader } }: Searchable): Source {

@@ -10,6 +10,8 @@ import { TermIndex } from './term-index';
 import { wordsOf } from './words';
 
 const PASSAGE_BYTES = 180;
+/** A text up to this length is held as UTF-8. A longer one would be decoded whole for each passage that is found. */
+const LONGEST_ENCODED = 1 << 17;
 /** A rebuild takes as long as all the indexing did. For room, it has to free this share of the limit. */
 const LEAST_FREED = 0.02;
 
@@ -25,7 +27,7 @@ export interface IndexedResource {
   /** Its words count as a part of each passage. */
   readonly name: string;
   /** Tells its passages from those of the resource's other versions. */
-  readonly version?: string;
+  readonly version?: string | undefined;
   /** What its scores are multiplied by, if not by 1. */
   readonly weight?: number;
   readonly texts: readonly IndexedText[];
@@ -44,16 +46,28 @@ export interface FoundPassage extends PassageSpan {
   readonly score: number;
 }
 
+interface StoredText extends Omit<IndexedText, 'text'> {
+  /** As a string, a text with one curly quote would take twice the room. */
+  readonly body: Buffer | string;
+}
+
+interface StoredResource extends Omit<IndexedResource, 'texts' | 'weight'>, PassageRange {
+  readonly texts: readonly StoredText[];
+  readonly bytes: number;
+}
+
 interface StoredPassage {
   readonly id: number;
-  readonly resource: IndexedResource;
-  readonly source: IndexedText;
+  readonly stored: StoredText;
   readonly span: PassageSpan;
 }
 
-interface StoredResource extends PassageRange {
-  readonly resource: IndexedResource;
-  readonly bytes: number;
+function toStored({ text, ...rest }: IndexedText): StoredText {
+  return { ...rest, body: text.length > LONGEST_ENCODED ? text : Buffer.from(text) };
+}
+
+function fromStored({ body, ...rest }: StoredText): IndexedText {
+  return { ...rest, text: body.toString() };
 }
 
 /** The positions of the highest scores, the highest first. */
@@ -63,16 +77,18 @@ function highest(scores: Float32Array, count: number): number[] {
   for (let at = 0; at < scores.length; at++) {
     const score = scores[at] ?? 0;
     if (score <= least) continue;
-    best.splice(best.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, at);
+    let rank = best.length;
+    while (rank > 0 && (scores[best[rank - 1] ?? 0] ?? 0) < score) rank--;
+    best.splice(rank, 0, at);
     if (best.length > count) least = scores[best.pop() ?? 0] ?? 0;
   }
   return best;
 }
 
 /** The words that count for a passage though they stand elsewhere: the name, the headings and the names of the columns. */
-function contextOf({ resource, source, span }: StoredPassage): string {
+function contextOf(name: string, source: Source, span: PassageSpan): string {
   const columns = span.columns ? asItReads(source, span.columns) : '';
-  return [resource.name, ...span.headings, columns].join(' ');
+  return [name, ...span.headings, columns].join(' ');
 }
 
 /** A question, as it is looked for in the best passages. */
@@ -83,18 +99,23 @@ interface Query {
 }
 
 /** None where it holds no word of the question: a few n-grams are what any text has in common with one. */
-function ranked(passage: StoredPassage, score: number, { match, idfs }: Query): FoundPassage | never[] {
-  const { id, resource, source, span } = passage;
+function ranked(
+  { id, stored, span }: StoredPassage,
+  { name, version }: StoredResource,
+  score: number,
+  { match, idfs }: Query,
+): FoundPassage | never[] {
+  const source = fromStored(stored);
   const heldBy = (text: string): QueryWord[] => [...new Set(wordsOf(text).flatMap(match))];
   const sentences = sentencesOf(source, span);
   const held = sentences.map(heldBy);
-  if (held.flat().length === 0 && heldBy(contextOf(passage)).length === 0) return [];
+  if (held.flat().length === 0 && heldBy(contextOf(name, source, span)).length === 0) return [];
   const weights = held.map((words) => words.reduce((sum, { stem }) => sum + (idfs.get(stem) ?? 0), 0));
   const best = weights.indexOf(Math.max(...weights));
   return {
     ...span,
     id,
-    version: resource.version,
+    version,
     item: source.item,
     text: source.text.slice(span.start, span.end),
     summary: sentences.slice(best, span.columns ? best + 1 : undefined).join('\n'),
@@ -144,7 +165,10 @@ export class PassageIndex {
     const asked = queryWordsOf(question);
     const { ofPassages: scores, idfs } = this.#scoringOf(within).scoresFor(asked);
     const query = { match: this.#terms.matcherOf(asked), idfs };
-    return highest(scores, limit).flatMap((at) => ranked(this.#passages[at] as StoredPassage, scores[at] ?? 0, query));
+    return highest(scores, limit).flatMap((at) => {
+      const passage = this.#passages[at] as StoredPassage;
+      return ranked(passage, this.#resources.get(passage.id) as StoredResource, scores[at] ?? 0, query);
+    });
   }
 
   /** Whether each word of the question stands somewhere in these resources. */
@@ -158,11 +182,11 @@ export class PassageIndex {
     return withinMs(mostMs, () => {
       const found: FoundPassage[] = [];
       for (const id of within) {
-        const { from = 0, to = 0, resource: { version, texts = [] } = {} } = this.#resources.get(id) ?? {};
+        const { from = 0, to = 0, version, texts = [] } = this.#resources.get(id) ?? {};
         const passages = this.#passages.slice(from, to);
-        for (const searched of texts) {
+        for (const searched of texts.map(fromStored)) {
           const { item, text } = searched;
-          const own = passages.flatMap(({ source, span }) => (source.item === item ? span : []));
+          const own = passages.flatMap(({ stored, span }) => (stored.item === item ? span : []));
           for (const span of matchingLines(searched, own, pattern, limit)) {
             const line = text.slice(span.start, span.end);
             found.push({ ...span, id, version, item, text: line, summary: line, score: 1 });
@@ -184,30 +208,32 @@ export class PassageIndex {
   }
 
   #add(id: number, resource: IndexedResource, mostBytes: number): boolean {
-    const textBytes = resource.texts.reduce((sum, { text }) => sum + 2 * text.length, 0);
+    const { name, version, weight = 1 } = resource;
+    const texts = resource.texts.map(toStored);
+    const textBytes = texts.reduce((sum, { body }) => sum + body.length * (typeof body === 'string' ? 2 : 1), 0);
     if (this.bytes + textBytes > mostBytes) return false;
     const from = this.#passages.length;
     const before = this.#storedBytes;
     this.#storedBytes += textBytes;
-    for (const source of resource.texts) {
+    for (const [index, source] of resource.texts.entries()) {
       for (const span of passagesOf(source, source.spans)) {
         if (this.bytes > mostBytes) {
           this.#removedBytes += this.#storedBytes - before;
           return false;
         }
-        const passage = { id, resource, source, span };
-        const at = this.#passages.push(passage) - 1;
+        const at = this.#passages.push({ id, stored: texts[index] as StoredText, span }) - 1;
         const text = asItReads(source, span);
         // Without a word of its own, as a closing tag is, it answers nothing that its headings ask.
-        const wordCount = this.#terms.add(at, /[\p{L}\p{N}]/u.test(text) ? contextOf(passage) : '', text);
+        const context = /[\p{L}\p{N}]/u.test(text) ? contextOf(name, source, span) : '';
+        const wordCount = this.#terms.add(at, context, text);
         // Link targets count towards the length, so that a list of links ranks below the text that it points to.
         const growth = source.syntax === 'markdown' ? (span.end - span.start) / Math.max(text.length, 1) : 1;
         this.#lengths.push(wordCount * growth);
         this.#storedBytes += PASSAGE_BYTES;
       }
     }
-    const { weight = 1 } = resource;
-    this.#resources.set(id, { resource, weight, from, to: this.#passages.length, bytes: this.#storedBytes - before });
+    const bytes = this.#storedBytes - before;
+    this.#resources.set(id, { name, version, weight, texts, from, to: this.#passages.length, bytes });
     return true;
   }
 
@@ -221,6 +247,6 @@ export class PassageIndex {
     this.#storedBytes = 0;
     this.#removedBytes = 0;
     // Until the next question, their postings take a little more room than they did. None may be lost for that.
-    for (const [id, { resource }] of kept) this.#add(id, resource, Infinity);
+    for (const [id, stored] of kept) this.#add(id, { ...stored, texts: stored.texts.map(fromStored) }, Infinity);
   }
 }

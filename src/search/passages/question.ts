@@ -1,6 +1,8 @@
 import { isSyllable, termsOf, wordsOf, type WordTerms } from './words';
 
 const MOST_WORDS = 200;
+/** Two words of a question count as a pair where the second stands at most so many words after the first. */
+export const WIDEST_PAIR = 2;
 /** They make a sentence a question, and a manual has them mostly in its lists of other questions. */
 const STOP_WORDS = new Set(
   [
@@ -44,8 +46,8 @@ function queryTermsOfWord(word: QueryWord, previous: QueryWord | undefined, isTe
   const ngramsWeight = isTextEnglish && /^[ -~]+$/.test(stem) ? WEIGHT.englishNgrams : WEIGHT.ngrams;
   for (const term of ngrams) queryTerms.push({ type: 'ngram', term, weight: ngramsWeight / Math.sqrt(ngrams.length) });
   if (previous && previous.stem !== stem) {
-    const pair = word.isSyllable ? { window: 1, weight: WEIGHT.syllablePair } : { window: 2, weight: WEIGHT.pair };
-    queryTerms.push({ type: 'pair', term: previous.stem, next: stem, ...pair });
+    const [window, weight] = word.isSyllable ? [1, WEIGHT.syllablePair] : [WIDEST_PAIR, WEIGHT.pair];
+    queryTerms.push({ type: 'pair', term: previous.stem, next: stem, window, weight });
   }
   return queryTerms;
 }

@@ -174,11 +174,11 @@ export class ScopeReading {
   }
 
   #isDue(entry: Entry, since: number): boolean {
-    const { triedAt, failure, hadLifetime } = entry;
+    const { triedAt, failure, freshUntil } = entry;
     if (isOutdated(entry)) return true;
     if (triedAt >= this.startedAt) return false;
     if (failure && (mayPass(failure) || failure.needs || failure instanceof IndexIsFull)) return true;
-    return !isFresh(entry, this.startedAt) && (hadLifetime || triedAt < since);
+    return !isFresh(entry, this.startedAt) && (freshUntil > triedAt || triedAt < since);
   }
 
   async #readShare(share: Share, wanted: Wanted, signal: AbortSignal, onProgress?: () => void): Promise<void> {

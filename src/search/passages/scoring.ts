@@ -119,16 +119,11 @@ export class Scoring {
     const idfs = new Map<string, number>();
     const ofPassages = this.#passages.scores.fill(0);
     const ofResources = this.#resources.scores.fill(0);
-    /** The second word of a pair is the first of the next. */
-    let last: { readonly term: string; readonly positions: Uint32Array } | undefined;
     for (const queryTerm of queryTermsOf(words, this.#isEnglish)) {
       const { term, weight } = queryTerm;
       if (queryTerm.type === 'ngram' && this.isUsedMoreThan(term, this.#mostNgramUses)) continue;
-      if (queryTerm.type === 'pair') {
-        const leading = last?.term === term ? last.positions : terms.positionsOf(term);
-        last = { term: queryTerm.next, positions: terms.positionsOf(queryTerm.next) };
-        this.#countPairs(leading, last.positions, queryTerm.window);
-      } else terms.visitPositions(term, this.#count);
+      if (queryTerm.type === 'pair') terms.visitPairs(term, queryTerm.next, queryTerm.window, this.#count);
+      else terms.visitPositions(term, this.#count);
       this.#resources.settle(weight);
       const idf = this.#passages.settle(weight);
       if (queryTerm.type !== 'pair') idfs.set(term, idf);
@@ -140,15 +135,6 @@ export class Scoring {
       ofPassages[at] = (own + (ofResources[resource] ?? 0)) * (this.searched[resource]?.weight ?? 1);
     }
     return { ofPassages, idfs };
-  }
-
-  /** Where one word follows another within `window` words. The parts of an identifier share one position. */
-  #countPairs(leading: Uint32Array, following: Uint32Array, window: number): void {
-    for (let index = 0, at = 0; index < leading.length; index++) {
-      const position = leading[index] ?? 0;
-      while (at < following.length && (following[at] ?? 0) < position) at++;
-      if (at < following.length && (following[at] ?? 0) <= position + window) this.#count(leading, index, index + 1);
-    }
   }
 
   readonly #count: Visit = (positions, from, to) => {

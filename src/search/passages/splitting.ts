@@ -51,6 +51,11 @@ interface Line extends Span {
   readonly heading: Heading | undefined;
 }
 
+/** A slice of a text keeps all of that text in memory, and a copy does not. */
+function copied(slice: string): string {
+  return Buffer.from(slice).toString();
+}
+
 /** Where to cut a line that is too long: after a sentence, else after a space. */
 function cutOf(text: string, start: number, most: number): number {
   const earliest = start + (most >> 1);
@@ -88,9 +93,9 @@ function csvTable(text: string, start: number, known?: Separator): Table | undef
   let heading = start;
   for (let row = 0; row < headingRow; row++) heading = endOfRow(heading);
   const end = endOfRow(heading);
-  return end - heading > LONGEST_COLUMNS
-    ? undefined
-    : { columns: { start: heading, end, text: text.slice(heading, end), separator, isMarkdown: false }, endOfRow };
+  if (end - heading > LONGEST_COLUMNS) return undefined;
+  const names = copied(text.slice(heading, end));
+  return { columns: { start: heading, end, text: names, separator, isMarkdown: false }, endOfRow };
 }
 
 function markdownTable(text: string, { start, end, text: line }: Line): Table | undefined {
@@ -98,10 +103,8 @@ function markdownTable(text: string, { start, end, text: line }: Line): Table | 
   if (!line.endsWith('\n') || !line.includes('|') || !TABLE_RULE.test(text)) return undefined;
   const endOfRow = (from: number): number => text.indexOf('\n', from) + 1 || text.length;
   const ruleEnd = TABLE_RULE.lastIndex;
-  return {
-    columns: { start, end: ruleEnd, text: text.slice(start, ruleEnd), separator: '|', isMarkdown: true },
-    endOfRow,
-  };
+  const names = copied(text.slice(start, ruleEnd));
+  return { columns: { start, end: ruleEnd, text: names, separator: '|', isMarkdown: true }, endOfRow };
 }
 
 /** Follows the code blocks and tables of a text, line by line. */
@@ -167,7 +170,7 @@ function split(source: Source, part: Span, headings: readonly Heading[]): Passag
     if (heading) {
       // An empty section must not come under the heading of the next.
       if (hasBody || heading.level <= (path.at(-1)?.level ?? 0)) open = undefined;
-      path = [...path.filter(({ level }) => level < heading.level), heading];
+      path = [...path.filter(({ level }) => level < heading.level), { ...heading, title: copied(heading.title) }];
       titles = path.map(({ title }) => title);
       bodyStart = heading.end;
     }

@@ -1,11 +1,12 @@
 import { Postings, type Visit } from './postings';
+import { WIDEST_PAIR } from './question';
 import { Vocabulary } from './vocabulary';
 import { spaced, termsOf, type WordTerms } from './words';
 
 /** A position is the number of a passage, followed by this many bits for the number of the word in it. */
 const WORD_BITS = 10;
 /** The words of a passage's context come first. The rest of the room holds any text of a passage's length. */
-const MOST_WORDS = { context: 256, text: (1 << WORD_BITS) - 256 };
+const MOST_WORDS = { context: 256, text: (1 << WORD_BITS) - 256 - WIDEST_PAIR };
 
 export function passageAt(position: number): number {
   return position >>> WORD_BITS;
@@ -14,30 +15,6 @@ export function passageAt(position: number): number {
 /** A number or an id, of which a log has a million. It is found as a word, and takes no room as a term. */
 function isOwnTerm(spelling: string, { stem, parts }: WordTerms): boolean {
   return parts.length === 0 && stem === `=${spelling}` && /\d/.test(spelling);
-}
-
-function mergedPair(a: Uint32Array, b: Uint32Array): Uint32Array {
-  const all = new Uint32Array(a.length + b.length);
-  let inA = 0;
-  let inB = 0;
-  while (inA < a.length && inB < b.length) {
-    all[inA + inB] = ((a[inA] ?? 0) < (b[inB] ?? 0) ? a[inA++] : b[inB++]) ?? 0;
-  }
-  all.set(inA < a.length ? a.subarray(inA) : b.subarray(inB), inA + inB);
-  return all;
-}
-
-/** The shortest two first, so that the long lists are copied least often. */
-function merged(lists: readonly Uint32Array[]): Uint32Array {
-  const waiting = lists.toSorted((a, b) => a.length - b.length);
-  const made: Uint32Array[] = [];
-  let [inWaiting, inMade] = [0, 0];
-  const shortest = (): Uint32Array => {
-    const isMade = (made[inMade]?.length ?? Infinity) < (waiting[inWaiting]?.length ?? Infinity);
-    return (isMade ? made[inMade++] : waiting[inWaiting++]) ?? new Uint32Array();
-  };
-  while (made.length < lists.length - 1) made.push(mergedPair(shortest(), shortest()));
-  return shortest();
 }
 
 /**
@@ -49,6 +26,10 @@ export class TermIndex {
   readonly #terms = new Vocabulary();
   readonly #wordsOfTerm = new Postings(this.#terms, 0);
   readonly #positionsOfWord = new Postings(this.#words, 1);
+  /** A bit for each word of all passages, with a gap after each. A search for a pair marks its second word here. */
+  #marks = new Uint8Array();
+  /** Where the bits of each passage begin, and where those of the last end. */
+  readonly #firstBits = [0];
 
   get bytes(): number {
     return this.#words.bytes + this.#terms.bytes + this.#wordsOfTerm.bytes + this.#positionsOfWord.bytes;
@@ -57,8 +38,10 @@ export class TermIndex {
   /** Passages come in the order of their numbers. Gives the length of the text in words. */
   add(passage: number, context: string, text: string): number {
     const first = passage * (1 << WORD_BITS);
-    this.#addWords(context, first, MOST_WORDS.context);
-    return this.#addWords(text, first + MOST_WORDS.context, MOST_WORDS.text);
+    const textStart = this.#addWords(context, first, MOST_WORDS.context) + WIDEST_PAIR;
+    const length = this.#addWords(text, first + textStart, MOST_WORDS.text);
+    this.#firstBits.push(this.#bitOf(first) + textStart + length + WIDEST_PAIR);
+    return length;
   }
 
   /** Visits rising lists of positions, for the words that have the term. True where `visit` stopped it. */
@@ -66,11 +49,25 @@ export class TermIndex {
     return this.#someWordWith(term, (word) => this.#positionsOfWord.visit(word, visit));
   }
 
-  /** In rising order. */
-  positionsOf(term: string): Uint32Array {
-    const lists: Uint32Array[] = [];
-    this.visitPositions(term, (positions, from, to) => void lists.push(positions.subarray(from, to)));
-    return merged(lists);
+  /** Visits each position of `term` where `next` follows within `window` words. The parts of an identifier share one. */
+  visitPairs(term: string, next: string, window: number, visit: Visit): void {
+    const byteCount = ((this.#firstBits.at(-1) ?? 0) >>> 3) + 2;
+    if (this.#marks.length < byteCount) this.#marks = new Uint8Array(byteCount);
+    const marks = this.#marks.fill(0);
+    this.visitPositions(next, (positions, from, to) => {
+      for (let at = from; at < to; at++) {
+        const bit = this.#bitOf(positions[at] ?? 0);
+        marks[bit >>> 3] = (marks[bit >>> 3] ?? 0) | (1 << (bit & 7));
+      }
+    });
+    const withinWindow = (2 << window) - 1;
+    this.visitPositions(term, (positions, from, to) => {
+      for (let at = from; at < to; at++) {
+        const bit = this.#bitOf(positions[at] ?? 0);
+        const twoBytes = (marks[bit >>> 3] ?? 0) | ((marks[(bit >>> 3) + 1] ?? 0) << 8);
+        if ((twoBytes >>> (bit & 7)) & withinWindow) visit(positions, at, at + 1);
+      }
+    });
   }
 
   /** Tells, for any word that was added, which of the asked ones it is like. */
@@ -96,6 +93,10 @@ export class TermIndex {
       });
     }
     return alike;
+  }
+
+  #bitOf(position: number): number {
+    return (this.#firstBits[passageAt(position)] ?? 0) + (position & ((1 << WORD_BITS) - 1));
   }
 
   #addWords(text: string, first: number, most: number): number {

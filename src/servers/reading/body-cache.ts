@@ -63,12 +63,12 @@ export class BodyCache {
   }
 
   fresh(uri: string): ValidatedContent | undefined {
-    return this.isFresh(uri) ? this.pool.fresh.get(this.#prefix + uri) : undefined;
+    return performance.now() < this.freshUntil(uri) ? this.pool.fresh.get(this.#prefix + uri) : undefined;
   }
 
   /** The one rule of freshness: the last read holds for its lifetime, or until a change is announced. */
-  isFresh(uri: string, now = performance.now()): boolean {
-    return now < (this.#freshUntil.get(uri) ?? 0);
+  freshUntil(uri: string): number {
+    return this.#freshUntil.get(uri) ?? -Infinity;
   }
 
   /** The different versions that were read, the newest first. */
