@@ -54,6 +54,8 @@ export interface ReadRequest extends AskableRequest {
   readonly refresh?: boolean | undefined;
   /** The user, the API or an approved set named this very URI. Only then is a file read that git ignores. */
   readonly isNamed?: boolean | undefined;
+  /** Of the copy that the reader still has. */
+  readonly heldStamp?: string | undefined;
 }
 
 export interface CallRequest extends AskableRequest {
@@ -79,6 +81,8 @@ export type ReadReply =
       readonly tool?: string;
       /** The entry of a resource that is in no list, such as a lookup's result. */
       readonly entry?: ResourceEntry;
+      /** Stays the same for as long as the content does. Where it is the request's `heldStamp`, no items come. */
+      readonly stamp?: string | undefined;
     }
   | QuestionsReply;
 

@@ -17,6 +17,8 @@ export interface Origin {
   readonly way: 'read' | 'answered' | 'web';
   /** The server's tools that gave it, where it is no resource of the server's own. */
   readonly tool?: string | undefined;
+  /** With it, its source can tell that it has not changed, without sending it again. */
+  readonly stamp?: string | undefined;
 }
 
 /** How the user chose to read an item. */
@@ -81,6 +83,11 @@ export class ValidatedContent {
 
   isSameAs(other: ValidatedContent): boolean {
     return this.items.length === other.items.length && this.items.every((item, i) => isSameItem(item, other.items[i]));
+  }
+
+  /** The same items, which a later read has found unchanged. */
+  readAgain(origin: Origin): ValidatedContent {
+    return new ValidatedContent(origin, this.items, this.statements);
   }
 
   /** The same read, with one more finding for some of its items. It stays with them, however they are decoded. */

@@ -1,9 +1,9 @@
 import { unescape } from 'node:querystring';
 import type * as z from 'zod';
-import type { BareConnection, ReadRequest } from '../base/connection';
+import type { BareConnection, ReadReply, ReadRequest } from '../base/connection';
 import { Failure } from '../base/failure';
 import { isRecord } from '../base/fields';
-import type { NamedLink, RawItem, ResourceEntry } from '../base/resource';
+import type { NamedLink, ResourceEntry } from '../base/resource';
 import { SharedWork } from '../base/shared-work';
 import type { Tool, ToolResult, ToolValues } from '../base/tool';
 import { lookupUri } from './lookup-uri';
@@ -12,12 +12,14 @@ import { textOf, toolFailure } from './results';
 export const SAMPLE_ROWS = 5;
 const SHARED_MS = 2000;
 
+type AdaptedReply = Omit<Extract<ReadReply, { type: 'contents' }>, 'type' | 'ttlMs'>;
+
 /** Turns the tools of one known server into resources. */
 export interface Adapter {
   /** A page at a time. After the last, it fails with the reason for whatever it had to leave out. */
   list(signal: AbortSignal): AsyncIterator<readonly ResourceEntry[], void>;
   /** `path` is the URI after its scheme, as decoded segments. A resource that has links comes with an `entry`. */
-  read(path: readonly string[], request: ReadRequest): Promise<{ item: RawItem; tool?: string; entry?: ResourceEntry }>;
+  read(path: readonly string[], request: ReadRequest): Promise<AdaptedReply>;
   /** Tools that are marked read-only and yet give nothing to read. */
   readonly notLookups?: RegExp;
   /** The values with which the server's lookups name this resource. */

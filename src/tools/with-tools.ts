@@ -93,8 +93,8 @@ class ToolContent {
     if (link && tools) return readLink(link, tools, request);
     const adapted = await this.#adapterOf(uri, signal);
     if (!adapted) return this.bare.read(request);
-    const { item, ...rest } = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
-    return { type: 'contents', items: [item], ttlMs: undefined, ...rest };
+    const reply = await adapted.adapter.read(pathOf(adapted.prefix, uri), request);
+    return { type: 'contents', ttlMs: undefined, ...reply };
   }
 
   /** No server announces changes to what its tools give. */

@@ -47,14 +47,14 @@ test('lines survive any chunking, and only those over the limit are dropped', as
 });
 
 test('a line of megabytes is whole, and so is the next', async () => {
-  const [long, frames] = ['é𝄞x'.repeat(500_000), [] as Frame[]];
+  const [long, frames] = ['é𝄞x'.repeat(1_000_000), [] as Frame[]];
   const splitter = new LineSplitter(
-    () => 2 ** 22,
+    () => 2 ** 23,
     (frame) => frames.push(frame),
   );
-  for (const chunk of chunks(`${long}\n${long}${long}end\nshort\n`, 65_537)) await splitter.push(chunk);
-  expect(frames[0] === long).toBe(true);
-  expect(frames.slice(2)).toEqual([
+  for (const chunk of chunks(`${long}\n${long}!\n${long}${long}end\nshort\n`, 65_537)) await splitter.push(chunk);
+  expect([frames[0] === long, frames[1] === `${long}!`]).toEqual([true, true]);
+  expect(frames.slice(3)).toEqual([
     { head: expect.stringMatching(/^é𝄞x/), tail: expect.stringMatching(/xend$/) },
     'short',
   ]);

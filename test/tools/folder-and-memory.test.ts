@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -37,6 +37,51 @@ describe('server-filesystem', () => {
     // The server announces changes to its tools, which says nothing of its files.
     writeFileSync(join(root, 'new.md'), '');
     expect((await server.lists.current({ interactive: true })).resources.find('folder:///new.md')).toBeDefined();
+  });
+
+  describe('a large file', () => {
+    const log = (word: string) => `${word} was here\n`.repeat(300_000);
+    const writeOld = (file: string, text: string, secondsAgo: number) => {
+      writeFileSync(file, text);
+      utimesSync(file, new Date(), new Date(Date.now() - 1000 * secondsAgo));
+    };
+
+    test('is sent again only after a change or on a refresh', async () => {
+      const root = folderWith();
+      writeOld(join(root, 'app.log'), log('Ada'), 100);
+      const { read, called, server } = await serving(root);
+      const firstLine = async (options?) => {
+        server.session.messages.clear();
+        const { text } = (await read('folder:///app.log', options)).items[0] as { text: string };
+        return [text.slice(0, 12), called().includes('read_media_file')];
+      };
+      expect([await firstLine(), await firstLine()]).toEqual([
+        ['Ada was here', true],
+        ['Ada was here', false],
+      ]);
+      expect(await firstLine({ refresh: true })).toEqual(['Ada was here', true]);
+      writeOld(join(root, 'app.log'), log('Bob'), 50);
+      expect(await firstLine()).toEqual(['Bob was here', true]);
+
+      // The server gives times in whole seconds, which cannot tell two recent changes apart.
+      const soon = new Date(Date.now() + 3600_000);
+      for (const word of ['Cyd', 'Dee']) {
+        writeFileSync(join(root, 'app.log'), log(word));
+        utimesSync(join(root, 'app.log'), soon, soon);
+        expect(await firstLine()).toEqual([`${word} was here`, true]);
+      }
+    });
+
+    test('that the user has read through a link stays closed to agents where git ignores it', async () => {
+      const root = folderWith({ '.gitignore': 'private/', 'private/pay.log': '' });
+      writeOld(join(root, 'private/pay.log'), log('Ada'), 100);
+      symlinkSync(join(root, 'private'), join(root, 'open'), 'junction');
+      const { read } = await serving(root);
+      for (const uri of ['folder:///private/pay.log', 'folder:///open/pay.log']) {
+        expect((await read(uri)).origin.stamp).toBeDefined();
+        await expect(read(uri, { mayRunLookup: false })).rejects.toMatchObject({ kind: 'denied' });
+      }
+    });
   });
 
   test('names several folders by their last segments', async () => {

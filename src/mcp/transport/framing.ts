@@ -6,11 +6,14 @@ export type Frame = string | { readonly head: string; readonly tail?: string };
 
 export const EDGE_LENGTH = 256;
 const LINE_FEED = 0x0a;
+const LONG_LINE_BYTES = 4 << 20;
 
 /** Splits bytes into lines in linear time, and never holds more of a line than the limit. */
 export class LineSplitter {
   #chunks: Buffer[] = [];
   #bytes = 0;
+  /** A long line grows in place, and its memory is given back at once. Its chunks would wait for the collector. */
+  #long: ArrayBuffer | undefined;
   /** Asked for once a chunk, since it comes from the settings. */
   limit = 0;
   #skipped: { head: string; tail: Buffer } | undefined;
@@ -46,10 +49,8 @@ export class LineSplitter {
   #append(bytes: Buffer): void {
     if (this.#skipped) {
       this.#skipped.tail = Buffer.concat([this.#skipped.tail, bytes.subarray(-EDGE_LENGTH)]).subarray(-EDGE_LENGTH);
-    } else if (this.#bytes + bytes.length <= this.limit) {
-      this.#chunks.push(bytes);
-      this.#bytes += bytes.length;
-    } else {
+    } else if (this.#bytes + bytes.length <= this.limit) this.#hold(bytes);
+    else {
       const start = this.#take();
       const head = Buffer.concat([start.subarray(0, EDGE_LENGTH), bytes]).toString('utf8', 0, EDGE_LENGTH);
       this.#skipped = { head, tail: start.subarray(-EDGE_LENGTH) };
@@ -61,12 +62,27 @@ export class LineSplitter {
   #endLine(): void {
     const skipped = this.#skipped;
     this.#skipped = undefined;
-    this.onFrame(skipped ? { head: skipped.head, tail: skipped.tail.toString() } : textOf(this.#take()));
+    const long = this.#long;
+    const frame = skipped ? { head: skipped.head, tail: skipped.tail.toString() } : textOf(this.#take());
+    long?.resize(0);
+    this.onFrame(frame);
+  }
+
+  #hold(bytes: Buffer): void {
+    this.#chunks.push(bytes);
+    this.#bytes += bytes.length;
+    if (this.#bytes < LONG_LINE_BYTES) return;
+    const long = (this.#long ??= new ArrayBuffer(0, { maxByteLength: MAX_TEXT_BYTES }));
+    let at = long.byteLength;
+    long.resize(this.#bytes);
+    for (const chunk of this.#chunks.splice(0)) at += chunk.copy(Buffer.from(long), at);
   }
 
   #take(): Buffer {
+    const long = this.#long;
     this.#bytes = 0;
-    return Buffer.concat(this.#chunks.splice(0));
+    this.#long = undefined;
+    return long ? Buffer.from(long) : Buffer.concat(this.#chunks.splice(0));
   }
 }
 

@@ -3,7 +3,7 @@ import type { ValidatedContent } from '../../content/validated-content';
 import { Emitter } from '../../base/emitter';
 
 const MB = 1 << 20;
-const FRESH = { bytes: 64 * MB, longestMs: 24 * 3600_000 };
+const FRESH = { bytes: 64 * MB, longestMs: 24 * 3600_000, stampedMs: 60_000 };
 const VERSIONS = { bytes: 32 * MB, bytesPerResource: 16 * MB, most: 10 };
 const ITEM_OVERHEAD = 512;
 
@@ -63,7 +63,12 @@ export class BodyCache {
   }
 
   fresh(uri: string): ValidatedContent | undefined {
-    return performance.now() < this.freshUntil(uri) ? this.pool.fresh.get(this.#prefix + uri) : undefined;
+    return performance.now() < this.freshUntil(uri) ? this.held(uri) : undefined;
+  }
+
+  /** The last body, if it is fresh or has a stamp. */
+  held(uri: string): ValidatedContent | undefined {
+    return this.pool.fresh.get(this.#prefix + uri);
   }
 
   /** The one rule of freshness: the last read holds for its lifetime, or until a change is announced. */
@@ -83,16 +88,17 @@ export class BodyCache {
   }
 
   /**
-   * The lifetime is the server's `ttlMs`, or a day where every change is announced. The body is kept only for a `ttlMs`,
-   * since a file is as quickly read again. A result that depends on the user's answers has no lifetime.
+   * The lifetime is the server's `ttlMs`, or a day where every change is announced. The body is kept only for a `ttlMs`
+   * or a stamp, since a file is as quickly read again. A result that depends on the user's answers has no lifetime.
    */
   remember(content: ValidatedContent, ttlMs: number, isFollowed: boolean): void {
     const { uri } = content.ref;
     this.#drop(uri);
     const lifetime = Math.floor(Math.min(isFollowed ? Infinity : ttlMs, FRESH.longestMs));
-    if (content.origin.way !== 'read' || lifetime < 1) return;
+    const { way, stamp } = content.origin;
+    if (way !== 'read' || (lifetime < 1 && !stamp)) return;
     this.#freshUntil.set(uri, performance.now() + lifetime);
-    if (ttlMs >= 1) this.pool.fresh.set(this.#prefix + uri, content, { ttl: lifetime });
+    if (ttlMs >= 1 || stamp) this.pool.fresh.set(this.#prefix + uri, content, { ttl: lifetime || FRESH.stampedMs });
   }
 
   /** For later comparisons. A result that depends on the user's answers is no version of the resource. */

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SharedWork } from '../../base/shared-work';
-import { ValidatedContent } from '../../content/validated-content';
+import { type Origin, ValidatedContent } from '../../content/validated-content';
 import type { Connection, ReadReply, ReadRequest } from '../../base/connection';
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, isFailure, messageOf } from '../../base/failure';
 import { LIMITS } from '../../base/limits';
 import type { Answer, Ask } from '../../base/question';
-import type { ResourceRef } from '../../base/resource';
+import type { RawItem, ResourceRef } from '../../base/resource';
 import { isLookup } from '../../tools/lookup-uri';
 import { maskedEntry } from '../catalog/masking';
 import type { Lists } from '../lists';
@@ -189,14 +189,15 @@ export class Reader {
       return await session.use(options, async (connection) => {
         const cache = this.cache();
         const { signal, ask, refresh } = options;
-        const read = (): Promise<Outcome> => readInRounds(connection, { uri, signal, ask, refresh, isNamed }, session);
+        const held = cache.bodies.held(uri);
+        const request = { uri, signal, ask, refresh, isNamed, heldStamp: held?.origin.stamp };
+        const read = (): Promise<Outcome> => readInRounds(connection, request, session);
         const outcome = await (isLookup(uri) ? session.messages.keepingFailure(read) : read());
-        const { items, ttlMs, wasAsked, tool } = outcome;
+        const { items, ttlMs, wasAsked, tool, stamp } = outcome;
         const entry = outcome.entry ? maskedEntry(outcome.entry, session.secrets) : await this.lists.entryOf(uri);
-        const way = wasAsked ? 'answered' : 'read';
-        const checked = await ValidatedContent.from(items, { ref, entry, readAt: Date.now(), way, tool });
-        const mismatches = await this.skills.verify(uri, checked.items, { interactive: false, signal });
-        const content = await this.decodings.apply(checked.withFindings(mismatches));
+        const origin: Origin = { ref, entry, readAt: Date.now(), way: wasAsked ? 'answered' : 'read', tool, stamp };
+        const isUnchanged = held && stamp !== undefined && stamp === held.origin.stamp;
+        const content = isUnchanged ? held.readAgain(origin) : await this.#checked(items, origin, signal);
         if (cache.isDiscarded) throw cancelled('The credentials changed during the read.');
         const isCurrent = this.#pending.some(({ read }) => read === pending);
         cache.bodies.remember(content, isCurrent ? (ttlMs ?? 0) : 0, isCurrent && this.lists.followsContent(uri));
@@ -211,6 +212,12 @@ export class Reader {
     } finally {
       this.#pending = this.#pending.filter(({ read }) => read !== pending);
     }
+  }
+
+  async #checked(items: readonly RawItem[], origin: Origin, signal: AbortSignal): Promise<ValidatedContent> {
+    const checked = await ValidatedContent.from(items, origin);
+    const mismatches = await this.skills.verify(origin.ref.uri, checked.items, { interactive: false, signal });
+    return this.decodings.apply(checked.withFindings(mismatches));
   }
 
   #expire(affected: Affected): void {

@@ -17,6 +17,8 @@ const READ_TEXT = 'read_text_file';
 const INFO = 'get_file_info';
 const NO_FOLDER = 'No folder is named. Add one to the "args" of this server: roots are not offered.';
 const FOLDERS_AT_ONCE = 32;
+/** Such a file is read again only when its size or time has changed. FAT gives that time in steps of two seconds. */
+const LARGE = { base64Length: 4 << 20, timeStepMs: 2000 };
 /** A name with such an extension is taken for a file's. Of the others, this many in a folder are asked about. */
 const FILE_NAME = /.\.(?!d$)\d?[a-z][a-z\d]{0,9}$/i;
 const MOST_DOUBTFUL = 50;
@@ -52,6 +54,15 @@ interface Walked extends Folder {
 interface Contents {
   readonly files: string[];
   readonly folders: Walked[];
+}
+
+interface FileReply {
+  /** None where the reader's copy still holds. */
+  readonly blob?: string;
+  readonly tool: string;
+  /** After every link. */
+  readonly realUri?: string | undefined;
+  readonly stamp?: string;
 }
 
 /** By their last segments: `docs`, `docs-2`. */
@@ -145,7 +156,9 @@ class Files implements Adapter {
     const places = roots.length === 1 ? [...unnamed, ...named] : named.length > 0 ? named : unnamed;
     for (const { root, skipped } of places) {
       if (!isNamed) await this.#refuseIgnored(root, steps.slice(skipped), request);
-      const found = await this.#readFile(inside(root.location, path.slice(skipped)), signal).catch(unlessMissing);
+      const found = await this.#readUnlessHeld(inside(root.location, path.slice(skipped)), request).catch(
+        unlessMissing,
+      );
       if (!found) continue;
       // A link counts as the file that it leads to, in whichever of the folders that is.
       for (const holder of isNamed ? [] : roots) {
@@ -153,7 +166,8 @@ class Files implements Adapter {
         const isChecked = holder === root && real?.join('/') === steps.slice(skipped).join('/');
         if (real && !isChecked) await this.#refuseIgnored(holder, real, request);
       }
-      return { item: { blob: found.blob }, tool: found.tool };
+      const { blob, tool, stamp } = found;
+      return { items: blob === undefined ? [] : [{ blob }], tool, stamp };
     }
     throw new Failure('not-found', `The server's folders have no file "${path.join('/')}".`);
   }
@@ -165,7 +179,24 @@ class Files implements Adapter {
     throw new Failure('denied', `${GIT_IGNORE} leaves this file out, so only the user opens it, by its URI.`);
   }
 
-  async #readFile(path: string, signal: AbortSignal): Promise<{ blob: string; tool: string; realUri?: string }> {
+  /** A stamp has the file's real URI on its first line, and then its size and times. */
+  async #readUnlessHeld(path: string, { heldStamp, signal }: ReadRequest): Promise<FileReply> {
+    const stampOf = async (realUri: string): Promise<string> => {
+      const info = textOf(await this.tools.call(INFO, { path }, signal).catch(noBlocks));
+      return `${realUri}\n${info.replace(/^accessed: .*/m, '')}`;
+    };
+    const [heldUri] = heldStamp?.split('\n') ?? [];
+    if (heldUri && heldStamp === (await stampOf(heldUri))) return { tool: READ, realUri: heldUri, stamp: heldStamp };
+    const startedAt = Date.now();
+    const file = await this.#readFile(path, signal);
+    if (file.blob.length < LARGE.base64Length || !file.realUri || !this.tools.has(INFO, 'path')) return file;
+    const stamp = await stampOf(file.realUri);
+    // A later change within the same step of time would leave the stamp as it is.
+    const isSettled = Date.parse(/^modified: (.*)/m.exec(stamp)?.[1] ?? '') + LARGE.timeStepMs <= startedAt;
+    return isSettled ? { ...file, stamp } : file;
+  }
+
+  async #readFile(path: string, signal: AbortSignal): Promise<FileReply & { blob: string }> {
     try {
       // The item gets neither the reply's URI, which is a path of that machine, nor its type, which is a guess from the name.
       const { blob, uri } = (await this.tools.call(READ, { path }, signal)).blocks[0] ?? {};

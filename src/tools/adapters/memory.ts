@@ -54,7 +54,7 @@ class Entities implements Adapter {
     const name = path.join('/');
     const found = (await this.#entities.get(request)).get(name);
     if (!found) throw new Failure('not-found', `The graph has no entity "${name}".`);
-    return { item: { text: markdownOf(found), mimeType }, tool: TOOL };
+    return { items: [{ text: markdownOf(found), mimeType }], tool: TOOL };
   }
 
   valuesOf(path: readonly string[]): Map<string, string> {

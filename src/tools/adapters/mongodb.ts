@@ -148,8 +148,8 @@ class Collections implements Adapter {
     const rows = { ...this.#connectionFor('find'), database, collection, limit: String(SAMPLE_ROWS) };
     const links = this.tools.has('find', 'limit') ? [sampleLink('find', rows)] : [];
     const entry = { uri: uriOf(PREFIX, path), name: collection, mimeType, links };
-    const item = { text: `${blocks.join('\n\n')}\n`, mimeType };
-    return { item, tool: 'collection-schema, collection-indexes', entry };
+    const items = [{ text: `${blocks.join('\n\n')}\n`, mimeType }];
+    return { items, tool: 'collection-schema, collection-indexes', entry };
   }
 
   valuesOf([database = '', collection = '']: readonly string[]): Map<string, string> {

@@ -105,14 +105,15 @@ class Tables implements Adapter {
   }
 
   async read(path: readonly string[], request: ReadRequest): ReturnType<Adapter['read']> {
-    if (path.join('/') === CONFIGURATION_NAME) return { item: { text: CONFIGURATION, mimeType: 'application/toml' } };
+    if (path.join('/') === CONFIGURATION_NAME)
+      return { items: [{ text: CONFIGURATION, mimeType: 'application/toml' }] };
     const [schema = '', name = ''] = path.slice(-2);
     const source = path.slice(0, -2).join('/');
     const database = this.databases.get(source);
     const found = schema && name ? await database?.definition(schema, name, request) : undefined;
     if (!database || !found) throw new Failure('not-found', `There is no table or view "${path.join('.')}".`);
     const entry = { ...entryOf(source, found.table), links: linksOf(source, database.tool, found) };
-    return { item: { text: `${found.text}\n`, mimeType }, tool: database.tool, entry };
+    return { items: [{ text: `${found.text}\n`, mimeType }], tool: database.tool, entry };
   }
 
   valuesOf(path: readonly string[]): Map<string, string> {
