@@ -36,8 +36,7 @@ const press = (key: string) => editor.page.keyboard.press(key);
 async function openBox() {
   await editor.api.list('notes');
   await editor.driver.call('setClipboard', '');
-  void editor.command('mcpResources.search');
-  await editor.picker.getByText('Search MCP Resources').waitFor();
+  await editor.openBox('search');
 }
 
 async function collect(typed: string, row: string | RegExp = typed) {
@@ -99,6 +98,19 @@ describe('the box', () => {
       await expect.poll(attached).toEqual(['key=[REDACTED GitHub token]\n', GUIDE]);
     },
   );
+
+  it('keeps what is collected when Find Passages takes it over and loses the focus', async () => {
+    await openBox();
+    await collect('winds.txt');
+    await editor.page.keyboard.insertText('when is high tide');
+    await editor.choice('Find Passages').click();
+    await editor.choice('notes').click();
+    await editor.picker.getByRole('button', { name: 'OK' }).click();
+    await editor.choice('High tide.').waitFor();
+    await editor.page.locator('.part.editor').click({ position: { x: 20, y: 600 } });
+    await editor.picker.getByRole('button', { name: 'Attach What Is Collected' }).click();
+    await expect.poll(attached).toEqual(['West.\n']);
+  });
 
   it('stays open when it is opened from the tree, though it lists a server of that tree again', async () => {
     await editor.expand('folder');

@@ -167,7 +167,7 @@ describe('a template', () => {
 describe('search', () => {
   it('finds a resource of any connected server from a few letters, and starts no other server', async () => {
     await Promise.all([editor.api.list('tidewater'), editor.api.list('everything')]);
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     const input = editor.picker.locator('input:visible');
     await input.fill('how-it-works');
     await editor.choice('how-it-works.md').waitFor();
@@ -180,7 +180,7 @@ describe('search', () => {
 
   it('shows a recent resource once, and offers a URI that is not listed before those that resemble it', async () => {
     await open('everything', 'demo://resource/static/document/architecture.md');
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     await editor.choice('recently opened').waitFor();
     expect(await editor.picker.locator('.monaco-list-row', { hasText: 'architecture.md' }).count()).toBe(1);
 

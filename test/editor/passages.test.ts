@@ -27,7 +27,7 @@ const FAILURES = ['Failures', 'A webhook that fails is retried six times.'];
 
 describe('Find Passages', () => {
   it('asks once where to look, names what it did not search, and previews at the lines', async () => {
-    void editor.command('mcpResources.findPassages', { query: QUESTION });
+    await editor.openBox('findPassages', { query: QUESTION });
     await editor.choice('wiki').click();
     await editor.picker.getByRole('button', { name: 'OK' }).click();
     await editor.choice(/Delivery › Failures.*is retried six times\./).waitFor();
@@ -40,7 +40,7 @@ describe('Find Passages', () => {
 
   it('is offered by the search where no name fits, and attaches the best as one chip', async () => {
     await chat.startDraft();
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     await type('failed webhooks retried');
     await editor.choice('Find Passages').click();
     await editor.choice('Attach the Best').click();
@@ -51,7 +51,7 @@ describe('Find Passages', () => {
     const toggle = (name: string) => editor.picker.getByRole('checkbox', { name }).click();
     const shown = () => editor.picker.innerText();
     await chat.startDraft();
-    void editor.command('mcpResources.findPassages', { query: 'ships are cop' });
+    await editor.openBox('findPassages', { query: 'ships are cop' });
     await toggle('Find Exact Text');
     await editor.choice(/Groups.*groups\.md · line 3.*Memberships are copied/).waitFor();
     await type('(six|night');
@@ -65,7 +65,7 @@ describe('Find Passages', () => {
   });
 
   it('adds the section of a passage to a set, and pins its resource', async () => {
-    void editor.command('mcpResources.findPassages', { query: QUESTION });
+    await editor.openBox('findPassages', { query: QUESTION });
     const press = async (name: string) => {
       await editor.choice('Failures').hover();
       await editor.choice('Failures').getByRole('button', { name }).click();
@@ -86,7 +86,7 @@ describe('the search, with servers that do not run', () => {
   it('answers from a remembered list and from the pins, until the lists are forgotten', async () => {
     for (const server of ['wiki', 'logs']) await editor.command('mcpResources.disconnect', { server });
     const before = journal(editor.profile, 'wiki');
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     await type('groups');
     await editor.choice(/groups\.md.*listed /).waitFor();
     await type('txt');
@@ -95,7 +95,7 @@ describe('the search, with servers that do not run', () => {
     await expect.poll(() => editor.row('wiki').innerText()).toMatch(/listed /);
 
     await editor.command('mcpResources.forgetLists');
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     await type('deliv');
     await editor.choice(/delivery\.md.*pinned/).waitFor();
     await type('groups');
@@ -104,7 +104,7 @@ describe('the search, with servers that do not run', () => {
   });
 
   it('says why a connection failed', async () => {
-    void editor.command('mcpResources.search');
+    await editor.openBox('search');
     await editor.choice('Connect 3 servers').click();
     await editor.choice(/Retry broken.*not found/).waitFor();
   });

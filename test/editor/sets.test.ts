@@ -63,7 +63,7 @@ describe('a set', () => {
     });
     await editor.showTree();
     await editor.row('theirs').waitFor();
-    const searching = editor.command('mcpResources.search');
+    const { closed: searching } = await editor.openBox('search');
     await expect.poll(() => editor.choice('').innerText()).toContain('theirs');
     await editor.page.keyboard.press('Enter');
     await expect.poll(() => editor.dialog.innerText()).toMatch(/untouched \(User\)\s+• notes:\/\/a\.txt/);

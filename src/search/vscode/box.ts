@@ -26,8 +26,6 @@ export interface Uses {
 export interface Gathering {
   readonly uses: Uses;
   readonly collection: Collection;
-  /** Also when it loses the focus with nothing collected. */
-  readonly staysOpen?: boolean;
 }
 
 /** Makes what a row stands for, which may take a read or a question. */
@@ -95,7 +93,8 @@ export class Box<Result = void> {
     private readonly gathering?: Gathering,
   ) {
     // Without `sortByLabel`, the editor would sort the rows by its own idea of a match.
-    Object.assign(this.pick, { keepScrollPosition: true, sortByLabel: false });
+    // Until it is assigned, `ignoreFocusOut` reads as true and acts as false.
+    Object.assign(this.pick, { keepScrollPosition: true, sortByLabel: false, ignoreFocusOut: false });
   }
 
   get isCollecting(): boolean {
@@ -277,7 +276,7 @@ export class Box<Result = void> {
     ];
     const buttons = [...(isCollecting ? own : []), ...this.#status.buttons];
     if (tooltipsOf(buttons) !== tooltipsOf(pick.buttons)) pick.buttons = buttons;
-    const staysOpen = gathering?.staysOpen === true || isCollecting || this.#isAway;
+    const staysOpen = isCollecting || this.#isAway;
     if (pick.ignoreFocusOut !== staysOpen) pick.ignoreFocusOut = staysOpen;
   }
 }

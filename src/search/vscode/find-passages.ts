@@ -113,7 +113,7 @@ class PassagePicker {
       answered: () => this.#refresh(),
       onceShown: () => void this.#read(),
     };
-    this.#box = new Box(source, { uses: features.actions, collection, staysOpen: true });
+    this.#box = new Box(source, { uses: features.actions, collection });
     this.#pathOf = pathsAmong(search.reading.shares.flatMap(({ resources }) => resources));
     const { pick } = this.#box;
     const pattern = typeof query === 'string' ? undefined : query;

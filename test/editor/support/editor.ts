@@ -40,6 +40,14 @@ export class Editor {
     return this.driver.call('command', id, ...args);
   }
 
+  /** The editor closes a box that opens just as its focused tree ends a refresh. */
+  async openBox(name: 'search' | 'findPassages', ...args: unknown[]) {
+    if (await this.page.locator('.part.sidebar:focus-within').count()) await this.#treeAtRest();
+    const closed = this.command(`mcpResources.${name}`, ...args);
+    await this.picker.locator('input:focus').waitFor();
+    return { closed };
+  }
+
   /** Without a value, the setting returns to its default. */
   configure(key: string, ...value: unknown[]) {
     return this.driver.call('configure', key, ...value);
@@ -73,12 +81,17 @@ export class Editor {
     await this.page.keyboard.press('Enter');
   }
 
-  /**
-   * The editor loses the row of a command that meets a refresh, and tells nobody when one is due. The last refresh that
-   * an edit causes comes after a poll of the file, a throttle and the editor's own delay, which take 800 ms together.
-   */
+  /** The editor loses the row of a command that meets a refresh. */
   async #rowAtRest(label: string) {
     await this.row(label).waitFor();
+    await this.#treeAtRest();
+  }
+
+  /**
+   * The editor tells nobody when a refresh is due. The last one that an edit causes comes after a poll of the file,
+   * a throttle and the editor's own delay, which take 800 ms together.
+   */
+  async #treeAtRest() {
     await this.page.locator('.part.sidebar').evaluate(
       (sidebar) =>
         new Promise<void>((resolve) => {
