@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { countLines } from '../content/lines';
 import { oneLine } from '../base/escape';
 import { Failure, messageOf, toFailure } from '../base/failure';
 import { addressOf, labelOf, type ListEntry, type ResourceEntry } from '../base/resource';
@@ -10,7 +11,7 @@ import { toChip } from '../delivery/chips';
 import { CHUNK_BYTES } from '../delivery/chunks';
 import type { Delivery } from '../delivery/deliver';
 import { type Destination, toCaller, unwatched } from '../delivery/destination';
-import { joined, lineCount, quoted } from '../delivery/envelope';
+import { joined, quoted } from '../delivery/envelope';
 import { type Excerpt, whole } from '../delivery/excerpt';
 import type { AttachmentHistory } from '../delivery/history';
 import { imageOf, listOfEntries } from '../delivery/prepared-item';
@@ -227,7 +228,7 @@ export class AgentAccess {
     });
     const destination = toCaller({ method: 'agent/search', toChat: true, progress: unwatched(signal) });
     const { envelopes } = await this.parts.delivery.deliver({ excerpts }, { ...destination, chunkBytes: bytes });
-    const shown = envelopes.reduce((sum, { body }) => sum + lineCount(body), 0);
+    const shown = envelopes.reduce((sum, { body }) => sum + countLines({ text: body }), 0);
     const matching = Math.max(exactCount, hits.length);
     const notes = matching > shown ? [`${matching} entries match. Add words to narrow the search.`] : [];
     return { text: joined(envelopes), notes };

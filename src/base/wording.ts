@@ -42,3 +42,11 @@ export function outside(value: number, least = -Infinity, most = Infinity): stri
   if (value < least) return `at least ${least}`;
   return value > most ? `at most ${most}` : undefined;
 }
+
+/** `docs`, or `docs-2` where that is taken. The result is then taken too. */
+export function claimName(wanted: string, taken: Set<unknown>): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted}-${count}`;
+  taken.add(name);
+  return name;
+}

@@ -60,14 +60,9 @@ function positive(text: string): number {
   return Number(text);
 }
 
-function wholeNumber(text: string): number {
+function wholeNumber(text: string, least: number): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
-}
-
-function chunkSize(text: string): number {
-  if (wholeNumber(text) < LEAST_CHUNK_BYTES)
-    throw new InvalidArgumentError(`It must be at least ${LEAST_CHUNK_BYTES}.`);
+  if (Number(text) < least) throw new InvalidArgumentError(`It must be at least ${least}.`);
   return Number(text);
 }
 
@@ -164,7 +159,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     .description('report what a strict client would refuse')
     .option('--json', 'print JSON')
     .option('--strict', 'exit with 1 for warnings too')
-    .option('--reads <count>', 'the most listed resources to read', wholeNumber, USUAL_READS);
+    .option('--reads <count>', 'the most listed resources to read', (text) => wholeNumber(text, 0), USUAL_READS);
   onServer(checking, check);
   withCommonOptions(program.command('set'))
     .description('print a context set of this folder, labelled and redacted')
@@ -186,7 +181,7 @@ async function perform(args: readonly string[], words: readonly string[]): Promi
     .description('give an agent the tools search and read, as an MCP server on stdio')
     .option('--server <name>', 'open this configured server (repeatable)', repeated)
     .option('--set <name>', 'open the items of this context set (repeatable)', repeated)
-    .option('--chunk-bytes <size>', CHUNK_HELP, chunkSize)
+    .option('--chunk-bytes <size>', CHUNK_HELP, (text) => wholeNumber(text, LEAST_CHUNK_BYTES))
     .action(async ({ server = [], set = [], chunkBytes, ...options }: ServeOptions) => {
       if (server.length + set.length === 0 || words.length > 0)
         throw refuse('Name what to serve, with --server NAME or --set NAME.');

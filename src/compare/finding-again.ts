@@ -2,7 +2,6 @@ import { giveWay } from '../base/slices';
 import type { Span } from '../base/span';
 import { countLines, type LinedText, LineFinder } from '../content/lines';
 import { type LineRange, spanOfLines } from '../content/selection';
-import { lineCount } from '../delivery/envelope';
 import { markBeside, MARKED_LENGTHS, type Side, type Surroundings } from '../delivery/surroundings';
 
 /** Of the lines at each end of an edited run, this many are looked for. */
@@ -132,7 +131,7 @@ export async function findLinesAgain(
   let shift = 0;
   for (const [index, run] of runs.entries()) {
     const was = (ranges[index]?.first ?? 1) + shift;
-    const length = lineCount(run);
+    const length = countLines({ text: run });
     const at = nearest(padded, `\n${run.replace(/\n$/, '')}\n`, new LineFinder(lined).spanOf(was).start);
     if (at !== undefined) {
       const first = lineAt(lined, at);

@@ -1,3 +1,4 @@
+import { claimName } from '../base/wording';
 import { isCommonplace, isPlaceholder } from '../secrets/secret-values';
 import { withoutCredentials } from './credentials';
 import type { Addition, NewServer } from './new-server';
@@ -27,10 +28,7 @@ export function withSecretsAsInputs(
   const ids = new Set(takenIds);
 
   const inputFor = (label: string, secret: string): string => {
-    const stem = `${serverName}-${label}`.toLowerCase().replace(/[^\p{L}\d]+/gu, '-');
-    let id = stem;
-    for (let number = 2; ids.has(id); number++) id = `${stem}-${number}`;
-    ids.add(id);
+    const id = claimName(`${serverName}-${label}`.toLowerCase().replace(/[^\p{L}\d]+/gu, '-'), ids);
     inputs.push({ id, type: 'promptString', description: `${label} for ${serverName}`, password: true });
     const written = `\${input:${id}}`;
     if (!isPlaceholder(secret) && !README_MARK.test(secret)) answers[written] = secret;

@@ -1,5 +1,6 @@
 // Node's own TextDecoder reads Windows-1252 as Latin-1 in some releases, which loses the euro sign.
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { attempt } from '../base/failure';
 import { chunksOf, giveWay } from '../base/slices';
 
 const SAMPLE = 8192;
@@ -46,13 +47,8 @@ export function looksLikeText(text: string): boolean {
 
 /** Undefined where the bytes are not text in that encoding. `replacesInvalid` puts U+FFFD for the bytes that it lacks. */
 export function decodeText(bytes: Buffer, encoding: string, replacesInvalid: boolean): string | undefined {
-  try {
-    const text = new TextDecoder(encoding, { fatal: !replacesInvalid }).decode(bytes);
-    return looksLikeText(text) ? text : undefined;
-  } catch {
-    // Bytes that the encoding does not have, or a label that names none. The caller makes a finding of it.
-    return undefined;
-  }
+  const text = attempt(() => new TextDecoder(encoding, { fatal: !replacesInvalid }).decode(bytes));
+  return text !== undefined && looksLikeText(text) ? text : undefined;
 }
 
 export async function utf8Length(text: string): Promise<number> {

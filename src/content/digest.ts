@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { getOrMake } from '../base/groups';
 import { chunksOf, giveWay } from '../base/slices';
 import type { ContentItem } from './item';
 
@@ -21,9 +22,7 @@ const hashes = new WeakMap<ContentItem, Promise<string>>();
 
 /** Of the item as it was sent. */
 export function hashOf(item: ContentItem): Promise<string> {
-  const hash = hashes.get(item) ?? sha256(sentBody(item));
-  hashes.set(item, hash);
-  return hash;
+  return getOrMake(hashes, item, () => sha256(sentBody(item)));
 }
 
 /** An item as the server sent it. A string stands for its UTF-8. */

@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
 import { LRUCache } from 'lru-cache';
+import { getOrMake } from '../base/groups';
 import { giveWay } from '../base/slices';
-import { SharedWork } from '../base/shared-work';
+import { SharedAnswer } from '../base/shared-work';
 import { isFailure } from '../base/failure';
 import type { Finding } from '../base/finding';
 import type { RunJob, ScannedFile, Secret } from '../base/jobs';
@@ -76,7 +77,7 @@ export function scannedFileOf(item: ContentItem): ScannedFile {
 
 /** The checks that must see every byte. They run once for a text, and only when something asks. */
 export class Inspector {
-  readonly #inspections = new WeakMap<ContentItem, SharedWork<Inspection>>();
+  readonly #inspections = new WeakMap<ContentItem, SharedAnswer<Inspection>>();
   readonly #byText = new LRUCache<string, TextInspection>({
     maxSize: KEPT_BYTES,
     sizeCalculation: ({ secrets, lineMarks = [] }, key) =>
@@ -86,18 +87,9 @@ export class Inspector {
   constructor(private readonly run: RunJob) {}
 
   /** The work stops when all who asked for it have cancelled. */
-  async inspect(item: ContentItem, signal?: AbortSignal): Promise<Inspection> {
-    let inspection = this.#inspections.get(item);
-    if (!inspection || inspection.isCancelled) {
-      inspection = new SharedWork((stop) => this.#inspect(item, stop));
-      this.#inspections.set(item, inspection);
-    }
-    try {
-      return await inspection.join(signal);
-    } catch (error) {
-      if (!signal?.aborted) this.#inspections.delete(item);
-      throw error;
-    }
+  inspect(item: ContentItem, signal?: AbortSignal): Promise<Inspection> {
+    const make = (): SharedAnswer<Inspection> => new SharedAnswer((stop) => this.#inspect(item, stop), Infinity);
+    return getOrMake(this.#inspections, item, make).get({ signal });
   }
 
   /** A text of more than one window cannot be parsed, so it is judged as plain text. */

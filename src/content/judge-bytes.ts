@@ -1,4 +1,5 @@
 import { imageMeta } from 'image-meta';
+import { attempt } from '../base/failure';
 import type { Finding } from '../base/finding';
 import { LIMITS } from '../base/limits';
 import { formatNumber } from '../base/wording';
@@ -21,15 +22,11 @@ function isTextual(type: string): boolean {
   return type.startsWith('text/') || textTypeOf(type) !== undefined;
 }
 
+/** Undefined for a damaged header. */
 function dimensionsOf(bytes: Uint8Array): BytesItem['dimensions'] {
-  try {
-    const { width, height, images = [] } = imageMeta(bytes);
-    const largest = images.reduce((a, b) => (b.width * b.height > a.width * a.height ? b : a), { width, height });
-    return largest.width > 0 && largest.height > 0 ? { width: largest.width, height: largest.height } : undefined;
-  } catch {
-    // A damaged header, of which the caller makes a finding.
-    return undefined;
-  }
+  const { width = 0, height = 0, images = [] } = attempt(() => imageMeta(bytes)) ?? {};
+  const largest = images.reduce((a, b) => (b.width * b.height > a.width * a.height ? b : a), { width, height });
+  return largest.width > 0 && largest.height > 0 ? { width: largest.width, height: largest.height } : undefined;
 }
 
 function judgeImage(bytes: Uint8Array, mimeType: string, findings: Finding[]): Verdict {

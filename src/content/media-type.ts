@@ -1,4 +1,5 @@
 import { MIMEType } from 'node:util';
+import { attempt } from '../base/failure';
 import { DOCUMENT_FORMATS } from './document-formats';
 import type { BytesItem, TextFormat } from './item';
 
@@ -76,15 +77,9 @@ const TEXT_IN_BINARY_FAMILY = /\+xml$|mpegurl$|x-portable-|x-x(?:pix|bit)map$/;
 
 /** Undefined where the server does not know the type, or what it wrote is none. */
 export function parseMediaType(declared: string | undefined): MediaType | undefined {
-  if (!declared) return undefined;
-  try {
-    const { essence, params } = new MIMEType(declared);
-    if (SAYS_NOTHING.test(essence) || essence.length > 255) return undefined;
-    return { essence: ALIASES[essence] ?? essence, charset: params.get('charset') ?? undefined };
-  } catch {
-    // What is not a media type says nothing about the content.
-    return undefined;
-  }
+  const type = declared && attempt(() => new MIMEType(declared));
+  if (!type || SAYS_NOTHING.test(type.essence) || type.essence.length > 255) return undefined;
+  return { essence: ALIASES[type.essence] ?? type.essence, charset: type.params.get('charset') ?? undefined };
 }
 
 export function renderedKind(essence: string): BytesItem['kind'] | undefined {

@@ -1,5 +1,6 @@
 // An agent takes a file or a tool's result a few kilobytes at a time, so what it is given is cut into chunks that each have a label.
 import { createHash } from 'node:crypto';
+import { type Envelope, sizeOfEnvelope } from './envelope';
 import { Failure } from '../base/failure';
 import { type Excerpt, lengthOf, ofSpans, spansOf, tokensOf } from './excerpt';
 import { fitted, LEAST_PART_TOKENS, sideOf } from './fitting';
@@ -20,14 +21,14 @@ const READERS: readonly (readonly [name: RegExp, bytes: number])[] = [
 const LEAST_CHARACTERS = 64;
 const LEAST_PART_BYTES = 2000;
 
-/** The bytes of an excerpt as it would go out: redacted, altered and labelled. */
-export type SizeOf = (excerpt: Excerpt) => Promise<number>;
+/** Gives an excerpt as it would go out: redacted, altered and labelled. */
+export type Label = (excerpt: Excerpt) => Promise<Envelope>;
 
 /** What one answer to an agent may hold. */
 export interface Room {
   readonly tokens: number;
   readonly bytes: number;
-  readonly sizeOf: SizeOf;
+  readonly label: Label;
 }
 
 export interface Page {
@@ -41,11 +42,11 @@ export function chunkBytesOf(clientName: string | undefined): number {
 }
 
 /** The excerpt itself if it fits, and else its start. Only the finished text tells, since a character can take 1 to 10 bytes. */
-async function firstChunk(excerpt: Excerpt, bytes: number, sizeOf: SizeOf): Promise<Excerpt> {
+async function firstChunk(excerpt: Excerpt, bytes: number, label: Label): Promise<Excerpt> {
   if (bytes === Infinity) return excerpt;
   for (let length = bytes; ;) {
     const chunk = sideOf(excerpt, 'start', Math.max(length, LEAST_CHARACTERS));
-    const size = await sizeOf(chunk);
+    const size = sizeOfEnvelope(await label(chunk));
     if (size <= bytes || length <= LEAST_CHARACTERS) return chunk;
     length = Math.floor((Math.min(length, lengthOf(chunk)) * bytes * 0.99) / size);
   }
@@ -61,10 +62,10 @@ function from(excerpt: Excerpt, offset: number): Excerpt {
 }
 
 /** They join up without gap or overlap. */
-export async function inChunks(excerpt: Excerpt, bytes: number, sizeOf: SizeOf): Promise<Excerpt[]> {
+export async function inChunks(excerpt: Excerpt, bytes: number, label: Label): Promise<Excerpt[]> {
   const chunks: Excerpt[] = [];
   for (let rest = excerpt; ;) {
-    const chunk = await firstChunk(rest, bytes, sizeOf);
+    const chunk = await firstChunk(rest, bytes, label);
     chunks.push(chunk);
     if (endOf(chunk) === endOf(excerpt)) return chunks;
     rest = from(rest, endOf(chunk));
@@ -102,8 +103,8 @@ export async function nextPage(
     const isImage = imageOf(rest.item) !== undefined;
     const isOverBudget = tokensOf([rest]) > tokens;
     const affordable = isOverBudget && !isImage ? await fitted(rest, 'start', tokens) : rest;
-    const chunk = await firstChunk(affordable, bytes, room.sizeOf);
-    const size = bytes === Infinity ? 0 : await room.sizeOf(chunk);
+    const chunk = await firstChunk(affordable, bytes, room.label);
+    const size = bytes === Infinity ? 0 : sizeOfEnvelope(await room.label(chunk));
     const isCut = endOf(chunk) < endOf(rest);
     const fitsWhole = !isOverBudget && !isCut && size <= bytes;
     const isWorthCutting = !keepsWhole && !isImage && tokens >= LEAST_PART_TOKENS && bytes >= LEAST_PART_BYTES;

@@ -1,7 +1,8 @@
+import { countLines } from '../content/lines';
 import { counted, someOf } from '../base/wording';
 import { maskText } from '../secrets/mask';
 import { CHUNK_BYTES } from './chunks';
-import { byExcerpt, type Envelope, joined, lineCount, partField, quoted, sizeOfEnvelope, textOf } from './envelope';
+import { byExcerpt, type Envelope, joined, partField, quoted, sizeOfEnvelope, textOf } from './envelope';
 import type { Excerpt } from './excerpt';
 
 const NAMED_READS = 60;
@@ -55,7 +56,7 @@ export function contentsOf(envelopes: readonly Envelope[], notes: readonly strin
   for (const [excerpt, chunks] of items) {
     const first = line;
     for (const chunk of chunks) {
-      const last = line + lineCount(textOf(chunk)) - 1;
+      const last = line + countLines({ text: textOf(chunk) }) - 1;
       places.push({ first: line, last, bytes: sizeOfEnvelope(chunk) });
       // One empty line parts each chunk from the next.
       line = last + 2;

@@ -7,9 +7,9 @@ import type { Registry } from '../servers/registry';
 import { refOf, titleOfTarget } from '../servers/target';
 import type { TraceEvent } from '../base/trace-event';
 import type { Alteration } from './changes';
-import { inChunks, type SizeOf } from './chunks';
+import { inChunks, type Label } from './chunks';
 import type { Destination, Outcome } from './destination';
-import { byExcerpt, type Envelope, envelope, sizeOfEnvelope } from './envelope';
+import { byExcerpt, type Envelope, envelope } from './envelope';
 import { type Excerpt, isWhole, tokensOf } from './excerpt';
 import { type Gatherer, refuseTooMany } from './gather';
 import { withoutImage } from './prepared-item';
@@ -23,17 +23,10 @@ interface Run<Result> {
   readonly leftOut: LeftOut[];
 }
 
-interface Labelling {
-  readonly envelopeOf: (excerpt: Excerpt) => Promise<Envelope>;
-  readonly sizeOf: SizeOf;
-}
-
 /** An envelope that was made to be measured is the one that goes out. */
-function labelling(shouldRedact: boolean, alterations: readonly Alteration[]): Labelling {
+function labelling(shouldRedact: boolean, alterations: readonly Alteration[]): Label {
   const made = new WeakMap<Excerpt, Promise<Envelope>>();
-  const envelopeOf: Labelling['envelopeOf'] = (excerpt) =>
-    getOrMake(made, excerpt, () => envelope(excerpt, { shouldRedact, alterations }));
-  return { envelopeOf, sizeOf: async (excerpt) => sizeOfEnvelope(await envelopeOf(excerpt)) };
+  return (excerpt) => getOrMake(made, excerpt, () => envelope(excerpt, { shouldRedact, alterations }));
 }
 
 /** The one way to a model. It applies blocked servers, audience, redaction, the budget, chunks and the label. */
@@ -53,14 +46,14 @@ export class Delivery {
     try {
       const { excerpts, shouldRedact, withheld, cursor } = await (reviewer
         ? decideWithUser(offer, destination, reviewer)
-        : decideAlone(offer, destination, redacting.sizeOf));
+        : decideAlone(offer, destination, redacting));
       run.leftOut.push(...withheld);
       if (excerpts.length === 0) this.#trace(offer.excerpts, { method, toChat: false, failure: 'denied' });
-      const { envelopeOf, sizeOf } = shouldRedact ? redacting : verbatim;
+      const label = shouldRedact ? redacting : verbatim;
       const envelopes: Envelope[] = [];
       for (const excerpt of excerpts) {
-        for (const chunk of await inChunks(excerpt, chunkBytes, sizeOf)) {
-          envelopes.push({ ...(await envelopeOf(chunk)), excerpt });
+        for (const chunk of await inChunks(excerpt, chunkBytes, label)) {
+          envelopes.push({ ...(await label(chunk)), excerpt });
         }
       }
       return { ...(await this.#send(envelopes, run)), cursor };

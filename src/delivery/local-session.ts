@@ -1,11 +1,12 @@
 // All that only the editor's Local sessions need. They put attachments into the prompt, give each chip an equal share of
 // it, and drop what is over that share. So the chips that are not sent yet are counted, and crowding them is asked about.
+import { countLines } from '../content/lines';
 import { counted, formatTokens, someOf } from '../base/wording';
 import type { Settings } from '../config/settings';
 import { type Attachment, isExpired } from './attachment-record';
 import { sizeSentences } from './contents';
 import type { Budget } from './destination';
-import { byExcerpt, type Envelope, joined, lineCount } from './envelope';
+import { byExcerpt, type Envelope, joined } from './envelope';
 import { type Excerpt, IMAGE_TOKENS, tokensOf } from './excerpt';
 import { LEAST_PART_TOKENS } from './fitting';
 import type { AttachmentHistory } from './history';
@@ -109,7 +110,7 @@ export class LocalSession {
 
   /** For a snapshot without contents. Its first line survives a cut, and so says what to do then. */
   withSizeNote(envelopes: readonly Envelope[]): Envelope[] {
-    const note = sizeSentences(lineCount(joined(envelopes)), byExcerpt(envelopes).size);
+    const note = sizeSentences(countLines({ text: joined(envelopes) }), byExcerpt(envelopes).size);
     return envelopes.map((each, index) => (index === 0 ? { ...each, opening: `${each.opening} (${note})` } : each));
   }
 

@@ -1,3 +1,4 @@
+import { getOrMake } from '../base/groups';
 import type { Secret } from '../base/jobs';
 import type { Span } from '../base/span';
 import { sha256 } from '../content/digest';
@@ -47,9 +48,7 @@ export function withNumberedSecrets(excerpts: readonly Excerpt[]): Excerpt[] {
   return excerpts.map(({ item, part }) => {
     const secrets = item.secrets.map((secret) => {
       const value = item.text.slice(secret.start, secret.end).replaceAll('\r\n', '\n');
-      const kind = kinds.get(value) ?? `${secret.kind} #${kinds.size + 1}`;
-      kinds.set(value, kind);
-      return { ...secret, kind };
+      return { ...secret, kind: getOrMake(kinds, value, () => `${secret.kind} #${kinds.size + 1}`) };
     });
     return { item: { ...item, secrets }, part };
   });
@@ -78,9 +77,7 @@ const publicHashes = new WeakMap<PreparedItem, Promise<string>>();
 /** The only hash of an item that a model may get. With a secret anywhere in it, the real one would confirm a guess. */
 export function publicHash(item: PreparedItem): Promise<string | undefined> {
   if (item.secrets.length === 0) return Promise.resolve(item.provenance.sha256);
-  const hash = publicHashes.get(item) ?? sha256(redacted(item));
-  publicHashes.set(item, hash);
-  return hash;
+  return getOrMake(publicHashes, item, () => sha256(redacted(item)));
 }
 
 /** The line that holds a secret, or as much of it as stands near, with every secret in it masked. */

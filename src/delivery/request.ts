@@ -76,15 +76,16 @@ export async function distinctTargets<T extends Named>(lists: readonly (readonly
   return [...distinct.values()];
 }
 
-/** A request for what `find` gives. Where that fails, the request names the choice as left out. */
+/** The request for a choice that could not be found, which names it as left out. */
+export function leftOutFor(title: string, error: unknown): ResourceRequest {
+  const failure = toFailure(error);
+  if (failure.kind === 'cancelled') throw failure;
+  return { targets: [], leftOut: [{ title, failure }] };
+}
+
 export async function requestOrLeftOut(title: string, find: () => Promise<Target[]>): Promise<ResourceRequest> {
-  try {
-    return { targets: await find() };
-  } catch (error) {
-    const failure = toFailure(error);
-    if (failure.kind === 'cancelled') throw failure;
-    return { targets: [], leftOut: [{ title, failure }] };
-  }
+  const found = await find().catch(toFailure);
+  return found instanceof Error ? leftOutFor(title, found) : { targets: found };
 }
 
 /** Several choices as one. Only a single one keeps its group. */

@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure';
-import { nextPage, type Page, type SizeOf } from './chunks';
+import { nextPage, type Page, type Label } from './chunks';
 import type { Concern, Destination, Reviewer } from './destination';
 import { chosenSecrets, countTokens, type Excerpt } from './excerpt';
 import { firstWithin } from './fitting';
@@ -73,7 +73,7 @@ export async function decideWithUser(
 }
 
 /** Nobody can be asked. A description goes out, since it hides nothing and tells an agent more than a refusal does. */
-export async function decideAlone(offer: Offer, destination: Destination<unknown>, sizeOf: SizeOf): Promise<Decision> {
+export async function decideAlone(offer: Offer, destination: Destination<unknown>, label: Label): Promise<Decision> {
   const { combine, fit } = offer;
   const withheld = offer.excerpts.flatMap(({ item: { title, doubts } }) =>
     doubts[0] ? { title, failure: new Failure('denied', WITHHELD[doubts[0]]) } : [],
@@ -83,7 +83,7 @@ export async function decideAlone(offer: Offer, destination: Destination<unknown
   if (combine) excerpts = await destination.progress('Comparing', (signal) => combine(excerpts, true, signal));
   const { tokens } = await destination.budget(excerpts);
   await countTokens(excerpts);
-  const room = { tokens, bytes: destination.chunkBytes ?? Infinity, sizeOf };
+  const room = { tokens, bytes: destination.chunkBytes ?? Infinity, label };
   const page = await nextPage(excerpts, room, fit?.type === 'page' ? fit : { keepsWhole: fit?.type === 'best' });
   return { ...page, shouldRedact: true, withheld };
 }

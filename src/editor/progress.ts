@@ -26,11 +26,7 @@ export async function whileShowingProgress<T>(
       return Promise.allSettled([result]);
     });
   }, PROGRESS_DELAY_MS);
-  try {
-    return await result;
-  } finally {
-    clearTimeout(timer);
-  }
+  return result.finally(() => clearTimeout(timer));
 }
 
 export function flash(message: string): void {

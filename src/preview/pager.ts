@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { getOrMake } from '../base/groups';
 import type { ContentItem } from '../content/item';
 import { UNKNOWN_TYPE } from '../content/media-type';
 import { isConverted, textFormOf } from '../content/text-form';
@@ -126,8 +127,6 @@ export class Pager {
 
   #index(itemKey: string, item: ContentItem, separator?: Separator): BlockIndex {
     const key = itemKey + (separator ?? '');
-    const index = this.#indexes.get(key) ?? new BlockIndex(textOf(item), this.#lifetime.signal, separator);
-    this.#indexes.set(key, index);
-    return index;
+    return getOrMake(this.#indexes, key, () => new BlockIndex(textOf(item), this.#lifetime.signal, separator));
   }
 }

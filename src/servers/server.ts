@@ -1,3 +1,4 @@
+import { getOrMake } from '../base/groups';
 import type { Decoding, ValidatedContent } from '../content/validated-content';
 import type { ConfiguredServer } from '../base/configured-server';
 import type { Failure } from '../base/failure';
@@ -104,9 +105,5 @@ export class Server {
 /** Connects for one action over many resources: a server that would not start is not started again for each. */
 export function batchConnector(): (server: Server, intent: Intent) => Promise<unknown> {
   const attempts = new Map<Server, Promise<unknown>>();
-  return (server, intent) => {
-    const attempt = attempts.get(server) ?? server.session.connect(intent);
-    attempts.set(server, attempt);
-    return attempt;
-  };
+  return (server, intent) => getOrMake(attempts, server, () => server.session.connect(intent));
 }

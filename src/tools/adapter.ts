@@ -4,13 +4,11 @@ import type { BareConnection, ReadReply, ReadRequest } from '../base/connection'
 import { Failure } from '../base/failure';
 import { isRecord } from '../base/fields';
 import type { NamedLink, ResourceEntry } from '../base/resource';
-import { SharedWork } from '../base/shared-work';
 import type { Tool, ToolResult, ToolValues } from '../base/tool';
 import { lookupUri } from './lookup-uri';
 import { textOf, toolFailure } from './results';
 
 export const SAMPLE_ROWS = 5;
-const SHARED_MS = 2000;
 
 type AdaptedReply = Omit<Extract<ReadReply, { type: 'contents' }>, 'type' | 'ttlMs'>;
 
@@ -36,8 +34,8 @@ export interface AdapterKind {
   readonly prefix: string;
   /** The roles of the links that its resources can have. */
   readonly roles?: readonly NamedLink['role'][];
-  /** Undefined for any other server. */
-  recognise(tools: ReadingTools): Adapter | undefined;
+  /** False for any other server. */
+  recognise(tools: ReadingTools): Adapter | false;
 }
 
 /** All that an adapter can reach: the tools that the server marks read-only. */
@@ -110,44 +108,4 @@ export function pathOf(prefix: string, uri: string): string[] {
 
 export function sampleLink(tool: string, values: Readonly<Record<string, string>>): NamedLink {
   return { role: 'sample', uri: lookupUri(tool, values), name: 'Sample Rows' };
-}
-
-/** One answer for callers that come together, as the reads of a search do. It is kept for `keptMs`. */
-export class SharedAnswer<T> {
-  #work: SharedWork<T> | undefined;
-  #isDone = false;
-
-  constructor(
-    private readonly fetch: (signal: AbortSignal) => Promise<T>,
-    private readonly keptMs = SHARED_MS,
-  ) {}
-
-  /** With `refresh`, only an answer that is still to come is shared. */
-  get({ refresh, signal }: Partial<Pick<ReadRequest, 'refresh' | 'signal'>>): Promise<T> {
-    if (!this.#work || this.#work.isCancelled || (refresh && this.#isDone)) this.#work = this.#start();
-    return this.#work.join(signal);
-  }
-
-  forget(): void {
-    this.#work = undefined;
-  }
-
-  #start(): SharedWork<T> {
-    const work: SharedWork<T> = new SharedWork(async (signal) => {
-      const drop = (): void => {
-        if (this.#work === work) this.#work = undefined;
-      };
-      try {
-        const answer = await this.fetch(signal);
-        if (this.#work === work) this.#isDone = true;
-        if (this.keptMs < Infinity) setTimeout(drop, this.keptMs).unref();
-        return answer;
-      } catch (error) {
-        drop();
-        throw error;
-      }
-    });
-    this.#isDone = false;
-    return work;
-  }
 }

@@ -1,4 +1,4 @@
-import { Failure } from '../base/failure';
+import { attempt, Failure } from '../base/failure';
 
 const SCHEME = 'mcp-tool:';
 
@@ -47,11 +47,9 @@ function malformed(fault: string): Failure {
 }
 
 function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    throw malformed('has a "%" that starts no escape: write it as %25');
-  }
+  const value = attempt(() => decodeURIComponent(text));
+  if (value === undefined) throw malformed('has a "%" that starts no escape: write it as %25');
+  return value;
 }
 
 export function parseLookup(uri: string): FilledLookup {
@@ -69,12 +67,8 @@ export function parseLookup(uri: string): FilledLookup {
 
 /** `find_tickets: query = "refund", limit = "5"`. Undefined for any other URI, and for a lookup that cannot run. */
 export function describeLookup(uri: string): string | undefined {
-  if (!isLookup(uri)) return undefined;
-  try {
-    const { tool, texts } = parseLookup(uri);
-    const values = [...texts].map(([name, text]) => `${name} = ${JSON.stringify(text)}`);
-    return values.length > 0 ? `${tool}: ${values.join(', ')}` : tool;
-  } catch {
-    return undefined;
-  }
+  const lookup = isLookup(uri) && attempt(() => parseLookup(uri));
+  if (!lookup) return undefined;
+  const values = [...lookup.texts].map(([name, text]) => `${name} = ${JSON.stringify(text)}`);
+  return values.length > 0 ? `${lookup.tool}: ${values.join(', ')}` : lookup.tool;
 }

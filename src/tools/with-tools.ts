@@ -1,9 +1,10 @@
+import { SharedAnswer } from '../base/shared-work';
 import type { BareConnection, Connection, Page, ReadReply, ReadRequest, Subscription } from '../base/connection';
 import { Failure, isFailure, messageOf, toFailure } from '../base/failure';
 import { addressOf, type ListEntry, type ResourceEntry, type TemplateEntry } from '../base/resource';
 import type { Skill } from '../base/skill';
 import { mapInSlices } from '../base/slices';
-import { type Adapter, pathOf, ReadingTools, SharedAnswer } from './adapter';
+import { type Adapter, pathOf, ReadingTools } from './adapter';
 import { writingStageIn } from './adapters/mongodb';
 import type { ToolApprovals } from './approvals';
 import type { Link } from './links/link';

@@ -75,7 +75,7 @@ describe('the box', () => {
       .toEqual({ items: [{ server: 'notes', uri: 'notes://winds.txt' }, { file: 'docs/guide.md' }] });
     await editor.page.locator('.notifications-toasts').getByText('your colleagues need a server named notes').waitFor();
 
-    await editor.picker.getByRole('button', { name: 'Attach What Is Collected' }).click();
+    await editor.picker.locator('.quick-input-titlebar').getByRole('button', { name: 'Attach' }).click();
     await expect.poll(attached).toEqual(['West.\n', GUIDE]);
   });
 
@@ -102,11 +102,9 @@ describe('the box', () => {
   it('keeps what is collected when Find Passages takes it over and loses the focus', async () => {
     await openBox();
     await collect('winds.txt');
-    await editor.page.keyboard.insertText('when is high tide');
+    await editor.page.keyboard.insertText('how to backfill');
     await editor.choice('Find Passages').click();
-    await editor.choice('notes').click();
-    await editor.picker.getByRole('button', { name: 'OK' }).click();
-    await editor.choice('High tide.').waitFor();
+    await editor.choice('Backfill in batches.').waitFor();
     await editor.page.locator('.part.editor').click({ position: { x: 20, y: 600 } });
     await editor.picker.getByRole('button', { name: 'Attach What Is Collected' }).click();
     await expect.poll(attached).toEqual(['West.\n']);

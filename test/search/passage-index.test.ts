@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { PassageIndex } from '../../src/search/passages/passage-index';
 import { Postings } from '../../src/search/passages/postings';
 import { passagesOf } from '../../src/search/passages/splitting';
+import { passageAt, TermIndex } from '../../src/search/passages/term-index';
 import { Vocabulary } from '../../src/search/passages/vocabulary';
-import { spaced, wordsOf } from '../../src/search/passages/words';
+import { spaced, termsOf, wordsOf } from '../../src/search/passages/words';
 
 const resource = (text: string, name = '', syntax = 'markdown') => ({ name, texts: [{ item: 0, text, syntax }] });
 
@@ -260,4 +261,20 @@ test('postings keep every value, whenever they are asked for and however long a 
     expectLists();
   };
   fc.assert(fc.property(fc.array(run), fc.constantFrom(0, 1), listsAreRight), { seed: 17, numRuns: 8 });
+});
+
+test('a pair counts wherever its second word follows within the window, and never across passages', () => {
+  const words = fc.array(fc.constantFrom('tide', 'wind', 'rock'), { maxLength: 12 });
+  const countIn = (line: string[], window: number) =>
+    line.filter((word, at) => word === 'tide' && line.slice(at + 1, at + 1 + window).includes('wind')).length;
+  const property = fc.property(fc.array(fc.tuple(words, words)), fc.constantFrom(1, 2), (passages, window) => {
+    const terms = new TermIndex();
+    passages.forEach(([context, text], at) => terms.add(at, context.join(' '), text.join(' ')));
+    const counts = passages.map(() => 0);
+    terms.visitPairs(termsOf('tide').stem, termsOf('wind').stem, window, (positions, from, to) => {
+      for (const position of positions.subarray(from, to)) counts[passageAt(position)]++;
+    });
+    expect(counts).toEqual(passages.map(([context, text]) => countIn(context, window) + countIn(text, window)));
+  });
+  fc.assert(property, { seed: 1 });
 });

@@ -1,4 +1,4 @@
-import { Failure } from '../../base/failure';
+import { attempt, Failure } from '../../base/failure';
 import { isRecord } from '../../base/fields';
 import { DIRECTORY_TYPE, type Skill } from '../../base/skill';
 import { inSlices } from '../../base/slices';
@@ -20,15 +20,6 @@ const COMPLETED_VARIABLES = 10;
 const MOST_TIMEOUTS = 3;
 
 type Entries = ReadonlyMap<string, Fields>;
-
-function parseTemplate(source: string): UriTemplate | undefined {
-  try {
-    return new UriTemplate(source);
-  } catch {
-    // The list's check has reported it.
-    return undefined;
-  }
-}
 
 /** The steps of one check. It only lists, reads, completes and subscribes. */
 async function runSteps(exam: Examination): Promise<void> {
@@ -172,7 +163,8 @@ async function readListed(exam: Examination, resources: Entries, skills: readonl
 /** Takes the first suggestion for each variable, and reads the result. Says whether other templates are worth a try. */
 async function checkCompletion(exam: Examination, uriTemplate: string): Promise<boolean> {
   const { hasCompletions } = exam.connection.info;
-  const template = parseTemplate(uriTemplate);
+  // The list's check has reported one that is malformed.
+  const template = attempt(() => new UriTemplate(uriTemplate));
   const variables = template?.variables ?? [];
   const place = { method: 'completion/complete', uri: uriTemplate };
   const values = new Map<string, string | undefined>();

@@ -139,16 +139,12 @@ function openDocumentSheets(files: Readonly<Partial<Record<string, Uint8Array>>>
   }));
 }
 
-function open({ buffer, byteOffset, length }: Uint8Array): WorkBook {
+const bufferOf = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
+
+/** Only with `cellStyles` does the library read what is hidden. Where a file has no styles, it then throws for each cell. */
+function open(bytes: Uint8Array, cellStyles: boolean): WorkBook {
   try {
-    // Only with the styles does the library read which columns are hidden.
-    return parse(Buffer.from(buffer, byteOffset, length), {
-      dense: true,
-      cellNF: true,
-      cellStyles: true,
-      cellHTML: false,
-      sheetStubs: true,
-    });
+    return parse(bufferOf(bytes), { dense: true, cellNF: true, cellStyles, cellHTML: false, sheetStubs: true });
   } catch (error) {
     throw damaged('workbook', error);
   }
@@ -156,8 +152,9 @@ function open({ buffer, byteOffset, length }: Uint8Array): WorkBook {
 
 export function read(bytes: Uint8Array): DocumentText {
   const files = bytes[0] === 0x50 ? unzip(bytes, LIMITS.unpackedWorkbookBytes) : undefined;
+  const mayHide = !files || Object.values(files).some((file) => bufferOf(file).includes('hidden'));
   // Without compression, the library cannot be made to unpack more than the limit.
-  const { SheetNames, Sheets, Workbook } = open(files ? zipSync(files, { level: 0 }) : bytes);
+  const { SheetNames, Sheets, Workbook } = open(files ? zipSync(files, { level: 0 }) : bytes, mayHide);
   const main = files && Part.mainOf(files);
   const listed = children(child(main?.root, 'sheets'));
   const openSheets = files && openDocumentSheets(files);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { getOrMake } from '../../base/groups';
 import { safeFileName } from '../../base/escape';
 import { messageOf } from '../../base/failure';
 import { maskText } from '../../secrets/mask';
@@ -24,8 +25,6 @@ export class Logs implements vscode.Disposable {
   }
 
   #channel(key: string, name: string): vscode.LogOutputChannel {
-    const channel = this.#channels.get(key) ?? vscode.window.createOutputChannel(name, { log: true });
-    this.#channels.set(key, channel);
-    return channel;
+    return getOrMake(this.#channels, key, () => vscode.window.createOutputChannel(name, { log: true }));
   }
 }

@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads';
+import { type Deferred, deferred } from '../../base/signals';
 import { Emitter } from '../../base/emitter';
 import { cancelled, Failure, messageOf } from '../../base/failure';
 import type { PassageIndex } from './passage-index';
@@ -14,17 +15,12 @@ export interface IndexRequest {
   readonly args: readonly unknown[];
 }
 
-interface Waiting {
-  readonly resolve: (result: unknown) => void;
-  readonly reject: (failure: Failure) => void;
-}
-
 /** The index of passages, in a thread of its own: the worker for jobs is ended when it is idle or late. */
 export class IndexClient {
   readonly #emptied = new Emitter();
   /** The thread has ended, and all that was put is gone. */
   readonly onDidEmpty = this.#emptied.event;
-  readonly #waiting: Waiting[] = [];
+  readonly #waiting: Deferred<unknown>[] = [];
   readonly #unsent: IndexRequest[] = [];
   #worker: Worker | undefined;
 
@@ -56,20 +52,17 @@ export class IndexClient {
     ...args: Parameters<IndexMethods[Method]>
   ): Promise<ReturnType<IndexMethods[Method]>> {
     this.start();
-    if (this.#unsent.push({ method, args }) === 1) setImmediate(() => this.#send());
-    return new Promise((resolve, reject) => {
-      this.#waiting.push({ resolve: resolve as Waiting['resolve'], reject });
-    });
+    // The calls of one turn go in one message, which wakes the thread once.
+    if (this.#unsent.push({ method, args }) === 1)
+      setImmediate(() => this.#worker?.postMessage(this.#unsent.splice(0)));
+    const result = deferred<unknown>();
+    this.#waiting.push(result);
+    return result.promise as Promise<ReturnType<IndexMethods[Method]>>;
   }
 
   /** The next call starts an empty one. */
   dispose(): void {
     this.#end(cancelled());
-  }
-
-  /** The calls of one turn go in one message, which wakes the thread once. */
-  #send(): void {
-    this.#worker?.postMessage(this.#unsent.splice(0));
   }
 
   #end(failure: Failure): void {

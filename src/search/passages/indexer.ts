@@ -67,11 +67,7 @@ export class Source {
   }
 }
 
-export class IndexIsFull extends Failure {
-  constructor(mostBytes: number) {
-    super('too-large', `The index has no room for it in its ${formatBytes(mostBytes)}. Search a folder or a set.`);
-  }
-}
+export class IndexIsFull extends Failure {}
 
 export function isSearchable({ version, failure }: Entry): boolean {
   return version !== undefined && !failure;
@@ -235,7 +231,8 @@ export class Indexer {
     // Another text that was refused just before may have made the room.
     if (this.#evictions > evictions && (await put())) return;
     entry.version = undefined;
-    throw new IndexIsFull(index.mostBytes);
+    const room = formatBytes(index.mostBytes);
+    throw new IndexIsFull('too-large', `The index has no room for it in its ${room}. Search a folder or a set.`);
   }
 
   #evictUnused(): void {

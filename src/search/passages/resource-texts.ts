@@ -25,11 +25,7 @@ const GENERATED = { name: /(?:\.lock|[.-]lock\.(?:json|ya?ml)|\bgo\.sum|\.min\.\
 export type Asker = 'user' | 'agent';
 
 /** A picture or the like, in which a search can miss nothing. */
-export class HasNoText extends Failure {
-  constructor(message: string) {
-    super('invalid-encoding', message);
-  }
-}
+export class HasNoText extends Failure {}
 
 export interface ResourceTexts {
   readonly texts: readonly IndexedText[];
@@ -45,7 +41,7 @@ export async function readToSearch(
 ): Promise<ValidatedContent> {
   const listedType = server.lists.catalog.resources.find(uri)?.mimeType;
   if (listedType === undefined ? MEDIA_NAME.test(uri) : MEDIA_TYPE.test(listedType)) {
-    throw new HasNoText('Pictures, sounds and films are not searched.');
+    throw new HasNoText('invalid-encoding', 'Pictures, sounds and films are not searched.');
   }
   return server.reader.read(uri, { interactive: true, signal, isUnseen, mayRunLookup: false });
 }
@@ -86,7 +82,8 @@ async function searchableFormOf(item: ContentItem, runJob: RunJob, signal?: Abor
     if (undecoded) throw new Failure('invalid-encoding', undecoded.message);
     const message = `It is ${item.mimeType}, which has no text that can be searched.`;
     // An archive or a presentation does hold text.
-    throw /zip|tar|cfb|vnd\./.test(item.mimeType) ? new Failure('invalid-encoding', message) : new HasNoText(message);
+    if (/zip|tar|cfb|vnd\./.test(item.mimeType)) throw new Failure('invalid-encoding', message);
+    throw new HasNoText('invalid-encoding', message);
   }
   if (form.pages?.every(({ start, end }) => form.text.slice(start, end) === EMPTY_PAGE)) {
     throw new Failure('invalid-encoding', 'Its pages hold no text. They may be scans.');

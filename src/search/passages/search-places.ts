@@ -1,12 +1,11 @@
 import * as z from 'zod';
-import { isFailure } from '../../base/failure';
 import { someOf } from '../../base/wording';
 import { joinScopes, type Scope, scopeOfServers } from '../scope';
 import type { Registry } from '../../servers/registry';
 import type { Server } from '../../servers/server';
 import { type Store, StoredValue } from '../../base/store';
 import type { Settings } from '../../config/settings';
-import type { ResourceRequest } from '../../delivery/request';
+import { leftOutFor, type ResourceRequest } from '../../delivery/request';
 import type { ContextSet, SetLibrary } from '../../sets/set-library';
 import type { SetReader, SetUser } from '../../sets/set-reader';
 
@@ -76,12 +75,8 @@ export class SearchPlaces {
     const { settings, setReader } = this.parts;
     const scopes: Scope[] = [];
     for (const set of sets) {
-      try {
-        scopes.push(scopeOfRequest(await setReader.requestFor(set, user)));
-      } catch (error) {
-        if (!isFailure(error) || error.kind === 'cancelled') throw error;
-        scopes.push({ resources: [], notSearched: [{ title: set.name, failure: error }] });
-      }
+      const request = await setReader.requestFor(set, user).catch((error: unknown) => leftOutFor(set.name, error));
+      scopes.push(scopeOfRequest(request));
     }
     const audience = settings.get('tree.audience');
     return joinScopes([

@@ -218,7 +218,10 @@ class PassagePicker {
       isReading
         ? button('search-stop', 'Cancel Reading', () => this.#reading?.abort())
         : button('refresh', 'Read Again', () => box.closeFor(() => this.#readAgain())),
-      ...(passages.length > 0 ? [button('attach', attach, () => this.#attachAll(this.#query))] : []),
+      // One paperclip at a time: the box has its own for what is collected.
+      ...(passages.length > 0 && !box.isCollecting
+        ? [button('attach', attach, () => this.#attachAll(this.#query))]
+        : []),
       button('server', 'Search Elsewhere…', () => box.closeFor(() => this.#searchElsewhere())),
     ];
     box.pick.busy = isReading;

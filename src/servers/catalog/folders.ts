@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { getOrMake } from '../../base/groups';
 import { eachInSlices, giveWay, mapInSlices } from '../../base/slices';
 import { findAddressPasswords } from '../../secrets/address-passwords';
 import { maskUri } from '../../secrets/mask';
@@ -116,10 +117,7 @@ export async function childrenOf(node: Folder | Range, sortBy: SortOrder): Promi
   const groupOf = ({ uri }: ResourceEntry): string => uri.slice(0, folderEnd(uri, prefix.length));
   await eachInSlices(entries, (entry) => {
     const name = groupOf(entry);
-    if (!name) return;
-    const group = groups.get(name);
-    if (group) group.push(entry);
-    else groups.set(name, [entry]);
+    if (name) getOrMake(groups, name, () => []).push(entry);
   });
   const loose: ResourceEntry[] = [];
   await eachInSlices(entries, (entry) => {

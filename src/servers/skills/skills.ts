@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CORE_SCHEMA, load as parseYaml } from 'js-yaml';
+import { getOrMake } from '../../base/groups';
 import { type Listing, walkPages } from '../catalog/listing';
 import type { ContentItem } from '../../content/item';
 import { attempt, Failure, isFailure, messageOf } from '../../base/failure';
@@ -108,10 +109,7 @@ export class Skills {
   }
 
   get #held(): Learned {
-    const { skills } = this.lists.catalog;
-    const held = this.#learned.get(skills) ?? { entries: new Map(), directories: new Map() };
-    this.#learned.set(skills, held);
-    return held;
+    return getOrMake(this.#learned, this.lists.catalog.skills, () => ({ entries: new Map(), directories: new Map() }));
   }
 
   async #mismatch(

@@ -1,3 +1,4 @@
+import { claimName } from '../../base/wording';
 import type { ConfiguredServer } from '../../base/configured-server';
 import type { Folder, Workspace } from '../../config/machine';
 
@@ -26,10 +27,7 @@ export function workspaceFoldersOf(platform: {
   const folders = workspace.trusted ? (platform.setFolders ?? workspace.folders) : [];
   const taken = new Set<string>();
   return folders.map((folder) => {
-    const name = folder.name.replace(/[/\\]/g, '-');
-    let unique = name;
-    for (let count = 2; taken.has(unique); count++) unique = `${name}-${count}`;
-    taken.add(unique);
-    return { ...folder, prefix: folders.length > 1 ? `${unique}/` : '' };
+    const name = claimName(folder.name.replace(/[/\\]/g, '-'), taken);
+    return { ...folder, prefix: folders.length > 1 ? `${name}/` : '' };
   });
 }

@@ -2,13 +2,14 @@
 import { setMaxListeners } from 'node:events';
 import { unescape } from 'node:querystring';
 import { LRUCache } from 'lru-cache';
+import { SharedAnswer } from '../../base/shared-work';
 import type { ReadRequest } from '../../base/connection';
 import { Failure, isFailure, messageOf } from '../../base/failure';
 import { GIT_IGNORE, GitIgnore, isGitIgnored } from '../../base/git-ignore';
 import type { ResourceEntry } from '../../base/resource';
 import { mapInSlices } from '../../base/slices';
-import { counted } from '../../base/wording';
-import { type Adapter, type AdapterKind, notUnderstood, type ReadingTools, SharedAnswer, uriOf } from '../adapter';
+import { claimName, counted } from '../../base/wording';
+import { type Adapter, type AdapterKind, notUnderstood, type ReadingTools, uriOf } from '../adapter';
 import { textOf } from '../results';
 
 const PREFIX = 'folder:///';
@@ -63,18 +64,6 @@ interface FileReply {
   /** After every link. */
   readonly realUri?: string | undefined;
   readonly stamp?: string;
-}
-
-/** By their last segments: `docs`, `docs-2`. */
-function namesOf(locations: readonly string[]): string[] {
-  const taken = new Set<string>();
-  return locations.map((location) => {
-    const last = location.split(/[/\\]/).findLast(Boolean) ?? 'root';
-    let name = last;
-    for (let count = 2; taken.has(name); count++) name = `${last}-${count}`;
-    taken.add(name);
-    return name;
-  });
 }
 
 /** Windows takes a slash too. */
@@ -222,12 +211,11 @@ class Files implements Adapter {
   async #askForRoots(signal: AbortSignal): Promise<Root[]> {
     const [heading, ...lines] = textOf(await this.tools.call('list_allowed_directories', {}, signal)).split('\n');
     if (!heading?.endsWith(':')) throw notUnderstood('list_allowed_directories');
-    const locations = [...new Set(lines.filter(Boolean))];
-    const names = namesOf(locations);
+    const taken = new Set<string>();
     const roots: { location: string; names: string[] }[] = [];
-    for (const [index, location] of locations.entries()) {
+    for (const location of new Set(lines.filter(Boolean))) {
       const last = roots.at(-1);
-      const name = names[index] ?? '';
+      const name = claimName(location.split(/[/\\]/).findLast(Boolean) ?? 'root', taken);
       if (last?.names.length === 1 && (await this.#leadsTo(last.location, location, signal))) last.names.push(name);
       else roots.push({ location, names: [name] });
     }
@@ -286,7 +274,8 @@ function noBlocks(error: unknown): { blocks: [] } {
 export const filesystem: AdapterKind = {
   prefix: PREFIX,
   recognise: (tools) =>
-    tools.has('list_allowed_directories') && tools.has('list_directory', 'path') && tools.has(READ, 'path')
-      ? new Files(tools)
-      : undefined,
+    tools.has('list_allowed_directories') &&
+    tools.has('list_directory', 'path') &&
+    tools.has(READ, 'path') &&
+    new Files(tools),
 };

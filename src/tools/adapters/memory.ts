@@ -1,11 +1,12 @@
 // @modelcontextprotocol/server-memory
 import * as z from 'zod';
+import { SharedAnswer } from '../../base/shared-work';
 import type { ReadRequest } from '../../base/connection';
 import { markdownText } from '../../base/escape';
 import { Failure } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
 import { mapInSlices } from '../../base/slices';
-import { type Adapter, type AdapterKind, type ReadingTools, SharedAnswer, understood, uriOf } from '../adapter';
+import { type Adapter, type AdapterKind, type ReadingTools, understood, uriOf } from '../adapter';
 
 const PREFIX = 'entity:///';
 const TOOL = 'read_graph';
@@ -83,7 +84,5 @@ class Entities implements Adapter {
 export const memory: AdapterKind = {
   prefix: PREFIX,
   recognise: (tools) =>
-    tools.has(TOOL) && tools.has('open_nodes', 'names') && tools.has('search_nodes', 'query')
-      ? new Entities(tools)
-      : undefined,
+    tools.has(TOOL) && tools.has('open_nodes', 'names') && tools.has('search_nodes', 'query') && new Entities(tools),
 };

@@ -171,7 +171,6 @@ export const mongodb: AdapterKind = {
   recognise: (tools) =>
     tools.has('list-databases') &&
     tools.has('list-collections', 'database') &&
-    ['collection-schema', 'collection-indexes'].every((name) => tools.has(name, 'database', 'collection'))
-      ? new Collections(tools)
-      : undefined,
+    ['collection-schema', 'collection-indexes'].every((name) => tools.has(name, 'database', 'collection')) &&
+    new Collections(tools),
 };

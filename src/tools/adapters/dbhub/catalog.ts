@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { getOrMake } from '../../../base/groups';
+import { SharedAnswer } from '../../../base/shared-work';
 import type { ReadRequest } from '../../../base/connection';
 import { mapInSlices } from '../../../base/slices';
 import { someOf } from '../../../base/wording';
-import { type ReadingTools, SharedAnswer, understood } from '../../adapter';
+import { type ReadingTools, understood } from '../../adapter';
 import { answerOf, type Database, type Definition, sqlComment, type Table, tableKind, tableName } from './database';
 
 const MOST_NAMED_TABLES = 100;
@@ -98,9 +100,7 @@ export class CatalogDatabase implements Database {
       burst.lastAt = Date.now();
       return new Map(all?.flatMap((each) => (each ? [[keyOf(...each.name), each]] : [])));
     };
-    const asked = burst.batches.get(batch) ?? ask();
-    burst.batches.set(batch, asked);
-    const answers = await asked;
+    const answers = await getOrMake(burst.batches, batch, ask);
     const found = answers.get(key);
     answers.delete(key);
     return found;

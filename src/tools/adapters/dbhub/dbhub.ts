@@ -127,6 +127,6 @@ export const dbhub: AdapterKind = {
   roles: ['related', 'sample'],
   recognise(tools) {
     const databases = databasesOf(tools);
-    return databases.size > 0 ? new Tables(databases) : undefined;
+    return databases.size > 0 && new Tables(databases);
   },
 };
