@@ -9,7 +9,7 @@ import { type PassageSpan, passagesOf, type Source } from './splitting';
 import { TermIndex } from './term-index';
 import { wordsOf } from './words';
 
-const PASSAGE_BYTES = 180;
+const PASSAGE_BYTES = 450;
 /** A text up to this length is held as UTF-8. A longer one would be decoded whole for each passage that is found. */
 const LONGEST_ENCODED = 1 << 17;
 /** A rebuild takes as long as all the indexing did. For room, it has to free this share of the limit. */

@@ -74,8 +74,8 @@ export class Postings {
   ) {}
 
   get bytes(): number {
-    const count = this.#segments.reduce((sum, { starts, values }) => sum + starts.length + values.length, this.#filled);
-    return count * Uint32Array.BYTES_PER_ELEMENT;
+    const count = this.#segments.reduce((sum, { starts, values }) => sum + starts.length + values.length, 0);
+    return count * Uint32Array.BYTES_PER_ELEMENT + this.#waiting.byteLength;
   }
 
   /** Adds a run: one value to the list of each key, as often as the key comes. */
