@@ -72,27 +72,20 @@ export class TermIndex {
 
   /** Tells, for any word that was added, which of the asked ones it is like. */
   matcherOf<Asked extends WordTerms>(asked: readonly Asked[]): (word: string) => readonly Asked[] {
-    const byWord = new Map<number | undefined, Asked[]>();
-    for (const each of asked) {
-      for (const word of this.#wordsLike(each)) byWord.set(word, [...(byWord.get(word) ?? []), each]);
-    }
-    return (word) => byWord.get(this.#words.find(word)) ?? [];
+    const tests = asked.map((each) => this.#likenessTo(each));
+    return (spelling) => {
+      const word = this.#words.find(spelling);
+      return word === undefined ? [] : asked.filter((_, at) => tests[at]?.(word));
+    };
   }
 
-  /** Those with its stem, or with at least half of its n-grams. */
-  #wordsLike({ stem, ngrams }: WordTerms): Set<number> {
-    const alike = new Set<number>();
-    this.#someWordWith(stem, (word) => void alike.add(word));
-    const shared = new Uint8Array(this.#words.size);
-    for (const ngram of ngrams) {
-      this.#someWordWith(ngram, (word) => {
-        const count = (shared[word] ?? 0) + 1;
-        shared[word] = count;
-        if (2 * count >= ngrams.length) alike.add(word);
-        return false;
-      });
-    }
-    return alike;
+  /** A word is alike that has its stem, or at least half of its n-grams. */
+  #likenessTo({ stem, ngrams }: WordTerms): (word: number) => boolean {
+    const needed = Math.ceil(ngrams.length / 2) || 1;
+    const shared = new Uint16Array(this.#words.size);
+    for (const ngram of ngrams) this.#someWordWith(ngram, (word) => void (shared[word] = (shared[word] ?? 0) + 1));
+    this.#someWordWith(stem, (word) => void (shared[word] = needed));
+    return (word) => (shared[word] ?? 0) >= needed;
   }
 
   #bitOf(position: number): number {
