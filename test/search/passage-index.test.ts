@@ -128,7 +128,7 @@ test('what is out of scope, replaced or removed changes no score', () => {
 
 test('it refuses what would pass its limit, and has room again after a removal', () => {
   const index = new PassageIndex(1e6);
-  const page = resource(`${'tide'.repeat(75)}\n\n`.repeat(900));
+  const page = resource(`${'tide'.repeat(75)}\n\n`.repeat(700));
   const unlike = resource(Array.from({ length: 40_000 }, (_, at) => `id${at}`).join(' '));
   expect([index.put(0, unlike), index.put(1, page), index.put(2, page)]).toEqual([false, true, false]);
   index.remove([1]);
