@@ -72,20 +72,27 @@ export class TermIndex {
 
   /** Tells, for any word that was added, which of the asked ones it is like. */
   matcherOf<Asked extends WordTerms>(asked: readonly Asked[]): (word: string) => readonly Asked[] {
-    const tests = asked.map((each) => this.#likenessTo(each));
+    const counts = new Uint8Array(this.#words.size);
+    const alike = asked.map((each) => this.#wordsLike(each, counts.fill(0)));
     return (spelling) => {
-      const word = this.#words.find(spelling);
-      return word === undefined ? [] : asked.filter((_, at) => tests[at]?.(word));
+      const word = this.#words.find(spelling) ?? -1;
+      return asked.filter((_, at) => alike[at]?.has(word));
     };
   }
 
-  /** A word is alike that has its stem, or at least half of its n-grams. */
-  #likenessTo({ stem, ngrams }: WordTerms): (word: number) => boolean {
-    const needed = Math.ceil(ngrams.length / 2) || 1;
-    const shared = new Uint16Array(this.#words.size);
-    for (const ngram of ngrams) this.#someWordWith(ngram, (word) => void (shared[word] = (shared[word] ?? 0) + 1));
-    this.#someWordWith(stem, (word) => void (shared[word] = needed));
-    return (word) => (shared[word] ?? 0) >= needed;
+  /** Those with its stem, or with at least half of its n-grams. `counts` has a zero for each word. */
+  #wordsLike({ stem, ngrams }: WordTerms, counts: Uint8Array): Set<number> {
+    const alike = new Set<number>();
+    this.#someWordWith(stem, (word) => void alike.add(word));
+    const half = Math.ceil(ngrams.length / 2);
+    for (const ngram of ngrams) {
+      this.#someWordWith(ngram, (word) => {
+        counts[word] = (counts[word] ?? 0) + 1;
+        if (counts[word] === half) alike.add(word);
+        return false;
+      });
+    }
+    return alike;
   }
 
   #bitOf(position: number): number {
