@@ -3,7 +3,8 @@ import { isSecretValue, isStandIn, looksRandom } from './secret-values';
 
 /** From the end of a scheme to the end of its address, or to the next address within it. */
 const AFTER_SCHEME = /:\/\/((?:[^\s"<>`\\:]|:(?!\/\/)){1,8192})/g;
-const USER = /^[^:/?#[]*(?=:)/;
+/** The colon in `${USER:-name}` does not end it. */
+const USER = /^(?:[^:/?#[]|:(?=-[\w.-]*\}))*(?=:)/;
 /** What follows the `@` that ends a password, which may hold `@` itself. */
 const BEFORE_HOST = /@(?=(?:[a-z\d._,:-]+|\[[\da-f:]+\][:\d]*)(?:[/?;')]|$))/;
 /** `host:8080/a@b` and `C:/a@b` have a port and a drive, and no password. */

@@ -1,7 +1,7 @@
 import type { Secret } from '../base/jobs';
 import { firstEndingAfter } from '../base/span';
 import { describeName, endsWithSecret, isIdName, kindOfPath, type Name } from './secret-names';
-import { isAbout, isRandomToken, isSecretValue, isStandIn, isSymbol } from './secret-values';
+import { isAbout, isMadeOfNames, isRandomToken, isSecretValue, isStandIn, isSymbol } from './secret-values';
 import { lineSettings, type Setting } from './settings';
 
 // The secrets that only the structure of a text gives away.
@@ -14,8 +14,8 @@ const LEADS_ON =
   /^(?:["']?\s*[:=]>?\s*[[{|>]|" \{|["']?:[ \t]*(?:#.*)?\r?\n[ \t-]|["']?,?\s*["']?\w*value["']? *[:=])/i;
 const KUBERNETES_SECRET = /\bkind["']?: *["']?Secret(?:List)?\b/;
 
-/** With `takesRandom`, a random value counts under any name but an id's. */
-export function findInSettings(text: string, settings: readonly Setting[], takesRandom: boolean): Secret[] {
+/** In a configuration, a random value counts under any name but an id's. */
+export function findInSettings(text: string, settings: readonly Setting[], isConfiguration: boolean): Secret[] {
   const secrets: Secret[] = [];
   let label: { readonly parent: string; readonly name: string } | undefined;
   for (const { path, isItem, start, end } of settings) {
@@ -28,8 +28,9 @@ export function findInSettings(text: string, settings: readonly Setting[], takes
     // People put any word into a password, but a list of `secrets` mostly names them.
     const listsNames = isItem && /secrets$/i.test(leaf);
     const kinds = paths.flatMap((each) => kindOfPath(each) ?? []);
-    const isNamed = kinds.some((kind) => isSecretValue(value, listsNames ? 'token' : kind, true));
-    const isRandom = takesRandom && (isRandomToken(value) || (KEY.test(leaf) && MIXED.test(value)));
+    const isWeak = isConfiguration && !listsNames && kinds.includes('password') && isMadeOfNames(value);
+    const isNamed = isWeak || kinds.some((kind) => isSecretValue(value, listsNames ? 'token' : kind, true));
+    const isRandom = isConfiguration && (isRandomToken(value) || (KEY.test(leaf) && MIXED.test(value)));
     if (isNamed && !isAbout(leaf, value) && !(isSymbol(value) && (value.includes('.') || endsWithSecret(value)))) {
       secrets.push({ start, end, kind: describeName(paths.flat().join('.')) });
     } else if (isRandom && !paths.some(isIdName)) secrets.push({ start, end, kind: 'random value', isGuess: true });

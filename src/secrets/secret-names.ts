@@ -20,8 +20,7 @@ const OTHER_WORD = /(?<=pat)[chit]|(?<=sig)n(?!at)|(?<=sid)e|(?<=pin)g|(?<=code)
 export const NAME_STEM = new RegExp(`(?:${STEMS}|${TRANSLATIONS})(?!${OTHER_WORD.source})`, 'i');
 
 // These match a name as lower-case words with a space on each side.
-const SHORT_PASSWORD =
-  / (?:(?:require|store|key|db|ssh|user|admin|root)?pass|[a-z]{0,5}pwd|(?:bind|root|db|admin|user)?pw|masterauth)s? /;
+const SHORT_PASSWORD = / (?:(?:require|store|key|db|ssh|user|admin|root)?pass|[a-z]{0,5}pwd?|masterauth)s? /;
 const KINDS: readonly (readonly [NameKind, RegExp])[] = [
   ['password', PASSWORD],
   ['password', SHORT_PASSWORD],
@@ -44,7 +43,7 @@ const OTHER_SENSE = new RegExp(
     '(?:page|next|forward|backward|continuation|pagination|cursor|sync|resume|progress|cancel(?:lation)?|request|idempotency|public key) ?tokens? ',
     ' (?:max|total|input|output|prompt|completion|cached|reasoning|num|used|eos|bos|pad|unk|sep|cls|mask|stop|design) tokens? ',
     '(?:public|publishable|cache|sort|primary|foreign|partition|idempotency|object|row|project|issue|routing|s 3) keys? ',
-    ' (?:first|second|last|single|multi|render|by|proxy) pass | pass (?:role|through|rate|count) | oldpwd | [rd]esenha| haslo[a-z]',
+    ' (?:first|second|last|single|multi|render|by|proxy|\\w*[cs]gi|grpc) pass | pass (?:role|through|rate|count) | oldpwd | [rd]esenha| haslo[a-z]',
     '(?:existing|pull|tls) (?:\\w+ )?secrets? ',
   ].join('|'),
   'g',

@@ -1,4 +1,4 @@
-import { endsWithSecret, nameKind, type NameKind } from './secret-names';
+import { endsWithSecret, NAME_STEM, nameKind, type NameKind } from './secret-names';
 
 // Each pattern here is about the whole of a value. A word inside a value never excuses it.
 
@@ -117,6 +117,11 @@ export function isPlaceholder(value: string): boolean {
 /** A path, an address or a plain setting: no secret even under a secret's name, and ordinary text is full of it. */
 export function isCommonplace(value: string): boolean {
   return isLocation(value) || (value.length <= MAX_EXCUSED_LENGTH && (SETTING.test(value) || DESCRIPTION.test(value)));
+}
+
+/** `mysecretpassword` describes a secret in a manual, and opens a database in a configuration. */
+export function isMadeOfNames(value: string): boolean {
+  return /^\S{6,100}$/.test(value) && DESCRIPTION.test(value) && NAME_STEM.test(value) && !isPlaceholder(value);
 }
 
 export function isLocation(value: string): boolean {
