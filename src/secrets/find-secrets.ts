@@ -36,11 +36,7 @@ function findInCredential(text: string): Secret[] {
 }
 
 /** Undefined for a file that is no configuration. */
-function findInConfiguration(
-  text: string,
-  names: readonly string[],
-  language: string | undefined,
-): Secret[] | undefined {
+function findInConfiguration(text: string, names: readonly string[], language?: string): Secret[] | undefined {
   const isNamed = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
   if (language === 'json') return findInSettings(text, jsonSettings(text), isNamed(ONLY_SETTINGS));
   if (language ? language === 'xml' : isNamed(/\.config$/))

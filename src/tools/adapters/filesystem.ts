@@ -7,7 +7,7 @@ import type { ReadRequest } from '../../base/connection';
 import { Failure, isFailure, messageOf } from '../../base/failure';
 import { GIT_IGNORE, GitIgnore, isGitIgnored } from '../../base/git-ignore';
 import type { ResourceEntry } from '../../base/resource';
-import { mapInSlices } from '../../base/slices';
+import { eachInSlices } from '../../base/slices';
 import { claimName, counted } from '../../base/wording';
 import { type Adapter, type AdapterKind, notUnderstood, type ReadingTools, uriOf } from '../adapter';
 import { textOf } from '../results';
@@ -119,7 +119,7 @@ class Files implements Adapter {
       const start = uriOf(PREFIX, [...path, '']);
       const isOfFirst = roots.length > 1 && path[0] === roots[0]?.path[0];
       const formerStart = isOfFirst ? uriOf(PREFIX, [...path.slice(1), '']) : undefined;
-      await mapInSlices(contents.files, (name) => {
+      await eachInSlices(contents.files, (name) => {
         const formerUri = formerStart && uriOf(formerStart, [name]);
         const mimeType = MEDIA_TYPES.get(name.slice(name.lastIndexOf('.')).toLowerCase());
         files.push({ uri: uriOf(start, [name]), name, mimeType, formerUri });
@@ -242,7 +242,7 @@ class Files implements Adapter {
     const hasRules = lines.includes(`[FILE] ${GIT_IGNORE}`);
     const rules = hasRules ? above.inside(path, await this.#ignoreFileIn(location, signal)) : above;
     const contents: Contents = { files: [], folders: [] };
-    await mapInSlices(lines, (line) => {
+    await eachInSlices(lines, (line) => {
       const name = line.slice(line.indexOf(' ') + 1);
       const isFolder = line.startsWith('[DIR]');
       if (LEFT_OUT.test(name) || rules.ignores([...path, name], isFolder)) return;

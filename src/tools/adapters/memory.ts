@@ -5,7 +5,7 @@ import type { ReadRequest } from '../../base/connection';
 import { markdownText } from '../../base/escape';
 import { Failure } from '../../base/failure';
 import type { ResourceEntry } from '../../base/resource';
-import { mapInSlices } from '../../base/slices';
+import { eachInSlices, mapInSlices } from '../../base/slices';
 import { type Adapter, type AdapterKind, type ReadingTools, understood, uriOf } from '../adapter';
 
 const PREFIX = 'entity:///';
@@ -66,14 +66,14 @@ class Entities implements Adapter {
   async #askForGraph(signal: AbortSignal): Promise<Map<string, Entity>> {
     const { entities, relations } = await this.tools.data(TOOL, {}, graph, signal);
     const byName = new Map<string, Entity>();
-    await mapInSlices(entities, (value) => {
+    await eachInSlices(entities, (value) => {
       const found = understood(TOOL, entity, value);
       // A file that was edited or merged can hold one name twice.
       const known = byName.get(found.name);
       if (known) known.observations = known.observations.concat(found.observations);
       else byName.set(found.name, { ...found, relations: [] });
     });
-    await mapInSlices(relations, (value) => {
+    await eachInSlices(relations, (value) => {
       const found = understood(TOOL, relation, value);
       for (const name of new Set([found.from, found.to])) byName.get(name)?.relations.push(found);
     });
